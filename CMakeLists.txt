@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(ConvertToSPIRV VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "A generic MLIR to SPIR-V conversion, and a Linalg compiler for Vulkan")
+
+option(TOSPIRV_BUILD_COMPILER "Build the parts that need MLIR" ON)
+option(TOSPIRV_BUILD_RUNTIME "Build the parts that need Vulkan" ON)
+option(TOSPIRV_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TOSPIRV_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+if(TOSPIRV_BUILD_COMPILER)
+  include(cmake/MLIR.cmake)
+endif()
+
+add_subdirectory(lib)
+if(TOSPIRV_BUILD_COMPILER)
+  add_subdirectory(dialect-extensions)
+endif()
+add_subdirectory(tools)
+if(TOSPIRV_BUILD_TESTS AND TOSPIRV_BUILD_COMPILER AND TOSPIRV_BUILD_RUNTIME)
+  add_subdirectory(test)
+endif()
