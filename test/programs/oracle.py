@@ -1,0 +1,329 @@
+"""Reference results from the CPU, using only stock MLIR and LLVM tools.
+
+A program is lowered to plain loops, in source order, and built as a shared
+object. A child process (this file, run as a script) calls it through ctypes.
+"""
+
+import ctypes
+import dataclasses
+import functools
+import hashlib
+import json
+import os
+import pathlib
+import re
+import subprocess
+import sys
+import tempfile
+
+import numpy as np
+
+from spec import DTYPES, Array, BrokenProgram
+
+LLVM_BIN = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
+ENTRY = "oracle_entry"
+TIMEOUT_SECONDS = 600
+
+# These ops have no lowering to loops that is reachable from a pass.
+DECOMPOSE = """
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %softmax = transform.structured.match ops{["linalg.softmax"]} in %root
+      : (!transform.any_op) -> !transform.any_op
+    %parts = transform.structured.decompose_interface %softmax
+      : (!transform.any_op) -> !transform.any_op
+    %pack = transform.structured.match ops{["linalg.pack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.pack">
+    %p:3 = transform.structured.lower_pack %pack : (!transform.op<"linalg.pack">)
+      -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">,
+          !transform.op<"linalg.transpose">)
+    %unpack = transform.structured.match ops{["linalg.unpack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.unpack">
+    %u:4 = transform.structured.lower_unpack %unpack : (!transform.op<"linalg.unpack">)
+      -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">,
+          !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+    transform.yield
+  }
+}
+"""
+
+PASSES = [
+    "--transform-interpreter",
+    "--convert-elementwise-to-linalg",
+    "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
+    " copy-before-write function-boundary-type-conversion=identity-layout-map",
+    "--convert-bufferization-to-memref",
+    "--convert-linalg-to-loops",
+    "--scf-forall-to-for",
+    "--convert-vector-to-scf",
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-complex-to-standard",
+    "--convert-math-to-funcs",
+    "--convert-math-to-llvm=approximate-log1p=false",
+    "--convert-math-to-libm",
+    "--arith-expand",
+    "--convert-scf-to-cf",
+    "--convert-vector-to-llvm",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+]
+
+
+@dataclasses.dataclass
+class Type:
+    text: str
+    kind: str  # "tensor", "memref" or "scalar"
+    shape: list  # None stands for a dynamic size.
+    element: str
+
+
+def parse_types(text):
+    types, depth, start = [], 0, 0
+    for position, char in enumerate(text + ","):
+        depth += (char in "<[(") - (char in ">])")
+        if char == "," and depth == 0:
+            item, start = text[start:position].strip(), position + 1
+            if item:
+                types.append(parse_type(item))
+    return types
+
+
+def parse_type(text):
+    match = re.match(r"(tensor|memref)<((?:(?:\d+|\?)x)*)(\w+)", text)
+    kind, sizes, element = match.groups() if match else ("scalar", "", text)
+    if element not in DTYPES:
+        raise BrokenProgram(f"{text} has no .npy form")
+    shape = [None if size == "?" else int(size) for size in sizes.split("x")[:-1]]
+    return Type(text, kind, shape, element)
+
+
+def run(command, text=None, env=None):
+    name = pathlib.Path(command[0]).name
+    try:
+        done = subprocess.run(
+            [str(word) for word in command],
+            input=text,
+            env=env,
+            capture_output=True,
+            text=True,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise BrokenProgram(f"{name}: {error}") from error
+    if done.returncode:
+        raise BrokenProgram(f"{name} exited with {done.returncode}: {done.stderr[:600]}")
+    return done.stdout
+
+
+def mlir_opt(text, *flags):
+    return run([LLVM_BIN / "mlir-opt", *flags], text)
+
+
+def signature(text, function):
+    generic = mlir_opt(text, "--mlir-print-op-generic", "--mlir-print-local-scope")
+    match = re.search(
+        r"function_type = \((.*)\) -> \(?(.*?)\)?, (?:res_attrs = .*, )?"
+        rf'sym_name = "{re.escape(function)}"',
+        generic,
+    )
+    if not match:
+        raise BrokenProgram(f"no function @{function}")
+    return parse_types(match[1]), parse_types(match[2])
+
+
+def launches_to_loops(text):
+    """Runs the threads of each gpu.launch in turn, which rules out barriers."""
+
+    def rewrite(match):
+        sizes = [pair.split(" = ") for pair in f"{match[2]}, {match[4]}".split(", ")]
+        bounds = ", ".join(bound for _, bound in sizes)
+        lines = [f"scf.forall ({match[1]}, {match[3]}) in ({bounds}) {{"]
+        lines += [
+            f"{name} = affine.apply affine_map<()[s] -> (s)>()[{bound}]" for name, bound in sizes
+        ]
+        return "\n".join(lines)
+
+    if "gpu.barrier" in text:
+        raise BrokenProgram("the CPU reference cannot run gpu.barrier")
+    launch = r"gpu\.launch blocks\((.*?)\) in \((.*?)\) threads\((.*?)\) in \((.*?)\) \{"
+    return re.sub(launch, rewrite, text).replace("gpu.terminator", "")
+
+
+def add_entry(text, function, arguments, results):
+    """Adds a caller of `function` that passes scalars as 0-d tensors."""
+
+    def boxed(type_):
+        return f"tensor<{type_.text}>" if type_.kind == "scalar" else type_.text
+
+    body, operands, returned = [], [], []
+    for i, type_ in enumerate(arguments):
+        if type_.kind == "scalar":
+            body.append(f"%s{i} = tensor.extract %a{i}[] : {boxed(type_)}")
+        operands.append(f"%s{i}" if type_.kind == "scalar" else f"%a{i}")
+    body.append(
+        (f"%r:{len(results)} = " if results else "")
+        + f"func.call @{function}({', '.join(operands)})"
+        + f" : ({', '.join(t.text for t in arguments)})"
+        + f" -> ({', '.join(t.text for t in results)})"
+    )
+    for i, type_ in enumerate(results):
+        if type_.kind == "scalar":
+            body.append(f"%b{i} = tensor.from_elements %r#{i} : {boxed(type_)}")
+        returned.append(f"%b{i}" if type_.kind == "scalar" else f"%r#{i}")
+    result_types = ", ".join(map(boxed, results))
+    body.append(f"return {', '.join(returned)} : {result_types}" if results else "return")
+    parameters = ", ".join(f"%a{i}: {boxed(t)}" for i, t in enumerate(arguments))
+    entry = (
+        f"func.func @{ENTRY}({parameters}) -> ({result_types})"
+        " attributes {llvm.emit_c_interface} {\n" + "\n".join(body) + "\n}\n"
+    )
+    module_end = re.search(r"^\}$", text, re.M).start()
+    return text[:module_end] + entry + text[module_end:]
+
+
+def to_llvm_ir(text, function, arguments, results, work):
+    text = add_entry(launches_to_loops(mlir_opt(text)), function, arguments, results)
+    script = work / "decompose.mlir"
+    script.write_text(DECOMPOSE)
+    text = mlir_opt(text, f"--transform-preload-library=transform-library-paths={script}", *PASSES)
+    return run([LLVM_BIN / "mlir-translate", "--mlir-to-llvmir"], text)
+
+
+@functools.cache
+def toolchain_id():
+    return mlir_opt("", "--version").encode() + pathlib.Path(__file__).read_bytes()
+
+
+def cache_root():
+    if "TOSPIRV_CHECK_CACHE" in os.environ:
+        return pathlib.Path(os.environ["TOSPIRV_CHECK_CACHE"]).resolve()
+    base = os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache"
+    return pathlib.Path(base) / "tospirv-check"
+
+
+class Oracle:
+    """One compiled function. Call it with arrays to get the reference outputs."""
+
+    def __init__(self, text: str, function: str = "main") -> None:
+        key = hashlib.sha256(toolchain_id() + f"{function}\0{text}".encode()).hexdigest()
+        self.directory = cache_root() / key[:32]
+        if not (self.directory / "signature.json").exists():
+            self._build(text, function)
+        self.arguments, self.results = read_signature(self.directory)
+
+    def _build(self, text, function):
+        arguments, results = signature(text, function)
+        self.directory.mkdir(parents=True, exist_ok=True)
+        libraries = LLVM_BIN.resolve().parent / "lib"
+        with tempfile.TemporaryDirectory(dir=self.directory) as name:
+            work = pathlib.Path(name)
+            run(
+                [
+                    LLVM_BIN / "clang",
+                    "-O2",
+                    "-shared",
+                    "-fPIC",
+                    "-w",
+                    "-x",
+                    "ir",
+                    "-",
+                    "-o",
+                    work / "program.so",
+                    f"-L{libraries}",
+                    f"-Wl,-rpath,{libraries}",
+                    "-Wl,-Bsymbolic",
+                    "-lmlir_c_runner_utils",
+                    "-lm",
+                ],
+                to_llvm_ir(text, function, arguments, results, work),
+            )
+            (work / "signature.json").write_text(
+                json.dumps([[t.text for t in arguments], [t.text for t in results]])
+            )
+            for file in ("program.so", "signature.json"):
+                os.replace(work / file, self.directory / file)
+
+    def __call__(self, inputs: list[Array], heap_fill: int = 0x3A) -> list[Array]:
+        """Returns the results, then the final contents of each memref argument.
+
+        With glibc, `heap_fill` picks the bytes that fresh allocations hold.
+        """
+        self._check_inputs(inputs)
+        digest = hashlib.sha256(str(heap_fill).encode())
+        for array in inputs:
+            digest.update(f"{array.dtype}{array.shape}".encode() + array.tobytes())
+        cached = self.directory / f"{digest.hexdigest()[:32]}.npz"
+        if not cached.exists():
+            with tempfile.TemporaryDirectory(dir=self.directory) as name:
+                work = pathlib.Path(name)
+                np.savez(work / "in.npz", *inputs)
+                run(
+                    [sys.executable, "-B", __file__, self.directory, work],
+                    env={
+                        **os.environ,
+                        "MALLOC_PERTURB_": str(heap_fill),
+                        "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
+                    },
+                )
+                os.replace(work / "out.npz", cached)
+        return load_arrays(cached)
+
+    def _check_inputs(self, inputs):
+        if len(inputs) != len(self.arguments):
+            raise BrokenProgram(f"{len(inputs)} inputs for {len(self.arguments)} arguments")
+        for array, type_ in zip(inputs, self.arguments):
+            if (
+                array.dtype != DTYPES[type_.element]
+                or array.ndim != len(type_.shape)
+                or any(want not in (None, have) for want, have in zip(type_.shape, array.shape))
+            ):
+                raise BrokenProgram(f"input {array.dtype}{array.shape} is no {type_.text}")
+
+
+def read_signature(directory):
+    groups = json.loads((directory / "signature.json").read_text())
+    return [[parse_type(text) for text in group] for group in groups]
+
+
+def load_arrays(path):
+    with np.load(path) as archive:
+        return [archive[f"arr_{i}"] for i in range(len(archive.files))]
+
+
+def read_descriptor(words, type_):
+    """Copies out the array behind [allocated, aligned, offset, sizes, strides]."""
+    rank, dtype = len(type_.shape), np.dtype(DTYPES[type_.element])
+    sizes, strides = words[3 : 3 + rank], words[3 + rank :]
+    if 0 in sizes:
+        return np.zeros(sizes, dtype)
+    span = 1 + sum((size - 1) * stride for size, stride in zip(sizes, strides))
+    data = ctypes.string_at(words[1] + words[2] * dtype.itemsize, span * dtype.itemsize)
+    flat = np.frombuffer(data, dtype)
+    if dtype == np.bool_:
+        flat = (flat.view(np.uint8) & 1).astype(np.bool_)
+    byte_strides = [stride * dtype.itemsize for stride in strides]
+    return np.lib.stride_tricks.as_strided(flat, sizes, byte_strides).copy()
+
+
+def call_in_this_process(directory, work):
+    arguments, results = read_signature(directory)
+    inputs = [array.copy() for array in load_arrays(work / "in.npz")]
+    lengths = [3 + 2 * len(type_.shape) for type_ in results]
+    returned = (ctypes.c_int64 * sum(lengths))()
+    pointers = [returned] if results else []
+    for array in inputs:
+        strides = [int(np.prod(array.shape[i + 1 :])) for i in range(array.ndim)]
+        words = [array.ctypes.data, array.ctypes.data, 0, *array.shape, *strides]
+        pointers.append((ctypes.c_int64 * len(words))(*words))
+    ctypes.CDLL(str(directory / "program.so"))[f"_mlir_ciface_{ENTRY}"](*pointers)
+    outputs, start = [], 0
+    for type_, length in zip(results, lengths):
+        outputs.append(read_descriptor(returned[start : start + length], type_))
+        start += length
+    outputs += [array for array, type_ in zip(inputs, arguments) if type_.kind == "memref"]
+    np.savez(work / "out.npz", *outputs)
+
+
+if __name__ == "__main__":
+    call_in_this_process(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]))
