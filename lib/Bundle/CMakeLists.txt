@@ -1,0 +1,10 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+
+tospirv_add_library(Bundle
+  Bundle.cpp
+  Files.cpp
+  JSON.cpp
+  Manifest.cpp
+  TargetDescription.cpp)
+target_link_libraries(ConvertToSPIRVBundle PRIVATE
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

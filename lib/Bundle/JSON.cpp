@@ -1,0 +1,433 @@
+//===- JSON.cpp - Manifests and targets as JSON ---------------------------===//
+//
+// The only file that sees the JSON library. Each struct's fields are listed
+// once, in a `mapFields` that serves both for reading and for writing.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Bundle/Error.h"
+#include "Bundle/Manifest.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <span>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::bundle;
+
+// Objects that keep their order take linear time to search, so only the writer,
+// whose objects are small, uses them.
+using InputJSON = nlohmann::json;
+using OutputJSON = nlohmann::ordered_json;
+
+namespace {
+
+//===----------------------------------------------------------------------===//
+// Fields
+//===----------------------------------------------------------------------===//
+
+/// An `Optional` field is written only when it is not empty or zero.
+enum Presence : uint8_t { Required, Defaulted, Optional };
+
+/// The sizes of a parameter, each null in JSON when it is dynamic.
+struct Shape {
+  std::vector<int64_t> &sizes;
+};
+
+void mapFields(auto &io, TargetLimits &limits) {
+  io.field("workgroup_count", limits.workgroupCount, Defaulted);
+  io.field("workgroup_size", limits.workgroupSize, Defaulted);
+  io.field("workgroup_invocations", limits.workgroupInvocations, Defaulted);
+  io.field("workgroup_memory", limits.workgroupMemory, Defaulted);
+  io.field("push_constant_bytes", limits.pushConstantBytes, Defaulted);
+  io.field("storage_buffers", limits.storageBuffers, Defaulted);
+  io.field("storage_buffer_range", limits.storageBufferRange, Defaulted);
+}
+
+void mapFields(auto &io, TargetQuirks &quirks) {
+  io.field("max_loop_iterations", quirks.maxLoopIterations, Defaulted);
+  io.field("fast_uniform_loads", quirks.fastUniformLoads, Defaulted);
+}
+
+void mapFields(auto &io, TargetDescription &target) {
+  io.field("name", target.name, Defaulted);
+  io.field("backend", target.backend, Defaulted);
+  io.field("spirv_version", target.spirvVersion, Defaulted);
+  io.field("capabilities", target.capabilities, Defaulted);
+  io.field("extensions", target.extensions, Defaulted);
+  io.field("device_kind", target.deviceKind, Defaulted);
+  io.field("limits", target.limits, Defaulted);
+  io.field("subgroup_size", target.subgroupSize, Defaulted);
+  io.field("quirks", target.quirks, Defaulted);
+}
+
+void mapFields(auto &io, Binding &binding) {
+  io.field("access", binding.access, Required);
+  io.field("offset", binding.offset, Optional);
+  io.field("size", binding.size, Optional);
+}
+
+void mapFields(auto &io, Kernel &kernel) {
+  io.field("name", kernel.name, Required);
+  io.field("file", kernel.file, Required);
+  io.field("entry_point", kernel.entryPoint, Required);
+  io.field("spirv_version", kernel.spirvVersion, Required);
+  io.field("capabilities", kernel.capabilities, Defaulted);
+  io.field("extensions", kernel.extensions, Defaulted);
+  io.field("workgroup_size", kernel.workgroupSize, Required);
+  io.field("workgroup_memory", kernel.workgroupMemory, Defaulted);
+  io.field("subgroup_size", kernel.subgroupSize, Optional);
+  io.field("bindings", kernel.bindings, Defaulted);
+  io.field("push_constants", kernel.pushConstants, Defaulted);
+  io.field("assertions", kernel.assertions, Optional);
+}
+
+void mapFields(auto &io, Step &step) {
+  using enum Opcode;
+  io.field("op", step.op, Required);
+  Opcode op = step.op;
+  if (op == Integer)
+    io.field("value", step.value, Required);
+  if ((op >= Add && op <= MaxU) || op == Truncate || op == ZeroExtend ||
+      op == Read)
+    io.field("bits", step.bits, Required);
+  if (op == Alloc || op == Constant || op == Write)
+    io.field("element_size", step.elementSize, Required);
+  if (op == Constant || op == Dim || op == Launch)
+    io.field("index", step.index, Required);
+  if (op == Assert)
+    io.field("message", step.message, Required);
+  io.field("operands", step.operands, Optional);
+  io.field("results", step.results, Optional);
+  io.field("blocks", step.blocks, Optional);
+}
+
+void mapFields(auto &io, Block &block) {
+  io.field("arguments", block.arguments, Optional);
+  io.field("steps", block.steps, Optional);
+  io.field("results", block.results, Optional);
+}
+
+void mapFields(auto &io, Parameter &parameter) {
+  Shape shape{parameter.shape};
+  io.field("type", parameter.type, Required);
+  io.field("shape", shape, Required);
+  io.field("mutable", parameter.isMutable, Optional);
+}
+
+void mapFields(auto &io, Function &function) {
+  io.field("name", function.name, Required);
+  io.field("arguments", function.arguments, Defaulted);
+  io.field("results", function.results, Defaulted);
+  io.field("body", function.body, Required);
+}
+
+void mapFields(auto &io, Constant &constant) {
+  io.field("file", constant.file, Required);
+  io.field("size", constant.size, Required);
+}
+
+void mapFields(auto &io, Variant &variant) {
+  io.field("target", variant.target, Required);
+  io.field("kernels", variant.kernels, Defaulted);
+  io.field("functions", variant.functions, Defaulted);
+}
+
+void mapFields(auto &io, Manifest &manifest) {
+  unsigned version = kFormatVersion;
+  io.field("format_version", version, Required);
+  if (version != kFormatVersion)
+    fail("the bundle has format version ", version, ", but only version ",
+         kFormatVersion, " is known; compile it again or update the runtime");
+  io.field("constants", manifest.constants, Defaulted);
+  io.field("variants", manifest.variants, Required);
+}
+
+/// The spellings of an enumeration's values, in their order.
+using Spellings = std::vector<std::string_view>;
+Spellings getSpellings(DeviceKind) { return {"cpu", "gpu"}; }
+Spellings getSpellings(Access) { return {"read", "write", "read_write"}; }
+Spellings getSpellings(PushConstant) { return {"index", "i32"}; }
+
+template <typename Enum>
+Spellings stringifyUpTo(Enum last) {
+  Spellings spellings;
+  for (unsigned i = 0; i <= unsigned(last); ++i)
+    spellings.push_back(stringify(Enum(i)));
+  return spellings;
+}
+Spellings getSpellings(Opcode) { return stringifyUpTo(Opcode::While); }
+Spellings getSpellings(ElementType) {
+  return stringifyUpTo(ElementType::Index);
+}
+
+//===----------------------------------------------------------------------===//
+// Reading
+//===----------------------------------------------------------------------===//
+
+/// Reads one JSON value, and knows its place for the sake of messages.
+class Reader {
+public:
+  explicit Reader(const InputJSON &json) : json(json) {}
+
+  template <typename T>
+  void field(const char *name, T &value, Presence presence) {
+    knownFields.emplace_back(name);
+    if (auto found = json.find(name); found != json.end())
+      Reader(*found, *this, concat(parent ? "." : "", name)).read(value);
+    else if (presence == Required)
+      reject(concat("the field '", name, "' is missing"));
+  }
+
+  template <typename T>
+  void read(T &value) {
+    if constexpr (std::is_enum_v<T>) {
+      value = T(readChoice(getSpellings(value)));
+    } else if constexpr (std::is_integral_v<T>) {
+      value = T(readInteger(std::numeric_limits<T>::min(),
+                            std::numeric_limits<T>::max()));
+    } else {
+      expect(json.is_object(), "an object");
+      mapFields(*this, value);
+      rejectUnknownFields();
+    }
+  }
+
+private:
+  Reader(const InputJSON &json, const Reader &parent, std::string place)
+      : json(json), parent(&parent), place(std::move(place)),
+        depth(parent.depth + 1) {
+    // A block is four levels of JSON; the verifier applies the exact limit.
+    if (depth > 4 * (kMaxBlockDepth + 4))
+      fail("blocks are nested more than ", kMaxBlockDepth, " deep");
+  }
+
+  Reader getElement(size_t i) const {
+    return {json[i], *this, "[" + std::to_string(i) + "]"};
+  }
+
+  std::string getPath() const {
+    return parent ? parent->getPath() + place : place;
+  }
+
+  [[noreturn]] void reject(const std::string &message) const {
+    fail(getPath(), parent ? ": " : "", message);
+  }
+
+  void expect(bool condition, const char *what) const {
+    if (!condition)
+      reject(concat("expected ", what));
+  }
+
+  void rejectUnknownFields() const {
+    for (const auto &item : json.items())
+      if (std::ranges::find(knownFields, item.key()) == knownFields.end())
+        reject(concat("unknown field '", item.key(), "'; the fields are ",
+                      join(knownFields, ", ", std::identity())));
+  }
+
+  size_t readChoice(const Spellings &choices) {
+    std::string name;
+    read(name);
+    auto found = std::ranges::find(choices, name);
+    if (found == choices.end())
+      reject(concat("'", name, "' is not one of ",
+                    join(choices, ", ", std::identity())));
+    return found - choices.begin();
+  }
+
+  uint64_t readInteger(int64_t min, uint64_t max) const {
+    bool fits = json.is_number_unsigned()
+                    ? json.get<uint64_t>() <= max
+                    : json.is_number_integer() && json.get<int64_t>() >= min;
+    if (!fits)
+      reject(concat("expected an integer from ", min, " to ", max));
+    return json.get<uint64_t>();
+  }
+
+  void read(bool &value) {
+    expect(json.is_boolean(), "true or false");
+    value = json.get<bool>();
+  }
+
+  void read(std::string &value) {
+    expect(json.is_string(), "a string");
+    value = json.get<std::string>();
+  }
+
+  void read(SPIRVVersion &version) {
+    version = {1, unsigned(readChoice(
+                      {"1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "1.6"}))};
+  }
+
+  void read(std::optional<uint64_t> &value) { read(value.emplace()); }
+
+  void read(std::array<uint32_t, 3> &values) {
+    expect(json.is_array() && json.size() == 3, "a list of three integers");
+    for (size_t i = 0; i < 3; ++i)
+      getElement(i).read(values[i]);
+  }
+
+  template <typename T>
+  void read(std::vector<T> &values) {
+    expect(json.is_array(), "a list");
+    values.clear();
+    for (size_t i = 0; i < json.size(); ++i)
+      getElement(i).read(values.emplace_back());
+  }
+
+  void read(Shape &shape) {
+    expect(json.is_array(), "a list");
+    for (size_t i = 0; i < json.size(); ++i)
+      shape.sizes.push_back(
+          json[i].is_null()
+              ? kDynamicSize
+              : int64_t(getElement(i).readInteger(0, kMaxElements)));
+  }
+
+  const InputJSON &json;
+  const Reader *parent = nullptr;
+  std::string place;
+  unsigned depth = 0;
+  Spellings knownFields;
+};
+
+template <typename T>
+T parse(std::string_view text) {
+  InputJSON json;
+  try {
+    json = InputJSON::parse(text, /*cb=*/nullptr, /*allow_exceptions=*/true,
+                            /*ignore_comments=*/true);
+  } catch (const InputJSON::exception &error) {
+    // Drop the library's "[json.exception...] " tag.
+    std::string_view message = error.what();
+    fail("not valid JSON:", message.substr(message.find(']') + 1));
+  }
+  T value;
+  Reader(json).read(value);
+  return value;
+}
+
+//===----------------------------------------------------------------------===//
+// Writing
+//===----------------------------------------------------------------------===//
+
+class Writer {
+public:
+  template <typename T>
+  void field(const char *name, T &value, Presence presence) {
+    OutputJSON json = write(value);
+    if (presence != Optional || !(json.empty() || json == 0 || json == false))
+      object[name] = std::move(json);
+  }
+
+  /// A size of zero differs from no size.
+  void field(const char *name, std::optional<uint64_t> &value, Presence) {
+    if (value)
+      object[name] = *value;
+  }
+
+  template <typename T>
+  static OutputJSON write(T &value) {
+    if constexpr (std::is_enum_v<T>) {
+      return getSpellings(value)[size_t(value)];
+    } else if constexpr (std::is_same_v<T, SPIRVVersion>) {
+      return value.str();
+    } else if constexpr (std::is_integral_v<T> ||
+                         std::is_same_v<T, std::string>) {
+      return value;
+    } else if constexpr (std::is_same_v<T, Shape>) {
+      OutputJSON list = OutputJSON::array();
+      for (int64_t size : value.sizes)
+        list.push_back(size == kDynamicSize ? OutputJSON() : OutputJSON(size));
+      return list;
+    } else if constexpr (std::ranges::range<T>) {
+      OutputJSON list = OutputJSON::array();
+      for (auto &element : value)
+        list.push_back(write(element));
+      return list;
+    } else {
+      Writer writer;
+      mapFields(writer, value);
+      return std::move(writer.object);
+    }
+  }
+
+private:
+  OutputJSON object = OutputJSON::object();
+};
+
+std::string dump(const OutputJSON &json) {
+  return json.dump(-1, ' ', false, OutputJSON::error_handler_t::replace);
+}
+
+bool holdsObject(const OutputJSON &json) {
+  return json.is_structured() &&
+         std::any_of(json.begin(), json.end(), [](const OutputJSON &element) {
+           return element.is_object() ||
+                  (element.is_array() && holdsObject(element));
+         });
+}
+
+/// Unlike the library's indentation, keeps a step or a shape on one line.
+void format(const OutputJSON &json, const std::string &indent,
+            std::string &text) {
+  if (!json.is_structured()) {
+    text += dump(json);
+    return;
+  }
+  constexpr size_t kMaxLine = 120;
+  bool isList = json.is_array();
+  bool isFlat = !holdsObject(json) && (dump(json).size() <= kMaxLine ||
+                                       (isList && json[0].is_number()));
+  std::string inner = indent + "  ";
+  text += isList ? '[' : '{';
+  for (auto item = json.begin(); item != json.end(); ++item) {
+    if (item != json.begin())
+      text += isFlat ? ", " : ",";
+    if (!isFlat)
+      text += "\n" + inner;
+    if (!isList)
+      text += dump(item.key()) + ": ";
+    format(*item, inner, text);
+  }
+  if (!isFlat)
+    text += "\n" + indent;
+  text += isList ? ']' : '}';
+}
+
+/// Takes a copy, because `mapFields` also serves for reading.
+template <typename T>
+std::string print(T value) {
+  std::string text;
+  format(Writer::write(value), "", text);
+  return text + "\n";
+}
+
+} // namespace
+
+Result<TargetDescription> mlir::tospirv::parseTarget(std::string_view json) {
+  return capture([&] {
+    auto target = parse<TargetDescription>(json);
+    unwrap(verifyTarget(target));
+    return target;
+  });
+}
+
+std::string mlir::tospirv::printTarget(const TargetDescription &target) {
+  return print(target);
+}
+
+Result<Manifest> bundle::parseManifest(std::string_view json) {
+  return capture([&] {
+    auto manifest = parse<Manifest>(json);
+    unwrap(verifyManifest(manifest));
+    return manifest;
+  });
+}
+
+std::string bundle::printManifest(const Manifest &manifest) {
+  return print(manifest);
+}

@@ -1,0 +1,284 @@
+//===- Manifest.cpp - Names and verification of manifests -----------------===//
+
+#include "Bundle/Manifest.h"
+#include "Bundle/Error.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <span>
+#include <unordered_map>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::bundle;
+
+//===----------------------------------------------------------------------===//
+// Names
+//===----------------------------------------------------------------------===//
+
+constexpr auto kOpcodeNames = std::to_array<std::string_view>(
+    {"integer",  "add",         "sub",    "mul",   "div_s",    "div_u",
+     "rem_s",    "rem_u",       "and",    "or",    "xor",      "shl",
+     "shr_s",    "shr_u",       "min_s",  "min_u", "max_s",    "max_u",
+     "eq",       "ne",          "lt_s",   "le_s",  "lt_u",     "le_u",
+     "truncate", "zero_extend", "select", "alloc", "constant", "write",
+     "reshape",  "dim",         "read",   "copy",  "launch",   "assert",
+     "if",       "while"});
+static_assert(kOpcodeNames.size() == size_t(Opcode::While) + 1);
+
+constexpr auto kTypeNames = std::to_array<std::string_view>(
+    {"i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64", "index"});
+constexpr auto kTypeSizes =
+    std::to_array<uint32_t>({1, 1, 2, 4, 8, 2, 2, 4, 8, 4});
+static_assert(kTypeNames.size() == size_t(ElementType::Index) + 1 &&
+              kTypeSizes.size() == kTypeNames.size());
+
+template <typename Enum>
+static std::optional<Enum> symbolize(std::span<const std::string_view> names,
+                                     std::string_view name) {
+  auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    return std::nullopt;
+  return Enum(found - names.begin());
+}
+
+std::string_view bundle::stringify(Opcode op) {
+  return kOpcodeNames[size_t(op)];
+}
+
+std::string_view bundle::stringify(ElementType type) {
+  return kTypeNames[size_t(type)];
+}
+
+std::optional<Opcode> bundle::symbolizeOpcode(std::string_view name) {
+  return symbolize<Opcode>(kOpcodeNames, name);
+}
+
+std::optional<ElementType> bundle::symbolizeElementType(std::string_view name) {
+  return symbolize<ElementType>(kTypeNames, name);
+}
+
+uint32_t bundle::getElementSize(ElementType type) {
+  return kTypeSizes[size_t(type)];
+}
+
+//===----------------------------------------------------------------------===//
+// Verification
+//===----------------------------------------------------------------------===//
+
+namespace {
+
+/// The kinds of a list of values: an 'a' for an array, an 'i' for an integer.
+using Kinds = std::string;
+
+class ScheduleVerifier {
+public:
+  ScheduleVerifier(const Manifest &manifest, const Variant &variant)
+      : manifest(manifest), variant(variant) {}
+
+  void verify(const Function &function) {
+    expect("results",
+           verifyBlock(function.body, Kinds(function.arguments.size(), 'a')),
+           Kinds(function.results.size(), 'a'));
+  }
+
+private:
+  static std::string describe(const Kinds &kinds) {
+    auto name = [](char kind) { return kind == 'a' ? "array" : "integer"; };
+    return "(" + join(kinds, ", ", name) + ")";
+  }
+
+  static void expect(const char *what, const Kinds &actual,
+                     const Kinds &expected) {
+    if (actual != expected)
+      fail("the ", what, " are ", describe(actual), ", not ",
+           describe(expected));
+  }
+
+  static void checkIndex(const Step &step, size_t count, const char *what) {
+    if (step.index >= count)
+      fail("there is no ", what, " ", step.index);
+  }
+
+  static void checkBits(const Step &step) {
+    if (step.bits < 1 || step.bits > 64)
+      fail("bits must be from 1 to 64");
+  }
+
+  static void checkElementSize(const Step &step, uint32_t largest) {
+    if (step.elementSize < 1 || step.elementSize > largest)
+      fail("element_size must be from 1 to ", largest);
+  }
+
+  Kinds use(const std::vector<ValueId> &values) const {
+    Kinds result;
+    for (ValueId value : values) {
+      auto found = kinds.find(value);
+      if (found == kinds.end() || found->second == kOutOfScope)
+        fail("value ", value, " is not defined here");
+      result += found->second;
+    }
+    return result;
+  }
+
+  void define(const char *what, const std::vector<ValueId> &values,
+              const Kinds &valueKinds) {
+    if (values.size() != valueKinds.size())
+      fail("expected ", valueKinds.size(), " ", what, ", found ",
+           values.size());
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (!kinds.emplace(values[i], valueKinds[i]).second)
+        fail("value ", values[i], " is defined twice");
+      visible.push_back(values[i]);
+    }
+  }
+
+  /// Returns the kinds of the block's results.
+  Kinds verifyBlock(const Block &block, const Kinds &arguments) {
+    if (++depth > kMaxBlockDepth)
+      fail("blocks are nested more than ", kMaxBlockDepth, " deep");
+    size_t outerCount = visible.size();
+    define("block arguments", block.arguments, arguments);
+    for (size_t i = 0; i < block.steps.size(); ++i) {
+      const Step &step = block.steps[i];
+      withContext(concat("step ", i, " (", stringify(step.op), ")"),
+                  [&] { define("results", step.results, verifyStep(step)); });
+    }
+    Kinds results = use(block.results);
+    for (; visible.size() > outerCount; visible.pop_back())
+      kinds[visible.back()] = kOutOfScope;
+    --depth;
+    return results;
+  }
+
+  /// Returns the kinds of the step's results.
+  Kinds verifyStep(const Step &step) {
+    using enum Opcode;
+    size_t blockCount = step.op == If || step.op == While ? 2 : 0;
+    if (step.blocks.size() != blockCount)
+      fail("expected ", blockCount, " blocks, found ", step.blocks.size());
+
+    Kinds operands = use(step.operands);
+    auto signature = [&](const Kinds &expected, Kinds results) {
+      expect("operands", operands, expected);
+      return results;
+    };
+    // Returns `first`, and then integers to make up the number of operands.
+    auto thenIntegers = [&](Kinds first) {
+      first.resize(std::max(first.size(), operands.size()), 'i');
+      return first;
+    };
+
+    switch (step.op) {
+    case Integer:
+      return signature("", "i");
+    case Truncate:
+    case ZeroExtend:
+      checkBits(step);
+      return signature("i", "i");
+    case Select:
+      return operands.ends_with('a') ? signature("iaa", "a")
+                                     : signature("iii", "i");
+    case Constant:
+      checkIndex(step, manifest.constants.size(), "constant");
+      [[fallthrough]];
+    case Alloc:
+      checkElementSize(step, kMaxElementSize);
+      return signature(thenIntegers(""), "a");
+    case Write:
+      checkElementSize(step, sizeof(int64_t));
+      return signature(thenIntegers(""), "a");
+    case Reshape:
+      return signature(thenIntegers("a"), "a");
+    case Dim:
+      return signature("a", "i");
+    case Read:
+      checkBits(step);
+      return signature("ai", "i");
+    case Copy:
+      return signature("aiaii", "");
+    case Launch: {
+      checkIndex(step, variant.kernels.size(), "kernel");
+      const Kernel &kernel = variant.kernels[step.index];
+      return signature("iii" + Kinds(kernel.bindings.size(), 'a') +
+                           Kinds(kernel.pushConstants.size(), 'i'),
+                       "");
+    }
+    case Assert:
+      return signature("i", "");
+    case If: {
+      Kinds results = signature("i", verifyBlock(step.blocks[0], ""));
+      expect("second block's results", verifyBlock(step.blocks[1], ""),
+             results);
+      return results;
+    }
+    case While: {
+      Kinds results = verifyBlock(step.blocks[0], operands);
+      if (!results.starts_with('i'))
+        fail("the first block's first result must be an integer");
+      results.erase(0, 1);
+      expect("second block's results", verifyBlock(step.blocks[1], results),
+             operands);
+      return results;
+    }
+    default:
+      if (step.op <= MaxU)
+        checkBits(step);
+      return signature("ii", "i");
+    }
+  }
+
+  static constexpr char kOutOfScope = '-';
+  static constexpr uint32_t kMaxElementSize = 1 << 16;
+
+  const Manifest &manifest;
+  const Variant &variant;
+  std::unordered_map<ValueId, char> kinds;
+  std::vector<ValueId> visible;
+  unsigned depth = 0;
+};
+
+} // namespace
+
+static void verifyFileName(const std::string &name) {
+  std::filesystem::path path(name);
+  if (name.empty() || name.find('\0') != std::string::npos ||
+      path.is_absolute() || std::ranges::count(path, "..") != 0)
+    fail("'", name.c_str(), "' does not name a file inside the bundle");
+}
+
+static void verifyKernel(const Kernel &kernel) {
+  verifyFileName(kernel.file);
+  if (std::ranges::count(kernel.workgroupSize, 0U) != 0)
+    fail("a workgroup size is 0");
+  for (const Binding &binding : kernel.bindings)
+    if (binding.offset % kBindingAlignment != 0)
+      fail("the binding offset ", binding.offset, " is not a multiple of ",
+           kBindingAlignment);
+}
+
+static void verifyVariant(const Manifest &manifest, const Variant &variant) {
+  unwrap(verifyTarget(variant.target));
+  for (const Kernel &kernel : variant.kernels)
+    withContext("kernel '" + kernel.name + "'", [&] { verifyKernel(kernel); });
+  std::set<std::string> names;
+  for (const Function &function : variant.functions) {
+    if (!names.insert(function.name).second)
+      fail("two functions are named '", function.name, "'");
+    withContext("function '" + function.name + "'",
+                [&] { ScheduleVerifier(manifest, variant).verify(function); });
+  }
+}
+
+Result<> bundle::verifyManifest(const Manifest &manifest) {
+  return capture([&] {
+    for (const Constant &constant : manifest.constants)
+      verifyFileName(constant.file);
+    if (manifest.variants.empty())
+      fail("the bundle has no variants");
+    for (const Variant &variant : manifest.variants)
+      withContext("variant '" + variant.target.name + "'",
+                  [&] { verifyVariant(manifest, variant); });
+    return std::monostate();
+  });
+}

@@ -1,0 +1,160 @@
+//===- Manifest.h - A bundle's table of contents ----------------*- C++ -*-===//
+//
+// These structs mirror docs/bundle-format.md, which says what each field means.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_LIB_BUNDLE_MANIFEST_H
+#define CONVERTTOSPIRV_LIB_BUNDLE_MANIFEST_H
+
+#include "Bundle/TargetDescription.h"
+
+#include <optional>
+
+namespace mlir::tospirv::bundle {
+
+constexpr unsigned kFormatVersion = 1;
+constexpr const char *kManifestFile = "manifest.json";
+/// Binding offsets are multiples of this, the largest alignment Vulkan allows.
+constexpr uint64_t kBindingAlignment = 256;
+/// Storage and bound ranges are rounded up to this many bytes.
+constexpr uint64_t kArrayPadding = 16;
+constexpr int64_t kMaxElements = INT32_MAX;
+constexpr unsigned kMaxBlockDepth = 200;
+/// A size that is known only when the function is called.
+constexpr int64_t kDynamicSize = -1;
+
+//===----------------------------------------------------------------------===//
+// Kernels
+//===----------------------------------------------------------------------===//
+
+enum class Access : uint8_t { Read, Write, ReadWrite };
+
+struct Binding {
+  Access access = Access::ReadWrite;
+  uint64_t offset = 0;
+  std::optional<uint64_t> size = std::nullopt;
+};
+
+enum class PushConstant : uint8_t { Index, I32 };
+
+struct Kernel {
+  std::string name;
+  std::string file;
+  std::string entryPoint;
+  SPIRVVersion spirvVersion;
+  std::vector<std::string> capabilities;
+  std::vector<std::string> extensions;
+  std::array<uint32_t, 3> workgroupSize = {1, 1, 1};
+  uint32_t workgroupMemory = 0;
+  /// 0 if the kernel is right with any subgroup size.
+  uint32_t subgroupSize = 0;
+  std::vector<Binding> bindings;
+  std::vector<PushConstant> pushConstants;
+  std::vector<std::string> assertions;
+};
+
+//===----------------------------------------------------------------------===//
+// The schedule
+//===----------------------------------------------------------------------===//
+
+using ValueId = uint32_t;
+
+// clang-format off
+enum class Opcode : uint8_t {
+  Integer,
+  Add, Sub, Mul, DivS, DivU, RemS, RemU, And, Or, Xor, Shl, ShrS, ShrU,
+  MinS, MinU, MaxS, MaxU,
+  Eq, Ne, LtS, LeS, LtU, LeU,
+  Truncate, ZeroExtend, Select,
+  Alloc, Constant, Write, Reshape, Dim, Read, Copy, Launch,
+  Assert, If, While,
+};
+// clang-format on
+
+struct Block;
+
+struct Step {
+  Opcode op = Opcode::Integer;
+  std::vector<ValueId> operands = {};
+  std::vector<ValueId> results = {};
+  std::vector<Block> blocks;
+
+  // Each op has only some of these.
+  int64_t value = 0;
+  uint32_t bits = 0;
+  uint32_t elementSize = 0;
+  uint32_t index = 0;
+  std::string message = {};
+};
+
+struct Block {
+  std::vector<ValueId> arguments;
+  std::vector<Step> steps;
+  std::vector<ValueId> results;
+};
+
+//===----------------------------------------------------------------------===//
+// Functions
+//===----------------------------------------------------------------------===//
+
+// clang-format off
+enum class ElementType : uint8_t {
+  I1, I8, I16, I32, I64, F16, BF16, F32, F64, Index,
+};
+// clang-format on
+
+/// An argument or result of a function.
+struct Parameter {
+  ElementType type = ElementType::F32;
+  /// Each size is non-negative or `kDynamicSize`.
+  std::vector<int64_t> shape = {};
+  bool isMutable = false;
+};
+
+struct Function {
+  std::string name;
+  std::vector<Parameter> arguments;
+  std::vector<Parameter> results;
+  Block body;
+};
+
+//===----------------------------------------------------------------------===//
+// The manifest
+//===----------------------------------------------------------------------===//
+
+struct Constant {
+  std::string file;
+  uint64_t size = 0;
+};
+
+struct Variant {
+  TargetDescription target;
+  std::vector<Kernel> kernels;
+  std::vector<Function> functions;
+};
+
+struct Manifest {
+  std::vector<Constant> constants;
+  std::vector<Variant> variants;
+};
+
+/// These convert to and from the spelling in a manifest, such as "div_s".
+std::string_view stringify(Opcode op);
+std::string_view stringify(ElementType type);
+std::optional<Opcode> symbolizeOpcode(std::string_view name);
+std::optional<ElementType> symbolizeElementType(std::string_view name);
+
+/// Returns the bytes that an element takes on the device.
+uint32_t getElementSize(ElementType type);
+
+/// Checks all that can be checked without the other files or the arguments.
+Result<> verifyManifest(const Manifest &manifest);
+
+/// Parses and verifies a manifest.
+Result<Manifest> parseManifest(std::string_view json);
+std::string printManifest(const Manifest &manifest);
+
+} // namespace mlir::tospirv::bundle
+
+#endif // CONVERTTOSPIRV_LIB_BUNDLE_MANIFEST_H

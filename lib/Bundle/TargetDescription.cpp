@@ -1,0 +1,74 @@
+//===- TargetDescription.cpp - What a device can do -----------------------===//
+
+#include "Bundle/TargetDescription.h"
+#include "Bundle/Error.h"
+#include "Bundle/Files.h"
+
+#include <algorithm>
+#include <bit>
+
+using namespace mlir::tospirv;
+
+constexpr size_t kMaxTargetFileSize = size_t(1) << 20;
+constexpr uint32_t kMaxSubgroupSize = 128;
+
+std::string SPIRVVersion::str() const {
+  return concat(majorNumber, ".", minorNumber);
+}
+
+bool TargetDescription::hasCapability(std::string_view capability) const {
+  return std::ranges::find(capabilities, capability) != capabilities.end();
+}
+
+bool TargetDescription::hasExtension(std::string_view extension) const {
+  return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+Result<> mlir::tospirv::verifyTarget(const TargetDescription &target) {
+  return capture([&] {
+    auto check = [&](const char *name, uint32_t value, uint32_t least) {
+      if (value < least)
+        fail("limits.", name, " has ", value, ", but must be at least ", least);
+    };
+    const TargetLimits &limits = target.limits;
+    const TargetLimits least;
+    for (size_t i = 0; i < 3; ++i) {
+      check("workgroup_count", limits.workgroupCount[i],
+            least.workgroupCount[i]);
+      check("workgroup_size", limits.workgroupSize[i], least.workgroupSize[i]);
+    }
+    check("workgroup_invocations", limits.workgroupInvocations,
+          least.workgroupInvocations);
+    check("workgroup_memory", limits.workgroupMemory, least.workgroupMemory);
+    check("push_constant_bytes", limits.pushConstantBytes,
+          least.pushConstantBytes);
+    check("storage_buffers", limits.storageBuffers, least.storageBuffers);
+    // A smaller range is allowed, so that small programs can reach it in tests.
+    check("storage_buffer_range", limits.storageBufferRange, 1024);
+    if (uint32_t size = target.subgroupSize;
+        size > kMaxSubgroupSize || std::popcount(size) > 1)
+      fail("subgroup_size must be 0 or a power of two up to ",
+           kMaxSubgroupSize);
+    if (!target.hasCapability("Shader"))
+      fail("capabilities must include Shader");
+    return std::monostate();
+  });
+}
+
+Result<TargetDescription>
+mlir::tospirv::lookupTarget(const std::string &presetOrFile) {
+  const std::array presets = {TargetDescription()};
+  for (const TargetDescription &preset : presets)
+    if (preset.name == presetOrFile)
+      return preset;
+
+  return capture([&] {
+    if (!presetOrFile.ends_with(".json") &&
+        !std::filesystem::exists(presetOrFile))
+      fail("unknown target '", presetOrFile, "'; give a JSON file or one of ",
+           "the presets: ",
+           join(presets, ", ", [](const auto &preset) { return preset.name; }));
+    std::string json = readFile(presetOrFile, kMaxTargetFileSize);
+    return withContext(presetOrFile, [&] { return unwrap(parseTarget(json)); });
+  });
+}
