@@ -1,0 +1,7 @@
+set(extensions Affine Arith Complex ControlFlow Func GPU Index Math MemRef SCF UB Vector)
+foreach(extension IN LISTS extensions)
+  add_subdirectory(${extension})
+endforeach()
+
+list(TRANSFORM extensions PREPEND ConvertToSPIRV::)
+tospirv_add_mlir_library(AllExtensions AllExtensions.cpp LINK ${extensions})

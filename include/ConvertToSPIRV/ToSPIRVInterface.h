@@ -9,11 +9,17 @@
 
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 #include "mlir/IR/DialectInterface.h"
+#include "mlir/IR/DialectRegistry.h"
+
+#include <string>
 
 namespace mlir {
 
 /// Says how a dialect's ops reach SPIR-V. The hooks are listed in the order of
-/// the phases that call them, and only the last one is required.
+/// the phases that call them, and only Convert is required. The phases before
+/// Convert repeat until none of them changes the IR, so each may create ops of
+/// any dialect that implements this interface. Roots can be converted on
+/// several threads at once: keep state in patterns, never in the interface.
 class ConvertToSPIRVPatternInterface
     : public DialectInterface::Base<ConvertToSPIRVPatternInterface> {
 public:
@@ -23,23 +29,82 @@ public:
   /// load one.
   virtual void loadDependentDialects(MLIRContext *context) const {}
 
+  /// Find roots: whether `op`, an op of this dialect, is converted as a unit,
+  /// for a target of its own.
+  virtual bool isConversionRoot(Operation *op) const { return false; }
+
+  /// Prepare: checks and rewrites that need to see all of `root`. It runs again
+  /// after each change, and must then leave its earlier work alone.
+  /// `isConverted` tells whether the hooks of a named dialect run too. Emits an
+  /// error when it fails.
+  virtual LogicalResult
+  prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
+              function_ref<bool(StringRef)> isConverted) const {
+    return success();
+  }
+
   /// Expand: adds rewrites of ops that have no SPIR-V form on `targetEnv` into
-  /// ops of any dialect that implements this interface.
+  /// ops that have one, or that can be expanded further.
   virtual void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                          RewritePatternSet &patterns) const {}
+
+  /// Flatten: once nothing is left to expand, makes each memory access in
+  /// `root` name a variable directly, since a logical pointer cannot be offset,
+  /// cast or selected. Returns whether it created ops, or emits an error.
+  virtual FailureOr<bool>
+  flattenMemory(Operation *root, const spirv::TargetEnv &targetEnv) const {
+    return false;
+  }
+
+  /// Shape: adds conversion patterns for ops on vectors that `typeConverter`
+  /// cuts into several native vectors or scalars, in row-major order.
+  /// Elementwise and constant-like ops need none.
+  virtual void
+  populateVectorShapingPatterns(TypeConverter &typeConverter,
+                                RewritePatternSet &patterns) const {}
 
   /// Convert: adds the dialect's patterns, type conversions and legality.
   virtual void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const = 0;
+
+  /// For an op of this dialect that is left after Convert: the cause and the
+  /// remedy, which follow "cannot convert 'op' to SPIR-V: " in the error. Empty
+  /// if the dialect has nothing to add to the generic explanation.
+  virtual std::string explainFailure(Operation *op,
+                                     const spirv::TargetEnv &targetEnv) const {
+    return {};
+  }
 };
 
-/// Calls the Convert hook of each dialect that `root` uses.
+/// Calls the Convert hook of each dialect whose ops, types or attributes occur
+/// in `root`, in the order of their names.
 void populateConversionTargetFromOperation(Operation *root,
                                            ConversionTarget &target,
                                            SPIRVTypeConverter &typeConverter,
                                            RewritePatternSet &patterns);
 
+namespace tospirv {
+
+/// Attaches `InterfaceT` to `DialectT` when that loads, and then loads the
+/// dialects that the interface depends on.
+template <typename DialectT, typename InterfaceT>
+void attachInterface(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, DialectT *dialect) {
+    dialect->template addInterfaces<InterfaceT>();
+    cast<ConvertToSPIRVPatternInterface>(static_cast<Dialect *>(dialect))
+        ->loadDependentDialects(context);
+  });
+}
+
+/// Whether the target computes with scalars of `type` without emulation.
+bool isNativeScalar(Type type, const spirv::TargetEnv &targetEnv);
+
+/// Whether `type` is a vector that the Shape phase leaves whole: one dimension
+/// of two to four native scalars.
+bool isNativeVector(Type type, const spirv::TargetEnv &targetEnv);
+
+} // namespace tospirv
 } // namespace mlir
 
 #endif // CONVERTTOSPIRV_TOSPIRVINTERFACE_H

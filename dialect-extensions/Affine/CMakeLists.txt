@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(Affine
+  AffineToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

@@ -1,0 +1,31 @@
+//===- AllExtensions.cpp - Every dialect extension ------------------------===//
+
+#include "ConvertToSPIRV/AllExtensions.h"
+
+#include "ConvertToSPIRV/Affine/AffineToSPIRV.h"
+#include "ConvertToSPIRV/Arith/ArithToSPIRV.h"
+#include "ConvertToSPIRV/Complex/ComplexToSPIRV.h"
+#include "ConvertToSPIRV/ControlFlow/ControlFlowToSPIRV.h"
+#include "ConvertToSPIRV/Func/FuncToSPIRV.h"
+#include "ConvertToSPIRV/GPU/GPUToSPIRV.h"
+#include "ConvertToSPIRV/Index/IndexToSPIRV.h"
+#include "ConvertToSPIRV/Math/MathToSPIRV.h"
+#include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
+#include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
+#include "ConvertToSPIRV/UB/UBToSPIRV.h"
+#include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
+
+void mlir::tospirv::registerAllExtensions(DialectRegistry &registry) {
+  registerConvertAffineToSPIRVInterface(registry);
+  arith::registerConvertArithToSPIRVInterface(registry);
+  registerConvertComplexToSPIRVInterface(registry);
+  cf::registerConvertControlFlowToSPIRVInterface(registry);
+  registerConvertFuncToSPIRVInterface(registry);
+  registerConvertGPUToSPIRVInterface(registry);
+  index::registerConvertIndexToSPIRVInterface(registry);
+  registerConvertMathToSPIRVInterface(registry);
+  registerConvertMemRefToSPIRVInterface(registry);
+  registerConvertSCFToSPIRVInterface(registry);
+  ub::registerConvertUBToSPIRVInterface(registry);
+  registerConvertVectorToSPIRVInterface(registry);
+}

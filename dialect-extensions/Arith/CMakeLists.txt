@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(Arith
+  ArithToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(Complex
+  ComplexToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

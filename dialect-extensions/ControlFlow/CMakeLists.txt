@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(ControlFlow
+  ControlFlowToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(GPU
+  GPUToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(Math
+  MathToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(SCF
+  SCFToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

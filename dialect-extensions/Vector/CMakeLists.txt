@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(Vector
+  VectorToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface)

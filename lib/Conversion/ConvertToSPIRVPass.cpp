@@ -1,0 +1,200 @@
+//===- ConvertToSPIRVPass.cpp - The generic pass --------------------------===//
+//
+// Finds the roots and their targets. All that is particular to a dialect comes
+// from its interface.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ConvertToSPIRV/ConvertToSPIRVPass.h"
+
+#include "Conversion/Phases.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/SymbolTable.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+
+/// Calls `loadDependentDialects` on each dialect as it loads. Naming no
+/// dialect makes an extension apply to all of them.
+class DependentDialectLoader final : public DialectExtensionBase {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DependentDialectLoader)
+
+  DependentDialectLoader() : DialectExtensionBase(/*dialectNames=*/{}) {}
+
+  void apply(MLIRContext *context,
+             MutableArrayRef<Dialect *> dialects) const override {
+    for (Dialect *dialect : dialects)
+      if (auto *interface = dyn_cast<ConvertToSPIRVPatternInterface>(dialect))
+        interface->loadDependentDialects(context);
+  }
+
+  std::unique_ptr<DialectExtensionBase> clone() const override {
+    return std::make_unique<DependentDialectLoader>(*this);
+  }
+};
+
+class ConvertToSPIRVPass final
+    : public PassWrapper<ConvertToSPIRVPass, OperationPass<>> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ConvertToSPIRVPass)
+
+  ConvertToSPIRVPass(const ConvertToSPIRVPass &other) : PassWrapper(other) {}
+  explicit ConvertToSPIRVPass(const ConvertToSPIRVPassOptions &options) {
+    filterDialects = options.filterDialects;
+    runSignatureConversion = options.runSignatureConversion;
+    runVectorUnrolling = options.runVectorUnrolling;
+    convertGPUModules = options.convertGPUModules;
+    nestInGPUModule = options.nestInGPUModule;
+  }
+
+  StringRef getName() const override { return "ConvertToSPIRVPass"; }
+  StringRef getArgument() const override { return "convert-to-spirv"; }
+  StringRef getDescription() const override {
+    return "Convert to SPIR-V through each dialect's interface";
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<spirv::SPIRVDialect>();
+    // Under an ID of its own, the loader runs after the extensions that attach
+    // interfaces, even if the user registered it before them.
+    registry.addExtension(TypeID::get<ConvertToSPIRVPass>(),
+                          std::make_unique<DependentDialectLoader>());
+  }
+
+  LogicalResult initialize(MLIRContext *context) override;
+  void runOnOperation() override;
+
+private:
+  ListOption<std::string> filterDialects{
+      *this, "filter-dialects",
+      llvm::cl::desc("Run only these dialects' hooks; casts bridge the rest")};
+  Option<bool> runSignatureConversion{
+      *this, "run-signature-conversion", llvm::cl::init(true),
+      llvm::cl::desc("Cut the vectors in function signatures to native sizes")};
+  Option<bool> runVectorUnrolling{
+      *this, "run-vector-unrolling", llvm::cl::init(true),
+      llvm::cl::desc("Cut the vectors in function bodies to native sizes")};
+  Option<bool> convertGPUModules{
+      *this, "convert-gpu-modules", llvm::cl::init(false),
+      llvm::cl::desc("Convert a copy of each GPU module, and nothing else")};
+  Option<bool> nestInGPUModule{
+      *this, "nest-in-gpu-module", llvm::cl::init(false),
+      llvm::cl::desc("Put each SPIR-V module inside its GPU module")};
+};
+
+} // namespace
+
+LogicalResult ConvertToSPIRVPass::initialize(MLIRContext *context) {
+  for (const std::string &name : filterDialects) {
+    // A dialect that is absent from the IR has not been loaded yet.
+    Dialect *dialect = context->getOrLoadDialect(name);
+    if (!dialect)
+      return emitError(UnknownLoc::get(context))
+             << "filter-dialects names the unknown dialect '" << name << "'";
+    if (!isa<ConvertToSPIRVPatternInterface>(dialect))
+      return emitError(UnknownLoc::get(context))
+             << "filter-dialects names the dialect '" << name
+             << "', for which no ConvertToSPIRVPatternInterface is registered";
+  }
+  return success();
+}
+
+static bool isClaimedRoot(Operation *op) {
+  const ConvertToSPIRVPatternInterface *interface = getInterface(op);
+  return interface && interface->isConversionRoot(op);
+}
+
+/// Lists the roots inside `op`, inner ones first.
+static void findRoots(Operation *op, bool claimedOnly,
+                      SmallVectorImpl<Operation *> &roots) {
+  for (Region &region : op->getRegions())
+    for (Operation &child : region.getOps()) {
+      if (child.getNumRegions() == 0)
+        continue;
+      if (isClaimedRoot(&child)) {
+        roots.push_back(&child);
+        continue;
+      }
+      findRoots(&child, claimedOnly, roots);
+      if (!claimedOnly && isa<ModuleOp>(child) &&
+          child.hasAttr(spirv::getTargetEnvAttrName()))
+        roots.push_back(&child);
+    }
+}
+
+/// A root may list its target among others, as `gpu.module` does. Patterns and
+/// later passes look for it under one name only.
+static void adoptListedTarget(Operation *root) {
+  if (root->hasAttr(spirv::getTargetEnvAttrName()))
+    return;
+  for (NamedAttribute attribute : root->getAttrs())
+    if (auto list = dyn_cast<ArrayAttr>(attribute.getValue()))
+      for (Attribute target : list)
+        if (isa<spirv::TargetEnvAttr>(target))
+          return root->setAttr(spirv::getTargetEnvAttrName(), target);
+}
+
+void ConvertToSPIRVPass::runOnOperation() {
+  Operation *anchor = getOperation();
+  const ConvertToSPIRVPassOptions options = {
+      llvm::to_vector(*filterDialects), runSignatureConversion,
+      runVectorUnrolling, convertGPUModules, nestInGPUModule};
+  auto convert = [&](Operation *op, bool isReplaced) {
+    spirv::TargetEnv targetEnv(spirv::lookupTargetEnvOrDefault(op));
+    return succeeded(convertRoot({op, isReplaced, targetEnv, options}));
+  };
+
+  SmallVector<Operation *> roots;
+  if (convertGPUModules && isClaimedRoot(anchor)) {
+    if (!nestInGPUModule) {
+      emitError(anchor->getLoc())
+          << "convert-to-spirv cannot put a module beside the op that it runs "
+             "on; run it on the parent, or set nest-in-gpu-module";
+      return signalPassFailure();
+    }
+    roots.push_back(anchor);
+  } else {
+    findRoots(anchor, /*claimedOnly=*/convertGPUModules, roots);
+  }
+
+  bool converted = true;
+  for (Operation *root : roots) {
+    if (convertGPUModules) {
+      OpBuilder builder(root);
+      if (nestInGPUModule)
+        builder.setInsertionPointToStart(&root->getRegion(0).front());
+      root = builder.clone(*root);
+      // A copy that the filter keeps in its dialect needs a name of its own.
+      auto name =
+          root->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
+      if (name && !filterDialects.empty() &&
+          !llvm::is_contained(filterDialects,
+                              root->getName().getDialectNamespace()))
+        SymbolTable::setSymbolName(root, ("__spv__" + name.getValue()).str());
+    }
+    adoptListedTarget(root);
+    converted &= convert(root, /*isReplaced=*/!isa<ModuleOp>(root));
+  }
+  if (!converted ||
+      (!convertGPUModules && !convert(anchor, /*isReplaced=*/false)))
+    signalPassFailure();
+}
+
+std::unique_ptr<Pass>
+mlir::createConvertToSPIRVPass(const ConvertToSPIRVPassOptions &options) {
+  return std::make_unique<ConvertToSPIRVPass>(options);
+}
+
+void mlir::registerConvertToSPIRVPass() {
+  registerPass([] { return createConvertToSPIRVPass(); });
+}
+
+void mlir::registerConvertToSPIRVDependentDialectLoading(
+    DialectRegistry &registry) {
+  registry.addExtension(TypeID::get<DependentDialectLoader>(),
+                        std::make_unique<DependentDialectLoader>());
+}

@@ -1,0 +1,144 @@
+//===- Phases.cpp - The conversion of one root ----------------------------===//
+//
+// The loop that brings a root to the point where each op has a SPIR-V form. A
+// phase runs only when those before it have nothing left to do, so each can
+// rely on their results.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Phases.h"
+
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Bounds that only hooks which undo each other's work can reach.
+constexpr int kMaxRounds = 64;
+constexpr int64_t kMaxExpansionsPerOp = 100;
+constexpr int64_t kMinExpansionLimit = 1 << 20;
+
+/// Each element of a vector takes a register and instructions of its own.
+constexpr int64_t kMaxVectorElements = 1 << 14;
+
+bool Root::isConverted(StringRef dialect) const {
+  return options.filterDialects.empty() ||
+         llvm::is_contained(options.filterDialects, dialect);
+}
+
+Interfaces Root::filter(Interfaces interfaces) const {
+  llvm::erase_if(interfaces, [&](const ConvertToSPIRVPatternInterface *each) {
+    return !isConverted(each->getDialect()->getNamespace());
+  });
+  return interfaces;
+}
+
+SmallVector<Operation *> Root::getChildren() const {
+  SmallVector<Operation *> children;
+  for (Region &region : op->getRegions())
+    for (Operation &child : region.getOps())
+      children.push_back(&child);
+  return children;
+}
+
+/// Refuses the vectors that no phase could cut into native ones.
+static LogicalResult checkVectorSizes(const Inventory &inventory) {
+  for (auto [type, op] : inventory.types) {
+    auto vector = dyn_cast<VectorType>(type);
+    if (!vector)
+      continue;
+    double elements = 1; // A product of dimensions can overflow any integer.
+    for (int64_t size : vector.getShape())
+      elements *= static_cast<double>(size);
+    if (!vector.isScalable() && elements <= kMaxVectorElements)
+      continue;
+    InFlightDiagnostic error = emitError(op->getLoc());
+    error << "cannot convert '" << op->getName() << "' to SPIR-V: " << type;
+    if (vector.isScalable())
+      return error << " is scalable; use vectors of fixed size";
+    return error << " has more than " << kMaxVectorElements
+                 << " elements; tile the computation";
+  }
+  return success();
+}
+
+static InFlightDiagnostic emitEndlessRewriting(const Root &root) {
+  return emitError(root.op->getLoc())
+         << "cannot convert '" << root.op->getName()
+         << "' to SPIR-V: rewriting does not end; check that the hooks of "
+            "each dialect produce simpler ops than they match";
+}
+
+/// The Expand phase. Visits only the ops that some pattern is rooted at, so an
+/// op that converts directly costs one look-up.
+static FailureOr<bool> expandOps(const Root &root, const Inventory &inventory,
+                                 const Interfaces &interfaces) {
+  RewritePatternSet set(root.op->getContext());
+  for (const auto *interface : interfaces)
+    interface->populateExpansionPatterns(root.targetEnv, set);
+  FrozenRewritePatternSet patterns(std::move(set));
+
+  // The driver starts from the end of the list. Outer ops and producers must
+  // come first, as upstream's lowerings expect.
+  bool matchesAny = !patterns.getMatchAnyOpNativePatterns().empty() ||
+                    patterns.getPDLByteCode();
+  SmallVector<Operation *> candidates;
+  for (Operation *op : llvm::reverse(inventory.ops))
+    if (matchesAny ||
+        patterns.getOpSpecificNativePatterns().contains(op->getName()))
+      candidates.push_back(op);
+
+  GreedyRewriteConfig config;
+  config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+      .setMaxNumRewrites(kMinExpansionLimit +
+                         kMaxExpansionsPerOp * std::ssize(inventory.ops));
+  bool changed = false;
+  if (failed(applyOpPatternsGreedily(candidates, patterns, config, &changed)))
+    return emitEndlessRewriting(root);
+  return changed;
+}
+
+static FailureOr<bool> flattenMemory(const Root &root,
+                                     const Interfaces &interfaces) {
+  for (const auto *interface : interfaces) {
+    FailureOr<bool> changed = interface->flattenMemory(root.op, root.targetEnv);
+    if (failed(changed) || *changed)
+      return changed;
+  }
+  return false;
+}
+
+/// Runs the phases between Prepare and Convert up to the first that changes the
+/// IR, and returns whether one did.
+static FailureOr<bool> runRound(const Root &root, const Inventory &inventory) {
+  Interfaces interfaces = root.filter(inventory.getInterfaces());
+  FailureOr<bool> changed = expandOps(root, inventory, interfaces);
+  auto isQuiet = [&] { return succeeded(changed) && !*changed; };
+  if (isQuiet())
+    changed = flattenMemory(root, interfaces);
+  if (isQuiet())
+    changed = shapeVectors(root, inventory);
+  // Emulate goes here: if (isQuiet()) changed = ...
+  return changed;
+}
+
+LogicalResult tospirv::convertRoot(const Root &root) {
+  auto isConverted = [&](StringRef name) { return root.isConverted(name); };
+  for (int round = 0; round < kMaxRounds; ++round) {
+    for (const auto *interface :
+         root.filter(Inventory(root.op).getInterfaces()))
+      if (failed(interface->prepareRoot(root.op, root.targetEnv, isConverted)))
+        return failure();
+
+    Inventory inventory(root.op);
+    if (failed(checkVectorSizes(inventory)))
+      return failure();
+    FailureOr<bool> changed = runRound(root, inventory);
+    if (failed(changed))
+      return failure();
+    if (!*changed)
+      return convertOps(root, inventory);
+  }
+  return emitEndlessRewriting(root);
+}

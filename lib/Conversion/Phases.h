@@ -1,0 +1,38 @@
+//===- Phases.h - The conversion of one root --------------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_CONVERSION_PHASES_H
+#define CONVERTTOSPIRV_CONVERSION_PHASES_H
+
+#include "Conversion/Inventory.h"
+#include "ConvertToSPIRV/ConvertToSPIRVPass.h"
+
+namespace mlir::tospirv {
+
+/// An op that is converted as a unit, and what the phases must know of it.
+struct Root {
+  /// Whether the hooks of the named dialect run.
+  bool isConverted(StringRef dialect) const;
+  /// Those of `interfaces` whose hooks run.
+  Interfaces filter(Interfaces interfaces) const;
+  /// The ops directly inside the root.
+  SmallVector<Operation *> getChildren() const;
+
+  Operation *op;
+  /// Whether Convert replaces `op` itself, and not just its contents.
+  bool isReplaced;
+  spirv::TargetEnv targetEnv;
+  const ConvertToSPIRVPassOptions &options;
+};
+
+/// Runs all phases. Emits an error when it fails.
+LogicalResult convertRoot(const Root &root);
+
+/// The Shape phase. Returns whether it changed the IR.
+FailureOr<bool> shapeVectors(const Root &root, const Inventory &inventory);
+
+/// The Convert phase. Without a filter, whatever it leaves is an error.
+LogicalResult convertOps(const Root &root, const Inventory &inventory);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_CONVERSION_PHASES_H

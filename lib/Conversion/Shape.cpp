@@ -1,0 +1,215 @@
+//===- Shape.cpp - Cut vectors to native sizes ----------------------------===//
+//
+// A one-to-many type conversion from any vector to equal pieces that the target
+// has: vectors of two to four lanes, or scalars. Vectors of emulated elements
+// become scalars, so emulation need not know about vectors.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Phases.h"
+
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+static int64_t getLaneCount(Type type) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.getNumElements() : 1;
+}
+
+/// The types of the pieces of `type` when each has `lanes` elements.
+static SmallVector<Type> getPieceTypes(VectorType type, int64_t lanes) {
+  Type element = type.getElementType();
+  Type piece = lanes == 1 ? element : VectorType::get(lanes, element);
+  return SmallVector<Type>(type.getNumElements() / lanes, piece);
+}
+
+namespace {
+
+class ShapeConverter final : public TypeConverter {
+public:
+  explicit ShapeConverter(const spirv::TargetEnv &targetEnv) {
+    addConversion([](Type type) { return type; });
+    addConversion([&targetEnv](VectorType type, SmallVectorImpl<Type> &pieces) {
+      int64_t lanes = 1;
+      if (type.getRank() > 0 &&
+          isNativeScalar(type.getElementType(), targetEnv))
+        lanes = spirv::getComputeVectorSize(type.getShape().back());
+      pieces.append(getPieceTypes(type, lanes));
+      return success();
+    });
+  }
+};
+
+/// Repeats an elementwise op of any dialect for each piece.
+struct ShapeElementwise final : ConversionPattern {
+  ShapeElementwise(const TypeConverter &converter, MLIRContext *context)
+      : ConversionPattern(converter, MatchAnyOpTypeTag(), /*benefit=*/0,
+                          context) {}
+
+  LogicalResult
+  matchAndRewrite(Operation *op, ArrayRef<ValueRange> operands,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (!op->hasTrait<OpTrait::Elementwise>() || op->getNumRegions() != 0 ||
+        op->getNumResults() == 0 ||
+        !llvm::all_of(op->getResultTypes(), llvm::IsaPred<VectorType>))
+      return failure();
+
+    // One emulated type, as in a comparison of bytes, makes all pieces scalars.
+    int64_t elements = getLaneCount(op->getResult(0).getType());
+    int64_t count = 1;
+    for (ValueRange pieces : operands)
+      count = std::max(count, std::ssize(pieces));
+    SmallVector<SmallVector<Type>> resultTypes;
+    for (Type type : op->getResultTypes()) {
+      (void)getTypeConverter()->convertType(type, resultTypes.emplace_back());
+      count = std::max(count, std::ssize(resultTypes.back()));
+    }
+    int64_t lanes = elements / count;
+
+    auto recut = [&](SmallVector<Value> &pieces, TypeRange types) {
+      if (pieces.size() != types.size())
+        pieces = getTypeConverter()->materializeTargetConversion(
+            rewriter, op->getLoc(), types, pieces);
+      return !pieces.empty();
+    };
+    SmallVector<SmallVector<Value>> inputs(operands.begin(), operands.end());
+    for (auto [pieces, type] : llvm::zip_equal(inputs, op->getOperandTypes())) {
+      auto vector = dyn_cast<VectorType>(type);
+      if (!vector)
+        pieces.assign(count, pieces.front());
+      else if (!recut(pieces, getPieceTypes(vector, lanes)))
+        return failure();
+    }
+
+    OperationState state(op->getLoc(), op->getName());
+    state.addAttributes(op->getAttrs());
+    for (Type type : op->getResultTypes())
+      state.addTypes(getPieceTypes(cast<VectorType>(type), lanes).front());
+    SmallVector<SmallVector<Value>> results(op->getNumResults());
+    for (int64_t index = 0; index < count; ++index) {
+      state.operands.clear();
+      for (ArrayRef<Value> pieces : inputs)
+        state.addOperands(pieces[index]);
+      Operation *piece = rewriter.create(state);
+      for (auto [pieces, value] : llvm::zip_equal(results, piece->getResults()))
+        pieces.push_back(value);
+    }
+    for (auto [pieces, types] : llvm::zip_equal(results, resultTypes))
+      if (!recut(pieces, types))
+        return failure();
+    rewriter.replaceOpWithMultiple(op, std::move(results));
+    return success();
+  }
+};
+
+/// Has the dialect of a constant build a constant for each piece.
+struct ShapeConstant final : ConversionPattern {
+  ShapeConstant(const TypeConverter &converter, MLIRContext *context)
+      : ConversionPattern(converter, MatchAnyOpTypeTag(), /*benefit=*/0,
+                          context) {}
+
+  LogicalResult
+  matchAndRewrite(Operation *op, ArrayRef<ValueRange> /*operands*/,
+                  ConversionPatternRewriter &rewriter) const override {
+    Attribute value;
+    SmallVector<Type> types;
+    if (!matchPattern(op, m_Constant(&value)) ||
+        failed(getTypeConverter()->convertTypes(op->getResultTypes(), types)))
+      return failure();
+
+    // An attribute without a type, such as poison, suits every piece.
+    SmallVector<Attribute> elements;
+    if (isa<TypedAttr>(value)) {
+      auto whole = dyn_cast<ElementsAttr>(value);
+      auto values = whole ? whole.tryGetValues<Attribute>() : std::nullopt;
+      if (!values)
+        return failure();
+      elements.assign(values->begin(), values->end());
+    }
+
+    SmallVector<Value> pieces;
+    for (auto [index, type] : llvm::enumerate(types)) {
+      Attribute part = value;
+      if (!elements.empty()) {
+        size_t lanes = getLaneCount(type);
+        auto slice = ArrayRef(elements).slice(index * lanes, lanes);
+        part = lanes == 1
+                   ? slice.front()
+                   : DenseElementsAttr::get(cast<VectorType>(type), slice);
+      }
+      Operation *piece = op->getDialect()->materializeConstant(
+          rewriter, part, type, op->getLoc());
+      if (!piece)
+        return failure();
+      pieces.push_back(piece->getResult(0));
+    }
+    rewriter.replaceOpWithMultiple(op, {pieces});
+    return success();
+  }
+};
+
+struct ChangeListener final : RewriterBase::Listener {
+  void notifyOperationModified(Operation *) override { changed = true; }
+  void notifyOperationErased(Operation *) override { changed = true; }
+
+  bool changed = false;
+};
+
+} // namespace
+
+static bool isPartOfSignature(Operation *op) {
+  return isa<FunctionOpInterface, CallOpInterface>(op) ||
+         (op->hasTrait<OpTrait::IsTerminator>() &&
+          op->getNumSuccessors() == 0 &&
+          isa<FunctionOpInterface>(op->getParentOp()));
+}
+
+static bool hasOnlyLegalTypes(Operation *op, const TypeConverter &converter) {
+  if (auto function = dyn_cast<FunctionOpInterface>(op))
+    return converter.isLegal(function.getArgumentTypes()) &&
+           converter.isLegal(function.getResultTypes());
+  return converter.isLegal(op);
+}
+
+FailureOr<bool> tospirv::shapeVectors(const Root &root,
+                                      const Inventory &inventory) {
+  if (llvm::none_of(inventory.types.keys(), [&](Type type) {
+        return isa<VectorType>(type) && !isNativeVector(type, root.targetEnv);
+      }))
+    return false;
+
+  MLIRContext *context = root.op->getContext();
+  ShapeConverter converter(root.targetEnv);
+  RewritePatternSet patterns(context);
+  patterns.add<ShapeElementwise, ShapeConstant>(converter, context);
+  // A dialect that is absent from the IR may still know how to recut pieces.
+  for (const auto *interface : root.filter(getLoadedInterfaces(context)))
+    interface->populateVectorShapingPatterns(converter, patterns);
+
+  // No op is illegal: one that cannot be cut stays, for Convert to explain.
+  ConversionTarget target(*context);
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) -> std::optional<bool> {
+        if (hasOnlyLegalTypes(op, converter) || !getInterface(op) ||
+            !root.isConverted(op->getName().getDialectNamespace()))
+          return true;
+        if (isPartOfSignature(op) ? root.options.runSignatureConversion
+                                  : root.options.runVectorUnrolling)
+          return std::nullopt;
+        return true;
+      });
+
+  ChangeListener listener;
+  ConversionConfig config;
+  config.listener = &listener;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  if (failed(applyPartialConversion(root.getChildren(), target,
+                                    std::move(patterns), config)))
+    return failure();
+  return listener.changed;
+}

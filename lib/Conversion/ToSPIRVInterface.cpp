@@ -1,0 +1,95 @@
+//===- ToSPIRVInterface.cpp - Gathering from dialects ---------------------===//
+
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+
+#include "Conversion/Inventory.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+Inventory::Inventory(Operation *root) : root(root) {
+  llvm::SmallSetVector<Attribute, 8> attributes;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != root)
+      ops.push_back(op);
+    if (Dialect *dialect = op->getDialect())
+      dialects.insert(dialect);
+    if (!op->getRawDictionaryAttrs().empty())
+      attributes.insert(op->getRawDictionaryAttrs());
+    for (Value result : op->getResults())
+      types.try_emplace(result.getType(), op);
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (Value argument : block.getArguments())
+          types.try_emplace(argument.getType(), op);
+  });
+  for (Type type : types.keys())
+    attributes.insert(TypeAttr::get(type));
+  addDialectsOf(attributes.getArrayRef());
+}
+
+void Inventory::addInherentAttributes() {
+  SmallVector<Attribute> attributes = {root->getAttrDictionary()};
+  for (Operation *op : ops)
+    attributes.push_back(op->getAttrDictionary());
+  addDialectsOf(attributes);
+}
+
+void Inventory::addDialectsOf(ArrayRef<Attribute> attributes) {
+  AttrTypeWalker walker;
+  walker.addWalk([&](Attribute attr) { dialects.insert(&attr.getDialect()); });
+  walker.addWalk([&](Type type) { dialects.insert(&type.getDialect()); });
+  for (Attribute attribute : attributes)
+    walker.walk(attribute);
+}
+
+Interfaces Inventory::getInterfaces() const {
+  Interfaces interfaces = getLoadedInterfaces(root->getContext());
+  llvm::erase_if(interfaces, [&](const ConvertToSPIRVPatternInterface *each) {
+    return !dialects.contains(each->getDialect());
+  });
+  return interfaces;
+}
+
+Interfaces tospirv::getLoadedInterfaces(MLIRContext *context) {
+  Interfaces interfaces;
+  // The context sorts its dialects by name.
+  for (Dialect *dialect : context->getLoadedDialects())
+    if (auto *interface = dyn_cast<ConvertToSPIRVPatternInterface>(dialect))
+      interfaces.push_back(interface);
+  return interfaces;
+}
+
+const ConvertToSPIRVPatternInterface *tospirv::getInterface(Operation *op) {
+  Dialect *dialect = op->getDialect();
+  return dialect ? dyn_cast<ConvertToSPIRVPatternInterface>(dialect) : nullptr;
+}
+
+void mlir::populateConversionTargetFromOperation(
+    Operation *root, ConversionTarget &target,
+    SPIRVTypeConverter &typeConverter, RewritePatternSet &patterns) {
+  Inventory inventory(root);
+  inventory.addInherentAttributes();
+  for (const auto *interface : inventory.getInterfaces())
+    interface->populateConvertToSPIRVConversionPatterns(target, typeConverter,
+                                                        patterns);
+}
+
+bool tospirv::isNativeScalar(Type type, const spirv::TargetEnv &targetEnv) {
+  using spirv::Capability;
+  if (type.isIndex() || type.isInteger(1) || type.isInteger(32) || type.isF32())
+    return true;
+  return (type.isInteger(8) && targetEnv.allows(Capability::Int8)) ||
+         (type.isInteger(16) && targetEnv.allows(Capability::Int16)) ||
+         (type.isInteger(64) && targetEnv.allows(Capability::Int64)) ||
+         (type.isF16() && targetEnv.allows(Capability::Float16)) ||
+         (type.isF64() && targetEnv.allows(Capability::Float64));
+}
+
+bool tospirv::isNativeVector(Type type, const spirv::TargetEnv &targetEnv) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector && vector.getRank() == 1 && !vector.isScalable() &&
+         vector.getDimSize(0) >= 2 && vector.getDimSize(0) <= 4 &&
+         isNativeScalar(vector.getElementType(), targetEnv);
+}

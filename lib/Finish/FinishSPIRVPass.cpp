@@ -1,0 +1,237 @@
+//===- FinishSPIRVPass.cpp - Make SPIR-V modules ready to run -------------===//
+
+#include "ConvertToSPIRV/FinishSPIRVPass.h"
+
+#include "Conversion/Requirements.h"
+#include "Finish/Finish.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/IR/Threading.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include <set>
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+
+/// What an entry point and the functions that it calls use.
+struct CallTree {
+  CallTree(spirv::EntryPointOp entry, const SymbolTable &symbols);
+
+  spirv::EntryPointOp entry;
+  SetVector<Operation *> functions;
+  SetVector<spirv::GlobalVariableOp> variables;
+  std::set<int32_t> floatWidths;
+};
+
+class FinishSPIRVPass final
+    : public PassWrapper<FinishSPIRVPass, OperationPass<>> {
+public:
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FinishSPIRVPass)
+
+  FinishSPIRVPass(const FinishSPIRVPass &other) : PassWrapper(other) {}
+  explicit FinishSPIRVPass(const FinishSPIRVPassOptions &options) {
+    validate = options.validate;
+  }
+
+  StringRef getName() const override { return "FinishSPIRVPass"; }
+  StringRef getArgument() const override { return "finish-spirv"; }
+  StringRef getDescription() const override {
+    return "Lower the ABI of SPIR-V modules, deduce their requirements and "
+           "validate them";
+  }
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<spirv::SPIRVDialect>();
+  }
+  void runOnOperation() override;
+
+private:
+  Option<bool> validate{*this, "validate", llvm::cl::init(true),
+                        llvm::cl::desc("Check each module with SPIRV-Tools")};
+};
+
+} // namespace
+
+CallTree::CallTree(spirv::EntryPointOp entry, const SymbolTable &symbols)
+    : entry(entry) {
+  auto addFunction = [&](StringRef name) {
+    if (Operation *function = symbols.lookup(name))
+      functions.insert(function);
+  };
+  addFunction(entry.getFn());
+  // The list grows as the walk meets calls.
+  for (size_t next = 0; next != functions.size();)
+    functions[next++]->walk([&](Operation *op) {
+      if (auto call = dyn_cast<spirv::FunctionCallOp>(op))
+        addFunction(call.getCallee());
+      else if (auto address = dyn_cast<spirv::AddressOfOp>(op))
+        variables.insert(
+            symbols.lookup<spirv::GlobalVariableOp>(address.getVariable()));
+      for (Value result : op->getResults())
+        if (Type type = getElementTypeOrSelf(result);
+            isa<Float16Type, Float32Type, Float64Type>(type))
+          floatWidths.insert(
+              static_cast<int32_t>(type.getIntOrFloatBitWidth()));
+    });
+}
+
+static void eraseDeadOps(spirv::ModuleOp module) {
+  module->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+    if (op->getNumResults() != 0 && isOpTriviallyDead(op))
+      op->erase();
+  });
+}
+
+/// Erases the functions that nothing can call. They may well be invalid, as
+/// when they take a pointer to a buffer.
+static void eraseDeadFunctions(spirv::ModuleOp module,
+                               ArrayRef<CallTree> trees) {
+  auto functions = module.getOps<spirv::FuncOp>();
+  if (trees.empty() || llvm::any_of(functions, [](spirv::FuncOp function) {
+        return function.getLinkageAttributes().has_value();
+      }))
+    return;
+  DenseSet<Operation *> live;
+  for (const CallTree &tree : trees)
+    live.insert_range(tree.functions);
+  for (spirv::FuncOp function : llvm::make_early_inc_range(functions))
+    if (!live.contains(function))
+      function.erase();
+}
+
+/// Without this mode a driver may assume that no value is NaN or infinite.
+static void preserveSpecialFloats(spirv::ModuleOp module,
+                                  ArrayRef<CallTree> trees) {
+  constexpr auto kMode = spirv::ExecutionMode::SignedZeroInfNanPreserve;
+  DenseSet<StringRef> stated;
+  for (auto mode : module.getOps<spirv::ExecutionModeOp>())
+    if (mode.getExecutionMode() == kMode)
+      stated.insert(mode.getFn());
+  auto builder = OpBuilder::atBlockEnd(module.getBody());
+  for (const CallTree &tree : trees) {
+    spirv::EntryPointOp entry = tree.entry;
+    if (!stated.contains(entry.getFn()))
+      for (int32_t width : tree.floatWidths)
+        spirv::ExecutionModeOp::create(builder, entry.getLoc(), entry.getFn(),
+                                       kMode, builder.getI32ArrayAttr(width));
+  }
+}
+
+/// Adds what `op` needs although conversion may create it on any target.
+static bool addLateRequirements(Operation *op, Requirements &requirements) {
+  if (auto select = dyn_cast<spirv::SelectOp>(op))
+    if (!isa<VectorType>(select.getCondition().getType()) &&
+        isa<spirv::CompositeType>(select.getType()))
+      return requirements.add(spirv::Version::V_1_4);
+  if (op->getDiscardableAttr("no_signed_wrap") ||
+      op->getDiscardableAttr("no_unsigned_wrap"))
+    return requirements.add(
+        spirv::Extension::SPV_KHR_no_integer_wrap_decoration);
+  return true;
+}
+
+static LogicalResult deduceRequirements(spirv::ModuleOp module,
+                                        Requirements &requirements) {
+  WalkResult result = module->walk([&](Operation *op) {
+    if (requirements.add(op) && addLateRequirements(op, requirements))
+      return WalkResult::advance();
+    InFlightDiagnostic error = emitError(op->getLoc());
+    error << "'" << op->getName() << "' ";
+    if (requirements.getMissing().empty())
+      error << "uses a type that SPIR-V does not have";
+    else
+      error << "needs " << requirements.getMissing()
+            << ", which the target lacks";
+    return WalkResult::interrupt();
+  });
+  return failure(result.wasInterrupted());
+}
+
+/// Before 1.4 an entry point may list only inputs and outputs, and from then on
+/// it must list every variable that it uses.
+static void listInterface(const CallTree &tree, spirv::Version version) {
+  SmallVector<Attribute> names;
+  for (spirv::GlobalVariableOp variable : tree.variables)
+    if (version >= spirv::Version::V_1_4 ||
+        variable.storageClass() == spirv::StorageClass::Input ||
+        variable.storageClass() == spirv::StorageClass::Output)
+      names.push_back(SymbolRefAttr::get(variable));
+  spirv::EntryPointOp entry = tree.entry;
+  entry.setInterfaceAttr(ArrayAttr::get(entry.getContext(), names));
+}
+
+/// The stated target, or else what the module itself claims to require.
+static spirv::TargetEnvAttr getTarget(spirv::ModuleOp module) {
+  if (spirv::TargetEnvAttr target = spirv::lookupTargetEnv(module))
+    return target;
+  if (std::optional<spirv::VerCapExtAttr> triple = module.getVceTriple())
+    return spirv::TargetEnvAttr::get(
+        *triple, spirv::getDefaultResourceLimits(module.getContext()));
+  // Upstream's default target has no storage buffers, so no kernel could use
+  // it.
+  return spirv::TargetEnvAttr::get(
+      spirv::VerCapExtAttr::get(
+          spirv::Version::V_1_0, spirv::Capability::Shader,
+          spirv::Extension::SPV_KHR_storage_buffer_storage_class,
+          module.getContext()),
+      spirv::getDefaultResourceLimits(module.getContext()));
+}
+
+static LogicalResult finish(spirv::ModuleOp module) {
+  spirv::TargetEnv targetEnv(getTarget(module));
+  if (failed(lowerABI(module, targetEnv)))
+    return failure();
+  eraseDeadOps(module);
+
+  SymbolTable symbols(module);
+  SmallVector<CallTree, 1> trees;
+  for (auto entry : module.getOps<spirv::EntryPointOp>())
+    trees.emplace_back(entry, symbols);
+  eraseDeadFunctions(module, trees);
+  if (targetEnv.allows(spirv::Capability::SignedZeroInfNanPreserve))
+    preserveSpecialFloats(module, trees);
+
+  // An author who states requirements may know of some that no op shows.
+  Requirements requirements(targetEnv);
+  if (std::optional<spirv::VerCapExtAttr> stated = module.getVceTriple()) {
+    requirements.add(stated->getVersion());
+    for (spirv::Capability capability : stated->getCapabilities())
+      requirements.add(capability);
+    for (spirv::Extension extension : stated->getExtensions())
+      requirements.add(extension);
+  }
+  if (failed(deduceRequirements(module, requirements)))
+    return failure();
+  module.setVceTripleAttr(requirements.getAttr());
+  for (const CallTree &tree : trees)
+    listInterface(tree, requirements.getVersion());
+  return success();
+}
+
+void FinishSPIRVPass::runOnOperation() {
+  SmallVector<spirv::ModuleOp> modules;
+  getOperation()->walk<WalkOrder::PreOrder>([&](spirv::ModuleOp module) {
+    modules.push_back(module);
+    return WalkResult::skip();
+  });
+  if (failed(failableParallelForEach(
+          &getContext(), modules, [&](spirv::ModuleOp module) {
+            return success(
+                succeeded(finish(module)) &&
+                (!validate || succeeded(serializeAndValidate(module))));
+          })))
+    signalPassFailure();
+}
+
+std::unique_ptr<Pass>
+tospirv::createFinishSPIRVPass(const FinishSPIRVPassOptions &options) {
+  return std::make_unique<FinishSPIRVPass>(options);
+}
+
+void tospirv::registerFinishSPIRVPass() {
+  registerPass([] { return createFinishSPIRVPass(); });
+}

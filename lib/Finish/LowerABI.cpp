@@ -1,0 +1,262 @@
+//===- LowerABI.cpp - Kernel arguments to interface variables -------------===//
+//
+// Unlike upstream's spirv-lower-abi-attrs, this gathers push constants into one
+// block without a binding, and marks buffers as read-only or aliased.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Finish/Finish.h"
+
+#include "mlir/Dialect/SPIRV/Utils/LayoutUtils.h"
+#include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+
+/// Replaces the arguments of one kernel by global variables.
+class ArgumentLowering {
+public:
+  ArgumentLowering(spirv::FuncOp kernel, SymbolTable &symbols)
+      : kernel(kernel), symbols(symbols),
+        builder(OpBuilder::atBlockBegin(&kernel.front())) {}
+
+  LogicalResult run();
+
+private:
+  struct PushConstant {
+    BlockArgument argument;
+    uint32_t offset;
+  };
+
+  LogicalResult addPushConstant(BlockArgument argument, int64_t offset);
+  LogicalResult lowerBuffer(BlockArgument argument,
+                            spirv::InterfaceVarABIAttr abi);
+  LogicalResult lowerPushConstants();
+  void markAliases();
+
+  spirv::GlobalVariableOp createVariable(Type type, const Twine &suffix);
+  Value loadMember(Value block, int32_t index);
+  InFlightDiagnostic emitArgumentError(BlockArgument argument);
+
+  spirv::FuncOp kernel;
+  SymbolTable &symbols;
+  OpBuilder builder;
+  SmallVector<PushConstant> pushConstants;
+  llvm::MapVector<std::pair<uint32_t, uint32_t>, SmallVector<Operation *>>
+      bindings;
+};
+
+} // namespace
+
+static std::string getAttrName(spirv::Decoration decoration) {
+  return llvm::convertToSnakeFromCamelCase(stringifyDecoration(decoration));
+}
+
+/// The size of a scalar or vector; nothing for a boolean, which has no layout.
+static std::optional<int64_t> getSizeInBytes(Type type) {
+  auto spirvType = dyn_cast<spirv::SPIRVType>(type);
+  if (!spirvType || !spirvType.isScalarOrVector())
+    return std::nullopt;
+  return spirvType.getSizeInBytes();
+}
+
+InFlightDiagnostic ArgumentLowering::emitArgumentError(BlockArgument argument) {
+  return emitError(kernel.getLoc())
+         << "argument " << argument.getArgNumber() << " of kernel '"
+         << kernel.getName() << "' ";
+}
+
+spirv::GlobalVariableOp ArgumentLowering::createVariable(Type type,
+                                                         const Twine &suffix) {
+  OpBuilder moduleBuilder(kernel);
+  auto variable = spirv::GlobalVariableOp::create(
+      moduleBuilder, kernel.getLoc(), type, (kernel.getName() + suffix).str());
+  symbols.insert(variable);
+  return variable;
+}
+
+Value ArgumentLowering::loadMember(Value block, int32_t index) {
+  Location loc = kernel.getLoc();
+  Value position = spirv::ConstantOp::create(builder, loc, builder.getI32Type(),
+                                             builder.getI32IntegerAttr(index));
+  Value member = spirv::AccessChainOp::create(builder, loc, block, position);
+  return spirv::LoadOp::create(builder, loc, member);
+}
+
+LogicalResult ArgumentLowering::addPushConstant(BlockArgument argument,
+                                                int64_t offset) {
+  if (!getSizeInBytes(argument.getType()))
+    return emitArgumentError(argument)
+           << "is a push constant, so it must be a number or a vector, not "
+           << argument.getType();
+  if (!llvm::isUInt<16>(offset))
+    return emitArgumentError(argument)
+           << "has the push-constant offset " << offset
+           << ", which is not between 0 and 65535";
+  pushConstants.push_back({argument, static_cast<uint32_t>(offset)});
+  return success();
+}
+
+LogicalResult ArgumentLowering::lowerBuffer(BlockArgument argument,
+                                            spirv::InterfaceVarABIAttr abi) {
+  auto type = dyn_cast<spirv::PointerType>(argument.getType());
+  bool isValue = getSizeInBytes(argument.getType()).has_value();
+  if (isValue)
+    type = spirv::PointerType::get(
+        spirv::StructType::get(argument.getType(), /*offsetInfo=*/0),
+        abi.getStorageClass().value_or(spirv::StorageClass::StorageBuffer));
+  if (!type || !llvm::is_contained({spirv::StorageClass::StorageBuffer,
+                                    spirv::StorageClass::Uniform,
+                                    spirv::StorageClass::UniformConstant,
+                                    spirv::StorageClass::PushConstant},
+                                   type.getStorageClass()))
+    return emitArgumentError(argument)
+           << "has the type " << argument.getType()
+           << ", which cannot be bound; pass a number or a buffer";
+
+  // Hand-written modules may leave the layout to this step.
+  auto block = dyn_cast<spirv::StructType>(type.getPointeeType());
+  if (block && !block.hasOffset())
+    if (spirv::StructType laidOut = VulkanLayoutUtils::decorateType(block))
+      type = spirv::PointerType::get(laidOut, type.getStorageClass());
+
+  unsigned index = argument.getArgNumber();
+  spirv::GlobalVariableOp variable =
+      createVariable(type, "_arg_" + Twine(index));
+  if (type.getStorageClass() != spirv::StorageClass::PushConstant) {
+    variable.setDescriptorSet(abi.getDescriptorSet());
+    variable.setBinding(abi.getBinding());
+    bindings[{abi.getDescriptorSet(), abi.getBinding()}].push_back(variable);
+  }
+  if (kernel.getArgAttr(index, kReadOnlyAttrName))
+    variable->setAttr(getAttrName(spirv::Decoration::NonWritable),
+                      builder.getUnitAttr());
+
+  if (argument.use_empty())
+    return success();
+  Value address =
+      spirv::AddressOfOp::create(builder, kernel.getLoc(), variable);
+  argument.replaceAllUsesWith(isValue ? loadMember(address, 0) : address);
+  return success();
+}
+
+LogicalResult ArgumentLowering::lowerPushConstants() {
+  if (pushConstants.empty())
+    return success();
+  llvm::sort(pushConstants, [](PushConstant a, PushConstant b) {
+    return std::pair(a.offset, a.argument.getArgNumber()) <
+           std::pair(b.offset, b.argument.getArgNumber());
+  });
+  SmallVector<Type> types;
+  SmallVector<uint32_t> offsets;
+  int64_t end = 0;
+  for (auto [argument, offset] : pushConstants) {
+    if (offset < end)
+      return emitArgumentError(argument)
+             << "overlaps another push constant at offset " << offset;
+    end = offset + getSizeInBytes(argument.getType()).value_or(0);
+    types.push_back(argument.getType());
+    offsets.push_back(offset);
+  }
+
+  spirv::GlobalVariableOp variable = createVariable(
+      spirv::PointerType::get(spirv::StructType::get(types, offsets),
+                              spirv::StorageClass::PushConstant),
+      "_push_constants");
+  Value block = spirv::AddressOfOp::create(builder, kernel.getLoc(), variable);
+  for (auto [index, member] : llvm::enumerate(pushConstants))
+    member.argument.replaceAllUsesWith(
+        loadMember(block, static_cast<int32_t>(index)));
+  return success();
+}
+
+/// A driver assumes that two variables do not overlap unless both say so.
+void ArgumentLowering::markAliases() {
+  auto isReadOnly = [](Operation *variable) {
+    return variable->hasAttr(getAttrName(spirv::Decoration::NonWritable));
+  };
+  for (ArrayRef<Operation *> variables : llvm::make_second_range(bindings)) {
+    if (variables.size() == 1 || llvm::all_of(variables, isReadOnly))
+      continue;
+    for (Operation *variable : variables)
+      variable->setAttr(getAttrName(spirv::Decoration::Aliased),
+                        builder.getUnitAttr());
+  }
+}
+
+LogicalResult ArgumentLowering::run() {
+  int64_t nextOffset = 0;
+  for (BlockArgument argument : kernel.getArguments()) {
+    unsigned index = argument.getArgNumber();
+    auto abi = kernel.getArgAttrOfType<spirv::InterfaceVarABIAttr>(
+        index, spirv::getInterfaceVarABIAttrName());
+    auto offset = kernel.getArgAttrOfType<IntegerAttr>(
+        index, kPushConstantOffsetAttrName);
+    if (!abi && !offset)
+      return emitArgumentError(argument)
+             << "has neither " << spirv::getInterfaceVarABIAttrName() << " nor "
+             << kPushConstantOffsetAttrName;
+
+    if (!offset && abi.getStorageClass() != spirv::StorageClass::PushConstant) {
+      if (failed(lowerBuffer(argument, abi)))
+        return failure();
+      continue;
+    }
+    int64_t size = getSizeInBytes(argument.getType()).value_or(1);
+    int64_t start = offset
+                        ? offset.getValue().getSExtValue()
+                        : llvm::alignTo(nextOffset, llvm::PowerOf2Ceil(size));
+    if (failed(addPushConstant(argument, start)))
+      return failure();
+    nextOffset = std::max(nextOffset, start + size);
+  }
+  if (failed(lowerPushConstants()))
+    return failure();
+  markAliases();
+  return kernel.eraseArguments(BitVector(kernel.getNumArguments(), true));
+}
+
+LogicalResult tospirv::lowerABI(spirv::ModuleOp module,
+                                const spirv::TargetEnv &targetEnv) {
+  SymbolTable symbols(module);
+  auto builder = OpBuilder::atBlockEnd(module.getBody());
+  bool isShader = module.getMemoryModel() != spirv::MemoryModel::OpenCL;
+  for (spirv::FuncOp kernel : module.getOps<spirv::FuncOp>()) {
+    auto abi = kernel->getAttrOfType<spirv::EntryPointABIAttr>(
+        spirv::getEntryPointABIAttrName());
+    if (!abi)
+      continue;
+    Location loc = kernel.getLoc();
+    if (kernel.isExternal())
+      return emitError(loc)
+             << "kernel '" << kernel.getName() << "' has no body";
+    if (isShader && failed(ArgumentLowering(kernel, symbols).run()))
+      return failure();
+
+    spirv::EntryPointOp::create(builder, loc,
+                                isShader ? spirv::ExecutionModel::GLCompute
+                                         : spirv::ExecutionModel::Kernel,
+                                kernel, {});
+    if (DenseI32ArrayAttr size = abi.getWorkgroupSize()) {
+      if (size.size() > 3 ||
+          llvm::any_of(size.asArrayRef(), [](int32_t n) { return n < 1; }))
+        return emitError(loc)
+               << "the workgroup size of kernel '" << kernel.getName()
+               << "' must be up to three positive numbers";
+      SmallVector<int32_t, 3> sizes(size.asArrayRef());
+      sizes.resize(3, 1);
+      spirv::ExecutionModeOp::create(builder, loc, kernel,
+                                     spirv::ExecutionMode::LocalSize, sizes);
+    }
+    // Vulkan takes the subgroup size when the pipeline is created.
+    if (std::optional<int> size = abi.getSubgroupSize();
+        size && targetEnv.allows(spirv::Capability::SubgroupDispatch))
+      spirv::ExecutionModeOp::create(builder, loc, kernel,
+                                     spirv::ExecutionMode::SubgroupSize, *size);
+    kernel->removeAttr(spirv::getEntryPointABIAttrName());
+  }
+  return success();
+}

@@ -1,0 +1,24 @@
+//===- tospirv-opt.cpp - mlir-opt with this project's passes --------------===//
+
+#include "ConvertToSPIRV/AllExtensions.h"
+#include "ConvertToSPIRV/ConvertToSPIRVPass.h"
+#include "ConvertToSPIRV/FinishSPIRVPass.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+
+using namespace mlir;
+
+int main(int argc, char **argv) {
+  registerAllPasses();
+  registerConvertToSPIRVPass();
+  tospirv::registerFinishSPIRVPass();
+
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  mlir::registerAllExtensions(registry);
+  tospirv::registerAllExtensions(registry);
+  return asMainReturnCode(
+      MlirOptMain(argc, argv, "MLIR to SPIR-V optimizer driver\n", registry));
+}
