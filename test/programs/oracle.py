@@ -22,7 +22,7 @@ from spec import DTYPES, Array, BrokenProgram
 
 LLVM_BIN = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
 ENTRY = "oracle_entry"
-TIMEOUT_SECONDS = 600
+TIMEOUT_SECONDS = 120
 
 # These ops have no lowering to loops that is reachable from a pass.
 DECOMPOSE = """
@@ -48,6 +48,9 @@ module attributes {transform.with_named_sequence} {
 """
 
 PASSES = [
+    # With copy-before-write, MLIR 22.1.8 reads memory that is not its own when it
+    # bufferizes a call on tensors, and crashes or hangs at random. Leave no call.
+    "--inline=default-pipeline=",
     "--transform-interpreter",
     "--convert-elementwise-to-linalg",
     "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
