@@ -8,6 +8,7 @@ function(tospirv_has_numpy result python)
 endfunction()
 find_program(TOSPIRV_PYTHON python3 VALIDATOR tospirv_has_numpy REQUIRED
   DOC "A Python with numpy, for the tests")
+find_program(TOSPIRV_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
