@@ -1,15 +1,95 @@
 //===- FuncToSPIRV.cpp - The func extension -------------------------------===//
+//
+// A SPIR-V function has at most one result, so several travel as a struct.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Func/FuncToSPIRV.h"
 
+#include "Calls.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Conversion/FuncToSPIRV/FuncToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Func/Transforms/FuncConversions.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
 using namespace mlir;
 
+/// The struct for several `results`; null for fewer, or if one has no SPIR-V
+/// type.
+static Type getResultStruct(const TypeConverter &converter, TypeRange results) {
+  SmallVector<Type> members;
+  if (results.size() < 2 || failed(converter.convertTypes(results, members)))
+    return {};
+  return spirv::StructType::get(members);
+}
+
 namespace {
+
+struct ConvertFuncWithResults final : OpConversionPattern<func::FuncOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(func::FuncOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    const TypeConverter &converter = *getTypeConverter();
+    Type result = getResultStruct(converter, op.getResultTypes());
+    SmallVector<Type> inputs;
+    if (!result ||
+        failed(converter.convertTypes(op.getArgumentTypes(), inputs)))
+      return failure();
+    auto function =
+        spirv::FuncOp::create(rewriter, op.getLoc(), op.getName(),
+                              rewriter.getFunctionType(inputs, result));
+    function->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+    function.setArgAttrsAttr(op.getArgAttrsAttr());
+    function.setVisibility(op.getVisibility());
+    rewriter.inlineRegionBefore(op.getBody(), function.getBody(),
+                                function.end());
+    if (failed(rewriter.convertRegionTypes(&function.getBody(), converter)))
+      return failure();
+    rewriter.eraseOp(op);
+    return success();
+  }
+};
+
+struct ConvertReturnOfResults final : OpConversionPattern<func::ReturnOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(func::ReturnOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Type type = getResultStruct(*getTypeConverter(), op.getOperandTypes());
+    if (!type)
+      return failure();
+    Value results = spirv::CompositeConstructOp::create(
+        rewriter, op.getLoc(), type, adaptor.getOperands());
+    rewriter.replaceOpWithNewOp<spirv::ReturnValueOp>(op, results);
+    return success();
+  }
+};
+
+struct ConvertCallWithResults final : OpConversionPattern<func::CallOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(func::CallOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Type type = getResultStruct(*getTypeConverter(), op.getResultTypes());
+    if (!type)
+      return failure();
+    auto call = spirv::FunctionCallOp::create(
+        rewriter, op.getLoc(), type, adaptor.getOperands(),
+        rewriter.getNamedAttr("callee", op.getCalleeAttr()));
+    SmallVector<Value> results;
+    for (int32_t index : llvm::seq(static_cast<int32_t>(op.getNumResults())))
+      results.push_back(spirv::CompositeExtractOp::create(
+          rewriter, op.getLoc(), call.getReturnValue(), index));
+    rewriter.replaceOp(op, results);
+    return success();
+  }
+};
 
 struct FuncToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
@@ -18,11 +98,35 @@ struct FuncToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     context->loadDialect<spirv::SPIRVDialect>();
   }
 
+  LogicalResult
+  prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
+              function_ref<bool(StringRef)> isConverted) const override {
+    return tospirv::prepareCalls(root);
+  }
+
+  void
+  populateVectorShapingPatterns(TypeConverter &typeConverter,
+                                RewritePatternSet &patterns) const override {
+    populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(
+        patterns, typeConverter);
+    populateCallOpTypeConversionPattern(patterns, typeConverter);
+    populateReturnOpTypeConversionPattern(patterns, typeConverter);
+  }
+
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    populateFuncToSPIRVPatterns(typeConverter, patterns);
     populateBuiltinFuncToSPIRVPatterns(typeConverter, patterns);
+    populateFuncToSPIRVPatterns(typeConverter, patterns);
+    patterns.add<ConvertFuncWithResults, ConvertReturnOfResults,
+                 ConvertCallWithResults>(typeConverter, patterns.getContext());
+  }
+
+  std::string explainFailure(Operation *op,
+                             const spirv::TargetEnv &targetEnv) const override {
+    if (isa<func::ConstantOp, func::CallIndirectOp>(op))
+      return "a shader has no function pointers; call the function by name";
+    return {};
   }
 };
 

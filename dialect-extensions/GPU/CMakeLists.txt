@@ -1,3 +1,5 @@
 tospirv_add_mlir_library(GPU
+  Exchanges.cpp
   GPUToSPIRV.cpp
+  Subgroups.cpp
   LINK ConvertToSPIRV::Interface)

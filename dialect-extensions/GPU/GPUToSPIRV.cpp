@@ -3,11 +3,206 @@
 #include "ConvertToSPIRV/GPU/GPUToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Patterns.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
+
+static spirv::EntryPointABIAttr getEntryPointABI(Operation *function) {
+  return function->getAttrOfType<spirv::EntryPointABIAttr>(
+      spirv::getEntryPointABIAttrName());
+}
+
+DenseI32ArrayAttr tospirv::findWorkgroupSize(Operation *op) {
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  if (!function)
+    return {};
+  if (spirv::EntryPointABIAttr abi = getEntryPointABI(function))
+    return abi.getWorkgroupSize();
+  DenseI32ArrayAttr shared;
+  for (Operation &sibling : *function->getBlock()) {
+    spirv::EntryPointABIAttr abi = getEntryPointABI(&sibling);
+    if (!abi)
+      continue;
+    if (shared && shared != abi.getWorkgroupSize())
+      return {};
+    shared = abi.getWorkgroupSize();
+  }
+  return shared;
+}
+
+/// Replaces the attributions of `function` by allocations.
+static void allocateAttributions(gpu::GPUFuncOp function) {
+  Block &entry = function.front();
+  unsigned first = function.getNumArguments();
+  if (entry.getNumArguments() == first)
+    return;
+  auto builder = OpBuilder::atBlockBegin(&entry);
+  for (BlockArgument memory : entry.getArguments().drop_front(first)) {
+    auto type = cast<MemRefType>(memory.getType());
+    Value allocation;
+    if (memory.getArgNumber() < function.getFirstPrivateAttributionIndex())
+      allocation = memref::AllocOp::create(builder, memory.getLoc(), type);
+    else
+      allocation = memref::AllocaOp::create(builder, memory.getLoc(), type);
+    memory.replaceAllUsesWith(allocation);
+  }
+  entry.eraseArguments(first, entry.getNumArguments() - first);
+  function->removeAttr(gpu::GPUFuncOp::getNumWorkgroupAttributionsAttrName());
+  function.removeWorkgroupAttribAttrsAttr();
+  function.removePrivateAttribAttrsAttr();
+}
+
+static LogicalResult prepareFunction(gpu::GPUFuncOp function,
+                                     const spirv::TargetEnv &targetEnv) {
+  auto fail = [&] {
+    return emitError(function.getLoc())
+           << "cannot convert 'gpu.func' to SPIR-V: ";
+  };
+  for (BlockArgument memory :
+       function.front().getArguments().drop_front(function.getNumArguments())) {
+    auto type = cast<MemRefType>(memory.getType());
+    if (!type.hasStaticShape())
+      return fail() << "the size of the attribution " << type
+                    << " is unknown; give it a static shape";
+    if (!type.getMemorySpace() &&
+        memory.getArgNumber() < function.getFirstPrivateAttributionIndex())
+      return fail() << "the workgroup attribution " << type
+                    << " has no memory space; put it in "
+                       "#gpu.address_space<workgroup>";
+  }
+  allocateAttributions(function);
+  if (!function.isKernel())
+    return success();
+
+  // Cutting such a vector would shift the bindings of the later arguments.
+  for (Type type : function.getArgumentTypes())
+    if (auto vector = dyn_cast<VectorType>(type);
+        vector && vector.getNumElements() > 1 &&
+        !tospirv::isNativeVector(vector, targetEnv))
+      return fail() << "the kernel argument " << type
+                    << " is not a vector that the target has; pass it in a "
+                       "memref";
+  if (getEntryPointABI(function))
+    return success();
+  std::optional<ArrayRef<int32_t>> size = function.getKnownBlockSize();
+  if (!size)
+    return fail() << "the workgroup size of kernel '" << function.getName()
+                  << "' is unknown; give it spirv.entry_point_abi or "
+                     "known_block_size";
+  function->setAttr(spirv::getEntryPointABIAttrName(),
+                    spirv::getEntryPointABIAttr(function.getContext(), *size));
+  return success();
+}
+
+namespace {
+
+/// Unlike upstream's pattern, this one takes functions that are not kernels,
+/// and kernels of which only some arguments have a binding.
+struct ConvertFunc final : OpConversionPattern<gpu::GPUFuncOp> {
+  using Base::Base;
+
+  /// Binds each argument that states no ABI to its position, in set 0.
+  static void addDefaultBindings(gpu::GPUFuncOp op, spirv::FuncOp kernel) {
+    StringRef name = spirv::getInterfaceVarABIAttrName();
+    SmallVector<DictionaryAttr> all;
+    for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+      NamedAttrList attributes = op.getArgAttrDict(index);
+      std::optional<spirv::StorageClass> storage;
+      if (cast<spirv::SPIRVType>(type).isScalarOrVector())
+        storage = spirv::StorageClass::StorageBuffer;
+      if (!attributes.get(name) &&
+          !attributes.get("tospirv.push_constant_offset"))
+        attributes.set(name, spirv::getInterfaceVarABIAttr(0, index, storage,
+                                                           op.getContext()));
+      all.push_back(attributes.getDictionary(op.getContext()));
+    }
+    kernel.setAllArgAttrs(all);
+  }
+
+  LogicalResult
+  matchAndRewrite(gpu::GPUFuncOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    const auto &converter = *getTypeConverter<SPIRVTypeConverter>();
+    SmallVector<Type> inputs, results;
+    if (op.front().getNumArguments() != op.getNumArguments() ||
+        failed(converter.convertTypes(op.getArgumentTypes(), inputs)) ||
+        failed(converter.convertTypes(op.getResultTypes(), results)) ||
+        results.size() > 1 || (op.isKernel() && !getEntryPointABI(op)))
+      return failure();
+
+    auto function =
+        spirv::FuncOp::create(rewriter, op.getLoc(), op.getName(),
+                              rewriter.getFunctionType(inputs, results));
+    for (NamedAttribute attribute : op->getDialectAttrs())
+      if (attribute.getNameDialect() != op->getDialect())
+        function->setAttr(attribute.getName(), attribute.getValue());
+    function.setArgAttrsAttr(op.getArgAttrsAttr());
+    if (op.isKernel() &&
+        spirv::needsInterfaceVarABIAttrs(converter.getTargetEnv()))
+      addDefaultBindings(op, function);
+
+    rewriter.inlineRegionBefore(op.getBody(), function.getBody(),
+                                function.end());
+    if (failed(rewriter.convertRegionTypes(&function.getBody(), converter)))
+      return failure();
+    rewriter.eraseOp(op);
+    return success();
+  }
+};
+
+struct ConvertReturnOfValue final : OpConversionPattern<gpu::ReturnOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(gpu::ReturnOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (op.getNumOperands() != 1)
+      return failure();
+    rewriter.replaceOpWithNewOp<spirv::ReturnValueOp>(op,
+                                                      adaptor.getOperands()[0]);
+    return success();
+  }
+};
+
+/// A barrier orders all memory. Upstream's orders only workgroup memory.
+struct ConvertBarrier final : OpConversionPattern<gpu::BarrierOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(gpu::BarrierOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    using enum spirv::MemorySemantics;
+    bool isShader = getTypeConverter<SPIRVTypeConverter>()->allows(
+        spirv::Capability::Shader);
+    rewriter.replaceOpWithNewOp<spirv::ControlBarrierOp>(
+        op, spirv::Scope::Workgroup, spirv::Scope::Workgroup,
+        AcquireRelease | WorkgroupMemory |
+            (isShader ? UniformMemory : CrossWorkgroupMemory));
+    return success();
+  }
+};
+
+} // namespace
+
+/// In Vulkan the built-in for the workgroup size may only decorate a constant.
+static LogicalResult expandBlockDim(gpu::BlockDimOp op,
+                                    PatternRewriter &rewriter) {
+  DenseI32ArrayAttr sizes = tospirv::findWorkgroupSize(op);
+  if (!sizes)
+    return failure();
+  auto dimension = static_cast<int64_t>(op.getDimension());
+  rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(
+      op, dimension < sizes.size() ? sizes[dimension] : 1);
+  return success();
+}
 
 namespace {
 
@@ -15,17 +210,63 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    context->loadDialect<arith::ArithDialect, memref::MemRefDialect,
+                         scf::SCFDialect, spirv::SPIRVDialect,
+                         vector::VectorDialect>();
   }
 
   bool isConversionRoot(Operation *op) const override {
     return isa<gpu::GPUModuleOp>(op);
   }
 
+  LogicalResult
+  prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
+              function_ref<bool(StringRef)> isConverted) const override {
+    if (!isConversionRoot(root))
+      return success();
+    for (auto function : root->getRegion(0).getOps<gpu::GPUFuncOp>())
+      if (failed(prepareFunction(function, targetEnv)))
+        return failure();
+    return success();
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    patterns.add(expandBlockDim);
+    tospirv::populateExchangeExpansionPatterns(targetEnv, patterns);
+  }
+
+  void
+  populateVectorShapingPatterns(TypeConverter &typeConverter,
+                                RewritePatternSet &patterns) const override {
+    populateFunctionOpInterfaceTypeConversionPattern<gpu::GPUFuncOp>(
+        patterns, typeConverter);
+  }
+
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
     populateGPUToSPIRVPatterns(typeConverter, patterns);
+    populateMMAToSPIRVCoopMatrixTypeConversion(typeConverter);
+    populateGpuWMMAToSPIRVCoopMatrixKHRConversionPatterns(typeConverter,
+                                                          patterns);
+    tospirv::populateSubgroupConversionPatterns(typeConverter, patterns);
+    patterns.add<ConvertFunc, ConvertReturnOfValue, ConvertBarrier>(
+        typeConverter, patterns.getContext(), /*benefit=*/2);
+  }
+
+  std::string explainFailure(Operation *op,
+                             const spirv::TargetEnv &targetEnv) const override {
+    if (isa<gpu::BlockDimOp, gpu::AllReduceOp>(op))
+      return "the workgroup size is unknown here; use the op in a kernel that "
+             "states its size";
+    if (isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op))
+      return "a launch is host code; outline the kernels and set "
+             "convert-gpu-modules, which leaves the host alone";
+    if (isa<gpu::DynamicSharedMemoryOp>(op))
+      return "workgroup memory needs a static size; use a workgroup "
+             "attribution";
+    return {};
   }
 };
 

@@ -4,10 +4,29 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Conversion/IndexToSPIRV/IndexToSPIRV.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
+#include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 
 using namespace mlir;
+
+template <typename IndexOp, typename ArithOp>
+static LogicalResult expandBinary(IndexOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<ArithOp>(op, op.getLhs(), op.getRhs());
+  return success();
+}
+
+/// Casts of the types that may need emulation are left to the arith extension.
+template <typename IndexOp, typename ArithOp>
+static LogicalResult expandCast(IndexOp op, PatternRewriter &rewriter) {
+  Type integer =
+      op.getType().isIndex() ? op.getInput().getType() : op.getType();
+  if (!integer.isSignlessInteger() || integer.isInteger(32))
+    return failure();
+  rewriter.replaceOpWithNewOp<ArithOp>(op, op.getType(), op.getInput());
+  return success();
+}
 
 namespace {
 
@@ -15,7 +34,19 @@ struct IndexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    context->loadDialect<arith::ArithDialect, spirv::SPIRVDialect>();
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    // Upstream's ceildivs negates the smallest integer, its floordivs swaps the
+    // arms of a select, and its rems is an OpSRem, which Vulkan leaves
+    // undefined for negative operands.
+    patterns.add(expandBinary<index::CeilDivSOp, arith::CeilDivSIOp>);
+    patterns.add(expandBinary<index::FloorDivSOp, arith::FloorDivSIOp>);
+    patterns.add(expandBinary<index::RemSOp, arith::RemSIOp>);
+    patterns.add(expandCast<index::CastSOp, arith::IndexCastOp>);
+    patterns.add(expandCast<index::CastUOp, arith::IndexCastUIOp>);
   }
 
   void populateConvertToSPIRVConversionPatterns(
@@ -29,6 +60,5 @@ struct IndexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
 void mlir::index::registerConvertIndexToSPIRVInterface(
     DialectRegistry &registry) {
-  tospirv::attachInterface<index::IndexDialect, IndexToSPIRVInterface>(
-      registry);
+  tospirv::attachInterface<IndexDialect, IndexToSPIRVInterface>(registry);
 }

@@ -1,3 +1,8 @@
 tospirv_add_mlir_library(MemRef
+  Accesses.cpp
+  Flatten.cpp
+  Layouts.cpp
   MemRefToSPIRV.cpp
+  StorageClasses.cpp
+  Variables.cpp
   LINK ConvertToSPIRV::Interface)

@@ -3,31 +3,222 @@
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Layouts.h"
+#include "Phases.h"
 #include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Interfaces/ValueBoundsOpInterface.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
+using namespace mlir::tospirv;
+using spirv::StorageClass;
+
+/// Makes each kernel begin by copying in the initial values of the private
+/// globals, from constants.
+static void initializePrivateGlobals(Operation *root,
+                                     const spirv::TargetEnv &targetEnv) {
+  if (!root->hasTrait<OpTrait::SymbolTable>())
+    return;
+  Region &body = root->getRegion(0);
+  for (auto global : llvm::to_vector(body.getOps<memref::GlobalOp>())) {
+    std::optional<StorageClass> storage =
+        getStorageClass(global.getType().getMemorySpace(), targetEnv);
+    if (global.getConstant() || global.isExternal() ||
+        global.isUninitialized() ||
+        (storage != StorageClass::Private && storage != StorageClass::Function))
+      continue;
+    memref::GlobalOp constant;
+    for (auto kernel : body.getOps<FunctionOpInterface>()) {
+      if (kernel.isExternal() ||
+          !kernel->hasAttr(spirv::getEntryPointABIAttrName()))
+        continue;
+      if (!constant) {
+        constant = global.clone();
+        constant.setConstant(true);
+        constant.setSymName((global.getName() + "_initial").str());
+        SymbolTable(root).insert(constant, global->getIterator());
+        global.setInitialValueAttr(UnitAttr::get(root->getContext()));
+      }
+      auto b =
+          ImplicitLocOpBuilder::atBlockBegin(global.getLoc(), &kernel.front());
+      Value from =
+          memref::GetGlobalOp::create(b, global.getType(), constant.getName());
+      Value to =
+          memref::GetGlobalOp::create(b, global.getType(), global.getName());
+      memref::CopyOp::create(b, from, to);
+    }
+  }
+}
+
+/// Erases an op that means nothing without a heap or a cache to control.
+template <typename Op>
+static LogicalResult eraseHint(Op op, PatternRewriter &rewriter) {
+  rewriter.replaceOp(op, op->getOperands().take_front(op->getNumResults()));
+  return success();
+}
+
+/// Variables live as long as their function, so a scope adds nothing.
+static LogicalResult expandAllocaScope(memref::AllocaScopeOp op,
+                                       PatternRewriter &rewriter) {
+  Operation *terminator = op.getBodyRegion().front().getTerminator();
+  rewriter.inlineBlockBefore(&op.getBodyRegion().front(), op);
+  rewriter.replaceOp(op, terminator->getOperands());
+  rewriter.eraseOp(terminator);
+  return success();
+}
+
+static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
+  auto from = dyn_cast<MemRefType>(op.getSource().getType());
+  auto to = dyn_cast<MemRefType>(op.getTarget().getType());
+  if (!from || !to)
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  // The size of an argument is unknown, so ask the other side where possible.
+  SmallVector<Value> sizes;
+  for (int64_t dim : llvm::seq(from.getRank())) {
+    bool asksTarget =
+        from.isDynamicDim(dim) &&
+        (!to.isDynamicDim(dim) || isa<BlockArgument>(op.getSource()));
+    sizes.push_back(b.createOrFold<memref::DimOp>(
+        asksTarget ? op.getTarget() : op.getSource(), dim));
+  }
+  SmallVector<Value> zeros(sizes.size(), arith::ConstantIndexOp::create(b, 0));
+  SmallVector<Value> ones(sizes.size(), arith::ConstantIndexOp::create(b, 1));
+  scf::buildLoopNest(
+      rewriter, op.getLoc(), zeros, sizes, ones,
+      [&](OpBuilder &body, Location loc, ValueRange indices) {
+        Value element =
+            memref::LoadOp::create(body, loc, op.getSource(), indices);
+        memref::StoreOp::create(body, loc, element, op.getTarget(), indices);
+      });
+  rewriter.eraseOp(op);
+  return success();
+}
 
 namespace {
+
+/// Makes an allocation static, and a `memref.alloc` exactly if it is workgroup
+/// memory. Other memory that a shader allocates is its invocation's own.
+template <typename Op>
+struct ExpandAllocation final : OpRewritePattern<Op> {
+  ExpandAllocation(const spirv::TargetEnv &targetEnv)
+      : OpRewritePattern<Op>(targetEnv.getContext()), targetEnv(targetEnv) {}
+
+  LogicalResult matchAndRewrite(Op op,
+                                PatternRewriter &rewriter) const override {
+    MemRefType type = op.getType();
+    bool isShared = getStorageClass(type.getMemorySpace(), targetEnv) ==
+                    StorageClass::Workgroup;
+    if (type.hasStaticShape() &&
+        isShared == std::is_same_v<Op, memref::AllocOp>)
+      return failure();
+    if (!op.getSymbolOperands().empty() ||
+        (!type.hasStaticShape() && !type.getLayout().isIdentity()))
+      return failure();
+
+    SmallVector<OpFoldResult> sizes = op.getMixedSizes();
+    SmallVector<int64_t> bounds;
+    for (OpFoldResult size : sizes) {
+      FailureOr<int64_t> bound = ValueBoundsConstraintSet::computeConstantBound(
+          presburger::BoundType::UB, size, /*stopCondition=*/nullptr,
+          /*closedUB=*/true);
+      if (failed(bound) || *bound < 0)
+        return failure();
+      bounds.push_back(*bound);
+    }
+
+    IndexBuilder b(op.getLoc(), rewriter);
+    MemRefType staticType = MemRefType::Builder(type).setShape(bounds);
+    Value memory;
+    if (isShared)
+      memory = memref::AllocOp::create(b, staticType);
+    else
+      memory = memref::AllocaOp::create(b, staticType);
+    if (staticType != type) {
+      SmallVector<OpFoldResult> strides(sizes.size(), b.getIndexAttr(1));
+      for (size_t dim = sizes.size() - 1; dim > 0; --dim)
+        strides[dim - 1] = b.mul(strides[dim], sizes[dim]);
+      memory = memref::ReinterpretCastOp::create(
+          b, type, memory, b.getIndexAttr(0), sizes, strides);
+    }
+    rewriter.replaceOp(op, memory);
+    return success();
+  }
+
+  spirv::TargetEnv targetEnv;
+};
 
 struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    context->loadDialect<arith::ArithDialect, scf::SCFDialect,
+                         spirv::SPIRVDialect, vector::VectorDialect>();
+  }
+
+  LogicalResult
+  prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
+              function_ref<bool(StringRef)> isConverted) const override {
+    initializePrivateGlobals(root, targetEnv);
+    return success();
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    memref::populateExpandOpsPatterns(patterns);
+    patterns.add(eraseHint<memref::AssumeAlignmentOp>);
+    patterns.add(eraseHint<memref::DeallocOp>);
+    patterns.add(eraseHint<memref::DistinctObjectsOp>);
+    patterns.add(eraseHint<memref::PrefetchOp>);
+    patterns.add(expandAllocaScope);
+    patterns.add(expandCopy);
+    patterns.add<ExpandAllocation<memref::AllocOp>,
+                 ExpandAllocation<memref::AllocaOp>>(targetEnv);
+  }
+
+  FailureOr<bool>
+  flattenMemory(Operation *root,
+                const spirv::TargetEnv &targetEnv) const override {
+    if (failed(assignStorageClasses(root, targetEnv)))
+      return failure();
+    return flattenMemRefs(root, targetEnv);
   }
 
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
     populateMemRefToSPIRVPatterns(typeConverter, patterns);
+    populateVariableAndAtomicPatterns(typeConverter, patterns);
+  }
+
+  std::string explainFailure(Operation *op,
+                             const spirv::TargetEnv &targetEnv) const override {
+    if (isa<memref::AllocOp, memref::AllocaOp>(op) && op->getNumOperands() != 0)
+      return llvm::formatv("the size of '{0}' has no known bound, and a shader "
+                           "has no heap; make it static, or bound it with "
+                           "affine.min",
+                           op->getResult(0).getType());
+    if (isa<memref::ReallocOp>(op))
+      return "a shader has no heap; allocate the largest size at once";
+    if (isa<memref::ExtractAlignedPointerAsIndexOp, memref::MemorySpaceCastOp>(
+            op))
+      return "a logical pointer has no address, and belongs to one storage "
+             "class; access the memref where it is";
+    if (isView(op))
+      return "an op that needs a pointer uses this view, and a logical pointer "
+             "cannot be offset; give that op the whole buffer";
+    return {};
   }
 };
 
 } // namespace
 
 void mlir::registerConvertMemRefToSPIRVInterface(DialectRegistry &registry) {
-  tospirv::attachInterface<memref::MemRefDialect, MemRefToSPIRVInterface>(
-      registry);
+  attachInterface<memref::MemRefDialect, MemRefToSPIRVInterface>(registry);
 }

@@ -3,23 +3,146 @@
 #include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Patterns.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 
 using namespace mlir;
 
+/// Whether a parallel loop is meant to be spread over invocations. Running all
+/// of it in each invocation would then repeat its effects.
+static bool isMapped(Operation *op) {
+  if (auto forall = dyn_cast<scf::ForallOp>(op))
+    return forall.getMapping() && !forall.getMappingAttr().empty();
+  return isa<scf::ParallelOp>(op) && op->hasAttr("mapping");
+}
+
+/// Moves the ops of `block` to the insertion point. Returns the operands of its
+/// terminator, which it erases.
+static SmallVector<Value> inlineBlock(RewriterBase &rewriter, Block &block,
+                                      ValueRange arguments) {
+  Operation *terminator = block.getTerminator();
+  rewriter.inlineBlockBefore(&block, rewriter.getInsertionBlock(),
+                             rewriter.getInsertionPoint(), arguments);
+  SmallVector<Value> yielded = terminator->getOperands();
+  rewriter.eraseOp(terminator);
+  return yielded;
+}
+
+static LogicalResult expandExecuteRegion(scf::ExecuteRegionOp op,
+                                         PatternRewriter &rewriter) {
+  if (!op.getRegion().hasOneBlock() ||
+      !isa<scf::YieldOp>(op.getRegion().front().back()))
+    return failure();
+  rewriter.replaceOp(op, inlineBlock(rewriter, op.getRegion().front(), {}));
+  return success();
+}
+
+static LogicalResult expandForall(scf::ForallOp op, PatternRewriter &rewriter) {
+  if (isMapped(op) || op.getNumResults() != 0)
+    return failure();
+  return scf::forallToForLoop(rewriter, op);
+}
+
+/// Runs a parallel loop in order, in one invocation.
+static LogicalResult expandParallel(scf::ParallelOp op,
+                                    PatternRewriter &rewriter) {
+  if (isMapped(op))
+    return failure();
+  auto reduce = cast<scf::ReduceOp>(op.getBody()->getTerminator());
+  auto buildBody = [&](OpBuilder &, Location, ValueRange counters,
+                       ValueRange partials) {
+    rewriter.inlineBlockBefore(op.getBody(), rewriter.getInsertionBlock(),
+                               rewriter.getInsertionPoint(), counters);
+    scf::ValueVector combined;
+    for (auto [combiner, partial, value] : llvm::zip_equal(
+             reduce.getReductions(), partials, reduce.getOperands()))
+      combined.push_back(
+          inlineBlock(rewriter, combiner.front(), {partial, value}).front());
+    rewriter.eraseOp(reduce);
+    return combined;
+  };
+  scf::LoopNest nest = scf::buildLoopNest(
+      rewriter, op.getLoc(), op.getLowerBound(), op.getUpperBound(),
+      op.getStep(), op.getInitVals(), buildBody);
+  rewriter.replaceOp(op, nest.results);
+  return success();
+}
+
 namespace {
+
+/// Spells out the arithmetic on a counter whose type needs emulation.
+struct ExpandEmulatedCounter final : OpRewritePattern<scf::ForOp> {
+  ExpandEmulatedCounter(const spirv::TargetEnv &targetEnv)
+      : Base(targetEnv.getContext()), targetEnv(targetEnv) {}
+
+  LogicalResult matchAndRewrite(scf::ForOp op,
+                                PatternRewriter &rewriter) const override {
+    Type type = op.getInductionVar().getType();
+    if (tospirv::isNativeScalar(type, targetEnv) && !type.isInteger(1))
+      return failure();
+    SmallVector<Value> initial = {op.getLowerBound()};
+    llvm::append_range(initial, op.getInitArgs());
+    auto predicate = op.getUnsignedCmp() ? arith::CmpIPredicate::ult
+                                         : arith::CmpIPredicate::slt;
+    auto loop = scf::WhileOp::create(
+        rewriter, op.getLoc(), ValueRange(initial).getTypes(), initial,
+        [&](OpBuilder &b, Location loc, ValueRange values) {
+          Value inRange = arith::CmpIOp::create(b, loc, predicate, values[0],
+                                                op.getUpperBound());
+          scf::ConditionOp::create(b, loc, inRange, values);
+        },
+        [&](OpBuilder &b, Location loc, ValueRange values) {
+          SmallVector<Value> next =
+              inlineBlock(rewriter, *op.getBody(), values);
+          next.insert(next.begin(),
+                      arith::AddIOp::create(b, loc, values[0], op.getStep()));
+          scf::YieldOp::create(b, loc, next);
+        });
+    rewriter.replaceOp(op, loop.getResults().drop_front());
+    return success();
+  }
+
+  spirv::TargetEnv targetEnv;
+};
 
 struct SCFToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    context->loadDialect<arith::ArithDialect, spirv::SPIRVDialect>();
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    patterns.add(expandExecuteRegion);
+    patterns.add(expandForall);
+    patterns.add(expandParallel);
+    patterns.add<ExpandEmulatedCounter>(targetEnv);
+  }
+
+  void
+  populateVectorShapingPatterns(TypeConverter &typeConverter,
+                                RewritePatternSet &patterns) const override {
+    scf::populateSCFStructuralTypeConversions(typeConverter, patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
-      RewritePatternSet &patterns) const override {}
+      RewritePatternSet &patterns) const override {
+    tospirv::populateStructuredControlFlowPatterns(typeConverter, patterns);
+  }
+
+  std::string explainFailure(Operation *op,
+                             const spirv::TargetEnv &targetEnv) const override {
+    if (isMapped(op))
+      return "the loop is mapped to processors, but one invocation would run "
+             "all of it; distribute it first";
+    return {};
+  }
 };
 
 } // namespace

@@ -3,11 +3,253 @@
 #include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Patterns.h"
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
+using namespace mlir::tospirv;
+
+SmallVector<Value> ElementBuilder::split(Value value) {
+  SmallVector<Value> elements;
+  if (value && isa<VectorType>(value.getType()))
+    createOrFold<vector::ToElementsOp>(elements, value);
+  else if (value)
+    elements.push_back(value);
+  return elements;
+}
+
+Value ElementBuilder::join(Type type, ValueRange elements) {
+  if (!isa<VectorType>(type))
+    return elements.front();
+  return vector::FromElementsOp::create(*this, type, elements);
+}
+
+Value ElementBuilder::getIndex(int64_t value) {
+  return arith::ConstantIndexOp::create(*this, value);
+}
+
+void tospirv::forEachPosition(ArrayRef<int64_t> shape,
+                              function_ref<void(ArrayRef<int64_t>)> visit) {
+  SmallVector<int64_t> strides = computeSuffixProduct(shape);
+  for (int64_t index : llvm::seq(ShapedType::getNumElements(shape)))
+    visit(delinearize(index, strides));
+}
+
+int64_t tospirv::getLinearIndex(ArrayRef<int64_t> shape,
+                                ArrayRef<int64_t> position) {
+  int64_t index = 0;
+  for (auto [size, step] : llvm::zip_equal(shape, position))
+    index = index * size + step;
+  return index;
+}
+
+using Expander = FailureOr<SmallVector<Value>> (*)(ElementBuilder &,
+                                                   Operation *, Value);
+
+/// Upstream converts a sum or a product of a native vector well: it even finds
+/// dot products.
+static bool convertsDirectly(Operation *op, const spirv::TargetEnv &targetEnv) {
+  auto reduction = dyn_cast<vector::ReductionOp>(op);
+  return reduction &&
+         isNativeVector(reduction.getSourceVectorType(), targetEnv) &&
+         isa<FloatType>(reduction.getType()) &&
+         (reduction.getKind() == vector::CombiningKind::ADD ||
+          reduction.getKind() == vector::CombiningKind::MUL);
+}
+
+static LogicalResult expandMask(vector::MaskOp op, PatternRewriter &rewriter) {
+  Operation *masked = op.getMaskableOp();
+  ElementBuilder b(op.getLoc(), rewriter);
+  FailureOr<SmallVector<Value>> results =
+      SmallVector<Value>(op.getMaskBlock()->back().getOperands());
+  if (masked)
+    results = isa<VectorTransferOpInterface, vector::GatherOp>(masked)
+                  ? expandMemoryOp(b, masked, op.getMask())
+                  : expandArithmeticOp(b, masked, op.getMask());
+  if (failed(results))
+    return failure();
+  if (op.getPassthru())
+    results->front() = arith::SelectOp::create(
+        b, op.getMask(), results->front(), op.getPassthru());
+  rewriter.replaceOp(op, *results);
+  return success();
+}
+
+static LogicalResult expandCreateMask(vector::CreateMaskOp op,
+                                      PatternRewriter &rewriter) {
+  ElementBuilder b(op.getLoc(), rewriter);
+  // A mask of rank 0 has one bound, like a mask of one element.
+  SmallVector<int64_t> shape(op.getType().getShape());
+  shape.resize(op.getNumOperands(), 1);
+  SmallVector<Value> bits = {Value()};
+  for (auto [size, bound] : llvm::zip_equal(shape, op.getOperands())) {
+    SmallVector<Value> inside, refined;
+    for (int64_t step : llvm::seq(size))
+      inside.push_back(b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::slt,
+                                                     b.getIndex(step), bound));
+    for (Value outer : bits)
+      for (Value inner : inside)
+        refined.push_back(outer ? b.createOrFold<arith::AndIOp>(outer, inner)
+                                : inner);
+    bits = std::move(refined);
+  }
+  rewriter.replaceOp(op, b.join(op.getType(), bits));
+  return success();
+}
+
+static LogicalResult expandConstantMask(vector::ConstantMaskOp op,
+                                        PatternRewriter &rewriter) {
+  ElementBuilder b(op.getLoc(), rewriter);
+  SmallVector<Value> bounds;
+  for (int64_t size : op.getMaskDimSizes())
+    bounds.push_back(b.getIndex(size));
+  rewriter.replaceOpWithNewOp<vector::CreateMaskOp>(op, op.getType(), bounds);
+  return success();
+}
+
+static LogicalResult expandStep(vector::StepOp op, PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<arith::ConstantOp>(
+      op, DenseIntElementsAttr::get(
+              op.getType(),
+              llvm::to_vector(llvm::seq(op.getType().getNumElements()))));
+  return success();
+}
+
+/// Calls `visit` with each static position that `position` may equal, and the
+/// condition under which it does.
+static void forEachChoice(ElementBuilder &b, VectorType type,
+                          ArrayRef<OpFoldResult> position,
+                          function_ref<void(ArrayRef<int64_t>, Value)> visit) {
+  SmallVector<int64_t> counts;
+  for (auto [size, index] : llvm::zip(type.getShape(), position))
+    counts.push_back(isa<Value>(index) ? size : 1);
+  forEachPosition(counts, [&](ArrayRef<int64_t> choice) {
+    SmallVector<int64_t> chosen;
+    Value condition;
+    for (auto [step, index] : llvm::zip_equal(choice, position)) {
+      auto value = dyn_cast<Value>(index);
+      chosen.push_back(
+          value ? step : cast<IntegerAttr>(cast<Attribute>(index)).getInt());
+      if (!value)
+        continue;
+      Value matches = arith::CmpIOp::create(b, arith::CmpIPredicate::eq, value,
+                                            b.getIndex(step));
+      condition =
+          condition ? arith::AndIOp::create(b, condition, matches) : matches;
+    }
+    visit(chosen, condition);
+  });
+}
+
+namespace {
+
+template <typename Op>
+struct TargetPattern : OpRewritePattern<Op> {
+  TargetPattern(const spirv::TargetEnv &targetEnv)
+      : OpRewritePattern<Op>(targetEnv.getContext()), targetEnv(targetEnv) {}
+
+  spirv::TargetEnv targetEnv;
+};
+
+/// The pieces of a vector are separate values, so a dynamic index selects.
+struct ExpandDynamicExtract final : TargetPattern<vector::ExtractOp> {
+  using TargetPattern::TargetPattern;
+
+  LogicalResult matchAndRewrite(vector::ExtractOp op,
+                                PatternRewriter &rewriter) const override {
+    if (!op.hasDynamicPosition() ||
+        isNativeVector(op.getSourceVectorType(), targetEnv))
+      return failure();
+    ElementBuilder b(op.getLoc(), rewriter);
+    Value result;
+    forEachChoice(
+        b, op.getSourceVectorType(), op.getMixedPosition(),
+        [&](ArrayRef<int64_t> position, Value condition) {
+          Value slice = vector::ExtractOp::create(b, op.getSource(), position);
+          result = result ? arith::SelectOp::create(b, condition, slice, result)
+                          : slice;
+        });
+    rewriter.replaceOp(op, result);
+    return success();
+  }
+};
+
+struct ExpandDynamicInsert final : TargetPattern<vector::InsertOp> {
+  using TargetPattern::TargetPattern;
+
+  LogicalResult matchAndRewrite(vector::InsertOp op,
+                                PatternRewriter &rewriter) const override {
+    if (!op.hasDynamicPosition() || isNativeVector(op.getType(), targetEnv))
+      return failure();
+    ElementBuilder b(op.getLoc(), rewriter);
+    Value result = op.getDest();
+    forEachChoice(
+        b, op.getType(), op.getMixedPosition(),
+        [&](ArrayRef<int64_t> position, Value condition) {
+          Value old = vector::ExtractOp::create(b, op.getDest(), position);
+          Value slice =
+              arith::SelectOp::create(b, condition, op.getValueToStore(), old);
+          result = vector::InsertOp::create(b, slice, result, position);
+        });
+    rewriter.replaceOp(op, result);
+    return success();
+  }
+};
+
+/// `vector.fma` takes no scalars, and the pieces of a vector may be scalars.
+struct ExpandFMA final : TargetPattern<vector::FMAOp> {
+  using TargetPattern::TargetPattern;
+
+  LogicalResult matchAndRewrite(vector::FMAOp op,
+                                PatternRewriter &rewriter) const override {
+    if (isNativeVector(op.getType(), targetEnv))
+      return failure();
+    rewriter.replaceOpWithNewOp<math::FmaOp>(op, op.getLhs(), op.getRhs(),
+                                             op.getAcc());
+    return success();
+  }
+};
+
+/// Applies an expander to an op that no `vector.mask` encloses.
+struct ExpandUnmasked final : RewritePattern {
+  ExpandUnmasked(StringRef name, Expander expander,
+                 const spirv::TargetEnv &targetEnv)
+      : RewritePattern(name, /*benefit=*/1, targetEnv.getContext()),
+        expander(expander), targetEnv(targetEnv) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (isa<vector::MaskOp>(op->getParentOp()) ||
+        convertsDirectly(op, targetEnv))
+      return failure();
+    ElementBuilder b(op->getLoc(), rewriter);
+    FailureOr<SmallVector<Value>> results = expander(b, op, /*mask=*/{});
+    if (failed(results))
+      return failure();
+    rewriter.replaceOp(op, *results);
+    return success();
+  }
+
+  Expander expander;
+  spirv::TargetEnv targetEnv;
+};
+
+} // namespace
+
+template <typename... Ops>
+static void addExpansions(Expander expander, const spirv::TargetEnv &targetEnv,
+                          RewritePatternSet &patterns) {
+  for (StringRef name : {Ops::getOperationName()...})
+    patterns.add<ExpandUnmasked>(name, expander, targetEnv);
+}
 
 namespace {
 
@@ -15,7 +257,33 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    context->loadDialect<arith::ArithDialect, math::MathDialect,
+                         memref::MemRefDialect, scf::SCFDialect,
+                         spirv::SPIRVDialect, ub::UBDialect>();
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    addExpansions<vector::CompressStoreOp, vector::ExpandLoadOp,
+                  vector::GatherOp, vector::LoadOp, vector::MaskedLoadOp,
+                  vector::MaskedStoreOp, vector::ScatterOp, vector::StoreOp,
+                  vector::TransferReadOp, vector::TransferWriteOp>(
+        expandMemoryOp, targetEnv, patterns);
+    addExpansions<vector::ContractionOp, vector::MultiDimReductionOp,
+                  vector::OuterProductOp, vector::ReductionOp, vector::ScanOp>(
+        expandArithmeticOp, targetEnv, patterns);
+    patterns.add(expandConstantMask);
+    patterns.add(expandCreateMask);
+    patterns.add(expandMask);
+    patterns.add(expandStep);
+    patterns.add<ExpandDynamicExtract, ExpandDynamicInsert, ExpandFMA>(
+        targetEnv);
+  }
+
+  void
+  populateVectorShapingPatterns(TypeConverter &typeConverter,
+                                RewritePatternSet &patterns) const override {
+    populateMovementShapingPatterns(typeConverter, patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(
@@ -23,11 +291,19 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       RewritePatternSet &patterns) const override {
     populateVectorToSPIRVPatterns(typeConverter, patterns);
   }
+
+  std::string explainFailure(Operation *op,
+                             const spirv::TargetEnv &targetEnv) const override {
+    if (isa<vector::ContractionOp>(op))
+      return "it would unroll to more than 262144 multiplications; tile it";
+    if (isa<vector::PrintOp>(op))
+      return "a shader has no output stream; store the value to a buffer";
+    return {};
+  }
 };
 
 } // namespace
 
 void mlir::registerConvertVectorToSPIRVInterface(DialectRegistry &registry) {
-  tospirv::attachInterface<vector::VectorDialect, VectorToSPIRVInterface>(
-      registry);
+  attachInterface<vector::VectorDialect, VectorToSPIRVInterface>(registry);
 }

@@ -151,13 +151,18 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
   return success();
 }
 
-/// Leaves alone the modules inside `root` that have had a target of their own.
-static void skipNestedRoots(ConversionTarget &target) {
+/// Leaves alone the modules inside the root that had a target of their own.
+static void skipNestedRoots(const Inventory &inventory,
+                            ConversionTarget &target) {
+  DenseSet<Operation *> finished;
+  finished.insert_range(
+      llvm::make_filter_range(inventory.ops, llvm::IsaPred<spirv::ModuleOp>));
   target.addLegalOp<ModuleOp>();
   target.markOpRecursivelyLegal<ModuleOp>(
       [](Operation *op) { return op->hasAttr(spirv::getTargetEnvAttrName()); });
   target.addLegalOp<spirv::ModuleOp>();
-  target.markOpRecursivelyLegal<spirv::ModuleOp>();
+  target.markOpRecursivelyLegal<spirv::ModuleOp>(
+      [finished](Operation *op) { return finished.contains(op); });
 }
 
 LogicalResult tospirv::convertOps(const Root &root,
@@ -175,7 +180,7 @@ LogicalResult tospirv::convertOps(const Root &root,
     return false;
   });
   target.addLegalOp<UnrealizedConversionCastOp>();
-  skipNestedRoots(target);
+  skipNestedRoots(inventory, target);
 
   // The driver rolls back a pattern that creates an op which no other pattern
   // converts, so the dialects that are absent from the IR take part too.

@@ -1,0 +1,131 @@
+//===- Calls.cpp - Calls that a shader cannot make ------------------------===//
+//
+// Without variable pointers a function cannot be handed a buffer, and no
+// pointer can carry a view's offset and strides. So such calls are inlined.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Calls.h"
+
+#include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
+#include "llvm/ADT/SCCIterator.h"
+
+using namespace mlir;
+
+/// Inlining can double the code at each level of calls.
+constexpr int64_t kMaxInlinedOps = 1 << 20;
+
+static bool passesMemRef(FunctionType type) {
+  return llvm::any_of(type.getInputs(), llvm::IsaPred<BaseMemRefType>) ||
+         llvm::any_of(type.getResults(), llvm::IsaPred<BaseMemRefType>);
+}
+
+static InFlightDiagnostic emitCallError(func::CallOp call) {
+  return emitError(call.getLoc()) << "cannot convert 'func.call' to SPIR-V: ";
+}
+
+/// Replaces `call` by a copy of `body`, and returns the number of ops copied.
+static int64_t inlineCall(func::CallOp call, Block &body) {
+  IRRewriter rewriter(call);
+  IRMapping mapping;
+  mapping.map(body.getArguments(), call.getOperands());
+  for (Operation &op : body.without_terminator())
+    rewriter.clone(op, mapping);
+  rewriter.replaceOp(
+      call, llvm::map_to_vector(body.back().getOperands(), [&](Value value) {
+        return mapping.lookup(value);
+      }));
+  return static_cast<int64_t>(mapping.getOperationMap().size());
+}
+
+/// Returns whether any call is left.
+static bool resolveIndirectCalls(Operation *root) {
+  bool hasCalls = false;
+  root->walk([&](func::CallIndirectOp call) {
+    PatternRewriter rewriter(root->getContext());
+    rewriter.setInsertionPoint(call);
+    (void)func::CallIndirectOp::canonicalize(call, rewriter);
+  });
+  root->walk([&](Operation *op) {
+    hasCalls |= isa<func::CallOp>(op);
+    if (isa<func::ConstantOp>(op) && op->use_empty())
+      op->erase();
+  });
+  return hasCalls;
+}
+
+/// Erases the private functions that SPIR-V could not express and that nothing
+/// refers to any more. Nothing outside a shader can call into it, so there all
+/// functions but entry points count as private.
+static void eraseUnusedFunctions(Operation *root, bool isShader) {
+  SmallVector<func::FuncOp> candidates;
+  root->walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
+    if (function != root && (function.isPrivate() || isShader) &&
+        !function->hasAttr("spirv.entry_point_abi") &&
+        (passesMemRef(function.getFunctionType()) ||
+         (isShader && function.isExternal())))
+      candidates.push_back(function);
+    return WalkResult::skip();
+  });
+  if (candidates.empty() || !root->hasTrait<OpTrait::SymbolTable>())
+    return;
+  SymbolTableCollection symbols;
+  SymbolUserMap users(symbols, root);
+  for (func::FuncOp function : candidates)
+    if (users.useEmpty(function))
+      function.erase();
+}
+
+LogicalResult tospirv::prepareCalls(Operation *root) {
+  bool isShader = !isa<ModuleOp>(root);
+  if (!root->hasTrait<OpTrait::SymbolTable>())
+    return success();
+  if (!resolveIndirectCalls(root)) {
+    eraseUnusedFunctions(root, isShader);
+    return success();
+  }
+
+  // Callees come first, so each body is final by the time it is copied.
+  const CallGraph graph(root);
+  SymbolTableCollection symbols;
+  int64_t inlined = 0;
+  for (auto scc = llvm::scc_begin(&graph); !scc.isAtEnd(); ++scc) {
+    if (scc->front()->isExternal())
+      continue;
+    SmallVector<func::CallOp> calls;
+    scc->front()->getCallableRegion()->walk(
+        [&](func::CallOp call) { calls.push_back(call); });
+    for (func::CallOp call : calls) {
+      auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
+          call, call.getCalleeAttr());
+      if (callee.isExternal()) {
+        if (isShader && !callee->hasAttr("linkage_attributes"))
+          return emitCallError(call)
+                 << "'" << callee.getName() << "' has no body, and a shader "
+                 << "links to nothing; define it in the module";
+        continue;
+      }
+      if (llvm::is_contained(*scc, graph.lookupNode(&callee.getBody())))
+        return emitCallError(call)
+               << "the call to '" << callee.getName() << "' is recursive, and "
+               << "a shader has no stack; rewrite the recursion as a loop";
+      if (!passesMemRef(callee.getFunctionType()) ||
+          !callee.getBody().hasOneBlock() ||
+          !isa<func::ReturnOp>(callee.front().back()))
+        continue;
+      Location loc = call.getLoc();
+      inlined += inlineCall(call, callee.front());
+      if (inlined > kMaxInlinedOps)
+        return emitError(loc)
+               << "cannot convert 'func.call' to SPIR-V: calls that pass "
+                  "memrefs are inlined, which takes more than "
+               << kMaxInlinedOps << " ops here; make them in loops";
+    }
+  }
+  eraseUnusedFunctions(root, isShader);
+  return success();
+}

@@ -1,0 +1,288 @@
+//===- Exchanges.cpp - Expand subgroup and workgroup ops ------------------===//
+//
+// Subgroup operations on 8-bit, 16-bit and 64-bit integers and on halves need a
+// Vulkan feature that no SPIR-V capability reveals. So values are exchanged as
+// 32-bit words wherever that gives the same result.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Patterns.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using Kind = gpu::AllReduceOperation;
+using Predicate = arith::CmpIPredicate;
+
+static Value getInteger(ImplicitLocOpBuilder &b, Type type, int64_t value) {
+  return arith::ConstantOp::create(b, b.getIntegerAttr(type, value));
+}
+
+namespace {
+
+/// Replaces an op that exchanges its first operand by copies of it that
+/// exchange other values.
+class Repeater {
+public:
+  Repeater(Operation *op, PatternRewriter &rewriter)
+      : b(op->getLoc(), rewriter), op(op), rewriter(rewriter) {}
+
+  Value exchange(Value value) {
+    last = b.clone(*op);
+    last->setOperand(0, value);
+    last->getResult(0).setType(value.getType());
+    return last->getResult(0);
+  }
+
+  LogicalResult replaceWith(Value result) {
+    SmallVector<Value> results = last->getResults();
+    results.front() = result;
+    rewriter.replaceOp(op, results);
+    return success();
+  }
+
+  LogicalResult replaceByElement() {
+    Value vector = op->getOperand(0);
+    SmallVector<Value> elements =
+        vector::ToElementsOp::create(b, vector).getResults();
+    for (Value &element : elements)
+      element = exchange(element);
+    return replaceWith(
+        vector::FromElementsOp::create(b, vector.getType(), elements));
+  }
+
+  ImplicitLocOpBuilder b;
+
+private:
+  Operation *op;
+  PatternRewriter &rewriter;
+  Operation *last = nullptr;
+};
+
+} // namespace
+
+/// Makes a shuffle or a broadcast move words.
+template <typename Op>
+static LogicalResult exchangeWords(Op op, PatternRewriter &rewriter) {
+  Value value = op->getOperand(0);
+  Type type = value.getType();
+  Type element = getElementTypeOrSelf(type);
+  bool isWord = element.isIndex() || element.isSignlessInteger(32) ||
+                element.isF32() || element.isF64();
+  Repeater repeater(op, rewriter);
+  if (auto vector = dyn_cast<VectorType>(type)) {
+    int64_t lanes = vector.getNumElements();
+    if (isWord && vector.getRank() == 1 && lanes >= 2 && lanes <= 4)
+      return failure();
+    return repeater.replaceByElement();
+  }
+  if (isWord || !type.isSignlessIntOrFloat())
+    return failure();
+
+  ImplicitLocOpBuilder &b = repeater.b;
+  unsigned width = type.getIntOrFloatBitWidth();
+  Type bitsType = b.getIntegerType(width), word = b.getI32Type();
+  Value bits = b.createOrFold<arith::BitcastOp>(bitsType, value);
+  Value result;
+  if (width < 32) {
+    result = repeater.exchange(arith::ExtUIOp::create(b, word, bits));
+    result = arith::TruncIOp::create(b, bitsType, result);
+  } else {
+    result = getInteger(b, bitsType, 0);
+    for (unsigned start = 0; start < width; start += 32) {
+      Value shift = getInteger(b, bitsType, start);
+      Value part = repeater.exchange(arith::TruncIOp::create(
+          b, word, b.createOrFold<arith::ShRUIOp>(bits, shift)));
+      part = arith::ExtUIOp::create(b, bitsType, part);
+      result = b.createOrFold<arith::OrIOp>(
+          b.createOrFold<arith::ShLIOp>(part, shift), result);
+    }
+  }
+  return repeater.replaceWith(b.createOrFold<arith::BitcastOp>(type, result));
+}
+
+static Value getLane(ImplicitLocOpBuilder &b) {
+  return arith::IndexCastOp::create(
+      b, b.getI32Type(), gpu::LaneIdOp::create(b, /*upper_bound=*/nullptr));
+}
+
+/// Few devices have the rotate instruction, and a shuffle does as well.
+static LogicalResult expandRotate(gpu::RotateOp op, PatternRewriter &rewriter) {
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Type word = b.getI32Type();
+  Value lane = getLane(b), width = getInteger(b, word, op.getWidth());
+  Value source = arith::AndIOp::create(
+      b, arith::AddIOp::create(b, lane, getInteger(b, word, op.getOffset())),
+      getInteger(b, word, op.getWidth() - 1));
+  auto shuffle = gpu::ShuffleOp::create(b, op.getValue(), source, width,
+                                        gpu::ShuffleMode::IDX);
+  rewriter.replaceOp(op,
+                     {shuffle.getShuffleResult(),
+                      arith::CmpIOp::create(b, Predicate::ult, lane, width)});
+  return success();
+}
+
+/// Reduces floats as integers of the same order. The float instructions skip
+/// NaN and do not order the zeros, which `minimumf` and `maximumf` must.
+static Value reduceInTotalOrder(ImplicitLocOpBuilder &b,
+                                gpu::SubgroupReduceOp op) {
+  Value value = op.getValue();
+  unsigned width = value.getType().getIntOrFloatBitWidth();
+  Type type = b.getIntegerType(width);
+  // Flipping the magnitude of negative values is its own inverse.
+  auto flip = [&](Value bits) -> Value {
+    Value sign =
+        arith::ShRSIOp::create(b, bits, getInteger(b, type, width - 1));
+    return arith::XOrIOp::create(
+        b, bits, arith::ShRUIOp::create(b, sign, getInteger(b, type, 1)));
+  };
+  // Both extreme keys flip back to a NaN.
+  bool isMinimum = op.getOp() == Kind::MINIMUMF;
+  Value extreme = getInteger(
+      b, type, isMinimum ? llvm::minIntN(width) : llvm::maxIntN(width));
+  Value key = arith::SelectOp::create(
+      b, arith::CmpFOp::create(b, arith::CmpFPredicate::UNO, value, value),
+      extreme, flip(arith::BitcastOp::create(b, type, value)));
+  Value reduced = gpu::SubgroupReduceOp::create(
+      b, key, isMinimum ? Kind::MINSI : Kind::MAXSI, op.getUniform(),
+      op.getClusterSize(), op.getClusterStride());
+  return arith::BitcastOp::create(b, value.getType(), flip(reduced));
+}
+
+namespace {
+
+struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
+  ExpandSubgroupReduce(const spirv::TargetEnv &targetEnv)
+      : Base(targetEnv.getContext()), targetEnv(targetEnv) {}
+
+  LogicalResult matchAndRewrite(gpu::SubgroupReduceOp op,
+                                PatternRewriter &rewriter) const override {
+    Repeater repeater(op, rewriter);
+    ImplicitLocOpBuilder &b = repeater.b;
+    Value value = op.getValue();
+    Type type = value.getType();
+    Kind kind = op.getOp();
+    if (isa<VectorType>(type))
+      return repeater.replaceByElement();
+
+    if (type.getIntOrFloatBitWidth() < 32) {
+      if (isa<FloatType>(type))
+        return repeater.replaceWith(
+            arith::TruncFOp::create(b, type,
+                                    repeater.exchange(arith::ExtFOp::create(
+                                        b, b.getF32Type(), value))));
+      if (kind == Kind::MINSI || kind == Kind::MAXSI)
+        value = arith::ExtSIOp::create(b, b.getI32Type(), value);
+      else
+        value = arith::ExtUIOp::create(b, b.getI32Type(), value);
+      return repeater.replaceWith(
+          arith::TruncIOp::create(b, type, repeater.exchange(value)));
+    }
+
+    std::optional<uint32_t> cluster = op.getClusterSize();
+    if (cluster &&
+        (op.getClusterStride() != 1 ||
+         !tospirv::isNativeScalar(type, targetEnv) ||
+         !targetEnv.allows(spirv::Capability::GroupNonUniformClustered))) {
+      int32_t width = targetEnv.getResourceLimits().getSubgroupSize();
+      for (uint32_t step = 1; step < *cluster; step *= 2) {
+        auto other = gpu::ShuffleOp::create(
+            b, value, static_cast<int32_t>(step * op.getClusterStride()), width,
+            gpu::ShuffleMode::XOR);
+        value = vector::makeArithReduction(b, op.getLoc(),
+                                           gpu::convertReductionKind(kind),
+                                           value, other.getShuffleResult());
+      }
+      rewriter.replaceOp(op, value);
+      return success();
+    }
+
+    if (kind != Kind::MINIMUMF && kind != Kind::MAXIMUMF)
+      return failure();
+    rewriter.replaceOp(op, reduceInTotalOrder(b, op));
+    return success();
+  }
+
+  spirv::TargetEnv targetEnv;
+};
+
+} // namespace
+
+static Value combine(OpBuilder &b, gpu::AllReduceOp op, Value lhs, Value rhs) {
+  if (std::optional<Kind> kind = op.getOp())
+    return vector::makeArithReduction(
+        b, op.getLoc(), gpu::convertReductionKind(*kind), lhs, rhs);
+  Block &body = op.getBody().front();
+  IRMapping mapping;
+  mapping.map(body.getArgument(0), lhs);
+  mapping.map(body.getArgument(1), rhs);
+  for (Operation &each : body.without_terminator())
+    b.clone(each, mapping);
+  return mapping.lookupOrDefault(body.back().getOperand(0));
+}
+
+/// Reduces over a tree in workgroup memory, which needs no subgroup operation
+/// and holds for any subgroup size.
+static LogicalResult expandAllReduce(gpu::AllReduceOp op,
+                                     PatternRewriter &rewriter) {
+  DenseI32ArrayAttr sizes = tospirv::findWorkgroupSize(op);
+  if (!sizes || (!op.getOp() && !op.getBody().hasOneBlock()))
+    return failure();
+
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  auto getIndex = [&](int64_t n) { return getInteger(b, b.getIndexType(), n); };
+  int64_t count = 1;
+  Value self = getIndex(0);
+  for (auto [dimension, size] : llvm::zip(
+           std::array{gpu::Dimension::x, gpu::Dimension::y, gpu::Dimension::z},
+           sizes.asArrayRef())) {
+    if (size == 1)
+      continue;
+    Value offset = b.createOrFold<arith::MulIOp>(
+        gpu::ThreadIdOp::create(b, dimension), getIndex(count));
+    self = b.createOrFold<arith::AddIOp>(offset, self);
+    count *= size;
+  }
+
+  Value slots = memref::AllocOp::create(
+      b, MemRefType::get(
+             count, op.getType(), MemRefLayoutAttrInterface(),
+             b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)));
+  memref::StoreOp::create(b, op.getValue(), slots, self);
+  gpu::BarrierOp::create(b);
+  for (int64_t active = count; active > 1;) {
+    int64_t pairs = active / 2;
+    active -= pairs;
+    auto guard = scf::IfOp::create(
+        b, arith::CmpIOp::create(b, Predicate::ult, self, getIndex(pairs)),
+        /*withElseRegion=*/false);
+    b.setInsertionPointToStart(guard.thenBlock());
+    Value partner = arith::AddIOp::create(b, self, getIndex(active));
+    Value mine = memref::LoadOp::create(b, slots, self);
+    Value theirs = memref::LoadOp::create(b, slots, partner);
+    memref::StoreOp::create(b, combine(b, op, mine, theirs), slots, self);
+    b.setInsertionPointAfter(guard);
+    gpu::BarrierOp::create(b);
+  }
+  Value result = memref::LoadOp::create(b, slots, getIndex(0));
+  // In a loop, the next reduction overwrites the slot.
+  gpu::BarrierOp::create(b);
+  rewriter.replaceOp(op, result);
+  return success();
+}
+
+void tospirv::populateExchangeExpansionPatterns(
+    const spirv::TargetEnv &targetEnv, RewritePatternSet &patterns) {
+  patterns.add(exchangeWords<gpu::ShuffleOp>);
+  patterns.add(exchangeWords<gpu::SubgroupBroadcastOp>);
+  patterns.add(expandRotate);
+  patterns.add(expandAllReduce);
+  patterns.add<ExpandSubgroupReduce>(targetEnv);
+}

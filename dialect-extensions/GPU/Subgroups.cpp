@@ -1,0 +1,179 @@
+//===- Subgroups.cpp - Convert subgroup ops -------------------------------===//
+//
+// Upstream converts a shuffle only if its width is the target's subgroup size,
+// has no broadcast or bitwise reduction, and turns a uniform reduction into an
+// instruction that Vulkan forbids.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Patterns.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+
+using namespace mlir;
+
+constexpr spirv::Scope kSubgroup = spirv::Scope::Subgroup;
+
+template <typename Op>
+static Value createShuffle(ImplicitLocOpBuilder &b, Value value, Value lane) {
+  return Op::create(b, kSubgroup, value, lane);
+}
+
+template <typename Op>
+static Value createReduction(ImplicitLocOpBuilder &b, Value value,
+                             Value clusterSize) {
+  return Op::create(b, value.getType(), kSubgroup,
+                    clusterSize ? spirv::GroupOperation::ClusteredReduce
+                                : spirv::GroupOperation::Reduce,
+                    value, clusterSize);
+}
+
+namespace {
+
+struct ConvertShuffle final : OpConversionPattern<gpu::ShuffleOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(gpu::ShuffleOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value value = adaptor.getValue(), offset = adaptor.getOffset();
+    Value lane;
+    auto getLane = [&] {
+      if (!lane)
+        lane = spirv::getBuiltinVariableValue(
+            op, spirv::BuiltIn::SubgroupLocalInvocationId, b.getI32Type(), b);
+      return lane;
+    };
+    auto getSource = [&]() -> Value {
+      switch (op.getMode()) {
+      case gpu::ShuffleMode::XOR:
+        return spirv::BitwiseXorOp::create(b, getLane(), offset);
+      case gpu::ShuffleMode::UP:
+        return spirv::ISubOp::create(b, getLane(), offset);
+      case gpu::ShuffleMode::DOWN:
+        return spirv::IAddOp::create(b, getLane(), offset);
+      case gpu::ShuffleMode::IDX:
+        return offset;
+      }
+      llvm_unreachable("unknown shuffle mode");
+    };
+
+    bool hasRelative = getTypeConverter<SPIRVTypeConverter>()->allows(
+        spirv::Capability::GroupNonUniformShuffleRelative);
+    Value result;
+    if (op.getMode() == gpu::ShuffleMode::XOR)
+      result =
+          createShuffle<spirv::GroupNonUniformShuffleXorOp>(b, value, offset);
+    else if (op.getMode() == gpu::ShuffleMode::UP && hasRelative)
+      result =
+          createShuffle<spirv::GroupNonUniformShuffleUpOp>(b, value, offset);
+    else if (op.getMode() == gpu::ShuffleMode::DOWN && hasRelative)
+      result =
+          createShuffle<spirv::GroupNonUniformShuffleDownOp>(b, value, offset);
+    else
+      result =
+          createShuffle<spirv::GroupNonUniformShuffleOp>(b, value, getSource());
+
+    Value valid;
+    if (!op.getValid().use_empty()) {
+      Value hasSource =
+          spirv::ULessThanOp::create(b, getSource(), adaptor.getWidth());
+      Value takesPart =
+          spirv::ULessThanOp::create(b, getLane(), adaptor.getWidth());
+      valid = spirv::LogicalAndOp::create(b, hasSource, takesPart);
+    }
+    rewriter.replaceOp(op, {result, valid});
+    return success();
+  }
+};
+
+/// Uses a shuffle: MLIR has no OpGroupNonUniformBroadcastFirst, and before 1.5
+/// OpGroupNonUniformBroadcast takes only a constant lane.
+struct ConvertBroadcast final : OpConversionPattern<gpu::SubgroupBroadcastOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(gpu::SubgroupBroadcastOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value lane = adaptor.getLane();
+    if (!lane) {
+      Type word = b.getI32Type();
+      Value active = spirv::GroupNonUniformBallotOp::create(
+          b, VectorType::get(4, word), kSubgroup,
+          spirv::ConstantOp::getOne(b.getI1Type(), op.getLoc(), b));
+      lane = spirv::GroupNonUniformBallotFindLSBOp::create(b, word, kSubgroup,
+                                                           active);
+    }
+    rewriter.replaceOp(op, createShuffle<spirv::GroupNonUniformShuffleOp>(
+                               b, adaptor.getSrc(), lane));
+    return success();
+  }
+};
+
+struct ConvertReduce final : OpConversionPattern<gpu::SubgroupReduceOp> {
+  using Base::Base;
+
+  using Creator = Value (*)(ImplicitLocOpBuilder &, Value, Value);
+
+  static Creator getCreator(gpu::AllReduceOperation kind, bool isFloat) {
+    using enum gpu::AllReduceOperation;
+    switch (kind) {
+    case ADD:
+      return isFloat ? createReduction<spirv::GroupNonUniformFAddOp>
+                     : createReduction<spirv::GroupNonUniformIAddOp>;
+    case MUL:
+      return isFloat ? createReduction<spirv::GroupNonUniformFMulOp>
+                     : createReduction<spirv::GroupNonUniformIMulOp>;
+    case MINUI:
+      return createReduction<spirv::GroupNonUniformUMinOp>;
+    case MINSI:
+      return createReduction<spirv::GroupNonUniformSMinOp>;
+    case MINNUMF:
+      return createReduction<spirv::GroupNonUniformFMinOp>;
+    case MAXUI:
+      return createReduction<spirv::GroupNonUniformUMaxOp>;
+    case MAXSI:
+      return createReduction<spirv::GroupNonUniformSMaxOp>;
+    case MAXNUMF:
+      return createReduction<spirv::GroupNonUniformFMaxOp>;
+    case AND:
+      return createReduction<spirv::GroupNonUniformBitwiseAndOp>;
+    case OR:
+      return createReduction<spirv::GroupNonUniformBitwiseOrOp>;
+    case XOR:
+      return createReduction<spirv::GroupNonUniformBitwiseXorOp>;
+    case MINIMUMF:
+    case MAXIMUMF:
+      return nullptr;
+    }
+    llvm_unreachable("unknown reduction");
+  }
+
+  LogicalResult
+  matchAndRewrite(gpu::SubgroupReduceOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Type type = op.getType();
+    Creator create = getCreator(op.getOp(), isa<FloatType>(type));
+    if (!create || !type.isIntOrFloat() || type.isInteger(1) ||
+        type != adaptor.getValue().getType() || op.getClusterStride() != 1)
+      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value clusterSize;
+    if (op.getClusterSize())
+      clusterSize =
+          spirv::ConstantOp::create(b, b.getI32Type(), op.getClusterSizeAttr());
+    rewriter.replaceOp(op, create(b, adaptor.getValue(), clusterSize));
+    return success();
+  }
+};
+
+} // namespace
+
+void tospirv::populateSubgroupConversionPatterns(
+    const SPIRVTypeConverter &typeConverter, RewritePatternSet &patterns) {
+  patterns.add<ConvertShuffle, ConvertBroadcast, ConvertReduce>(
+      typeConverter, patterns.getContext(), /*benefit=*/2);
+}

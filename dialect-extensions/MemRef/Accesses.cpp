@@ -1,0 +1,253 @@
+//===- Accesses.cpp - Accesses to flat variables --------------------------===//
+
+#include "Accesses.h"
+
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using spirv::Capability;
+using spirv::StorageClass;
+
+OpOperand *tospirv::getAccessedOperand(Operation *op) {
+  if (isa<memref::LoadOp, memref::GenericAtomicRMWOp>(op))
+    return &op->getOpOperand(0);
+  if (isa<memref::StoreOp, memref::AtomicRMWOp>(op))
+    return &op->getOpOperand(1);
+  return nullptr;
+}
+
+static Type getAccessedType(Operation *access) {
+  return getElementTypeOrSelf(getAccessedOperand(access)->get());
+}
+
+static bool isAtomic(Operation *access) {
+  return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(access);
+}
+
+/// Whether only one invocation can see the memory. SPIR-V has no atomics there.
+static bool isLocal(StorageClass storage) {
+  return storage == StorageClass::Function || storage == StorageClass::Private;
+}
+
+std::optional<int64_t> tospirv::getNaturalSize(Type type) {
+  if (type.isIndex())
+    return 4;
+  if (type.isIntOrFloat())
+    return llvm::PowerOf2Ceil(
+        llvm::divideCeil(type.getIntOrFloatBitWidth(), 8));
+  int64_t count = 2;
+  if (auto vector = dyn_cast<VectorType>(type)) {
+    count = vector.getNumElements();
+    type = vector.getElementType();
+  } else if (auto complex = dyn_cast<ComplexType>(type)) {
+    type = complex.getElementType();
+  } else {
+    return std::nullopt;
+  }
+  std::optional<int64_t> size = getNaturalSize(type);
+  return size ? std::optional(*size * count) : std::nullopt;
+}
+
+/// Whether every bit pattern of the type's bytes is a value of it.
+static bool fillsItsBytes(Type type) {
+  return type.isSignlessIntOrFloat() &&
+         getNaturalSize(type).value_or(0) * 8 == type.getIntOrFloatBitWidth();
+}
+
+bool tospirv::isDirectAccess(Operation *access, StorageClass storage,
+                             const spirv::TargetEnv &targetEnv) {
+  if (!isAtomic(access))
+    return true;
+  if (isLocal(storage))
+    return false;
+  Type type = getAccessedType(access);
+  auto atomic = dyn_cast<memref::AtomicRMWOp>(access);
+  if (!isa<FloatType>(type))
+    return !atomic || atomic.getKind() != arith::AtomicRMWKind::muli;
+  return atomic && atomic.getKind() == arith::AtomicRMWKind::addf &&
+         ((type.isF32() && targetEnv.allows(Capability::AtomicFloat32AddEXT)) ||
+          (type.isF64() && targetEnv.allows(Capability::AtomicFloat64AddEXT)));
+}
+
+/// The element type that holds vectors of `type` which are accessed whole.
+static Type getVectorStorage(VectorType type, StorageClass storage,
+                             const spirv::TargetEnv &targetEnv) {
+  Type element = type.getElementType();
+  if (!fillsItsBytes(element))
+    return element;
+  unsigned width = element.getIntOrFloatBitWidth();
+  bool isStorable =
+      width >= 32 || isLocal(storage) || storage == StorageClass::Workgroup ||
+      (storage == StorageClass::StorageBuffer &&
+       targetEnv.allows(width == 8 ? Capability::StorageBuffer8BitAccess
+                                   : Capability::StorageBuffer16BitAccess));
+  // In a buffer, three lanes would have to be padded to four.
+  int64_t lanes = type.getNumElements();
+  if (isStorable && isNativeVector(type, targetEnv) && lanes != 3)
+    return type;
+  // Storing an emulated narrow element takes atomics; whole words do not.
+  if (width >= 32 || lanes * width % 32 != 0)
+    return element;
+  int64_t words = lanes * width / 32;
+  Type word = IntegerType::get(type.getContext(), 32);
+  return words == 2 || words == 4 ? VectorType::get(words, word) : word;
+}
+
+Type tospirv::chooseElementType(Type declared, bool keepDeclared,
+                                ArrayRef<Operation *> accesses,
+                                StorageClass storage,
+                                const spirv::TargetEnv &targetEnv) {
+  MLIRContext *context = declared.getContext();
+  SetVector<Type> types;
+  if (keepDeclared || accesses.empty())
+    types.insert(declared);
+  int64_t widestAtomic = 0;
+  for (Operation *access : accesses) {
+    Type type = getAccessedType(access);
+    if (isAtomic(access) && !isLocal(storage)) {
+      widestAtomic = std::max(widestAtomic, getNaturalSize(type).value_or(0));
+      // Compare-and-exchange takes only integers.
+      if (isa<FloatType>(type) && !isDirectAccess(access, storage, targetEnv))
+        type = IntegerType::get(context, type.getIntOrFloatBitWidth());
+    }
+    types.insert(type);
+  }
+  // A view of other elements need not be aligned as a whole vector.
+  if (auto vector = dyn_cast<VectorType>(declared);
+      vector && types.size() == 1 && types.front() == declared)
+    return getVectorStorage(vector, storage, targetEnv);
+
+  SetVector<Type> scalars;
+  for (Type type : types)
+    scalars.insert(isa<VectorType>(type) ? getElementTypeOrSelf(type) : type);
+  if (scalars.size() == 1)
+    return scalars.front();
+  if (!llvm::all_of(scalars, fillsItsBytes))
+    return {};
+  unsigned width =
+      llvm::min_element(scalars, [](Type a, Type b) {
+        return a.getIntOrFloatBitWidth() < b.getIntOrFloatBitWidth();
+      })->getIntOrFloatBitWidth();
+  return widestAtomic * 8 > width ? Type() : IntegerType::get(context, width);
+}
+
+static SmallVector<Value> getScalars(IndexBuilder &b, Value value) {
+  if (!isa<VectorType>(value.getType()))
+    return {value};
+  return vector::ToElementsOp::create(b, value).getResults();
+}
+
+/// Reads the bytes of `values`, which have one type, as `count` values of
+/// `type`.
+static SmallVector<Value> reinterpret(IndexBuilder &b, ArrayRef<Value> values,
+                                      Type type, int64_t count) {
+  if (values.front().getType() == type)
+    return llvm::to_vector(values);
+  SmallVector<Value> scalars;
+  for (Value value : values)
+    scalars.append(getScalars(b, value));
+
+  auto vector = dyn_cast<VectorType>(type);
+  Type from = scalars.front().getType(), to = getElementTypeOrSelf(type);
+  int64_t lanes = vector ? vector.getNumElements() : 1;
+  if (std::ssize(scalars) != count * lanes) {
+    Value whole = vector::FromElementsOp::create(
+        b, VectorType::get(std::ssize(scalars), from), scalars);
+    scalars = getScalars(b, vector::BitCastOp::create(
+                                b, VectorType::get(count * lanes, to), whole));
+  } else if (from != to) {
+    for (Value &scalar : scalars)
+      scalar = arith::BitcastOp::create(b, to, scalar);
+  }
+  if (!vector)
+    return scalars;
+  return {vector::FromElementsOp::create(b, vector, scalars)};
+}
+
+/// The value that `atomic` stores in place of `old`.
+static Value buildUpdate(IndexBuilder &b, Operation *atomic, Value old) {
+  if (auto op = dyn_cast<memref::AtomicRMWOp>(atomic))
+    return op.getKind() == arith::AtomicRMWKind::assign
+               ? op.getValue()
+               : arith::getReductionOp(op.getKind(), b, b.getLoc(), old,
+                                       op.getValue());
+  Block &body = atomic->getRegion(0).front();
+  IRMapping mapping;
+  mapping.map(body.getArgument(0), old);
+  for (Operation &op : body.without_terminator())
+    b.clone(op, mapping);
+  return mapping.lookupOrDefault(body.back().getOperand(0));
+}
+
+static Value buildAtomic(IndexBuilder &b, Operation *atomic, Value variable,
+                         Value index, StorageClass storage,
+                         const spirv::TargetEnv &targetEnv) {
+  Type type = getAccessedType(atomic), stored = getElementTypeOrSelf(variable);
+  auto convert = [&](Value value, Type to) {
+    return reinterpret(b, value, to, 1).front();
+  };
+  if (auto op = dyn_cast<memref::AtomicRMWOp>(atomic))
+    if (op.getKind() == arith::AtomicRMWKind::assign ||
+        (type == stored && isDirectAccess(op, storage, targetEnv)))
+      return convert(memref::AtomicRMWOp::create(b, op.getKind(),
+                                                 convert(op.getValue(), stored),
+                                                 variable, index),
+                     type);
+
+  auto loop = memref::GenericAtomicRMWOp::create(b, variable, index);
+  b.setInsertionPointToEnd(&loop.getAtomicBody().front());
+  Value updated = buildUpdate(b, atomic, convert(loop.getCurrentValue(), type));
+  memref::AtomicYieldOp::create(b, convert(updated, stored));
+  b.setInsertionPointAfter(loop);
+  return convert(loop, type);
+}
+
+Value tospirv::buildAccess(IndexBuilder &b, Operation *access,
+                           const Layout &layout, Value variable,
+                           const spirv::TargetEnv &targetEnv) {
+  auto variableType = cast<MemRefType>(variable.getType());
+  Type type = getAccessedType(access), stored = variableType.getElementType();
+  int64_t storedSize = getNaturalSize(stored).value_or(1);
+  int64_t count = getNaturalSize(type).value_or(1) / storedSize;
+
+  OpFoldResult first = layout.offset;
+  for (auto [index, stride] :
+       llvm::zip_equal(access->getOperands().take_back(layout.strides.size()),
+                       layout.strides))
+    first = b.add(first, b.mul(index, stride));
+  first = b.mul(first, b.getIndexAttr(count));
+  first = b.add(first, b.div(layout.origin, storedSize));
+  SmallVector<Value> indices;
+  for (int64_t part = 0; part < count; ++part)
+    indices.push_back(b.getValue(b.add(first, b.getIndexAttr(part))));
+
+  StorageClass storage =
+      cast<spirv::StorageClassAttr>(variableType.getMemorySpace()).getValue();
+  if (isAtomic(access) && !isLocal(storage))
+    return buildAtomic(b, access, variable, indices.front(), storage,
+                       targetEnv);
+
+  Value read, written;
+  if (auto store = dyn_cast<memref::StoreOp>(access)) {
+    written = store.getValue();
+  } else {
+    SmallVector<Value> parts;
+    for (Value index : indices)
+      parts.push_back(memref::LoadOp::create(b, variable, index));
+    read = reinterpret(b, parts, type, 1).front();
+    if (isAtomic(access))
+      written = buildUpdate(b, access, read);
+  }
+  if (written)
+    for (auto [part, index] :
+         llvm::zip_equal(reinterpret(b, written, stored, count), indices))
+      memref::StoreOp::create(b, part, variable, index);
+  return read;
+}

@@ -1,0 +1,533 @@
+//===- Flatten.cpp - Make each access name a variable ---------------------===//
+//
+// A logical pointer points to a whole variable: it cannot be offset, cast, or
+// chosen at run time. This follows each variable through views and control flow
+// to its accesses, and rewrites those to index the variable itself, as one
+// dimension. An access that may reach several variables branches on which.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Accesses.h"
+#include "Layouts.h"
+#include "Phases.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Indices have 32 bits, and upstream sizes arrays in bytes with as many.
+constexpr int64_t kMaxBytes = std::numeric_limits<uint32_t>::max();
+
+namespace {
+
+/// Memory that becomes one SPIR-V variable.
+struct Variable {
+  /// A function argument or an allocation; or, for a global, one
+  /// `memref.get_global` for each function that uses it.
+  SmallVector<Value, 1> values = {};
+  memref::GlobalOp global = {};
+  MemRefType type;
+  SmallVector<Operation *> accesses = {};
+  /// Whether an access reaches it through a view or a merge.
+  bool isIndirect = false;
+  /// Whether an op that is unknown here depends on its element type.
+  bool hasForeignUser = false;
+  /// Its new type; null if it stays as it is.
+  MemRefType flatType = {};
+};
+
+class Flattener {
+public:
+  Flattener(Operation *root, const spirv::TargetEnv &targetEnv)
+      : root(root), targetEnv(targetEnv) {}
+
+  FailureOr<bool> run();
+
+private:
+  void collect(Operation *op);
+  void collectGlobalUse(memref::GetGlobalOp use);
+  LogicalResult trace(Value source, unsigned number);
+  bool canRetype(const Variable &variable) const;
+  LogicalResult chooseType(Variable &variable);
+  LogicalResult answerQuery(Operation *query);
+  Value buildBranches(IndexBuilder &b, Operation *access, const Layout &layout,
+                      ArrayRef<Value> choices);
+  LogicalResult rewriteAccess(Operation *access);
+  LogicalResult dissolveMerges();
+  void eraseDeadViews();
+  void retype(Variable &variable);
+  Variable &getVariable(Value source) { return variables[numbers.at(source)]; }
+
+  Operation *root;
+  const spirv::TargetEnv &targetEnv;
+  SymbolTableCollection symbols;
+  SmallVector<Variable> variables;
+  DenseMap<Operation *, unsigned> globalNumbers;
+  DenseMap<std::pair<Operation *, Operation *>, Value> globalUses;
+
+  DenseMap<Value, unsigned> numbers;
+  /// The variables' values that each memref may come from.
+  DenseMap<Value, SmallVector<Value, 1>> sources;
+  /// What stands for a variable while its accesses are rewritten.
+  DenseMap<Value, Value> flatValues;
+  RegionBranchSuccessorMapping forwarded;
+  SetVector<Value> merges;
+  SmallVector<OpOperand *> mergeOperands;
+  /// The accesses and the queries of shapes, in the order of the program.
+  SmallVector<Operation *> users;
+  SmallVector<Operation *> views;
+  bool hasMemRefCalls = false;
+  bool changed = false;
+  Layouts layouts;
+};
+
+} // namespace
+
+static bool isMemRef(Value value) {
+  return isa<BaseMemRefType>(value.getType());
+}
+
+static Operation *getOwner(Value value) {
+  Operation *op = value.getDefiningOp();
+  return op ? op : value.getParentBlock()->getParentOp();
+}
+
+static void hoistToEntry(Operation *op) {
+  if (auto function = op->getParentOfType<FunctionOpInterface>())
+    op->moveBefore(&function.front(), function.front().begin());
+}
+
+/// Keeps one use of a global in each function, where it dominates all others.
+void Flattener::collectGlobalUse(memref::GetGlobalOp use) {
+  auto global =
+      symbols.lookupNearestSymbolFrom<memref::GlobalOp>(use, use.getNameAttr());
+  Operation *function = use->getParentOfType<FunctionOpInterface>();
+  Value &first = globalUses[{function ? function : use, global}];
+  if (first) {
+    use.replaceAllUsesWith(first);
+    views.push_back(use);
+    return;
+  }
+  first = use;
+  auto [number, isNew] = globalNumbers.try_emplace(global, variables.size());
+  if (isNew)
+    variables.push_back({.global = global, .type = global.getType()});
+  variables[number->second].values.push_back(use);
+  numbers[use] = number->second;
+}
+
+void Flattener::collect(Operation *op) {
+  if (getAccessedOperand(op))
+    return users.push_back(op);
+  if (auto use = dyn_cast<memref::GetGlobalOp>(op))
+    return collectGlobalUse(use);
+  if (isa<memref::DimOp, memref::RankOp, memref::ExtractStridedMetadataOp>(op))
+    users.push_back(op);
+  if (isView(op))
+    return views.push_back(op);
+  if (isa<CallOpInterface>(op))
+    hasMemRefCalls |= llvm::any_of(op->getOperands(), isMemRef);
+
+  SmallVector<Value> defined;
+  llvm::copy_if(op->getResults(), std::back_inserter(defined), isMemRef);
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::copy_if(block.getArguments(), std::back_inserter(defined),
+                    isMemRef);
+  if (defined.empty())
+    return;
+
+  if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
+    branch.getSuccessorOperandInputMapping(forwarded);
+    op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
+      for (OpOperand &operand : inner->getOpOperands())
+        if (isMemRef(operand.get()) && forwarded.contains(&operand) &&
+            (inner == op || inner->getNumRegions() == 0))
+          mergeOperands.push_back(&operand);
+      return inner == op ? WalkResult::advance() : WalkResult::skip();
+    });
+    merges.insert_range(defined);
+  } else if (isa<arith::SelectOp>(op)) {
+    for (OpOperand &operand : op->getOpOperands().drop_front()) {
+      forwarded[&operand].push_back(defined.front());
+      mergeOperands.push_back(&operand);
+    }
+    merges.insert_range(defined);
+  } else {
+    for (Value value : defined) {
+      numbers[value] = variables.size();
+      variables.push_back(
+          {.values = {value}, .type = dyn_cast<MemRefType>(value.getType())});
+    }
+  }
+}
+
+/// Follows one value of a variable to everything that it can reach.
+LogicalResult Flattener::trace(Value source, unsigned number) {
+  Variable &variable = variables[number];
+  Operation *definition = source.getDefiningOp();
+  SetVector<Value> reached;
+  reached.insert(source);
+  for (size_t next = 0; next != reached.size();) {
+    Value value = reached[next++];
+    sources[value].push_back(source);
+    if (merges.contains(value)) {
+      variable.isIndirect = true;
+      if (!canRetype(variable) && !isa_and_nonnull<ub::PoisonOp>(definition))
+        return emitConversionError(getOwner(value))
+               << "it chooses at run time between memrefs that are neither "
+                  "arguments, allocations nor globals; access them in its "
+                  "branches";
+      if (isa<BlockArgument>(value) &&
+          isa_and_nonnull<memref::AllocaOp>(definition) &&
+          getOwner(value)->isAncestor(definition))
+        return emitConversionError(definition)
+               << "the allocation outlives its iteration of the loop, so it "
+                  "needs a heap; allocate before the loop";
+    }
+    for (OpOperand &use : value.getUses()) {
+      Operation *user = use.getOwner();
+      if (getAccessedOperand(user) == &use) {
+        variable.accesses.push_back(user);
+        variable.isIndirect |= value != source;
+      } else if (isView(user)) {
+        reached.insert(user->getResult(0));
+      } else if (auto inputs = forwarded.find(&use);
+                 inputs != forwarded.end()) {
+        reached.insert_range(inputs->second);
+      } else if (!isa<memref::DimOp, memref::RankOp>(user)) {
+        variable.hasForeignUser = true;
+      }
+    }
+  }
+  // A branch on which variable it is can stand where only the merge dominates.
+  if (variable.global ||
+      (isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(definition) &&
+       variable.isIndirect && canRetype(variable)))
+    hoistToEntry(definition);
+  return success();
+}
+
+bool Flattener::canRetype(const Variable &variable) const {
+  Value value = variable.values.front();
+  if (!variable.type)
+    return false;
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    auto function = dyn_cast<FunctionOpInterface>(getOwner(value));
+    return function && !hasMemRefCalls && argument.getOwner()->isEntryBlock() &&
+           argument.getArgNumber() < function.getNumArguments();
+  }
+  return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
+             value.getDefiningOp()) &&
+         value.getDefiningOp()->getNumOperands() == 0;
+}
+
+/// The number of elements from the base pointer to the end of `type`.
+static std::optional<double> getSpan(MemRefType type) {
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (!type.hasStaticShape() ||
+      failed(type.getStridesAndOffset(strides, offset)) ||
+      ShapedType::isDynamic(offset) || ShapedType::isDynamicShape(strides))
+    return std::nullopt;
+  double span = static_cast<double>(offset) + 1;
+  for (auto [size, stride] : llvm::zip_equal(type.getShape(), strides))
+    if (size > 0 && stride > 0)
+      span += static_cast<double>(size - 1) * static_cast<double>(stride);
+  return span;
+}
+
+LogicalResult Flattener::chooseType(Variable &variable) {
+  if (!canRetype(variable))
+    return success();
+  MemRefType type = variable.type;
+  Type declared = type.getElementType();
+  std::optional<int64_t> declaredSize = getNaturalSize(declared);
+  spirv::StorageClass storage =
+      cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();
+  if (storage == spirv::StorageClass::Image)
+    return success();
+
+  Operation *owner =
+      variable.global ? variable.global : getOwner(variable.values.front());
+  Type element =
+      chooseElementType(declared,
+                        variable.hasForeignUser ||
+                            (variable.global && variable.global.getConstant()),
+                        variable.accesses, storage, targetEnv);
+  if (!element)
+    return emitConversionError(owner)
+           << type << " is accessed through types that share no layout, and a "
+           << "pointer cannot be cast; use a buffer for each type";
+
+  std::optional<double> span = getSpan(type);
+  double bytes =
+      span.value_or(0) * static_cast<double>(declaredSize.value_or(1));
+  if (bytes > kMaxBytes)
+    return emitConversionError(owner)
+           << type
+           << " takes 4 GiB or more, and indices have 32 bits; split it";
+  int64_t length = ShapedType::kDynamic;
+  if (span)
+    length = llvm::divideCeilSigned(static_cast<int64_t>(bytes),
+                                    getNaturalSize(element).value_or(1));
+  auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
+                                  type.getMemorySpace());
+
+  // Convert can index any static layout of words. Emulation wants flat memory.
+  bool isWord =
+      element == declared &&
+      (declared.isIndex() || declared.isInteger(32) || declared.isF32());
+  bool isPlain =
+      isWord && !variable.global && type.getLayout().isIdentity() &&
+      (span ? type.getNumElements() > 0
+            : !ShapedType::isDynamicShape(type.getShape().drop_front()));
+  if (variable.isIndirect || (flatType != type && !isPlain) ||
+      !llvm::all_of(variable.accesses, [&](Operation *access) {
+        return isDirectAccess(access, storage, targetEnv);
+      }))
+    variable.flatType = flatType;
+  return success();
+}
+
+/// Replaces the results of an op that asks for a size, a stride or an offset.
+LogicalResult Flattener::answerQuery(Operation *query) {
+  Value memref = query->getOperand(0);
+  const Layout &layout = layouts.get(memref);
+  IndexBuilder b(query->getLoc(), query);
+  SmallVector<OpFoldResult> answers;
+  if (isa<memref::RankOp>(query)) {
+    // Only an unranked variable leaves the rank open.
+    if (llvm::all_of(sources[memref],
+                     [&](Value source) { return getVariable(source).type; }))
+      answers.push_back(b.getIndexAttr(std::ssize(layout.sizes)));
+    else
+      answers.emplace_back();
+  } else if (auto dim = dyn_cast<memref::DimOp>(query)) {
+    std::optional<int64_t> index = dim.getConstantIndex();
+    if (index && *index >= 0 && *index < std::ssize(layout.sizes)) {
+      answers.push_back(layout.sizes[*index]);
+    } else if (layout.sizes.empty() ||
+               llvm::is_contained(layout.sizes, OpFoldResult())) {
+      answers.emplace_back();
+    } else {
+      Value size = b.getValue(layout.sizes.front());
+      for (int64_t each = 1; each < std::ssize(layout.sizes); ++each) {
+        Value isEach =
+            arith::CmpIOp::create(b, arith::CmpIPredicate::eq, dim.getIndex(),
+                                  b.getValue(b.getIndexAttr(each)));
+        size = arith::SelectOp::create(b, isEach,
+                                       b.getValue(layout.sizes[each]), size);
+      }
+      answers.push_back(size);
+    }
+  } else {
+    answers.push_back(layout.offset);
+    llvm::append_range(answers, layout.sizes);
+    llvm::append_range(answers, layout.strides);
+  }
+
+  for (auto [result, answer] : llvm::zip_equal(
+           query->getResults().take_back(answers.size()), answers)) {
+    if (result.use_empty())
+      continue;
+    if (!answer)
+      return emitConversionError(query)
+             << "the shape of " << memref.getType() << " is unknown in the "
+             << "shader, which is given only a pointer; pass the sizes as "
+                "arguments and apply memref.reinterpret_cast";
+    result.replaceAllUsesWith(b.getValue(answer));
+    changed = true;
+  }
+  if (!isView(query))
+    query->erase();
+  return success();
+}
+
+Value Flattener::buildBranches(IndexBuilder &b, Operation *access,
+                               const Layout &layout, ArrayRef<Value> choices) {
+  if (choices.size() == 1)
+    return buildAccess(b, access, layout, flatValues.at(choices.front()),
+                       targetEnv);
+  Value isFirst = arith::CmpIOp::create(
+      b, arith::CmpIPredicate::eq, b.getValue(layout.variable),
+      b.getValue(b.getIndexAttr(numbers.at(choices.front()))));
+  auto branch = scf::IfOp::create(b, access->getResultTypes(), isFirst,
+                                  /*withElseRegion=*/true);
+  for (auto [block, rest] :
+       {std::pair(branch.thenBlock(), choices.take_front()),
+        std::pair(branch.elseBlock(), choices.drop_front())}) {
+    b.setInsertionPointToStart(block);
+    if (Value read = buildBranches(b, access, layout, rest))
+      scf::YieldOp::create(b, read);
+  }
+  b.setInsertionPointAfter(branch);
+  return branch.getNumResults() == 0 ? Value() : branch.getResult(0);
+}
+
+LogicalResult Flattener::rewriteAccess(Operation *access) {
+  Value memref = getAccessedOperand(access)->get();
+  SmallVector<Value, 1> choices = sources[memref];
+  llvm::erase_if(choices,
+                 [&](Value source) { return !flatValues.contains(source); });
+  if (choices.empty())
+    return success();
+  const Layout &layout = layouts.get(memref);
+  if (!layout.offset || llvm::is_contained(layout.strides, OpFoldResult()))
+    return emitConversionError(access)
+           << "the strides or the offset of " << memref.getType() << " are "
+           << "unknown in the shader, which is given only a pointer; pass them "
+              "as arguments and apply memref.reinterpret_cast";
+  IndexBuilder b(access->getLoc(), access);
+  if (Value read = buildBranches(b, access, layout, choices))
+    access->getResult(0).replaceAllUsesWith(read);
+  access->erase();
+  return success();
+}
+
+void Flattener::eraseDeadViews() {
+  for (Operation *&view : llvm::reverse(views))
+    if (view && view->use_empty()) {
+      std::exchange(view, nullptr)->erase();
+      changed = true;
+    }
+}
+
+/// Makes control flow carry layouts in place of memrefs.
+LogicalResult Flattener::dissolveMerges() {
+  for (OpOperand *operand : mergeOperands) {
+    Value packed = layouts.pack(*operand);
+    if (!packed)
+      return emitConversionError(operand->getOwner())
+             << "the strides or the offset of " << operand->get().getType()
+             << " are unknown in the shader, which is given only a pointer; "
+                "pass them as arguments and apply memref.reinterpret_cast";
+    operand->set(packed);
+  }
+  eraseDeadViews();
+  for (Value merged : merges)
+    if (!merged.hasOneUse())
+      return emitConversionError(getOwner(merged))
+             << "it chooses a memref at run time for an op that needs a "
+                "pointer; move that op into its branches";
+  layouts.retypeMerges();
+  changed |= !merges.empty();
+  return success();
+}
+
+static Attribute flattenInitialValue(Attribute value, MemRefType flatType) {
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value);
+      resource && !resource.getData().empty())
+    value = DenseElementsAttr::getFromRawBuffer(resource.getType(),
+                                                resource.getData());
+  auto dense = dyn_cast<DenseElementsAttr>(value);
+  if (!dense || dense.empty())
+    return {};
+  if (dense.getElementType() == flatType.getElementType())
+    return dense.reshape(dense.getType().clone(flatType.getShape()));
+  if (getNaturalSize(dense.getElementType()) !=
+      getNaturalSize(flatType.getElementType()))
+    return {};
+  return dense.bitcast(flatType.getElementType())
+      .reshape(RankedTensorType::get(flatType.getShape(),
+                                     flatType.getElementType()));
+}
+
+void Flattener::retype(Variable &variable) {
+  changed = true;
+  if (variable.global) {
+    variable.global.setType(variable.flatType);
+    if (!variable.global.isUninitialized())
+      variable.global.setInitialValueAttr(flattenInitialValue(
+          variable.global.getInitialValueAttr(), variable.flatType));
+  }
+  for (Value value : variable.values) {
+    Operation *placeholder = flatValues.at(value).getDefiningOp();
+    // Convert gives both types the same pointer type, which cancels the cast.
+    if (!value.use_empty() && variable.flatType != variable.type) {
+      OpBuilder b(placeholder);
+      auto cast = UnrealizedConversionCastOp::create(b, value.getLoc(),
+                                                     variable.type, value);
+      value.replaceAllUsesExcept(cast.getResult(0), cast);
+    }
+    value.setType(variable.flatType);
+    placeholder->getResult(0).replaceAllUsesWith(value);
+    placeholder->erase();
+    if (isa<BlockArgument>(value)) {
+      auto function = cast<FunctionOpInterface>(getOwner(value));
+      SmallVector<Type> inputs(function.getArgumentTypes());
+      inputs[cast<BlockArgument>(value).getArgNumber()] = variable.flatType;
+      function.setType(
+          function.cloneTypeWith(inputs, function.getResultTypes()));
+    }
+  }
+}
+
+FailureOr<bool> Flattener::run() {
+  root->walk([&](Operation *op) { collect(op); });
+  for (auto [number, variable] : llvm::enumerate(variables)) {
+    for (Value value : variable.values) {
+      if (failed(trace(value, number)))
+        return failure();
+      layouts.addVariable(value, static_cast<int64_t>(number));
+    }
+    if (failed(chooseType(variable)))
+      return failure();
+    if (!variable.flatType)
+      continue;
+    if (variable.global && !variable.global.isUninitialized() &&
+        !flattenInitialValue(variable.global.getInitialValueAttr(),
+                             variable.flatType))
+      return emitConversionError(variable.global)
+             << "its initial value cannot be read as " << variable.flatType
+             << "; give it dense elements of that type";
+    for (Value value : variable.values) {
+      OpBuilder b(value.getContext());
+      b.setInsertionPointAfterValue(value);
+      flatValues[value] =
+          UnrealizedConversionCastOp::create(b, value.getLoc(),
+                                             variable.flatType, ValueRange())
+              .getResult(0);
+    }
+  }
+
+  for (Value merged : merges) {
+    if (!isa<MemRefType>(merged.getType()))
+      return emitConversionError(getOwner(merged))
+             << "it chooses an unranked memref at run time; give it a rank";
+    layouts.addMerge(merged, llvm::all_of(sources[merged], [&](Value source) {
+                       return source.getDefiningOp<ub::PoisonOp>() ||
+                              getVariable(source).type.hasStaticShape();
+                     }));
+  }
+
+  // A layout may hold the result of a query or of a load, so each is replaced
+  // before any layout that follows it is computed.
+  for (Operation *user : users)
+    if (failed(getAccessedOperand(user) ? rewriteAccess(user)
+                                        : answerQuery(user)))
+      return failure();
+  if (failed(dissolveMerges()))
+    return failure();
+  for (Variable &variable : variables) {
+    Operation *first = variable.values.front().getDefiningOp();
+    if (variable.flatType)
+      retype(variable);
+    else if (isa_and_nonnull<ub::PoisonOp>(first) && first->use_empty())
+      first->erase();
+  }
+  return changed;
+}
+
+FailureOr<bool> tospirv::flattenMemRefs(Operation *root,
+                                        const spirv::TargetEnv &targetEnv) {
+  return Flattener(root, targetEnv).run();
+}

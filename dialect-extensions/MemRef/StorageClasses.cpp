@@ -1,0 +1,138 @@
+//===- StorageClasses.cpp - Memory spaces to storage classes --------------===//
+//
+// Upstream maps a memory space by the type alone, which puts a stack allocation
+// or a constant in the default space into a storage buffer. Here the defining
+// op has a say.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Phases.h"
+
+#include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using spirv::StorageClass;
+
+std::optional<StorageClass>
+tospirv::getStorageClass(Attribute space, const spirv::TargetEnv &targetEnv) {
+  if (auto storage = dyn_cast_or_null<spirv::StorageClassAttr>(space))
+    return storage.getValue();
+  if (auto address = dyn_cast_or_null<gpu::AddressSpaceAttr>(space)) {
+    if (address.getValue() == gpu::AddressSpace::Workgroup)
+      return StorageClass::Workgroup;
+    if (address.getValue() == gpu::AddressSpace::Private)
+      return StorageClass::Function;
+    space = {};
+  }
+  return targetEnv.allows(spirv::Capability::Kernel)
+             ? spirv::mapMemorySpaceToOpenCLStorageClass(space)
+             : spirv::mapMemorySpaceToVulkanStorageClass(space);
+}
+
+namespace {
+
+class StorageAssigner {
+public:
+  explicit StorageAssigner(const spirv::TargetEnv &targetEnv)
+      : targetEnv(targetEnv) {}
+
+  LogicalResult visit(Operation *op);
+
+private:
+  /// `type` in the storage class `wanted`, or else in that of its own space.
+  Type map(Type type, std::optional<StorageClass> wanted = std::nullopt);
+  FailureOr<StorageClass> classify(memref::GlobalOp global);
+
+  const spirv::TargetEnv &targetEnv;
+  SymbolTableCollection symbols;
+  Type unknown;
+};
+
+} // namespace
+
+Type StorageAssigner::map(Type type, std::optional<StorageClass> wanted) {
+  auto memref = dyn_cast<BaseMemRefType>(type);
+  if (!memref)
+    return type;
+  if (!wanted)
+    wanted = getStorageClass(memref.getMemorySpace(), targetEnv);
+  if (!wanted) {
+    unknown = type;
+    return type;
+  }
+  Attribute space = spirv::StorageClassAttr::get(type.getContext(), *wanted);
+  if (auto ranked = dyn_cast<MemRefType>(type))
+    return MemRefType(MemRefType::Builder(ranked).setMemorySpace(space));
+  return UnrankedMemRefType::get(memref.getElementType(), space);
+}
+
+FailureOr<StorageClass> StorageAssigner::classify(memref::GlobalOp global) {
+  if (global.isExternal())
+    return emitConversionError(global)
+           << "'" << global.getName() << "' is only declared, and a shader "
+           << "links to nothing; pass the buffer as a kernel argument";
+  // Each function that reads a constant gets a variable of its own for it.
+  if (global.getConstant())
+    return StorageClass::Function;
+  std::optional<StorageClass> storage =
+      getStorageClass(global.getType().getMemorySpace(), targetEnv);
+  if (storage != StorageClass::Workgroup && storage != StorageClass::Private &&
+      storage != StorageClass::Function)
+    return emitConversionError(global)
+           << "a shader cannot own " << global.getType()
+           << ", which all invocations could write; make it constant, private "
+              "or workgroup memory, or pass it as a kernel argument";
+  if (!global.isUninitialized())
+    return emitConversionError(global)
+           << "a variable can have an initial value only if it is private and "
+              "the module has a kernel; store the value explicitly";
+  return storage == StorageClass::Workgroup ? StorageClass::Workgroup
+                                            : StorageClass::Private;
+}
+
+LogicalResult StorageAssigner::visit(Operation *op) {
+  std::optional<StorageClass> wanted;
+  auto global = dyn_cast<memref::GlobalOp>(op);
+  if (auto use = dyn_cast<memref::GetGlobalOp>(op))
+    global = symbols.lookupNearestSymbolFrom<memref::GlobalOp>(
+        op, use.getNameAttr());
+  if (global) {
+    wanted = classify(global);
+    if (!wanted)
+      return failure();
+    global.setType(cast<MemRefType>(map(global.getType(), wanted)));
+  } else if (isa<memref::AllocaOp>(op)) {
+    wanted = StorageClass::Function;
+  }
+
+  for (Value result : op->getResults())
+    result.setType(map(result.getType(), wanted));
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      for (Value argument : block.getArguments())
+        argument.setType(map(argument.getType()));
+  if (auto function = dyn_cast<FunctionOpInterface>(op)) {
+    auto mapEach = [&](Type type) { return map(type); };
+    function.setType(function.cloneTypeWith(
+        llvm::map_to_vector(function.getArgumentTypes(), mapEach),
+        llvm::map_to_vector(function.getResultTypes(), mapEach)));
+  }
+  if (unknown)
+    return emitConversionError(op)
+           << "the memory space of " << unknown << " has no storage class; use "
+           << "#spirv.storage_class or #gpu.address_space";
+  return success();
+}
+
+LogicalResult tospirv::assignStorageClasses(Operation *root,
+                                            const spirv::TargetEnv &targetEnv) {
+  StorageAssigner assigner(targetEnv);
+  return failure(root->walk([&](Operation *op) -> WalkResult {
+                       return assigner.visit(op);
+                     })
+                     .wasInterrupted());
+}

@@ -1,0 +1,297 @@
+//===- Variables.cpp - Convert variables and atomics ----------------------===//
+
+#include "Phases.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+
+using namespace mlir;
+using spirv::MemorySemantics;
+using spirv::StorageClass;
+
+namespace {
+
+/// Unlike upstream's pattern, this one takes any element type.
+struct ConvertAlloca final : OpConversionPattern<memref::AllocaOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(memref::AllocaOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto type =
+        getTypeConverter()->convertType<spirv::PointerType>(op.getType());
+    if (!type || type.getStorageClass() != StorageClass::Function ||
+        op.getNumOperands() != 0)
+      return failure();
+    rewriter.replaceOpWithNewOp<spirv::VariableOp>(op, type,
+                                                   StorageClass::Function,
+                                                   /*initializer=*/nullptr);
+    return success();
+  }
+};
+
+/// Upstream's pattern counts the module's variables for each allocation.
+struct ConvertWorkgroupAlloc final : OpConversionPattern<memref::AllocOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(memref::AllocOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto type =
+        getTypeConverter()->convertType<spirv::PointerType>(op.getType());
+    auto function = op->getParentOfType<FunctionOpInterface>();
+    if (!type || type.getStorageClass() != StorageClass::Workgroup ||
+        op.getNumOperands() != 0 || !function)
+      return failure();
+    std::string name =
+        ("__workgroup_" + function.getName() + "_" + Twine(count++)).str();
+    rewriter.setInsertionPoint(function);
+    auto variable =
+        spirv::GlobalVariableOp::create(rewriter, op.getLoc(), type, name);
+    rewriter.setInsertionPoint(op);
+    rewriter.replaceOpWithNewOp<spirv::AddressOfOp>(op, variable);
+    return success();
+  }
+
+  mutable unsigned count = 0;
+};
+
+struct ConvertGlobal final : OpConversionPattern<memref::GlobalOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(memref::GlobalOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto type =
+        getTypeConverter()->convertType<spirv::PointerType>(op.getType());
+    if (op.getConstant())
+      rewriter.eraseOp(op);
+    else if (type && op.isUninitialized())
+      rewriter.replaceOpWithNewOp<spirv::GlobalVariableOp>(op, type,
+                                                           op.getName());
+    else
+      return failure();
+    return success();
+  }
+};
+
+/// A constant can be indexed at run time only through a variable, and MLIR can
+/// initialize a global one only from specialization constants. So it is stored
+/// to a variable of the function, a form that drivers know from glslang.
+struct ConvertGetGlobal final : OpConversionPattern<memref::GetGlobalOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(memref::GetGlobalOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    const auto &converter = *getTypeConverter<SPIRVTypeConverter>();
+    auto type = converter.convertType<spirv::PointerType>(op.getType());
+    if (!type)
+      return failure();
+    if (type.getStorageClass() != StorageClass::Function) {
+      rewriter.replaceOpWithNewOp<spirv::AddressOfOp>(op, type, op.getName());
+      return success();
+    }
+
+    // A global that has been converted stays in place until the very end.
+    auto global =
+        symbols.lookupNearestSymbolFrom<memref::GlobalOp>(op, op.getNameAttr());
+    if (!global)
+      return failure();
+    auto values =
+        dyn_cast_or_null<DenseElementsAttr>(global.getConstantInitValue());
+    if (!values && !global.isUninitialized())
+      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value variable = spirv::VariableOp::create(b, type, StorageClass::Function,
+                                               /*initializer=*/nullptr);
+    rewriter.replaceOp(op, variable);
+    if (!values)
+      return success();
+
+    Value array = variable;
+    if (isa<spirv::StructType>(type.getPointeeType()))
+      array = spirv::AccessChainOp::create(
+          b, variable,
+          spirv::ConstantOp::getZero(b.getI32Type(), op.getLoc(), b)
+              .getResult());
+    if (values.getElementType().isIndex())
+      values =
+          values.mapValues(converter.getIndexType(), [&](const APInt &value) {
+            return value.trunc(converter.getIndexTypeBitwidth());
+          });
+    Type arrayType = cast<spirv::PointerType>(array.getType()).getPointeeType();
+    spirv::StoreOp::create(b, array,
+                           spirv::ConstantOp::create(b, arrayType, values));
+    return success();
+  }
+
+  mutable SymbolTableCollection symbols;
+};
+
+/// The operands that every atomic instruction takes.
+struct AtomicAccess {
+  Value pointer;
+  spirv::Scope scope;
+  MemorySemantics semantics;
+};
+
+} // namespace
+
+/// Vulkan wants an ordered atomic to name the memory that it orders, which
+/// upstream's atomics do not.
+static FailureOr<AtomicAccess>
+getAtomicAccess(Operation *op, MemRefType type, Value memory,
+                ValueRange indices, const SPIRVTypeConverter &converter,
+                OpBuilder &builder) {
+  auto storage =
+      dyn_cast_or_null<spirv::StorageClassAttr>(type.getMemorySpace());
+  Value pointer = spirv::getElementPtr(converter, type, memory, indices,
+                                       op->getLoc(), builder);
+  if (!storage || !pointer ||
+      cast<spirv::PointerType>(pointer.getType()).getPointeeType() !=
+          converter.convertType(type.getElementType()) ||
+      (!type.getElementType().isIndex() && type.getElementTypeBitWidth() < 32))
+    return failure();
+
+  AtomicAccess access = {pointer, spirv::Scope::Device,
+                         MemorySemantics::UniformMemory};
+  if (storage.getValue() == StorageClass::Workgroup)
+    access = {pointer, spirv::Scope::Workgroup,
+              MemorySemantics::WorkgroupMemory};
+  else if (storage.getValue() == StorageClass::CrossWorkgroup)
+    access.semantics = MemorySemantics::CrossWorkgroupMemory;
+  // An atomic that only emulates a narrow store orders nothing.
+  access.semantics = op->hasAttr("tospirv.relaxed")
+                         ? MemorySemantics::None
+                         : access.semantics | MemorySemantics::AcquireRelease;
+  return access;
+}
+
+template <typename Op>
+static Value createAtomic(ImplicitLocOpBuilder &b, const AtomicAccess &access,
+                          Value value) {
+  return Op::create(b, value.getType(), access.pointer, access.scope,
+                    access.semantics, value);
+}
+
+namespace {
+
+struct ConvertAtomic final : OpConversionPattern<memref::AtomicRMWOp> {
+  using Base::Base;
+
+  using Creator = Value (*)(ImplicitLocOpBuilder &, const AtomicAccess &,
+                            Value);
+
+  static Creator getCreator(arith::AtomicRMWKind kind) {
+    using enum arith::AtomicRMWKind;
+    switch (kind) {
+    case addf:
+      return createAtomic<spirv::EXTAtomicFAddOp>;
+    case addi:
+      return createAtomic<spirv::AtomicIAddOp>;
+    case andi:
+      return createAtomic<spirv::AtomicAndOp>;
+    case assign:
+      return createAtomic<spirv::AtomicExchangeOp>;
+    case maxs:
+      return createAtomic<spirv::AtomicSMaxOp>;
+    case maxu:
+      return createAtomic<spirv::AtomicUMaxOp>;
+    case mins:
+      return createAtomic<spirv::AtomicSMinOp>;
+    case minu:
+      return createAtomic<spirv::AtomicUMinOp>;
+    case ori:
+      return createAtomic<spirv::AtomicOrOp>;
+    case xori:
+      return createAtomic<spirv::AtomicXorOp>;
+    default:
+      return nullptr;
+    }
+  }
+
+  LogicalResult
+  matchAndRewrite(memref::AtomicRMWOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Creator create = getCreator(op.getKind());
+    if (!create)
+      return failure();
+    FailureOr<AtomicAccess> access = getAtomicAccess(
+        op, op.getMemRefType(), adaptor.getMemref(), adaptor.getIndices(),
+        *getTypeConverter<SPIRVTypeConverter>(), rewriter);
+    if (failed(access))
+      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    rewriter.replaceOp(op, create(b, *access, adaptor.getValue()));
+    return success();
+  }
+};
+
+/// Repeats the body until a compare-and-exchange finds the value it began with.
+struct ConvertGenericAtomic final
+    : OpConversionPattern<memref::GenericAtomicRMWOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(memref::GenericAtomicRMWOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    const auto &converter = *getTypeConverter<SPIRVTypeConverter>();
+    auto type = converter.convertType<IntegerType>(op.getType());
+    if (!type)
+      return failure();
+    FailureOr<AtomicAccess> access =
+        getAtomicAccess(op, op.getMemRefType(), adaptor.getMemref(),
+                        adaptor.getIndices(), converter, rewriter);
+    if (failed(access))
+      return failure();
+
+    // A plain load would race with the other invocations, and MLIR has no
+    // OpAtomicLoad.
+    Location loc = op.getLoc();
+    ImplicitLocOpBuilder b(loc, rewriter);
+    Value initial = createAtomic<spirv::AtomicOrOp>(
+        b, {access->pointer, access->scope, MemorySemantics::None},
+        spirv::ConstantOp::getZero(type, loc, b));
+    auto loop = spirv::LoopOp::create(b, type, spirv::LoopControl::None);
+    Region &region = loop.getBody();
+    Block *entry = rewriter.createBlock(&region);
+    Block *header = rewriter.createBlock(&region, region.end(), type, loc);
+    Block *body = rewriter.createBlock(&region, region.end());
+    Block *latch = rewriter.createBlock(&region, region.end());
+    Block *merge = rewriter.createBlock(&region, region.end());
+    Value expected = header->getArgument(0);
+
+    Operation *yield = op.getAtomicBody().front().getTerminator();
+    rewriter.mergeBlocks(&op.getAtomicBody().front(), body, expected);
+    Value updated = rewriter.getRemappedValue(yield->getOperand(0));
+    rewriter.eraseOp(yield);
+    b.setInsertionPointToEnd(body);
+    Value found = spirv::AtomicCompareExchangeOp::create(
+        b, type, access->pointer, access->scope, access->semantics,
+        MemorySemantics::None, updated, expected);
+    spirv::BranchConditionalOp::create(
+        b, spirv::IEqualOp::create(b, found, expected), merge, ValueRange(),
+        latch, ValueRange());
+
+    b.setInsertionPointToEnd(entry);
+    spirv::BranchOp::create(b, header, initial);
+    b.setInsertionPointToEnd(header);
+    spirv::BranchOp::create(b, body);
+    b.setInsertionPointToEnd(latch);
+    spirv::BranchOp::create(b, header, found);
+    b.setInsertionPointToEnd(merge);
+    spirv::MergeOp::create(b, found);
+    rewriter.replaceOp(op, loop);
+    return success();
+  }
+};
+
+} // namespace
+
+void tospirv::populateVariableAndAtomicPatterns(
+    const SPIRVTypeConverter &typeConverter, RewritePatternSet &patterns) {
+  patterns.add<ConvertAlloca, ConvertWorkgroupAlloc, ConvertGlobal,
+               ConvertGetGlobal, ConvertAtomic, ConvertGenericAtomic>(
+      typeConverter, patterns.getContext(), /*benefit=*/2);
+}

@@ -1,0 +1,240 @@
+//===- Structured.cpp - Loops and selections ------------------------------===//
+//
+// Values leave a construct as its results, which become OpPhi. Upstream passes
+// them through variables, and leaves those unwritten when a loop runs zero
+// times. Each pattern also replaces its own terminators, so none keeps state.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Patterns.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+
+using namespace mlir;
+
+namespace {
+
+/// Fills the region of a `spirv.mlir.loop` or `spirv.mlir.selection`.
+class ConstructBuilder {
+public:
+  ConstructBuilder(ConversionPatternRewriter &rewriter, Operation *construct)
+      : rewriter(rewriter), loc(construct->getLoc()),
+        region(construct->getRegion(0)) {}
+
+  /// Appends a block and moves the insertion point into it.
+  Block *addBlock(TypeRange types = {}) {
+    return rewriter.createBlock(&region, region.end(), types,
+                                SmallVector<Location>(types.size(), loc));
+  }
+
+  /// Moves the ops of `source` into `block`, and the insertion point after
+  /// them. Gives the converted operands of the terminator, which it erases.
+  LogicalResult fill(Block *block, Region &source, ValueRange arguments,
+                     SmallVectorImpl<Value> &yielded) {
+    rewriter.setInsertionPointToEnd(block);
+    if (source.empty())
+      return success();
+    Operation *terminator = source.front().getTerminator();
+    rewriter.mergeBlocks(&source.front(), block, arguments);
+    if (failed(rewriter.getRemappedValues(terminator->getOperands(), yielded)))
+      return failure();
+    rewriter.eraseOp(terminator);
+    rewriter.setInsertionPointToEnd(block);
+    return success();
+  }
+
+  void branch(Block *from, Block *to, ValueRange operands = {}) {
+    rewriter.setInsertionPointToEnd(from);
+    spirv::BranchOp::create(rewriter, loc, to, operands);
+  }
+
+  void branchIf(Block *from, Value condition, Block *then, Block *otherwise) {
+    rewriter.setInsertionPointToEnd(from);
+    spirv::BranchConditionalOp::create(rewriter, loc, condition, then,
+                                       ValueRange(), otherwise, ValueRange());
+  }
+
+  /// Appends a block for each of `arms`, and the block where they merge.
+  FailureOr<SmallVector<Block *>> addArms(ArrayRef<Region *> arms) {
+    SmallVector<Block *> blocks;
+    for (Region *arm : arms)
+      blocks.push_back(arm->empty() ? nullptr : addBlock());
+    Block *merge = addBlock(region.getParentOp()->getResultTypes());
+    spirv::MergeOp::create(rewriter, loc, merge->getArguments());
+    for (auto [arm, block] : llvm::zip_equal(arms, blocks)) {
+      SmallVector<Value> yielded;
+      if (!block) {
+        block = merge;
+        continue;
+      }
+      if (failed(fill(block, *arm, {}, yielded)))
+        return failure();
+      branch(block, merge, yielded);
+    }
+    return blocks;
+  }
+
+private:
+  ConversionPatternRewriter &rewriter;
+  Location loc;
+  Region &region;
+};
+
+struct ConvertIf final : OpConversionPattern<scf::IfOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(scf::IfOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    SmallVector<Type> types;
+    if (failed(getTypeConverter()->convertTypes(op.getResultTypes(), types)))
+      return failure();
+    auto selection = spirv::SelectionOp::create(rewriter, op.getLoc(), types,
+                                                spirv::SelectionControl::None);
+    ConstructBuilder builder(rewriter, selection);
+    Block *header = builder.addBlock();
+    auto arms = builder.addArms({&op.getThenRegion(), &op.getElseRegion()});
+    if (failed(arms))
+      return failure();
+    builder.branchIf(header, adaptor.getCondition(), arms->front(),
+                     arms->back());
+    rewriter.replaceOp(op, selection);
+    return success();
+  }
+};
+
+struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(scf::IndexSwitchOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    SmallVector<Type> types;
+    if (failed(getTypeConverter()->convertTypes(op.getResultTypes(), types)))
+      return failure();
+
+    // No index can equal a case that does not fit its width.
+    unsigned width = adaptor.getArg().getType().getIntOrFloatBitWidth();
+    SmallVector<APInt> literals;
+    SmallVector<Region *> regions;
+    for (auto [value, region] : llvm::zip(op.getCases(), op.getCaseRegions())) {
+      if (!llvm::isIntN(width, value))
+        continue;
+      literals.emplace_back(width, value, /*isSigned=*/true);
+      regions.push_back(&region);
+    }
+    regions.push_back(&op.getDefaultRegion());
+
+    auto selection = spirv::SelectionOp::create(rewriter, op.getLoc(), types,
+                                                spirv::SelectionControl::None);
+    ConstructBuilder builder(rewriter, selection);
+    Block *header = builder.addBlock();
+    FailureOr<SmallVector<Block *>> arms = builder.addArms(regions);
+    if (failed(arms))
+      return failure();
+    Block *otherwise = arms->pop_back_val();
+    rewriter.setInsertionPointToEnd(header);
+    spirv::SwitchOp::create(rewriter, op.getLoc(), adaptor.getArg(), otherwise,
+                            ValueRange(), literals, *arms,
+                            SmallVector<ValueRange>(arms->size()));
+    rewriter.replaceOp(op, selection);
+    return success();
+  }
+};
+
+// In both loops the next values reach the header through arguments of the
+// continue block. The serializer fails on a header argument that is given the
+// result of a nested construct directly.
+
+struct ConvertFor final : OpConversionPattern<scf::ForOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(scf::ForOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    Location loc = op.getLoc();
+    SmallVector<Value> initial = {adaptor.getLowerBound()};
+    llvm::append_range(initial, adaptor.getInitArgs());
+    TypeRange types = adaptor.getInitArgs().getTypes();
+
+    auto loop =
+        spirv::LoopOp::create(rewriter, loc, types, spirv::LoopControl::None);
+    ConstructBuilder builder(rewriter, loop);
+    Block *entry = builder.addBlock();
+    Block *header = builder.addBlock(ValueRange(initial).getTypes());
+    Value counter = header->getArgument(0);
+    Value inRange;
+    if (op.getUnsignedCmp())
+      inRange = spirv::ULessThanOp::create(rewriter, loc, counter,
+                                           adaptor.getUpperBound());
+    else
+      inRange = spirv::SLessThanOp::create(rewriter, loc, counter,
+                                           adaptor.getUpperBound());
+    Block *body = builder.addBlock();
+    Block *latch = builder.addBlock(types);
+    SmallVector<Value> next = {
+        spirv::IAddOp::create(rewriter, loc, counter, adaptor.getStep())};
+    llvm::append_range(next, latch->getArguments());
+    Block *merge = builder.addBlock();
+    spirv::MergeOp::create(rewriter, loc, header->getArguments().drop_front());
+
+    SmallVector<Value> yielded;
+    if (failed(builder.fill(body, op.getRegion(), header->getArguments(),
+                            yielded)))
+      return failure();
+    builder.branch(entry, header, initial);
+    builder.branchIf(header, inRange, body, merge);
+    builder.branch(body, latch, yielded);
+    builder.branch(latch, header, next);
+    rewriter.replaceOp(op, loop);
+    return success();
+  }
+};
+
+struct ConvertWhile final : OpConversionPattern<scf::WhileOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(scf::WhileOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    SmallVector<Type> types;
+    if (failed(getTypeConverter()->convertTypes(op.getResultTypes(), types)))
+      return failure();
+    auto loop = spirv::LoopOp::create(rewriter, op.getLoc(), types,
+                                      spirv::LoopControl::None);
+    ConstructBuilder builder(rewriter, loop);
+    Block *entry = builder.addBlock();
+    // A header cannot hold a nested construct, and the condition may need one.
+    Block *header = builder.addBlock(adaptor.getInits().getTypes());
+    Block *before = builder.addBlock();
+    Block *after = builder.addBlock();
+    Block *latch = builder.addBlock(adaptor.getInits().getTypes());
+    Block *merge = builder.addBlock();
+
+    SmallVector<Value> tested, yielded;
+    if (failed(builder.fill(before, op.getBefore(), header->getArguments(),
+                            tested)))
+      return failure();
+    ValueRange forwarded = ValueRange(tested).drop_front();
+    if (failed(builder.fill(after, op.getAfter(), forwarded, yielded)))
+      return failure();
+    builder.branch(entry, header, adaptor.getInits());
+    builder.branch(header, before);
+    builder.branchIf(before, tested.front(), after, merge);
+    builder.branch(after, latch, yielded);
+    builder.branch(latch, header, latch->getArguments());
+    rewriter.setInsertionPointToEnd(merge);
+    spirv::MergeOp::create(rewriter, op.getLoc(), forwarded);
+    rewriter.replaceOp(op, loop);
+    return success();
+  }
+};
+
+} // namespace
+
+void tospirv::populateStructuredControlFlowPatterns(
+    const TypeConverter &typeConverter, RewritePatternSet &patterns) {
+  patterns.add<ConvertIf, ConvertIndexSwitch, ConvertFor, ConvertWhile>(
+      typeConverter, patterns.getContext());
+}

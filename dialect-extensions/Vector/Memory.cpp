@@ -1,0 +1,269 @@
+//===- Memory.cpp - Vector accesses as scalar accesses --------------------===//
+//
+// Upstream reads a vector from a buffer of scalars by casting the pointer,
+// which logical addressing forbids. A wide access needs a buffer whose elements
+// are vectors.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Patterns.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+
+/// Where one element of the vector lies, and whether it is accessed.
+struct Lane {
+  SmallVector<Value, 4> indices;
+  /// Null for always.
+  Value condition;
+};
+using Lanes = SmallVector<Lane>;
+
+} // namespace
+
+static void require(ElementBuilder &b, Value &condition, Value more) {
+  if (!more || matchPattern(more, m_One()))
+    return;
+  condition = condition ? b.createOrFold<arith::AndIOp>(condition, more) : more;
+}
+
+static void applyMask(ElementBuilder &b, Lanes &lanes, Value mask) {
+  for (auto [lane, bit] : llvm::zip(lanes, b.split(mask)))
+    require(b, lane.condition, bit);
+}
+
+/// The lanes of a tile at `start`, whose dimensions `map` takes from those of
+/// `memory`. Those not `inBounds` are checked against the size of `memory`.
+static Lanes getTileLanes(ElementBuilder &b, Value memory, ValueRange start,
+                          ArrayRef<int64_t> shape, AffineMap map,
+                          ArrayRef<bool> inBounds = {}) {
+  // Each index, and its check, serves a whole slice of the tile.
+  SmallVector<SmallVector<std::pair<Value, Value>>> steps(shape.size());
+  for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
+    auto source = dyn_cast<AffineDimExpr>(expr);
+    if (!source)
+      continue;
+    Value size;
+    if (!inBounds.empty() && !inBounds[dim])
+      size = b.createOrFold<memref::DimOp>(memory, source.getPosition());
+    for (int64_t step : llvm::seq(shape[dim])) {
+      Value index = start[source.getPosition()], isInside;
+      if (step != 0)
+        index = b.createOrFold<arith::AddIOp>(index, b.getIndex(step));
+      if (size)
+        isInside = b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::slt,
+                                                 index, size);
+      steps[dim].emplace_back(index, isInside);
+    }
+  }
+
+  Lanes lanes;
+  forEachPosition(shape, [&](ArrayRef<int64_t> position) {
+    Lane lane = {start, {}};
+    for (auto [dim, step] : llvm::enumerate(position)) {
+      if (steps[dim].empty())
+        continue;
+      auto [index, isInside] = steps[dim][step];
+      lane.indices[map.getDimPosition(dim)] = index;
+      require(b, lane.condition, isInside);
+    }
+    lanes.push_back(std::move(lane));
+  });
+  return lanes;
+}
+
+/// The lanes of a vector that lies along the last dimensions of `memory`.
+static Lanes getMinorLanes(ElementBuilder &b, Value memory, ValueRange start,
+                           VectorType type, Value mask = {}) {
+  ArrayRef<int64_t> shape = type.getShape().take_back(start.size());
+  Lanes lanes = getTileLanes(b, memory, start, shape,
+                             AffineMap::getMinorIdentityMap(
+                                 start.size(), shape.size(), b.getContext()));
+  applyMask(b, lanes, mask);
+  return lanes;
+}
+
+static Lanes getTransferLanes(ElementBuilder &b, VectorTransferOpInterface op,
+                              Value outerMask) {
+  ArrayRef<int64_t> shape = op.getVectorType().getShape();
+  AffineMap map = op.getPermutationMap();
+  Lanes lanes = getTileLanes(b, op.getBase(), op.getIndices(), shape, map,
+                             op.getInBoundsValues());
+
+  // A mask has the dimensions of the memory, in their order.
+  SmallVector<unsigned> maskDims;
+  for (unsigned source : llvm::seq(map.getNumDims()))
+    if (std::optional<unsigned> dim =
+            map.getResultPosition(b.getAffineDimExpr(source)))
+      maskDims.push_back(*dim);
+  for (Value mask : {op.getMask(), outerMask}) {
+    if (!mask)
+      continue;
+    SmallVector<Value> bits = b.split(mask);
+    Lane *lane = lanes.begin();
+    forEachPosition(shape, [&](ArrayRef<int64_t> position) {
+      int64_t bit = 0;
+      for (unsigned dim : maskDims)
+        bit = bit * shape[dim] + position[dim];
+      require(b, (lane++)->condition, bits[bit]);
+    });
+  }
+  return lanes;
+}
+
+static Lanes getGatheredLanes(ElementBuilder &b, ValueRange start,
+                              Value offsets, Value mask) {
+  Lanes lanes;
+  for (Value offset : b.split(offsets)) {
+    if (!offset.getType().isIndex())
+      offset = b.createOrFold<arith::IndexCastOp>(b.getIndexType(), offset);
+    Value &last = lanes.emplace_back(Lane{start, {}}).indices.back();
+    last = b.createOrFold<arith::AddIOp>(last, offset);
+  }
+  applyMask(b, lanes, mask);
+  return lanes;
+}
+
+/// The lanes of a vector whose enabled elements lie next to each other.
+static Lanes getPackedLanes(ElementBuilder &b, ValueRange start, Value mask) {
+  Lanes lanes;
+  SmallVector<Value, 4> indices = start;
+  for (Value bit : b.split(mask)) {
+    lanes.push_back({indices, bit});
+    indices.back() = b.createOrFold<arith::AddIOp>(
+        indices.back(),
+        b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), bit));
+  }
+  return lanes;
+}
+
+/// Loads a vector of `type`. A lane that is off takes its element of `padding`,
+/// a vector or a scalar, and does not touch memory.
+static Value read(ElementBuilder &b, Type type, Value memory,
+                  const Lanes &lanes, Value padding = {}) {
+  SmallVector<Value> elements = b.split(padding);
+  elements.resize(lanes.size(), padding);
+  for (auto [lane, element] : llvm::zip_equal(lanes, elements)) {
+    if (!lane.condition) {
+      element = memref::LoadOp::create(b, memory, lane.indices);
+      continue;
+    }
+    if (matchPattern(lane.condition, m_Zero()))
+      continue;
+    auto guard = scf::IfOp::create(b, element.getType(), lane.condition,
+                                   /*withElseRegion=*/true);
+    b.setInsertionPointToStart(guard.thenBlock());
+    scf::YieldOp::create(
+        b, memref::LoadOp::create(b, memory, lane.indices).getResult());
+    b.setInsertionPointToStart(guard.elseBlock());
+    scf::YieldOp::create(b, element);
+    b.setInsertionPointAfter(guard);
+    element = guard.getResult(0);
+  }
+  return b.join(type, elements);
+}
+
+static Value write(ElementBuilder &b, Value vector, Value memory,
+                   const Lanes &lanes) {
+  for (auto [lane, element] : llvm::zip_equal(lanes, b.split(vector))) {
+    if (lane.condition && matchPattern(lane.condition, m_Zero()))
+      continue;
+    OpBuilder::InsertionGuard guard(b);
+    if (lane.condition)
+      b.setInsertionPointToStart(
+          scf::IfOp::create(b, lane.condition, /*withElseRegion=*/false)
+              .thenBlock());
+    memref::StoreOp::create(b, element, memory, lane.indices);
+  }
+  return {};
+}
+
+FailureOr<SmallVector<Value>>
+tospirv::expandMemoryOp(ElementBuilder &b, Operation *operation, Value mask) {
+  auto found =
+      llvm::find_if(operation->getOperandTypes(), llvm::IsaPred<MemRefType>);
+  if (found == operation->getOperandTypes().end())
+    return failure();
+  auto memoryType = cast<MemRefType>(*found);
+
+  // Where the elements are vectors already, a plain access is a scalar one.
+  if (isa<VectorType>(memoryType.getElementType())) {
+    if (auto op = dyn_cast<vector::LoadOp>(operation))
+      return SmallVector<Value>{
+          memref::LoadOp::create(b, op.getBase(), op.getIndices())};
+    auto op = dyn_cast<vector::StoreOp>(operation);
+    if (!op)
+      return failure();
+    memref::StoreOp::create(b, op.getValueToStore(), op.getBase(),
+                            op.getIndices());
+    return SmallVector<Value>();
+  }
+  if (memoryType.getRank() == 0 &&
+      isa<vector::GatherOp, vector::ScatterOp, vector::ExpandLoadOp,
+          vector::CompressStoreOp>(operation))
+    return failure();
+
+  Value result =
+      llvm::TypeSwitch<Operation *, Value>(operation)
+          .Case([&](vector::LoadOp op) {
+            return read(
+                b, op.getType(), op.getBase(),
+                getMinorLanes(b, op.getBase(), op.getIndices(), op.getType()));
+          })
+          .Case([&](vector::StoreOp op) {
+            return write(b, op.getValueToStore(), op.getBase(),
+                         getMinorLanes(b, op.getBase(), op.getIndices(),
+                                       op.getVectorType()));
+          })
+          .Case([&](vector::MaskedLoadOp op) {
+            return read(b, op.getType(), op.getBase(),
+                        getMinorLanes(b, op.getBase(), op.getIndices(),
+                                      op.getType(), op.getMask()),
+                        op.getPassThru());
+          })
+          .Case([&](vector::MaskedStoreOp op) {
+            return write(b, op.getValueToStore(), op.getBase(),
+                         getMinorLanes(b, op.getBase(), op.getIndices(),
+                                       op.getVectorType(), op.getMask()));
+          })
+          .Case([&](vector::TransferReadOp op) {
+            return read(b, op.getType(), op.getBase(),
+                        getTransferLanes(b, op, mask), op.getPadding());
+          })
+          .Case([&](vector::TransferWriteOp op) {
+            return write(b, op.getVector(), op.getBase(),
+                         getTransferLanes(b, op, mask));
+          })
+          .Case([&](vector::GatherOp op) {
+            Lanes lanes = getGatheredLanes(b, op.getOffsets(), op.getIndices(),
+                                           op.getMask());
+            applyMask(b, lanes, mask);
+            return read(b, op.getType(), op.getBase(), lanes, op.getPassThru());
+          })
+          .Case([&](vector::ScatterOp op) {
+            return write(b, op.getValueToStore(), op.getBase(),
+                         getGatheredLanes(b, op.getOffsets(), op.getIndices(),
+                                          op.getMask()));
+          })
+          .Case([&](vector::ExpandLoadOp op) {
+            return read(b, op.getType(), op.getBase(),
+                        getPackedLanes(b, op.getIndices(), op.getMask()),
+                        op.getPassThru());
+          })
+          .Case([&](vector::CompressStoreOp op) {
+            return write(b, op.getValueToStore(), op.getBase(),
+                         getPackedLanes(b, op.getIndices(), op.getMask()));
+          })
+          .DefaultUnreachable("not a vector op on memory");
+  return SmallVector<Value>(result ? 1 : 0, result);
+}
