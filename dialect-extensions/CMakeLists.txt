@@ -1,3 +1,5 @@
+add_subdirectory(Support)
+
 set(extensions Affine Arith Complex ControlFlow Func GPU Index Math MemRef SCF UB Vector)
 foreach(extension IN LISTS extensions)
   add_subdirectory(${extension})

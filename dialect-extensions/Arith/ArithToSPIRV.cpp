@@ -1,13 +1,74 @@
 //===- ArithToSPIRV.cpp - The arith extension -----------------------------===//
+//
+// Upstream's patterns convert most of arith. The ones here take the place of
+// those that give wrong or invalid code.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Arith/ArithToSPIRV.h"
 
+#include "Arith/ArithPatterns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Support/SPIRVExpr.h"
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
+using namespace mlir::tospirv;
+using arith::FastMathFlags;
+
+/// Vulkan leaves OpSRem undefined on negative operands. Upstream takes absolute
+/// values and compares them, which gives the least integer a positive
+/// remainder.
+static SmallVector<Value, 2> convertRemSI(Operation *, ArrayRef<SPIRVExpr> x) {
+  return {x[0] - x[0].apply<spirv::SDivOp>(x[1]) * x[1]};
+}
+
+/// `maximumf` and `minimumf` pass NaN on and order -0 below +0. FMax and FMin
+/// promise neither, and upstream adds only the first.
+static SmallVector<Value, 2> convertExtremum(Operation *op,
+                                             ArrayRef<SPIRVExpr> x) {
+  bool isMax = isa<arith::MaximumFOp>(op);
+  bool ordersZeros = !hasFastMath(op, FastMathFlags::nsz);
+  if (!ordersZeros && hasFastMath(op, FastMathFlags::nnan))
+    return {isMax ? x[0].apply<spirv::GLFMaxOp>(x[1])
+                  : x[0].apply<spirv::GLFMinOp>(x[1])};
+
+  // One comparison is enough against a constant, as in a clamp or a ReLU.
+  SPIRVExpr less = x[isMax ? 1 : 0], more = x[isMax ? 0 : 1];
+  APFloat bound(0.0);
+  if (matchPattern(op->getOperand(1), m_ConstantFloat(&bound)) &&
+      !bound.isNaN()) {
+    SPIRVExpr takesFirst = bound.isNegative() == isMax
+                               ? less.test<spirv::FUnordLessThanEqualOp>(more)
+                               : less.test<spirv::FUnordLessThanOp>(more);
+    return {takesFirst.select(x[0], x[1])};
+  }
+
+  SPIRVExpr takesFirst = less < more;
+  if (!hasFastMath(op, FastMathFlags::nnan))
+    takesFirst = takesFirst | x[0].isNaN();
+  if (ordersZeros)
+    takesFirst = takesFirst | (less.eq(more) & less.hasSignBit());
+  return {takesFirst.select(x[0], x[1])};
+}
+
+/// Before SPIR-V 1.4, a select of vectors needs a vector of conditions.
+static LogicalResult convertUniformSelect(Operation *op,
+                                          ArrayRef<ValueRange> operands,
+                                          ConversionPatternRewriter &rewriter) {
+  Value condition = operands[0].front();
+  auto type = dyn_cast<VectorType>(operands[1].front().getType());
+  if (!type || isa<VectorType>(condition.getType()))
+    return failure();
+  Value conditions = spirv::CompositeConstructOp::create(
+      rewriter, op->getLoc(), type.clone(condition.getType()),
+      SmallVector<Value>(type.getNumElements(), condition));
+  rewriter.replaceOpWithNewOp<spirv::SelectOp>(
+      op, conditions, operands[1].front(), operands[2].front());
+  return success();
+}
 
 namespace {
 
@@ -15,13 +76,38 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    loadSupportDialects(context);
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    populateArithExpansions(targetEnv, patterns);
+  }
+
+  void
+  populateTypeEmulationPatterns(const TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    emulator.addPiecewisePatterns<arith::SelectOp, arith::AndIOp, arith::OrIOp,
+                                  arith::XOrIOp>(patterns);
+    if (emulator.getStep() == TypeEmulator::Step::Narrow)
+      populateArithNarrowEmulation(emulator, patterns);
+    else if (emulator.getStep() == TypeEmulator::Step::Wide)
+      populateArithWideEmulation(emulator, patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
     arith::populateArithToSPIRVPatterns(typeConverter, patterns);
+    addConversions<arith::SelectOp>(typeConverter, patterns,
+                                    convertUniformSelect);
+    if (!typeConverter.allows(spirv::Capability::Shader))
+      return;
+    addFormula(typeConverter, patterns, arith::RemSIOp::getOperationName(),
+               convertRemSI);
+    for (StringRef name : {arith::MaximumFOp::getOperationName(),
+                           arith::MinimumFOp::getOperationName()})
+      addFormula(typeConverter, patterns, name, convertExtremum);
   }
 };
 

@@ -1,3 +1,7 @@
 tospirv_add_mlir_library(Arith
   ArithToSPIRV.cpp
-  LINK ConvertToSPIRV::Interface)
+  EmulateNarrow.cpp
+  EmulateWide.cpp
+  Expand.cpp
+  FloatFormats.cpp
+  LINK ConvertToSPIRV::ExtensionSupport)

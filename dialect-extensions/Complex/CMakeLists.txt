@@ -1,3 +1,4 @@
 tospirv_add_mlir_library(Complex
   ComplexToSPIRV.cpp
-  LINK ConvertToSPIRV::Interface)
+  Expand.cpp
+  LINK ConvertToSPIRV::ExtensionSupport)

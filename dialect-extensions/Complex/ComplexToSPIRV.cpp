@@ -1,13 +1,33 @@
 //===- ComplexToSPIRV.cpp - The complex extension -------------------------===//
+//
+// A complex number of native parts is a vector of two, as upstream has it. One
+// of emulated parts is two separate carriers.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Complex/ComplexToSPIRV.h"
 
+#include "Complex/Expand.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Conversion/ComplexToSPIRV/ComplexToSPIRV.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
+using namespace mlir::tospirv;
+
+static LogicalResult emulateCreate(Operation *op, ArrayRef<ValueRange> operands,
+                                   ConversionPatternRewriter &rewriter) {
+  SmallVector<Value, 2> parts = {operands[0].front(), operands[1].front()};
+  rewriter.replaceOpWithMultiple(op, {ValueRange(parts)});
+  return success();
+}
+
+static LogicalResult emulatePart(Operation *op, ArrayRef<ValueRange> operands,
+                                 ConversionPatternRewriter &rewriter) {
+  rewriter.replaceOp(op, operands[0][isa<complex::ReOp>(op) ? 0 : 1]);
+  return success();
+}
 
 namespace {
 
@@ -15,7 +35,23 @@ struct ComplexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    loadSupportDialects(context);
+    context->loadDialect<math::MathDialect>();
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    populateComplexExpansions(targetEnv, patterns);
+  }
+
+  void
+  populateTypeEmulationPatterns(const TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    if (emulator.getStep() != TypeEmulator::Step::Narrow)
+      return;
+    addConversions<complex::CreateOp>(emulator, patterns, emulateCreate);
+    addConversions<complex::ReOp, complex::ImOp>(emulator, patterns,
+                                                 emulatePart);
   }
 
   void populateConvertToSPIRVConversionPatterns(

@@ -1,4 +1,4 @@
 tospirv_add_mlir_library(Func
   Calls.cpp
   FuncToSPIRV.cpp
-  LINK ConvertToSPIRV::Interface)
+  LINK ConvertToSPIRV::ExtensionSupport)

@@ -8,6 +8,7 @@
 
 #include "Calls.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Support/Rewrites.h"
 #include "mlir/Conversion/FuncToSPIRV/FuncToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
@@ -95,6 +96,7 @@ struct FuncToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
+    tospirv::loadSupportDialects(context);
     context->loadDialect<spirv::SPIRVDialect>();
   }
 
@@ -111,6 +113,20 @@ struct FuncToSPIRVInterface final : ConvertToSPIRVPatternInterface {
         patterns, typeConverter);
     populateCallOpTypeConversionPattern(patterns, typeConverter);
     populateReturnOpTypeConversionPattern(patterns, typeConverter);
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    tospirv::addEntryPointExpansion(targetEnv, patterns,
+                                    func::FuncOp::getOperationName());
+  }
+
+  void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    tospirv::addFunctionEmulation(emulator, patterns,
+                                  func::FuncOp::getOperationName());
+    emulator.addForwardingPatterns<func::CallOp, func::ReturnOp>(patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(

@@ -2,4 +2,4 @@ tospirv_add_mlir_library(GPU
   Exchanges.cpp
   GPUToSPIRV.cpp
   Subgroups.cpp
-  LINK ConvertToSPIRV::Interface)
+  LINK ConvertToSPIRV::ExtensionSupport)

@@ -4,6 +4,7 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Patterns.h"
+#include "Support/Rewrites.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -210,6 +211,7 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
+    tospirv::loadSupportDialects(context);
     context->loadDialect<arith::ArithDialect, memref::MemRefDialect,
                          scf::SCFDialect, spirv::SPIRVDialect,
                          vector::VectorDialect>();
@@ -232,6 +234,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                  RewritePatternSet &patterns) const override {
+    tospirv::addEntryPointExpansion(targetEnv, patterns,
+                                    gpu::GPUFuncOp::getOperationName());
     patterns.add(expandBlockDim);
     tospirv::populateExchangeExpansionPatterns(targetEnv, patterns);
   }
@@ -241,6 +245,14 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                                 RewritePatternSet &patterns) const override {
     populateFunctionOpInterfaceTypeConversionPattern<gpu::GPUFuncOp>(
         patterns, typeConverter);
+  }
+
+  void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    tospirv::addFunctionEmulation(emulator, patterns,
+                                  gpu::GPUFuncOp::getOperationName());
+    emulator.addForwardingPatterns<gpu::ReturnOp>(patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(

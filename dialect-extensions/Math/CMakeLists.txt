@@ -1,3 +1,6 @@
 tospirv_add_mlir_library(Math
+  Expand.cpp
+  Exponentials.cpp
   MathToSPIRV.cpp
-  LINK ConvertToSPIRV::Interface)
+  Trigonometry.cpp
+  LINK ConvertToSPIRV::ExtensionSupport)

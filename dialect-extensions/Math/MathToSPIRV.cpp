@@ -1,13 +1,163 @@
 //===- MathToSPIRV.cpp - The math extension -------------------------------===//
+//
+// Upstream's patterns serve only OpenCL targets. For shaders they lack half of
+// the dialect, use instructions that Vulkan does not have on f64, and inherit
+// results that GLSL leaves undefined, such as that of `powf(0, 0)`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Math/MathToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Math/Expand.h"
+#include "Math/Functions.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 
 using namespace mlir;
+using namespace mlir::tospirv;
+
+static SPIRVExpr rsqrt(SPIRVExpr x) {
+  SPIRVExpr edge = x.eq(0).select(x.like(HUGE_VAL).withSignOf(x), NAN);
+  return (x > 0).select(x.apply<spirv::GLInverseSqrtOp>(), edge);
+}
+
+static SPIRVExpr truncate(SPIRVExpr x) { return x.abs().floor().withSignOf(x); }
+
+/// Adding one half first would carry the number just below it up to 1.
+static SPIRVExpr roundAway(SPIRVExpr x) {
+  SPIRVExpr size = x.abs(), whole = size.floor();
+  return (size - whole < 0.5).select(whole, whole + 1).withSignOf(x);
+}
+
+// FindUMsb and FindILsb give -1 for zero.
+static SPIRVExpr countLeadingZeros(SPIRVExpr x) {
+  return x.like(31) - x.apply<spirv::GLFindUMsbOp>();
+}
+static SPIRVExpr countTrailingZeros(SPIRVExpr x) {
+  return x.apply<spirv::GLFindILsbOp>().apply<spirv::GLUMinOp>(32);
+}
+
+/// Returns whether `op` may be an instruction with GLSL's accuracy and domain.
+static bool allowsInstruction(Operation *op, SPIRVExpr x) {
+  using enum arith::FastMathFlags;
+  return x.getWidth() <= 32 && hasFastMath(op, afn | nnan | ninf);
+}
+
+namespace {
+
+/// Adds the patterns for shaders, a line for each op.
+class FormulaList {
+public:
+  FormulaList(const TypeConverter &converter, RewritePatternSet &patterns)
+      : converter(converter), patterns(patterns) {}
+
+  template <typename Op>
+  void add(Formula formula) {
+    addFormula(converter, patterns, Op::getOperationName(), std::move(formula));
+  }
+
+  /// Adds an op that is the instruction `Target`.
+  template <typename Op, typename Target>
+  void direct() {
+    add<Op>(getInstruction(Target::getOperationName()));
+  }
+
+  /// Adds an op that is `function`, or the instruction `Fast` if flags allow.
+  template <typename Op, typename Fast>
+  void unary(SPIRVExpr (*function)(SPIRVExpr)) {
+    add<Op>(getUnary(function, Fast::getOperationName()));
+  }
+  template <typename Op>
+  void unary(SPIRVExpr (*function)(SPIRVExpr)) {
+    add<Op>(getUnary(function, ""));
+  }
+
+private:
+  static Formula getInstruction(StringRef name) {
+    return [name](Operation *, ArrayRef<SPIRVExpr> x) -> SmallVector<Value, 2> {
+      return {
+          x[0].build(name, x[0].getType(),
+                     llvm::to_vector_of<SPIRVExpr::Operand>(x.drop_front()))};
+    };
+  }
+
+  static Formula getUnary(SPIRVExpr (*function)(SPIRVExpr), StringRef fast) {
+    return [=](Operation *op, ArrayRef<SPIRVExpr> x) -> SmallVector<Value, 2> {
+      if (!fast.empty() && allowsInstruction(op, x[0]))
+        return {x[0].build(fast, x[0].getType(), {})};
+      return {function(x[0])};
+    };
+  }
+
+  const TypeConverter &converter;
+  RewritePatternSet &patterns;
+};
+
+} // namespace
+
+static void populateShaderPatterns(FormulaList list) {
+  using namespace math;
+  using namespace spirv;
+  using Operands = ArrayRef<SPIRVExpr>;
+  using Results = SmallVector<Value, 2>;
+
+  list.direct<AbsFOp, GLFAbsOp>();
+  list.direct<AbsIOp, GLSAbsOp>();
+  list.direct<CeilOp, GLCeilOp>();
+  list.direct<CtPopOp, BitCountOp>();
+  list.direct<FloorOp, GLFloorOp>();
+  list.direct<FmaOp, GLFmaOp>();
+  list.direct<RoundEvenOp, GLRoundEvenOp>();
+
+  list.unary<AcosOp, GLAcosOp>(functions::acos);
+  list.unary<AsinOp, GLAsinOp>(functions::asin);
+  list.unary<AtanOp, GLAtanOp>(functions::atan);
+  list.unary<CosOp, GLCosOp>(functions::cos);
+  list.unary<Log2Op, GLLog2Op>(functions::log2);
+  list.unary<LogOp, GLLogOp>(functions::log);
+  list.unary<RsqrtOp, GLInverseSqrtOp>(rsqrt);
+  list.unary<SinOp, GLSinOp>(functions::sin);
+  list.unary<SqrtOp, GLSqrtOp>(functions::sqrt);
+  list.unary<TanOp, GLTanOp>(functions::tan);
+
+  list.unary<AcoshOp>(functions::acosh);
+  list.unary<AsinhOp>(functions::asinh);
+  list.unary<AtanhOp>(functions::atanh);
+  list.unary<CbrtOp>(functions::cbrt);
+  list.unary<CoshOp>(functions::cosh);
+  list.unary<CountLeadingZerosOp>(countLeadingZeros);
+  list.unary<CountTrailingZerosOp>(countTrailingZeros);
+  list.unary<ErfOp>(functions::erf);
+  list.unary<ErfcOp>(functions::erfc);
+  list.unary<Exp2Op>(functions::exp2);
+  list.unary<ExpM1Op>(functions::expm1);
+  list.unary<ExpOp>(functions::exp);
+  list.unary<math::IsInfOp>([](SPIRVExpr x) { return x.isInf(); });
+  list.unary<IsNaNOp>([](SPIRVExpr x) { return x.isNaN(); });
+  list.unary<Log10Op>(functions::log10);
+  list.unary<Log1pOp>(functions::log1p);
+  list.unary<RoundOp>(roundAway);
+  list.unary<SinhOp>(functions::sinh);
+  list.unary<TanhOp>(functions::tanh);
+  list.unary<TruncOp>(truncate);
+
+  list.add<Atan2Op>([](Operation *, Operands x) -> Results {
+    return {functions::atan2(x[0], x[1])};
+  });
+  list.add<CopySignOp>([](Operation *, Operands x) -> Results {
+    return {x[0].withSignOf(x[1])};
+  });
+  list.add<PowFOp>([](Operation *, Operands x) -> Results {
+    return {functions::pow(x[0], x[1])};
+  });
+  list.add<SincosOp>([](Operation *op, Operands x) -> Results {
+    if (allowsInstruction(op, x[0]))
+      return {x[0].apply<GLSinOp>(), x[0].apply<GLCosOp>()};
+    auto [sine, cosine] = functions::sincos(x[0]);
+    return {sine, cosine};
+  });
+}
 
 namespace {
 
@@ -15,13 +165,21 @@ struct MathToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    loadSupportDialects(context);
+  }
+
+  void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
+                                 RewritePatternSet &patterns) const override {
+    populateMathExpansions(targetEnv, patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    populateMathToSPIRVPatterns(typeConverter, patterns);
+    if (typeConverter.allows(spirv::Capability::Shader))
+      populateShaderPatterns({typeConverter, patterns});
+    else
+      populateMathToSPIRVPatterns(typeConverter, patterns);
   }
 };
 

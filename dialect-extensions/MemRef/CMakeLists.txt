@@ -1,8 +1,9 @@
 tospirv_add_mlir_library(MemRef
   Accesses.cpp
+  Emulate.cpp
   Flatten.cpp
   Layouts.cpp
   MemRefToSPIRV.cpp
   StorageClasses.cpp
   Variables.cpp
-  LINK ConvertToSPIRV::Interface)
+  LINK ConvertToSPIRV::ExtensionSupport)

@@ -4,7 +4,9 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Layouts.h"
+#include "MemRef/Emulate.h"
 #include "Phases.h"
+#include "Support/Rewrites.h"
 #include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -158,6 +160,7 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
+    tospirv::loadSupportDialects(context);
     context->loadDialect<arith::ArithDialect, scf::SCFDialect,
                          spirv::SPIRVDialect, vector::VectorDialect>();
   }
@@ -188,6 +191,12 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     if (failed(assignStorageClasses(root, targetEnv)))
       return failure();
     return flattenMemRefs(root, targetEnv);
+  }
+
+  void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    tospirv::populateMemRefEmulation(emulator, patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(

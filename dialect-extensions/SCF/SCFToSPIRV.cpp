@@ -3,6 +3,7 @@
 #include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "ConvertToSPIRV/TypeEmulator.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -128,6 +129,15 @@ struct SCFToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   populateVectorShapingPatterns(TypeConverter &typeConverter,
                                 RewritePatternSet &patterns) const override {
     scf::populateSCFStructuralTypeConversions(typeConverter, patterns);
+  }
+
+  void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    emulator
+        .addForwardingPatterns<scf::ConditionOp, scf::ForOp, scf::IfOp,
+                               scf::IndexSwitchOp, scf::WhileOp, scf::YieldOp>(
+            patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(

@@ -3,6 +3,7 @@
 #include "ConvertToSPIRV/UB/UBToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "ConvertToSPIRV/TypeEmulator.h"
 #include "mlir/Conversion/UBToSPIRV/UBToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -16,6 +17,12 @@ struct UBToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   void loadDependentDialects(MLIRContext *context) const override {
     context->loadDialect<spirv::SPIRVDialect>();
+  }
+
+  void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    emulator.addPiecewisePatterns<ub::PoisonOp>(patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(

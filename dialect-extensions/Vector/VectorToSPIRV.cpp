@@ -4,6 +4,8 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Patterns.h"
+#include "Support/Rewrites.h"
+#include "Vector/Bitcast.h"
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -257,6 +259,7 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
+    tospirv::loadSupportDialects(context);
     context->loadDialect<arith::ArithDialect, math::MathDialect,
                          memref::MemRefDialect, scf::SCFDialect,
                          spirv::SPIRVDialect, ub::UBDialect>();
@@ -264,6 +267,7 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                  RewritePatternSet &patterns) const override {
+    tospirv::populateVectorBitcastExpansion(targetEnv, patterns);
     addExpansions<vector::CompressStoreOp, vector::ExpandLoadOp,
                   vector::GatherOp, vector::LoadOp, vector::MaskedLoadOp,
                   vector::MaskedStoreOp, vector::ScatterOp, vector::StoreOp,

@@ -14,6 +14,9 @@
 #include <string>
 
 namespace mlir {
+namespace tospirv {
+class TypeEmulator;
+} // namespace tospirv
 
 /// Says how a dialect's ops reach SPIR-V. The hooks are listed in the order of
 /// the phases that call them, and only Convert is required. The phases before
@@ -44,7 +47,8 @@ public:
   }
 
   /// Expand: adds rewrites of ops that have no SPIR-V form on `targetEnv` into
-  /// ops that have one, or that can be expanded further.
+  /// ops that have one, or that can be expanded further. `targetEnv` outlives
+  /// the patterns.
   virtual void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                          RewritePatternSet &patterns) const {}
 
@@ -61,6 +65,13 @@ public:
   /// Elementwise and constant-like ops need none.
   virtual void
   populateVectorShapingPatterns(TypeConverter &typeConverter,
+                                RewritePatternSet &patterns) const {}
+
+  /// Emulate: adds conversion patterns for ops on scalars and buffers that the
+  /// target lacks, in the step that `emulator` stands for. An op that expands
+  /// to those of other dialects needs none. `emulator` outlives the patterns.
+  virtual void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const {}
 
   /// Convert: adds the dialect's patterns, type conversions and legality.

@@ -1,9 +1,11 @@
 tospirv_add_mlir_library(Interface
-  ToSPIRVInterface.cpp)
+  ToSPIRVInterface.cpp
+  TypeEmulator.cpp)
 
 tospirv_add_mlir_library(Conversion
   Convert.cpp
   ConvertToSPIRVPass.cpp
+  Emulate.cpp
   Phases.cpp
   Requirements.cpp
   Shape.cpp

@@ -119,7 +119,8 @@ static FailureOr<bool> runRound(const Root &root, const Inventory &inventory) {
     changed = flattenMemory(root, interfaces);
   if (isQuiet())
     changed = shapeVectors(root, inventory);
-  // Emulate goes here: if (isQuiet()) changed = ...
+  if (isQuiet())
+    changed = emulateTypes(root, inventory);
   return changed;
 }
 

@@ -30,6 +30,10 @@ LogicalResult convertRoot(const Root &root);
 /// The Shape phase. Returns whether it changed the IR.
 FailureOr<bool> shapeVectors(const Root &root, const Inventory &inventory);
 
+/// The Emulate phase: runs the first of its steps that has work to do, and
+/// returns whether there was one. Emits an error when it fails.
+FailureOr<bool> emulateTypes(const Root &root, const Inventory &inventory);
+
 /// The Convert phase. Without a filter, whatever it leaves is an error.
 LogicalResult convertOps(const Root &root, const Inventory &inventory);
 

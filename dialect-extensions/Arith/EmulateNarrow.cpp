@@ -1,0 +1,127 @@
+//===- EmulateNarrow.cpp - Casts of narrow scalars ------------------------===//
+//
+// Arith's share of the Narrow step. Expansion has moved all arithmetic to
+// native types, so what remains are casts and constants. These are the only ops
+// that make a narrow value, and so the only ones that must clear its upper
+// bits.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Arith/ArithPatterns.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+
+using namespace mlir;
+using namespace mlir::arith;
+using namespace mlir::tospirv;
+
+namespace {
+/// A cast from a value, or its carrier, to a value, or its carrier.
+struct Cast {
+  Operation *op;
+  Expr input;
+  Type from, to;
+  /// The type that stands for `to`.
+  Type carrier;
+  bool canUnpackHalves;
+
+  bool isFromEmulated() const { return input.getType() != from; }
+  bool isToEmulated() const { return carrier != to; }
+};
+} // namespace
+
+static Value emulateIntegerCast(const Cast &cast) {
+  bool isSigned = isa<ExtSIOp>(cast.op);
+  Expr value = cast.input;
+  if (isSigned && cast.isFromEmulated()) {
+    unsigned spare = value.getWidth() - cast.from.getIntOrFloatBitWidth();
+    value = (value << spare).apply<ShRSIOp>(spare);
+  }
+  value = value.resize(cast.carrier.getIntOrFloatBitWidth(), isSigned);
+  if (!cast.isToEmulated() || isa<ExtUIOp>(cast.op))
+    return value;
+  return value &
+         llvm::maskTrailingOnes<uint64_t>(cast.to.getIntOrFloatBitWidth());
+}
+
+static Value getLowHalf(const Expr &word, Value pair) {
+  return spirv::CompositeExtractOp::create(word.getBuilder(), word.getLoc(),
+                                           pair, 0);
+}
+
+static Value emulateFloatCast(const Cast &cast) {
+  Expr value = cast.input;
+  OpBuilder &builder = value.getBuilder();
+  if (cast.isFromEmulated() && cast.from.isF16() && cast.canUnpackHalves)
+    value = value.wrap(getLowHalf(
+        value, spirv::GLUnpackHalf2x16Op::create(
+                   builder, value.getLoc(),
+                   VectorType::get(2, builder.getF32Type()), value)));
+  else if (cast.isFromEmulated())
+    value = decodeFloat(value, llvm::cast<FloatType>(cast.from));
+
+  if (!cast.isToEmulated())
+    return value.convert(cast.to);
+  auto truncation = dyn_cast<TruncFOp>(cast.op);
+  return encodeFloat(value, llvm::cast<FloatType>(cast.to),
+                     truncation ? truncation.getRoundingmode() : std::nullopt);
+}
+
+static Value emulateBitcast(const Cast &cast) {
+  const Expr &value = cast.input;
+  OpBuilder &builder = value.getBuilder();
+  Location loc = value.getLoc();
+  // With Float16 but no Int16, the bits of an f16 are reached through a word.
+  auto halves = VectorType::get(2, builder.getF16Type());
+  if (cast.carrier.isF16())
+    return getLowHalf(value,
+                      spirv::BitcastOp::create(builder, loc, halves, value));
+  if (value.getType().isF16()) {
+    Value pair = spirv::CompositeConstructOp::create(
+        builder, loc, halves, ValueRange{value, value.like(0)});
+    return spirv::BitcastOp::create(builder, loc, cast.carrier, pair);
+  }
+  return value.resize(cast.carrier.getIntOrFloatBitWidth());
+}
+
+static Conversion onCast(const TypeEmulator &emulator,
+                         Value (*emulate)(const Cast &)) {
+  return [&emulator, emulate](Operation *op, ArrayRef<ValueRange> operands,
+                              ConversionPatternRewriter &rewriter) {
+    Type to = op->getResult(0).getType();
+    Cast cast{op,
+              Expr(rewriter, op->getLoc(), operands[0].front()),
+              op->getOperand(0).getType(),
+              to,
+              emulator.convertType(to),
+              emulator.getTargetEnv().allows(spirv::Capability::Shader)};
+    if (!to.isIntOrFloat() || to.getIntOrFloatBitWidth() > 64 ||
+        cast.input.getWidth() > 64)
+      return failure();
+    rewriter.replaceOp(op, emulate(cast));
+    return success();
+  };
+}
+
+void tospirv::populateArithNarrowEmulation(const TypeEmulator &emulator,
+                                           RewritePatternSet &patterns) {
+  addConversions<ExtSIOp, ExtUIOp, TruncIOp>(
+      emulator, patterns, onCast(emulator, emulateIntegerCast));
+  addConversions<ExtFOp, TruncFOp>(emulator, patterns,
+                                   onCast(emulator, emulateFloatCast));
+  addConversions<BitcastOp>(emulator, patterns,
+                            onCast(emulator, emulateBitcast));
+  addConversions<ConstantOp>(
+      emulator, patterns,
+      [&emulator](Operation *op, ArrayRef<ValueRange>,
+                  ConversionPatternRewriter &rewriter) {
+        TypedAttr attr = cast<ConstantOp>(op).getValue();
+        auto real = dyn_cast<FloatAttr>(attr);
+        APInt bits = real ? real.getValue().bitcastToAPInt()
+                          : cast<IntegerAttr>(attr).getValue();
+        Type carrier = emulator.convertType(attr.getType());
+        rewriter.replaceOpWithNewOp<ConstantOp>(
+            op, IntegerAttr::get(carrier,
+                                 bits.zext(carrier.getIntOrFloatBitWidth())));
+        return success();
+      });
+}

@@ -1,0 +1,220 @@
+//===- Expand.cpp - Expansions of arith ops -------------------------------===//
+//
+// Arithmetic on a type that the target lacks, and on i1, is done in a wider
+// type between an extension and a truncation. That leaves the Emulate phase
+// only casts to deal with, and gives each op's result the rounding of its own
+// type.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Arith/ArithPatterns.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::arith;
+using namespace mlir::tospirv;
+
+/// SPIR-V's booleans are not integers. Modulo 2, these ops are logic.
+static LogicalResult expandBooleanRing(Operation *op,
+                                       PatternRewriter &rewriter) {
+  SmallVector<Expr, 3> x = getExprs(rewriter, op);
+  if (!x[0].getElementType().isInteger(1))
+    return failure();
+  rewriter.replaceOp(op, Value(isa<MulIOp>(op) ? x[0] & x[1] : x[0] ^ x[1]));
+  return success();
+}
+
+static LogicalResult promoteComparison(CmpIOp op, PatternRewriter &rewriter,
+                                       const spirv::TargetEnv &targetEnv) {
+  switch (op.getPredicate()) {
+  case CmpIPredicate::eq:
+  case CmpIPredicate::ne:
+    if (getElementTypeOrSelf(op.getLhs()).isInteger(1))
+      return failure();
+    [[fallthrough]];
+  case CmpIPredicate::ult:
+  case CmpIPredicate::ule:
+  case CmpIPredicate::ugt:
+  case CmpIPredicate::uge:
+    return promoteTo(targetEnv)(op, rewriter);
+  default:
+    return promoteTo(targetEnv, /*isSigned=*/true)(op, rewriter);
+  }
+}
+
+/// Expands, on emulated types, the ops that give a carry or a high half.
+static LogicalResult expandExtendedOp(Operation *op, PatternRewriter &rewriter,
+                                      const spirv::TargetEnv &targetEnv) {
+  SmallVector<Expr, 3> x = getExprs(rewriter, op);
+  Type element = x[0].getElementType();
+  bool isEmulated = element.isInteger(1) || !isNativeScalar(element, targetEnv);
+  if (!isEmulated || x[0].getWidth() > 64)
+    return failure();
+  if (isa<AddUIExtendedOp>(op)) {
+    Expr sum = x[0] + x[1];
+    rewriter.replaceOp(op, {sum, sum < x[0]});
+    return success();
+  }
+
+  unsigned width = x[0].getWidth();
+  bool isSigned = isa<MulSIExtendedOp>(op);
+  if (width <= 32) {
+    unsigned wide = width <= 16 ? 32 : 64;
+    Expr product = x[0].resize(wide, isSigned) * x[1].resize(wide, isSigned);
+    rewriter.replaceOp(
+        op, {product.resize(width), (product >> width).resize(width)});
+    return success();
+  }
+
+  // Long multiplication in digits of 32 bits.
+  Expr a = x[0].resize(64, isSigned), b = x[1].resize(64, isSigned);
+  Expr aLow = a & UINT32_MAX, aHigh = a >> 32;
+  Expr bLow = b & UINT32_MAX, bHigh = b >> 32;
+  Expr first = aHigh * bLow + ((aLow * bLow) >> 32);
+  Expr second = aLow * bHigh + (first & UINT32_MAX);
+  Expr high = aHigh * bHigh + (first >> 32) + (second >> 32);
+  if (isSigned)
+    high = high - a.isNegative().select(b, 0) - b.isNegative().select(a, 0);
+  Expr low = a * b;
+  if (width < 64)
+    high = (high << (64 - width)) | (low >> width);
+  rewriter.replaceOp(op, {low.resize(width), high.resize(width)});
+  return success();
+}
+
+/// Vulkan defines OpFRem as `x - y * trunc(x / y)`, which has no correct digit
+/// once the quotient is large. Binary long division is exact at every step.
+static Expr buildRemainder(ArrayRef<Expr> x) {
+  auto abs = [](const Expr &value) {
+    return (value < 0).select(-value, value);
+  };
+  Expr dividend = abs(x[0]), divisor = abs(x[1]);
+  Expr isDefined = (dividend < HUGE_VAL) & (divisor > 0);
+  Expr isLarge = isDefined & (dividend >= divisor);
+  Expr top = buildWhile(
+      {divisor},
+      [&](ArrayRef<Expr> step) {
+        return isLarge & (step[0] <= dividend * 0.5);
+      },
+      [](ArrayRef<Expr> step) -> SmallVector<Expr> {
+        return {step[0] * 2};
+      })[0];
+  Expr rest = buildWhile(
+      {dividend, top},
+      [&](ArrayRef<Expr> state) { return isLarge & (state[1] >= divisor); },
+      [](ArrayRef<Expr> state) -> SmallVector<Expr> {
+        return {(state[0] >= state[1]).select(state[0] - state[1], state[0]),
+                state[1] * 0.5};
+      })[0];
+  Expr result = isLarge.select((x[0] < 0).select(-rest, rest), x[0]);
+  return isDefined.select(result, NAN);
+}
+
+static LogicalResult expandRemF(Operation *op, PatternRewriter &rewriter) {
+  if (hasFastMath(op, FastMathFlags::afn))
+    return failure();
+  rewriter.replaceOp(op,
+                     Value(mapScalars(getExprs(rewriter, op), buildRemainder)));
+  return success();
+}
+
+/// Upstream has no pattern for the predicates `true` and `false`.
+static LogicalResult foldConstantPredicate(CmpFOp op,
+                                           PatternRewriter &rewriter) {
+  bool isTrue = op.getPredicate() == CmpFPredicate::AlwaysTrue;
+  if (!isTrue && op.getPredicate() != CmpFPredicate::AlwaysFalse)
+    return failure();
+  rewriter.replaceOp(op, Value(Expr(rewriter, op.getLoc(), op).like(isTrue)));
+  return success();
+}
+
+/// Upstream folds only a truncation that is exact. Front ends write f32
+/// literals as truncated f64 constants, which must not need Float64.
+static LogicalResult foldRoundedConstant(TruncFOp op,
+                                         PatternRewriter &rewriter) {
+  auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
+  const llvm::fltSemantics &semantics = type.getFloatSemantics();
+  TypedAttr input;
+  if (op.getRoundingmode() || !APFloat::semanticsHasInf(semantics) ||
+      !matchPattern(op.getIn(), m_Constant(&input)))
+    return failure();
+  auto round = [&](APFloat value) {
+    bool isInexact = false;
+    value.convert(semantics, APFloat::rmNearestTiesToEven, &isInexact);
+    return value;
+  };
+  if (auto scalar = dyn_cast<FloatAttr>(input))
+    rewriter.replaceOpWithNewOp<ConstantOp>(
+        op, FloatAttr::get(type, round(scalar.getValue())));
+  else if (auto elements = dyn_cast<DenseFPElementsAttr>(input))
+    rewriter.replaceOpWithNewOp<ConstantOp>(
+        op, elements.mapValues(type, [&](const APFloat &value) {
+          return round(value).bitcastToAPInt();
+        }));
+  else
+    return failure();
+  return success();
+}
+
+/// Vulkan allows a rounding mode only on a conversion that is stored at once,
+/// and only two of the five.
+static LogicalResult expandRoundingMode(TruncFOp op, PatternRewriter &rewriter,
+                                        const spirv::TargetEnv &targetEnv) {
+  Expr input(rewriter, op.getLoc(), op.getIn());
+  auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
+  if (!op.getRoundingmode() || !targetEnv.allows(spirv::Capability::Shader) ||
+      !isNativeScalar(type, targetEnv) || input.getWidth() > 64)
+    return failure();
+  Expr bits = encodeFloat(input, type, op.getRoundingmode());
+  rewriter.replaceOp(op,
+                     Value(bits.resize(type.getWidth()).to<BitcastOp>(type)));
+  return success();
+}
+
+void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
+                                      RewritePatternSet &patterns) {
+  populateCeilFloorDivExpandOpsPatterns(patterns);
+  populateExpandScalingExtTruncPatterns(patterns);
+
+  Rewrite promote = promoteTo(targetEnv);
+  addRewrites<AddIOp, SubIOp, MulIOp>(
+      patterns, [promote](Operation *op, PatternRewriter &rewriter) {
+        return success(succeeded(expandBooleanRing(op, rewriter)) ||
+                       succeeded(promote(op, rewriter)));
+      });
+  addRewrites<DivUIOp, RemUIOp, ShLIOp, ShRUIOp, MinUIOp, MaxUIOp, UIToFPOp,
+              FPToUIOp, IndexCastUIOp, AddFOp, SubFOp, MulFOp, DivFOp, NegFOp,
+              MinimumFOp, MaximumFOp, MinNumFOp, MaxNumFOp>(patterns, promote);
+  addRewrites<DivSIOp, RemSIOp, ShRSIOp, MinSIOp, MaxSIOp, SIToFPOp, FPToSIOp,
+              IndexCastOp>(patterns, promoteTo(targetEnv, /*isSigned=*/true));
+
+  addRewrites<CmpIOp>(
+      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+        return promoteComparison(cast<CmpIOp>(op), rewriter, targetEnv);
+      });
+  addRewrites<AddUIExtendedOp, MulSIExtendedOp, MulUIExtendedOp>(
+      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+        return expandExtendedOp(op, rewriter, targetEnv);
+      });
+  addRewrites<RemFOp>(patterns,
+                      [promote](Operation *op, PatternRewriter &rewriter) {
+                        return success(succeeded(promote(op, rewriter)) ||
+                                       succeeded(expandRemF(op, rewriter)));
+                      });
+  addRewrites<CmpFOp>(
+      patterns, [promote](Operation *op, PatternRewriter &rewriter) {
+        return success(
+            succeeded(foldConstantPredicate(cast<CmpFOp>(op), rewriter)) ||
+            succeeded(promote(op, rewriter)));
+      });
+  addRewrites<TruncFOp>(
+      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+        auto truncation = cast<TruncFOp>(op);
+        return success(
+            succeeded(foldRoundedConstant(truncation, rewriter)) ||
+            succeeded(expandRoundingMode(truncation, rewriter, targetEnv)));
+      });
+}

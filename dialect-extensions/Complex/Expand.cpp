@@ -1,0 +1,274 @@
+//===- Expand.cpp - Expansions of complex ops -----------------------------===//
+//
+// Complex functions in terms of real ones, written so that no intermediate
+// value overflows when the result does not. Upstream's lowering cannot serve
+// here: its patterns run only in a dialect conversion, after types must have
+// been emulated.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Complex/Expand.h"
+
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+/// The parts of a complex number. A real number has the same value in both.
+struct Number {
+  Expr re, im;
+
+  Number operator+(const Number &z) const { return {re + z.re, im + z.im}; }
+  Number operator-(const Number &z) const { return {re - z.re, im - z.im}; }
+  Number operator*(const Number &z) const {
+    return {re * z.re - im * z.im, re * z.im + im * z.re};
+  }
+  Number timesI() const { return {-im, re}; }
+  Number overI() const { return {im, -re}; }
+  Number one() const { return {re.like(1), re.like(0)}; }
+  Expr isZero() const { return re.eq(0) & im.eq(0); }
+  Number unless(const Expr &condition, const Number &z) const {
+    return {condition.select(z.re, re), condition.select(z.im, im)};
+  }
+};
+
+using Operands = ArrayRef<Number>;
+} // namespace
+
+static Number real(const Expr &x) { return {x, x}; }
+static Expr abs(const Expr &x) { return x.apply<math::AbsFOp>(); }
+
+/// Returns e^(i `angle`).
+static Number cis(const Expr &angle) {
+  auto both = math::SincosOp::create(angle.getBuilder(), angle.getLoc(), angle);
+  return {angle.wrap(both.getCos()), angle.wrap(both.getSin())};
+}
+
+/// Returns the larger absolute value of the parts, and the square of the
+/// smaller one's ratio to it.
+static std::pair<Expr, Expr> getScaleAndRatio(const Number &z) {
+  Expr a = abs(z.re), b = abs(z.im);
+  Expr most = (a < b).select(b, a), least = (a < b).select(a, b);
+  Expr isInfinite = a.eq(HUGE_VAL) | b.eq(HUGE_VAL);
+  Expr ratio = (isInfinite | least.eq(0)).select(0, least / most);
+  return {isInfinite.select(HUGE_VAL, most), ratio * ratio};
+}
+
+static Expr modulus(const Number &z) {
+  auto [scale, ratio] = getScaleAndRatio(z);
+  return scale * (ratio + 1).apply<math::SqrtOp>();
+}
+
+static Expr angle(const Number &z) { return z.im.apply<math::Atan2Op>(z.re); }
+
+/// Smith's method: divide through by the larger part of the divisor.
+static Number divide(const Number &x, const Number &y) {
+  Expr isSteep = abs(y.re) < abs(y.im);
+  Number top = x.unless(isSteep, x.overI()),
+         bottom = y.unless(isSteep, y.overI());
+  // Zero and infinite divisors give infinities and zeros, not NaN.
+  Expr isFlat = bottom.im.eq(0) | abs(bottom.re).eq(HUGE_VAL);
+  Expr ratio = isFlat.select(0, bottom.im / bottom.re);
+  Expr scale = isFlat.select(bottom.re, bottom.re + bottom.im * ratio);
+  Number sum{top.re + top.im * ratio, top.im - top.re * ratio};
+  sum = sum.unless(isFlat, top);
+  return {sum.re / scale, sum.im / scale};
+}
+
+static Number exp(const Number &z) {
+  Expr size = z.re.apply<math::ExpOp>();
+  Number unit = cis(z.im);
+  return {size * unit.re, z.im.eq(0).select(z.im, size * unit.im)};
+}
+
+static Number expm1(const Number &z) {
+  // cos(b) - 1 is -2 sin(b / 2)^2, which does not cancel.
+  Number half = cis(z.im * 0.5);
+  Expr cosM1 = half.im * half.im * -2, sine = half.re * half.im * 2;
+  return {z.re.apply<math::ExpM1Op>() * (cosM1 + 1) + cosM1,
+          z.im.eq(0).select(z.im, z.re.apply<math::ExpOp>() * sine)};
+}
+
+static Number log(const Number &z) {
+  auto [scale, ratio] = getScaleAndRatio(z);
+  return {scale.apply<math::LogOp>() + ratio.apply<math::Log1pOp>() * 0.5,
+          angle(z)};
+}
+
+static Number log1p(const Number &z) {
+  Number result = log({z.re + 1, z.im});
+  Expr small = (z.re * (z.re + 2) + z.im * z.im).apply<math::Log1pOp>() * 0.5;
+  Expr isSmall = (abs(z.re) < 0.5) & (abs(z.im) < 0.5);
+  return {isSmall.select(small, result.re), result.im};
+}
+
+static Number sqrt(const Number &z) {
+  Expr large = (abs(z.re) * 0.5 + modulus({z.re * 0.5, z.im * 0.5}))
+                   .apply<math::SqrtOp>();
+  Expr small = abs(z.im).eq(HUGE_VAL).select(HUGE_VAL, abs(z.im) * 0.5 / large);
+  small = large.eq(0).select(0, small);
+  Expr isLeft = z.re < 0;
+  return {isLeft.select(small, large),
+          isLeft.select(large, small).apply<math::CopySignOp>(z.im)};
+}
+
+static Number pow(const Number &base, const Number &exponent) {
+  Expr zero = base.re.like(0);
+  return exp(exponent * log(base))
+      .unless(base.isZero() & (exponent.re > 0), {zero, zero})
+      .unless(exponent.isZero(), base.one());
+}
+
+static Number sin(const Number &z) {
+  Number unit = cis(z.re);
+  return {z.re.eq(0).select(z.re, unit.im * z.im.apply<math::CoshOp>()),
+          unit.re * z.im.apply<math::SinhOp>()};
+}
+
+static Number cos(const Number &z) {
+  Number unit = cis(z.re);
+  return {unit.re * z.im.apply<math::CoshOp>(),
+          z.re.eq(0).select(0, -unit.im * z.im.apply<math::SinhOp>())};
+}
+
+/// Divides (sinh a cosh a + i sin b cos b) / (sinh^2 a + cos^2 b) through by
+/// cosh^2 a, which would overflow.
+static Number tanh(const Number &z) {
+  Number unit = cis(z.im);
+  Expr t = z.re.apply<math::TanhOp>();
+  Expr sech = z.re.like(1) / z.re.apply<math::CoshOp>();
+  Expr c = unit.re * sech;
+  Expr scale = t * t + c * c;
+  return {t / scale, unit.im * sech * c / scale};
+}
+
+static Number sign(const Number &z) {
+  Expr size = modulus(z);
+  return Number{z.re / size, z.im / size}.unless(z.isZero(), z);
+}
+
+static Number atan2(const Number &y, const Number &x) {
+  return log(divide(x + y.timesI(), sqrt(x * x + y * y))).overI();
+}
+
+/// Returns a rewrite that computes `function` on the parts of the operands,
+/// widened to f32 first unless `isExact` says that no digits would be gained.
+static Rewrite onParts(Number (*function)(Operands), bool isExact = false) {
+  return [=](Operation *op, PatternRewriter &rewriter) {
+    auto part = dyn_cast<FloatType>(
+        cast<ComplexType>(op->getOperand(0).getType()).getElementType());
+    if (!part)
+      return failure();
+    Type wide = isExact || part.getWidth() >= 32 ? part : rewriter.getF32Type();
+    SmallVector<Number, 2> operands;
+    for (const Expr &operand : getExprs(rewriter, op)) {
+      if (operand.getType().isInteger()) {
+        Expr whole = operand.to<arith::SIToFPOp>(wide);
+        operands.push_back({whole, whole.like(0)});
+        continue;
+      }
+      SmallVector<Expr> parts = splitIntoScalars(operand);
+      operands.push_back({parts[0].convert(wide), parts[1].convert(wide)});
+    }
+
+    Number result = function(operands);
+    Type type = op->getResult(0).getType();
+    if (isa<ComplexType>(type))
+      rewriter.replaceOp(
+          op, Value(joinScalars(
+                  {result.re.convert(part), result.im.convert(part)}, type)));
+    else
+      rewriter.replaceOp(
+          op, Value(type == part ? result.re.convert(part) : result.re));
+    return success();
+  };
+}
+
+static LogicalResult expandBitcast(complex::BitcastOp op,
+                                   PatternRewriter &rewriter) {
+  Expr input(rewriter, op.getLoc(), op.getOperand());
+  auto getPartWidth = [](Type type) {
+    auto complex = dyn_cast<ComplexType>(type);
+    return (complex ? complex.getElementType() : type).getIntOrFloatBitWidth();
+  };
+  unsigned width = getPartWidth(op.getType());
+  rewriter.replaceOp(
+      op, Value(unpack(pack(input, getPartWidth(input.getType()), width),
+                       op.getType(), width)));
+  return success();
+}
+
+static LogicalResult expandConstant(complex::ConstantOp op,
+                                    PatternRewriter &rewriter,
+                                    const spirv::TargetEnv &targetEnv) {
+  if (isNativeScalar(op.getType().getElementType(), targetEnv))
+    return failure();
+  auto getPart = [&](unsigned index) -> Value {
+    return arith::ConstantOp::create(rewriter, op.getLoc(),
+                                     cast<TypedAttr>(op.getValue()[index]));
+  };
+  Value re = getPart(0);
+  rewriter.replaceOpWithNewOp<complex::CreateOp>(op, op.getType(), re,
+                                                 getPart(1));
+  return success();
+}
+
+void tospirv::populateComplexExpansions(const spirv::TargetEnv &targetEnv,
+                                        RewritePatternSet &patterns) {
+  using namespace complex;
+  auto exact = [](Number (*function)(Operands)) {
+    return onParts(function, /*isExact=*/true);
+  };
+  addRewrites<AddOp>(patterns, exact([](Operands z) { return z[0] + z[1]; }));
+  addRewrites<SubOp>(patterns, exact([](Operands z) { return z[0] - z[1]; }));
+  addRewrites<NegOp>(
+      patterns, exact([](Operands z) { return Number{-z[0].re, -z[0].im}; }));
+  addRewrites<ConjOp>(
+      patterns, exact([](Operands z) { return Number{z[0].re, -z[0].im}; }));
+  addRewrites<EqualOp>(patterns, exact([](Operands z) {
+                         return real(z[0].re.eq(z[1].re) & z[0].im.eq(z[1].im));
+                       }));
+  addRewrites<NotEqualOp>(patterns, exact([](Operands z) {
+                            return real(z[0].re.ne(z[1].re) |
+                                        z[0].im.ne(z[1].im));
+                          }));
+
+  addRewrites<MulOp>(patterns, onParts([](Operands z) { return z[0] * z[1]; }));
+  addRewrites<DivOp>(patterns,
+                     onParts([](Operands z) { return divide(z[0], z[1]); }));
+  addRewrites<AbsOp>(patterns,
+                     onParts([](Operands z) { return real(modulus(z[0])); }));
+  addRewrites<AngleOp>(patterns,
+                       onParts([](Operands z) { return real(angle(z[0])); }));
+  addRewrites<SignOp>(patterns, onParts([](Operands z) { return sign(z[0]); }));
+  addRewrites<SqrtOp>(patterns, onParts([](Operands z) { return sqrt(z[0]); }));
+  addRewrites<RsqrtOp>(patterns, onParts([](Operands z) {
+                         return divide(z[0].one(), sqrt(z[0]));
+                       }));
+  addRewrites<ExpOp>(patterns, onParts([](Operands z) { return exp(z[0]); }));
+  addRewrites<Expm1Op>(patterns,
+                       onParts([](Operands z) { return expm1(z[0]); }));
+  addRewrites<LogOp>(patterns, onParts([](Operands z) { return log(z[0]); }));
+  addRewrites<Log1pOp>(patterns,
+                       onParts([](Operands z) { return log1p(z[0]); }));
+  addRewrites<PowOp, PowiOp>(
+      patterns, onParts([](Operands z) { return pow(z[0], z[1]); }));
+  addRewrites<SinOp>(patterns, onParts([](Operands z) { return sin(z[0]); }));
+  addRewrites<CosOp>(patterns, onParts([](Operands z) { return cos(z[0]); }));
+  addRewrites<TanhOp>(patterns, onParts([](Operands z) { return tanh(z[0]); }));
+  addRewrites<TanOp>(patterns, onParts([](Operands z) {
+                       return tanh(z[0].timesI()).overI();
+                     }));
+  addRewrites<Atan2Op>(patterns,
+                       onParts([](Operands z) { return atan2(z[0], z[1]); }));
+
+  patterns.add(expandBitcast);
+  addRewrites<complex::ConstantOp>(
+      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+        return expandConstant(cast<complex::ConstantOp>(op), rewriter,
+                              targetEnv);
+      });
+}

@@ -1,0 +1,176 @@
+//===- Expand.cpp - Expansions of math ops --------------------------------===//
+//
+// Every math op on an emulated type is expanded, so this extension has no share
+// in the Emulate phase.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Math/Expand.h"
+
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::math;
+using namespace mlir::tospirv;
+
+/// Each doubling of a constant exponent doubles the error of multiplying it
+/// out. Up to here, that beats going through a logarithm.
+constexpr int64_t kMaxUnrolledExponent = 32;
+
+/// Vulkan counts bits only in 32-bit integers.
+static LogicalResult expandBitCount(Operation *op, PatternRewriter &rewriter) {
+  Expr x = getExprs(rewriter, op)[0];
+  if (x.getElementType().isIndex() || x.getWidth() == 32 || x.getWidth() > 64)
+    return failure();
+  unsigned width = x.getWidth();
+  Expr low = x.resize(32);
+  Expr count = [&] {
+    if (width < 32) {
+      if (isa<CountLeadingZerosOp>(op))
+        return low.apply<CountLeadingZerosOp>() - (32 - width);
+      return isa<CtPopOp>(op)
+                 ? low.apply<CtPopOp>()
+                 : (low | (1U << width)).apply<CountTrailingZerosOp>();
+    }
+    Expr high = (x >> 32).resize(32);
+    if (isa<CtPopOp>(op))
+      return low.apply<CtPopOp>() + high.apply<CtPopOp>();
+    if (isa<CountLeadingZerosOp>(op))
+      return high.eq(0).select(low.apply<CountLeadingZerosOp>() + 32,
+                               high.apply<CountLeadingZerosOp>()) -
+             (64 - width);
+    return low.eq(0)
+        .select(high.apply<CountTrailingZerosOp>() + 32,
+                low.apply<CountTrailingZerosOp>())
+        .apply<arith::MinUIOp>(width);
+  }();
+  rewriter.replaceOp(op, Value(count.resize(width)));
+  return success();
+}
+
+static LogicalResult expandAbsI(Operation *op, PatternRewriter &rewriter,
+                                const spirv::TargetEnv &targetEnv) {
+  Expr x = getExprs(rewriter, op)[0];
+  if (!x.getElementType().isInteger(1) &&
+      isNativeScalar(x.getElementType(), targetEnv))
+    return failure();
+  rewriter.replaceOp(op, Value(x.isNegative().select(-x, x)));
+  return success();
+}
+
+/// These depend on the range of the operand's own type, and their SPIR-V
+/// instructions are for OpenCL only.
+static LogicalResult expandRangeTest(Operation *op, PatternRewriter &rewriter) {
+  Expr size = getExprs(rewriter, op)[0].apply<AbsFOp>();
+  if (size.getWidth() > 64)
+    return failure();
+  const llvm::fltSemantics &semantics =
+      cast<FloatType>(size.getElementType()).getFloatSemantics();
+  Expr result = size <= APFloat::getLargest(semantics).convertToDouble();
+  if (isa<IsNormalOp>(op))
+    result =
+        result &
+        (size >= APFloat::getSmallestNormalized(semantics).convertToDouble());
+  rewriter.replaceOp(op, Value(result));
+  return success();
+}
+
+static LogicalResult expandClamp(ClampFOp op, PatternRewriter &rewriter) {
+  Value capped = arith::MinimumFOp::create(rewriter, op.getLoc(), op.getValue(),
+                                           op.getMax(), op.getFastmath());
+  rewriter.replaceOpWithNewOp<arith::MaximumFOp>(op, capped, op.getMin(),
+                                                 op.getFastmath());
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Whole powers
+//===----------------------------------------------------------------------===//
+
+/// Returns the value of `exponent` if it is a small whole constant.
+static std::optional<int64_t> getSmallExponent(Value exponent) {
+  APInt whole;
+  APFloat real(0.0);
+  double number = HUGE_VAL;
+  if (matchPattern(exponent, m_ConstantInt(&whole)))
+    number = whole.signedRoundToDouble();
+  else if (matchPattern(exponent, m_ConstantFloat(&real)) && real.isInteger() &&
+           getElementTypeOrSelf(exponent).getIntOrFloatBitWidth() <= 64)
+    number = real.convertToDouble();
+  if (std::abs(number) > kMaxUnrolledExponent)
+    return std::nullopt;
+  return static_cast<int64_t>(number);
+}
+
+static Expr multiplyOut(const Expr &base, uint64_t exponent) {
+  if (exponent <= 1)
+    return exponent == 0 ? base.like(1) : base;
+  Expr root = multiplyOut(base, exponent / 2);
+  return exponent % 2 == 0 ? root * root : root * root * base;
+}
+
+/// Raises a scalar to the absolute value of another, by repeated squaring.
+static Expr buildPowerLoop(ArrayRef<Expr> x) {
+  return buildWhile(
+      {x[0].like(1), x[0], x[1].isNegative().select(-x[1], x[1])},
+      [](ArrayRef<Expr> state) { return state[2].ne(0); },
+      [](ArrayRef<Expr> state) -> SmallVector<Expr> {
+        return {(state[2] & 1).eq(0).select(state[0], state[0] * state[1]),
+                state[1] * state[1], state[2] >> 1};
+      })[0];
+}
+
+static LogicalResult expandPower(Operation *op, PatternRewriter &rewriter) {
+  std::optional<int64_t> known = getSmallExponent(op->getOperand(1));
+  if (!known && isa<PowFOp>(op))
+    return failure();
+  SmallVector<Expr, 3> x = getExprs(rewriter, op);
+  Expr power = known ? multiplyOut(x[0], std::abs(*known))
+                     : mapScalars(x, buildPowerLoop);
+  if (!known || *known < 0) {
+    // In integers, only 1 and -1 have a reciprocal, and it is themselves.
+    Expr reciprocal = isa<IPowIOp>(op) ? (x[0] + 1 <= 2).select(power, 0)
+                                       : power.like(1) / power;
+    power = known ? reciprocal : x[1].isNegative().select(reciprocal, power);
+  }
+  rewriter.replaceOp(op, Value(power));
+  return success();
+}
+
+void tospirv::populateMathExpansions(const spirv::TargetEnv &targetEnv,
+                                     RewritePatternSet &patterns) {
+  addRewrites<AbsFOp, CeilOp, CopySignOp, FloorOp, FmaOp, IsInfOp, IsNaNOp,
+              RoundEvenOp, RoundOp, RsqrtOp, SqrtOp, TruncOp>(
+      patterns, promoteTo(targetEnv));
+
+  // Even where f16 is native, intermediate results need more digits than it
+  // has.
+  auto promoteHalves = [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+    auto widen = [&](Type type) {
+      return type.isF16() ? rewriter.getF32Type()
+                          : getComputeType(type, targetEnv);
+    };
+    return computeInWiderTypes(op, rewriter, widen, /*isSigned=*/true);
+  };
+  addRewrites<AcosOp, AcoshOp, AsinOp, AsinhOp, Atan2Op, AtanOp, AtanhOp,
+              CbrtOp, CosOp, CoshOp, ErfOp, ErfcOp, Exp2Op, ExpM1Op, ExpOp,
+              Log10Op, Log1pOp, Log2Op, LogOp, SinOp, SincosOp, SinhOp, TanOp,
+              TanhOp>(patterns, promoteHalves);
+  addRewrites<FPowIOp, IPowIOp, PowFOp>(
+      patterns, [promoteHalves](Operation *op, PatternRewriter &rewriter) {
+        return success(succeeded(promoteHalves(op, rewriter)) ||
+                       succeeded(expandPower(op, rewriter)));
+      });
+
+  addRewrites<CountLeadingZerosOp, CountTrailingZerosOp, CtPopOp>(
+      patterns, expandBitCount);
+  addRewrites<IsFiniteOp, IsNormalOp>(patterns, expandRangeTest);
+  addRewrites<AbsIOp>(patterns,
+                      [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+                        return expandAbsI(op, rewriter, targetEnv);
+                      });
+  patterns.add(expandClamp);
+}

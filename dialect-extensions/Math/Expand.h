@@ -1,0 +1,21 @@
+//===- Expand.h - Expansions of math ops ------------------------*- C++ -*-===//
+//
+// The Math extension's share of the Expand phase.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_MATH_EXPAND_H
+#define CONVERTTOSPIRV_MATH_EXPAND_H
+
+#include "Support/Rewrites.h"
+
+namespace mlir::tospirv {
+
+/// Leaves for Convert only transcendental functions on f32 and f64, counts of
+/// bits on i32, and simple ops on native types.
+void populateMathExpansions(const spirv::TargetEnv &targetEnv,
+                            RewritePatternSet &patterns);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_MATH_EXPAND_H

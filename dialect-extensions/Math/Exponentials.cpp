@@ -1,0 +1,267 @@
+//===- Exponentials.cpp - exp, log and their relatives --------------------===//
+//
+// Each function is a Taylor series on a reduced argument, so one formula serves
+// both widths. The exceptions are `tanh` and `erf` on f32, which are the inner
+// loops of neural networks, and `erfc`: those have fitted coefficients.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Math/Functions.h"
+
+#include <cmath>
+#include <numbers>
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using std::numbers::ln2;
+using std::numbers::log2e;
+
+static bool isDouble(SPIRVExpr x) { return x.getWidth() == 64; }
+
+SPIRVExpr functions::polynomial(SPIRVExpr x, ArrayRef<double> coefficients) {
+  SPIRVExpr sum = x.like(coefficients.back());
+  for (double coefficient : llvm::reverse(coefficients.drop_back()))
+    sum = sum * x + coefficient;
+  return sum;
+}
+
+SPIRVExpr functions::series(SPIRVExpr x, double bound,
+                            function_ref<double(int)> term) {
+  double negligible = std::abs(term(0)) * (isDouble(x) ? 0x1p-55 : 0x1p-26);
+  SmallVector<double> coefficients;
+  for (int n = 0; std::abs(term(n)) * std::pow(bound, n) > negligible; ++n)
+    coefficients.push_back(term(n));
+  return polynomial(x, coefficients);
+}
+
+double functions::factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
+
+std::pair<SPIRVExpr, SPIRVExpr> functions::frexp(SPIRVExpr x) {
+  // Drivers that keep subnormals do not all normalize them in Frexp.
+  SPIRVExpr isTiny = x < 0x1p-64;
+  SPIRVExpr scaled = isTiny.select(x * 0x1p64, x);
+  SPIRVExpr parts = scaled.to<spirv::GLFrexpStructOp>(
+      spirv::StructType::get({x.getType(), x.getWordType()}));
+  SPIRVExpr exponent = parts[1];
+  return {parts[0], isTiny.select(exponent - 64, exponent)};
+}
+
+SPIRVExpr functions::sqrt(SPIRVExpr x) {
+  return (x < 0).select(NAN, x.apply<spirv::GLSqrtOp>());
+}
+
+//===----------------------------------------------------------------------===//
+// Exponentials
+//===----------------------------------------------------------------------===//
+
+/// Returns 2^k * e^r on f64, for a whole `k` and `|r| <= ln(2) / 2`.
+static SPIRVExpr scaledExp(SPIRVExpr k, SPIRVExpr r) {
+  SPIRVExpr result = functions::series(
+      r, ln2 / 2, [](int n) { return 1 / functions::factorial(n); });
+  // Ldexp is undefined on overflow, so the scale is applied in two halves.
+  SPIRVExpr power = k.to<spirv::ConvertFToSOp>(k.getWordType());
+  SPIRVExpr half = power.apply<spirv::ShiftRightArithmeticOp>(1);
+  SPIRVExpr rest = k.like(1).apply<spirv::GLLdexpOp>(power - half);
+  result = result.apply<spirv::GLLdexpOp>(half);
+  return (result * rest).exactly();
+}
+
+/// Limits `x` to a range past which its exponential is 0 or infinite. NaN
+/// stays.
+static SPIRVExpr clampExponent(SPIRVExpr x) {
+  constexpr double limit = 1100;
+  return (x > limit).select(limit, (x < -limit).select(-limit, x));
+}
+
+SPIRVExpr functions::exp(SPIRVExpr x) {
+  if (!isDouble(x))
+    return x.apply<spirv::GLExpOp>();
+  // The first part of ln(2) has 32 bits, so its product with k is exact.
+  constexpr double ln2High = 0x1.62e42feep-1, ln2Low = 0x1.a39ef35793c76p-33;
+  SPIRVExpr clamped = clampExponent(x);
+  SPIRVExpr k = (clamped * log2e + 0.5).floor();
+  SPIRVExpr r = (clamped - (k * ln2High).exactly()).exactly();
+  return x.isNaN().select(x, scaledExp(k, (r - k * ln2Low).exactly()));
+}
+
+SPIRVExpr functions::exp2(SPIRVExpr x) {
+  if (!isDouble(x))
+    return x.apply<spirv::GLExp2Op>();
+  SPIRVExpr clamped = clampExponent(x);
+  SPIRVExpr k = (clamped + 0.5).floor();
+  return x.isNaN().select(x, scaledExp(k, (clamped - k).exactly() * ln2));
+}
+
+SPIRVExpr functions::expm1(SPIRVExpr x) {
+  SPIRVExpr small =
+      x * series(x, 0.5, [](int n) { return 1 / factorial(n + 1); });
+  return (x.abs() < 0.5).select(small, exp(x) - 1);
+}
+
+//===----------------------------------------------------------------------===//
+// Logarithms
+//===----------------------------------------------------------------------===//
+
+/// Returns ln(1 + f), as 2 atanh(f / (2 + f)), for 1 + f in [1/sqrt(2),
+/// sqrt(2)].
+static SPIRVExpr logNearOne(SPIRVExpr f) {
+  SPIRVExpr s = f / (f + 2);
+  return s * functions::series(s * s, 0.0295,
+                               [](int n) { return 2.0 / (2 * n + 1); });
+}
+
+/// Returns the logarithm of `x` to the base whose logarithm of 2 is `ofTwo`.
+static SPIRVExpr logarithm(SPIRVExpr x, double ofTwo) {
+  auto [m, e] = functions::frexp(x);
+  SPIRVExpr isLow = m < std::numbers::sqrt2 / 2;
+  SPIRVExpr whole =
+      isLow.select(e - 1, e).to<spirv::ConvertSToFOp>(x.getType());
+  SPIRVExpr fraction = logNearOne((isLow.select(m + m, m) - 1).exactly());
+  SPIRVExpr result = whole * ofTwo + fraction * (ofTwo / ln2);
+  SPIRVExpr edge = x.eq(0).select(-HUGE_VAL, (x > 0).select(x, NAN));
+  return ((x > 0) & (x < HUGE_VAL)).select(result, edge);
+}
+
+SPIRVExpr functions::log(SPIRVExpr x) { return logarithm(x, ln2); }
+SPIRVExpr functions::log2(SPIRVExpr x) { return logarithm(x, 1); }
+SPIRVExpr functions::log10(SPIRVExpr x) {
+  return logarithm(x, ln2 / std::numbers::ln10);
+}
+
+SPIRVExpr functions::log1p(SPIRVExpr x) {
+  return (x.abs() < 0.29).select(logNearOne(x), log(x + 1));
+}
+
+SPIRVExpr functions::pow(SPIRVExpr x, SPIRVExpr y) {
+  SPIRVExpr size = x.abs();
+  SPIRVExpr result = exp2(y * log2(size));
+  SPIRVExpr isWhole = y.floor().eq(y);
+  SPIRVExpr isOdd = isWhole & ((y * 0.5).floor() < y * 0.5);
+  result = size.eq(1).select(1, result);
+  result = (isOdd & x.hasSignBit()).select(-result, result);
+  result = ((x < 0) & (x > -HUGE_VAL) & !isWhole).select(NAN, result);
+  return y.eq(0).select(1, result);
+}
+
+SPIRVExpr functions::cbrt(SPIRVExpr x) {
+  SPIRVExpr size = x.abs();
+  SPIRVExpr root = exp2(log2(size) * (1.0 / 3));
+  // A Newton step removes the error that a large logarithm brings.
+  root = root + (size / (root * root) - root).exactly() * (1.0 / 3);
+  return ((size > 0) & (size < HUGE_VAL)).select(root.withSignOf(x), x);
+}
+
+//===----------------------------------------------------------------------===//
+// Hyperbolic functions
+//===----------------------------------------------------------------------===//
+
+/// Returns e^x / 2 + `sign` * e^-x / 2, which is finite a little longer than
+/// e^x.
+static SPIRVExpr halfExponentials(SPIRVExpr x, double sign) {
+  SPIRVExpr root = functions::exp(x * 0.5);
+  SPIRVExpr half = ((root * 0.5).exactly() * root).exactly();
+  return half + x.like(sign / 4) / half;
+}
+
+SPIRVExpr functions::sinh(SPIRVExpr x) {
+  SPIRVExpr size = x.abs();
+  SPIRVExpr small =
+      x * series(x * x, 1, [](int n) { return 1 / factorial(2 * n + 1); });
+  return (size < 1).select(small, halfExponentials(size, -1).withSignOf(x));
+}
+
+SPIRVExpr functions::cosh(SPIRVExpr x) { return halfExponentials(x.abs(), 1); }
+
+/// Returns x P(x^2) / Q(x^2), or the sign of `x` where `|x|` exceeds `limit`.
+/// The coefficients are a minimax fit with a relative error of 2e-8.
+static SPIRVExpr sigmoid(SPIRVExpr x, double limit, ArrayRef<double> p,
+                         ArrayRef<double> q) {
+  SPIRVExpr square = x * x;
+  SPIRVExpr result =
+      x * functions::polynomial(square, p) / functions::polynomial(square, q);
+  // The second test keeps rounding errors from giving more than 1.
+  SPIRVExpr isFlat = (square > limit * limit) | (result.abs() > 1);
+  return isFlat.select(x.apply<spirv::GLFSignOp>(), result);
+}
+
+SPIRVExpr functions::tanh(SPIRVExpr x) {
+  if (!isDouble(x))
+    return sigmoid(
+        x, 9.02,
+        {1, 0.133797196, 0.00349403646, 2.05835102e-05, 1.33191076e-08},
+        {1, 0.467130348, 0.0258710806, 0.000328309585, 7.76203499e-07});
+  SPIRVExpr t = expm1(x.abs() * -2);
+  return (t / (t + 2)).withSignOf(x);
+}
+
+/// From this argument on, x^2 + 1 is x^2 in both widths.
+constexpr double huge = 0x1p28;
+
+SPIRVExpr functions::asinh(SPIRVExpr x) {
+  SPIRVExpr size = x.abs(), square = x * x;
+  SPIRVExpr isHuge = size > huge;
+  SPIRVExpr result =
+      log1p(isHuge.select(size, size + square / (sqrt(square + 1) + 1)));
+  return isHuge.select(result + ln2, result).withSignOf(x);
+}
+
+SPIRVExpr functions::acosh(SPIRVExpr x) {
+  SPIRVExpr t = (x - 1).exactly();
+  SPIRVExpr isHuge = x > huge;
+  SPIRVExpr result = log1p(isHuge.select(t, t + sqrt(t * (x + 1))));
+  return (x < 1).select(NAN, isHuge.select(result + ln2, result));
+}
+
+SPIRVExpr functions::atanh(SPIRVExpr x) {
+  SPIRVExpr size = x.abs();
+  SPIRVExpr result = log1p((size + size) / (x.like(1) - size)) * 0.5;
+  return size.eq(1).select(HUGE_VAL, result).withSignOf(x);
+}
+
+//===----------------------------------------------------------------------===//
+// Error functions
+//===----------------------------------------------------------------------===//
+
+/// Returns erfc(x) for x >= 0, as e^(-x^2) P(t) / (x + c) with t = (x - c) /
+/// (x + c). P is a Chebyshev fit up to where the result underflows.
+static SPIRVExpr erfcOfPositive(SPIRVExpr x) {
+  static constexpr double single[] = {
+      1.0215827,       -0.687160938,   0.279472628,   -0.036435608,
+      -0.0215135476,   0.00643105644,  0.00307681041, -0.000707082202,
+      -0.000563434307, -7.22638467e-05};
+  static constexpr double dual[] = {
+      1.0959956610004911,      -0.97654872908088197,    0.77320870226524452,
+      -0.54085383131323728,    0.33085158787760494,     -0.17401093724002412,
+      0.076381514917986545,    -0.026370053335792152,   0.0061120555615200283,
+      -0.00028095893616146941, -0.0004550520984414161,  0.00017681337316081979,
+      -3.6373651397508989e-06, -1.8863385851451652e-05, 4.6993780958509658e-06,
+      1.4309369258020254e-06,  -8.525842337339482e-07,  -8.6293659491882619e-08,
+      1.2783129390278686e-07,  1.0239305427585203e-08,  -1.5114167367923331e-08,
+      -3.2935294818640301e-09};
+  double center = isDouble(x) ? 4 : 2;
+  SPIRVExpr sum = x + center;
+  SPIRVExpr fit = functions::polynomial(
+      (x - center) / sum, isDouble(x) ? ArrayRef(dual) : ArrayRef(single));
+  return (x > 28).select(0, functions::exp(-x * x) * (fit / sum));
+}
+
+SPIRVExpr functions::erf(SPIRVExpr x) {
+  if (!isDouble(x))
+    return sigmoid(x, 3.92,
+                   {1.12837915, 0.190406958, 0.0527487923, 0.00376563914,
+                    0.000284883409, 2.05008591e-06},
+                   {1, 0.502076514, 0.114109319, 0.0149692609, 0.00116254123,
+                    3.80917366e-05});
+  SPIRVExpr small =
+      x * series(x * -x, 0.25, [](int n) {
+        return 2 * std::numbers::inv_sqrtpi / (factorial(n) * (2 * n + 1));
+      });
+  SPIRVExpr size = x.abs();
+  return (size < 0.5)
+      .select(small, (x.like(1) - erfcOfPositive(size)).withSignOf(x));
+}
+
+SPIRVExpr functions::erfc(SPIRVExpr x) {
+  SPIRVExpr tail = erfcOfPositive(x.abs());
+  return (x < 0).select(x.like(2) - tail, tail);
+}

@@ -1,0 +1,303 @@
+//===- Emulate.cpp - Buffers of emulated elements -------------------------===//
+//
+// In the Buffers step, a flat buffer whose elements the target cannot access
+// becomes a buffer of integers, called units here, with the same bytes. An
+// element either fills whole units or shares one with its neighbors, which
+// other invocations may be writing.
+//
+//===----------------------------------------------------------------------===//
+
+#include "MemRef/Emulate.h"
+
+#include "Support/Rewrites.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using arith::AtomicRMWKind;
+
+namespace {
+/// Where the element that an op accesses lies in the new buffer.
+class Place {
+public:
+  /// Fails unless the buffer is flat and arith can build its elements.
+  static FailureOr<Place> find(OpBuilder &builder, Operation *op,
+                               Value original, Value buffer,
+                               ValueRange indices);
+
+  bool sharesUnit() const { return elementBits < unitBits; }
+  unsigned getNumUnits() const {
+    return llvm::divideCeil(elementBits, unitBits);
+  }
+  Expr getIndex(unsigned unit = 0) const { return index + unit; }
+
+  /// Returns the element, given the units that hold it.
+  Expr read(ArrayRef<Expr> units) const {
+    if (sharesUnit())
+      return unpack(units.front() >> shift, elementType, stride);
+    return unpack(units, elementType, stride);
+  }
+  /// Returns units that hold `element`, and zeros in place of its neighbors.
+  SmallVector<Expr> write(Value element) const {
+    SmallVector<Expr> units = pack(index.wrap(element), stride, unitBits);
+    if (sharesUnit())
+      units.front() = units.front() << shift;
+    return units;
+  }
+  /// Returns the mask of the neighbors in a shared unit.
+  Expr getNeighbors() const {
+    return (shift.like(llvm::maskTrailingOnes<uint32_t>(elementBits))
+            << shift) ^
+           -1;
+  }
+
+  Value buffer;
+
+private:
+  Place(Value buffer, MemRefType original, const Expr &position);
+
+  Type elementType;
+  unsigned stride, elementBits, unitBits;
+  Expr index, shift;
+};
+} // namespace
+
+Place::Place(Value buffer, MemRefType original, const Expr &position)
+    : buffer(buffer), elementType(original.getElementType()),
+      stride(TypeEmulator::getScalarStride(original)),
+      elementBits(isa<ComplexType>(elementType) ? 2 * stride : stride),
+      unitBits(cast<MemRefType>(buffer.getType()).getElementTypeBitWidth()),
+      index(position), shift(position) {
+  if (!sharesUnit()) {
+    index = position * getNumUnits();
+    return;
+  }
+  unsigned perUnit = unitBits / elementBits;
+  Type unit = cast<MemRefType>(buffer.getType()).getElementType();
+  index = position >> llvm::Log2_32(perUnit);
+  shift =
+      (position.to<arith::IndexCastUIOp>(unit) & (perUnit - 1)) * elementBits;
+}
+
+FailureOr<Place> Place::find(OpBuilder &builder, Operation *op, Value original,
+                             Value buffer, ValueRange indices) {
+  auto type = cast<MemRefType>(original.getType());
+  Type element = type.getElementType();
+  if (type.getRank() != 1 || !type.getLayout().isIdentity() ||
+      element.isSignedInteger() || element.isUnsignedInteger())
+    return failure();
+  return Place(buffer, type, Expr(builder, op->getLoc(), indices.front()));
+}
+
+//===----------------------------------------------------------------------===//
+// Accesses
+//===----------------------------------------------------------------------===//
+
+static LogicalResult emulateLoad(Operation *op, ArrayRef<ValueRange> operands,
+                                 ConversionPatternRewriter &rewriter) {
+  auto load = cast<memref::LoadOp>(op);
+  FailureOr<Place> place = Place::find(rewriter, op, load.getMemref(),
+                                       operands[0].front(), load.getIndices());
+  if (failed(place))
+    return failure();
+  SmallVector<Expr> units;
+  for (unsigned unit = 0; unit < place->getNumUnits(); ++unit) {
+    Expr index = place->getIndex(unit);
+    units.push_back(index.wrap(
+        memref::LoadOp::create(rewriter, op->getLoc(), place->buffer,
+                               Value(index), load.getNontemporal())));
+  }
+  rewriter.replaceOp(op, Value(place->read(units)));
+  return success();
+}
+
+static memref::AtomicRMWOp buildAtomic(const Place &place, AtomicRMWKind kind,
+                                       const Expr &operand) {
+  return memref::AtomicRMWOp::create(operand.getBuilder(), operand.getLoc(),
+                                     kind, operand, place.buffer,
+                                     Value(place.getIndex()));
+}
+
+static LogicalResult emulateStore(Operation *op, ArrayRef<ValueRange> operands,
+                                  ConversionPatternRewriter &rewriter) {
+  auto store = cast<memref::StoreOp>(op);
+  FailureOr<Place> place = Place::find(rewriter, op, store.getMemref(),
+                                       operands[1].front(), store.getIndices());
+  if (failed(place))
+    return failure();
+  SmallVector<Expr> units = place->write(operands[0].front());
+  if (place->sharesUnit()) {
+    // Clearing and then setting the element's bits leaves the neighbors intact
+    // in any interleaving, with no loop. A plain store orders nothing.
+    buildAtomic(*place, AtomicRMWKind::andi, place->getNeighbors())
+        ->setAttr("tospirv.relaxed", rewriter.getUnitAttr());
+    buildAtomic(*place, AtomicRMWKind::ori, units.front())
+        ->setAttr("tospirv.relaxed", rewriter.getUnitAttr());
+  } else {
+    for (auto [unit, value] : llvm::enumerate(units))
+      memref::StoreOp::create(rewriter, op->getLoc(), value, place->buffer,
+                              Value(place->getIndex(unit)),
+                              store.getNontemporal());
+  }
+  rewriter.eraseOp(op);
+  return success();
+}
+
+/// Builds an atomic update of the unit at `place` that applies `update` to the
+/// element, and returns the element's old value.
+static Value buildUpdateLoop(const Place &place, RewriterBase &rewriter,
+                             function_ref<Value(Value)> update) {
+  Expr index = place.getIndex();
+  auto loop = memref::GenericAtomicRMWOp::create(rewriter, index.getLoc(),
+                                                 place.buffer, Value(index));
+  rewriter.setInsertionPointToStart(loop.getBody());
+  Expr old = index.wrap(loop.getCurrentValue());
+  Expr unit = place.write(update(place.read(old))).front();
+  if (place.sharesUnit())
+    unit = unit | (old & place.getNeighbors());
+  memref::AtomicYieldOp::create(rewriter, index.getLoc(), unit);
+  rewriter.setInsertionPointAfter(loop);
+  return place.read(index.wrap(loop.getResult()));
+}
+
+static LogicalResult emulateAtomic(Operation *op, ArrayRef<ValueRange> operands,
+                                   ConversionPatternRewriter &rewriter) {
+  auto atomic = cast<memref::AtomicRMWOp>(op);
+  FailureOr<Place> place =
+      Place::find(rewriter, op, atomic.getMemref(), operands[1].front(),
+                  atomic.getIndices());
+  if (failed(place) || place->getNumUnits() != 1)
+    return failure();
+  Value operand = operands[0].front();
+  AtomicRMWKind kind = atomic.getKind();
+
+  // A bitwise op can spare the neighbors, since no carry leaves the element.
+  if (llvm::is_contained(
+          {AtomicRMWKind::andi, AtomicRMWKind::ori, AtomicRMWKind::xori},
+          kind)) {
+    Expr unit = place->write(operand).front();
+    if (kind == AtomicRMWKind::andi && place->sharesUnit())
+      unit = unit | place->getNeighbors();
+    rewriter.replaceOp(
+        op, Value(place->read(unit.wrap(buildAtomic(*place, kind, unit)))));
+    return success();
+  }
+  rewriter.replaceOp(op, buildUpdateLoop(*place, rewriter, [&](Value old) {
+                       return kind == AtomicRMWKind::assign
+                                  ? operand
+                                  : arith::getReductionOp(kind, rewriter,
+                                                          op->getLoc(), old,
+                                                          operand);
+                     }));
+  return success();
+}
+
+static LogicalResult emulateGenericAtomic(Operation *op,
+                                          ArrayRef<ValueRange> operands,
+                                          ConversionPatternRewriter &rewriter) {
+  auto atomic = cast<memref::GenericAtomicRMWOp>(op);
+  FailureOr<Place> place =
+      Place::find(rewriter, op, atomic.getMemref(), operands[0].front(),
+                  atomic.getIndices());
+  if (failed(place) || place->getNumUnits() != 1)
+    return failure();
+  rewriter.replaceOp(op, buildUpdateLoop(*place, rewriter, [&](Value old) {
+                       IRMapping mapping;
+                       mapping.map(atomic.getCurrentValue(), old);
+                       for (Operation &inner :
+                            atomic.getBody()->without_terminator())
+                         rewriter.clone(inner, mapping);
+                       return mapping.lookupOrDefault(
+                           atomic.getBody()->getTerminator()->getOperand(0));
+                     }));
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Globals
+//===----------------------------------------------------------------------===//
+
+/// Returns the bits of each scalar in `initial`, or fails if they are not here.
+static FailureOr<SmallVector<APInt>> getScalarBits(Attribute initial) {
+  auto dense = dyn_cast<DenseElementsAttr>(initial);
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(initial)) {
+    // A resource gives an i1 a byte, where a dense attribute gives it a bit.
+    ShapedType type = resource.getType();
+    if (type.getElementType().isInteger(1))
+      type = type.clone(IntegerType::get(type.getContext(), 8));
+    bool isSplat = false;
+    if (DenseElementsAttr::isValidRawBuffer(type, resource.getData(), isSplat))
+      dense = DenseElementsAttr::getFromRawBuffer(type, resource.getData());
+  }
+  if (!dense)
+    return failure();
+
+  SmallVector<APInt> bits;
+  if (auto integers = dense.tryGetValues<APInt>(); succeeded(integers)) {
+    llvm::append_range(bits, *integers);
+  } else if (auto floats = dense.tryGetValues<APFloat>(); succeeded(floats)) {
+    for (const APFloat &value : *floats)
+      bits.push_back(value.bitcastToAPInt());
+  } else if (auto pairs = dense.tryGetValues<std::complex<APFloat>>();
+             succeeded(pairs)) {
+    for (const std::complex<APFloat> &value : *pairs)
+      bits.append(
+          {value.real().bitcastToAPInt(), value.imag().bitcastToAPInt()});
+  } else {
+    return failure();
+  }
+  return bits;
+}
+
+static LogicalResult emulateGlobal(memref::GlobalOp op,
+                                   const TypeEmulator &emulator,
+                                   ConversionPatternRewriter &rewriter) {
+  auto type = emulator.convertType<MemRefType>(op.getType());
+  Attribute initial = op.getInitialValueAttr();
+  if (isa_and_present<ElementsAttr>(initial)) {
+    FailureOr<SmallVector<APInt>> scalars = getScalarBits(initial);
+    if (failed(scalars))
+      return failure();
+    unsigned unitBits = type.getElementTypeBitWidth();
+    uint64_t stride = TypeEmulator::getScalarStride(op.getType());
+    SmallVector<APInt> units(type.getNumElements(), APInt::getZero(unitBits));
+    for (auto [index, scalar] : llvm::enumerate(*scalars)) {
+      for (uint64_t bit = 0; bit < stride; bit += unitBits) {
+        uint64_t position = index * stride + bit;
+        units[position / unitBits] |=
+            APInt(64, scalar.getZExtValue() >> bit << position % unitBits)
+                .trunc(unitBits);
+      }
+    }
+    initial = DenseElementsAttr::get(
+        RankedTensorType::get(type.getShape(), type.getElementType()), units);
+  }
+  rewriter.modifyOpInPlace(op, [&] {
+    op.setType(type);
+    op.setInitialValueAttr(initial);
+  });
+  return success();
+}
+
+void tospirv::populateMemRefEmulation(const TypeEmulator &emulator,
+                                      RewritePatternSet &patterns) {
+  if (emulator.getStep() != TypeEmulator::Step::Buffers)
+    return;
+  emulator.addForwardingPatterns<memref::AllocOp, memref::AllocaOp,
+                                 memref::DeallocOp, memref::GetGlobalOp>(
+      patterns);
+  addConversions<memref::LoadOp>(emulator, patterns, emulateLoad);
+  addConversions<memref::StoreOp>(emulator, patterns, emulateStore);
+  addConversions<memref::AtomicRMWOp>(emulator, patterns, emulateAtomic);
+  addConversions<memref::GenericAtomicRMWOp>(emulator, patterns,
+                                             emulateGenericAtomic);
+  addConversions<memref::GlobalOp>(
+      emulator, patterns,
+      [&emulator](Operation *op, ArrayRef<ValueRange>,
+                  ConversionPatternRewriter &rewriter) {
+        return emulateGlobal(cast<memref::GlobalOp>(op), emulator, rewriter);
+      });
+}

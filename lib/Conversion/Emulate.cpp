@@ -1,0 +1,137 @@
+//===- Emulate.cpp - Replace types that the target lacks ------------------===//
+//
+// Runs one step of the emulation as a dialect conversion. What a step builds
+// may need expanding before the next, so the loop of phases comes between them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Phases.h"
+#include "ConvertToSPIRV/TypeEmulator.h"
+
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Step = TypeEmulator::Step;
+
+static bool isNarrowBuffer(Type type) {
+  auto buffer = dyn_cast<MemRefType>(type);
+  return buffer && buffer.getElementType().isIntOrFloat() &&
+         buffer.getElementTypeBitWidth() < 32;
+}
+
+/// Returns the types of the narrow buffers that some op updates in place.
+static DenseSet<Type> findAtomicBuffers(const Inventory &inventory) {
+  DenseSet<Type> types;
+  if (llvm::none_of(inventory.types.keys(), isNarrowBuffer))
+    return types;
+  for (Operation *op : inventory.ops)
+    for (Value operand : op->getOperands())
+      if (isNarrowBuffer(operand.getType()) &&
+          hasEffect<MemoryEffects::Write>(op, operand) &&
+          hasEffect<MemoryEffects::Read>(op, operand))
+        types.insert(operand.getType());
+  return types;
+}
+
+/// Returns a type of `op` that this step replaces, or null.
+static Type findEmulatedType(Operation *op, const TypeEmulator &emulator) {
+  SmallVector<Type, 8> types(op->getOperandTypes());
+  llvm::append_range(types, op->getResultTypes());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::append_range(types, block.getArgumentTypes());
+  // A function or a global states its type in an attribute.
+  if (isa<SymbolOpInterface>(op)) {
+    for (NamedAttribute attr : op->getAttrDictionary()) {
+      auto declared = dyn_cast<TypeAttr>(attr.getValue());
+      if (!declared)
+        continue;
+      if (auto function = dyn_cast<FunctionType>(declared.getValue())) {
+        llvm::append_range(types, function.getInputs());
+        llvm::append_range(types, function.getResults());
+      } else {
+        types.push_back(declared.getValue());
+      }
+    }
+  }
+  auto *found =
+      llvm::find_if(types, [&](Type type) { return !emulator.isLegal(type); });
+  return found == types.end() ? Type() : *found;
+}
+
+static void explainLeftover(Operation *op, Type type, const Root &root) {
+  InFlightDiagnostic error = emitError(op->getLoc());
+  error << "cannot convert '" << op->getName() << "' to SPIR-V: ";
+  if (std::string cause = getInterface(op)->explainFailure(op, root.targetEnv);
+      !cause.empty())
+    error << cause;
+  else
+    error << "the target lacks " << type
+          << ", and this op cannot be emulated on it; use a 32-bit type, or "
+             "add the type's capabilities to spirv.target_env";
+}
+
+/// Returns whether the step had anything to do.
+static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
+                               const TypeEmulator &emulator) {
+  if (llvm::all_of(inventory.types.keys(),
+                   [&](Type type) { return emulator.isLegal(type); }))
+    return false;
+  // Casts bridge the ops whose hooks do not run.
+  auto findPending = [&](Operation *op) {
+    Type type = findEmulatedType(op, emulator);
+    return type && getInterface(op) &&
+                   root.isConverted(op->getName().getDialectNamespace())
+               ? type
+               : Type();
+  };
+  if (llvm::none_of(inventory.ops, findPending))
+    return false;
+
+  MLIRContext *context = root.op->getContext();
+  RewritePatternSet patterns(context);
+  for (const auto *interface : root.filter(getLoadedInterfaces(context)))
+    interface->populateTypeEmulationPatterns(emulator, patterns);
+
+  // No op is marked illegal, since the driver would not say why it failed.
+  ConversionTarget target(*context);
+  target.markUnknownOpDynamicallyLegal([&](Operation *op) {
+    return findPending(op) ? std::nullopt : std::optional(true);
+  });
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  config.buildMaterializations = false;
+  if (failed(applyPartialConversion(root.getChildren(), target,
+                                    std::move(patterns), config)))
+    return failure();
+
+  // Convert would give a leftover op the carrier's width, with wrong results.
+  SmallVector<Operation *> ops;
+  for (Operation *op : Inventory(root.op).ops) {
+    if (Type type = findPending(op)) {
+      explainLeftover(op, type, root);
+      return failure();
+    }
+    if (op->getNumRegions() == 0)
+      ops.push_back(op);
+  }
+  // Patterns spell out every piece of a value. Many are constant or unused.
+  std::reverse(ops.begin(), ops.end());
+  (void)applyOpPatternsGreedily(ops, FrozenRewritePatternSet());
+  return true;
+}
+
+FailureOr<bool> tospirv::emulateTypes(const Root &root,
+                                      const Inventory &inventory) {
+  for (Step step : {Step::Buffers, Step::Narrow, Step::Wide}) {
+    TypeEmulator emulator(step, root.targetEnv,
+                          step == Step::Buffers ? findAtomicBuffers(inventory)
+                                                : DenseSet<Type>());
+    FailureOr<bool> changed = runStep(root, inventory, emulator);
+    if (failed(changed) || *changed)
+      return changed;
+  }
+  return false;
+}
