@@ -226,8 +226,7 @@ bool Flattener::canRetype(const Variable &variable) const {
            argument.getArgNumber() < function.getNumArguments();
   }
   return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
-             value.getDefiningOp()) &&
-         value.getDefiningOp()->getNumOperands() == 0;
+      value.getDefiningOp());
 }
 
 /// The number of elements from the base pointer to the end of `type`.

@@ -14,8 +14,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Interfaces/ValueBoundsOpInterface.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "mlir/Interfaces/InferIntRangeInterface.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -103,6 +102,30 @@ static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// A larger bound comes from the width of a type, not from the program's
+/// intent.
+constexpr int64_t kMaxInferredSize = 1 << 14;
+
+/// The range of an integer, from the ops that compute it, `depth` levels back.
+static ConstantIntRanges inferRange(Value value, int depth = 8) {
+  ConstantIntRanges range = ConstantIntRanges::maxRange(
+      ConstantIntRanges::getStorageBitwidth(value.getType()));
+  auto op = value.getDefiningOp<InferIntRangeInterface>();
+  if (!op || depth == 0 || !llvm::all_of(op->getOperandTypes(), [](Type type) {
+        return type.isIntOrIndex();
+      }))
+    return range;
+  SmallVector<IntegerValueRange> operands;
+  for (Value operand : op->getOperands())
+    operands.emplace_back(inferRange(operand, depth - 1));
+  op.inferResultRangesFromOptional(
+      operands, [&](Value result, const IntegerValueRange &inferred) {
+        if (result == value && !inferred.isUninitialized())
+          range = inferred.getValue();
+      });
+  return range;
+}
+
 namespace {
 
 /// Makes an allocation static, and a `memref.alloc` exactly if it is workgroup
@@ -127,10 +150,10 @@ struct ExpandAllocation final : OpRewritePattern<Op> {
     SmallVector<OpFoldResult> sizes = op.getMixedSizes();
     SmallVector<int64_t> bounds;
     for (OpFoldResult size : sizes) {
-      FailureOr<int64_t> bound = ValueBoundsConstraintSet::computeConstantBound(
-          presburger::BoundType::UB, size, /*stopCondition=*/nullptr,
-          /*closedUB=*/true);
-      if (failed(bound) || *bound < 0)
+      std::optional<int64_t> bound = getConstantIntValue(size);
+      if (!bound)
+        bound = inferRange(cast<Value>(size)).smax().getSExtValue();
+      if (isa<Value>(size) && (*bound < 0 || *bound > kMaxInferredSize))
         return failure();
       bounds.push_back(*bound);
     }
@@ -208,11 +231,6 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   std::string explainFailure(Operation *op,
                              const spirv::TargetEnv &targetEnv) const override {
-    if (isa<memref::AllocOp, memref::AllocaOp>(op) && op->getNumOperands() != 0)
-      return llvm::formatv("the size of '{0}' has no known bound, and a shader "
-                           "has no heap; make it static, or bound it with "
-                           "affine.min",
-                           op->getResult(0).getType());
     if (isa<memref::ReallocOp>(op))
       return "a shader has no heap; allocate the largest size at once";
     if (isa<memref::ExtractAlignedPointerAsIndexOp, memref::MemorySpaceCastOp>(

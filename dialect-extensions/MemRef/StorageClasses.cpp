@@ -95,6 +95,12 @@ FailureOr<StorageClass> StorageAssigner::classify(memref::GlobalOp global) {
 }
 
 LogicalResult StorageAssigner::visit(Operation *op) {
+  if (isa<memref::AllocOp, memref::AllocaOp>(op) && op->getNumOperands() != 0)
+    return emitConversionError(op)
+           << "the size of " << op->getResult(0).getType()
+           << " has no known bound, and a shader has no heap; make it static, "
+              "or bound it with arith.minui or affine.min";
+
   std::optional<StorageClass> wanted;
   auto global = dyn_cast<memref::GlobalOp>(op);
   if (auto use = dyn_cast<memref::GetGlobalOp>(op))

@@ -229,12 +229,7 @@ struct ShapeMovement final : ConversionPattern {
 
 /// Cuts the pieces of a vector into pieces of another size.
 static SmallVector<Value> recut(OpBuilder &builder, TypeRange types,
-                                ValueRange inputs, Location loc,
-                                Type original) {
-  // The conversion driver names the original type. It is bridging an op that
-  // was not cut, for which a cast is the honest thing.
-  if (original)
-    return {};
+                                ValueRange inputs, Location loc) {
   ElementBuilder b(loc, builder);
   ElementMap map = getRange(0, std::ssize(types) * getSize(types.front()));
   ArrayRef<int64_t> rest = map;

@@ -151,6 +151,17 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
   return success();
 }
 
+/// Whether `op` gives a result that no SPIR-V instruction could. Some of
+/// upstream's patterns crash on such an op, so it is kept from them.
+static bool isHopeless(Operation *op, const TypeConverter &converter) {
+  return op->hasTrait<OpTrait::Elementwise>() &&
+         llvm::any_of(op->getResultTypes(), [&](Type type) {
+           return isa<TensorType>(type) ||
+                  (isa<VectorType, IntegerType, FloatType>(type) &&
+                   !converter.convertType(type));
+         });
+}
+
 /// Leaves alone the modules inside the root that had a target of their own.
 static void skipNestedRoots(const Inventory &inventory,
                             ConversionTarget &target) {
@@ -181,6 +192,9 @@ LogicalResult tospirv::convertOps(const Root &root,
   });
   target.addLegalOp<UnrealizedConversionCastOp>();
   skipNestedRoots(inventory, target);
+  target.markUnknownOpDynamicallyLegal([&](Operation *op) {
+    return isHopeless(op, converter) ? std::optional(true) : std::nullopt;
+  });
 
   // The driver rolls back a pattern that creates an op which no other pattern
   // converts, so the dialects that are absent from the IR take part too.
@@ -202,6 +216,7 @@ LogicalResult tospirv::convertOps(const Root &root,
     scope = root.getChildren();
 
   ConversionConfig config;
+  config.buildMaterializations = false;
   config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
   if (failed(
           applyPartialConversion(scope, target, std::move(patterns), config)))

@@ -42,8 +42,11 @@ class ConvertToSPIRVPass final
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ConvertToSPIRVPass)
 
-  ConvertToSPIRVPass(const ConvertToSPIRVPass &other) : PassWrapper(other) {}
-  explicit ConvertToSPIRVPass(const ConvertToSPIRVPassOptions &options) {
+  ConvertToSPIRVPass(const ConvertToSPIRVPass &other)
+      : PassWrapper(other), addExtensions(other.addExtensions) {}
+  explicit ConvertToSPIRVPass(const ConvertToSPIRVPassOptions &options,
+                              RegistryFn addExtensions = nullptr)
+      : addExtensions(addExtensions) {
     filterDialects = options.filterDialects;
     runSignatureConversion = options.runSignatureConversion;
     runVectorUnrolling = options.runVectorUnrolling;
@@ -59,6 +62,8 @@ public:
 
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<spirv::SPIRVDialect>();
+    if (addExtensions)
+      addExtensions(registry);
     // Under an ID of its own, the loader runs after the extensions that attach
     // interfaces, even if the user registered it before them.
     registry.addExtension(TypeID::get<ConvertToSPIRVPass>(),
@@ -69,6 +74,7 @@ public:
   void runOnOperation() override;
 
 private:
+  RegistryFn addExtensions;
   ListOption<std::string> filterDialects{
       *this, "filter-dialects",
       llvm::cl::desc("Run only these dialects' hooks; casts bridge the rest")};
@@ -187,6 +193,12 @@ void ConvertToSPIRVPass::runOnOperation() {
 std::unique_ptr<Pass>
 mlir::createConvertToSPIRVPass(const ConvertToSPIRVPassOptions &options) {
   return std::make_unique<ConvertToSPIRVPass>(options);
+}
+
+std::unique_ptr<Pass>
+tospirv::createPassWithExtensions(RegistryFn addExtensions) {
+  return std::make_unique<ConvertToSPIRVPass>(ConvertToSPIRVPassOptions(),
+                                              addExtensions);
 }
 
 void mlir::registerConvertToSPIRVPass() {

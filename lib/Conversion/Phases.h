@@ -8,6 +8,11 @@
 
 namespace mlir::tospirv {
 
+using RegistryFn = void (*)(DialectRegistry &);
+
+/// Creates a `convert-to-spirv` that calls `addExtensions` before it runs.
+std::unique_ptr<Pass> createPassWithExtensions(RegistryFn addExtensions);
+
 /// An op that is converted as a unit, and what the phases must know of it.
 struct Root {
   /// Whether the hooks of the named dialect run.

@@ -207,6 +207,7 @@ FailureOr<bool> tospirv::shapeVectors(const Root &root,
   ChangeListener listener;
   ConversionConfig config;
   config.listener = &listener;
+  config.buildMaterializations = false;
   config.foldingMode = DialectConversionFoldingMode::Never;
   if (failed(applyPartialConversion(root.getChildren(), target,
                                     std::move(patterns), config)))

@@ -54,10 +54,14 @@ Interfaces Inventory::getInterfaces() const {
 
 Interfaces tospirv::getLoadedInterfaces(MLIRContext *context) {
   Interfaces interfaces;
-  // The context sorts its dialects by name.
+
   for (Dialect *dialect : context->getLoadedDialects())
     if (auto *interface = dyn_cast<ConvertToSPIRVPatternInterface>(dialect))
       interfaces.push_back(interface);
+  // The context promises this order, but does not keep to it.
+  llvm::sort(interfaces, [](const auto *a, const auto *b) {
+    return a->getDialect()->getNamespace() < b->getDialect()->getNamespace();
+  });
   return interfaces;
 }
 
