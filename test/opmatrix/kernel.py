@@ -249,8 +249,9 @@ class Kernel:
         return ", ".join(f"%{b.name}: {b.type}" for b in self.buffers)
 
     def device_text(self, target):
+        attributions = self.attributions + " " if self.attributions else ""
         header = (
-            f"gpu.func @main({self._arguments()}) {self.attributions + ' ' if self.attributions else ''}"
+            f"gpu.func @main({self._arguments()}) {attributions}"
             "kernel attributes {spirv.entry_point_abi = "
             f"#spirv.entry_point_abi<workgroup_size = {list(self.local)}>}} {{"
         )

@@ -5,7 +5,19 @@ import re
 from kernel import KERNELS
 
 # The op classes that mlir-tblgen generated from each dialect's .td file.
-HEADERS = ["Arith/IR/ArithOps", "Math/IR/MathOps", "Index/IR/IndexOps", "UB/IR/UBOps", "ControlFlow/IR/ControlFlowOps", "Complex/IR/ComplexOps", "Vector/IR/VectorOps", "MemRef/IR/MemRefOps", "SCF/IR/SCFOps", "Func/IR/FuncOps", "Affine/IR/AffineOps"]
+HEADERS = [
+    "Arith/IR/ArithOps",
+    "Math/IR/MathOps",
+    "Index/IR/IndexOps",
+    "UB/IR/UBOps",
+    "ControlFlow/IR/ControlFlowOps",
+    "Complex/IR/ComplexOps",
+    "Vector/IR/VectorOps",
+    "MemRef/IR/MemRefOps",
+    "SCF/IR/SCFOps",
+    "Func/IR/FuncOps",
+    "Affine/IR/AffineOps",
+]
 
 LEFT_OUT = {
     "vector.vscale": "Vulkan has no scalable vectors",
