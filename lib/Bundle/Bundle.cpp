@@ -4,6 +4,7 @@
 #include "Bundle/Error.h"
 #include "Bundle/Files.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -41,6 +42,21 @@ static void checkFiles(const Manifest &manifest, std::span<const File> files) {
   for (const Constant &constant : manifest.constants)
     if (sizes[constant.file] != constant.size)
       fail("the manifest has the wrong size for '", constant.file, "'");
+}
+
+uint32_t bundle::computeChecksum(std::span<const std::byte> bytes) {
+  uint32_t hash = 2166136261;
+  for (std::byte byte : bytes)
+    hash = (hash ^ uint32_t(byte)) * 16777619;
+  return hash;
+}
+
+static Manifest addChecksums(Manifest manifest, std::span<const File> files) {
+  for (Variant &variant : manifest.variants)
+    for (Kernel &kernel : variant.kernels)
+      kernel.checksum = computeChecksum(
+          std::ranges::find(files, kernel.file, &File::name)->bytes);
+  return manifest;
 }
 
 static void stage(const fs::path &directory, const Manifest &manifest,
@@ -132,11 +148,11 @@ Result<> bundle::writeBundle(const std::string &directory,
       if (!path.has_filename())
         path = path.parent_path();
       if (fs::is_directory(path))
-        replaceBundle(path, manifest, files);
+        replaceBundle(path, addChecksums(manifest, files), files);
       else if (fs::exists(path))
         fail("it exists and is not a directory");
       else
-        createBundle(path, manifest, files);
+        createBundle(path, addChecksums(manifest, files), files);
     } catch (const fs::filesystem_error &error) {
       fail(error.code().message());
     }

@@ -27,6 +27,9 @@ Result<> writeBundle(const std::string &directory, const Manifest &manifest,
 
 Result<Manifest> readManifest(const std::string &directory);
 
+/// Returns the 32-bit FNV-1a hash of `bytes`.
+uint32_t computeChecksum(std::span<const std::byte> bytes);
+
 } // namespace mlir::tospirv::bundle
 
 #endif // CONVERTTOSPIRV_LIB_BUNDLE_BUNDLE_H

@@ -72,6 +72,7 @@ void mapFields(auto &io, Binding &binding) {
 void mapFields(auto &io, Kernel &kernel) {
   io.field("name", kernel.name, Required);
   io.field("file", kernel.file, Required);
+  io.field("checksum", kernel.checksum, Optional);
   io.field("entry_point", kernel.entryPoint, Required);
   io.field("spirv_version", kernel.spirvVersion, Required);
   io.field("capabilities", kernel.capabilities, Defaulted);

@@ -52,6 +52,13 @@ struct Kernel {
   std::vector<Binding> bindings;
   std::vector<PushConstant> pushConstants;
   std::vector<std::string> assertions;
+  /// Of the file. `writeBundle` fills it in.
+  std::optional<uint64_t> checksum = std::nullopt;
+
+  /// Counts the binding for the status of assertions too.
+  size_t getBindingCount() const {
+    return bindings.size() + (assertions.empty() ? 0 : 1);
+  }
 };
 
 //===----------------------------------------------------------------------===//

@@ -1,0 +1,23 @@
+# The loader is opened at run time, so only the headers are needed.
+find_path(TOSPIRV_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp
+  HINTS $ENV{VULKAN_SDK}/include REQUIRED)
+
+# The C++ core, which both the C API and tospirv-run link statically.
+add_library(ConvertToSPIRVRuntimeCore STATIC
+  Array.cpp
+  Device.cpp
+  Executor.cpp
+  Features.cpp
+  Heap.cpp
+  Interpreter.cpp
+  KernelBinary.cpp
+  MemoryPlan.cpp
+  PhysicalDevice.cpp
+  Pipeline.cpp
+  Program.cpp
+  Recording.cpp
+  Schedule.cpp)
+tospirv_configure_target(ConvertToSPIRVRuntimeCore)
+target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
+target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})
+target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan.h)

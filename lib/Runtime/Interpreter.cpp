@@ -1,0 +1,330 @@
+//===- Interpreter.cpp - Runs a schedule's steps --------------------------===//
+
+#include "Runtime/Interpreter.h"
+#include "Bundle/Error.h"
+
+#include <algorithm>
+#include <bit>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+using bundle::Opcode;
+
+static_assert(std::endian::native == std::endian::little,
+              "a device has its host's byte order, and bundles are "
+              "little-endian");
+
+//===----------------------------------------------------------------------===//
+// Integers
+//===----------------------------------------------------------------------===//
+
+static uint64_t zeroExtend(uint64_t value, uint32_t bits) {
+  return value << (64 - bits) >> (64 - bits);
+}
+
+static int64_t signExtend(uint64_t value, uint32_t bits) {
+  return int64_t(value << (64 - bits)) >> (64 - bits);
+}
+
+static bool compare(Opcode op, int64_t a, int64_t b) {
+  // Sign extension keeps the unsigned order of values of one width.
+  switch (op) {
+  case Opcode::Eq:
+    return a == b;
+  case Opcode::Ne:
+    return a != b;
+  case Opcode::LtS:
+    return a < b;
+  case Opcode::LeS:
+    return a <= b;
+  case Opcode::LtU:
+    return uint64_t(a) < uint64_t(b);
+  default:
+    return uint64_t(a) <= uint64_t(b);
+  }
+}
+
+/// Only the low `bits` of the result count.
+static uint64_t compute(Opcode op, int64_t a, int64_t b, uint32_t bits) {
+  using enum Opcode;
+  uint64_t x = zeroExtend(a, bits);
+  uint64_t y = zeroExtend(b, bits);
+  if (y == 0 && (op == DivS || op == DivU || op == RemS || op == RemU))
+    fail("division by zero");
+  switch (op) {
+  case Add:
+    return x + y;
+  case Sub:
+    return x - y;
+  case Mul:
+    return x * y;
+  // In C++, the least integer divided by -1 traps.
+  case DivS:
+    return b == -1 ? 0 - x : a / b;
+  case RemS:
+    return b == -1 ? 0 : a % b;
+  case DivU:
+    return x / y;
+  case RemU:
+    return x % y;
+  case And:
+    return x & y;
+  case Or:
+    return x | y;
+  case Xor:
+    return x ^ y;
+  case Shl:
+    return y < bits ? x << y : 0;
+  case ShrS:
+    return a >> std::min<uint64_t>(y, 63);
+  case ShrU:
+    return y < bits ? x >> y : 0;
+  case MinS:
+    return std::min(a, b);
+  case MaxS:
+    return std::max(a, b);
+  case MinU:
+    return std::min(x, y);
+  default:
+    return std::max(x, y);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Steps
+//===----------------------------------------------------------------------===//
+
+namespace {
+
+/// The verifier has checked that each step gets the kind that it needs.
+struct Value {
+  Value(int64_t integer = 0) : integer(integer) {}
+  Value(Array array) : array(std::make_shared<Array>(std::move(array))) {}
+
+  int64_t integer = 0;
+  std::shared_ptr<const Array> array;
+};
+
+using Values = std::vector<Value>;
+
+class Interpreter {
+public:
+  Interpreter(const Schedule &schedule, const Resources &resources,
+              Executor &executor)
+      : resources(resources), executor(executor), slots(schedule.slotCount) {}
+
+  Values run(const Region &region, Values arguments) {
+    define(region.arguments, std::move(arguments));
+    release(region.deadOnEntry);
+    for (const Instruction &instruction : region.instructions) {
+      execute(instruction);
+      release(instruction.deadAfter);
+    }
+    Values results = gather(region.results);
+    release(region.deadOnExit);
+    return results;
+  }
+
+private:
+  /// A view of an instruction's operands.
+  struct Operands {
+    const Value &operator[](size_t i) const { return slots[indices[i]]; }
+    int64_t getInteger(size_t i) const { return (*this)[i].integer; }
+    const Array &getArray(size_t i) const { return *(*this)[i].array; }
+
+    Shape getIntegersFrom(size_t first) const {
+      Shape integers;
+      for (size_t i = first; i < indices.size(); ++i)
+        integers.push_back(getInteger(i));
+      return integers;
+    }
+
+    const Values &slots;
+    const Slots &indices;
+  };
+
+  Values gather(const Slots &indices) const {
+    Values values;
+    values.reserve(indices.size());
+    for (uint32_t slot : indices)
+      values.push_back(slots[slot]);
+    return values;
+  }
+
+  void define(const Slots &indices, Values values) {
+    for (size_t i = 0; i < indices.size(); ++i)
+      slots[indices[i]] = std::move(values[i]);
+  }
+
+  void release(const Slots &indices) {
+    for (uint32_t slot : indices)
+      slots[slot].array = nullptr;
+  }
+
+  void execute(const Instruction &instruction) {
+    const bundle::Step &step = *instruction.step;
+    Operands operands{slots, instruction.operands};
+    switch (step.op) {
+    case Opcode::Copy:
+      return copy(operands);
+    case Opcode::Launch:
+      return launch(resources.pipelines[step.index], operands);
+    case Opcode::Assert:
+      if (operands.getInteger(0) == 0) {
+        // An earlier kernel's failure is the cause, if there is one.
+        executor.flush();
+        fail(step.message);
+      }
+      return;
+    case Opcode::If:
+      return define(
+          instruction.results,
+          run(instruction.regions[operands.getInteger(0) != 0 ? 0 : 1], {}));
+    case Opcode::While:
+      return define(instruction.results, runLoop(instruction));
+    default:
+      slots[instruction.results[0]] = evaluate(step, operands);
+    }
+  }
+
+  Values runLoop(const Instruction &loop) {
+    Values values = gather(loop.operands);
+    release(loop.deadOnEntry);
+    while (true) {
+      values = run(loop.regions[0], std::move(values));
+      bool holds = values.front().integer != 0;
+      values.erase(values.begin());
+      if (!holds)
+        return values;
+      values = run(loop.regions[1], std::move(values));
+    }
+  }
+
+  Value evaluate(const bundle::Step &step, const Operands &operands) {
+    switch (step.op) {
+    case Opcode::Integer:
+      return step.value;
+    case Opcode::Truncate:
+      return signExtend(operands.getInteger(0), step.bits);
+    case Opcode::ZeroExtend:
+      return int64_t(zeroExtend(operands.getInteger(0), step.bits));
+    case Opcode::Select:
+      return operands[operands.getInteger(0) != 0 ? 1 : 2];
+    case Opcode::Alloc: {
+      Array array{nullptr, operands.getIntegersFrom(0), step.elementSize};
+      array.storage = std::make_shared<Storage>(array.getByteSize());
+      return array;
+    }
+    case Opcode::Constant:
+      return view(resources.constants[step.index], operands.getIntegersFrom(0),
+                  step.elementSize);
+    case Opcode::Reshape:
+      return view(operands.getArray(0).storage, operands.getIntegersFrom(1),
+                  operands.getArray(0).elementSize);
+    case Opcode::Write:
+      return write(operands.getIntegersFrom(0), step.elementSize);
+    case Opcode::Dim:
+      if (step.index >= operands.getArray(0).shape.size())
+        fail("an array has no dimension ", step.index);
+      return operands.getArray(0).shape[step.index];
+    case Opcode::Read:
+      return read(operands.getArray(0), operands.getInteger(1), step.bits);
+    default:
+      int64_t a = operands.getInteger(0);
+      int64_t b = operands.getInteger(1);
+      if (step.op >= Opcode::Eq)
+        return compare(step.op, a, b) ? -1 : 0;
+      return signExtend(compute(step.op, a, b, step.bits), step.bits);
+    }
+  }
+
+  static Array view(std::shared_ptr<Storage> storage, Shape shape,
+                    uint32_t elementSize) {
+    Array array{std::move(storage), std::move(shape), elementSize};
+    if (array.getByteSize() != array.storage->size)
+      fail("cannot give the shape [", join(array.shape, ", ", std::identity()),
+           "] to ", array.storage->size / elementSize, " elements");
+    return array;
+  }
+
+  Array write(const Shape &integers, uint32_t elementSize) {
+    std::vector<std::byte> bytes;
+    for (const int64_t &integer : integers) {
+      auto low = std::as_bytes(std::span(&integer, 1)).first(elementSize);
+      bytes.insert(bytes.end(), low.begin(), low.end());
+    }
+    return {executor.write(bytes), {int64_t(integers.size())}, elementSize};
+  }
+
+  int64_t read(const Array &array, int64_t position, uint32_t bits) {
+    uint64_t count = array.storage->size / array.elementSize;
+    if (uint64_t(position) >= count)
+      fail("cannot read element ", position, " of an array of ", count);
+    uint64_t element = 0;
+    uint32_t size = std::min<uint32_t>(array.elementSize, sizeof(element));
+    executor.read(array.storage, position * array.elementSize,
+                  std::as_writable_bytes(std::span(&element, 1)).first(size));
+    return signExtend(element, std::min(bits, 8 * size));
+  }
+
+  void copy(const Operands &operands) {
+    uint64_t length = operands.getInteger(4);
+    for (size_t i : {0, 2}) {
+      uint64_t size = operands.getArray(i).storage->size;
+      uint64_t offset = operands.getInteger(i + 1);
+      if (length != 0 && (offset > size || length > size - offset))
+        fail("cannot copy ", int64_t(length), " bytes at offset ",
+             int64_t(offset), " of an array of ", size, " bytes");
+    }
+    executor.copy(operands.getArray(0).storage, operands.getInteger(1),
+                  operands.getArray(2).storage, operands.getInteger(3), length);
+  }
+
+  void launch(const Pipeline &pipeline, const Operands &operands) {
+    const bundle::Kernel &kernel = pipeline.kernel;
+    std::array<uint32_t, 3> workgroups{};
+    size_t next = workgroups.size();
+    for (size_t i = 0; i < next; ++i)
+      if (operands.getInteger(i) == 0)
+        return;
+    const TargetLimits &limits = executor.getDevice()->getTarget().limits;
+    for (size_t i = 0; i < next; ++i) {
+      int64_t count = operands.getInteger(i);
+      if (uint64_t(count) > limits.workgroupCount[i])
+        fail("kernel '", kernel.name, "' needs ", count, " workgroups along ",
+             "xyz"[i], ", and the device allows ", limits.workgroupCount[i]);
+      workgroups[i] = count;
+    }
+
+    std::vector<std::shared_ptr<Storage>> bindings(kernel.bindings.size());
+    for (std::shared_ptr<Storage> &binding : bindings)
+      binding = operands.getArray(next++).storage;
+    std::vector<uint32_t> words;
+    for (bundle::PushConstant kind : kernel.pushConstants) {
+      int64_t value = operands.getInteger(next++);
+      if (kind == bundle::PushConstant::Index && !std::in_range<int32_t>(value))
+        fail("kernel '", kernel.name, "' is given the index ", value,
+             ", which does not fit in 32 bits");
+      words.push_back(uint32_t(value));
+    }
+    executor.launch(pipeline, workgroups, bindings, std::move(words));
+  }
+
+  const Resources &resources;
+  Executor &executor;
+  Values slots;
+};
+
+} // namespace
+
+std::vector<Array> runtime::interpret(const Schedule &schedule,
+                                      const Resources &resources,
+                                      Executor &executor,
+                                      std::span<const Array> arguments) {
+  Interpreter interpreter(schedule, resources, executor);
+  std::vector<Array> results;
+  for (const Value &value :
+       interpreter.run(schedule.body, {arguments.begin(), arguments.end()}))
+    results.push_back(*value.array);
+  return results;
+}

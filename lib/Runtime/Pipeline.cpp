@@ -1,0 +1,103 @@
+//===- Pipeline.cpp - A kernel, ready to launch ---------------------------===//
+
+#include "Runtime/Pipeline.h"
+#include "Bundle/Error.h"
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
+                   std::span<const uint32_t> code)
+    : kernel(kernel), id(device.takeId()) {
+  constexpr auto kStage = vk::ShaderStageFlagBits::eCompute;
+  std::vector<vk::DescriptorSetLayoutBinding> bindings;
+  for (uint32_t i = 0; i < kernel.getBindingCount(); ++i)
+    bindings.emplace_back(i, vk::DescriptorType::eStorageBuffer, 1, kStage);
+  setLayout = device.get().createDescriptorSetLayout({{}, bindings});
+
+  vk::PushConstantRange range(kStage, 0,
+                              kernel.pushConstants.size() * sizeof(uint32_t));
+  layout = device.get().createPipelineLayout(
+      {{}, 1, &*setLayout, range.size == 0 ? 0U : 1U, &range});
+
+  vk::raii::ShaderModule module =
+      device.get().createShaderModule({{}, code.size_bytes(), code.data()});
+  handle = device.get().createComputePipeline(
+      device.getPipelineCache(),
+      {{}, {{}, kStage, *module, kernel.entryPoint.c_str()}, *layout});
+}
+
+static void checkKernel(const bundle::Kernel &kernel,
+                        const TargetDescription &device) {
+  auto lacks = [&](const auto &...what) {
+    fail("kernel '", kernel.name, "' needs ", what...);
+  };
+  auto checkLimit = [&](uint64_t needed, uint32_t limit, const char *what) {
+    if (needed > limit)
+      lacks(needed, " ", what, ", and the device allows ", limit);
+  };
+  if (kernel.spirvVersion > device.spirvVersion)
+    lacks("SPIR-V ", kernel.spirvVersion.str());
+  for (const std::string &capability : kernel.capabilities)
+    if (!device.hasCapability(capability))
+      lacks("the capability ", capability);
+  for (const std::string &extension : kernel.extensions)
+    if (!device.hasExtension(extension))
+      lacks("the extension ", extension);
+  if (kernel.subgroupSize != 0 && kernel.subgroupSize != device.subgroupSize)
+    lacks("a fixed subgroup size of ", kernel.subgroupSize);
+
+  const TargetLimits &limits = device.limits;
+  uint64_t invocations = 1;
+  for (size_t i = 0; i < 3; ++i) {
+    checkLimit(kernel.workgroupSize[i], limits.workgroupSize[i],
+               "invocations along one axis of a workgroup");
+    invocations *= kernel.workgroupSize[i];
+  }
+  checkLimit(invocations, limits.workgroupInvocations,
+             "invocations in a workgroup");
+  checkLimit(kernel.workgroupMemory, limits.workgroupMemory,
+             "bytes of workgroup memory");
+  checkLimit(kernel.getBindingCount(), limits.storageBuffers, "bindings");
+  checkLimit(kernel.pushConstants.size() * sizeof(uint32_t),
+             limits.pushConstantBytes, "bytes of push constants");
+}
+
+static void checkVariant(const bundle::Variant &variant,
+                         const TargetDescription &device) {
+  if (variant.target.backend != device.backend)
+    fail("it is for the back end '", variant.target.backend, "'");
+  uint32_t actual = device.quirks.maxLoopIterations;
+  uint32_t assumed = variant.target.quirks.maxLoopIterations;
+  if (actual != 0 && (assumed == 0 || assumed > actual))
+    fail("it allows longer loops than the ", actual,
+         " iterations after which this driver stops them");
+  for (const bundle::Kernel &kernel : variant.kernels)
+    checkKernel(kernel, device);
+}
+
+size_t runtime::chooseVariant(const bundle::Manifest &manifest,
+                              const TargetDescription &device) {
+  std::string reasons;
+  for (size_t i = 0; i < manifest.variants.size(); ++i) {
+    const bundle::Variant &variant = manifest.variants[i];
+    try {
+      checkVariant(variant, device);
+      return i;
+    } catch (const std::runtime_error &error) {
+      reasons += concat("\n  '", variant.target.name, "': ", error.what());
+    }
+  }
+  fail("the device '", device.name, "' can run no target of this bundle; ",
+       "compile for the target that `tospirv-run --dump-target` prints",
+       reasons);
+}
+
+Requirements runtime::getRequirements(const bundle::Variant &variant) {
+  Requirements names;
+  for (const bundle::Kernel &kernel : variant.kernels) {
+    names.insert(kernel.capabilities.begin(), kernel.capabilities.end());
+    names.insert(kernel.extensions.begin(), kernel.extensions.end());
+  }
+  return names;
+}

@@ -1,0 +1,35 @@
+//===- Pipeline.h - A kernel, ready to launch -------------------*- C++ -*-===//
+//
+// Also decides whether a device can run a kernel at all.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_LIB_RUNTIME_PIPELINE_H
+#define CONVERTTOSPIRV_LIB_RUNTIME_PIPELINE_H
+
+#include "Bundle/Manifest.h"
+#include "Runtime/Device.h"
+
+namespace mlir::tospirv::runtime {
+
+struct Pipeline {
+  Pipeline(Device &device, const bundle::Kernel &kernel,
+           std::span<const uint32_t> code);
+
+  const bundle::Kernel &kernel;
+  uint64_t id;
+  vk::raii::DescriptorSetLayout setLayout = nullptr;
+  vk::raii::PipelineLayout layout = nullptr;
+  vk::raii::Pipeline handle = nullptr;
+};
+
+/// Returns the index of the first variant that `device` can run, or fails with
+/// the reason for each.
+size_t chooseVariant(const bundle::Manifest &manifest,
+                     const TargetDescription &device);
+
+Requirements getRequirements(const bundle::Variant &variant);
+
+} // namespace mlir::tospirv::runtime
+
+#endif // CONVERTTOSPIRV_LIB_RUNTIME_PIPELINE_H

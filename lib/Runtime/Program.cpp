@@ -1,0 +1,176 @@
+//===- Program.cpp - A bundle loaded on a device --------------------------===//
+
+#include "Runtime/Program.h"
+#include "Bundle/Error.h"
+#include "Bundle/Files.h"
+#include "Runtime/KernelBinary.h"
+
+#include <algorithm>
+
+namespace fs = std::filesystem;
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+constexpr size_t kMaxKernelSize = size_t(256) << 20;
+
+//===----------------------------------------------------------------------===//
+// Loading
+//===----------------------------------------------------------------------===//
+
+Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
+                 bundle::Manifest manifest)
+    : executor(std::move(owner)) {
+  Device &device = *executor->getDevice();
+  variant =
+      std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
+  for (const bundle::Kernel &kernel : variant.kernels) {
+    fs::path path = directory / kernel.file;
+    std::string bytes = readFile(path, kMaxKernelSize);
+    withContext(concat("cannot load '", path.string(), "'"), [&] {
+      resources.pipelines.emplace_back(device, kernel,
+                                       decodeKernel(kernel, bytes));
+    });
+  }
+  for (const bundle::Function &function : variant.functions)
+    schedules.emplace_back(function.body);
+  loadConstants(directory, manifest.constants);
+}
+
+static void collectConstants(const bundle::Block &block,
+                             std::set<size_t> &indices) {
+  for (const bundle::Step &step : block.steps) {
+    if (step.op == bundle::Opcode::Constant)
+      indices.insert(step.index);
+    for (const bundle::Block &nested : step.blocks)
+      collectConstants(nested, indices);
+  }
+}
+
+void Program::loadConstants(const fs::path &directory,
+                            std::span<const bundle::Constant> constants) {
+  std::set<size_t> used;
+  for (const bundle::Function &function : variant.functions)
+    collectConstants(function.body, used);
+
+  std::vector<uint64_t> sizes;
+  for (size_t i : used) {
+    fs::path path = directory / constants[i].file;
+    std::error_code error;
+    uint64_t size = fs::file_size(path, error);
+    if (error)
+      fail("cannot read '", path.string(), "': ", error.message());
+    if (size != constants[i].size)
+      fail("'", path.string(), "' has ", size, " bytes, but the manifest says ",
+           constants[i].size);
+    sizes.push_back(size);
+    constantBytes += size;
+  }
+
+  auto storages = allocateTogether(executor->getDevice(), sizes);
+  auto storage = storages.begin();
+  resources.constants.resize(constants.size());
+  for (size_t i : used) {
+    InputFile file(directory / constants[i].file);
+    executor->upload(*storage,
+                     [&](std::span<std::byte> piece) { file.read(piece); });
+    resources.constants[i] = *storage++;
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Calling
+//===----------------------------------------------------------------------===//
+
+const bundle::Function &runtime::getFunction(const bundle::Variant &variant,
+                                             std::string_view name) {
+  auto found =
+      std::ranges::find(variant.functions, name, &bundle::Function::name);
+  if (found != variant.functions.end())
+    return *found;
+  if (variant.functions.empty())
+    fail("there is no function '", name, "'; the bundle has only kernels");
+  fail("there is no function '", name, "'; the functions are ",
+       join(variant.functions, ", ",
+            [](const auto &function) { return "'" + function.name + "'"; }));
+}
+
+void runtime::checkArgumentCount(const bundle::Function &function,
+                                 size_t count) {
+  size_t expected = function.arguments.size();
+  if (count != expected)
+    fail("'", function.name, "' takes ", expected,
+         expected == 1 ? " argument (" : " arguments (",
+         join(function.arguments, ", ",
+              [](const bundle::Parameter &parameter) {
+                return formatType(parameter.shape, parameter.type);
+              }),
+         "), but was given ", count);
+}
+
+static bool overlap(const Storage &a, const Storage &b) {
+  return a.size != 0 && b.size != 0 && a.buffer->get() == b.buffer->get() &&
+         a.offset < b.offset + b.size && b.offset < a.offset + a.size;
+}
+
+static void checkArgument(const bundle::Parameter &parameter,
+                          const TypedArray &argument,
+                          std::span<const TypedArray> arguments) {
+  checkType(parameter, argument.array.shape, argument.type);
+  if (!parameter.isMutable)
+    return;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (&arguments[i] != &argument &&
+        overlap(*argument.array.storage, *arguments[i].array.storage))
+      fail("it is mutable and overlaps argument ", i);
+}
+
+std::vector<TypedArray> Program::call(std::string_view name,
+                                      std::span<const TypedArray> arguments) {
+  const bundle::Function &function = getFunction(variant, name);
+  checkArgumentCount(function, arguments.size());
+  std::vector<Array> arrays;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    withContext(concat("argument ", i, " of '", name, "'"), [&] {
+      checkArgument(function.arguments[i], arguments[i], arguments);
+    });
+    arrays.push_back(arguments[i].array);
+  }
+  try {
+    return run(function, arrays);
+  } catch (...) {
+    executor->discard();
+    throw;
+  }
+}
+
+std::vector<TypedArray> Program::run(const bundle::Function &function,
+                                     std::span<const Array> arguments) {
+  std::vector<Array> arrays =
+      interpret(schedules[&function - variant.functions.data()], resources,
+                *executor, arguments);
+
+  std::set<std::shared_ptr<Storage>> taken(resources.constants.begin(),
+                                           resources.constants.end());
+  for (const Array &argument : arguments)
+    taken.insert(argument.storage);
+  std::vector<TypedArray> results;
+  for (Array &array : arrays) {
+    const bundle::Parameter &parameter = function.results[results.size()];
+    withContext(concat("result ", results.size(), " of '", function.name, "'"),
+                [&] {
+                  if (array.elementSize != getElementSize(parameter.type))
+                    fail("its elements have ", array.elementSize, " bytes");
+                  checkType(parameter, array.shape, parameter.type);
+                });
+    // The caller may write to a result, and a later call to what it aliases.
+    if (!taken.insert(array.storage).second) {
+      auto copy = std::make_shared<Storage>(array.storage->size);
+      executor->copy(array.storage, 0, copy, 0, copy->size);
+      array.storage = copy;
+    }
+    executor->materialize(array.storage);
+    results.push_back({parameter.type, std::move(array)});
+  }
+  executor->flush();
+  return results;
+}

@@ -1,0 +1,56 @@
+//===- Program.h - A bundle loaded on a device ------------------*- C++ -*-===//
+//
+// Holds one variant's pipelines and constants, and calls its functions.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_LIB_RUNTIME_PROGRAM_H
+#define CONVERTTOSPIRV_LIB_RUNTIME_PROGRAM_H
+
+#include "Runtime/Interpreter.h"
+
+#include <filesystem>
+
+namespace mlir::tospirv::runtime {
+
+class Program {
+public:
+  /// Loads the first variant that the executor's device can run. `manifest` is
+  /// that of the bundle in `directory`.
+  Program(std::shared_ptr<Executor> executor,
+          const std::filesystem::path &directory, bundle::Manifest manifest);
+  Program(const Program &) = delete;
+  Program &operator=(const Program &) = delete;
+
+  const std::shared_ptr<Executor> &getExecutor() const { return executor; }
+  const bundle::Variant &getVariant() const { return variant; }
+  uint64_t getConstantBytes() const { return constantBytes; }
+
+  /// Runs a function to its end. Each result has storage of its own.
+  std::vector<TypedArray> call(std::string_view name,
+                               std::span<const TypedArray> arguments);
+
+private:
+  void loadConstants(const std::filesystem::path &directory,
+                     std::span<const bundle::Constant> constants);
+  std::vector<TypedArray> run(const bundle::Function &function,
+                              std::span<const Array> arguments);
+
+  std::shared_ptr<Executor> executor;
+  bundle::Variant variant;
+  Resources resources;
+  /// One for each function.
+  std::vector<Schedule> schedules;
+  uint64_t constantBytes = 0;
+};
+
+/// Returns the function of that name, or fails with the names that exist.
+const bundle::Function &getFunction(const bundle::Variant &variant,
+                                    std::string_view name);
+
+/// Fails, saying what was expected, unless `function` takes `count` arguments.
+void checkArgumentCount(const bundle::Function &function, size_t count);
+
+} // namespace mlir::tospirv::runtime
+
+#endif // CONVERTTOSPIRV_LIB_RUNTIME_PROGRAM_H

@@ -1,0 +1,93 @@
+//===- tospirv-run.cpp - Runs a program on a Vulkan device ----------------===//
+
+#include "Bundle/Error.h"
+#include "Run.h"
+
+#include <CLI/CLI.hpp>
+
+#include <csignal>
+#include <iostream>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+static void addOptions(CLI::App &app, RunOptions &options) {
+  auto addList = [&](const char *name, std::vector<std::string> &values,
+                     const char *type, const char *help) {
+    app.add_option(name, values, help)
+        ->allow_extra_args(false)
+        ->type_name(type);
+  };
+  app.add_option("program", options.program,
+                 "A bundle's directory, or MLIR to compile first (- for "
+                 "standard input)")
+      ->type_name("FILE|DIR");
+  app.add_option("--function", options.function,
+                 "The function to call (default: main)")
+      ->type_name("NAME");
+  addList("--input", options.inputs, "FILE|VALUE",
+          "The next argument: a .npy file, or a value such as 2x2xf32=1,2,3,4");
+  addList("--output", options.outputs, "FILE",
+          "The .npy file for the next result or mutable argument; those "
+          "without one are printed");
+  addList("--target", options.targets, "PRESET|FILE",
+          "The target to compile for (default: the device's), or to take from "
+          "a bundle");
+  addList("--compile-arg", options.compileArguments, "ARG",
+          "Passes ARG to tospirv-compile");
+  app.add_option("--device", options.device,
+                 "The device, as --list-devices numbers it (default: 0)")
+      ->type_name("N");
+  app.add_option("--benchmark", options.benchmarkCalls,
+                 "Times N more calls, and prints a line of JSON")
+      ->type_name("N")
+      ->check(CLI::Range(1, 10'000'000).description(""));
+  app.add_flag("--profile", options.profile,
+               "Prints each kernel's time in one more call");
+}
+
+static void runTool(int argc, char **argv) {
+  CLI::App app("Runs a program on a Vulkan device.", "tospirv-run");
+  RunOptions options;
+  addOptions(app, options);
+  bool listDevices = false;
+  bool dumpTarget = false;
+  app.add_flag("--list-devices", listDevices,
+               "Prints the devices, fastest kind first");
+  app.add_flag("--dump-target", dumpTarget,
+               "Prints the device's target as JSON");
+  app.set_version_flag("--version", "tospirv-run " TOSPIRV_VERSION);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success &request) {
+    app.exit(request);
+    return;
+  } catch (const CLI::ParseError &error) {
+    fail(error.what(), "; see --help");
+  }
+
+  if (listDevices)
+    printDevices();
+  else if (dumpTarget)
+    printDeviceTarget(options.device);
+  else if (options.program.empty())
+    fail("give a bundle or an MLIR file to run; see --help");
+  else
+    run(options);
+}
+
+int main(int argc, char **argv) {
+  // A limit on file size then fails a write, as a full disk does.
+  signal(SIGXFSZ, SIG_IGN);
+  try {
+    runTool(argc, argv);
+    if (!std::cout.flush())
+      fail("cannot write to standard output");
+    return 0;
+  } catch (const std::bad_alloc &) {
+    std::cerr << "tospirv-run: error: out of memory\n";
+  } catch (const std::exception &error) {
+    std::cerr << "tospirv-run: error: " << error.what() << "\n";
+  }
+  return 1;
+}
