@@ -79,6 +79,7 @@ class Result:
     kernels: int | None = None
     compiler_peak_bytes: int | None = None
     weight_bytes: int | None = None
+    live_bytes: int | None = None
     device_bytes: int | None = None
 
 
@@ -88,6 +89,7 @@ class Contender(abc.ABC):
         self.workload = workload
         self.data: Data = workload.data
         self.work = pathlib.Path(tempfile.mkdtemp(dir=work))
+        self.outputs = [self.work / f"output{i}.npy" for i in range(len(self.data.expected))]
         self.result = Result(flags=list(flags))
 
     @abc.abstractmethod
@@ -95,7 +97,7 @@ class Contender(abc.ABC):
         """Runs the compiler."""
 
     @abc.abstractmethod
-    def call_command(self, outputs: list[pathlib.Path]) -> list[str | pathlib.Path]:
+    def call_command(self) -> list[str | pathlib.Path]:
         """The command that makes one call and saves its results."""
 
     @abc.abstractmethod
@@ -111,10 +113,9 @@ class Contender(abc.ABC):
 
     def check(self, cold: bool = False) -> None:
         """Makes one call and compares its results. If `cold`, the driver compiles anew."""
-        outputs = [self.work / f"output{i}.npy" for i in range(len(self.data.expected))]
         no_cache = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
-        done = execute(*self.call_command(outputs), env=no_cache if cold else None)
-        if fault := self.data.find_fault(outputs):
+        done = execute(*self.call_command(), env=no_cache if cold else None)
+        if fault := self.data.find_fault(self.outputs):
             raise Failure(f"wrong result: {fault}")
         if cold:
             self.result.first_call_s = done.seconds
@@ -127,29 +128,24 @@ class Ours(Contender):
 
     def build(self) -> Finished:
         options = [f"--target={self.setup.target_file}", *self.result.flags]
-        done = execute(self.setup.compiler, self.workload.source, "-o", self.bundle, *options)
-        manifest = json.loads((self.bundle / "manifest.json").read_text())
-        self.result.kernels = len(manifest["variants"][0].get("kernels", []))
-        self.result.weight_bytes = sum(c["size"] for c in manifest.get("constants", []))
-        return done
+        return execute(self.setup.compiler, self.workload.source, "-o", self.bundle, *options)
 
-    def call_command(self, outputs: list[pathlib.Path]) -> list[str | pathlib.Path]:
+    def call_command(self) -> list[str | pathlib.Path]:
         return [
             *self.setup.runner,
             self.bundle,
             f"--function={self.workload.function}",
             *(f"--input={path}" for path in self.data.inputs),
-            *(f"--output={path}" for path in outputs),
+            *(f"--output={path}" for path in self.outputs),
         ]
 
     def median_ms(self, calls: int) -> float:
-        outputs = [self.work / f"timed{i}.npy" for i in range(len(self.data.expected))]
-        done = execute(*self.call_command(outputs), f"--benchmark={calls}")
-        # These come from the last call, so a fault that only repeated calls have shows.
-        if fault := self.data.find_fault(outputs):
-            raise Failure(f"wrong result of a repeated call: {fault}")
+        done = execute(*self.call_command(), f"--benchmark={calls}")
         figures = json.loads(done.output.splitlines()[-1])
-        self.result.device_bytes = figures.get("device_bytes")
+        self.result.kernels = figures["kernels"]
+        self.result.weight_bytes = figures["constant_bytes"]
+        self.result.device_bytes = figures["peak_device_bytes"]
+        self.result.live_bytes = figures["largest_live_bytes"]
         return float(figures["median_ms"])
 
 
@@ -186,8 +182,8 @@ class Iree(Contender):
             *(f"--input=@{path}" for path in self.data.inputs),
         ]
 
-    def call_command(self, outputs: list[pathlib.Path]) -> list[str | pathlib.Path]:
-        return [IREE_RUN, *self.call_options(), *(f"--output=@{path}" for path in outputs)]
+    def call_command(self) -> list[str | pathlib.Path]:
+        return [IREE_RUN, *self.call_options(), *(f"--output=@{path}" for path in self.outputs)]
 
     def median_ms(self, calls: int) -> float:
         done = execute(

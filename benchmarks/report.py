@@ -96,6 +96,7 @@ def print_report(rows: list[Row]) -> None:
     size = [
         figure("kernels", OURS, "kernels", 0),
         figure("weights MB", OURS, "weight_bytes", 0, 1e6),
+        figure("live MB", OURS, "live_bytes", 0, 1e6),
         figure("device MB", OURS, "device_bytes", 0, 1e6),
         figure("our compiler MB", OURS, "compiler_peak_bytes", 0, 1e6),
         figure("IREE's compiler MB", IREE, "compiler_peak_bytes", 0, 1e6),
