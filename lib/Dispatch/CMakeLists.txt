@@ -1,0 +1,17 @@
+tospirv_add_mlir_library(Dispatch
+  AdoptGPUModules.cpp
+  CheckShapes.cpp
+  FormKernels.cpp
+  Fusion.cpp
+  HostUtils.cpp
+  LaunchLoops.cpp
+  LowerHost.cpp
+  Normalize.cpp
+  Outliner.cpp
+  Pipeline.cpp
+  PlaceScalars.cpp
+  PrepareInput.cpp
+  Simplify.cpp
+  SplitReductions.cpp
+  LINK ConvertToSPIRV::Dialect)
+tospirv_tablegen(Dispatch Passes.td "Passes.h.inc=-gen-pass-decls -name Dispatch")

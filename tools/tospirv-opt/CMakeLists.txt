@@ -1,4 +1,4 @@
 tospirv_add_mlir_tool(tospirv-opt tospirv-opt.cpp
-  LINK ConvertToSPIRV::AllExtensions ConvertToSPIRV::Conversion ConvertToSPIRV::Finish)
+  LINK ConvertToSPIRV::Compiler)
 # A dialect plugin finds the interface's helper functions here.
 set_target_properties(tospirv-opt PROPERTIES ENABLE_EXPORTS ON)

@@ -1,10 +1,8 @@
 //===- tospirv-opt.cpp - mlir-opt with this project's passes --------------===//
 
-#include "ConvertToSPIRV/AllExtensions.h"
+#include "ConvertToSPIRV/Compiler.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
-#include "mlir/InitAllDialects.h"
-#include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 
@@ -14,11 +12,10 @@ int main(int argc, char **argv) {
   registerAllPasses();
   registerConvertToSPIRVPass();
   tospirv::registerFinishSPIRVPass();
+  tospirv::registerCompilerPasses();
 
   DialectRegistry registry;
-  registerAllDialects(registry);
-  mlir::registerAllExtensions(registry);
-  tospirv::registerAllExtensions(registry);
+  tospirv::registerCompilerDialects(registry);
   return asMainReturnCode(
       MlirOptMain(argc, argv, "MLIR to SPIR-V optimizer driver\n", registry));
 }

@@ -1,0 +1,44 @@
+//===- Compiler.h - Linalg programs to bundles ------------------*- C++ -*-===//
+//
+// The compiler behind `tospirv-compile`, for use in a process of one's own.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_COMPILER_H
+#define CONVERTTOSPIRV_COMPILER_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+#include <functional>
+#include <string>
+
+namespace mlir {
+class PassManager;
+
+namespace tospirv {
+
+struct CompileOptions {
+  /// Presets or JSON files, in order of preference. None means
+  /// `vulkan-minimal`.
+  SmallVector<std::string> targets;
+  /// Skip the tuned strategies. Kernels are slower, and otherwise the same.
+  bool genericStrategy = false;
+  /// If set, is shown the pass manager before it runs, to add instrumentation.
+  std::function<LogicalResult(PassManager &)> configurePassManager;
+};
+
+/// Adds the dialects and extensions that programs may use.
+void registerCompilerDialects(DialectRegistry &registry);
+
+/// Makes `linalg-to-spirv` and its passes available to textual pipelines.
+void registerCompilerPasses();
+
+/// Compiles `program`, which stays as it is, to a bundle in `directory`. Errors
+/// are diagnostics in the program's context, and leave the directory untouched.
+LogicalResult compile(ModuleOp program, StringRef directory,
+                      const CompileOptions &options = {});
+
+} // namespace tospirv
+} // namespace mlir
+
+#endif // CONVERTTOSPIRV_COMPILER_H

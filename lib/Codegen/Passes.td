@@ -1,0 +1,45 @@
+//===- Passes.td - From a Linalg kernel to GPU code --------*- tablegen -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_CODEGEN_PASSES_TD
+#define CONVERTTOSPIRV_LIB_CODEGEN_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
+  let summary = "Choose how a kernel's loops are spread over the device";
+  let description = [{
+    Puts a `tospirv.strategy` on the root of a kernel on tensors. One that is
+    there already is checked against the op and the target, and kept.
+  }];
+  let options = [
+    Option<"generic", "generic", "bool", "false",
+           "Give each result one invocation, with no tiling or unrolling">
+  ];
+  let dependentDialects = ["linalg::LinalgDialect", "tensor::TensorDialect"];
+}
+
+def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
+  let summary = "Apply the strategy, giving a gpu.launch of scalar code";
+  let description = [{
+    Each element is computed where it is needed, from the elements of its
+    operands. Accesses to neighbouring elements are then merged into wide ones.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "gpu::GPUDialect", "math::MathDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def ExtractKernelPass : Pass<"tospirv-extract-kernel", "KernelOp"> {
+  let summary = "Split a kernel's gpu.launch into a gpu.func and its grid";
+  let description = [{
+    If the target cuts long loops short and the kernel may reach that limit, the
+    kernel ends with an assertion that it did not.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "gpu::GPUDialect",
+    "scf::SCFDialect"
+  ];
+}
+
+#endif // CONVERTTOSPIRV_LIB_CODEGEN_PASSES_TD

@@ -1,0 +1,54 @@
+//===- Workgroup.h - Exchanges within a workgroup ---------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_CODEGEN_WORKGROUP_H
+#define CONVERTTOSPIRV_LIB_CODEGEN_WORKGROUP_H
+
+#include "Codegen/Index.h"
+#include "Dialect/Dialect.h"
+#include "Dialect/Reductions.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::tospirv {
+
+/// Returns the size of the subgroups through which a workgroup of `size` can
+/// exchange values, or 0 if it cannot.
+int64_t getShuffleWidth(const TargetDescription &target, int64_t size);
+
+/// Numbers the invocations of a one-dimensional workgroup, and lets them
+/// exchange values. All of them must reach each exchange together.
+class Workgroup {
+public:
+  /// `builder` is at the start of the code of a `gpu.launch`.
+  Workgroup(OpBuilder &builder, Location loc, IndexBuilder &math,
+            StrategyAttr strategy, const TargetDescription &target);
+
+  const Index &getInvocation() const { return invocation; }
+  /// Returns the subgroup size that the code relies on, or 0.
+  int64_t getSubgroupSize() const { return subgroupSize; }
+  const Index &getLane() const { return lane; }
+
+  /// Whether `broadcast` takes values of `type`.
+  bool canShuffle(Type type) const;
+  /// Returns the `value` that lane `source` of this subgroup has.
+  Value broadcast(Value value, int64_t source);
+
+  /// Combines `value` over each run of `count` invocations, a power of two. All
+  /// of them get the same result.
+  Value reduce(Value value, const Combiner &combiner, int64_t count);
+
+private:
+  Value shuffle(Value value, int64_t operand, gpu::ShuffleMode mode);
+  Value getScratch(Type type);
+
+  OpBuilder &builder;
+  Location loc;
+  IndexBuilder &math;
+  int64_t size;
+  int64_t subgroupSize = 0;
+  Index invocation, lane;
+  DenseMap<Type, Value> scratch;
+};
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_CODEGEN_WORKGROUP_H

@@ -1,0 +1,46 @@
+//===- Dialect.h - The tospirv dialect --------------------------*- C++ -*-===//
+//
+// The ops and attributes that Dispatch, Codegen and Target pass between them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_LIB_DIALECT_DIALECT_H
+#define CONVERTTOSPIRV_LIB_DIALECT_DIALECT_H
+
+#include "Bundle/TargetDescription.h"
+#include "mlir/Bytecode/BytecodeOpInterface.h"
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Dialect.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+#include "Dialect/Dialect.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "Dialect/Attributes.h.inc"
+
+#define GET_OP_CLASSES
+#include "Dialect/Ops.h.inc"
+
+namespace mlir::tospirv {
+
+/// Records on `module` the target that it is compiled for.
+void setTarget(Operation *module, const TargetDescription &target);
+
+/// Returns the target recorded on `op` or around it, or else `vulkan-minimal`.
+TargetDescription getTarget(Operation *op);
+
+/// Whether an array can have elements of this type.
+bool isStorable(Type elementType);
+
+/// Returns the bytes that an element takes in an array.
+int64_t getStorageSize(Type elementType);
+
+/// Whether the host can compute with values of `type`.
+bool isHostInteger(Type type);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_DIALECT_DIALECT_H

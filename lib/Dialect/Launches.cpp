@@ -1,0 +1,68 @@
+//===- Launches.cpp - Launches over a line of workgroups ------------------===//
+
+#include "Dialect/Launches.h"
+
+#include "Dialect/Shapes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+using namespace mlir;
+
+Value tospirv::buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
+                                 int64_t workgroupSize,
+                                 const TargetLimits &limits) {
+  IndexArithmetic math(builder, loc);
+  Value one = math.constant(1);
+  Value rows = math.ceilDiv(count, math.constant(limits.workgroupCount[0]));
+  rows = math.max(rows, one);
+  Value columns = math.ceilDiv(count, rows);
+  auto launch = gpu::LaunchOp::create(builder, loc, columns, rows, one,
+                                      math.constant(workgroupSize), one, one);
+  builder.setInsertionPointToStart(&launch.getBody().front());
+  builder.setInsertionPoint(gpu::TerminatorOp::create(builder, loc));
+  if (isOneInteger(rows))
+    return launch.getBlockIds().x;
+
+  Value id = math.linearize(launch.getBlockIds().x, launch.getBlockIds().y,
+                            launch.getGridSize().x);
+  Value inRange =
+      arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ult, id, count);
+  builder.setInsertionPoint(
+      scf::IfOp::create(builder, loc, inRange).thenYield());
+  return id;
+}
+
+std::optional<int64_t> tospirv::countLoopIterations(Region &region) {
+  // Branches between blocks may form loops.
+  if (!region.empty() && !region.hasOneBlock())
+    return std::nullopt;
+  std::optional<int64_t> total = 0;
+  for (Operation &op : region.getOps()) {
+    std::optional<int64_t> count = countLoopIterations(&op);
+    if (!count || !(total = llvm::checkedAdd(*total, *count)))
+      return std::nullopt;
+  }
+  return total;
+}
+
+std::optional<int64_t> tospirv::countLoopIterations(Operation *op) {
+  // Lanes that diverge take every branch.
+  std::optional<int64_t> inside = 0;
+  for (Region &region : op->getRegions()) {
+    std::optional<int64_t> count = countLoopIterations(region);
+    if (!count || !(inside = llvm::checkedAdd(*inside, *count)))
+      return std::nullopt;
+  }
+  if (!isa<LoopLikeOpInterface>(op))
+    return inside;
+
+  auto loop = dyn_cast<scf::ForOp>(op);
+  std::optional<APInt> trips = loop ? loop.getStaticTripCount() : std::nullopt;
+  if (!trips || trips->getActiveBits() > 32)
+    return std::nullopt;
+  // The test that ends the loop counts too, and masked lanes run the body then.
+  auto passes = static_cast<int64_t>(trips->getZExtValue()) + 1;
+  return llvm::checkedMulAdd(passes, *inside, passes);
+}

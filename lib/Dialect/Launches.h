@@ -1,0 +1,24 @@
+//===- Launches.h - Launches over a line of workgroups ----------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_DIALECT_LAUNCHES_H
+#define CONVERTTOSPIRV_LIB_DIALECT_LAUNCHES_H
+
+#include "Bundle/TargetDescription.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::tospirv {
+
+/// Builds a `gpu.launch` of `count` one-dimensional workgroups, spread over two
+/// axes if one may be too short. Leaves `builder` where the code of a workgroup
+/// goes, and returns that workgroup's number.
+Value buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
+                        int64_t workgroupSize, const TargetLimits &limits);
+
+/// Returns a bound on what one run of `op` takes from the budget described at
+/// `TargetQuirks::maxLoopIterations`, or nothing if none is known.
+std::optional<int64_t> countLoopIterations(Operation *op);
+std::optional<int64_t> countLoopIterations(Region &region);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_DIALECT_LAUNCHES_H

@@ -1,0 +1,212 @@
+//===- CheckShapes.cpp - Assert what ops assume of their sizes ------------===//
+
+#include "Dispatch/Passes.h"
+
+#include "Dispatch/HostUtils.h"
+#include "mlir/Dialect/Affine/Utils.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_CHECKSHAPESPASS
+#include "Dispatch/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Predicate = arith::CmpIPredicate;
+
+namespace {
+/// Builds the checks of one op before it.
+class Checker {
+public:
+  Checker(Operation *op, ShapeResolver &shapes)
+      : op(op), shapes(shapes), builder(op), loc(op->getLoc()),
+        math(builder, loc) {}
+
+  void run();
+
+private:
+  Value compare(Predicate predicate, Value lhs, Value rhs) {
+    return builder.createOrFold<arith::CmpIOp>(loc, predicate, lhs, rhs);
+  }
+  Value either(Value lhs, Value rhs) {
+    return builder.createOrFold<arith::OrIOp>(loc, lhs, rhs);
+  }
+  Value isEmpty(ValueRange sizes) {
+    return compare(Predicate::eq, math.product(sizes), math.constant(0));
+  }
+  void require(Value condition, const Twine &problem) {
+    buildCheck(builder, loc, condition,
+               op->getName().getStringRef() + ": " + problem);
+  }
+
+  void requireSameSizes(ValueRange lhs, ValueRange rhs, const Twine &what,
+                        std::optional<size_t> exceptDim = std::nullopt);
+  void requireNonNegative(ValueRange values, StringRef what);
+  void checkLinalg(linalg::LinalgOp linalgOp);
+  void checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole);
+  void checkPack(Value plain, Value packed, ArrayRef<int64_t> tiledDims,
+                 ArrayRef<int64_t> outerOrder, bool mayPad);
+
+  Operation *op;
+  ShapeResolver &shapes;
+  OpBuilder builder;
+  Location loc;
+  IndexArithmetic math;
+};
+} // namespace
+
+void Checker::requireSameSizes(ValueRange lhs, ValueRange rhs,
+                               const Twine &what,
+                               std::optional<size_t> exceptDim) {
+  for (auto [dim, left, right] : llvm::enumerate(lhs, rhs))
+    if (dim != exceptDim)
+      require(compare(Predicate::eq, left, right),
+              what + " differ in dimension " + Twine(dim));
+}
+
+void Checker::requireNonNegative(ValueRange values, StringRef what) {
+  for (Value value : values)
+    require(compare(Predicate::sge, value, math.constant(0)),
+            what + " is negative");
+}
+
+void Checker::checkLinalg(linalg::LinalgOp linalgOp) {
+  if (!linalgOp.hasDynamicShape())
+    return;
+  SmallVector<Value> loops = shapes.getLoopSizes(op);
+  if (llvm::is_contained(loops, Value()))
+    return;
+  SmallVector<Value> first(loops.size(), math.constant(0));
+  SmallVector<Value> last = llvm::map_to_vector(
+      loops, [&](Value size) { return math.sub(size, math.constant(1)); });
+  for (OpOperand &operand : op->getOpOperands()) {
+    AffineMap map = linalgOp.getMatchingIndexingMap(&operand);
+    for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
+      Value size = shapes.getSizes(operand.get())[dim];
+      std::string subject = llvm::formatv("dimension {0} of operand {1}", dim,
+                                          operand.getOperandNumber());
+      if (auto loop = dyn_cast<AffineDimExpr>(expr)) {
+        require(compare(Predicate::eq, size, loops[loop.getPosition()]),
+                subject + " contradicts the sizes of the other operands");
+        continue;
+      }
+      for (ValueRange corner : {ValueRange(first), ValueRange(last)}) {
+        Value index = affine::expandAffineExpr(builder, loc, expr, corner, {});
+        require(either(isEmpty(loops), compare(Predicate::ult, index, size)),
+                subject + " is too small for the elements that are accessed");
+      }
+    }
+  }
+}
+
+void Checker::checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole) {
+  SmallVector<Value> sizes = math.get(slice.getMixedSizes());
+  requireNonNegative(sizes, "a size");
+  for (auto [dim, limit, size, offset, stride] : llvm::enumerate(
+           shapes.getSizes(whole), sizes, math.get(slice.getMixedOffsets()),
+           math.get(slice.getMixedStrides()))) {
+    Value last =
+        math.linearize(offset, math.sub(size, math.constant(1)), stride);
+    Value inside = builder.createOrFold<arith::AndIOp>(
+        loc, compare(Predicate::ult, offset, limit),
+        compare(Predicate::ult, last, limit));
+    require(either(isEmpty(size), inside),
+            "the slice is out of bounds in dimension " + Twine(dim));
+  }
+}
+
+void Checker::checkPack(Value plain, Value packed, ArrayRef<int64_t> tiledDims,
+                        ArrayRef<int64_t> outerOrder, bool mayPad) {
+  SmallVector<Value> outer(shapes.getSizes(plain));
+  ArrayRef<Value> sizes = shapes.getSizes(packed);
+  for (auto [dim, tile] :
+       llvm::zip(tiledDims, sizes.drop_front(outer.size()))) {
+    if (!mayPad)
+      require(isEmpty(math.rem(outer[dim], tile)),
+              "the tile does not divide dimension " + Twine(dim));
+    outer[dim] = math.ceilDiv(outer[dim], tile);
+  }
+  if (!outerOrder.empty())
+    applyPermutationToVector(outer, outerOrder);
+  requireSameSizes(outer, sizes.take_front(outer.size()),
+                   "the packed and unpacked tile counts");
+}
+
+void Checker::run() {
+  auto sizesOf = [&](Value value) { return shapes.getSizes(value); };
+  TypeSwitch<Operation *>(op)
+      .Case([&](linalg::LinalgOp linalgOp) { checkLinalg(linalgOp); })
+      .Case([&](linalg::PackOp pack) {
+        checkPack(pack.getSource(), pack.getDest(), pack.getInnerDimsPos(),
+                  pack.getOuterDimsPerm(), pack.getPaddingValue() != nullptr);
+      })
+      .Case([&](linalg::UnPackOp unpack) {
+        checkPack(unpack.getDest(), unpack.getSource(),
+                  unpack.getInnerDimsPos(), unpack.getOuterDimsPerm(),
+                  /*mayPad=*/true);
+      })
+      .Case<tensor::EmptyOp, memref::AllocOp, memref::AllocaOp,
+            tensor::GenerateOp>(
+          [&](auto) { requireNonNegative(op->getOperands(), "a size"); })
+      .Case<tensor::ExtractSliceOp, memref::SubViewOp>(
+          [&](auto slice) { checkSlice(slice, slice.getSource()); })
+      .Case([&](tensor::InsertSliceOp insert) {
+        checkSlice(insert, insert.getDest());
+        for (Value stride : math.get(insert.getMixedStrides()))
+          require(compare(Predicate::sgt, stride, math.constant(0)),
+                  "a stride is not positive");
+        requireSameSizes(
+            dropDims(math.get(insert.getMixedSizes()), insert.getDroppedDims()),
+            sizesOf(insert.getSource()), "the slice and the source");
+      })
+      .Case<tensor::CastOp, memref::CastOp>([&](auto cast) {
+        requireSameSizes(sizesOf(cast.getSource()), sizesOf(cast),
+                         "the source and the result");
+      })
+      .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) {
+        requireNonNegative(expand.getOutputShape(), "a size");
+        require(compare(Predicate::eq, math.product(sizesOf(expand.getSrc())),
+                        math.product(sizesOf(expand))),
+                "the result has another number of elements than the source");
+      })
+      .Case([&](tensor::PadOp pad) {
+        SmallVector<Value> sizes(sizesOf(pad.getSource()));
+        for (auto [size, low, high] :
+             llvm::zip(sizes, pad.getMixedLowPad(), pad.getMixedHighPad()))
+          size = math.add(size, math.add(math.get(low), math.get(high)));
+        requireNonNegative(sizes, "a size");
+        requireSameSizes(sizes, sizesOf(pad),
+                         "the padded source and the result");
+      })
+      .Case([&](tensor::ConcatOp concat) {
+        for (Value input : concat.getInputs())
+          requireSameSizes(sizesOf(input), sizesOf(concat), "the inputs",
+                           concat.getDim());
+      })
+      .Default([&](Operation *) {
+        if (!op->hasTrait<OpTrait::Elementwise>() &&
+            !isa<linalg::SoftmaxOp, memref::CopyOp,
+                 bufferization::MaterializeInDestinationOp>(op))
+          return;
+        auto arrays =
+            llvm::filter_to_vector(op->getOperands(), [](Value value) {
+              return isa<RankedTensorType, MemRefType>(value.getType());
+            });
+        for (Value array : arrays)
+          requireSameSizes(sizesOf(array), sizesOf(arrays.front()),
+                           "the operands");
+      });
+}
+
+namespace {
+struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
+  void runOnOperation() override {
+    ShapeResolver shapes;
+    for (Operation *op : getHostOps(getOperation()))
+      Checker(op, shapes).run();
+    resolveDims(getOperation());
+  }
+};
+} // namespace

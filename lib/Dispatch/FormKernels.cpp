@@ -1,0 +1,147 @@
+//===- FormKernels.cpp - Outline groups and launches ----------------------===//
+
+#include "Dispatch/Passes.h"
+
+#include "Dialect/Reductions.h"
+#include "Dispatch/Fusion.h"
+#include "Dispatch/HostUtils.h"
+#include "Dispatch/Outliner.h"
+#include "mlir/Analysis/TopologicalSortUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_FORMKERNELSPASS
+#include "Dispatch/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Makes an access to one element of a host's array an access to its flat
+/// storage. The position is clamped, since nothing proves it in bounds.
+static void flattenAccess(gpu::LaunchOp launch, OpOperand &array,
+                          MutableOperandRange indices, ShapeResolver &shapes) {
+  Value base = getBaseMemRef(array.get());
+  if (launch.getBody().isAncestor(base.getParentRegion()))
+    return;
+  Location loc = array.getOwner()->getLoc();
+  OpBuilder builder(launch);
+  IndexArithmetic math(builder, loc);
+  Value count = math.product(shapes.getSizes(base));
+  Value last = math.sub(math.max(count, math.constant(1)), math.constant(1));
+  auto type = cast<MemRefType>(base.getType());
+  Value flat = ReshapeOp::create(builder, loc,
+                                 MemRefType::get(type.hasStaticShape()
+                                                     ? type.getNumElements()
+                                                     : ShapedType::kDynamic,
+                                                 type.getElementType()),
+                                 base, count);
+
+  const Layout &layout = shapes.getLayout(array.get());
+  builder.setInsertionPoint(array.getOwner());
+  Value position = math.linearize(layout.offset, indices.getAsOperandRange(),
+                                  layout.strides);
+  array.set(flat);
+  indices.assign(math.min(position, last));
+}
+
+static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
+  launch.walk([&](memref::GetGlobalOp global) {
+    if (!global.getType().getMemorySpace())
+      global->moveBefore(launch);
+  });
+  launch.walk([&](tensor::ExtractOp extract) {
+    if (launch.getBody().isAncestor(extract.getTensor().getParentRegion()))
+      return;
+    IRRewriter rewriter(launch);
+    Value memref =
+        buildMemRefView(rewriter, extract.getLoc(), extract.getTensor());
+    rewriter.setInsertionPoint(extract);
+    rewriter.replaceOpWithNewOp<memref::LoadOp>(extract, memref,
+                                                extract.getIndices());
+  });
+  launch.walk([&](Operation *op) {
+    TypeSwitch<Operation *>(op)
+        .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
+              memref::GenericAtomicRMWOp>([&](auto access) {
+          flattenAccess(launch, access.getMemrefMutable(),
+                        access.getIndicesMutable(), shapes);
+        });
+  });
+}
+
+static StringRef getKind(Operation *root) {
+  if (!isReduction(root))
+    return "elementwise";
+  return reusesInputs(cast<linalg::GenericOp>(root)) ? "contraction"
+                                                     : "reduction";
+}
+
+static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
+  {
+    ShapeResolver shapes;
+    function.walk(
+        [&](gpu::LaunchOp launch) { flattenAccesses(launch, shapes); });
+  }
+  // Views that flattening has left without users would be captured.
+  eraseDeadOps(function);
+
+  // A producer is in several kernels, so nothing is replaced until all are
+  // made.
+  SmallVector<FusionGroup, 0> groups = formFusionGroups(function);
+  DenseMap<Operation *, const FusionGroup *> groupEndingAt;
+  DenseSet<Operation *> grouped;
+  for (const FusionGroup &group : groups) {
+    groupEndingAt[group.members.back()] = &group;
+    grouped.insert_range(group.members);
+    grouped.insert_range(group.producers);
+  }
+  ShapeResolver shapes;
+  SmallVector<std::pair<Value, Value>> replacements;
+  SmallVector<Operation *> hostOps = getHostOps(function);
+  for (Operation *op : hostOps) {
+    if (isa<gpu::LaunchOp>(op)) {
+      grouped.insert(op);
+      if (failed(outliner.outline(op, {}, "launch", shapes)))
+        return failure();
+    }
+    const FusionGroup *group = groupEndingAt.lookup(op);
+    if (!group)
+      continue;
+    SmallVector<Value> results;
+    for (Operation *member : group->members)
+      for (Value result : member->getResults())
+        if (llvm::any_of(result.getUsers(), [&](Operation *user) {
+              return !group->members.contains(user);
+            }))
+          results.push_back(result);
+    // Producers were found going backwards.
+    SmallVector<Operation *> ops(llvm::reverse(group->producers));
+    llvm::append_range(ops, group->members);
+    FailureOr<SmallVector<Value>> arrays =
+        outliner.outline(ops, results, getKind(group->members.front()), shapes);
+    if (failed(arrays))
+      return failure();
+    for (auto [result, array] : llvm::zip_equal(results, *arrays))
+      replacements.emplace_back(result, array);
+  }
+
+  for (auto [result, array] : replacements)
+    result.replaceAllUsesWith(array);
+  for (Operation *op : llvm::reverse(hostOps))
+    if (grouped.contains(op) && op->use_empty())
+      op->erase();
+  eraseDeadOps(function);
+  return success();
+}
+
+namespace {
+struct FormKernelsPass : tospirv::impl::FormKernelsPassBase<FormKernelsPass> {
+  void runOnOperation() override {
+    Outliner outliner(getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (failed(formKernels(function, outliner)))
+        return signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,297 @@
+//===- Fusion.cpp - Which tensor ops share a kernel -----------------------===//
+//
+// First each reduction takes the consumers of its rows. Then, going backwards,
+// every other op is either recomputed in the kernels that read it or starts a
+// kernel of its own.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dispatch/Fusion.h"
+
+#include "Dialect/Reductions.h"
+#include "Dispatch/HostUtils.h"
+#include "Dispatch/Passes.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using StoreOp = bufferization::MaterializeInDestinationOp;
+
+/// Bounds the code size of a kernel, and the depth of recursion in Codegen.
+static constexpr size_t maxGroupSize = 64;
+/// An op that only moves data is read at no more places than this, per result.
+static constexpr size_t maxMovementCopies = 16;
+/// A dequantization has about this many ops.
+static constexpr size_t maxWideningOps = 12;
+
+//===----------------------------------------------------------------------===//
+// Kinds of ops
+//===----------------------------------------------------------------------===//
+
+/// Whether any element of the result can be computed on its own.
+static bool isElementwiseComputable(Operation *op) {
+  if (auto generic = dyn_cast<linalg::GenericOp>(op))
+    return generic.getNumReductionLoops() == 0;
+  return isTensorReshape(op) ||
+         isa<tensor::ConcatOp, tensor::EmptyOp, tensor::ExtractSliceOp,
+             tensor::InsertSliceOp, tensor::PadOp>(op);
+}
+
+/// Whether `op` costs no memory and no kernel where the host uses it.
+static bool isFreeOnHost(Operation *op) {
+  return isTensorReshape(op) || isa<tensor::EmptyOp>(op);
+}
+
+/// Whether `op` computes nothing: a fill, a transpose, a slice and the like.
+static bool isMovement(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  if (!generic)
+    return true;
+  return op->getNumResults() == 1 &&
+         llvm::all_of(generic.getBody()->without_terminator(),
+                      [](Operation &inner) {
+                        return inner.hasTrait<OpTrait::ConstantLike>();
+                      });
+}
+
+/// Whether `op` cheaply turns one narrow input into wider values, so that
+/// repeating it saves memory traffic.
+static bool isWidening(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  if (!generic || op->getNumResults() != 1 ||
+      generic.getBody()->getOperations().size() > maxWideningOps ||
+      !llvm::all_of(generic.getBody()->without_terminator(),
+                    [](Operation &inner) {
+                      return isa<arith::ArithDialect, linalg::LinalgDialect>(
+                          inner.getDialect());
+                    }))
+    return false;
+  auto getBits = [](Value tensor) {
+    return 8 * getStorageSize(getElementTypeOrSelf(tensor));
+  };
+  int64_t bitsRead = 0;
+  for (OpOperand *input : generic.getOpOperandsMatchingBBargs())
+    if (generic.payloadUsesValueFromOperand(input) &&
+        generic.getRank(input) >= generic.getNumLoops())
+      bitsRead += getBits(input->get());
+  return bitsRead < getBits(op->getResult(0));
+}
+
+/// Returns the op on the host that `use` is in.
+static Operation *getHostUser(OpOperand &use) {
+  Operation *user = use.getOwner();
+  for (Operation *op = user; !isa<func::FuncOp>(op); op = op->getParentOp())
+    if (hasDeviceRegions(op))
+      user = op;
+  return user;
+}
+
+//===----------------------------------------------------------------------===//
+// Fuser
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// How a kernel reads the results of one op.
+struct Reads {
+  /// A name for each distinct way of indexing them.
+  llvm::SmallSetVector<unsigned, 2> indexings;
+  /// Whether many results of a reduction read the same element.
+  bool isRepeated = false;
+};
+
+class Fuser {
+public:
+  SmallVector<FusionGroup, 0> run(func::FuncOp function);
+
+private:
+  size_t startGroup(Operation *root);
+  void addMember(size_t group, Operation *op);
+  Operation *findFirstUserOutside(size_t group);
+  void addConsumers(size_t group, linalg::GenericOp root);
+  void addReads(OpOperand &use, const Reads &ofUser, Reads &reads);
+  bool isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
+                          bool isOnlyReader);
+  void placeProducer(Operation *op);
+  linalg::GenericOp insertCopy(Value tensor, Operation *before);
+
+  SmallVector<FusionGroup, 0> groups;
+  /// The groups that each op is in.
+  DenseMap<Operation *, llvm::SmallMapVector<size_t, Reads, 1>> placements;
+  /// Ops that also stay on the host.
+  DenseSet<Operation *> onHost;
+  DenseMap<std::pair<unsigned, const void *>, unsigned> indexingNames;
+  ShapeResolver shapes;
+};
+} // namespace
+
+size_t Fuser::startGroup(Operation *root) {
+  groups.emplace_back();
+  addMember(groups.size() - 1, root);
+  return groups.size() - 1;
+}
+
+void Fuser::addMember(size_t group, Operation *op) {
+  groups[group].members.insert(op);
+  placements[op][group].indexings.insert(0);
+}
+
+linalg::GenericOp Fuser::insertCopy(Value tensor, Operation *before) {
+  OpBuilder builder(before);
+  Location loc = tensor.getLoc();
+  return buildCopy(builder, loc, tensor,
+                   buildEmpty(builder, loc,
+                              cast<RankedTensorType>(tensor.getType()),
+                              shapes.getSizes(tensor)));
+}
+
+Operation *Fuser::findFirstUserOutside(size_t group) {
+  const SetVector<Operation *> &members = groups[group].members;
+  Operation *first = nullptr;
+  for (Operation *member : members) {
+    for (Operation *user : member->getUsers()) {
+      user = member->getBlock()->findAncestorOpInBlock(*user);
+      if (!members.contains(user) && (!first || user->isBeforeInBlock(first)))
+        first = user;
+    }
+  }
+  return first;
+}
+
+/// Returns the sizes of the loops of `op` that run within one row.
+static SmallVector<int64_t> getRowSizes(linalg::GenericOp op,
+                                        const RowTracker::Placement &rows) {
+  SmallVector<int64_t> sizes;
+  for (auto [loop, size] : llvm::enumerate(op.getStaticLoopRanges()))
+    if (!llvm::is_contained(rows.positions, loop))
+      sizes.push_back(size);
+  return sizes;
+}
+
+/// Taking only the first user outside the group each time means that nothing
+/// needs a result before the kernel's place.
+void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
+  SetVector<Operation *> &members = groups[group].members;
+  SmallVector<int64_t> rowSizes =
+      getRowSizes(root, RowTracker::placeRoot(root));
+  RowTracker rows(root);
+  while (members.size() < maxGroupSize / 2) {
+    Operation *user = findFirstUserOutside(group);
+    if (!user || placements.contains(user) ||
+        user->hasAttr(StrategyAttr::attrName))
+      break;
+    std::optional<RowTracker::Placement> placement = rows.place(user);
+    if (!placement)
+      break;
+    // Work within a row is spread as the root's reduction is, so it must be of
+    // that kind and size.
+    if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
+      SmallVector<int64_t> sizes = getRowSizes(generic, *placement);
+      if (!sizes.empty() && (sizes != rowSizes || reusesInputs(root)))
+        break;
+    }
+    rows.track(user, *placement);
+    members.insert(user);
+  }
+  // A final reshape or broadcast is cheaper wherever it is read.
+  while (isTensorReshape(members.back()) ||
+         (members.size() > 1 && isMovement(members.back()) &&
+          !rows.isPerRow(members.back()->getResult(0))))
+    members.pop_back();
+  for (Operation *member : members)
+    addMember(group, member);
+}
+
+void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
+  Operation *user = use.getOwner();
+  reads.isRepeated |= ofUser.isRepeated;
+  const void *step = &use;
+  if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
+    AffineMap map = generic.getMatchingIndexingMap(&use);
+    step = map.isIdentity() ? nullptr : map.getAsOpaquePointer();
+    reads.isRepeated |=
+        generic.isDpsInput(&use) && isReduction(user) && reusesInputs(generic);
+  } else {
+    // Nothing is known of the indices of a gather.
+    reads.isRepeated |= isa<tensor::ExtractOp>(user);
+  }
+  for (unsigned name : ofUser.indexings) {
+    if (step)
+      name = indexingNames.try_emplace({name, step}, indexingNames.size() + 1)
+                 .first->second;
+    reads.indexings.insert(name);
+  }
+}
+
+bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
+                               bool isOnlyReader) {
+  if (isa<tensor::EmptyOp>(op))
+    return true;
+  const FusionGroup &into = groups[group];
+  if (into.members.size() + into.producers.size() >= maxGroupSize ||
+      op->hasAttr(StrategyAttr::attrName))
+    return false;
+  // These branch for each element.
+  if (isa<tensor::ConcatOp, tensor::InsertSliceOp>(op))
+    return isOnlyReader && !reads.isRepeated && reads.indexings.size() == 1;
+  if (isMovement(op))
+    return reads.indexings.size() <= maxMovementCopies;
+  if (reads.indexings.size() > 1 ||
+      op->getBlock() != into.members.front()->getBlock())
+    return false;
+  return isWidening(op) || (isOnlyReader && !reads.isRepeated);
+}
+
+void Fuser::placeProducer(Operation *op) {
+  llvm::SmallMapVector<size_t, Reads, 1> readers;
+  bool isUsedOnHost = op->use_empty();
+  for (OpOperand &use : op->getUses()) {
+    Operation *user = getHostUser(use);
+    auto found = placements.find(user);
+    isUsedOnHost |= found == placements.end() || onHost.contains(user);
+    if (found != placements.end())
+      for (const auto &[group, ofUser] : found->second)
+        addReads(use, ofUser, readers[group]);
+  }
+
+  bool isStored = isUsedOnHost;
+  for (const auto &[group, reads] : readers) {
+    if (isWorthRecomputing(op, group, reads,
+                           readers.size() == 1 && !isUsedOnHost)) {
+      groups[group].producers.insert(op);
+      placements[op][group] = reads;
+    } else {
+      isStored = true;
+    }
+  }
+  if (!isStored)
+    return;
+  if (isFreeOnHost(op))
+    onHost.insert(op);
+  else
+    startGroup(op);
+}
+
+SmallVector<FusionGroup, 0> Fuser::run(func::FuncOp function) {
+  // The copy is what a store is fused with, whatever its source is.
+  function.walk([&](StoreOp store) {
+    store.getSourceMutable().set(
+        insertCopy(store.getSource(), store).getResult(0));
+  });
+  SmallVector<Operation *> ops = getHostOps(function);
+  for (Operation *op : ops)
+    if (isReduction(op) && !placements.contains(op))
+      addConsumers(startGroup(op), cast<linalg::GenericOp>(op));
+  for (Operation *op : llvm::reverse(ops))
+    if (isElementwiseComputable(op) && !placements.contains(op))
+      placeProducer(op);
+
+  for (FusionGroup &group : groups) {
+    Operation *last = group.members.back();
+    if (last->hasOneUse() && isa<StoreOp>(*last->user_begin()))
+      group.members.insert(*last->user_begin());
+  }
+  return std::move(groups);
+}
+
+SmallVector<FusionGroup, 0> tospirv::formFusionGroups(func::FuncOp function) {
+  return Fuser().run(function);
+}

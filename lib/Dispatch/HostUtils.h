@@ -1,0 +1,49 @@
+//===- HostUtils.h - Helpers shared by the Dispatch passes ------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_DISPATCH_HOSTUTILS_H
+#define CONVERTTOSPIRV_LIB_DISPATCH_HOSTUTILS_H
+
+#include "Dialect/Builders.h"
+#include "Dialect/Shapes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tospirv {
+
+/// Whether the regions of `op` run on the device.
+bool hasDeviceRegions(Operation *op);
+
+/// Returns the ops under `root` that run on the host, each before those in it.
+SmallVector<Operation *> getHostOps(Operation *root);
+
+/// Whether `op` is integer arithmetic that the host can do.
+bool isHostArithmetic(Operation *op);
+
+/// Replaces each `tensor.dim` and `memref.dim` under `root` with what
+/// `ShapeResolver` finds.
+void resolveDims(Operation *root);
+
+/// Returns the contents of `memref`, without a copy: they must not change while
+/// the tensor is in use.
+Value buildTensorView(OpBuilder &builder, Location loc, Value memref);
+
+/// Returns a memref with the contents of `tensor`, for reading only.
+Value buildMemRefView(OpBuilder &builder, Location loc, Value tensor);
+
+/// Returns a tensor with the contents that `memref` has now.
+Value buildSnapshot(OpBuilder &builder, Location loc, Value memref);
+
+/// Returns a new memref with the contents of `tensor`.
+Value buildWritableCopy(OpBuilder &builder, Location loc, Value tensor);
+
+void buildStore(OpBuilder &builder, Location loc, Value tensor, Value memref);
+
+/// Whether two memrefs on the host may have elements in common.
+bool mayAlias(Value lhs, Value rhs);
+
+/// Replaces an op on memrefs with the same op on tensors, and stores of its
+/// results. Returns the new op.
+Operation *restateOnTensors(DestinationStyleOpInterface op);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_DISPATCH_HOSTUTILS_H

@@ -1,0 +1,344 @@
+//===- LaunchLoops.cpp - Move loops over memrefs to the device ------------===//
+
+#include "Dispatch/Passes.h"
+
+#include "Dialect/Launches.h"
+#include "Dispatch/HostUtils.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Affine/Analysis/AffineAnalysis.h"
+#include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_LAUNCHLOOPSPASS
+#include "Dispatch/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Every target allows this size, and it fills a subgroup on any device.
+static constexpr int64_t loopWorkgroupSize = 64;
+
+static bool contains(Operation *root, function_ref<bool(Operation *)> test) {
+  return root
+      ->walk([&](Operation *op) {
+        return test(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+//===----------------------------------------------------------------------===//
+// Affine loops and generics
+//===----------------------------------------------------------------------===//
+
+/// Affine dependence analysis takes distinct values for distinct memory.
+static bool accessesAliases(affine::AffineForOp loop) {
+  SetVector<Value> memrefs;
+  loop.walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (isa<MemRefType>(operand.getType()))
+        memrefs.insert(operand);
+  });
+  for (auto [position, memref] : llvm::enumerate(memrefs))
+    for (Value other : memrefs.getArrayRef().take_front(position))
+      if (mayAlias(memref, other))
+        return true;
+  return false;
+}
+
+static void parallelizeAffineLoops(func::FuncOp function) {
+  SmallVector<affine::AffineForOp> parallel;
+  for (Operation *op : getHostOps(function))
+    if (auto loop = dyn_cast<affine::AffineForOp>(op))
+      if (!accessesAliases(loop) && affine::isLoopParallel(loop))
+        parallel.push_back(loop);
+  for (affine::AffineForOp loop : parallel)
+    (void)affine::affineParallelize(loop);
+}
+
+/// Whether each element of the outputs of `op` belongs to one iteration of its
+/// parallel loops, and depends on its operands alone. Strategies assume that.
+static bool isRegular(linalg::GenericOp op) {
+  auto isOwned = [&](OpOperand &init) {
+    AffineMap map = op.getMatchingIndexingMap(&init);
+    size_t unitDims = 0;
+    for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(&init)))
+      unitDims += expr == 0 && size == 1 ? 1 : 0;
+    return map.getNumResults() == op.getNumParallelLoops() + unitDims;
+  };
+  auto hasEffects = [](Operation *inner) {
+    return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+           !isa<linalg::GenericOp, cf::AssertOp>(inner) &&
+           !isMemoryEffectFree(inner);
+  };
+  return op.getNumDpsInits() > 0 &&
+         llvm::all_of(op.getDpsInitsMutable(), isOwned) &&
+         !contains(op, hasEffects);
+}
+
+static linalg::GenericOp restateOnMemRefs(linalg::GenericOp op) {
+  IRRewriter rewriter(op);
+  Location loc = op.getLoc();
+  SmallVector<Value> operands;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value value = operand.get();
+    if (isa<TensorType>(value.getType()))
+      value = op.isDpsInit(&operand) ? buildWritableCopy(rewriter, loc, value)
+                                     : buildMemRefView(rewriter, loc, value);
+    operands.push_back(value);
+  }
+  linalg::GenericOp restated = clone(rewriter, op, TypeRange(), operands);
+  rewriter.replaceOp(
+      op, llvm::map_to_vector(restated.getDpsInits(), [&](Value memref) {
+        return buildTensorView(rewriter, loc, memref);
+      }));
+  return restated;
+}
+
+static void lowerToLoops(linalg::GenericOp op) {
+  if (op.getNumResults() > 0)
+    op = restateOnMemRefs(op);
+  IRRewriter rewriter(op);
+  if (succeeded(linalg::linalgOpToParallelLoops(rewriter, op)))
+    rewriter.eraseOp(op);
+}
+
+/// Leaves `scf.for` and `scf.parallel` as the only counted loops.
+static void lowerToSCF(func::FuncOp function) {
+  function.walk([](scf::ForallOp loop) {
+    IRRewriter rewriter(loop);
+    (void)scf::forallToParallelLoop(rewriter, loop);
+  });
+  RewritePatternSet patterns(function.getContext());
+  affine::populateAffineExpandIndexOpsPatterns(patterns);
+  populateAffineToStdConversionPatterns(patterns);
+  populateAffineToVectorConversionPatterns(patterns);
+  // The terminators that these patterns replace are out of place until then.
+  ConversionTarget target(*function.getContext());
+  target.addIllegalDialect<affine::AffineDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  (void)applyPartialConversion(function, target, std::move(patterns));
+}
+
+//===----------------------------------------------------------------------===//
+// Launches
+//===----------------------------------------------------------------------===//
+
+/// Whether `op` can run on the host alone, or launches kernels of its own.
+static bool needsHost(Operation *op) {
+  return isa<gpu::LaunchOp, bufferization::MaterializeInDestinationOp>(op) ||
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+/// Restates the contents of a launch with ops that an invocation can run.
+static void lowerInsideLaunch(gpu::LaunchOp launch) {
+  launch.walk([](linalg::GenericOp op) { lowerToLoops(op); });
+  launch.walk([](memref::AllocOp op) {
+    if (!op.getType().getMemorySpace())
+      IRRewriter(op).replaceOpWithNewOp<memref::AllocaOp>(op, op.getType(),
+                                                          op.getDynamicSizes());
+  });
+}
+
+/// Folds `values` into `init` with the region of an `scf.reduce`.
+static Value buildReduction(OpBuilder &builder, Value values, Value init,
+                            Region &combiner) {
+  Location loc = combiner.getLoc();
+  auto type = RankedTensorType::get({}, init.getType());
+  MLIRContext *context = builder.getContext();
+  auto generic = linalg::GenericOp::create(
+      builder, loc, type, buildTensorView(builder, loc, values),
+      ValueRange(tensor::FromElementsOp::create(builder, loc, type, init)),
+      {builder.getDimIdentityMap(), AffineMap::get(1, 0, context)},
+      utils::IteratorType::reduction,
+      [&](OpBuilder &body, Location, ValueRange arguments) {
+        IRMapping mapping;
+        mapping.map(combiner.getArgument(0), arguments[1]);
+        mapping.map(combiner.getArgument(1), arguments[0]);
+        for (Operation &op : combiner.front().without_terminator())
+          body.clone(op, mapping);
+        linalg::YieldOp::create(
+            body, loc,
+            mapping.lookupOrDefault(combiner.front().back().getOperand(0)));
+      });
+  return tensor::ExtractOp::create(builder, loc, generic.getResult(0));
+}
+
+/// Gives each iteration of `loop` an invocation.
+static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
+  IRRewriter rewriter(loop);
+  Location loc = loop.getLoc();
+  IndexArithmetic math(rewriter, loc);
+  SmallVector<Value> trips;
+  for (auto [lower, upper, step] : llvm::zip_equal(
+           loop.getLowerBound(), loop.getUpperBound(), loop.getStep())) {
+    Value span = rewriter.createOrFold<arith::MaxSIOp>(
+        loc, math.sub(upper, lower), math.constant(0));
+    trips.push_back(math.ceilDiv(span, step));
+  }
+  Value total = math.product(trips);
+  buildCheck(
+      rewriter, loc,
+      rewriter.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::ule,
+                                           total, math.constant(INT32_MAX)),
+      "a parallel loop has more than 2^31 - 1 iterations");
+  SmallVector<Value> contributions =
+      llvm::map_to_vector(loop.getResultTypes(), [&](Type type) {
+        return buildAlloc(rewriter, loc,
+                          MemRefType::get(ShapedType::kDynamic, type), total);
+      });
+
+  Value size = math.constant(loopWorkgroupSize);
+  Value workgroup = buildLinearLaunch(rewriter, loc, math.ceilDiv(total, size),
+                                      loopWorkgroupSize, limits);
+  Value id =
+      math.linearize(gpu::ThreadIdOp::create(rewriter, loc, gpu::Dimension::x),
+                     workgroup, size);
+  auto guard = scf::IfOp::create(
+      rewriter, loc,
+      arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::ult, id,
+                            total));
+  rewriter.setInsertionPoint(guard.thenYield());
+  SmallVector<Value> indices(trips.size());
+  Value rest = id;
+  for (size_t dim = trips.size(); dim-- > 0;) {
+    // An empty loop launches nothing, but its kernel must not divide by zero.
+    Value count = math.max(trips[dim], math.constant(1));
+    indices[dim] =
+        math.linearize(loop.getLowerBound()[dim],
+                       dim ? math.rem(rest, count) : rest, loop.getStep()[dim]);
+    rest = math.div(rest, count);
+  }
+
+  auto reduce = cast<scf::ReduceOp>(loop.getBody()->getTerminator());
+  rewriter.inlineBlockBefore(loop.getBody(), guard.thenYield(), indices);
+  for (auto [value, memref] : llvm::zip(reduce.getOperands(), contributions))
+    memref::StoreOp::create(rewriter, loc, value, memref, id);
+  rewriter.setInsertionPoint(loop);
+  SmallVector<Value> results;
+  for (auto [memref, init, combiner] :
+       llvm::zip(contributions, loop.getInitVals(), reduce.getReductions()))
+    results.push_back(buildReduction(rewriter, memref, init, combiner));
+  rewriter.eraseOp(reduce);
+  rewriter.replaceOp(loop, results);
+}
+
+/// If `loop` may pass the target's loop limit, has the host run it in pieces.
+static void cutIntoPieces(scf::ForOp loop, int64_t limit) {
+  std::optional<int64_t> total = countLoopIterations(loop);
+  std::optional<int64_t> inside = countLoopIterations(loop.getRegion());
+  if (limit == 0 || (total && *total < limit) || !inside ||
+      2 * *inside >= limit - 2 || loop.getUnsignedCmp())
+    return;
+
+  // Counted in 64 bits, a piece cannot overflow.
+  OpBuilder builder(loop);
+  Location loc = loop.getLoc();
+  IndexArithmetic math(builder, loc);
+  auto castTo = [&](Type type, Value value) {
+    return getValueOrCreateCastToIndexLike(builder, loc, type, value);
+  };
+  Type index = builder.getIndexType(), own = loop.getStep().getType();
+  Value upper = castTo(index, loop.getUpperBound());
+  Value span = math.mul(castTo(index, loop.getStep()),
+                        math.constant(limit / 2 / (*inside + 1)));
+  auto pieces = scf::ForOp::create(
+      builder, loc, castTo(index, loop.getLowerBound()), upper, span,
+      loop.getInitArgs(), [](OpBuilder &, Location, Value, ValueRange) {});
+  loop.replaceAllUsesWith(pieces);
+  builder.setInsertionPointToEnd(pieces.getBody());
+  Value start = pieces.getInductionVar();
+  loop.setLowerBound(castTo(own, start));
+  loop.setUpperBound(castTo(
+      own, arith::MinSIOp::create(builder, loc, math.add(start, span), upper)));
+  loop.getInitArgsMutable().assign(pieces.getRegionIterArgs());
+  loop->moveBefore(scf::YieldOp::create(builder, loc, loop.getResults()));
+}
+
+/// Runs `op` in one invocation.
+static void launchSerial(Operation *op, const TargetDescription &target) {
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    cutIntoPieces(loop, target.quirks.maxLoopIterations);
+  OpBuilder builder(op);
+  Location loc = op->getLoc();
+  SmallVector<Value> slots =
+      llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
+        return buildAlloc(builder, loc, MemRefType::get({}, type), {});
+      });
+  OpBuilder inside = builder;
+  buildLinearLaunch(inside, loc, IndexArithmetic(builder, loc).constant(1),
+                    /*workgroupSize=*/1, target.limits);
+  for (auto [result, slot] : llvm::zip(op->getResults(), slots))
+    result.replaceAllUsesWith(tensor::ExtractOp::create(
+        builder, loc, buildTensorView(builder, loc, slot)));
+  op->moveBefore(&*inside.getInsertionPoint());
+  for (auto [result, slot] : llvm::zip(op->getResults(), slots))
+    memref::StoreOp::create(inside, loc, result, slot);
+}
+
+/// Whether `op` should run whole in one invocation.
+static bool isSerialDeviceCode(Operation *op) {
+  auto launchesKernels = [](Operation *inner) {
+    return needsHost(inner) || isa<scf::ParallelOp, linalg::GenericOp>(inner);
+  };
+  auto isHostWork = [](Operation *inner) {
+    return isHostArithmetic(inner) || isMemRefView(inner) ||
+           isa<scf::SCFDialect>(inner->getDialect()) ||
+           isa<cf::AssertOp, ShapedDimOpInterface>(inner);
+  };
+  if (!llvm::all_of(op->getResultTypes(), isStorable) ||
+      contains(op, launchesKernels))
+    return false;
+  if (op->getNumRegions() > 0)
+    return contains(op, std::not_fn(isHostWork));
+  return !isMemoryEffectFree(op) &&
+         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
+}
+
+static void launchLoopsIn(Region &region, const TargetDescription &target) {
+  for (Operation *op :
+       llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
+    auto parallel = dyn_cast<scf::ParallelOp>(op);
+    if (parallel && !contains(op, needsHost) &&
+        llvm::all_of(op->getResultTypes(), isStorable)) {
+      launchParallel(parallel, target.limits);
+    } else if (isSerialDeviceCode(op)) {
+      launchSerial(op, target);
+    } else if (!hasDeviceRegions(op)) {
+      for (Region &inner : op->getRegions())
+        launchLoopsIn(inner, target);
+      if (parallel) {
+        IRRewriter rewriter(op);
+        (void)scf::parallelForToNestedFors(rewriter, parallel);
+      }
+    }
+  }
+}
+
+namespace {
+struct LaunchLoopsPass : tospirv::impl::LaunchLoopsPassBase<LaunchLoopsPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    parallelizeAffineLoops(function);
+    for (Operation *op : getHostOps(function))
+      if (auto generic = dyn_cast<linalg::GenericOp>(op);
+          generic && !isRegular(generic))
+        lowerToLoops(generic);
+    lowerToSCF(function);
+    resolveDims(function);
+
+    launchLoopsIn(function.getBody(), getTarget(function));
+    for (Operation *op : getHostOps(function)) {
+      if (auto launch = dyn_cast<gpu::LaunchOp>(op))
+        lowerInsideLaunch(launch);
+      else if (auto generic = dyn_cast<linalg::GenericOp>(op);
+               generic && generic.getNumResults() == 0)
+        restateOnTensors(generic);
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,140 @@
+//===- LowerHost.cpp - The host's closed set of ops -----------------------===//
+
+#include "Dispatch/Passes.h"
+
+#include "Dispatch/HostUtils.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_LOWERHOSTPASS
+#include "Dispatch/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Whether `view` has all the elements of its base, in the same order.
+static bool isWholeView(Operation *view) {
+  for (; isMemRefView(view); view = view->getOperand(0).getDefiningOp())
+    if (!isa<memref::AssumeAlignmentOp, memref::CastOp, memref::CollapseShapeOp,
+             memref::ExpandShapeOp>(view))
+      return false;
+  return true;
+}
+
+static void lowerReshapes(func::FuncOp function) {
+  ShapeResolver shapes;
+  SmallVector<std::pair<Operation *, Operation *>> replacements;
+  for (Operation *op : getHostOps(function)) {
+    if (isa<ReshapeOp>(op) ||
+        !(isTensorReshape(op) || (isMemRefView(op) && isWholeView(op))))
+      continue;
+    Value result = op->getResult(0);
+    ArrayRef<Value> sizes = shapes.getSizes(result);
+    OpBuilder builder(op);
+    replacements.emplace_back(op, ReshapeOp::create(builder, op->getLoc(),
+                                                    result.getType(),
+                                                    op->getOperand(0), sizes));
+  }
+  for (auto [op, reshape] : replacements)
+    IRRewriter(op).replaceOp(op, reshape);
+}
+
+static LogicalResult lowerSwitch(scf::IndexSwitchOp op,
+                                 PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  if (op.getCases().empty()) {
+    Operation *yield = op.getDefaultBlock().getTerminator();
+    rewriter.inlineBlockBefore(&op.getDefaultBlock(), op);
+    rewriter.replaceOp(op, yield->getOperands());
+    rewriter.eraseOp(yield);
+    return success();
+  }
+  // Each case is tested in the `else` of the one before.
+  SmallVector<Value> results;
+  Region *rest = nullptr;
+  for (auto [value, region] : llvm::zip(op.getCases(), op.getCaseRegions())) {
+    if (rest)
+      rewriter.createBlock(rest);
+    Value matches = arith::CmpIOp::create(
+        rewriter, loc, arith::CmpIPredicate::eq, op.getArg(),
+        IndexArithmetic(rewriter, loc).constant(value));
+    auto branch = scf::IfOp::create(rewriter, loc, op.getResultTypes(), matches,
+                                    /*addThenBlock=*/false,
+                                    /*addElseBlock=*/false);
+    if (rest)
+      scf::YieldOp::create(rewriter, loc, branch.getResults());
+    else
+      results = branch.getResults();
+    rewriter.inlineRegionBefore(region, branch.getThenRegion(),
+                                branch.getThenRegion().end());
+    rest = &branch.getElseRegion();
+  }
+  rewriter.inlineRegionBefore(op.getDefaultRegion(), *rest, rest->end());
+  rewriter.replaceOp(op, results);
+  return success();
+}
+
+static LogicalResult lowerFor(scf::ForOp op, PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  SmallVector<Value> inits = {op.getLowerBound()};
+  llvm::append_range(inits, op.getInitArgs());
+  auto loop = scf::WhileOp::create(
+      rewriter, loc, ValueRange(inits).getTypes(), inits,
+      [&](OpBuilder &before, Location, ValueRange carried) {
+        auto less = op.getUnsignedCmp() ? arith::CmpIPredicate::ult
+                                        : arith::CmpIPredicate::slt;
+        scf::ConditionOp::create(before, loc,
+                                 arith::CmpIOp::create(before, loc, less,
+                                                       carried.front(),
+                                                       op.getUpperBound()),
+                                 carried);
+      },
+      nullptr);
+  rewriter.mergeBlocks(op.getBody(), loop.getAfterBody(),
+                       loop.getAfterArguments());
+  scf::YieldOp yield = loop.getYieldOp();
+  rewriter.setInsertionPoint(yield);
+  Value next = arith::AddIOp::create(
+      rewriter, loc, loop.getAfterArguments().front(), op.getStep());
+  rewriter.modifyOpInPlace(yield, [&] { yield->insertOperands(0, next); });
+  rewriter.replaceOp(op, loop.getResults().drop_front());
+  return success();
+}
+
+static LogicalResult checkHostOp(Operation *op) {
+  auto isArray = llvm::IsaPred<RankedTensorType, MemRefType>;
+  if (isHostArithmetic(op) || isa<ToSPIRVDialect>(op->getDialect()) ||
+      (isa<arith::ConstantOp, arith::SelectOp>(op) &&
+       isArray(op->getResultTypes().front())) ||
+      isa<bufferization::ToBufferOp, bufferization::ToTensorOp, cf::AssertOp,
+          func::ReturnOp, memref::AllocOp, memref::AllocaOp, memref::DimOp,
+          memref::GetGlobalOp, scf::ConditionOp, scf::IfOp, scf::WhileOp,
+          scf::YieldOp, tensor::DimOp, tensor::EmptyOp>(op))
+    return success();
+  if (isMemRefView(op))
+    return op->emitError("a view of part of a memref cannot be returned or "
+                         "carried through control flow on the host; pass the "
+                         "whole memref, and take the view where it is used");
+  return op->emitError() << "'" << op->getName()
+                         << "' can neither run on the host nor be made into a "
+                            "kernel; lower it to Linalg or to loops first";
+}
+
+namespace {
+struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    lowerReshapes(function);
+    RewritePatternSet patterns(&getContext());
+    patterns.add(lowerSwitch).add(lowerFor);
+    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    cf::AssertOp::getCanonicalizationPatterns(patterns, &getContext());
+    (void)applyPatternsGreedily(function, std::move(patterns));
+    for (Operation *op : getHostOps(function))
+      if (failed(checkHostOp(op)))
+        return signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,89 @@
+//===- Simplify.cpp - Clear the way for fusion ----------------------------===//
+
+#include "Dispatch/Passes.h"
+
+#include "Dispatch/HostUtils.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_SIMPLIFYPASS
+#include "Dispatch/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Front ends broadcast through unit dimensions, and the reshapes that add and
+/// remove those would separate ops that belong together.
+static void dropUnitDims(func::FuncOp function) {
+  linalg::ControlDropUnitDims options;
+  options.controlFn = [](Operation *op) {
+    // A strategy that the user chose refers to the loops as they are.
+    auto generic = dyn_cast<linalg::GenericOp>(op);
+    bool mayChange = generic && !op->hasAttr(StrategyAttr::attrName);
+    return llvm::to_vector(llvm::seq(mayChange ? generic.getNumLoops() : 0));
+  };
+  RewritePatternSet drop(function.getContext());
+  linalg::populateFoldUnitExtentDimsPatterns(drop, options);
+  (void)applyPatternsGreedily(function, std::move(drop));
+
+  RewritePatternSet cleanup(function.getContext());
+  linalg::populateFoldUnitExtentDimsCanonicalizationPatterns(cleanup, options);
+  linalg::populateEraseUnusedOperandsAndResultsPatterns(cleanup);
+  (void)applyPatternsGreedily(function, std::move(cleanup));
+}
+
+/// A splat costs nothing inside a kernel, but memory as a constant.
+static void expandSplat(arith::ConstantOp op) {
+  auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
+  auto type = dyn_cast<RankedTensorType>(op.getType());
+  if (!splat || !type || !type.getElementType().isIntOrIndexOrFloat())
+    return;
+  IRRewriter rewriter(op);
+  Location loc = op.getLoc();
+  rewriter.replaceOp(
+      op, buildMap(rewriter, loc, {}, buildEmpty(rewriter, loc, type, {}),
+                   [&](OpBuilder &body, ValueRange) {
+                     return arith::ConstantOp::create(
+                         body, loc, splat.getSplatValue<TypedAttr>());
+                   }));
+}
+
+/// An output that gives only sizes must not keep its producer alive.
+static void detachUnreadOutputs(linalg::GenericOp op) {
+  if (op.getNumReductionLoops() > 0)
+    return;
+  OpBuilder builder(op);
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    Value tensor = init.get();
+    if (!op.payloadUsesValueFromOperand(&init) &&
+        !tensor.getDefiningOp<tensor::EmptyOp>())
+      init.set(buildEmpty(builder, op.getLoc(),
+                          cast<RankedTensorType>(tensor.getType()),
+                          ShapeResolver().getSizes(tensor)));
+  }
+}
+
+namespace {
+struct SimplifyPass : tospirv::impl::SimplifyPassBase<SimplifyPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    dropUnitDims(function);
+    resolveDims(function);
+    // Upstream's patterns state sizes with affine ops.
+    RewritePatternSet patterns(&getContext());
+    populateAffineToStdConversionPatterns(patterns);
+    (void)applyPatternsGreedily(function, std::move(patterns));
+
+    function.walk(expandSplat);
+    function.walk(detachUnreadOutputs);
+    IRRewriter rewriter(function);
+    DominanceInfo dominance;
+    eliminateCommonSubExpressions(rewriter, dominance, function);
+    eraseDeadOps(function);
+  }
+};
+} // namespace

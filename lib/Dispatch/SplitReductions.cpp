@@ -1,0 +1,352 @@
+//===- SplitReductions.cpp - Cut long reductions into stages --------------===//
+
+#include "Dispatch/Passes.h"
+
+#include "Dialect/Reductions.h"
+#include "Dispatch/HostUtils.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_SPLITREDUCTIONSPASS
+#include "Dispatch/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// A reduction up to this long is not worth a second kernel.
+static constexpr int64_t longReduction = 8192;
+
+/// Returns how many results it takes to keep the device busy.
+static int64_t getWantedResults(const TargetDescription &target) {
+  return target.deviceKind == DeviceKind::CPU ? 256 : 1024;
+}
+
+/// Returns the product of the sizes of the loops of one kind, if static.
+static std::optional<int64_t> countIterations(linalg::GenericOp op,
+                                              utils::IteratorType kind) {
+  uint64_t count = 1;
+  for (auto [size, iterator] :
+       llvm::zip(op.getStaticLoopRanges(), op.getIteratorTypesArray())) {
+    if (iterator != kind)
+      continue;
+    if (ShapedType::isDynamic(size))
+      return std::nullopt;
+    count = llvm::SaturatingMultiply<uint64_t>(count, size);
+  }
+  return std::min<uint64_t>(count, INT64_MAX);
+}
+
+/// Returns the dimension of `input` that `loop` indexes, if any.
+static std::optional<unsigned> findDim(linalg::GenericOp op, OpOperand *input,
+                                       unsigned loop) {
+  return op.getMatchingIndexingMap(input).getResultPosition(
+      getAffineDimExpr(loop, op.getContext()));
+}
+
+/// Whether `loop` indexes at most one dimension of each input, and alone.
+static bool isSplittable(linalg::GenericOp op, unsigned loop) {
+  return llvm::all_of(op.getDpsInputOperands(), [&](OpOperand *input) {
+    ArrayRef<AffineExpr> exprs = op.getMatchingIndexingMap(input).getResults();
+    return llvm::count_if(exprs, [&](AffineExpr expr) {
+             return expr.isFunctionOfDim(loop);
+           }) == (findDim(op, input, loop) ? 1 : 0);
+  });
+}
+
+/// Adds `offset` to each `linalg.index` of `loop`.
+static void offsetLoopIndex(linalg::GenericOp op, unsigned loop, Value offset) {
+  op.walk([&](linalg::IndexOp index) {
+    if (index.getDim() != loop)
+      return;
+    OpBuilder builder(index->getBlock(), ++index->getIterator());
+    auto sum = arith::AddIOp::create(builder, index.getLoc(), index, offset);
+    index.getResult().replaceAllUsesExcept(sum, sum);
+  });
+}
+
+namespace {
+/// Restates a reduction as `parts` partial results, each over a stretch of
+/// `loop`, and a reduction of those.
+class Splitter {
+public:
+  Splitter(linalg::GenericOp op, ArrayRef<Combiner> combiners, unsigned loop,
+           int64_t parts)
+      : op(op), combiners(combiners), loop(loop), parts(parts), builder(op),
+        loc(op.getLoc()), math(builder, loc),
+        size(shapes.getLoopSizes(op)[loop]),
+        stretch(math.ceilDiv(size, math.constant(parts))),
+        padding(math.sub(math.mul(stretch, math.constant(parts)), size)) {}
+
+  /// Returns the reduction that gives the partial results.
+  linalg::GenericOp run();
+
+private:
+  Value splitInput(Value input, unsigned dim);
+  Value buildIdentities(Value init, const Combiner &combiner);
+  void buildPartialBody(OpBuilder &body, ValueRange arguments);
+  Value combineParts(Value partial, Value init, const Combiner &combiner);
+
+  linalg::GenericOp op;
+  ArrayRef<Combiner> combiners;
+  unsigned loop;
+  int64_t parts;
+  OpBuilder builder;
+  Location loc;
+  IndexArithmetic math;
+  ShapeResolver shapes;
+  Value size, stretch, padding;
+};
+} // namespace
+
+static RankedTensorType getTensorType(ValueRange sizes, Value like) {
+  return RankedTensorType::get(
+      llvm::map_to_vector(sizes,
+                          [](Value size) {
+                            return getConstantIntValue(size).value_or(
+                                ShapedType::kDynamic);
+                          }),
+      getElementTypeOrSelf(like));
+}
+
+Value Splitter::splitInput(Value input, unsigned dim) {
+  SmallVector<Value> sizes(shapes.getSizes(input));
+  if (!isZeroInteger(padding)) {
+    SmallVector<OpFoldResult> low(sizes.size(), builder.getIndexAttr(0));
+    SmallVector<OpFoldResult> high = low;
+    high[dim] = getAsOpFoldResult(padding);
+    auto pad = tensor::PadOp::create(builder, loc, Type(), input, low, high);
+    OpBuilder body(op.getContext());
+    body.createBlock(&pad.getRegion(), {},
+                     SmallVector<Type>(sizes.size(), builder.getIndexType()),
+                     SmallVector<Location>(sizes.size(), loc));
+    tensor::YieldOp::create(body, loc,
+                            buildZero(body, loc, getElementTypeOrSelf(input)));
+    input = pad;
+  }
+  sizes[dim] = stretch;
+  sizes.insert(sizes.begin() + dim, math.constant(parts));
+  return ReshapeOp::create(builder, loc, getTensorType(sizes, input), input,
+                           sizes);
+}
+
+Value Splitter::buildIdentities(Value init, const Combiner &combiner) {
+  SmallVector<Value> sizes = {math.constant(parts)};
+  llvm::append_range(sizes, shapes.getSizes(init));
+  Value empty = buildEmpty(builder, loc, getTensorType(sizes, init), sizes);
+  return buildMap(builder, loc, {}, empty,
+                  [&](OpBuilder &body, ValueRange) {
+                    return combiner.buildIdentity(body, loc);
+                  })
+      .getResult(0);
+}
+
+void Splitter::buildPartialBody(OpBuilder &body, ValueRange arguments) {
+  IndexArithmetic inner(body, loc);
+  Value index =
+      inner.linearize(linalg::IndexOp::create(body, loc, loop + 1),
+                      Value(linalg::IndexOp::create(body, loc, 0)), stretch);
+  // The padding must not even be computed with: it could divide by zero.
+  ValueRange accumulators = arguments.take_back(combiners.size());
+  auto buildTerms = [&](OpBuilder &terms, Location) {
+    IRMapping mapping;
+    mapping.map(op.getBody()->getArguments(), arguments);
+    for (auto [accumulator, combiner] :
+         llvm::zip(op.getRegionOutputArgs(), combiners))
+      mapping.map(accumulator, combiner.buildIdentity(terms, loc));
+    for (Operation &source : op.getBody()->without_terminator()) {
+      terms.clone(source, mapping)->walk([&](linalg::IndexOp own) {
+        if (own.getDim() == loop)
+          own.replaceAllUsesWith(index);
+        own.setDim(own.getDim() + 1);
+      });
+    }
+    SmallVector<Value> results;
+    for (Value yielded : op.getBody()->getTerminator()->getOperands()) {
+      Operation *combine = mapping.lookup(yielded).getDefiningOp();
+      bool isLeft =
+          isa<BlockArgument>(yielded.getDefiningOp()->getOperand(0)) &&
+          llvm::is_contained(op.getRegionOutputArgs(),
+                             yielded.getDefiningOp()->getOperand(0));
+      results.push_back(combine->getOperand(isLeft ? 1 : 0));
+    }
+    return results;
+  };
+
+  SmallVector<Value> terms;
+  if (isZeroInteger(padding)) {
+    terms = buildTerms(body, loc);
+  } else {
+    Value inside = arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ult,
+                                         index, size);
+    auto guard = scf::IfOp::create(body, loc, accumulators.getTypes(), inside,
+                                   /*withElseRegion=*/true);
+    OpBuilder then = guard.getThenBodyBuilder();
+    scf::YieldOp::create(then, loc, buildTerms(then, loc));
+    OpBuilder otherwise = guard.getElseBodyBuilder();
+    scf::YieldOp::create(otherwise, loc,
+                         llvm::map_to_vector(combiners, [&](Combiner combiner) {
+                           return combiner.buildIdentity(otherwise, loc);
+                         }));
+    terms = guard.getResults();
+  }
+  for (auto [term, accumulator, combiner] :
+       llvm::zip(terms, accumulators, combiners))
+    term = combiner.build(body, loc, accumulator, term);
+  linalg::YieldOp::create(body, loc, terms);
+}
+
+Value Splitter::combineParts(Value partial, Value init,
+                             const Combiner &combiner) {
+  int64_t rank = cast<ShapedType>(partial.getType()).getRank();
+  AffineMap all = builder.getMultiDimIdentityMap(rank);
+  SmallVector<utils::IteratorType> iterators(rank,
+                                             utils::IteratorType::parallel);
+  iterators.front() = utils::IteratorType::reduction;
+  return linalg::GenericOp::create(
+             builder, loc, init.getType(), partial, init,
+             {all, all.dropResult(0)}, iterators,
+             [&](OpBuilder &body, Location, ValueRange arguments) {
+               linalg::YieldOp::create(
+                   body, loc,
+                   combiner.build(body, loc, arguments[1], arguments[0]));
+             })
+      .getResult(0);
+}
+
+linalg::GenericOp Splitter::run() {
+  // The new loop over parts comes first.
+  AffineExpr part = builder.getAffineDimExpr(0);
+  SmallVector<Value> inputs, inits;
+  SmallVector<AffineMap> maps;
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    AffineMap map = op.getMatchingIndexingMap(input).shiftDims(1);
+    std::optional<unsigned> dim = findDim(op, input, loop);
+    inputs.push_back(dim ? splitInput(input->get(), *dim) : input->get());
+    maps.push_back(dim ? map.insertResult(part, *dim) : map);
+  }
+  for (auto [init, combiner] : llvm::zip(op.getDpsInitsMutable(), combiners)) {
+    inits.push_back(buildIdentities(init.get(), combiner));
+    maps.push_back(
+        op.getMatchingIndexingMap(&init).shiftDims(1).insertResult(part, 0));
+  }
+  SmallVector<utils::IteratorType> iterators = {utils::IteratorType::parallel};
+  llvm::append_range(iterators, op.getIteratorTypesArray());
+  auto partial = linalg::GenericOp::create(
+      builder, loc, ValueRange(inits).getTypes(), inputs, inits, maps,
+      iterators, [&](OpBuilder &body, Location, ValueRange arguments) {
+        buildPartialBody(body, arguments);
+      });
+
+  for (auto [result, part, init, combiner] : llvm::zip(
+           op.getResults(), partial.getResults(), op.getDpsInits(), combiners))
+    result.replaceAllUsesWith(combineParts(part, init, combiner));
+  op.erase();
+  return partial;
+}
+
+/// Splits `op` while it has too few results for the length of its reduction.
+static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
+                                             const TargetDescription &target) {
+  auto combiners = Combiner::match(op);
+  auto results = countIterations(op, utils::IteratorType::parallel);
+  auto length = countIterations(op, utils::IteratorType::reduction);
+  if (!combiners || !results || *results == 0 ||
+      op->hasAttr(StrategyAttr::attrName) ||
+      (length && *length <= longReduction))
+    return op;
+  int64_t parts =
+      llvm::bit_floor<uint64_t>(getWantedResults(target) / *results);
+
+  // An outer loop leaves each part the longest contiguous stretches.
+  SmallVector<unsigned> loops;
+  op.getReductionDims(loops);
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  for (unsigned loop : loops) {
+    int64_t size = sizes[loop];
+    if (parts < 4 || size == 1 || !isSplittable(op, loop))
+      continue;
+    if (ShapedType::isStatic(size))
+      parts = std::min(parts, size);
+    op = Splitter(op, *combiners, loop, parts).run();
+    return length ? splitForParallelism(op, target) : op;
+  }
+  return op;
+}
+
+/// Has the host run the first reduction loop of `op` in pieces, if one
+/// invocation might pass `limit`. This keeps the order of the iterations.
+static void splitForLoopLimit(linalg::GenericOp op, int64_t limit) {
+  // Half of the limit is left for the ends of inner loops.
+  int64_t budget = limit / 2;
+  auto length = countIterations(op, utils::IteratorType::reduction);
+  if (limit == 0 || !length || *length <= budget)
+    return;
+  SmallVector<unsigned> loops;
+  op.getReductionDims(loops);
+  llvm::erase_if(loops, [&](unsigned loop) {
+    return op.getStaticLoopRanges()[loop] == 1;
+  });
+  if (loops.empty() || !isSplittable(op, loops.front()))
+    return;
+  unsigned loop = loops.front();
+  int64_t size = op.getStaticLoopRanges()[loop];
+  int64_t piece = std::max<int64_t>(1, budget / (*length / size));
+
+  // Pieces of static size keep the tuned strategies, so the rest comes apart.
+  IRRewriter rewriter(op);
+  Location loc = op.getLoc();
+  SmallVector<linalg::GenericOp> pieces;
+  auto buildPiece = [&](OpBuilder &builder, Value start, int64_t count,
+                        ValueRange inits) -> ValueRange {
+    SmallVector<Value> operands;
+    for (OpOperand *input : op.getDpsInputOperands()) {
+      operands.push_back(input->get());
+      std::optional<unsigned> dim = findDim(op, input, loop);
+      if (!dim)
+        continue;
+      SmallVector<OpFoldResult> sizes =
+          getAsOpFoldResult(ShapeResolver().getSizes(input->get()));
+      SmallVector<OpFoldResult> offsets(sizes.size(), builder.getIndexAttr(0));
+      SmallVector<OpFoldResult> strides(sizes.size(), builder.getIndexAttr(1));
+      offsets[*dim] = getAsOpFoldResult(start);
+      sizes[*dim] = builder.getIndexAttr(count);
+      operands.back() = tensor::ExtractSliceOp::create(
+          builder, loc, input->get(), offsets, sizes, strides);
+    }
+    llvm::append_range(operands, inits);
+    pieces.push_back(clone(builder, op, op.getResultTypes(), operands));
+    offsetLoopIndex(pieces.back(), loop, start);
+    return pieces.back().getResults();
+  };
+  IndexArithmetic math(rewriter, loc);
+  Value end = math.constant(size - size % piece);
+  ValueRange results =
+      scf::ForOp::create(
+          rewriter, loc, math.constant(0), end, math.constant(piece),
+          op.getDpsInits(),
+          [&](OpBuilder &body, Location, Value start, ValueRange inits) {
+            scf::YieldOp::create(body, loc,
+                                 buildPiece(body, start, piece, inits));
+          })
+          .getResults();
+  if (size % piece != 0)
+    results = buildPiece(rewriter, end, size % piece, results);
+  rewriter.replaceOp(op, results);
+  for (linalg::GenericOp next : pieces)
+    splitForLoopLimit(next, limit);
+}
+
+namespace {
+struct SplitReductionsPass
+    : tospirv::impl::SplitReductionsPassBase<SplitReductionsPass> {
+  void runOnOperation() override {
+    TargetDescription target = getTarget(getOperation());
+    for (Operation *op : getHostOps(getOperation()))
+      if (isReduction(op))
+        splitForLoopLimit(
+            splitForParallelism(cast<linalg::GenericOp>(op), target),
+            target.quirks.maxLoopIterations);
+    eraseDeadOps(getOperation());
+  }
+};
+} // namespace

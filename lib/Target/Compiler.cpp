@@ -1,0 +1,152 @@
+//===- Compiler.cpp - Linalg programs to bundles --------------------------===//
+
+#include "ConvertToSPIRV/Compiler.h"
+
+#include "ConvertToSPIRV/AllExtensions.h"
+#include "Target/Passes.h"
+#include "Target/Schedule.h"
+#include "Target/TargetBackend.h"
+#include "mlir/IR/Threading.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+void tospirv::registerCompilerDialects(DialectRegistry &registry) {
+  // An op that cannot be compiled gets a better error if it can be parsed.
+  registerAllDialects(registry);
+  mlir::registerAllExtensions(registry);
+  tospirv::registerAllExtensions(registry);
+  registry.insert<ToSPIRVDialect>();
+}
+
+/// Fills in what the ABI pass has recorded on `kernel`.
+static void describeABI(KernelOp kernel, bundle::Kernel &entry) {
+  entry.name = kernel.getSymName();
+  llvm::copy(*kernel.getWorkgroupSize(), entry.workgroupSize.begin());
+  entry.workgroupMemory = kernel.getWorkgroupMemory();
+  entry.subgroupSize = kernel.getSubgroupSize();
+  for (auto attr : kernel.getBindingsAttr().getAsRange<BindingAttr>()) {
+    bundle::Binding &binding = entry.bindings.emplace_back();
+    if (!attr.getWrite())
+      binding.access = bundle::Access::Read;
+    else if (!attr.getRead())
+      binding.access = bundle::Access::Write;
+    binding.offset = attr.getOffset();
+    if (attr.getSize() != 0)
+      binding.size = attr.getSize();
+  }
+  for (Type type : kernel.getPushConstantsAttr().getAsValueRange<TypeAttr>())
+    entry.pushConstants.push_back(type.isIndex() ? bundle::PushConstant::Index
+                                                 : bundle::PushConstant::I32);
+  if (ArrayAttr messages = kernel.getAssertionsAttr())
+    for (StringRef message : messages.getAsValueRange<StringAttr>())
+      entry.assertions.emplace_back(message);
+}
+
+namespace {
+/// Collects the compiled variants of a program.
+class BundleBuilder {
+public:
+  LogicalResult addVariant(ModuleOp module);
+  LogicalResult write(StringRef directory, Location loc);
+
+private:
+  bundle::Manifest manifest;
+  ConstantPool constants;
+  std::vector<std::pair<std::string, std::vector<std::byte>>> binaries;
+};
+} // namespace
+
+LogicalResult BundleBuilder::addVariant(ModuleOp module) {
+  bundle::Variant &variant = manifest.variants.emplace_back();
+  variant.target = getTarget(module);
+  const TargetBackend *backend =
+      lookupTargetBackend(variant.target, module.getLoc());
+  if (!backend)
+    return failure();
+
+  auto kernels = llvm::to_vector(module.getOps<KernelOp>());
+  size_t first = binaries.size();
+  binaries.resize(first + kernels.size());
+  variant.kernels.resize(kernels.size());
+  if (failed(failableParallelForEachN(
+          module.getContext(), 0, kernels.size(), [&](size_t number) {
+            bundle::Kernel &entry = variant.kernels[number];
+            describeABI(kernels[number], entry);
+            // A symbol may be any text, so it stays out of file names.
+            entry.file = "kernel_" + std::to_string(first + number);
+            auto binary = backend->serialize(kernels[number], entry);
+            if (succeeded(binary))
+              binaries[first + number] = {entry.file, std::move(*binary)};
+            return LogicalResult(binary);
+          })))
+    return failure();
+
+  llvm::StringMap<uint32_t> numbers;
+  for (auto [number, kernel] : llvm::enumerate(kernels))
+    numbers[kernel.getSymName()] = number;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    if (!function.isPublic())
+      continue;
+    FailureOr<bundle::Function> entry =
+        exportFunction(function, numbers, constants);
+    if (failed(entry))
+      return failure();
+    variant.functions.push_back(std::move(*entry));
+  }
+  return success();
+}
+
+LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
+  std::vector<bundle::File> files = constants.getFiles();
+  for (const bundle::File &file : files)
+    manifest.constants.push_back({file.name, file.bytes.size()});
+  for (const auto &[name, bytes] : binaries)
+    files.push_back({name, bytes});
+  if (Result<> written = bundle::writeBundle(directory.str(), manifest, files);
+      !written)
+    return emitError(loc, written.error());
+  return success();
+}
+
+LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
+                               const CompileOptions &options) {
+  MLIRContext *context = program.getContext();
+  context->loadDialect<ToSPIRVDialect>();
+  Location nowhere = UnknownLoc::get(context);
+
+  // Strategies add kernels and memory, so each target has a copy of the
+  // program. As siblings, the copies are compiled in parallel.
+  OwningOpRef<ModuleOp> variants = ModuleOp::create(program.getLoc());
+  SmallVector<std::string> names = options.targets;
+  if (names.empty())
+    names.push_back(TargetDescription().name);
+  for (const std::string &name : names) {
+    Result<TargetDescription> target = lookupTarget(name);
+    if (!target)
+      return emitError(nowhere, target.error());
+    if (!lookupTargetBackend(*target, nowhere))
+      return failure();
+    ModuleOp copy = program.clone();
+    copy.removeSymNameAttr();
+    setTarget(copy, *target);
+    variants->push_back(copy);
+  }
+
+  auto pm = PassManager::on<ModuleOp>(context);
+  // Serialization validates.
+  buildCompilationPipeline(pm.nest<ModuleOp>(), options.genericStrategy,
+                           /*validate=*/false);
+  if ((options.configurePassManager &&
+       failed(options.configurePassManager(pm))) ||
+      failed(pm.run(*variants)))
+    return failure();
+
+  BundleBuilder bundle;
+  for (auto variant : variants->getOps<ModuleOp>())
+    if (failed(bundle.addVariant(variant)))
+      return failure();
+  return bundle.write(directory, nowhere);
+}

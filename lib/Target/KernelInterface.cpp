@@ -1,0 +1,412 @@
+//===- KernelInterface.cpp - A kernel's arguments as resources ------------===//
+
+#include "Target/KernelInterface.h"
+
+#include "Dialect/Shapes.h"
+#include "Finish/Finish.h"
+#include "Target/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Buffer = KernelInterface::Buffer;
+using Word = KernelInterface::Word;
+
+//===----------------------------------------------------------------------===//
+// Planning
+//===----------------------------------------------------------------------===//
+
+static void findAccess(Value memref, Buffer &buffer) {
+  for (Operation *user : memref.getUsers()) {
+    if (isa<ViewOp>(user) || isMemRefView(user)) {
+      findAccess(user->getResult(0), buffer);
+      continue;
+    }
+    // Any other op may pass the memref on.
+    buffer.read |= !isa<memref::StoreOp>(user);
+    buffer.write |= !hasSingleEffect<MemoryEffects::Read>(user, memref);
+  }
+}
+
+/// Returns the operands by which `op` names one element of a flat memref.
+static std::pair<OpOperand *, OpOperand *> getElementOperands(Operation *op) {
+  using Operands = std::pair<OpOperand *, OpOperand *>;
+  return TypeSwitch<Operation *, Operands>(op)
+      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
+            memref::GenericAtomicRMWOp>([](auto access) {
+        return Operands(&access.getMemrefMutable(),
+                        &access.getIndicesMutable()[0]);
+      })
+      .Default(Operands());
+}
+
+/// Whether every access to `memref` can be sent somewhere else.
+static bool isRedirectable(Value memref) {
+  return llvm::all_of(memref.getUsers(), [](Operation *user) {
+    return isa<ViewOp>(user) || getElementOperands(user).first;
+  });
+}
+
+static int64_t getPieceBytes(const TargetLimits &limits) {
+  return llvm::bit_floor(limits.storageBufferRange);
+}
+
+static std::optional<int64_t> getStaticBytes(Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  if (!type.hasStaticShape())
+    return std::nullopt;
+  return type.getNumElements() * getStorageSize(type.getElementType());
+}
+
+static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
+                                                const TargetLimits &limits,
+                                                bool keepsArguments) {
+  KernelInterface interface;
+  for (unsigned number : llvm::seq(function.getNumArguments())) {
+    BlockArgument argument = function.getArgument(number);
+    Type type = argument.getType();
+    if (argument.use_empty() && !keepsArguments)
+      continue;
+    if (isa<MemRefType>(type)) {
+      Buffer &buffer = interface.buffers.emplace_back(Buffer{number});
+      findAccess(argument, buffer);
+      int64_t bytes = keepsArguments ? 0 : getStaticBytes(argument).value_or(0);
+      if (bytes > limits.storageBufferRange && isRedirectable(argument))
+        buffer.pieces = llvm::divideCeilSigned(bytes, getPieceBytes(limits));
+      continue;
+    }
+    if (!isa<IndexType, IntegerType, FloatType>(type) || !isStorable(type))
+      return emitError(argument.getLoc())
+             << "a kernel takes memrefs, integers and floats, not " << type;
+    interface.words.push_back({number, Word::Kind::Low});
+    if (getStorageSize(type) > 4)
+      interface.words.push_back({number, Word::Kind::High});
+  }
+  return interface;
+}
+
+/// Moves buffers to the shared binding, cheapest to copy first, until the
+/// kernel is within the target's limits.
+static LogicalResult fitLimits(KernelInterface &interface,
+                               gpu::GPUFuncOp function, bool hasStatus,
+                               const TargetLimits &limits,
+                               bool keepsArguments) {
+  auto getCost = [&](const Buffer &buffer) {
+    Value memref = function.getArgument(buffer.argument);
+    if (keepsArguments || buffer.pieces > 1 || !isRedirectable(memref))
+      return INT64_MAX;
+    return getStaticBytes(memref).value_or(limits.storageBufferRange) *
+           (buffer.write ? 2 : 1);
+  };
+  while (true) {
+    interface.numPushed =
+        std::min<size_t>(interface.words.size(), limits.pushConstantBytes / 4);
+    int64_t needed = llvm::count(
+        std::array{!interface.sharedBuffers.empty(),
+                   interface.numPushed < interface.words.size(), hasStatus},
+        true);
+    for (const Buffer &buffer : interface.buffers)
+      needed += buffer.pieces;
+    if (needed <= limits.storageBuffers)
+      return success();
+
+    Buffer *cheapest = llvm::min_element(
+        interface.buffers, [&](const Buffer &lhs, const Buffer &rhs) {
+          return getCost(lhs) < getCost(rhs);
+        });
+    if (getCost(*cheapest) == INT64_MAX)
+      return emitError(function.getLoc())
+             << "the kernel needs " << needed
+             << " storage buffers, but the target has " << limits.storageBuffers
+             << "; compile for the device, whose target `tospirv-run "
+                "--dump-target` prints";
+    interface.sharedBuffers.push_back(*cheapest);
+    interface.words.push_back({cheapest->argument, Word::Kind::Offset});
+    interface.buffers.erase(cheapest);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Rewriting
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// Adds the new arguments of a kernel after the old ones, which it removes
+/// last.
+class InterfaceBuilder {
+public:
+  InterfaceBuilder(gpu::GPUFuncOp function, const TargetLimits &limits)
+      : function(function), limits(limits), loc(function.getLoc()),
+        builder(OpBuilder::atBlockBegin(&function.front())), math(builder, loc),
+        numOld(function.getNumArguments()) {}
+
+  void build(KernelOp kernel, const KernelInterface &interface,
+             ArrayRef<cf::AssertOp> assertions);
+
+private:
+  Value addArgument(Type type, ArrayRef<NamedAttribute> attributes);
+  Value addView(size_t binding, Type type, bool isReadOnly);
+  size_t addBinding(bool read, bool write, int64_t offset = 0,
+                    int64_t size = 0);
+  void bindBuffer(const Buffer &buffer);
+  void bindShared(const Buffer &buffer, size_t binding, bool isReadOnly,
+                  Value byteOffset);
+  SmallVector<Value> bindWords(const KernelInterface &interface);
+  void joinWords(Value argument, Value low, Value high);
+  ArrayAttr bindStatus(ArrayRef<cf::AssertOp> assertions);
+
+  gpu::GPUFuncOp function;
+  const TargetLimits &limits;
+  Location loc;
+  OpBuilder builder;
+  IndexArithmetic math;
+  unsigned numOld;
+  SmallVector<Type> types, pushConstants;
+  SmallVector<Attribute> argumentAttributes, bindings;
+};
+} // namespace
+
+Value InterfaceBuilder::addArgument(Type type,
+                                    ArrayRef<NamedAttribute> attributes) {
+  types.push_back(type);
+  argumentAttributes.push_back(builder.getDictionaryAttr(attributes));
+  return function.front().insertArgument(numOld + types.size() - 1, type, loc);
+}
+
+Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly) {
+  SmallVector<NamedAttribute> attributes = {
+      {spirv::getInterfaceVarABIAttrName(),
+       spirv::getInterfaceVarABIAttr(0, binding, std::nullopt,
+                                     builder.getContext())}};
+  if (isReadOnly)
+    attributes.emplace_back(kReadOnlyAttrName, builder.getUnitAttr());
+  return addArgument(type, attributes);
+}
+
+size_t InterfaceBuilder::addBinding(bool read, bool write, int64_t offset,
+                                    int64_t size) {
+  bindings.push_back(builder.getAttr<BindingAttr>(read, write, offset, size));
+  return bindings.size() - 1;
+}
+
+/// Returns `argument` and its views, as far as they are accessed.
+static SmallVector<Value> getViews(Value argument) {
+  SmallVector<Value> views;
+  for (Operation *user : argument.getUsers())
+    if (isa<ViewOp>(user) && !user->use_empty())
+      views.push_back(user->getResult(0));
+  if (!llvm::all_of(argument.getUsers(), llvm::IsaPred<ViewOp>))
+    views.push_back(argument);
+  return views;
+}
+
+static SmallVector<Operation *> getAccesses(Value view) {
+  return llvm::filter_to_vector(
+      view.getUsers(), [](Operation *user) { return !isa<ViewOp>(user); });
+}
+
+static MemRefType getUnsized(Value view) {
+  return MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(view));
+}
+
+/// Builds `access` on the one of `pieces` that has the element at `position`.
+static ValueRange buildPiecewise(OpBuilder &builder, Operation *access,
+                                 ValueRange pieces, int64_t pieceLength,
+                                 Value position) {
+  Location loc = access->getLoc();
+  if (pieces.size() == 1) {
+    Operation *copy = builder.clone(*access);
+    getElementOperands(copy).first->set(pieces.front());
+    getElementOperands(copy).second->set(position);
+    return copy->getResults();
+  }
+  IndexArithmetic math(builder, loc);
+  size_t half = pieces.size() / 2;
+  Value boundary = math.constant(static_cast<int64_t>(half) * pieceLength);
+  Value beyond = math.sub(position, boundary);
+  auto branchTo = [&](ValueRange some, Value within) {
+    return [=](OpBuilder &branch, Location) {
+      scf::YieldOp::create(
+          branch, loc,
+          buildPiecewise(branch, access, some, pieceLength, within));
+    };
+  };
+  return scf::IfOp::create(builder, loc,
+                           arith::CmpIOp::create(builder, loc,
+                                                 arith::CmpIPredicate::ult,
+                                                 position, boundary),
+                           branchTo(pieces.take_front(half), position),
+                           branchTo(pieces.drop_front(half), beyond))
+      .getResults();
+}
+
+void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
+  SmallVector<Value> views = getViews(function.getArgument(buffer.argument));
+  if (buffer.pieces == 1) {
+    size_t binding = addBinding(buffer.read, buffer.write);
+    for (Value view : views)
+      view.replaceUsesWithIf(
+          addView(binding, view.getType(), !buffer.write),
+          [](OpOperand &use) { return !isa<ViewOp>(use.getOwner()); });
+    return;
+  }
+
+  int64_t bytes = getPieceBytes(limits);
+  SmallVector<size_t> numbers;
+  for (int64_t piece : llvm::seq(buffer.pieces))
+    numbers.push_back(
+        addBinding(buffer.read, buffer.write, piece * bytes, bytes));
+  for (Value view : views) {
+    SmallVector<Value> pieces =
+        llvm::map_to_vector(numbers, [&](size_t number) {
+          return addView(number, getUnsized(view), !buffer.write);
+        });
+    for (Operation *access : getAccesses(view)) {
+      IRRewriter rewriter(access);
+      rewriter.replaceOp(
+          access,
+          buildPiecewise(rewriter, access, pieces,
+                         bytes / getStorageSize(getElementTypeOrSelf(view)),
+                         getElementOperands(access).second->get()));
+    }
+  }
+}
+
+void InterfaceBuilder::bindShared(const Buffer &buffer, size_t binding,
+                                  bool isReadOnly, Value byteOffset) {
+  for (Value view : getViews(function.getArgument(buffer.argument))) {
+    Value shared = addView(binding, getUnsized(view), isReadOnly);
+    Value offset = math.div(
+        byteOffset, math.constant(getStorageSize(getElementTypeOrSelf(view))));
+    for (Operation *access : getAccesses(view)) {
+      auto [memref, position] = getElementOperands(access);
+      OpBuilder before(access);
+      memref->set(shared);
+      position->set(IndexArithmetic(before, loc).add(offset, position->get()));
+    }
+  }
+}
+
+SmallVector<Value>
+InterfaceBuilder::bindWords(const KernelInterface &interface) {
+  Type i32 = builder.getI32Type();
+  Value spill;
+  SmallVector<Value> values;
+  for (auto [number, word] : llvm::enumerate(interface.words)) {
+    bool isIndex = word.kind == Word::Kind::Offset ||
+                   function.getArgument(word.argument).getType().isIndex();
+    Type type = isIndex ? builder.getIndexType() : i32;
+    auto position = static_cast<int32_t>(number);
+    if (number < interface.numPushed) {
+      pushConstants.push_back(type);
+      values.push_back(addArgument(
+          type, NamedAttribute(kPushConstantOffsetAttrName,
+                               builder.getI32IntegerAttr(4 * position))));
+      continue;
+    }
+    if (!spill)
+      spill = addView(addBinding(/*read=*/true, /*write=*/false),
+                      MemRefType::get(ShapedType::kDynamic, i32),
+                      /*isReadOnly=*/true);
+    Value loaded = memref::LoadOp::create(
+        builder, loc, spill,
+        math.constant(position - static_cast<int64_t>(interface.numPushed)));
+    values.push_back(
+        getValueOrCreateCastToIndexLike(builder, loc, type, loaded));
+  }
+  return values;
+}
+
+void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
+  Type type = argument.getType();
+  if (type.isIndex())
+    return argument.replaceAllUsesWith(low);
+  Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
+  auto resize = [&](Value word) {
+    return convertScalarToDtype(builder, loc, word, bits,
+                                /*isUnsignedCast=*/true);
+  };
+  Value value = resize(low);
+  if (high) {
+    Value shift = arith::ConstantIntOp::create(builder, loc, bits, 32);
+    value = arith::OrIOp::create(
+        builder, loc, value,
+        arith::ShLIOp::create(builder, loc, resize(high), shift));
+  }
+  argument.replaceAllUsesWith(
+      builder.createOrFold<arith::BitcastOp>(loc, type, value));
+}
+
+ArrayAttr InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
+  Type i32 = builder.getI32Type();
+  Value status =
+      addView(bindings.size(), MemRefType::get(1, i32), /*isReadOnly=*/false);
+  Value zero = math.constant(0);
+  SetVector<Attribute> messages;
+  for (cf::AssertOp assertion : assertions) {
+    messages.insert(assertion.getMsgAttr());
+    int64_t code =
+        llvm::find(messages, assertion.getMsgAttr()) - messages.begin() + 1;
+    IRRewriter rewriter(assertion);
+    Value fails = arith::XOrIOp::create(
+        rewriter, loc, assertion.getArg(),
+        arith::ConstantOp::create(rewriter, loc, rewriter.getBoolAttr(true)));
+    rewriter.setInsertionPoint(
+        scf::IfOp::create(rewriter, loc, fails).thenYield());
+    memref::AtomicRMWOp::create(
+        rewriter, loc, arith::AtomicRMWKind::maxu,
+        arith::ConstantIntOp::create(rewriter, loc, i32, code), status, zero);
+    rewriter.eraseOp(assertion);
+  }
+  return builder.getArrayAttr(messages.getArrayRef());
+}
+
+void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,
+                             ArrayRef<cf::AssertOp> assertions) {
+  // The op that the builder points at may be replaced below.
+  builder.setInsertionPoint(math.constant(0).getDefiningOp());
+  for (const Buffer &buffer : interface.buffers)
+    bindBuffer(buffer);
+  bool writesShared =
+      llvm::any_of(interface.sharedBuffers,
+                   [](const Buffer &buffer) { return buffer.write; });
+  size_t shared = bindings.size();
+  if (!interface.sharedBuffers.empty())
+    addBinding(/*read=*/true, writesShared);
+
+  SmallVector<Value> values = bindWords(interface);
+  const Buffer *nextShared = interface.sharedBuffers.begin();
+  for (auto [number, word] : llvm::enumerate(interface.words)) {
+    Value argument = function.getArgument(word.argument);
+    if (word.kind == Word::Kind::Offset)
+      bindShared(*nextShared++, shared, !writesShared, values[number]);
+    else if (word.kind == Word::Kind::High)
+      joinWords(argument, values[number - 1], values[number]);
+    else if (getStorageSize(argument.getType()) <= 4)
+      joinWords(argument, values[number], /*high=*/nullptr);
+  }
+  if (!assertions.empty())
+    kernel.setAssertionsAttr(bindStatus(assertions));
+  kernel.setBindingsAttr(builder.getArrayAttr(bindings));
+  kernel.setPushConstantsAttr(builder.getTypeArrayAttr(pushConstants));
+
+  function.walk([](ViewOp view) { view.erase(); });
+  function.front().eraseArguments(0, numOld);
+  function.setFunctionType(builder.getFunctionType(types, {}));
+  function.setArgAttrsAttr(builder.getArrayAttr(argumentAttributes));
+}
+
+FailureOr<KernelInterface>
+tospirv::lowerKernelInterface(KernelOp kernel, gpu::GPUFuncOp function,
+                              const TargetLimits &limits, bool keepsArguments) {
+  SmallVector<cf::AssertOp> assertions;
+  function.walk([&](cf::AssertOp op) { assertions.push_back(op); });
+  FailureOr<KernelInterface> interface =
+      listArguments(function, limits, keepsArguments);
+  if (failed(interface) ||
+      failed(fitLimits(*interface, function, !assertions.empty(), limits,
+                       keepsArguments)))
+    return failure();
+  InterfaceBuilder(function, limits).build(kernel, *interface, assertions);
+  return interface;
+}

@@ -1,0 +1,38 @@
+//===- Passes.td - From GPU code to a target's modules -----*- tablegen -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_TARGET_PASSES_TD
+#define CONVERTTOSPIRV_LIB_TARGET_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SetTargetPass : Pass<"tospirv-set-target", "ModuleOp"> {
+  let summary = "Record the target that later passes compile for";
+  let options = [
+    Option<"target", "target", "std::string", [{"vulkan-minimal"}],
+           "A preset or a JSON file">
+  ];
+  let dependentDialects = ["tospirv::ToSPIRVDialect"];
+}
+
+def AssignABIPass : Pass<"tospirv-assign-abi", "ModuleOp"> {
+  let summary = "Turn kernel arguments into bindings and push constants";
+  let description = [{
+    Keeps within the target's limits: integers spill to a buffer, small arrays
+    are copied into one binding, and a large array takes several. Assertions in
+    a kernel set a status word. Each launch gets its workgroup counts.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "spirv::SPIRVDialect"
+  ];
+}
+
+def TranslatePass : Pass<"tospirv-translate", "KernelOp"> {
+  let summary = "Run the pipeline of the target's back end on a kernel";
+  let options = [
+    Option<"validate", "validate", "bool", "true",
+           "Validate the result; off only where serialization follows">
+  ];
+}
+
+#endif // CONVERTTOSPIRV_LIB_TARGET_PASSES_TD

@@ -1,0 +1,69 @@
+//===- Pipeline.cpp - The linalg-to-spirv pipeline ------------------------===//
+
+#include "Target/Passes.h"
+
+#include "Codegen/Passes.h"
+#include "ConvertToSPIRV/Compiler.h"
+#include "Dispatch/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_SETTARGETPASS
+#include "Target/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+struct SetTargetPass : tospirv::impl::SetTargetPassBase<SetTargetPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    Result<TargetDescription> description = lookupTarget(target);
+    if (description)
+      return setTarget(getOperation(), *description);
+    emitError(UnknownLoc::get(&getContext()), description.error());
+    signalPassFailure();
+  }
+};
+
+struct LinalgToSPIRVOptions : PassPipelineOptions<LinalgToSPIRVOptions> {
+  Option<std::string> target{*this, "target",
+                             llvm::cl::desc("A preset or a JSON file"),
+                             llvm::cl::init("vulkan-minimal")};
+};
+} // namespace
+
+void tospirv::buildCompilationPipeline(OpPassManager &pm, bool genericStrategy,
+                                       bool validate) {
+  buildDispatchPipeline(pm);
+
+  OpPassManager &kernels = pm.nest<KernelOp>();
+  kernels.addPass(createSelectStrategyPass({genericStrategy}));
+  kernels.addPass(createGenerateCodePass());
+  kernels.addPass(createExtractKernelPass());
+
+  // Only generated code shows which arguments a kernel needs.
+  pm.addPass(createAssignABIPass());
+
+  // Adjacent, so that threads take kernels and functions from one queue. Each
+  // launch has brought its own copy of the arithmetic on sizes.
+  pm.addNestedPass<KernelOp>(createTranslatePass({validate}));
+  pm.addNestedPass<func::FuncOp>(createCSEPass());
+}
+
+void tospirv::registerCompilerPasses() {
+  registerDispatchPasses();
+  registerCodegenPasses();
+  registerTargetPasses();
+  static PassPipelineRegistration<LinalgToSPIRVOptions> pipeline(
+      "linalg-to-spirv",
+      "Compile a program to a host schedule and validated SPIR-V modules",
+      [](OpPassManager &pm, const LinalgToSPIRVOptions &options) {
+        pm.addPass(createSetTargetPass({options.target}));
+        buildCompilationPipeline(pm, /*genericStrategy=*/false,
+                                 /*validate=*/true);
+      });
+}

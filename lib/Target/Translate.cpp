@@ -1,0 +1,99 @@
+//===- Translate.cpp - Run a back end on a kernel -------------------------===//
+
+#include "Target/Passes.h"
+
+#include "Target/TargetBackend.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_TRANSLATEPASS
+#include "Target/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+static spirv::TargetEnvAttr getTargetEnv(MLIRContext *context,
+                                         const TargetDescription &target) {
+  // No op can need what MLIR has no name for.
+  SmallVector<spirv::Capability> capabilities;
+  for (const std::string &name : target.capabilities)
+    if (std::optional<spirv::Capability> known =
+            spirv::symbolizeCapability(name))
+      capabilities.push_back(*known);
+  SmallVector<spirv::Extension> extensions;
+  for (const std::string &name : target.extensions)
+    if (std::optional<spirv::Extension> known = spirv::symbolizeExtension(name))
+      extensions.push_back(*known);
+  auto version = static_cast<spirv::Version>(std::min(
+      target.spirvVersion.minorNumber, spirv::getMaxEnumValForVersion()));
+
+  const TargetLimits &limits = target.limits;
+  std::optional<int> fixedSize;
+  if (target.subgroupSize)
+    fixedSize = target.subgroupSize;
+  auto resources = spirv::ResourceLimitsAttr::get(
+      context, static_cast<int>(limits.workgroupMemory),
+      static_cast<int>(limits.workgroupInvocations),
+      Builder(context).getI32ArrayAttr(
+          llvm::to_vector_of<int32_t>(limits.workgroupSize)),
+      fixedSize.value_or(
+          spirv::getDefaultResourceLimits(context).getSubgroupSize()),
+      fixedSize, fixedSize, ArrayAttr(), ArrayAttr());
+  return spirv::TargetEnvAttr::get(
+      spirv::VerCapExtAttr::get(version, capabilities, extensions, context),
+      resources, spirv::ClientAPI::Vulkan);
+}
+
+namespace {
+/// Holds every back end's pipeline, so that the pass manager knows the dialects
+/// that they create, and its instrumentation reaches their passes.
+class TranslatePass : public tospirv::impl::TranslatePassBase<TranslatePass> {
+public:
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    for (const auto &[backend, pipeline] : buildPipelines())
+      pipeline.getDependentDialects(registry);
+  }
+
+  LogicalResult initialize(MLIRContext *context) override {
+    pipelines = buildPipelines();
+    return success();
+  }
+
+  void runOnOperation() override {
+    KernelOp kernel = getOperation();
+    TargetDescription target = getTarget(kernel);
+    const TargetBackend *backend = lookupTargetBackend(target, kernel.getLoc());
+    if (!backend)
+      return signalPassFailure();
+    auto sources = llvm::to_vector(kernel.getOps<gpu::GPUModuleOp>());
+    for (gpu::GPUModuleOp source : sources) {
+      source.removeTargetsAttr();
+      source->setAttr(spirv::getTargetEnvAttrName(),
+                      getTargetEnv(&getContext(), target));
+    }
+    if (failed(runPipeline(pipelines.at(backend), kernel)))
+      return signalPassFailure();
+    for (gpu::GPUModuleOp source : sources)
+      source.erase();
+  }
+
+private:
+  using Pipelines = std::map<const TargetBackend *, OpPassManager>;
+
+  Pipelines buildPipelines() const {
+    Pipelines result;
+    for (const TargetBackend *backend : getTargetBackends())
+      backend->buildTranslationPipeline(
+          result.try_emplace(backend, KernelOp::getOperationName())
+              .first->second,
+          validate);
+    return result;
+  }
+
+  Pipelines pipelines;
+};
+} // namespace

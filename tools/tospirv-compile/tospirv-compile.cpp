@@ -1,0 +1,102 @@
+//===- tospirv-compile.cpp - Programs to bundles --------------------------===//
+
+#include "ConvertToSPIRV/Compiler.h"
+#include "mlir/IR/AsmState.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/FileUtilities.h"
+#include "mlir/Support/Timing.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"Compiler options"};
+  cl::opt<std::string> input{cl::Positional, cl::Required,
+                             cl::desc("<MLIR text or bytecode, or ->"),
+                             cl::cat(category)};
+  cl::opt<std::string> output{"o", cl::Required, cl::value_desc("directory"),
+                              cl::desc("Where to write the bundle"),
+                              cl::cat(category)};
+  cl::list<std::string> targets{
+      "target", cl::value_desc("preset or file.json"),
+      cl::desc("A target to compile for (default: vulkan-minimal); may be "
+               "repeated, best first"),
+      cl::cat(category)};
+  cl::opt<bool> genericStrategy{
+      "generic-strategy", cl::desc("Skip the tuned strategies, for comparison"),
+      cl::cat(category)};
+  cl::list<std::string> plugins{
+      "load-dialect-plugin", cl::value_desc("library"),
+      cl::desc("Load dialects that the program uses"), cl::cat(category)};
+};
+} // namespace
+
+static LogicalResult reportError(const Twine &message) {
+  llvm::WithColor::error() << message << '\n';
+  return failure();
+}
+
+static LogicalResult run(const Flags &flags) {
+  DialectRegistry registry;
+  tospirv::registerCompilerDialects(registry);
+  for (const std::string &path : flags.plugins) {
+    llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
+    if (!plugin)
+      return reportError(llvm::toString(plugin.takeError()));
+    plugin->registerDialectRegistryCallbacks(registry);
+  }
+
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> file =
+      openInputFile(flags.input, &problem);
+  if (!file)
+    return reportError(problem);
+  StringRef text = file->getBuffer();
+  text.consume_front("\xEF\xBB\xBF"); // The byte-order mark.
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBuffer(text, file->getBufferIdentifier()), {});
+
+  MLIRContext context(registry);
+  // An op in a note could be a whole kernel, or a model's weights.
+  context.printOpOnDiagnostic(false);
+  SourceMgrDiagnosticHandler diagnostics(*sources, &context);
+  OwningOpRef<ModuleOp> program = parseSourceFile<ModuleOp>(sources, &context);
+  if (!program)
+    return failure();
+
+  tospirv::CompileOptions options;
+  options.targets.assign(flags.targets.begin(), flags.targets.end());
+  options.genericStrategy = flags.genericStrategy;
+  options.configurePassManager = [](PassManager &pm) {
+    applyDefaultTimingPassManagerCLOptions(pm);
+    return applyPassManagerCLOptions(pm);
+  };
+  return tospirv::compile(*program, flags.output, options);
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Flags flags;
+  // Flags such as --mlir-print-ir-after name passes.
+  tospirv::registerCompilerPasses();
+  registerAsmPrinterCLOptions();
+  registerDefaultTimingManagerCLOptions();
+  registerMLIRContextCLOptions();
+  registerPassManagerCLOptions();
+  cl::HideUnrelatedOptions(flags.category);
+  cl::SetVersionPrinter(
+      [](raw_ostream &os) { os << "tospirv-compile " TOSPIRV_VERSION "\n"; });
+  cl::ParseCommandLineOptions(
+      argc, argv,
+      "Compiles a program to a bundle of SPIR-V kernels.\n\n  MLIR's "
+      "--mlir-timing and --mlir-print-ir-* flags work too.\n");
+  return failed(run(flags)) ? 1 : 0;
+}
