@@ -77,7 +77,8 @@ Device::Device(PhysicalDevice physical, VkDevice device, uint32_t queueFamily,
 }
 
 void Device::initialize() {
-  commandPool = get().createCommandPool({{}, queueFamily});
+  commandPool = get().createCommandPool(
+      {vk::CommandPoolCreateFlagBits::eResetCommandBuffer, queueFamily});
   fence = get().createFence({});
   cache = get().createPipelineCache({});
   memory = physical.handle.getMemoryProperties();
@@ -98,9 +99,19 @@ uint64_t Device::getTimestampMask() const {
   return bits == 0 ? 0 : UINT64_MAX >> (64 - bits);
 }
 
-vk::raii::CommandBuffer Device::createCommandBuffer() {
-  return std::move(get().allocateCommandBuffers(
-      {*commandPool, vk::CommandBufferLevel::ePrimary, 1})[0]);
+// Reuse also avoids a race in recent validation layers, which can crash when a
+// command buffer is freed just after its fence is signalled.
+std::shared_ptr<vk::raii::CommandBuffer> Device::takeCommandBuffer() {
+  for (const auto &commands : commandBuffers) {
+    if (commands.use_count() == 1) {
+      commands->reset();
+      return commands;
+    }
+  }
+  auto allocated = get().allocateCommandBuffers(
+      {*commandPool, vk::CommandBufferLevel::ePrimary, 1});
+  return commandBuffers.emplace_back(
+      std::make_shared<vk::raii::CommandBuffer>(std::move(allocated[0])));
 }
 
 void Device::run(const vk::raii::CommandBuffer &commands) {

@@ -39,7 +39,9 @@ public:
   /// Returns a number that, unlike a handle, is never used again.
   uint64_t takeId() { return ++lastId; }
 
-  vk::raii::CommandBuffer createCommandBuffer();
+  /// Returns an empty command buffer, which is the caller's while it keeps the
+  /// pointer.
+  std::shared_ptr<vk::raii::CommandBuffer> takeCommandBuffer();
   /// Submits `commands` and waits for them.
   void run(const vk::raii::CommandBuffer &commands);
 
@@ -60,6 +62,7 @@ private:
   Handle handle;
   vk::raii::Queue queue;
   vk::raii::CommandPool commandPool = nullptr;
+  std::vector<std::shared_ptr<vk::raii::CommandBuffer>> commandBuffers;
   vk::raii::Fence fence = nullptr;
   vk::raii::PipelineCache cache = nullptr;
   vk::PhysicalDeviceMemoryProperties memory;

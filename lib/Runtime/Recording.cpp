@@ -61,7 +61,7 @@ static void recordBarrier(const vk::raii::CommandBuffer &commands, Scope before,
 }
 
 Recording::Recording(Device &device, const Batch &batch, bool isTimed)
-    : device(device), commands(device.createCommandBuffer()) {
+    : device(device), commands(device.takeCommandBuffer()) {
   uint32_t launchCount = 0;
   uint32_t bindingCount = 0;
   for (const Command &command : batch.commands) {
@@ -76,15 +76,15 @@ Recording::Recording(Device &device, const Batch &batch, bool isTimed)
     descriptors = device.get().createDescriptorPool({{}, launchCount, size});
   }
 
-  commands.begin({});
+  commands->begin({});
   if (isTimed && launchCount != 0) {
     timestamps = device.get().createQueryPool(
         {{}, vk::QueryType::eTimestamp, 2 * launchCount});
-    commands.resetQueryPool(*timestamps, 0, 2 * launchCount);
+    commands->resetQueryPool(*timestamps, 0, 2 * launchCount);
   }
   // The outer barriers order this against other work on the queue, which may
   // be the application's.
-  recordBarrier(commands, kAnyWork, kOurWork);
+  recordBarrier(*commands, kAnyWork, kOurWork);
   Hazards hazards;
   for (const Command &command : batch.commands) {
     std::vector<vk::DescriptorBufferInfo> ranges;
@@ -96,7 +96,7 @@ Recording::Recording(Device &device, const Batch &batch, bool isTimed)
       needsBarrier |= hazards.conflicts(ranges.back(), operand.isWritten);
     }
     if (needsBarrier) {
-      recordBarrier(commands, kOurWork, kOurWork);
+      recordBarrier(*commands, kOurWork, kOurWork);
       hazards = {};
       ++barrierCount;
     }
@@ -104,8 +104,8 @@ Recording::Recording(Device &device, const Batch &batch, bool isTimed)
       hazards.add(ranges[i], command.operands[i].isWritten);
     record(command, ranges);
   }
-  recordBarrier(commands, kOurWork, kAnyWorkAndHost);
-  commands.end();
+  recordBarrier(*commands, kOurWork, kAnyWorkAndHost);
+  commands->end();
 }
 
 void Recording::record(const Command &command,
@@ -114,15 +114,15 @@ void Recording::record(const Command &command,
   case Command::Kind::Launch:
     return recordLaunch(command, ranges);
   case Command::Kind::Copy:
-    return commands.copyBuffer(
+    return commands->copyBuffer(
         ranges[0].buffer, ranges[1].buffer,
         vk::BufferCopy(ranges[0].offset, ranges[1].offset, ranges[0].range));
   case Command::Kind::Update:
-    return commands.updateBuffer<uint32_t>(ranges[0].buffer, ranges[0].offset,
-                                           command.words);
+    return commands->updateBuffer<uint32_t>(ranges[0].buffer, ranges[0].offset,
+                                            command.words);
   case Command::Kind::Zero:
-    return commands.fillBuffer(ranges[0].buffer, ranges[0].offset,
-                               ranges[0].range, 0);
+    return commands->fillBuffer(ranges[0].buffer, ranges[0].offset,
+                                ranges[0].range, 0);
   }
 }
 
@@ -130,7 +130,7 @@ void Recording::recordLaunch(const Command &command,
                              std::span<const vk::DescriptorBufferInfo> ranges) {
   constexpr auto kBindPoint = vk::PipelineBindPoint::eCompute;
   const Pipeline &pipeline = *command.pipeline;
-  commands.bindPipeline(kBindPoint, *pipeline.handle);
+  commands->bindPipeline(kBindPoint, *pipeline.handle);
   if (!ranges.empty()) {
     // The pool frees its sets.
     vk::DescriptorSet set =
@@ -142,20 +142,20 @@ void Recording::recordLaunch(const Command &command,
       writes.emplace_back(set, i, 0, 1, vk::DescriptorType::eStorageBuffer,
                           nullptr, &ranges[i]);
     device.get().updateDescriptorSets(writes, nullptr);
-    commands.bindDescriptorSets(kBindPoint, *pipeline.layout, 0, set, nullptr);
+    commands->bindDescriptorSets(kBindPoint, *pipeline.layout, 0, set, nullptr);
   }
   if (!command.words.empty())
-    commands.pushConstants<uint32_t>(
+    commands->pushConstants<uint32_t>(
         *pipeline.layout, vk::ShaderStageFlagBits::eCompute, 0, command.words);
 
   auto stamp = [&] {
     if (*timestamps)
-      commands.writeTimestamp(Stage::eBottomOfPipe, *timestamps,
-                              timestampCount++);
+      commands->writeTimestamp(Stage::eBottomOfPipe, *timestamps,
+                               timestampCount++);
   };
   stamp();
-  commands.dispatch(command.workgroups[0], command.workgroups[1],
-                    command.workgroups[2]);
+  commands->dispatch(command.workgroups[0], command.workgroups[1],
+                     command.workgroups[2]);
   stamp();
 }
 

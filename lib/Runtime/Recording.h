@@ -18,7 +18,7 @@ public:
   /// one at a time, between timestamps.
   Recording(Device &device, const Batch &batch, bool isTimed = false);
 
-  void run() const { device.run(commands); }
+  void run() const { device.run(*commands); }
 
   /// Returns the milliseconds that each launch of a timed recording last took.
   std::vector<double> getLaunchTimes() const;
@@ -33,7 +33,7 @@ private:
   Device &device;
   vk::raii::DescriptorPool descriptors = nullptr;
   vk::raii::QueryPool timestamps = nullptr;
-  vk::raii::CommandBuffer commands;
+  std::shared_ptr<vk::raii::CommandBuffer> commands;
   uint32_t timestampCount = 0;
   size_t barrierCount = 0;
 };
