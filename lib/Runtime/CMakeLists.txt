@@ -21,3 +21,15 @@ tospirv_configure_target(ConvertToSPIRVRuntimeCore)
 target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
 target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})
 target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan.h)
+
+add_library(ConvertToSPIRVRuntime SHARED CAPI.cpp)
+add_library(ConvertToSPIRV::Runtime ALIAS ConvertToSPIRVRuntime)
+tospirv_configure_target(ConvertToSPIRVRuntime)
+set_target_properties(ConvertToSPIRVRuntime PROPERTIES
+  EXPORT_NAME Runtime
+  VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+target_link_libraries(ConvertToSPIRVRuntime PRIVATE ConvertToSPIRVRuntimeCore)
+target_link_options(ConvertToSPIRVRuntime PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
