@@ -12,6 +12,7 @@
 #include "mlir/Conversion/FuncToSPIRV/FuncToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
@@ -97,7 +98,8 @@ struct FuncToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   void loadDependentDialects(MLIRContext *context) const override {
     tospirv::loadSupportDialects(context);
-    context->loadDialect<spirv::SPIRVDialect>();
+    // The memref extension looks after the buffers among the arguments.
+    context->loadDialect<memref::MemRefDialect, spirv::SPIRVDialect>();
   }
 
   LogicalResult
@@ -109,8 +111,8 @@ struct FuncToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void
   populateVectorShapingPatterns(TypeConverter &typeConverter,
                                 RewritePatternSet &patterns) const override {
-    populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(
-        patterns, typeConverter);
+    tospirv::addSignatureConversion(typeConverter, patterns,
+                                    func::FuncOp::getOperationName());
     populateCallOpTypeConversionPattern(patterns, typeConverter);
     populateReturnOpTypeConversionPattern(patterns, typeConverter);
   }
@@ -124,8 +126,8 @@ struct FuncToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void
   populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const override {
-    tospirv::addFunctionEmulation(emulator, patterns,
-                                  func::FuncOp::getOperationName());
+    tospirv::addSignatureConversion(emulator, patterns,
+                                    func::FuncOp::getOperationName());
     emulator.addForwardingPatterns<func::CallOp, func::ReturnOp>(patterns);
   }
 

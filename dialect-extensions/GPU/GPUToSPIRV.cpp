@@ -243,21 +243,26 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void
   populateVectorShapingPatterns(TypeConverter &typeConverter,
                                 RewritePatternSet &patterns) const override {
-    populateFunctionOpInterfaceTypeConversionPattern<gpu::GPUFuncOp>(
-        patterns, typeConverter);
+    tospirv::addSignatureConversion(typeConverter, patterns,
+                                    gpu::GPUFuncOp::getOperationName());
   }
 
   void
   populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const override {
-    tospirv::addFunctionEmulation(emulator, patterns,
-                                  gpu::GPUFuncOp::getOperationName());
+    tospirv::addSignatureConversion(emulator, patterns,
+                                    gpu::GPUFuncOp::getOperationName());
     emulator.addForwardingPatterns<gpu::ReturnOp>(patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
+    // Left alone, such an op gets an error, not the invalid built-in.
+    if (typeConverter.allows(spirv::Capability::Shader))
+      target.addDynamicallyLegalOp<gpu::BlockDimOp>([](gpu::BlockDimOp op) {
+        return !spirv::lookupLocalWorkGroupSize(op);
+      });
     populateGPUToSPIRVPatterns(typeConverter, patterns);
     populateMMAToSPIRVCoopMatrixTypeConversion(typeConverter);
     populateGpuWMMAToSPIRVCoopMatrixKHRConversionPatterns(typeConverter,

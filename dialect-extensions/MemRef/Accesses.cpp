@@ -138,7 +138,7 @@ Type tospirv::chooseElementType(Type declared, bool keepDeclared,
   return widestAtomic * 8 > width ? Type() : IntegerType::get(context, width);
 }
 
-static SmallVector<Value> getScalars(IndexBuilder &b, Value value) {
+static SmallVector<Value> getScalars(LayoutBuilder &b, Value value) {
   if (!isa<VectorType>(value.getType()))
     return {value};
   return vector::ToElementsOp::create(b, value).getResults();
@@ -146,7 +146,7 @@ static SmallVector<Value> getScalars(IndexBuilder &b, Value value) {
 
 /// Reads the bytes of `values`, which have one type, as `count` values of
 /// `type`.
-static SmallVector<Value> reinterpret(IndexBuilder &b, ArrayRef<Value> values,
+static SmallVector<Value> reinterpret(LayoutBuilder &b, ArrayRef<Value> values,
                                       Type type, int64_t count) {
   if (values.front().getType() == type)
     return llvm::to_vector(values);
@@ -172,7 +172,7 @@ static SmallVector<Value> reinterpret(IndexBuilder &b, ArrayRef<Value> values,
 }
 
 /// The value that `atomic` stores in place of `old`.
-static Value buildUpdate(IndexBuilder &b, Operation *atomic, Value old) {
+static Value buildUpdate(LayoutBuilder &b, Operation *atomic, Value old) {
   if (auto op = dyn_cast<memref::AtomicRMWOp>(atomic))
     return op.getKind() == arith::AtomicRMWKind::assign
                ? op.getValue()
@@ -186,7 +186,7 @@ static Value buildUpdate(IndexBuilder &b, Operation *atomic, Value old) {
   return mapping.lookupOrDefault(body.back().getOperand(0));
 }
 
-static Value buildAtomic(IndexBuilder &b, Operation *atomic, Value variable,
+static Value buildAtomic(LayoutBuilder &b, Operation *atomic, Value variable,
                          Value index, StorageClass storage,
                          const spirv::TargetEnv &targetEnv) {
   Type type = getAccessedType(atomic), stored = getElementTypeOrSelf(variable);
@@ -209,8 +209,8 @@ static Value buildAtomic(IndexBuilder &b, Operation *atomic, Value variable,
   return convert(loop, type);
 }
 
-Value tospirv::buildAccess(IndexBuilder &b, Operation *access,
-                           const Layout &layout, Value variable,
+Value tospirv::buildAccess(LayoutBuilder &b, Operation *access,
+                           const StridedView &layout, Value variable,
                            const spirv::TargetEnv &targetEnv) {
   auto variableType = cast<MemRefType>(variable.getType());
   Type type = getAccessedType(access), stored = variableType.getElementType();

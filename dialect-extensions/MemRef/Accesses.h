@@ -29,8 +29,9 @@ Type chooseElementType(Type declared, bool keepDeclared,
 
 /// Does to the flat `variable` what `access` does to a memref of `layout`,
 /// whose offset and strides are known. Returns the value read, if any.
-Value buildAccess(IndexBuilder &b, Operation *access, const Layout &layout,
-                  Value variable, const spirv::TargetEnv &targetEnv);
+Value buildAccess(LayoutBuilder &b, Operation *access,
+                  const StridedView &layout, Value variable,
+                  const spirv::TargetEnv &targetEnv);
 
 } // namespace mlir::tospirv
 

@@ -17,11 +17,15 @@
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
+
+/// An instruction has at most 65535 words, and a constant array is one.
+constexpr int64_t kMaxConstantElements = 65532;
 
 /// Indices have 32 bits, and upstream sizes arrays in bytes with as many.
 constexpr int64_t kMaxBytes = std::numeric_limits<uint32_t>::max();
@@ -58,8 +62,8 @@ private:
   bool canRetype(const Variable &variable) const;
   LogicalResult chooseType(Variable &variable);
   LogicalResult answerQuery(Operation *query);
-  Value buildBranches(IndexBuilder &b, Operation *access, const Layout &layout,
-                      ArrayRef<Value> choices);
+  Value buildBranches(LayoutBuilder &b, Operation *access,
+                      const StridedView &layout, ArrayRef<Value> choices);
   LogicalResult rewriteAccess(Operation *access);
   LogicalResult dissolveMerges();
   void eraseDeadViews();
@@ -93,6 +97,10 @@ private:
 
 static bool isMemRef(Value value) {
   return isa<BaseMemRefType>(value.getType());
+}
+
+static spirv::StorageClass getStorageClass(MemRefType type) {
+  return cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();
 }
 
 static Operation *getOwner(Value value) {
@@ -187,7 +195,7 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
                   "arguments, allocations nor globals; access them in its "
                   "branches";
       if (isa<BlockArgument>(value) &&
-          isa_and_nonnull<memref::AllocaOp>(definition) &&
+          isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(definition) &&
           getOwner(value)->isAncestor(definition))
         return emitConversionError(definition)
                << "the allocation outlives its iteration of the loop, so it "
@@ -218,7 +226,8 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
 
 bool Flattener::canRetype(const Variable &variable) const {
   Value value = variable.values.front();
-  if (!variable.type)
+  if (!variable.type ||
+      getStorageClass(variable.type) == spirv::StorageClass::Image)
     return false;
   if (auto argument = dyn_cast<BlockArgument>(value)) {
     auto function = dyn_cast<FunctionOpInterface>(getOwner(value));
@@ -250,10 +259,7 @@ LogicalResult Flattener::chooseType(Variable &variable) {
   MemRefType type = variable.type;
   Type declared = type.getElementType();
   std::optional<int64_t> declaredSize = getNaturalSize(declared);
-  spirv::StorageClass storage =
-      cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();
-  if (storage == spirv::StorageClass::Image)
-    return success();
+  spirv::StorageClass storage = getStorageClass(type);
 
   Operation *owner =
       variable.global ? variable.global : getOwner(variable.values.front());
@@ -278,6 +284,11 @@ LogicalResult Flattener::chooseType(Variable &variable) {
   if (span)
     length = llvm::divideCeilSigned(static_cast<int64_t>(bytes),
                                     getNaturalSize(element).value_or(1));
+  if (variable.global && variable.global.getConstant() &&
+      length > kMaxConstantElements)
+    return emitConversionError(owner)
+           << "a constant in a shader has at most " << kMaxConstantElements
+           << " elements; pass " << type << " as a kernel argument";
   auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
                                   type.getMemorySpace());
 
@@ -300,8 +311,8 @@ LogicalResult Flattener::chooseType(Variable &variable) {
 /// Replaces the results of an op that asks for a size, a stride or an offset.
 LogicalResult Flattener::answerQuery(Operation *query) {
   Value memref = query->getOperand(0);
-  const Layout &layout = layouts.get(memref);
-  IndexBuilder b(query->getLoc(), query);
+  const StridedView &layout = layouts.get(memref);
+  LayoutBuilder b(query->getLoc(), query);
   SmallVector<OpFoldResult> answers;
   if (isa<memref::RankOp>(query)) {
     // Only an unranked variable leaves the rank open.
@@ -351,8 +362,9 @@ LogicalResult Flattener::answerQuery(Operation *query) {
   return success();
 }
 
-Value Flattener::buildBranches(IndexBuilder &b, Operation *access,
-                               const Layout &layout, ArrayRef<Value> choices) {
+Value Flattener::buildBranches(LayoutBuilder &b, Operation *access,
+                               const StridedView &layout,
+                               ArrayRef<Value> choices) {
   if (choices.size() == 1)
     return buildAccess(b, access, layout, flatValues.at(choices.front()),
                        targetEnv);
@@ -379,13 +391,13 @@ LogicalResult Flattener::rewriteAccess(Operation *access) {
                  [&](Value source) { return !flatValues.contains(source); });
   if (choices.empty())
     return success();
-  const Layout &layout = layouts.get(memref);
+  const StridedView &layout = layouts.get(memref);
   if (!layout.offset || llvm::is_contained(layout.strides, OpFoldResult()))
     return emitConversionError(access)
            << "the strides or the offset of " << memref.getType() << " are "
            << "unknown in the shader, which is given only a pointer; pass them "
               "as arguments and apply memref.reinterpret_cast";
-  IndexBuilder b(access->getLoc(), access);
+  LayoutBuilder b(access->getLoc(), access);
   if (Value read = buildBranches(b, access, layout, choices))
     access->getResult(0).replaceAllUsesWith(read);
   access->erase();
@@ -471,7 +483,8 @@ void Flattener::retype(Variable &variable) {
 }
 
 FailureOr<bool> Flattener::run() {
-  root->walk([&](Operation *op) { collect(op); });
+  root->walk<WalkOrder::PostOrder, ForwardDominanceIterator<>>(
+      [&](Operation *op) { collect(op); });
   for (auto [number, variable] : llvm::enumerate(variables)) {
     for (Value value : variable.values) {
       if (failed(trace(value, number)))

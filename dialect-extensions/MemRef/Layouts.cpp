@@ -13,7 +13,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-Value IndexBuilder::getValue(OpFoldResult number) {
+Value LayoutBuilder::getValue(OpFoldResult number) {
   return getValueOrCreateConstantIndexOp(*this, getLoc(), number);
 }
 
@@ -28,7 +28,7 @@ static OpFoldResult foldConstants(Builder &b, OpFoldResult lhs,
   return b.getIndexAttr(static_cast<int64_t>(Operator()(*left, *right)));
 }
 
-OpFoldResult IndexBuilder::add(OpFoldResult lhs, OpFoldResult rhs) {
+OpFoldResult LayoutBuilder::add(OpFoldResult lhs, OpFoldResult rhs) {
   if (!lhs || !rhs)
     return {};
   if (isZeroInteger(lhs) || isZeroInteger(rhs))
@@ -39,7 +39,7 @@ OpFoldResult IndexBuilder::add(OpFoldResult lhs, OpFoldResult rhs) {
   return arith::AddIOp::create(*this, left, getValue(rhs)).getResult();
 }
 
-OpFoldResult IndexBuilder::mul(OpFoldResult lhs, OpFoldResult rhs) {
+OpFoldResult LayoutBuilder::mul(OpFoldResult lhs, OpFoldResult rhs) {
   if ((lhs && isZeroInteger(lhs)) || (rhs && isZeroInteger(rhs)))
     return getIndexAttr(0);
   if (!lhs || !rhs)
@@ -53,7 +53,7 @@ OpFoldResult IndexBuilder::mul(OpFoldResult lhs, OpFoldResult rhs) {
   return arith::MulIOp::create(*this, left, getValue(rhs)).getResult();
 }
 
-OpFoldResult IndexBuilder::div(OpFoldResult lhs, int64_t rhs) {
+OpFoldResult LayoutBuilder::div(OpFoldResult lhs, int64_t rhs) {
   if (std::optional<int64_t> constant = getConstantIntValue(lhs))
     return getIndexAttr(*constant / rhs);
   if (rhs == 1)
@@ -71,7 +71,7 @@ bool tospirv::isView(Operation *op) {
 }
 
 /// Overwrites each part of `layout` that `type` states.
-static void applyStaticParts(Type type, Layout &layout) {
+static void applyStaticParts(Type type, StridedView &layout) {
   auto memref = dyn_cast<MemRefType>(type);
   if (!memref)
     return;
@@ -93,14 +93,14 @@ static void applyStaticParts(Type type, Layout &layout) {
     apply(stride, part);
 }
 
-static IndexBuilder getBuilderAfter(Value value) {
-  IndexBuilder b(value.getLoc(), value.getContext());
+static LayoutBuilder getBuilderAfter(Value value) {
+  LayoutBuilder b(value.getLoc(), value.getContext());
   b.setInsertionPointAfterValue(value);
   return b;
 }
 
 /// The strides of a dense array of `sizes` whose last stride is `stride`.
-static void appendDenseStrides(IndexBuilder &b, ArrayRef<OpFoldResult> sizes,
+static void appendDenseStrides(LayoutBuilder &b, ArrayRef<OpFoldResult> sizes,
                                OpFoldResult stride,
                                SmallVectorImpl<OpFoldResult> &strides) {
   size_t first = strides.size();
@@ -111,7 +111,7 @@ static void appendDenseStrides(IndexBuilder &b, ArrayRef<OpFoldResult> sizes,
 
 /// The stride of a collapsed group is that of its last dimension that has more
 /// than one element: the others may have any stride.
-static OpFoldResult getGroupStride(IndexBuilder &b, const Layout &source,
+static OpFoldResult getGroupStride(LayoutBuilder &b, const StridedView &source,
                                    ArrayRef<int64_t> group) {
   OpFoldResult stride = source.strides[group.front()];
   for (int64_t dim : group.drop_front()) {
@@ -131,11 +131,11 @@ static OpFoldResult getGroupStride(IndexBuilder &b, const Layout &source,
   return stride;
 }
 
-Layout Layouts::getViewLayout(Operation *view) {
-  const Layout &source = get(view->getOperand(0));
-  IndexBuilder b = getBuilderAfter(view->getResult(0));
+StridedView Layouts::getViewLayout(Operation *view) {
+  const StridedView &source = get(view->getOperand(0));
+  LayoutBuilder b = getBuilderAfter(view->getResult(0));
   OpFoldResult zero = b.getIndexAttr(0), one = b.getIndexAttr(1);
-  Layout layout = {source.variable, source.origin, source.offset, {}, {}};
+  StridedView layout = {source.variable, source.origin, source.offset, {}, {}};
   llvm::TypeSwitch<Operation *>(view)
       .Case([&](memref::CastOp) { layout = source; })
       .Case([&](memref::ExtractStridedMetadataOp) { layout.offset = zero; })
@@ -197,7 +197,7 @@ Layout Layouts::getViewLayout(Operation *view) {
 
 void Layouts::addVariable(Value memref, int64_t number) {
   Builder b(memref.getContext());
-  auto layout = std::make_unique<Layout>();
+  auto layout = std::make_unique<StridedView>();
   layout->variable = b.getIndexAttr(number);
   layout->origin = b.getIndexAttr(0);
   // Any layout will do for a memref that nothing may access.
@@ -216,7 +216,7 @@ static VectorType getPackedType(Value memref) {
 }
 
 void Layouts::addMerge(Value memref, bool hasKnownSizes) {
-  IndexBuilder b = getBuilderAfter(memref);
+  LayoutBuilder b = getBuilderAfter(memref);
   auto placeholder =
       UnrealizedConversionCastOp::create(b, getPackedType(memref), memref);
   placeholders.push_back(placeholder);
@@ -224,7 +224,7 @@ void Layouts::addMerge(Value memref, bool hasKnownSizes) {
       vector::ToElementsOp::create(b, placeholder.getResult(0)).getResults();
 
   size_t rank = (parts.size() - 3) / 2;
-  auto layout = std::make_unique<Layout>();
+  auto layout = std::make_unique<StridedView>();
   layout->variable = parts[0];
   layout->origin = parts[1];
   layout->offset = parts[2];
@@ -235,21 +235,21 @@ void Layouts::addMerge(Value memref, bool hasKnownSizes) {
   layouts[memref] = std::move(layout);
 }
 
-const Layout &Layouts::get(Value memref) {
+const StridedView &Layouts::get(Value memref) {
   SmallVector<Operation *> views;
   for (Value value = memref; !layouts.contains(value);
        value = views.back()->getOperand(0))
     views.push_back(value.getDefiningOp());
   for (Operation *view : llvm::reverse(views)) {
-    auto layout = std::make_unique<Layout>(getViewLayout(view));
+    auto layout = std::make_unique<StridedView>(getViewLayout(view));
     layouts[view->getResult(0)] = std::move(layout);
   }
   return *layouts[memref];
 }
 
 Value Layouts::pack(OpOperand &operand) {
-  const Layout &layout = get(operand.get());
-  IndexBuilder b(operand.getOwner()->getLoc(), operand.getOwner());
+  const StridedView &layout = get(operand.get());
+  LayoutBuilder b(operand.getOwner()->getLoc(), operand.getOwner());
   SmallVector<OpFoldResult> parts = {layout.variable, layout.origin,
                                      layout.offset};
   llvm::append_range(parts, layout.strides);

@@ -12,7 +12,7 @@ namespace mlir::tospirv {
 
 /// Index arithmetic that folds constants. A null operand stands for a number
 /// that the shader cannot know, and makes the result null too.
-struct IndexBuilder : ImplicitLocOpBuilder {
+struct LayoutBuilder : ImplicitLocOpBuilder {
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
   OpFoldResult add(OpFoldResult lhs, OpFoldResult rhs);
@@ -22,7 +22,7 @@ struct IndexBuilder : ImplicitLocOpBuilder {
 };
 
 /// What a memref value stands for, once no pointer is left in it.
-struct Layout {
+struct StridedView {
   /// The number of the variable that holds the elements.
   OpFoldResult variable;
   /// The distance in bytes from the start of the variable to the base pointer.
@@ -45,7 +45,7 @@ public:
   void addVariable(Value memref, int64_t number);
   void addMerge(Value memref, bool hasKnownSizes);
 
-  const Layout &get(Value memref);
+  const StridedView &get(Value memref);
 
   /// The vector that stands for `operand` where it enters a merge. Null if its
   /// offset or strides are unknown.
@@ -55,9 +55,9 @@ public:
   void retypeMerges();
 
 private:
-  Layout getViewLayout(Operation *view);
+  StridedView getViewLayout(Operation *view);
 
-  DenseMap<Value, std::unique_ptr<Layout>> layouts;
+  DenseMap<Value, std::unique_ptr<StridedView>> layouts;
   SmallVector<Operation *> placeholders;
 };
 

@@ -158,7 +158,7 @@ struct ExpandAllocation final : OpRewritePattern<Op> {
       bounds.push_back(*bound);
     }
 
-    IndexBuilder b(op.getLoc(), rewriter);
+    LayoutBuilder b(op.getLoc(), rewriter);
     MemRefType staticType = MemRefType::Builder(type).setShape(bounds);
     Value memory;
     if (isShared)
@@ -238,8 +238,9 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       return "a logical pointer has no address, and belongs to one storage "
              "class; access the memref where it is";
     if (isView(op))
-      return "an op that needs a pointer uses this view, and a logical pointer "
-             "cannot be offset; give that op the whole buffer";
+      return "a logical pointer cannot be offset, so a view must be of an "
+             "argument, an allocation or a global, and only be loaded from and "
+             "stored to; pass other ops the whole buffer";
     return {};
   }
 };

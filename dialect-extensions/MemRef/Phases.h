@@ -20,7 +20,7 @@ LogicalResult assignStorageClasses(Operation *root,
 FailureOr<bool> flattenMemRefs(Operation *root,
                                const spirv::TargetEnv &targetEnv);
 
-/// Converts allocations, globals and atomics.
+/// Converts allocations, globals, flat accesses and atomics.
 void populateVariableAndAtomicPatterns(const SPIRVTypeConverter &typeConverter,
                                        RewritePatternSet &patterns);
 

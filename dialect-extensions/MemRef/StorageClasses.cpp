@@ -94,6 +94,12 @@ FailureOr<StorageClass> StorageAssigner::classify(memref::GlobalOp global) {
                                             : StorageClass::Private;
 }
 
+static bool crossesSignature(Operation *user) {
+  return isa<CallOpInterface>(user) ||
+         (user->hasTrait<OpTrait::ReturnLike>() &&
+          isa<FunctionOpInterface>(user->getParentOp()));
+}
+
 LogicalResult StorageAssigner::visit(Operation *op) {
   if (isa<memref::AllocOp, memref::AllocaOp>(op) && op->getNumOperands() != 0)
     return emitConversionError(op)
@@ -114,6 +120,15 @@ LogicalResult StorageAssigner::visit(Operation *op) {
   } else if (isa<memref::AllocaOp>(op)) {
     wanted = StorageClass::Function;
   }
+
+  // A signature cannot say that it passes another class of memory.
+  if (wanted && !global &&
+      map(op->getResult(0).getType()) !=
+          map(op->getResult(0).getType(), wanted) &&
+      llvm::any_of(op->getUsers(), crossesSignature))
+    return emitConversionError(op)
+           << "the allocation leaves its function, and a shader has no heap; "
+              "allocate in the outermost function that uses it";
 
   for (Value result : op->getResults())
     result.setType(map(result.getType(), wanted));

@@ -1,4 +1,4 @@
-//===- Variables.cpp - Convert variables and atomics ----------------------===//
+//===- Variables.cpp - Convert variables and accesses --------------------===//
 
 #include "Phases.h"
 
@@ -127,6 +127,42 @@ struct ConvertGetGlobal final : OpConversionPattern<memref::GetGlobalOp> {
   }
 
   mutable SymbolTableCollection symbols;
+};
+
+/// Converts the commonest access, of one whole element of a flat buffer.
+/// Upstream's patterns do the same, but on the way they build and fold the
+/// arithmetic of a general layout, which takes a third of the conversion time.
+template <typename Op>
+struct ConvertFlatAccess final : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(Op op, typename Op::Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    MemRefType type = op.getMemRefType();
+    auto pointer = dyn_cast<spirv::PointerType>(adaptor.getMemref().getType());
+    if (!pointer || type.getRank() != 1 || !type.getLayout().isIdentity() ||
+        op.getNontemporal() || op.getAlignment() ||
+        pointer.getStorageClass() == StorageClass::PhysicalStorageBuffer)
+      return failure();
+    auto block = dyn_cast<spirv::StructType>(pointer.getPointeeType());
+    auto array = block ? dyn_cast<spirv::CompositeType>(block.getElementType(0))
+                       : nullptr;
+    if (!array || array.getElementType(0) != type.getElementType())
+      return failure();
+
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value member = spirv::ConstantOp::getZero(b.getI32Type(), op.getLoc(), b);
+    Value element = spirv::AccessChainOp::create(
+        b, adaptor.getMemref(),
+        ValueRange{member, adaptor.getIndices().front()});
+    if constexpr (std::is_same_v<Op, memref::LoadOp>)
+      rewriter.replaceOpWithNewOp<spirv::LoadOp>(op, element);
+    else
+      rewriter.replaceOpWithNewOp<spirv::StoreOp>(op, element,
+                                                  adaptor.getValue());
+    return success();
+  }
 };
 
 /// The operands that every atomic instruction takes.
@@ -292,6 +328,8 @@ struct ConvertGenericAtomic final
 void tospirv::populateVariableAndAtomicPatterns(
     const SPIRVTypeConverter &typeConverter, RewritePatternSet &patterns) {
   patterns.add<ConvertAlloca, ConvertWorkgroupAlloc, ConvertGlobal,
-               ConvertGetGlobal, ConvertAtomic, ConvertGenericAtomic>(
-      typeConverter, patterns.getContext(), /*benefit=*/2);
+               ConvertGetGlobal, ConvertFlatAccess<memref::LoadOp>,
+               ConvertFlatAccess<memref::StoreOp>, ConvertAtomic,
+               ConvertGenericAtomic>(typeConverter, patterns.getContext(),
+                                     /*benefit=*/2);
 }

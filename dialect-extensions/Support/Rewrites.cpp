@@ -251,30 +251,30 @@ void tospirv::addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
       });
 }
 
-void tospirv::addFunctionEmulation(const TypeEmulator &emulator,
-                                   RewritePatternSet &patterns,
-                                   StringRef name) {
+void tospirv::addSignatureConversion(const TypeConverter &converter,
+                                     RewritePatternSet &patterns,
+                                     StringRef name) {
   addConversion(
-      emulator, patterns, name,
-      [&emulator](Operation *op, ArrayRef<ValueRange>,
-                  ConversionPatternRewriter &rewriter) {
+      converter, patterns, name,
+      [&converter](Operation *op, ArrayRef<ValueRange>,
+                   ConversionPatternRewriter &rewriter) {
         auto function = cast<FunctionOpInterface>(op);
-        // Each carrier inherits the attributes of the value that it stands for.
+        // Each part inherits the attributes of the value that it stands for.
         SmallVector<Type> inputs, results;
         SmallVector<DictionaryAttr> inputAttrs, resultAttrs;
         for (auto [index, type] :
              llvm::enumerate(function.getArgumentTypes())) {
-          if (failed(emulator.convertType(type, inputs)))
+          if (failed(converter.convertType(type, inputs)))
             return failure();
           inputAttrs.resize(inputs.size(), function.getArgAttrDict(index));
         }
         for (auto [index, type] : llvm::enumerate(function.getResultTypes())) {
-          if (failed(emulator.convertType(type, results)))
+          if (failed(converter.convertType(type, results)))
             return failure();
           resultAttrs.resize(results.size(), function.getResultAttrDict(index));
         }
         if (failed(rewriter.convertRegionTypes(&function.getFunctionBody(),
-                                               emulator)))
+                                               converter)))
           return failure();
         rewriter.modifyOpInPlace(op, [&] {
           function.setType(function.cloneTypeWith(inputs, results));

@@ -75,9 +75,9 @@ bool hasFastMath(Operation *op, arith::FastMathFlags flags);
 void addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
                             RewritePatternSet &patterns, StringRef name);
 
-/// Adds the Emulate pattern of the function op called `name`.
-void addFunctionEmulation(const TypeEmulator &emulator,
-                          RewritePatternSet &patterns, StringRef name);
+/// Adds the Shape or Emulate pattern of the function op called `name`.
+void addSignatureConversion(const TypeConverter &converter,
+                            RewritePatternSet &patterns, StringRef name);
 
 } // namespace mlir::tospirv
 

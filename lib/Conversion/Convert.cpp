@@ -66,13 +66,14 @@ std::string Explainer::explain(Type type) const {
   if (isa<TensorType>(type))
     return llvm::formatv("'{0}' is a tensor; bufferize or vectorize it first",
                          type);
-  if (converter.convertType(type))
-    return {};
-  if (isa<VectorType>(type))
+  if (auto vector = dyn_cast<VectorType>(type);
+      vector && vector.getNumElements() > 1 && !isNativeVector(type, targetEnv))
     return llvm::formatv("'{0}' was not cut to native vectors; that needs "
                          "vector unrolling, and an op that is elementwise or "
                          "has a shaping pattern",
                          type);
+  if (converter.convertType(type))
+    return {};
   return llvm::formatv("'{0}' has no SPIR-V type on this target; use another "
                        "type, or add a conversion in its dialect's interface",
                        type);

@@ -43,10 +43,11 @@ SmallVector<Operation *> Root::getChildren() const {
 }
 
 /// Refuses the vectors that no phase could cut into native ones.
-static LogicalResult checkVectorSizes(const Inventory &inventory) {
+static LogicalResult checkVectorSizes(const Root &root,
+                                      const Inventory &inventory) {
   for (auto [type, op] : inventory.types) {
     auto vector = dyn_cast<VectorType>(type);
-    if (!vector)
+    if (!vector || !root.isConverted(op->getName().getDialectNamespace()))
       continue;
     double elements = 1; // A product of dimensions can overflow any integer.
     for (int64_t size : vector.getShape())
@@ -72,10 +73,9 @@ static InFlightDiagnostic emitEndlessRewriting(const Root &root) {
 
 /// The Expand phase. Visits only the ops that some pattern is rooted at, so an
 /// op that converts directly costs one look-up.
-static FailureOr<bool> expandOps(const Root &root, const Inventory &inventory,
-                                 const Interfaces &interfaces) {
+static FailureOr<bool> expandOps(const Root &root, const Inventory &inventory) {
   RewritePatternSet set(root.op->getContext());
-  for (const auto *interface : interfaces)
+  for (const auto *interface : root.filter(inventory.getInterfaces()))
     interface->populateExpansionPatterns(root.targetEnv, set);
   FrozenRewritePatternSet patterns(std::move(set));
 
@@ -99,9 +99,11 @@ static FailureOr<bool> expandOps(const Root &root, const Inventory &inventory,
   return changed;
 }
 
-static FailureOr<bool> flattenMemory(const Root &root,
-                                     const Interfaces &interfaces) {
-  for (const auto *interface : interfaces) {
+/// The Flatten phase. Memory has builtin types, so it can occur without any op
+/// of the dialect that looks after it.
+static FailureOr<bool> flattenMemory(const Root &root) {
+  for (const auto *interface :
+       root.filter(getLoadedInterfaces(root.op->getContext()))) {
     FailureOr<bool> changed = interface->flattenMemory(root.op, root.targetEnv);
     if (failed(changed) || *changed)
       return changed;
@@ -109,16 +111,18 @@ static FailureOr<bool> flattenMemory(const Root &root,
   return false;
 }
 
-/// Runs the phases between Prepare and Convert up to the first that changes the
-/// IR, and returns whether one did.
-static FailureOr<bool> runRound(const Root &root, const Inventory &inventory) {
-  Interfaces interfaces = root.filter(inventory.getInterfaces());
-  FailureOr<bool> changed = expandOps(root, inventory, interfaces);
+/// Runs the phases after Prepare up to the first that changes the IR, and
+/// returns whether one did.
+static FailureOr<bool> runRound(const Root &root, Inventory &inventory) {
+  FailureOr<bool> changed = expandOps(root, inventory);
   auto isQuiet = [&] { return succeeded(changed) && !*changed; };
   if (isQuiet())
-    changed = flattenMemory(root, interfaces);
-  if (isQuiet())
-    changed = shapeVectors(root, inventory);
+    changed = flattenMemory(root);
+  if (!isQuiet())
+    return changed;
+  // Without creating an op, that may have changed the types of memory.
+  inventory = Inventory(root.op);
+  changed = shapeVectors(root, inventory);
   if (isQuiet())
     changed = emulateTypes(root, inventory);
   return changed;
@@ -133,7 +137,7 @@ LogicalResult tospirv::convertRoot(const Root &root) {
         return failure();
 
     Inventory inventory(root.op);
-    if (failed(checkVectorSizes(inventory)))
+    if (failed(checkVectorSizes(root, inventory)))
       return failure();
     FailureOr<bool> changed = runRound(root, inventory);
     if (failed(changed))

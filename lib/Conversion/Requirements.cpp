@@ -144,7 +144,11 @@ bool Requirements::addUndeclared(Operation *op) {
 }
 
 spirv::VerCapExtAttr Requirements::getAttr() const {
-  return spirv::VerCapExtAttr::get(version, capabilities.getArrayRef(),
-                                   extensions.getArrayRef(),
-                                   targetEnv.getContext());
+  auto sorted = [](const auto &set) {
+    auto list = llvm::to_vector(set);
+    llvm::sort(list);
+    return list;
+  };
+  return spirv::VerCapExtAttr::get(version, sorted(capabilities),
+                                   sorted(extensions), targetEnv.getContext());
 }

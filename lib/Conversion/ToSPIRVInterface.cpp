@@ -4,6 +4,7 @@
 
 #include "Conversion/Inventory.h"
 #include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -23,6 +24,12 @@ Inventory::Inventory(Operation *root) : root(root) {
       for (Block &block : region)
         for (Value argument : block.getArguments())
           types.try_emplace(argument.getType(), op);
+    // A declaration has types but no values.
+    if (op->getNumRegions() == 1 && op->getRegion(0).empty())
+      if (auto function = dyn_cast<FunctionOpInterface>(op))
+        for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
+                                                  function.getResultTypes()))
+          types.try_emplace(type, op);
   });
   for (Type type : types.keys())
     attributes.insert(TypeAttr::get(type));

@@ -2,7 +2,6 @@
 
 #include "Finish/Finish.h"
 
-#include "mlir/IR/OwningOpRef.h"
 #include "mlir/Target/SPIRV/Serialization.h"
 
 #include <spirv-tools/libspirv.hpp>
@@ -30,6 +29,22 @@ static spv_target_env getEnvironment(spirv::ModuleOp module,
   llvm_unreachable("unknown SPIR-V version");
 }
 
+/// The serializer rewires the users of a loop's or a selection's results to
+/// values inside it, which breaks the IR. This puts them back.
+static LogicalResult serializeIntact(spirv::ModuleOp module,
+                                     SmallVectorImpl<uint32_t> &words) {
+  SmallVector<std::pair<OpOperand *, Value>> uses;
+  module->walk([&](Operation *op) {
+    if (isa<spirv::LoopOp, spirv::SelectionOp>(op))
+      for (OpOperand &use : op->getUses())
+        uses.emplace_back(&use, use.get());
+  });
+  LogicalResult result = spirv::serialize(module, words);
+  for (auto [use, value] : uses)
+    use->set(value);
+  return result;
+}
+
 FailureOr<SmallVector<uint32_t, 0>>
 tospirv::serializeAndValidate(spirv::ModuleOp module) {
   std::optional<spirv::VerCapExtAttr> triple = module.getVceTriple();
@@ -37,10 +52,8 @@ tospirv::serializeAndValidate(spirv::ModuleOp module) {
     return emitError(module.getLoc())
            << "the SPIR-V module states no version; run finish-spirv first";
 
-  // The serializer rewires the results of loops and selections as it goes.
-  OwningOpRef<spirv::ModuleOp> copy = module.clone();
   SmallVector<uint32_t, 0> words;
-  if (failed(spirv::serialize(*copy, words)))
+  if (failed(serializeIntact(module, words)))
     return failure();
 
   std::string report;

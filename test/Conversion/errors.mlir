@@ -1,0 +1,188 @@
+// RUN: tospirv-opt %s --convert-to-spirv --split-input-file --verify-diagnostics
+
+func.func @no_interface(%x: f32) {
+  // expected-error@+1 {{cannot convert 'tensor.splat' to SPIR-V: no ConvertToSPIRVPatternInterface is registered for the 'tensor' dialect}}
+  %t = tensor.splat %x : tensor<4xf32>
+  return
+}
+
+// -----
+
+func.func @double(%n: i32) -> f32 {
+  // expected-error@+1 {{cannot convert 'arith.sitofp' to SPIR-V: 'f64' needs the capability Float64, which the target lacks}}
+  %y = arith.sitofp %n : i32 to f64
+  %z = arith.truncf %y : f64 to f32
+  return %z : f32
+}
+
+// -----
+
+// expected-error@+1 {{cannot convert 'func.func' to SPIR-V: 'tensor<?xf32>' is a tensor; bufferize}}
+func.func @tensor(%t: tensor<?xf32>) {
+  return
+}
+
+// -----
+
+// expected-error@+1 {{'tuple<i32>' has no SPIR-V type on this target}}
+func.func @tuple(%t: tuple<i32>) {
+  return
+}
+
+// -----
+
+// expected-error@+1 {{'vector<[4]xf32>' is scalable}}
+func.func @scalable(%v: vector<[4]xf32>) {
+  return
+}
+
+// -----
+
+// expected-error@+1 {{'vector<4294967296x4294967296xf32>' has more than 16384 elements}}
+func.func @huge(%v: vector<4294967296x4294967296xf32>) {
+  return
+}
+
+// -----
+
+func.func @capability(%x: f32) -> f32 {
+  // expected-error@+1 {{cannot convert 'gpu.subgroup_reduce' to SPIR-V: the op on 'f32' needs SPIR-V v1.3, which the target lacks}}
+  %y = gpu.subgroup_reduce add %x : (f32) -> f32
+  return %y : f32
+}
+
+// -----
+
+func.func @cast(%x: f32) -> i32 {
+  // expected-error@+1 {{a value is produced as ('f32') but used as ('i32')}}
+  %y = builtin.unrealized_conversion_cast %x : f32 to i32
+  return %y : i32
+}
+
+// -----
+
+func.func @even(%n: i32) -> i32 {
+  %r = func.call @odd(%n) : (i32) -> i32
+  return %r : i32
+}
+func.func @odd(%n: i32) -> i32 {
+  // expected-error@+1 {{the call to 'even' is recursive, and a shader has no stack}}
+  %r = func.call @even(%n) : (i32) -> i32
+  return %r : i32
+}
+
+// -----
+
+gpu.module @m {
+  func.func private @elsewhere()
+  func.func @caller() {
+    // expected-error@+1 {{'elsewhere' has no body, and a shader links to nothing}}
+    func.call @elsewhere() : () -> ()
+    return
+  }
+}
+
+// -----
+
+func.func @pointer(%p: i1) {
+  // expected-error@+1 {{a shader has no function pointers}}
+  %f = func.constant @pointer : (i1) -> ()
+  // expected-error@+1 {{'(i1) -> ()' has no SPIR-V type}}
+  %g = scf.if %p -> ((i1) -> ()) {
+    scf.yield %f : (i1) -> ()
+  } else {
+    scf.yield %f : (i1) -> ()
+  }
+  func.call_indirect %g(%p) : (i1) -> ()
+  return
+}
+
+// -----
+
+func.func @forever() {
+  cf.br ^loop
+^loop:
+  // expected-error@+1 {{it never returns, and a shader must end}}
+  cf.br ^loop
+}
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  func.func @mapped(%m: memref<4xf32>, %x: f32) {
+    // expected-error@+1 {{the loop is mapped to processors}}
+    scf.forall (%i) in (4) {
+      memref.store %x, %m[%i] : memref<4xf32>
+    } {mapping = [#gpu.thread<x>]}
+    return
+  }
+}
+
+// -----
+
+func.func @print(%x: f32) {
+  // expected-error@+1 {{a shader has no output stream}}
+  vector.print %x : f32
+  return
+}
+
+// -----
+
+// expected-error@+1 {{the workgroup size of kernel 'k' is unknown}}
+gpu.module @m { gpu.func @k() kernel { gpu.return } }
+
+// -----
+
+gpu.module @m {
+  // expected-error@+1 {{the kernel argument 'vector<8xf32>' is not a vector that the target has}}
+  gpu.func @k(%v: vector<8xf32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error@+1 {{the size of the attribution 'memref<?xf32, 3>' is unknown}}
+  gpu.func @k() workgroup(%t: memref<?xf32, 3>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error@+1 {{the workgroup attribution 'memref<4xf32>' has no memory space}}
+  gpu.func @k() workgroup(%t: memref<4xf32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  func.func @helper() -> index {
+    // expected-error@+1 {{the workgroup size is unknown here}}
+    %n = gpu.block_dim x
+    return %n : index
+  }
+}
+
+// -----
+
+gpu.module @m {
+  gpu.func @k(%i: index, %x: f32) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    // expected-error@+1 {{workgroup memory needs a static size}}
+    %t = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+    %v = memref.view %t[%i][] : memref<?xi8, #gpu.address_space<workgroup>> to memref<f32, #gpu.address_space<workgroup>>
+    memref.store %x, %v[] : memref<f32, #gpu.address_space<workgroup>>
+    gpu.return
+  }
+}
+
+// -----
+
+// expected-error@+1 {{'vector<128x256xf32>' has more than 16384 elements}}
+func.func @tile(%v: vector<128x256xf32>) {
+  return
+}
