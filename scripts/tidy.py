@@ -17,7 +17,8 @@ import subprocess
 import sys
 import tempfile
 
-CONFIG = pathlib.Path(__file__).resolve().parent.parent / ".clang-tidy"
+ROOT = pathlib.Path(__file__).resolve().parent.parent
+CONFIG = ROOT / ".clang-tidy"
 # A larger batch saves little more, and is more likely to hold a clash.
 BATCH_SIZE = 12
 
@@ -32,18 +33,26 @@ def read_flags(build: pathlib.Path) -> dict[str, Flags]:
     return flags
 
 
+def flags_outside_build(file: str) -> Flags:
+    """A file that is built apart, as a user's would be, sees only public headers."""
+    llvm = subprocess.check_output(["llvm-config-22", "--includedir"], text=True).strip()
+    standard = "-std=c11" if file.endswith(".c") else "-std=c++20"
+    return standard, f"-I{ROOT / 'include'}", "-isystem", llvm
+
+
 def clang_tidy(*arguments: str) -> str:
     """Returns the findings, or nothing if there are none."""
-    command = ["clang-tidy-22", "--quiet", f"--config-file={CONFIG}", *arguments]
+    # Compiler warnings are the build's to report.
+    command = ["clang-tidy-22", "--quiet", f"--config-file={CONFIG}", "--extra-arg=-w", *arguments]
     done = subprocess.run(command, capture_output=True, text=True)
     if not done.returncode:
         return ""
     return f"{done.stdout}{done.stderr}clang-tidy ended with status {done.returncode}\n"
 
 
-def check(build: pathlib.Path, flags: Flags, files: list[str]) -> str:
+def check(flags: Flags, files: list[str]) -> str:
     if len(files) == 1:
-        return clang_tidy("-p", str(build), *files)
+        return clang_tidy(*files, "--", *flags)
     with tempfile.NamedTemporaryFile("w", suffix=pathlib.Path(files[0]).suffix) as batch:
         batch.writelines(f'#include "{file}"\n' for file in files)
         batch.flush()
@@ -54,16 +63,14 @@ def check(build: pathlib.Path, flags: Flags, files: list[str]) -> str:
     parts = [[f for f in files if f in blamed], [f for f in files if f not in blamed]]
     if not all(parts):
         parts = [[file] for file in files]
-    return "".join(check(build, flags, part) for part in parts)
+    return "".join(check(flags, part) for part in parts)
 
 
 def main() -> int:
-    build = pathlib.Path(sys.argv[1])
-    known = read_flags(build)
+    known = read_flags(pathlib.Path(sys.argv[1]))
     groups = collections.defaultdict(list)
     for file in sorted(map(os.path.abspath, sys.argv[2:])):
-        # A file outside the build stands alone; clang-tidy infers its flags.
-        groups[known.get(file, (file,))].append(file)
+        groups[known.get(file) or flags_outside_build(file)].append(file)
     batches = [
         (flags, files[start : start + BATCH_SIZE])
         for flags, files in groups.items()
@@ -72,7 +79,7 @@ def main() -> int:
     batches.sort(key=lambda batch: -len(batch[1]))
     failed = False
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for findings in pool.map(lambda batch: check(build, *batch), batches):
+        for findings in pool.map(lambda batch: check(*batch), batches):
             print(findings, end="", flush=True)
             failed |= bool(findings)
     return int(failed)

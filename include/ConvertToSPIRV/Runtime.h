@@ -15,8 +15,7 @@
 #ifndef CONVERTTOSPIRV_RUNTIME_H
 #define CONVERTTOSPIRV_RUNTIME_H
 
-// NOLINTBEGIN(modernize-*, performance-enum-size,
-// readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 
 #include <stddef.h>
 #include <stdint.h>
@@ -163,6 +162,6 @@ VkDescriptorBufferInfo tospirv_array_range(tospirv_array *array);
 } // extern "C"
 #endif
 
-// NOLINTEND(modernize-*, performance-enum-size, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
 
 #endif // CONVERTTOSPIRV_RUNTIME_H
