@@ -289,6 +289,13 @@ struct ConvertGenericAtomic final
     Value initial = createAtomic<spirv::AtomicOrOp>(
         b, {access->pointer, access->scope, MemorySemantics::None},
         spirv::ConstantOp::getZero(type, loc, b));
+    // Fences around the loop give the ordering. Inside it, they would be paid
+    // for at each retry, and lavapipe 22 would lose invocations.
+    auto fence = [&] {
+      if (access->semantics != MemorySemantics::None)
+        spirv::MemoryBarrierOp::create(b, access->scope, access->semantics);
+    };
+    fence();
     auto loop = spirv::LoopOp::create(b, type, spirv::LoopControl::None);
     Region &region = loop.getBody();
     Block *entry = rewriter.createBlock(&region);
@@ -304,7 +311,7 @@ struct ConvertGenericAtomic final
     rewriter.eraseOp(yield);
     b.setInsertionPointToEnd(body);
     Value found = spirv::AtomicCompareExchangeOp::create(
-        b, type, access->pointer, access->scope, access->semantics,
+        b, type, access->pointer, access->scope, MemorySemantics::None,
         MemorySemantics::None, updated, expected);
     spirv::BranchConditionalOp::create(
         b, spirv::IEqualOp::create(b, found, expected), merge, ValueRange(),
@@ -318,6 +325,8 @@ struct ConvertGenericAtomic final
     spirv::BranchOp::create(b, header, found);
     b.setInsertionPointToEnd(merge);
     spirv::MergeOp::create(b, found);
+    b.setInsertionPointAfter(loop);
+    fence();
     rewriter.replaceOp(op, loop);
     return success();
   }
