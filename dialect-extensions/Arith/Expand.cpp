@@ -185,12 +185,19 @@ void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
         return success(succeeded(expandBooleanRing(op, rewriter)) ||
                        succeeded(promote(op, rewriter)));
       });
-  addRewrites<DivUIOp, RemUIOp, ShLIOp, ShRUIOp, MinUIOp, MaxUIOp, UIToFPOp,
-              FPToUIOp, IndexCastUIOp, AddFOp, SubFOp, MulFOp, DivFOp, NegFOp,
-              MinimumFOp, MaximumFOp, MinNumFOp, MaxNumFOp>(patterns, promote);
+  addRewrites<DivUIOp, RemUIOp, ShLIOp, ShRUIOp, MinUIOp, MaxUIOp, FPToUIOp,
+              IndexCastUIOp, AddFOp, SubFOp, MulFOp, DivFOp, NegFOp, MinimumFOp,
+              MaximumFOp, MinNumFOp, MaxNumFOp>(patterns, promote);
   addRewrites<DivSIOp, RemSIOp, ShRSIOp, MinSIOp, MaxSIOp, SIToFPOp, FPToSIOp,
               IndexCastOp>(patterns, promoteTo(targetEnv, /*isSigned=*/true));
 
+  addRewrites<UIToFPOp>(
+      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+        // Upstream turns a boolean into a float with one select.
+        return computeInWiderTypes(op, rewriter, [&](Type type) {
+          return type.isInteger(1) ? type : getComputeType(type, targetEnv);
+        });
+      });
   addRewrites<CmpIOp>(
       patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
         return promoteComparison(cast<CmpIOp>(op), rewriter, targetEnv);

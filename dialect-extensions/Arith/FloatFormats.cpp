@@ -104,29 +104,30 @@ static Expr shiftAndRound(const Expr &magnitude, const Expr &shift,
   return (magnitude + bias) >> shift;
 }
 
+/// Returns the absolute value, as an f64, of the f32 that has `bits`. Going by
+/// the bits matters: Mesa drops a narrowing that is directly widened again.
+static Expr getMagnitude(const Expr &bits) {
+  return asF32(bits & f32Magnitude).convert(bits.getBuilder().getF64Type());
+}
+
 /// Returns the bits of the f64 `value` rounded toward zero to f32, and whether
 /// that is inexact, whichever way the device's own conversion rounds.
 static std::pair<Expr, Expr> chopToF32(const Expr &value) {
-  Expr single = value.convert(value.getBuilder().getF32Type());
-  Expr back = single.convert(value.getElementType());
-  Expr bits = single.getBits();
-  Expr isAbove = back > value;
-  Expr isBelow = back < value;
-  Expr overshot = bits.isNegative().select(isBelow, isAbove);
-  return {bits - overshot.resize(32), isAbove | isBelow};
+  Expr bits = value.convert(value.getBuilder().getF32Type()).getBits();
+  Expr size = bits.isNegative().select(-value, value);
+  Expr rounded = getMagnitude(bits);
+  Expr overshot = rounded > size;
+  return {bits - overshot.resize(32), overshot | (rounded < size)};
 }
 
 static Expr encodeF32(const Expr &value, RoundingMode mode) {
   auto [bits, isInexact] = chopToF32(value);
   if (!isNearest(mode))
     return bits + (isInexact & roundsOutward(bits, mode)).resize(32);
-  auto widen = [&](const Expr &code) {
-    return asF32(code & f32Magnitude).convert(value.getElementType());
-  };
-  Expr inner = widen(bits);
+  Expr inner = getMagnitude(bits);
   Expr outer = (bits & f32Magnitude)
                    .eq(f32Infinity - 1)
-                   .select(0x1p128, widen(bits + 1));
+                   .select(0x1p128, getMagnitude(bits + 1));
   Expr middle = (inner + outer) * 0.5;
   Expr size = bits.isNegative().select(-value, value);
   Expr goesOut = mode == RoundingMode::to_nearest_away

@@ -190,14 +190,10 @@ static Rewrite onParts(Number (*function)(Operands), bool isExact = false) {
 static LogicalResult expandBitcast(complex::BitcastOp op,
                                    PatternRewriter &rewriter) {
   Expr input(rewriter, op.getLoc(), op.getOperand());
-  auto getPartWidth = [](Type type) {
-    auto complex = dyn_cast<ComplexType>(type);
-    return (complex ? complex.getElementType() : type).getIntOrFloatBitWidth();
-  };
-  unsigned width = getPartWidth(op.getType());
-  rewriter.replaceOp(
-      op, Value(unpack(pack(input, getPartWidth(input.getType()), width),
-                       op.getType(), width)));
+  unsigned from = getScalarsOf(input.getType()).first.getIntOrFloatBitWidth();
+  unsigned to = getScalarsOf(op.getType()).first.getIntOrFloatBitWidth();
+  rewriter.replaceOp(op,
+                     Value(unpack(pack(input, from, to), op.getType(), to)));
   return success();
 }
 

@@ -117,7 +117,7 @@ struct ConvertFunc final : OpConversionPattern<gpu::GPUFuncOp> {
     for (auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
       NamedAttrList attributes = op.getArgAttrDict(index);
       std::optional<spirv::StorageClass> storage;
-      if (cast<spirv::SPIRVType>(type).isScalarOrVector())
+      if (type.isIntOrFloat())
         storage = spirv::StorageClass::StorageBuffer;
       if (!attributes.get(name) &&
           !attributes.get("tospirv.push_constant_offset"))

@@ -201,7 +201,7 @@ SPIRVExpr functions::asinh(SPIRVExpr x) {
   SPIRVExpr size = x.abs(), square = x * x;
   SPIRVExpr isHuge = size > huge;
   SPIRVExpr result =
-      log1p(isHuge.select(size, size + square / (sqrt(square + 1) + 1)));
+      log1p(isHuge.select(size - 1, size + square / (sqrt(square + 1) + 1)));
   return isHuge.select(result + ln2, result).withSignOf(x);
 }
 

@@ -153,6 +153,14 @@ static Expr extractBits(ArrayRef<Expr> pieces, unsigned stride, unsigned begin,
   return *result;
 }
 
+std::pair<Type, int64_t> tospirv::getScalarsOf(Type type) {
+  if (auto vector = dyn_cast<VectorType>(type))
+    return {vector.getElementType(), vector.getNumElements()};
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return {complex.getElementType(), 2};
+  return {type, 1};
+}
+
 SmallVector<Expr> tospirv::splitIntoScalars(const Expr &whole) {
   if (isa<ComplexType>(whole.getType()))
     return {whole.apply<complex::ReOp>(), whole.apply<complex::ImOp>()};
@@ -177,15 +185,7 @@ Expr tospirv::joinScalars(ArrayRef<Expr> scalars, Type type) {
 }
 
 Expr tospirv::unpack(ArrayRef<Expr> pieces, Type type, unsigned stride) {
-  Type scalar = type;
-  int64_t count = 1;
-  if (auto vector = dyn_cast<VectorType>(type)) {
-    scalar = vector.getElementType();
-    count = vector.getNumElements();
-  } else if (auto complex = dyn_cast<ComplexType>(type)) {
-    scalar = complex.getElementType();
-    count = 2;
-  }
+  auto [scalar, count] = getScalarsOf(type);
   SmallVector<Expr> scalars;
   for (int64_t index = 0; index < count; ++index)
     scalars.push_back(extractBits(pieces, pieces.front().getWidth(),

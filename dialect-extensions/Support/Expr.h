@@ -110,8 +110,11 @@ SmallVector<Expr, 3> getExprs(OpBuilder &builder, Operation *op);
 SmallVector<Expr, 3> getExprs(OpBuilder &builder, Operation *op,
                               ValueRange values);
 
+/// Returns the type and the number of the scalars in a value of type `type`.
+std::pair<Type, int64_t> getScalarsOf(Type type);
+
 /// Returns the scalars of a vector, a complex number or a scalar, in the order
-/// that they have in memory. A complex number needs its dialect loaded.
+/// that they have in memory.
 SmallVector<Expr> splitIntoScalars(const Expr &whole);
 
 /// The inverse of `splitIntoScalars`.

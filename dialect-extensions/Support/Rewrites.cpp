@@ -7,6 +7,7 @@
 #include "Support/Rewrites.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -51,8 +52,9 @@ struct FunctionConversion final : ConversionPattern {
 } // namespace
 
 void tospirv::loadSupportDialects(MLIRContext *context) {
-  context->loadDialect<arith::ArithDialect, scf::SCFDialect,
-                       spirv::SPIRVDialect, vector::VectorDialect>();
+  context->loadDialect<arith::ArithDialect, complex::ComplexDialect,
+                       scf::SCFDialect, spirv::SPIRVDialect,
+                       vector::VectorDialect>();
 }
 
 void tospirv::addRewrite(RewritePatternSet &patterns, StringRef name,
@@ -187,26 +189,51 @@ tospirv::buildWhile(ArrayRef<Expr> state,
 // Functions
 //===----------------------------------------------------------------------===//
 
-/// Returns the words that hold a value of type `type`, or null if a buffer can
-/// hold that type itself.
-static Type getWordsFor(Type type, const spirv::TargetEnv &targetEnv) {
-  Type scalar = type;
-  int64_t count = 1;
-  if (auto complex = dyn_cast<ComplexType>(type)) {
-    scalar = complex.getElementType();
-    count = 2;
-  } else if (auto vector = dyn_cast<VectorType>(type)) {
-    scalar = vector.getElementType();
-    count = vector.getNumElements();
+/// Makes `argument` arrive as words if its storage class cannot hold its type.
+static bool receiveAsWords(FunctionOpInterface function, BlockArgument argument,
+                           PatternRewriter &rewriter,
+                           const spirv::TargetEnv &targetEnv) {
+  unsigned index = argument.getArgNumber();
+  StringRef abiName = spirv::getInterfaceVarABIAttrName();
+  auto abi =
+      function.getArgAttrOfType<spirv::InterfaceVarABIAttr>(index, abiName);
+  spirv::StorageClass storage = spirv::StorageClass::StorageBuffer;
+  if (function.getArgAttr(index, "tospirv.push_constant_offset"))
+    storage = spirv::StorageClass::PushConstant;
+  else if (abi)
+    storage = abi.getStorageClass().value_or(storage);
+
+  Type type = argument.getType();
+  auto [scalar, count] = getScalarsOf(type);
+  if (!scalar.isSignlessIntOrFloat() ||
+      !TypeEmulator::needsIntegerStorage(scalar, storage, targetEnv))
+    return false;
+  unsigned stride = TypeEmulator::getNaturalBits(scalar);
+  Type words = rewriter.getI32Type();
+  if (count * stride > 32) {
+    words = VectorType::get(llvm::divideCeilSigned(count * stride, 32), words);
+    // The attribute may name a storage class only for a scalar.
+    if (abi && storage != spirv::StorageClass::StorageBuffer)
+      return false;
+    if (abi)
+      function.setArgAttr(index, abiName,
+                          spirv::getInterfaceVarABIAttr(
+                              abi.getDescriptorSet(), abi.getBinding(),
+                              std::nullopt, abi.getContext()));
   }
-  if (scalar.isSignedInteger() || scalar.isUnsignedInteger() ||
-      !TypeEmulator::needsIntegerStorage(
-          scalar, spirv::StorageClass::StorageBuffer, targetEnv))
-    return {};
-  Type word = IntegerType::get(type.getContext(), 32);
-  int64_t words =
-      llvm::divideCeilSigned(count * TypeEmulator::getNaturalBits(scalar), 32);
-  return words == 1 ? word : VectorType::get(words, word);
+
+  auto uses = llvm::to_vector(llvm::make_pointer_range(argument.getUses()));
+  argument.setType(words);
+  Value value = unpack(
+      splitIntoScalars({rewriter, argument.getLoc(), argument}), type, stride);
+  for (OpOperand *use : uses)
+    rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(value); });
+  return true;
+}
+
+static bool isEntryPoint(FunctionOpInterface function) {
+  return !function.isExternal() &&
+         function->hasAttr(spirv::getEntryPointABIAttrName());
 }
 
 void tospirv::addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
@@ -218,36 +245,20 @@ void tospirv::addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
   addRewrite(
       patterns, name, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
         auto function = cast<FunctionOpInterface>(op);
-        if (function.isExternal() ||
-            !op->hasAttr(spirv::getEntryPointABIAttrName()))
+        if (!isEntryPoint(function))
           return failure();
-        SmallVector<Type> types(function.getArgumentTypes());
-        Block &body = function.front();
-        rewriter.setInsertionPointToStart(&body);
-        for (auto [argument, type] : llvm::zip(body.getArguments(), types)) {
-          Type words = getWordsFor(type, targetEnv);
-          if (!words)
-            continue;
-          auto uses =
-              llvm::to_vector(llvm::make_pointer_range(argument.getUses()));
-          argument.setType(words);
-          Type scalar = getElementTypeOrSelf(type);
-          if (auto complex = dyn_cast<ComplexType>(type))
-            scalar = complex.getElementType();
-          Value value =
-              unpack(splitIntoScalars({rewriter, argument.getLoc(), argument}),
-                     type, TypeEmulator::getNaturalBits(scalar));
-          for (OpOperand *use : uses)
-            rewriter.modifyOpInPlace(use->getOwner(), [&] { use->set(value); });
-          type = words;
-        }
-        if (llvm::equal(types, function.getArgumentTypes()))
-          return failure();
-        rewriter.modifyOpInPlace(op, [&] {
-          function.setType(
-              function.cloneTypeWith(types, function.getResultTypes()));
-        });
-        return success();
+        rewriter.setInsertionPointToStart(&function.front());
+        auto arguments =
+            function.getArguments().take_front(function.getNumArguments());
+        bool changed = false;
+        for (BlockArgument argument : arguments)
+          changed |= receiveAsWords(function, argument, rewriter, targetEnv);
+        if (changed)
+          rewriter.modifyOpInPlace(op, [&] {
+            function.setType(function.cloneTypeWith(
+                ValueRange(arguments).getTypes(), function.getResultTypes()));
+          });
+        return success(changed);
       });
 }
 
@@ -273,6 +284,10 @@ void tospirv::addSignatureConversion(const TypeConverter &converter,
             return failure();
           resultAttrs.resize(results.size(), function.getResultAttrDict(index));
         }
+        // Splitting an entry point's argument would change its interface.
+        if (isEntryPoint(function) &&
+            inputs.size() != function.getNumArguments())
+          return failure();
         if (failed(rewriter.convertRegionTypes(&function.getFunctionBody(),
                                                converter)))
           return failure();

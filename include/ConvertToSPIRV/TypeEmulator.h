@@ -71,8 +71,11 @@ public:
   }
 
 private:
-  void addForwardingPattern(StringRef name, RewritePatternSet &patterns) const;
-  void addPiecewisePattern(StringRef name, RewritePatternSet &patterns) const;
+  // Virtual, so that a plugin can call these without linking to the library.
+  virtual void addForwardingPattern(StringRef name,
+                                    RewritePatternSet &patterns) const;
+  virtual void addPiecewisePattern(StringRef name,
+                                   RewritePatternSet &patterns) const;
   Type convertBuffer(MemRefType type) const;
   void convertValue(Type type, SmallVectorImpl<Type> &carriers) const;
 

@@ -8,12 +8,21 @@
 #include "Conversion/Phases.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
 
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 using Step = TypeEmulator::Step;
+
+/// Whether `type` needs emulation on no target, in a register or in memory.
+static bool isAlwaysNative(Type type) {
+  if (getElementTypeOrSelf(type).isInteger(1))
+    return !isa<MemRefType>(type);
+  Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
+  return scalar.isIndex() || scalar.isInteger(32) || scalar.isF32();
+}
 
 static bool isNarrowBuffer(Type type) {
   auto buffer = dyn_cast<MemRefType>(type);
@@ -61,6 +70,11 @@ static Type findEmulatedType(Operation *op, const TypeEmulator &emulator) {
   return found == types.end() ? Type() : *found;
 }
 
+static bool isTooWide(Type type) {
+  Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
+  return scalar.isIntOrFloat() && scalar.getIntOrFloatBitWidth() > 64;
+}
+
 static void explainLeftover(Operation *op, Type type, const Root &root) {
   InFlightDiagnostic error = emitError(op->getLoc());
   error << "cannot convert '" << op->getName() << "' to SPIR-V: ";
@@ -69,7 +83,8 @@ static void explainLeftover(Operation *op, Type type, const Root &root) {
     error << cause;
   else
     error << "the target lacks " << type
-          << ", and this op cannot be emulated on it; use a 32-bit type, or "
+          << ", and no Emulate pattern of the op's dialect takes it; use a "
+             "32-bit type, or "
              "add the type's capabilities to spirv.target_env";
 }
 
@@ -125,11 +140,21 @@ static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
 
 FailureOr<bool> tospirv::emulateTypes(const Root &root,
                                       const Inventory &inventory) {
+  if (llvm::all_of(inventory.types.keys(), isAlwaysNative))
+    return false;
+  for (auto [type, op] : inventory.types)
+    if (isTooWide(type) &&
+        root.isConverted(op->getName().getDialectNamespace()))
+      return emitError(op->getLoc())
+             << "cannot convert '" << op->getName() << "' to SPIR-V: " << type
+             << " is wider than 64 bits; compute in narrower pieces";
+  // Flatten gives memrefs their storage classes in place.
+  Inventory current(root.op);
   for (Step step : {Step::Buffers, Step::Narrow, Step::Wide}) {
     TypeEmulator emulator(step, root.targetEnv,
-                          step == Step::Buffers ? findAtomicBuffers(inventory)
+                          step == Step::Buffers ? findAtomicBuffers(current)
                                                 : DenseSet<Type>());
-    FailureOr<bool> changed = runStep(root, inventory, emulator);
+    FailureOr<bool> changed = runStep(root, current, emulator);
     if (failed(changed) || *changed)
       return changed;
   }
