@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "ConvertToSPIRV/TypeEmulator.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -51,6 +52,13 @@ struct StuckOp : UnaryOp<StuckOp> {
   static StringRef getOperationName() { return "toy.stuck"; }
 };
 
+/// Hands its operand on, so it can do that for each carrier of an emulated one.
+struct CopyOp : UnaryOp<CopyOp> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CopyOp)
+  using UnaryOp::UnaryOp;
+  static StringRef getOperationName() { return "toy.copy"; }
+};
+
 struct ConvertTwice final : ConversionPattern {
   ConvertTwice(const TypeConverter &converter, MLIRContext *context)
       : ConversionPattern(converter, TwiceOp::getOperationName(), /*benefit=*/1,
@@ -83,10 +91,20 @@ struct ToyInterface final : ConvertToSPIRVPatternInterface {
     });
   }
 
+  void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    emulator.addPiecewisePatterns<CopyOp>(patterns);
+  }
+
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
     patterns.add<ConvertTwice>(typeConverter, patterns.getContext());
+    patterns.add(+[](CopyOp op, PatternRewriter &rewriter) {
+      rewriter.replaceOp(op, op.getOperand());
+      return success();
+    });
   }
 
   std::string explainFailure(Operation *op,
@@ -100,7 +118,7 @@ struct ToyDialect final : Dialect {
 
   explicit ToyDialect(MLIRContext *context)
       : Dialect(getDialectNamespace(), context, TypeID::get<ToyDialect>()) {
-    addOperations<TwiceOp, ErfOp, EndlessOp, StuckOp>();
+    addOperations<TwiceOp, ErfOp, EndlessOp, StuckOp, CopyOp>();
     addInterfaces<ToyInterface>();
   }
   static StringRef getDialectNamespace() { return "toy"; }

@@ -1,0 +1,46 @@
+"""Complex functions in every quadrant, near zero, and where a naive formula would overflow."""
+
+import itertools
+
+import device
+import numpy as np
+
+# name: (reference, whether it stays finite for huge operands)
+FUNCTIONS = {
+    "sqrt": (np.sqrt, True),
+    "rsqrt": (lambda z: 1 / np.sqrt(z), True),
+    "log": (np.log, True),
+    "sign": (lambda z: z / abs(z), True),
+    "tan": (np.tan, True),
+    "tanh": (np.tanh, True),
+    "exp": (np.exp, False),
+    "expm1": (np.expm1, False),
+    "sin": (np.sin, False),
+    "cos": (np.cos, False),
+    "log1p": (lambda z: 2 * np.arctanh(z / (2 + z)), False),
+}
+
+
+def check(target, t, dtype, sizes, tolerance):
+    parts = [sign * size for size in sizes for sign in (1, -1)]
+    z = np.array([complex(*pair) for pair in itertools.product(parts, parts)], dtype)
+    w = np.roll(z, 7)
+    programs = [f"%r = complex.{name} %z : complex<{t}>" for name in FUNCTIONS]
+    programs.append(f"%r = complex.div %z, %w : complex<{t}>")
+    inputs = {"z": (f"complex<{t}>", z), "w": (f"complex<{t}>", w)}
+    *rows, quotients = device.evaluate(target, inputs, f"complex<{t}>", dtype, programs)
+
+    def compare(name, got, want, is_checked):
+        good = abs(got - want) <= tolerance * abs(want) + np.finfo(dtype).tiny
+        device.expect(f"complex.{name} {t}", good | ~is_checked, got, want, z, w)
+
+    exact = z.astype(np.clongdouble)
+    for row, (name, (reference, takes_huge)) in zip(rows, FUNCTIONS.items(), strict=True):
+        compare(name, row, reference(exact), takes_huge | (abs(z) < 50))
+    compare("div", quotients, exact / w, abs(exact / w) < np.finfo(dtype).max)
+
+
+np.seterr(all="ignore")
+check("minimal", "f32", np.complex64, [1e-25, 1e-4, 0.3, 0.9, 1.7, 20, 1e30], 4e-6)
+check("floats-only", "f64", np.complex128, [1e-200, 1e-4, 0.3, 0.9, 1.7, 20, 1e250], 1e-14)
+device.finish()

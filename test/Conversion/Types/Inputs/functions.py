@@ -1,0 +1,109 @@
+"""The accuracy and the edge values of each math function, as docs/types.md states them.
+
+Prints the largest error of each, in units in the last place (ULP).
+"""
+
+import itertools
+import math
+
+import device
+import numpy as np
+
+EDGES = [0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0, 3.0, -3.0, np.inf, -np.inf, np.nan]
+
+
+def from_libm(function):
+    return lambda x: np.vectorize(function)(x.astype(float))
+
+
+def by_argument(x, _):
+    return abs(x)
+
+
+def by_result(*operands):
+    return abs(np.log(abs(operands[-1])))
+
+
+# name: (reference, bound in ULP, further ULP as a function of the operands and the result)
+UNARY = {
+    "sqrt": (np.sqrt, 4, None),
+    "rsqrt": (lambda x: 1 / np.sqrt(x), 4, None),
+    "cbrt": (np.cbrt, 4, None),
+    "exp": (np.exp, 4, by_result),
+    "exp2": (np.exp2, 4, by_result),
+    "expm1": (np.expm1, 8, by_argument),
+    "log": (np.log, 4, None),
+    "log2": (np.log2, 4, None),
+    "log10": (np.log10, 8, None),
+    "log1p": (np.log1p, 8, None),
+    "sin": (np.sin, 4, None),
+    "cos": (np.cos, 4, None),
+    "tan": (np.tan, 8, None),
+    "asin": (np.arcsin, 8, None),
+    "acos": (np.arccos, 8, None),
+    "atan": (np.arctan, 4, None),
+    "sinh": (np.sinh, 8, by_argument),
+    "cosh": (np.cosh, 8, by_argument),
+    "tanh": (np.tanh, 8, None),
+    "asinh": (np.arcsinh, 8, None),
+    "acosh": (np.arccosh, 8, None),
+    "atanh": (np.arctanh, 8, None),
+    "erf": (from_libm(math.erf), 8, None),
+    "erfc": (from_libm(math.erfc), 8, by_result),
+    "trunc": (np.trunc, 0, None),
+    "round": (lambda x: np.copysign(np.floor(abs(x) + 0.5), x), 0, None),
+}
+BINARY = {
+    "math.atan2": (np.arctan2, 4, None),
+    "math.powf": (np.power, 4, lambda *operands: 2 * by_result(*operands)),
+    "math.copysign": (np.copysign, 0, None),
+    "arith.remf": (np.fmod, 0, None),
+}
+
+
+def draw(dtype, count, seed):
+    """Numbers of every normal magnitude, moderate ones, and ones next to 1 and to k pi / 2."""
+    rng, limits = np.random.default_rng(seed), np.finfo(dtype)
+    sizes = [
+        2 ** rng.uniform(limits.minexp + 2, limits.maxexp, count),
+        2 ** rng.uniform(-12, 10, count),
+        rng.uniform(0, 5, count),
+        1 + rng.choice([-1, 1], count) * 2 ** rng.uniform(-limits.nmant, -1, count),
+        rng.integers(1, 10**6, count) * (np.pi / 2),
+    ]
+    return rng.permutation(np.concatenate(sizes) * rng.choice([-1, 1], 5 * count)).astype(dtype)
+
+
+def check(name, row, operands, reference, bound, growth):
+    limits = np.finfo(row.dtype)
+    operands = [operand.astype(np.longdouble) for operand in operands]
+    want = reference(*operands)
+    rounded = want.astype(row.dtype)
+    error = abs(row - want) / np.spacing(abs(rounded))
+    allowed = bound + (2 * growth(*operands, want) if growth else 0)
+    # A zero or an infinity must be exact. A subnormal may be flushed.
+    is_edge = ~np.isfinite(rounded) | (want == 0)
+    is_tiny = (abs(want) < 2 * limits.tiny) & ~is_edge
+    is_same = (row == rounded) & (np.signbit(row) == np.signbit(rounded))
+    good = np.where(is_edge, is_same | np.isnan(row) & np.isnan(want), error <= allowed)
+    good |= is_tiny & (abs(row) <= 2 * limits.tiny)
+    device.expect(name, good, row, rounded, *operands)
+    print(f"{name:20} {error[good & ~is_edge & ~is_tiny].max():7.1f}")
+
+
+np.seterr(all="ignore")
+for t, dtype, target in (("f32", np.float32, "minimal"), ("f64", np.float64, "floats-only")):
+    x = np.append(draw(dtype, 4096, 0), np.array(EDGES, dtype))
+    programs = [f"%r = math.{name} %x : {t}" for name in UNARY]
+    rows = device.evaluate(target, {"x": (t, x)}, t, dtype, programs)
+    for (name, entry), row in zip(UNARY.items(), rows, strict=True):
+        check(f"math.{name} {t}", row, [x], *entry)
+
+    pairs = np.array(list(itertools.product(EDGES, EDGES)), dtype).T
+    x, y = (np.append(draw(dtype, 1024, seed), pairs[seed]) for seed in (0, 1))
+    programs = [f"%r = {name} %x, %y : {t}" for name in BINARY]
+    rows = device.evaluate(target, {"x": (t, x), "y": (t, y)}, t, dtype, programs)
+    for (name, entry), row in zip(BINARY.items(), rows, strict=True):
+        keep = ~np.isnan(y) if name == "math.copysign" else ...
+        check(f"{name} {t}", row[keep], [x[keep], y[keep]], *entry)
+device.finish()

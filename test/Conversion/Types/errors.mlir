@@ -1,0 +1,43 @@
+// RUN: tospirv-opt %s --convert-to-spirv --split-input-file --verify-diagnostics
+
+func.func @wide_atomic(%buffer: memref<4xi64>, %at: index, %value: i64) {
+  // expected-error @+1 {{cannot convert 'memref.atomic_rmw' to SPIR-V: the target lacks 'memref<4xi64, #spirv.storage_class<StorageBuffer>>', and no Emulate pattern of the op's dialect takes it; use a 32-bit type, or add the type's capabilities to spirv.target_env}}
+  %old = memref.atomic_rmw addi %value, %buffer[%at] : (i64, memref<4xi64>) -> i64
+  return
+}
+
+// -----
+
+func.func @unsigned_bytes(%buffer: memref<4xui8>, %at: index) -> ui8 {
+  // expected-error @+1 {{cannot convert 'memref.load' to SPIR-V: the target lacks 'memref<4xui8}}
+  %value = memref.load %buffer[%at] : memref<4xui8>
+  return %value : ui8
+}
+
+// -----
+
+// expected-error @+1 {{cannot convert 'func.func' to SPIR-V: the target lacks 'i64'}}
+func.func @wide_uniform(%value: i64 {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0), Uniform>})
+    attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [1, 1, 1]>} {
+  return
+}
+
+// -----
+
+func.func @double(%x: f32) -> f32 {
+  // expected-error @+1 {{cannot convert 'arith.extf' to SPIR-V: 'f64' needs the capability Float64}}
+  %wide = arith.extf %x : f32 to f64
+  %log = math.log %wide : f64
+  %narrow = arith.truncf %log : f64 to f32
+  return %narrow : f32
+}
+
+// -----
+
+func.func @too_wide(%x: i8) -> i8 {
+  // expected-error @+1 {{cannot convert 'arith.extui' to SPIR-V: 'i128' is wider than 64 bits}}
+  %wide = arith.extui %x : i8 to i128
+  %square = arith.muli %wide, %wide : i128
+  %narrow = arith.trunci %square : i128 to i8
+  return %narrow : i8
+}
