@@ -1,9 +1,11 @@
 tospirv_add_mlir_library(Codegen
+  CostModel.cpp
   Distribution.cpp
   ElementEmitter.cpp
   ExtractKernel.cpp
   GenerateCode.cpp
   Index.cpp
+  KernelProfile.cpp
   LoopNest.cpp
   SelectStrategy.cpp
   StrategySearch.cpp

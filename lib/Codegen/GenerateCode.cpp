@@ -143,6 +143,26 @@ void KernelEmitter::shareLoads(const Row &row, Indices loops) {
   }
 }
 
+/// Accumulates products with one rounding, as devices do fastest.
+static void fuseMultiplyAdds(linalg::GenericOp op) {
+  for (BlockArgument accumulator : op.getRegionOutputArgs()) {
+    if (!accumulator.hasOneUse() ||
+        !isa<Float32Type, Float64Type>(accumulator.getType()))
+      continue;
+    auto sum = dyn_cast<arith::AddFOp>(*accumulator.user_begin());
+    if (!sum)
+      continue;
+    Value term = sum.getLhs() == accumulator ? sum.getRhs() : sum.getLhs();
+    if (auto product = term.getDefiningOp<arith::MulFOp>();
+        product && term.hasOneUse()) {
+      IRRewriter rewriter(sum);
+      rewriter.replaceOpWithNewOp<math::FmaOp>(sum, product.getLhs(),
+                                               product.getRhs(), accumulator);
+      rewriter.eraseOp(product);
+    }
+  }
+}
+
 void KernelEmitter::emitReduction(linalg::GenericOp op,
                                   const Placement &placement) {
   Indices sizes = getWithinRow<Index>(elements.getLoopSizes(op), placement);
@@ -159,6 +179,7 @@ void KernelEmitter::emitReduction(linalg::GenericOp op,
   SmallVector<Combiner, 1> combiners;
   if (strategy.getReducers() > 1)
     combiners = *Combiner::match(op);
+  fuseMultiplyAdds(op);
   Values accumulators;
   for (size_t row : llvm::seq(rows.size()))
     for (OpResult result : op->getResults())
@@ -302,26 +323,6 @@ int64_t KernelEmitter::run() {
   return workgroup->getSubgroupSize();
 }
 
-/// Accumulates products with one rounding, as devices do fastest.
-static void fuseMultiplyAdds(linalg::GenericOp op) {
-  for (BlockArgument accumulator : op.getRegionOutputArgs()) {
-    if (!accumulator.hasOneUse() ||
-        !isa<Float32Type, Float64Type>(accumulator.getType()))
-      continue;
-    auto sum = dyn_cast<arith::AddFOp>(*accumulator.user_begin());
-    if (!sum)
-      continue;
-    Value term = sum.getLhs() == accumulator ? sum.getRhs() : sum.getLhs();
-    if (auto product = term.getDefiningOp<arith::MulFOp>();
-        product && term.hasOneUse()) {
-      IRRewriter rewriter(sum);
-      rewriter.replaceOpWithNewOp<math::FmaOp>(sum, product.getLhs(),
-                                               product.getRhs(), accumulator);
-      rewriter.eraseOp(product);
-    }
-  }
-}
-
 static void cleanUp(func::FuncOp body) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body.front())))
     if (isa<StoreOp>(op) ||
@@ -345,13 +346,11 @@ struct GenerateCodePass
       auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
       if (!strategy)
         continue;
-      if (isReduction(root))
-        fuseMultiplyAdds(root);
       TargetDescription target = getTarget(kernel);
       if (int64_t subgroupSize = KernelEmitter(root, strategy, target).run())
         kernel.setSubgroupSize(subgroupSize);
       cleanUp(body);
-      widenAccesses(body, target);
+      widenAccesses(body, Machine::get(target));
       return;
     }
   }

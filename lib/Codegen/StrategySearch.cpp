@@ -1,11 +1,30 @@
 //===- StrategySearch.cpp - The strategy for a kernel ---------------------===//
+//
+// Matmuls, convolutions, reductions and elementwise ops differ only in which
+// arrays each loop indexes. So one search serves them all: it tries which loops
+// lanes should follow, and how to tile the rest.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/StrategySearch.h"
 
+#include "Codegen/CostModel.h"
+#include "Codegen/Workgroup.h"
 #include "Dialect/Reductions.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <set>
 
 using namespace mlir;
 using namespace mlir::tospirv;
+
+/// Every target allows this size, and it fills a subgroup on any device.
+static constexpr int64_t genericWorkgroupSize = 64;
+/// Only this many of the innermost parallel loops are tiled.
+static constexpr size_t maxTiledLoops = 4;
+static constexpr int64_t maxTileSize = 64, maxUnrollFactor = 32;
+/// A loop up to this long may be unrolled whole, whatever its size.
+static constexpr int64_t shortLoop = 15;
 
 bool tospirv::canShareRows(linalg::GenericOp root) {
   return isReduction(root) &&
@@ -15,19 +34,158 @@ bool tospirv::canShareRows(linalg::GenericOp root) {
                       });
 }
 
-StrategyAttr tospirv::getGenericStrategy(linalg::GenericOp root) {
-  MLIRContext *context = root.getContext();
-  SmallVector<unsigned> parallel;
-  root.getParallelDims(parallel);
+static StrategyAttr toAttribute(MLIRContext *context,
+                                const Candidate &candidate) {
   SmallVector<AxisAttr> axes;
-  if (!parallel.empty())
-    axes.push_back(
-        AxisAttr::get(context, llvm::to_vector_of<int64_t>(parallel), 64));
-  return StrategyAttr::get(context, SmallVector<int64_t>(root.getNumLoops(), 1),
-                           axes, 1, std::nullopt);
+  if (!candidate.axis.empty())
+    axes.push_back(AxisAttr::get(context,
+                                 llvm::to_vector_of<int64_t>(candidate.axis),
+                                 candidate.invocations));
+  return StrategyAttr::get(context, candidate.tile, axes, candidate.reducers,
+                           candidate.sharedLoop);
+}
+
+StrategyAttr tospirv::getGenericStrategy(linalg::GenericOp root) {
+  Candidate candidate;
+  candidate.tile.assign(root.getNumLoops(), 1);
+  root.getParallelDims(candidate.axis);
+  candidate.invocations = genericWorkgroupSize;
+  return toAttribute(root.getContext(), candidate);
+}
+
+namespace {
+class Search {
+public:
+  Search(linalg::GenericOp root, const TargetDescription &target)
+      : target(target), kernel(root), machine(Machine::get(target)),
+        mayShareRows(canShareRows(root)) {}
+
+  Candidate run();
+
+private:
+  SmallVector<int64_t> getFactors(unsigned loop, int64_t max) const;
+  void listLayouts();
+  void tryTiles(ArrayRef<unsigned> loops, int64_t maxRows);
+  void tryUnrolling(ArrayRef<unsigned> loops, int64_t maxFactor);
+  void tryLayouts();
+  void consider(const Candidate &candidate);
+
+  const TargetDescription &target;
+  KernelProfile kernel;
+  Machine machine;
+  bool mayShareRows;
+  /// Candidates that lack only their tiles.
+  SmallVector<Candidate, 0> layouts;
+  SmallVector<int64_t, 8> tile;
+  Candidate best;
+  double bestTime = INFINITY;
+};
+} // namespace
+
+SmallVector<int64_t> Search::getFactors(unsigned loop, int64_t max) const {
+  int64_t size = kernel.sizes[loop];
+  SmallVector<int64_t> factors;
+  for (int64_t factor = 1; factor <= std::min(max, size); ++factor)
+    if (llvm::isPowerOf2_64(factor) ||
+        (!kernel.isDynamic[loop] && factor <= shortLoop && size % factor == 0 &&
+         size / factor <= 2))
+      factors.push_back(factor);
+  return factors;
+}
+
+void Search::listLayouts() {
+  // Lanes that follow only the loops of one operand read the other alike.
+  using Axis = SmallVector<unsigned, 4>;
+  std::map<std::vector<bool>, Axis> byOperands;
+  for (unsigned loop : kernel.parallelLoops) {
+    std::vector<bool> operands;
+    for (const ArrayAccess &access : kernel.inputs)
+      operands.push_back(access.dependsOn(loop));
+    byOperands[operands].push_back(loop);
+  }
+  std::set<Axis> axes = {kernel.parallelLoops};
+  for (const auto &[operands, loops] : byOperands)
+    axes.insert(loops);
+  for (unsigned loop : ArrayRef(kernel.parallelLoops).take_back(2))
+    axes.insert({loop});
+
+  for (int64_t size : machine.workgroupSizes) {
+    for (const Axis &axis : axes)
+      layouts.push_back({{}, axis, axis.empty() ? 1 : size, 1, std::nullopt});
+    if (!mayShareRows)
+      continue;
+    // On a CPU, a barrier between subgroups is a switch of coroutines.
+    if (target.deviceKind == DeviceKind::GPU || size == machine.lanes)
+      layouts.push_back({{}, {}, 1, size, std::nullopt});
+    if (size > machine.lanes && !kernel.parallelLoops.empty())
+      layouts.push_back({{},
+                         kernel.parallelLoops,
+                         size / machine.lanes,
+                         machine.lanes,
+                         std::nullopt});
+  }
+}
+
+void Search::consider(const Candidate &candidate) {
+  double time = estimateTime(kernel, candidate, machine);
+  if (time < bestTime) {
+    bestTime = time;
+    best = candidate;
+  }
+}
+
+void Search::tryLayouts() {
+  for (Candidate &candidate : layouts) {
+    candidate.tile = tile;
+    consider(candidate);
+    if (machine.uniformWord > 0 || kernel.reductionLoops.empty() ||
+        candidate.reducers > 1)
+      continue;
+    int64_t width = getShuffleWidth(target, candidate.invocations);
+    for (unsigned loop : kernel.parallelLoops) {
+      if (width == 0 || tile[loop] % width != 0 ||
+          llvm::is_contained(candidate.axis, loop))
+        continue;
+      llvm::SaveAndRestore<std::optional<int64_t>> shared(candidate.sharedLoop,
+                                                          loop);
+      consider(candidate);
+    }
+  }
+}
+
+/// Unrolling a loop helps only if those inside it are unrolled whole.
+void Search::tryUnrolling(ArrayRef<unsigned> loops, int64_t maxFactor) {
+  if (loops.empty())
+    return tryLayouts();
+  unsigned loop = loops.back();
+  for (int64_t factor : getFactors(loop, maxFactor)) {
+    tile[loop] = factor;
+    bool isWhole = factor == kernel.sizes[loop] && !kernel.isDynamic[loop];
+    tryUnrolling(isWhole ? loops.drop_back() : ArrayRef<unsigned>(),
+                 maxFactor / factor);
+  }
+  tile[loop] = 1;
+}
+
+void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
+  if (loops.empty())
+    return tryUnrolling(kernel.reductionLoops, maxUnrollFactor);
+  for (int64_t factor :
+       getFactors(loops.back(), std::min(maxRows, maxTileSize))) {
+    tile[loops.back()] = factor;
+    tryTiles(loops.drop_back(), maxRows / factor);
+  }
+}
+
+Candidate Search::run() {
+  listLayouts();
+  tile.assign(kernel.sizes.size(), 1);
+  tryTiles(ArrayRef(kernel.parallelLoops).take_back(maxTiledLoops),
+           machine.maxRows);
+  return best;
 }
 
 StrategyAttr tospirv::searchStrategy(linalg::GenericOp root,
                                      const TargetDescription &target) {
-  return getGenericStrategy(root);
+  return toAttribute(root.getContext(), Search(root, target).run());
 }

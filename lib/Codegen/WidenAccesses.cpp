@@ -7,9 +7,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Arrays are padded to a multiple of this, so a wide load never overruns one.
-static constexpr int64_t maxAccessBytes = 16;
-static constexpr int64_t wordBytes = 4;
+/// Every device can load and store words of this size.
+static constexpr int64_t minWordBytes = 4;
+static constexpr int64_t maxAlignment = 32;
 
 namespace {
 /// A load or store at a constant distance from a position shared with others.
@@ -18,50 +18,72 @@ struct Access {
   int64_t offset;
 };
 
-/// Accesses to one array, in one block, from the same `base`, which may be
-/// null.
+/// Accesses to one array, in one block, from one `base`, which may be null.
 struct Neighbours {
   Value memref, base;
   SmallVector<Access> accesses;
 };
 
+/// A wide access: number `position` of its size from the base on.
+struct Chunk {
+  int64_t bytes, wordBytes, position;
+};
+
 class Widener {
 public:
-  Widener(func::FuncOp body) : body(body), builder(body.getContext()) {}
+  Widener(func::FuncOp body, const Machine &machine)
+      : body(body), machine(machine), builder(body.getContext()) {}
   void run();
 
 private:
-  void widen(const Neighbours &group, int64_t bytes);
-  void mergeLoads(const Neighbours &group, int64_t bytes, int64_t chunk);
-  void mergeStores(const Neighbours &group, int64_t bytes, int64_t chunk);
-  Value getView(Value memref, int64_t bytes);
-  Value buildPosition(const Neighbours &group, int64_t bytes, int64_t chunk);
+  bool variesByLane(Value value);
+  void widen(const Neighbours &group, int64_t bytes, int64_t wordBytes);
+  void mergeLoads(const Neighbours &group, Chunk chunk);
+  void mergeStores(const Neighbours &group, Chunk chunk);
+  TypedValue<MemRefType> getView(Value memref, Chunk chunk);
+  Value buildPosition(const Neighbours &group, Chunk chunk);
   Value getConstant(Type type, int64_t value);
 
   func::FuncOp body;
+  const Machine &machine;
   OpBuilder builder;
-  DenseMap<std::pair<Value, int64_t>, Value> views;
+  DenseMap<Value, bool> varying;
+  DenseMap<std::pair<Value, Type>, Value> views;
   DenseMap<Attribute, Value> constants;
   DenseMap<std::tuple<Value, int64_t, Block *>, Value> wideBases;
 };
 } // namespace
 
-/// Returns a power of two, at most `maxAccessBytes`, that divides `index`.
+/// Returns a power of two that divides `index`.
 static int64_t getAlignment(Value index) {
   if (!index)
-    return maxAccessBytes;
+    return maxAlignment;
   if (std::optional<int64_t> constant = getConstantIntValue(index))
-    return static_cast<int64_t>(llvm::MinAlign(*constant, maxAccessBytes));
+    return static_cast<int64_t>(llvm::MinAlign(*constant, maxAlignment));
   if (auto sum = index.getDefiningOp<arith::AddIOp>())
     return std::min(getAlignment(sum.getLhs()), getAlignment(sum.getRhs()));
   if (auto product = index.getDefiningOp<arith::MulIOp>())
-    return std::min(maxAccessBytes, getAlignment(product.getLhs()) *
-                                        getAlignment(product.getRhs()));
+    return std::min(maxAlignment, getAlignment(product.getLhs()) *
+                                      getAlignment(product.getRhs()));
   return 1;
 }
 
 static int64_t getElementBytes(Value memref) {
   return getStorageSize(getElementTypeOrSelf(memref));
+}
+
+bool Widener::variesByLane(Value value) {
+  if (auto known = varying.find(value); known != varying.end())
+    return known->second;
+  bool result = false;
+  Operation *owner = value.getParentBlock()->getParentOp();
+  if (Operation *op = value.getDefiningOp())
+    result = isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::ThreadIdOp>(op) ||
+             llvm::any_of(op->getOperands(),
+                          [&](Value operand) { return variesByLane(operand); });
+  else if (auto loop = dyn_cast<scf::ForOp>(owner))
+    result = variesByLane(loop.getLowerBound());
+  return varying[value] = result;
 }
 
 Value Widener::getConstant(Type type, int64_t value) {
@@ -74,141 +96,145 @@ Value Widener::getConstant(Type type, int64_t value) {
   return constant;
 }
 
-/// Narrow elements travel in words, which every device can load and store.
-Value Widener::getView(Value memref, int64_t bytes) {
-  Value &view = views[{memref, bytes}];
+TypedValue<MemRefType> Widener::getView(Value memref, Chunk chunk) {
+  Type type = getElementBytes(memref) == chunk.wordBytes
+                  ? getElementTypeOrSelf(memref)
+                  : builder.getIntegerType(8 * chunk.wordBytes);
+  if (chunk.bytes > chunk.wordBytes)
+    type = VectorType::get(chunk.bytes / chunk.wordBytes, type);
+  Value &view = views[{memref, type}];
   if (!view) {
-    Type word = getElementBytes(memref) < wordBytes
-                    ? builder.getI32Type()
-                    : getElementTypeOrSelf(memref);
-    Type wide =
-        bytes == wordBytes ? word : VectorType::get(bytes / wordBytes, word);
     auto atStart = OpBuilder::atBlockBegin(&body.front());
     view = ViewOp::create(atStart, memref.getLoc(),
-                          MemRefType::get(ShapedType::kDynamic, wide), memref);
+                          MemRefType::get(ShapedType::kDynamic, type), memref);
   }
-  return view;
+  return cast<TypedValue<MemRefType>>(view);
 }
 
-Value Widener::buildPosition(const Neighbours &group, int64_t bytes,
-                             int64_t chunk) {
+Value Widener::buildPosition(const Neighbours &group, Chunk chunk) {
   Location loc = group.accesses.front().op->getLoc();
-  Type index = builder.getIndexType();
-  if (!group.base)
-    return getConstant(index, chunk);
-  // A base alone may be negative.
-  int64_t shift = llvm::Log2_64(bytes / getElementBytes(group.memref));
-  Value &base = wideBases[{group.base, shift, builder.getBlock()}];
-  if (!base) {
-    OpBuilder early(builder.getContext());
-    if (Value(group.base).getParentBlock() == builder.getBlock())
-      early.setInsertionPointAfterValue(group.base);
-    else
-      early.setInsertionPointToStart(builder.getBlock());
-    base = arith::ShRSIOp::create(early, loc, group.base,
-                                  getConstant(index, shift));
+  Value narrow = group.base;
+  Value position = getConstant(builder.getIndexType(), chunk.position);
+  if (!narrow)
+    return position;
+  int64_t shift = llvm::Log2_64(chunk.bytes / getElementBytes(group.memref));
+  Value &wide = wideBases[{narrow, shift, builder.getBlock()}];
+  if (!wide) {
+    auto early = OpBuilder::atBlockBegin(builder.getBlock());
+    if (narrow.getParentBlock() == builder.getBlock())
+      early.setInsertionPointAfterValue(narrow);
+    // Without its offset, a base may be negative.
+    wide = arith::ShRSIOp::create(early, loc, narrow,
+                                  getConstant(narrow.getType(), shift));
   }
-  return builder.createOrFold<arith::AddIOp>(loc, base,
-                                             getConstant(index, chunk));
+  return builder.createOrFold<arith::AddIOp>(loc, wide, position);
 }
 
-void Widener::mergeLoads(const Neighbours &group, int64_t bytes,
-                         int64_t chunk) {
-  Operation *first = group.accesses.front().op;
-  Location loc = first->getLoc();
-  builder.setInsertionPoint(first);
-  Value position = buildPosition(group, bytes, chunk);
+void Widener::mergeLoads(const Neighbours &group, Chunk chunk) {
+  Location loc = group.accesses.front().op->getLoc();
+  builder.setInsertionPoint(group.accesses.front().op);
+  Value position = buildPosition(group, chunk);
   Value wide = memref::LoadOp::create(builder, loc,
-                                      getView(group.memref, bytes), position);
+                                      getView(group.memref, chunk), position);
   Type type = getElementTypeOrSelf(group.memref);
   int64_t size = getElementBytes(group.memref);
-  SmallVector<Value, 4> words(bytes / wordBytes, Value());
+
+  // Returns the `bytes` from byte `start` of the chunk on. Halving 64 bits
+  // first keeps most of the work in 32.
+  DenseMap<std::pair<int64_t, int64_t>, Value> parts;
+  std::function<Value(int64_t, int64_t)> getPart = [&](int64_t start,
+                                                       int64_t bytes) -> Value {
+    if (bytes == chunk.bytes)
+      return wide;
+    if (Value known = parts.lookup({start, bytes}))
+      return known;
+    Value part;
+    if (bytes == chunk.wordBytes) {
+      part = vector::ExtractOp::create(builder, loc, wide, start / bytes);
+    } else {
+      int64_t outer = bytes < minWordBytes ? minWordBytes : chunk.wordBytes;
+      part = getPart(start - start % outer, outer);
+      part = builder.createOrFold<arith::ShRUIOp>(
+          loc, part, getConstant(part.getType(), start % outer * 8));
+      unsigned bits = bytes == size ? type.getIntOrFloatBitWidth() : 8 * bytes;
+      part = arith::TruncIOp::create(builder, loc, builder.getIntegerType(bits),
+                                     part);
+    }
+    return parts[{start, bytes}] = part;
+  };
   for (const Access &access : group.accesses) {
     builder.setInsertionPoint(access.op);
-    int64_t byte = access.offset * size - chunk * bytes;
-    Value &word = words[byte / wordBytes];
-    if (!word)
-      word = bytes == wordBytes ? wide
-                                : vector::ExtractOp::create(builder, loc, wide,
-                                                            byte / wordBytes);
-    Value element = word;
-    if (size < wordBytes) {
-      if (int64_t shift = byte % wordBytes * 8)
-        element = arith::ShRUIOp::create(builder, loc, element,
-                                         getConstant(word.getType(), shift));
-      element = arith::TruncIOp::create(
-          builder, loc, builder.getIntegerType(type.getIntOrFloatBitWidth()),
-          element);
-      element = builder.createOrFold<arith::BitcastOp>(loc, type, element);
-    }
+    Value element =
+        getPart(access.offset * size - chunk.position * chunk.bytes, size);
+    if (element.getType() != type)
+      element = arith::BitcastOp::create(builder, loc, type, element);
     access.op->getResult(0).replaceAllUsesWith(element);
     access.op->erase();
   }
 }
 
-void Widener::mergeStores(const Neighbours &group, int64_t bytes,
-                          int64_t chunk) {
-  Operation *last = group.accesses.back().op;
-  Location loc = last->getLoc();
-  builder.setInsertionPoint(last);
+void Widener::mergeStores(const Neighbours &group, Chunk chunk) {
+  Location loc = group.accesses.back().op->getLoc();
+  builder.setInsertionPoint(group.accesses.back().op);
+  TypedValue<MemRefType> view = getView(group.memref, chunk);
+  Type wideType = view.getType().getElementType();
+  Type wordType = getElementTypeOrSelf(wideType);
   int64_t size = getElementBytes(group.memref);
-  SmallVector<Value, 4> words(bytes / wordBytes, Value());
+  SmallVector<Value, 4> words(chunk.bytes / chunk.wordBytes, Value());
   for (const Access &access : group.accesses) {
-    int64_t byte = access.offset * size - chunk * bytes;
-    Value &word = words[byte / wordBytes];
+    int64_t start = access.offset * size - chunk.position * chunk.bytes;
     Value element = cast<memref::StoreOp>(access.op).getValue();
-    if (size < wordBytes) {
-      Type i32 = builder.getI32Type();
-      element = builder.createOrFold<arith::BitcastOp>(
-          loc,
-          builder.getIntegerType(element.getType().getIntOrFloatBitWidth()),
-          element);
+    if (size < chunk.wordBytes) {
+      Type bits =
+          builder.getIntegerType(element.getType().getIntOrFloatBitWidth());
+      if (element.getType() != bits)
+        element = arith::BitcastOp::create(builder, loc, bits, element);
       element = builder.createOrFold<arith::ShLIOp>(
-          loc, arith::ExtUIOp::create(builder, loc, i32, element),
-          getConstant(i32, byte % wordBytes * 8));
+          loc, arith::ExtUIOp::create(builder, loc, wordType, element),
+          getConstant(wordType, start % chunk.wordBytes * 8));
     }
+    Value &word = words[start / chunk.wordBytes];
     word = word ? arith::OrIOp::create(builder, loc, word, element) : element;
   }
-  Value view = getView(group.memref, bytes);
   Value wide =
-      bytes == wordBytes
+      words.size() == 1
           ? words.front()
-          : vector::FromElementsOp::create(
-                builder, loc, cast<MemRefType>(view.getType()).getElementType(),
-                words);
+          : vector::FromElementsOp::create(builder, loc, wideType, words);
   memref::StoreOp::create(builder, loc, wide, view,
-                          buildPosition(group, bytes, chunk));
+                          buildPosition(group, chunk));
   for (const Access &access : group.accesses)
     access.op->erase();
 }
 
 /// Merges what fills an aligned chunk of `bytes`, and tries the rest narrower.
-void Widener::widen(const Neighbours &group, int64_t bytes) {
+void Widener::widen(const Neighbours &group, int64_t bytes, int64_t wordBytes) {
   int64_t lanes = bytes / getElementBytes(group.memref);
-  if (bytes < wordBytes || lanes < 2 || group.accesses.size() < 2)
+  if (bytes < minWordBytes || lanes < 2 || group.accesses.size() < 2)
     return;
   if (getAlignment(group.base) < lanes)
-    return widen(group, bytes / 2);
+    return widen(group, bytes / 2, wordBytes);
 
-  llvm::MapVector<int64_t, Neighbours> chunks;
+  llvm::MapVector<int64_t, Neighbours> parts;
   for (const Access &access : group.accesses) {
-    Neighbours &part = chunks[llvm::divideFloorSigned(access.offset, lanes)];
+    Neighbours &part = parts[llvm::divideFloorSigned(access.offset, lanes)];
     part.memref = group.memref;
     part.base = group.base;
     part.accesses.push_back(access);
   }
   bool areLoads = isa<memref::LoadOp>(group.accesses.front().op);
-  for (const auto &[chunk, part] : chunks) {
+  for (const auto &[position, part] : parts) {
     llvm::SmallDenseSet<int64_t> offsets;
     for (const Access &access : part.accesses)
       offsets.insert(access.offset);
     int64_t used = offsets.size();
+    Chunk chunk{bytes, std::min(wordBytes, bytes), position};
+    // A load that uses both its halves stays within the array's padding.
     if (areLoads && 2 * used > lanes)
-      mergeLoads(part, bytes, chunk);
+      mergeLoads(part, chunk);
     else if (!areLoads && used == lanes && std::ssize(part.accesses) == lanes)
-      mergeStores(part, bytes, chunk);
+      mergeStores(part, chunk);
     else
-      widen(part, bytes / 2);
+      widen(part, bytes / 2, wordBytes);
   }
 }
 
@@ -217,10 +243,9 @@ void Widener::run() {
   llvm::MapVector<Key, Neighbours> groups;
   auto add = [&](Operation *op, Value memref, ValueRange indices) {
     Type type = getElementTypeOrSelf(memref);
-    if (memref.getParentBlock() != &body.front() ||
-        !isa<BlockArgument>(memref) || !type.isIntOrFloat() ||
-        getElementBytes(memref) > wordBytes ||
-        (getElementBytes(memref) == wordBytes &&
+    if (!isa<BlockArgument>(memref) ||
+        memref.getParentBlock() != &body.front() || !type.isIntOrFloat() ||
+        (type.getIntOrFloatBitWidth() > 16 &&
          type.getIntOrFloatBitWidth() != 32))
       return;
     Value base = indices.front();
@@ -241,11 +266,19 @@ void Widener::run() {
     else if (auto store = dyn_cast<memref::StoreOp>(op))
       add(op, store.getMemref(), store.getIndices());
   });
+
+  // Where a uniform load is cheap, taking a long word apart costs more than it
+  // saves. Merging erases loads that bases depend on, so this is decided first.
+  SmallVector<int64_t> wordBytes;
   for (const auto &[key, group] : groups)
-    widen(group, maxAccessBytes);
+    wordBytes.push_back(machine.uniformWord > 0 &&
+                                !(group.base && variesByLane(group.base))
+                            ? minWordBytes
+                            : machine.wordBytes);
+  for (auto [entry, bytes] : llvm::zip(groups, wordBytes))
+    widen(entry.second, 4 * bytes, bytes);
 }
 
-void tospirv::widenAccesses(func::FuncOp body,
-                            const TargetDescription &target) {
-  Widener(body).run();
+void tospirv::widenAccesses(func::FuncOp body, const Machine &machine) {
+  Widener(body, machine).run();
 }

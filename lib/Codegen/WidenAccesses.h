@@ -3,17 +3,17 @@
 #ifndef CONVERTTOSPIRV_LIB_CODEGEN_WIDENACCESSES_H
 #define CONVERTTOSPIRV_LIB_CODEGEN_WIDENACCESSES_H
 
-#include "Bundle/TargetDescription.h"
+#include "Codegen/CostModel.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::tospirv {
 
 /// Merges the loads and the stores of neighbouring elements of the arguments of
-/// `body` into accesses of up to 16 bytes, wherever their alignment is known.
+/// `body` into accesses of up to four words, wherever their alignment is known.
 ///
 /// Loads move up and stores down within their block. That is right for
 /// generated code, which stores an element once and never loads it afterwards.
-void widenAccesses(func::FuncOp body, const TargetDescription &target);
+void widenAccesses(func::FuncOp body, const Machine &machine);
 
 } // namespace mlir::tospirv
 

@@ -21,6 +21,13 @@ static int64_t getWantedResults(const TargetDescription &target) {
   return target.deviceKind == DeviceKind::CPU ? 256 : 1024;
 }
 
+/// Returns how long a reduction is sure to keep within the target's loop limit.
+/// Half of that is left for the ends of inner loops.
+static int64_t getLongestReduction(const TargetDescription &target) {
+  int64_t limit = target.quirks.maxLoopIterations;
+  return limit ? std::max<int64_t>(limit / 2, 1) : INT64_MAX;
+}
+
 /// Returns the product of the sizes of the loops of one kind, if static.
 static std::optional<int64_t> countIterations(linalg::GenericOp op,
                                               utils::IteratorType kind) {
@@ -256,6 +263,12 @@ static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
     return op;
   int64_t parts =
       llvm::bit_floor<uint64_t>(getWantedResults(target) / *results);
+  if (parts < 4)
+    return op;
+  if (length)
+    parts = std::max<int64_t>(parts,
+                              llvm::bit_ceil<uint64_t>(llvm::divideCeilSigned(
+                                  *length, getLongestReduction(target))));
 
   // An outer loop leaves each part the longest contiguous stretches.
   SmallVector<unsigned> loops;
@@ -263,7 +276,7 @@ static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
   SmallVector<int64_t> sizes = op.getStaticLoopRanges();
   for (unsigned loop : loops) {
     int64_t size = sizes[loop];
-    if (parts < 4 || size == 1 || !isSplittable(op, loop))
+    if (size == 1 || !isSplittable(op, loop))
       continue;
     if (ShapedType::isStatic(size))
       parts = std::min(parts, size);
@@ -274,12 +287,11 @@ static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
 }
 
 /// Has the host run the first reduction loop of `op` in pieces, if one
-/// invocation might pass `limit`. This keeps the order of the iterations.
-static void splitForLoopLimit(linalg::GenericOp op, int64_t limit) {
-  // Half of the limit is left for the ends of inner loops.
-  int64_t budget = limit / 2;
+/// invocation might pass `budget` iterations. This keeps the order of the
+/// iterations.
+static void splitForLoopLimit(linalg::GenericOp op, int64_t budget) {
   auto length = countIterations(op, utils::IteratorType::reduction);
-  if (limit == 0 || !length || *length <= budget)
+  if (!length || *length <= budget)
     return;
   SmallVector<unsigned> loops;
   op.getReductionDims(loops);
@@ -333,7 +345,7 @@ static void splitForLoopLimit(linalg::GenericOp op, int64_t limit) {
     results = buildPiece(rewriter, end, size % piece, results);
   rewriter.replaceOp(op, results);
   for (linalg::GenericOp next : pieces)
-    splitForLoopLimit(next, limit);
+    splitForLoopLimit(next, budget);
 }
 
 namespace {
@@ -345,7 +357,7 @@ struct SplitReductionsPass
       if (isReduction(op))
         splitForLoopLimit(
             splitForParallelism(cast<linalg::GenericOp>(op), target),
-            target.quirks.maxLoopIterations);
+            getLongestReduction(target));
     eraseDeadOps(getOperation());
   }
 };

@@ -109,7 +109,7 @@ static Value buildSharedArray(LaunchOp launch, const KernelInterface &interface,
   IndexArithmetic math(builder, loc);
   ShapeResolver shapes;
   Value zero = math.constant(0), total = zero;
-  Value padding = math.constant(bundle::kArrayPadding);
+  Value padding = math.constant(bundle::kBindingAlignment);
   SmallVector<Value> lengths;
   for (const KernelInterface::Buffer &buffer : interface.sharedBuffers) {
     Value array = launch.getArguments()[buffer.argument];
