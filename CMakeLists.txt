@@ -5,6 +5,7 @@ project(ConvertToSPIRV VERSION 0.1.0 LANGUAGES C CXX
 option(TOSPIRV_BUILD_COMPILER "Build the parts that need MLIR" ON)
 option(TOSPIRV_BUILD_RUNTIME "Build the parts that need Vulkan" ON)
 option(TOSPIRV_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TOSPIRV_BUILD_FUZZERS "Build the fuzzers, and all else with sanitizers (clang only)" OFF)
 option(TOSPIRV_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,6 +21,12 @@ include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 if(TOSPIRV_BUILD_COMPILER)
   include(cmake/MLIR.cmake)
+endif()
+
+if(TOSPIRV_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  add_subdirectory(test/Runtime/Fuzzers)
 endif()
 
 add_subdirectory(lib)

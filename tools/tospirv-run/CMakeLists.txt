@@ -1,12 +1,16 @@
 find_package(CLI11 2.1 REQUIRED)
 
+# The fuzzers link these parsers too.
+add_library(tospirv-run-arrays STATIC Inline.cpp Npy.cpp)
+tospirv_configure_target(tospirv-run-arrays)
+target_include_directories(tospirv-run-arrays PUBLIC .)
+target_link_libraries(tospirv-run-arrays PUBLIC ConvertToSPIRVRuntimeCore)
+
 add_executable(tospirv-run
   Compiler.cpp
   Data.cpp
-  Inline.cpp
-  Npy.cpp
   Run.cpp
   tospirv-run.cpp)
 tospirv_configure_target(tospirv-run)
 target_compile_definitions(tospirv-run PRIVATE TOSPIRV_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tospirv-run PRIVATE ConvertToSPIRVRuntimeCore CLI11::CLI11)
+target_link_libraries(tospirv-run PRIVATE tospirv-run-arrays CLI11::CLI11)

@@ -1,0 +1,8 @@
+foreach(parser IN ITEMS Inline Kernel Manifest Npy Target)
+  string(TOLOWER tospirv-fuzz-${parser} target)
+  add_executable(${target} Fuzzers.cpp)
+  tospirv_configure_target(${target})
+  target_compile_definitions(${target} PRIVATE FUZZ_TARGET=fuzz${parser})
+  target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  target_link_libraries(${target} PRIVATE tospirv-run-arrays)
+endforeach()
