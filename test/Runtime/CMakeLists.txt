@@ -1,0 +1,16 @@
+find_package(Threads REQUIRED)
+find_package(Vulkan REQUIRED)
+
+add_executable(tospirv-test-bundle-writer bundle-writer.cpp)
+tospirv_configure_target(tospirv-test-bundle-writer)
+target_link_libraries(tospirv-test-bundle-writer PRIVATE ConvertToSPIRV::Bundle)
+
+add_executable(tospirv-test-c-api c-api.cpp)
+tospirv_configure_target(tospirv-test-c-api)
+# Vulkan's structures are meant to be filled in part.
+target_compile_options(tospirv-test-c-api PRIVATE -Wno-missing-field-initializers)
+target_link_libraries(tospirv-test-c-api PRIVATE
+  ConvertToSPIRV::Runtime Threads::Threads Vulkan::Vulkan)
+
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/c-api c-api)
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plain-vulkan plain-vulkan)

@@ -1,0 +1,76 @@
+"""Options, devices, and how the compiler is called."""
+
+import json
+import os
+import pathlib
+import shutil
+import sys
+import unittest
+
+from bundles import Bundle, TestCase, identity
+
+# Stands in for tospirv-compile: logs what it was given, and copies a bundle.
+COMPILER = """
+import json, os, shutil, sys
+source, _, output, *options = sys.argv[1:]
+text = sys.stdin.read() if source == "-" else open(source).read()
+if text == "killed":
+    os.kill(os.getpid(), 9)
+if text == "bad":
+    sys.exit("the compiler's message")
+target = options[0].removeprefix("--target=")
+json.dump([source, os.path.exists(target) and json.load(open(target)), options], open("log", "w"))
+shutil.copytree("bundle", output)
+"""
+
+
+class CommandLine(TestCase):
+    def test_options(self):
+        self.assertRegex(self.lines("--version")[0], r"^tospirv-run \d+\.\d+")
+        self.assertIn("--benchmark N", "".join(self.lines("--help")))
+        self.refuses("give a bundle or an MLIR file")
+        self.refuses("--nonsense; see --help", "--nonsense")
+        self.refuses("--benchmark: Value 0 not in range", ".", "--benchmark=0")
+        self.refuses("cannot read 'no.mlir': No such file", "no.mlir")
+        self.refuses("--compile-arg is for a source file", ".", "--compile-arg=--x")
+
+    def test_devices(self):
+        name = json.loads(self.tool("--dump-target").stdout)["name"]
+        self.assertTrue(self.lines("--list-devices")[0].startswith(f"0: {name} ("))
+        self.refuses(f"no device 99; the devices are 0: {name}", "--device=99", "--dump-target")
+        without = os.environ | {"VK_DRIVER_FILES": "/nonexistent.json"}
+        self.refuses("apt install libvulkan1 mesa-vulkan-drivers", "--list-devices", env=without)
+
+    def test_compiler(self):
+        for name in ("bin", "path", "tmp"):
+            os.mkdir(name)
+        path = os.path.abspath("path")
+        options = {
+            "executable": shutil.copy(shutil.which("tospirv-run"), "bin"),
+            "env": os.environ | {"PATH": path, "TMPDIR": os.path.abspath("tmp")},
+        }
+
+        def run(*arguments, **more):
+            self.assertEqual(self.lines("--input=i8=1", *arguments, **options, **more), ["i8=1"])
+            return json.loads(pathlib.Path("log").read_text())
+
+        Bundle(identity("i8")).write(pathlib.Path("bundle"))
+        odd = "@a b;$(c).mlir"
+        pathlib.Path(odd).touch()
+        self.refuses("cannot run tospirv-compile", odd, **options)
+
+        compiler = pathlib.Path(path, "tospirv-compile")
+        compiler.write_text(f"#!{sys.executable}{COMPILER}")
+        compiler.chmod(0o755)
+        device = json.loads(self.tool("--dump-target").stdout)
+        self.assertEqual(run(odd)[:2], [f"./{odd}", device])
+
+        compiler.rename("bin/tospirv-compile")
+        given = run("-", "--target=t", "--compile-arg=--a=b c", "--compile-arg=-d", input="")
+        self.assertEqual(given, ["-", False, ["--target=t", "--a=b c", "-d"]])
+        self.refuses("the compiler's message", "-", input="bad", **options)
+        self.refuses("tospirv-compile was ended by signal 9", "-", input="killed", **options)
+        self.assertEqual(os.listdir("tmp"), [])
+
+
+unittest.main()
