@@ -9,7 +9,7 @@ import transformers
 import harness
 
 MODEL = "distilbert/distilgpt2"
-PROMPT = "The best way to learn how a compiler works is"
+PROMPT = "Scientists have discovered that"
 NEW_TOKENS = 20
 
 
