@@ -3,13 +3,13 @@
 
 import argparse
 import dataclasses
+import os
 import pathlib
 import re
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-
-from contenders import Failure, execute
 
 TARGET = (
     "#spirv.target_env<#spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>, "
@@ -86,21 +86,31 @@ class Cost:
     peak_bytes: int = 0
 
 
+def execute(*command: str | pathlib.Path) -> tuple[str, int]:
+    """Returns what the command wrote to standard error, and its peak memory in bytes."""
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        messages = process.stderr.read() if process.stderr else ""
+        # Unlike Popen.wait, wait4 also gives the peak memory.
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{command[0]} failed: {messages[:500]}")
+    return messages, usage.ru_maxrss * 1024
+
+
 def convert(tool: str, name: str, source: pathlib.Path, best: Cost) -> None:
     """Keeps in `best` the least time that the pass alone takes, without parsing and printing."""
     output = source.with_suffix(f".{name}.mlirbc")
-    done = execute(
-        "sh", "-c", 'exec "$@" 2>&1', "sh",
-        tool, source, f"--{name}=convert-gpu-modules=true", "--emit-bytecode", "-o", output,
-        "--mlir-timing", "--mlir-disable-threading", "--verify-each=false",
-    )  # fmt: skip
-    timer = re.search(r"([\d.]+) \(.*\) .*ConvertToSPIRVPass", done.output)
+    flags = ["--mlir-timing", "--mlir-disable-threading", "--verify-each=false", "--emit-bytecode"]
+    report, best.peak_bytes = execute(
+        tool, source, f"--{name}=convert-gpu-modules=true", *flags, "-o", output
+    )
+    timer = re.search(r"([\d.]+) \(.*\) .*ConvertToSPIRVPass", report)
     if not timer:
-        raise Failure(f"{tool} printed no time for the pass")
-    best.seconds, best.peak_bytes = min(best.seconds, float(timer[1])), done.peak_bytes
+        sys.exit(f"{tool} printed no time for the pass")
+    best.seconds = min(best.seconds, float(timer[1]))
 
 
-def main() -> int:
+def main() -> None:
     root = pathlib.Path(__file__).resolve().parent.parent
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ours", default=str(root / "build/bin/tospirv-opt"))
@@ -137,11 +147,7 @@ def main() -> int:
                 f"| {large.seconds / small.seconds:.1f} | {memory:.1f} |",
                 flush=True,
             )
-    return 0
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except Failure as failure:
-        sys.exit(f"conversion.py: {failure}")
+    main()

@@ -8,10 +8,12 @@
 #include "ConvertToSPIRV/ControlFlow/ControlFlowToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "ConvertToSPIRV/TypeEmulator.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Conversion/ControlFlowToSPIRV/ControlFlowToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/ControlFlow/Transforms/StructuralTypeConversions.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -137,6 +139,19 @@ struct ControlFlowToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                  RewritePatternSet &patterns) const override {
     patterns.add(eraseAssert);
+  }
+
+  // These two serve the branches that a filter keeps from being lifted.
+  void
+  populateVectorShapingPatterns(TypeConverter &typeConverter,
+                                RewritePatternSet &patterns) const override {
+    cf::populateCFStructuralTypeConversions(typeConverter, patterns);
+  }
+
+  void
+  populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    cf::populateCFStructuralTypeConversions(emulator, patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(

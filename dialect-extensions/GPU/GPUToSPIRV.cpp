@@ -152,8 +152,10 @@ struct ConvertFunc final : OpConversionPattern<gpu::GPUFuncOp> {
 
     rewriter.inlineRegionBefore(op.getBody(), function.getBody(),
                                 function.end());
-    if (failed(rewriter.convertRegionTypes(&function.getBody(), converter)))
-      return failure();
+    TypeConverter::SignatureConversion signature(inputs.size());
+    for (auto [index, type] : llvm::enumerate(inputs))
+      signature.addInputs(index, type);
+    rewriter.applySignatureConversion(&function.front(), signature, &converter);
     rewriter.eraseOp(op);
     return success();
   }

@@ -45,6 +45,13 @@ struct IndexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(expandBinary<index::CeilDivSOp, arith::CeilDivSIOp>);
     patterns.add(expandBinary<index::FloorDivSOp, arith::FloorDivSIOp>);
     patterns.add(expandBinary<index::RemSOp, arith::RemSIOp>);
+    // Upstream has only the GLSL instructions for these.
+    if (!targetEnv.allows(spirv::Capability::Shader)) {
+      patterns.add(expandBinary<index::MaxSOp, arith::MaxSIOp>);
+      patterns.add(expandBinary<index::MaxUOp, arith::MaxUIOp>);
+      patterns.add(expandBinary<index::MinSOp, arith::MinSIOp>);
+      patterns.add(expandBinary<index::MinUOp, arith::MinUIOp>);
+    }
     patterns.add(expandCast<index::CastSOp, arith::IndexCastOp>);
     patterns.add(expandCast<index::CastUOp, arith::IndexCastUIOp>);
   }

@@ -131,11 +131,9 @@ static LogicalResult emulateStore(Operation *op, ArrayRef<ValueRange> operands,
   SmallVector<Expr> units = place->write(operands[0].front());
   if (place->sharesUnit()) {
     // Clearing and then setting the element's bits leaves the neighbors intact
-    // in any interleaving, with no loop. A plain store orders nothing.
-    buildAtomic(*place, AtomicRMWKind::andi, place->getNeighbors())
-        ->setAttr("tospirv.relaxed", rewriter.getUnitAttr());
-    buildAtomic(*place, AtomicRMWKind::ori, units.front())
-        ->setAttr("tospirv.relaxed", rewriter.getUnitAttr());
+    // in any interleaving, with no loop.
+    buildAtomic(*place, AtomicRMWKind::andi, place->getNeighbors());
+    buildAtomic(*place, AtomicRMWKind::ori, units.front());
   } else {
     for (auto [unit, value] : llvm::enumerate(units))
       memref::StoreOp::create(rewriter, op->getLoc(), value, place->buffer,

@@ -169,13 +169,16 @@ struct ConvertFlatAccess final : OpConversionPattern<Op> {
 struct AtomicAccess {
   Value pointer;
   spirv::Scope scope;
-  MemorySemantics semantics;
 };
 
 } // namespace
 
-/// Vulkan wants an ordered atomic to name the memory that it orders, which
-/// upstream's atomics do not.
+/// The memref ops promise atomicity and no order. Upstream asks for acquire and
+/// release on no storage class, which orders nothing and is invalid. A real
+/// order would cost a fence, which lavapipe 22.3 runs as a control barrier: it
+/// loses invocations when a loop meets one unevenly.
+constexpr MemorySemantics kRelaxed = MemorySemantics::None;
+
 static FailureOr<AtomicAccess>
 getAtomicAccess(Operation *op, MemRefType type, Value memory,
                 ValueRange indices, const SPIRVTypeConverter &converter,
@@ -190,25 +193,16 @@ getAtomicAccess(Operation *op, MemRefType type, Value memory,
       (!type.getElementType().isIndex() && type.getElementTypeBitWidth() < 32))
     return failure();
 
-  AtomicAccess access = {pointer, spirv::Scope::Device,
-                         MemorySemantics::UniformMemory};
-  if (storage.getValue() == StorageClass::Workgroup)
-    access = {pointer, spirv::Scope::Workgroup,
-              MemorySemantics::WorkgroupMemory};
-  else if (storage.getValue() == StorageClass::CrossWorkgroup)
-    access.semantics = MemorySemantics::CrossWorkgroupMemory;
-  // An atomic that only emulates a narrow store orders nothing.
-  access.semantics = op->hasAttr("tospirv.relaxed")
-                         ? MemorySemantics::None
-                         : access.semantics | MemorySemantics::AcquireRelease;
-  return access;
+  bool isShared = storage.getValue() == StorageClass::Workgroup;
+  return AtomicAccess{pointer, isShared ? spirv::Scope::Workgroup
+                                        : spirv::Scope::Device};
 }
 
 template <typename Op>
 static Value createAtomic(ImplicitLocOpBuilder &b, const AtomicAccess &access,
                           Value value) {
-  return Op::create(b, value.getType(), access.pointer, access.scope,
-                    access.semantics, value);
+  return Op::create(b, value.getType(), access.pointer, access.scope, kRelaxed,
+                    value);
 }
 
 namespace {
@@ -287,15 +281,7 @@ struct ConvertGenericAtomic final
     Location loc = op.getLoc();
     ImplicitLocOpBuilder b(loc, rewriter);
     Value initial = createAtomic<spirv::AtomicOrOp>(
-        b, {access->pointer, access->scope, MemorySemantics::None},
-        spirv::ConstantOp::getZero(type, loc, b));
-    // Fences around the loop give the ordering. Inside it, they would be paid
-    // for at each retry, and lavapipe 22 would lose invocations.
-    auto fence = [&] {
-      if (access->semantics != MemorySemantics::None)
-        spirv::MemoryBarrierOp::create(b, access->scope, access->semantics);
-    };
-    fence();
+        b, *access, spirv::ConstantOp::getZero(type, loc, b));
     auto loop = spirv::LoopOp::create(b, type, spirv::LoopControl::None);
     Region &region = loop.getBody();
     Block *entry = rewriter.createBlock(&region);
@@ -311,8 +297,8 @@ struct ConvertGenericAtomic final
     rewriter.eraseOp(yield);
     b.setInsertionPointToEnd(body);
     Value found = spirv::AtomicCompareExchangeOp::create(
-        b, type, access->pointer, access->scope, MemorySemantics::None,
-        MemorySemantics::None, updated, expected);
+        b, type, access->pointer, access->scope, kRelaxed, kRelaxed, updated,
+        expected);
     spirv::BranchConditionalOp::create(
         b, spirv::IEqualOp::create(b, found, expected), merge, ValueRange(),
         latch, ValueRange());
@@ -325,8 +311,6 @@ struct ConvertGenericAtomic final
     spirv::BranchOp::create(b, header, found);
     b.setInsertionPointToEnd(merge);
     spirv::MergeOp::create(b, found);
-    b.setInsertionPointAfter(loop);
-    fence();
     rewriter.replaceOp(op, loop);
     return success();
   }

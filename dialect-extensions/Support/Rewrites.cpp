@@ -288,9 +288,12 @@ void tospirv::addSignatureConversion(const TypeConverter &converter,
         if (isEntryPoint(function) &&
             inputs.size() != function.getNumArguments())
           return failure();
-        if (failed(rewriter.convertRegionTypes(&function.getFunctionBody(),
-                                               converter)))
-          return failure();
+        // The other blocks change with the branches to them.
+        if (!function.isExternal())
+          if (auto signature =
+                  converter.convertBlockSignature(&function.front()))
+            rewriter.applySignatureConversion(&function.front(), *signature,
+                                              &converter);
         rewriter.modifyOpInPlace(op, [&] {
           function.setType(function.cloneTypeWith(inputs, results));
           function.setAllArgAttrs(inputAttrs);

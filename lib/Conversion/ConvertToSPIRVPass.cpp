@@ -144,6 +144,12 @@ static void adoptListedTarget(Operation *root) {
           return root->setAttr(spirv::getTargetEnvAttrName(), target);
 }
 
+static bool holdsOnlySPIRV(Operation *root) {
+  return llvm::all_of(Inventory(root).ops, [](Operation *op) {
+    return isa_and_nonnull<spirv::SPIRVDialect>(op->getDialect());
+  });
+}
+
 void ConvertToSPIRVPass::runOnOperation() {
   Operation *anchor = getOperation();
   const ConvertToSPIRVPassOptions options = {
@@ -174,16 +180,21 @@ void ConvertToSPIRVPass::runOnOperation() {
       if (nestInGPUModule)
         builder.setInsertionPointToStart(&root->getRegion(0).front());
       root = builder.clone(*root);
-      // A copy that the filter keeps in its dialect needs a name of its own.
-      auto name =
-          root->getAttrOfType<StringAttr>(SymbolTable::getSymbolAttrName());
-      if (name && !filterDialects.empty() &&
-          !llvm::is_contained(filterDialects,
-                              root->getName().getDialectNamespace()))
-        SymbolTable::setSymbolName(root, ("__spv__" + name.getValue()).str());
     }
     adoptListedTarget(root);
-    converted &= convert(root, /*isReplaced=*/!isa<ModuleOp>(root));
+    if (isa<ModuleOp>(root) || filterDialects.empty()) {
+      converted &= convert(root, /*isReplaced=*/!isa<ModuleOp>(root));
+      continue;
+    }
+    // A SPIR-V module could not hold the ops that the filter leaves.
+    converted &= convert(root, /*isReplaced=*/false);
+    if (holdsOnlySPIRV(root) &&
+        llvm::is_contained(filterDialects,
+                           root->getName().getDialectNamespace()))
+      converted &= convert(root, /*isReplaced=*/true);
+    else if (auto symbol = dyn_cast<SymbolOpInterface>(root);
+             symbol && convertGPUModules)
+      SymbolTable::setSymbolName(root, ("__spv__" + symbol.getName()).str());
   }
   if (!converted ||
       (!convertGPUModules && !convert(anchor, /*isReplaced=*/false)))

@@ -182,7 +182,12 @@ gpu.module @m {
 
 // -----
 
-// expected-error@+1 {{'vector<128x256xf32>' has more than 16384 elements}}
-func.func @tile(%v: vector<128x256xf32>) {
-  return
+#maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>]
+func.func @contraction(%x: f32) -> f32 {
+  %a = vector.broadcast %x : f32 to vector<65x65xf32>
+  // expected-error@+1 {{it would unroll to more than 262144 multiplications}}
+  %c = vector.contract {indexing_maps = #maps, iterator_types = ["parallel", "parallel", "reduction"]}
+      %a, %a, %a : vector<65x65xf32>, vector<65x65xf32> into vector<65x65xf32>
+  %r = vector.extract %c[1, 1] : f32 from vector<65x65xf32>
+  return %r : f32
 }

@@ -8,7 +8,9 @@
 // OPENCL: spirv.EntryPoint "Kernel" @scale
 gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.0, [Kernel, Addresses], []>, #spirv.resource_limits<>>] {
   gpu.func @scale(%m: memref<?xf32>, %by: f32) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
-    %i = gpu.thread_id x
+    %id = gpu.thread_id x
+    %last = index.constant 5
+    %i = index.minu %id, %last
     %x = memref.load %m[%i] : memref<?xf32>
     %y = arith.mulf %x, %by : f32
     memref.store %y, %m[%i] : memref<?xf32>

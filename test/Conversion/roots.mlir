@@ -3,6 +3,8 @@
 // RUN: %{run} --convert-to-spirv='convert-gpu-modules=true nest-in-gpu-module=true' | FileCheck %s --check-prefixes=CHECK,NESTED
 // RUN: %{run} --pass-pipeline='builtin.module(gpu.module(convert-to-spirv{convert-gpu-modules=true nest-in-gpu-module=true},finish-spirv))' | FileCheck %s --check-prefixes=CHECK,NESTED
 // RUN: %{run} --convert-to-spirv='convert-gpu-modules=true filter-dialects=arith' | FileCheck %s --check-prefix=FILTER
+// RUN: %{run} --convert-to-spirv='convert-gpu-modules=true filter-dialects=gpu,arith' | FileCheck %s --check-prefix=FILTER
+// RUN: %{run} --convert-to-spirv='convert-gpu-modules=true filter-dialects=gpu,arith,memref,vector' | FileCheck %s --check-prefixes=CHECK,BESIDE
 // RUN: not %{run} --pass-pipeline='builtin.module(gpu.module(convert-to-spirv{convert-gpu-modules=true}))' 2>&1 | FileCheck %s --check-prefix=ANCHOR
 // RUN: not %{run} --convert-to-spirv 2>&1 | FileCheck %s --check-prefix=HOST
 // The output suits the stock finishing passes too.

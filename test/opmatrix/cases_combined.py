@@ -228,6 +228,20 @@ gpu(
     model=lambda a: folded(max, 16)(np.maximum(a, 0)),
 )
 
+gpu(
+    "memref.atomic_rmw.uneven_loop",
+    "i32",
+    "n:index:0..9 m:[4xT]",
+    """
+    scf.for %j = %c0 to %n step %c1 {
+      %old = memref.atomic_rmw addi %k1, %m[%c0] : (T, $m) -> T
+    }
+    %r = arith.addi %n, %c1 : index""",
+    "r:index",
+    local=(64, 1, 1),
+    model=lambda n, m: {"m": m + np.array([n.sum(), 0, 0, 0]), "r": n + 1},
+)
+
 # ---- control flow -----------------------------------------------------------
 
 idiom(
