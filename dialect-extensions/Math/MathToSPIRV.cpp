@@ -30,6 +30,16 @@ static SPIRVExpr roundAway(SPIRVExpr x) {
   return (size - whole < 0.5).select(whole, whole + 1).withSignOf(x);
 }
 
+/// Lavapipe 22 truncates when given RoundEven on f64.
+static SPIRVExpr roundEven(SPIRVExpr x) {
+  if (x.getWidth() < 64)
+    return x.apply<spirv::GLRoundEvenOp>();
+  SPIRVExpr size = x.abs(), whole = size.floor();
+  SPIRVExpr rest = size - whole, half = whole * 0.5;
+  SPIRVExpr goesUp = (rest > 0.5) | (rest.eq(0.5) & (half.floor() < half));
+  return goesUp.select(whole + 1, whole).withSignOf(x);
+}
+
 // FindUMsb and FindILsb give -1 for zero.
 static SPIRVExpr countLeadingZeros(SPIRVExpr x) {
   return x.like(31) - x.apply<spirv::GLFindUMsbOp>();
@@ -108,7 +118,6 @@ static void populateShaderPatterns(FormulaList list) {
   list.direct<CtPopOp, BitCountOp>();
   list.direct<FloorOp, GLFloorOp>();
   list.direct<FmaOp, GLFmaOp>();
-  list.direct<RoundEvenOp, GLRoundEvenOp>();
 
   list.unary<AcosOp, GLAcosOp>(functions::acos);
   list.unary<AsinOp, GLAsinOp>(functions::asin);
@@ -137,6 +146,7 @@ static void populateShaderPatterns(FormulaList list) {
   list.unary<IsNaNOp>([](SPIRVExpr x) { return x.isNaN(); });
   list.unary<Log10Op>(functions::log10);
   list.unary<Log1pOp>(functions::log1p);
+  list.unary<RoundEvenOp>(roundEven);
   list.unary<RoundOp>(roundAway);
   list.unary<SinhOp>(functions::sinh);
   list.unary<TanhOp>(functions::tanh);

@@ -49,10 +49,13 @@ def check_moves(target):
 def check_atomics(target):
     """All invocations meet at eight elements, which share two or four words."""
     kinds = [
-        ("addi", "i8", "i1", np.add), ("maxs", "i8", "i1", np.maximum), ("minu", "i16", "u2", np.minimum),
-        ("andi", "i16", "u2", np.bitwise_and), ("xori", "i8", "u1", np.bitwise_xor),
+        ("addi", "i8", "i1", np.add),
+        ("maxs", "i8", "i1", np.maximum),
+        ("minu", "i16", "u2", np.minimum),
+        ("andi", "i16", "u2", np.bitwise_and),
+        ("xori", "i8", "u1", np.bitwise_xor),
         ("maximumf", "f16", "f2", np.maximum),
-    ]  # fmt: skip
+    ]
     arguments, buffers = [], []
     body = "%c8 = arith.constant 8 : index\n%at = arith.remui %i, %c8 : index"
     for n, (kind, t, dtype, _) in enumerate(kinds):

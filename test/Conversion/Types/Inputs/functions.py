@@ -9,7 +9,7 @@ import math
 import device
 import numpy as np
 
-EDGES = [0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0, 3.0, -3.0, np.inf, -np.inf, np.nan]
+EDGES = [0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0, 3.0, -3.0, 1.5, -2.5, np.inf, -np.inf, np.nan]
 
 
 def from_libm(function):
@@ -50,6 +50,7 @@ UNARY = {
     "atanh": (np.arctanh, 8, None),
     "erf": (from_libm(math.erf), 8, None),
     "erfc": (from_libm(math.erfc), 8, by_result),
+    "roundeven": (np.rint, 0, None),
     "trunc": (np.trunc, 0, None),
     "round": (lambda x: np.copysign(np.floor(abs(x) + 0.5), x), 0, None),
 }
@@ -91,6 +92,29 @@ def check(name, row, operands, reference, bound, growth):
     print(f"{name:20} {error[good & ~is_edge & ~is_tiny].max():7.1f}")
 
 
+def extremum(sign):
+    """IEEE 754's maximum or minimum: NaN wins, and -0 is below +0."""
+
+    def function(x, y):
+        tie = np.where(np.signbit(x) == (sign < 0), x, y)
+        return np.where(x == y, tie, sign * np.maximum(sign * x, sign * y))
+
+    return function
+
+
+def check_constant_operands(target, t, x):
+    """A constant second operand selects other code."""
+    cases = [("math.powf", np.power, y, 8) for y in (0.0, 1.0, 2.0, 5.0, -1.0, -2.0)]
+    for name, sign in (("arith.maximumf", 1), ("arith.minimumf", -1)):
+        cases += [(name, extremum(sign), y, 0) for y in (0.0, -0.0, 1.0, -1.0)]
+    programs = [
+        f"%_y = arith.constant {y} : {t}\n%r = {name} %x, %_y : {t}" for name, _, y, _ in cases
+    ]
+    rows = device.evaluate(target, {"x": (t, x)}, t, x.dtype, programs)
+    for (name, reference, y, bound), row in zip(cases, rows, strict=True):
+        check(f"{name} {y} {t}", row, [x, np.full_like(x, y)], reference, bound, None)
+
+
 np.seterr(all="ignore")
 for t, dtype, target in (("f32", np.float32, "minimal"), ("f64", np.float64, "floats-only")):
     x = np.append(draw(dtype, 4096, 0), np.array(EDGES, dtype))
@@ -106,4 +130,5 @@ for t, dtype, target in (("f32", np.float32, "minimal"), ("f64", np.float64, "fl
     for (name, entry), row in zip(BINARY.items(), rows, strict=True):
         keep = ~np.isnan(y) if name == "math.copysign" else ...
         check(f"{name} {t}", row[keep], [x[keep], y[keep]], *entry)
+    check_constant_operands(target, t, np.array([*EDGES, 0.3, -7.7], dtype))
 device.finish()
