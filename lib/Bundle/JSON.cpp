@@ -206,7 +206,7 @@ private:
   }
 
   Reader getElement(size_t i) const {
-    return {json[i], *this, "[" + std::to_string(i) + "]"};
+    return {json[i], *this, '[' + std::to_string(i) + ']'};
   }
 
   std::string getPath() const {

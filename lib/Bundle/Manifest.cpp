@@ -85,7 +85,7 @@ public:
 private:
   static std::string describe(const Kinds &kinds) {
     auto name = [](char kind) { return kind == 'a' ? "array" : "integer"; };
-    return "(" + join(kinds, ", ", name) + ")";
+    return concat("(", join(kinds, ", ", name), ")");
   }
 
   static void expect(const char *what, const Kinds &actual,

@@ -12,5 +12,11 @@ target_compile_options(tospirv-test-c-api PRIVATE -Wno-missing-field-initializer
 target_link_libraries(tospirv-test-c-api PRIVATE
   ConvertToSPIRV::Runtime Threads::Threads Vulkan::Vulkan)
 
+# Every build compiles the fuzz targets, so that they keep up with the parsers.
+add_library(tospirv-fuzz-objects OBJECT Fuzzers/Fuzzers.cpp)
+tospirv_configure_target(tospirv-fuzz-objects)
+target_compile_definitions(tospirv-fuzz-objects PRIVATE FUZZ_TARGET=fuzzManifest)
+target_link_libraries(tospirv-fuzz-objects PRIVATE tospirv-run-arrays)
+
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/c-api c-api)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plain-vulkan plain-vulkan)

@@ -162,7 +162,7 @@ std::string runtime::printInline(const HostArray &array, size_t maxElements) {
       return text + ",...";
     uint64_t bits = 0;
     memcpy(&bits, &array.bytes[i * size], size);
-    text += (i == 0 ? "" : ",") + printElement(bits, array.type);
+    text.append(i == 0 ? "" : ",").append(printElement(bits, array.type));
   }
   return text;
 }
