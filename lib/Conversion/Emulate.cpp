@@ -8,8 +8,10 @@
 #include "Conversion/Phases.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
 
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -121,6 +123,11 @@ static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
   if (failed(applyPartialConversion(root.getChildren(), target,
                                     std::move(patterns), config)))
     return failure();
+
+  // Each op decodes its operands and builds its masks for itself.
+  IRRewriter rewriter(context);
+  DominanceInfo dominance(root.op);
+  eliminateCommonSubExpressions(rewriter, dominance, root.op);
 
   // Convert would give a leftover op the carrier's width, with wrong results.
   SmallVector<Operation *> ops;
