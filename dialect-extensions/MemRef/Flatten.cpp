@@ -59,6 +59,7 @@ private:
   void collect(Operation *op);
   void collectGlobalUse(memref::GetGlobalOp use);
   LogicalResult trace(Value source, unsigned number);
+  DenseSet<Value> findUnknownSizes() const;
   bool canRetype(const Variable &variable) const;
   LogicalResult chooseType(Variable &variable);
   LogicalResult answerQuery(Operation *query);
@@ -222,6 +223,29 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
        variable.isIndirect && canRetype(variable)))
     hoistToEntry(definition);
   return success();
+}
+
+/// The memrefs that may take a dynamic size from a variable, not from an op.
+DenseSet<Value> Flattener::findUnknownSizes() const {
+  SmallVector<Value> pending;
+  for (const Variable &variable : variables)
+    if (variable.type && !variable.type.hasStaticShape() &&
+        !variable.values.front().getDefiningOp<ub::PoisonOp>())
+      pending.append(variable.values);
+  DenseSet<Value> found;
+  while (!pending.empty()) {
+    Value value = pending.pop_back_val();
+    if (!found.insert(value).second)
+      continue;
+    for (OpOperand &use : value.getUses()) {
+      if (isa<memref::CastOp, memref::CollapseShapeOp, memref::TransposeOp>(
+              use.getOwner()))
+        pending.push_back(use.getOwner()->getResult(0));
+      else if (auto inputs = forwarded.find(&use); inputs != forwarded.end())
+        pending.append(inputs->second);
+    }
+  }
+  return found;
 }
 
 bool Flattener::canRetype(const Variable &variable) const {
@@ -511,14 +535,12 @@ FailureOr<bool> Flattener::run() {
     }
   }
 
+  DenseSet<Value> unknownSizes = findUnknownSizes();
   for (Value merged : merges) {
     if (!isa<MemRefType>(merged.getType()))
       return emitConversionError(getOwner(merged))
              << "it chooses an unranked memref at run time; give it a rank";
-    layouts.addMerge(merged, llvm::all_of(sources[merged], [&](Value source) {
-                       return source.getDefiningOp<ub::PoisonOp>() ||
-                              getVariable(source).type.hasStaticShape();
-                     }));
+    layouts.addMerge(merged, !unknownSizes.contains(merged));
   }
 
   // A layout may hold the result of a query or of a load, so each is replaced

@@ -75,3 +75,10 @@ spirv.module Logical GLSL450 {
     spirv.Return
   }
 }
+
+// -----
+
+spirv.module Logical GLSL450 {
+  // expected-error@+1 {{'spirv.GlobalVariable' needs the capability}}
+  spirv.GlobalVariable @g built_in("SubgroupEqMask") : !spirv.ptr<vector<4xi32>, Input>
+}

@@ -19,6 +19,17 @@ func.func @size(%m: memref<?xindex>) {
 
 // -----
 
+func.func @chosen_size(%a: memref<?xindex>, %b: memref<?xindex>, %p: i1) {
+  %c0 = arith.constant 0 : index
+  %m = arith.select %p, %a, %b : memref<?xindex>
+  // expected-error@+1 {{is unknown in the shader}}
+  %n = memref.dim %m, %c0 : memref<?xindex>
+  memref.store %n, %m[%c0] : memref<?xindex>
+  return
+}
+
+// -----
+
 func.func @strides(%m: memref<?x?xf32>, %i: index, %x: f32) {
   // expected-error@+1 {{the strides or the offset of 'memref<?x?xf32, #spirv.storage_class<StorageBuffer>>' are unknown}}
   memref.store %x, %m[%i, %i] : memref<?x?xf32>

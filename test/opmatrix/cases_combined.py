@@ -46,6 +46,18 @@ idiom(
     "r:T s:index",
 )
 idiom(
+    "arith.select.views_of_dynamic_buffers",
+    "f32",
+    "p:i1 n:index:1..4 m:[?72xT] o:[?72xT]",
+    f"""
+    %one = arith.minui %n, %c1 : index
+    %x = memref.subview %m[%i] [%n] [%one] : $m to {ROW}
+    %y = memref.subview %o[%i] [%one] [%one] : $m to {ROW}
+    %v = arith.select %p, %x, %y : {ROW}
+    %r = vector.transfer_read %v[%c0], %k7 : {ROW}, vector<4xT>""",
+    "r:4xT",
+)
+idiom(
     "scf.while.shrinking_view",
     "i32",
     "n:index:1..8 m:[64x8xT]",
