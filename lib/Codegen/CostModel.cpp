@@ -22,6 +22,7 @@ static Machine getLavapipe(const TargetDescription &target) {
   machine.word = isRecent ? 5.5 : 45;
   machine.uniformWord = isRecent ? 0.8 : 0;
   machine.line = 0.5;
+  machine.stream = 2;
   machine.op = 0.3;
   machine.shuffle = 0.6;
   machine.loopIteration = 3;
@@ -32,15 +33,17 @@ static Machine getLavapipe(const TargetDescription &target) {
   // A body beyond the CPU's cache of decoded instructions runs at half the
   // speed. Where loads are slow, reusing them is worth that.
   machine.maxRows = isRecent ? 128 : 512;
-  machine.maxBodySize = isRecent ? 1200 : 4000;
+  machine.maxBodySize = isRecent ? 700 : 4000;
   machine.wordSize = 30;
+  // The driver takes 0.3 ms to compile an instruction.
+  machine.compilation = 100;
   machine.wantedWorkgroups = 8;
   machine.wantedSubgroups = 8;
   machine.workgroupSizes = {machine.lanes, 64, 256};
   return machine;
 }
 
-/// Not measured: the proportions are those that vendors' tuning guides give.
+/// These are estimates, in issue slots: no GPU was measured.
 static Machine getGPU(const TargetDescription &target) {
   Machine machine;
   machine.lanes = target.subgroupSize ? target.subgroupSize : 32;
@@ -50,6 +53,7 @@ static Machine getGPU(const TargetDescription &target) {
   machine.word = 1;
   machine.uniformWord = 1.5;
   machine.line = 2;
+  machine.stream = 1;
   machine.op = 1;
   machine.shuffle = 4;
   machine.loopIteration = 4;
@@ -60,6 +64,7 @@ static Machine getGPU(const TargetDescription &target) {
   machine.maxRows = 64;
   machine.maxBodySize = 500;
   machine.wordSize = 1;
+  machine.compilation = 100;
   machine.wantedWorkgroups = 64;
   machine.wantedSubgroups = 1024;
   machine.workgroupSizes = {64, 128, 256};
@@ -94,7 +99,7 @@ private:
     return llvm::divideCeilSigned(kernel.sizes[loop], candidate.tile[loop]);
   }
   int64_t getWidth(const ArrayAccess &access) const;
-  double countLines(const ArrayAccess &access) const;
+  double getCacheTime(const ArrayAccess &access) const;
   void addAccess(const ArrayAccess &access, bool mayShare, Cost &cost) const;
 
   const KernelProfile &kernel;
@@ -146,17 +151,21 @@ int64_t Estimator::getWidth(const ArrayAccess &access) const {
              : 1;
 }
 
-double Estimator::countLines(const ArrayAccess &access) const {
+double Estimator::getCacheTime(const ArrayAccess &access) const {
   size_t last = access.dims.size() - 1;
   int64_t span = 1;
   for (auto [factor, extent] : llvm::zip(access.dims[last], block))
     span += std::abs(factor) * (extent - 1);
-  auto lines = double(std::min(
+  int64_t lines = std::min(
       access.countIndices(last, block),
-      llvm::divideCeilSigned(span * access.elementBytes, cacheLineBytes)));
+      llvm::divideCeilSigned(span * access.elementBytes, cacheLineBytes));
+  double time = machine.line * double(lines);
+  if (llvm::all_of(kernel.reductionLoops,
+                   [&](unsigned loop) { return !access.dependsOn(loop); }))
+    time += machine.stream;
   for (size_t dim : llvm::seq(last))
-    lines *= double(access.countIndices(dim, block));
-  return lines;
+    time *= double(access.countIndices(dim, block));
+  return time;
 }
 
 void Estimator::addAccess(const ArrayAccess &access, bool mayShare,
@@ -169,7 +178,7 @@ void Estimator::addAccess(const ArrayAccess &access, bool mayShare,
       !access.isStore && llvm::none_of(laneLoops, [&](unsigned loop) {
         return access.dependsOn(loop);
       });
-  cost.time += machine.line * countLines(access);
+  cost.time += getCacheTime(access);
 
   if (isUniform && mayShare && candidate.sharedLoop &&
       access.dependsOn(*candidate.sharedLoop)) {
@@ -232,10 +241,11 @@ double Estimator::run() const {
                 workgroups * machine.workgroupStart;
   double busy = std::min({1.0, workgroups / double(machine.wantedWorkgroups),
                           subgroups / double(machine.wantedSubgroups)});
-  // Code that runs once per invocation mostly costs the driver time to compile.
-  double size =
+  // Code that runs once for each tile may be larger than a loop's body.
+  double excess =
       std::max(step.size, once.size / 3) / double(machine.maxBodySize);
-  return time / busy * std::max(1.0, size) * (1 + size / 50);
+  return time / busy * std::max(1.0, excess) +
+         (step.size + once.size) * machine.compilation;
 }
 
 double tospirv::estimateTime(const KernelProfile &kernel,

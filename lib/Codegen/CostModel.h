@@ -22,6 +22,8 @@ struct Machine {
   double uniformWord;
   /// Each cache line that the lanes touch.
   double line;
+  /// Each separate run of lines, unless a loop goes on where the run ends.
+  double stream;
   double op, shuffle, loopIteration, subgroupStart, workgroupStart;
   /// The accumulators that fit in registers, and each further one per
   /// iteration.
@@ -31,6 +33,9 @@ struct Machine {
   int64_t maxRows, maxBodySize;
   /// The instructions that the driver makes of a `word`.
   int64_t wordSize;
+  /// Compiling an instruction, shared among a few thousand launches. It keeps
+  /// the kernels of small problems small.
+  double compilation;
   /// Fewer workgroups, or subgroups, than this leave part of the device idle.
   int64_t wantedWorkgroups, wantedSubgroups;
   SmallVector<int64_t, 3> workgroupSizes;

@@ -5,6 +5,7 @@
 #include "Dialect/Builders.h"
 #include "Dialect/Launches.h"
 #include "Dialect/Shapes.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -113,6 +114,19 @@ static void assertLoopsRanWhole(gpu::ReturnOp exit, int64_t limit) {
           .str());
 }
 
+/// Whether the loops of `function` may pass `limit`, counting those that the
+/// conversion to SPIR-V makes of single ops.
+static bool mayLoopPast(gpu::GPUFuncOp function, int64_t limit) {
+  std::optional<int64_t> iterations = countLoopIterations(function.getBody());
+  WalkResult search = function.walk([](Operation *op) {
+    return isa<arith::RemFOp, math::FPowIOp, math::IPowIOp, complex::PowiOp,
+               memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return !iterations || *iterations >= limit || search.wasInterrupted();
+}
+
 static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
   auto launches = body.getOps<gpu::LaunchOp>();
   if (!llvm::hasSingleElement(launches))
@@ -143,8 +157,7 @@ static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
   body.erase();
 
   int64_t limit = getTarget(kernel).quirks.maxLoopIterations;
-  std::optional<int64_t> iterations = countLoopIterations(function.getBody());
-  if (limit > 0 && (!iterations || *iterations >= limit))
+  if (limit > 0 && mayLoopPast(function, limit))
     function.walk(
         [&](gpu::ReturnOp exit) { assertLoopsRanWhole(exit, limit); });
   return success();

@@ -1,6 +1,7 @@
 //===- tospirv-compile.cpp - Programs to bundles --------------------------===//
 
 #include "ConvertToSPIRV/Compiler.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
@@ -14,6 +15,8 @@
 
 using namespace mlir;
 namespace cl = llvm::cl;
+
+static constexpr int maxNesting = 100;
 
 namespace {
 struct Flags {
@@ -43,6 +46,31 @@ static LogicalResult reportError(const Twine &message) {
   return failure();
 }
 
+/// Returns the first bracket of `text` that is nested too deep, or null. MLIR's
+/// parser recurses at each, and would overflow the stack.
+static const char *findExcessiveNesting(StringRef text) {
+  int depth = 0;
+  while (!text.empty()) {
+    if (text.consume_front("//")) {
+      text = text.substr(text.find('\n'));
+    } else if (text.consume_front("\"")) {
+      // Weights are strings of many megabytes, so this searches for their end.
+      StringRef part;
+      do
+        std::tie(part, text) = text.split('"');
+      while ((part.size() - part.rtrim('\\').size()) % 2 == 1);
+    } else if (!text.consume_front("->") && !text.consume_front(">=") &&
+               !text.consume_front("<=")) {
+      if (StringRef("([{<").contains(text.front()) && ++depth > maxNesting)
+        return text.data();
+      if (StringRef(")]}>").contains(text.front()))
+        --depth;
+      text = text.drop_front();
+    }
+  }
+  return nullptr;
+}
+
 static LogicalResult run(const Flags &flags) {
   DialectRegistry registry;
   tospirv::registerCompilerDialects(registry);
@@ -63,6 +91,16 @@ static LogicalResult run(const Flags &flags) {
   auto sources = std::make_shared<llvm::SourceMgr>();
   sources->AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBuffer(text, file->getBufferIdentifier()), {});
+
+  if (const char *bracket =
+          isBytecode(*file) ? nullptr : findExcessiveNesting(text)) {
+    auto [line, column] =
+        sources->getLineAndColumn(SMLoc::getFromPointer(bracket));
+    llvm::errs() << file->getBufferIdentifier() << ':' << line << ':' << column
+                 << ": ";
+    return reportError("brackets are nested more than " + Twine(maxNesting) +
+                       " deep");
+  }
 
   MLIRContext context(registry);
   // An op in a note could be a whole kernel, or a model's weights.

@@ -1,0 +1,171 @@
+"""Runs Linalg ops under random strategies, and compares with numpy.
+
+Usage: strategies.py FOLDER device|minimal SEED COUNT
+
+The inputs are small whole numbers, so every order of summation is exact.
+"""
+
+import dataclasses
+import json
+import math
+import pathlib
+import random
+import subprocess
+import sys
+
+import numpy as np
+
+NAMES = {"float32": "f32", "float16": "f16", "int8": "i8", "int32": "i32"}
+
+
+@dataclasses.dataclass
+class Op:
+    """`maps` name loops by letter; those that the last one lacks are reduced."""
+
+    loops: str
+    maps: list[str]
+    body: str
+    reference: object
+    dtypes: tuple = (np.float32, np.float32, np.float32)
+
+
+def convolve(x, w, out):
+    windows = np.lib.stride_tricks.sliding_window_view(x, w.shape[2], axis=1)[:, ::2]
+    return out + np.einsum("cwr,fcr->fw", windows, w)
+
+
+def multiply_add(source, result):
+    extend = "arith.extf" if result == "f32" else "arith.extsi"
+    kind = "f" if result == "f32" else "i"
+    x, y, lines = "%a", "%b", ""
+    if source != result:
+        x, y = "%x", "%y"
+        lines = (
+            f"%x = {extend} %a : {source} to {result}\n%y = {extend} %b : {source} to {result}\n"
+        )
+    return (
+        f"{lines}%p = arith.mul{kind} {x}, {y} : {result}\n%r = arith.add{kind} %o, %p : {result}"
+    )
+
+
+def product(a, b, out):
+    return out + a.astype(out.dtype) @ b.astype(out.dtype)
+
+
+F32 = multiply_add("f32", "f32")
+OPS = [
+    Op("mnk", ["m, k", "k, n", "m, n"], F32, product),
+    Op("mnk", ["k, m", "n, k", "n, m"], F32, lambda a, b, out: out + b @ a),
+    Op(
+        "mnk",
+        ["m, k", "k, n", "m, n"],
+        multiply_add("i8", "i32"),
+        product,
+        (np.int8, np.int8, np.int32),
+    ),
+    Op(
+        "mnk",
+        ["m, k", "k, n", "m, n"],
+        multiply_add("f16", "f32"),
+        product,
+        (np.float16, np.float16, np.float32),
+    ),
+    Op("fwcr", ["c, w * 2 + r", "f, c, r", "f, w"], F32, convolve),
+    Op(
+        "mk",
+        ["m, k", "k", "m"],
+        "%p = arith.subf %a, %b : f32\n%r = arith.maximumf %p, %o : f32",
+        lambda a, b, out: np.maximum(out, (a - b).max(1)),
+    ),
+    Op(
+        "mn",
+        ["n, m", "n", "m, n"],
+        "%p = arith.muli %a, %b : i8\n%r = arith.addi %p, %o : i8",
+        lambda a, b, out: a.T * b + out,
+        (np.int8, np.int8, np.int8),
+    ),
+]
+
+
+def pick_strategy(rng, op, sizes, subgroup_size):
+    parallel = [n for n, loop in enumerate(op.loops) if loop in op.maps[-1]]
+    tile = [rng.choice([1, 1, 2, 3, 4]) for _ in op.loops]
+    while math.prod(tile) > 16:  # The driver is slow to compile instrumented loads.
+        tile[rng.randrange(len(tile))] = 1
+    reduces = len(parallel) < len(op.loops)
+    rng.shuffle(parallel)
+    tail, size = "", 1
+    if reduces and subgroup_size and len(parallel) > 1 and rng.random() < 0.4:
+        shared = parallel.pop()
+        tile[shared] = subgroup_size
+        sizes[op.loops[shared]] += subgroup_size
+        axes, tail = [(parallel, subgroup_size * rng.choice([1, 2]))], f"shared_loop = {shared}"
+    else:
+        if reduces and rng.random() < 0.5:
+            size = rng.choice([2, 8, 32])
+            tail = f"reducers = {size}"
+        groups = rng.choice([[parallel], [parallel[:1]], [[loop] for loop in parallel]])
+        axes = [(group, rng.choice([1, 2] if size > 8 else [2, 3, 4])) for group in groups]
+    listed = ", ".join(f"<loops = {loops}, invocations = {count}>" for loops, count in axes)
+    return f"#tospirv.strategy<tile = {tile} axes = [{listed}] {tail}>"
+
+
+def make_case(rng, number, op, subgroup_size):
+    """Returns the op's arguments, its text, its inputs and its expected result."""
+    sizes = {loop: rng.choice([1, 3, 8, 13, 16, 36, 67]) for loop in op.loops}
+    sizes["r"] = rng.choice([1, 3])
+    strategy = pick_strategy(rng, op, sizes, subgroup_size)
+    sizes["w * 2 + r"] = 2 * (sizes.get("w", 1) - 1) + sizes["r"]
+    dynamic = {loop for loop in op.loops if rng.random() < 0.25}
+    arrays, types = [], []
+    for dims, dtype in zip((m.split(", ") for m in op.maps), op.dtypes, strict=True):
+        shape = [sizes[dim] for dim in dims]
+        values = [rng.randint(-9, 9) for _ in range(math.prod(shape))]
+        arrays.append(np.array(values, dtype).reshape(shape))
+        text = "".join("?x" if dynamic & set(dim) else f"{sizes[dim]}x" for dim in dims)
+        types.append(f"tensor<{text}{NAMES[arrays[-1].dtype.name]}>")
+    names = [f"%{name}{number}" for name in "abo"]
+    a, b, out = (NAMES[array.dtype.name] for array in arrays)
+    maps = ", ".join(f"affine_map<({', '.join(op.loops)}) -> ({m})>" for m in op.maps)
+    kinds = ["parallel" if loop in op.maps[-1] else "reduction" for loop in op.loops]
+    text = f"""
+  %r{number} = linalg.generic {{indexing_maps = [{maps}], iterator_types = {json.dumps(kinds)}}}
+      ins({names[0]}, {names[1]} : {types[0]}, {types[1]}) outs({names[2]} : {types[2]})
+      attrs = {{tospirv.strategy = {strategy}}} {{
+  ^bb0(%a: {a}, %b: {b}, %o: {out}):
+    {op.body}
+    linalg.yield %r : {out}
+  }} -> {types[2]}"""
+    return list(zip(names, types, strict=True)), text, arrays, op.reference(*arrays)
+
+
+def main():
+    folder, target, seed, count = pathlib.Path(sys.argv[1]), *sys.argv[2:]
+    folder.mkdir(exist_ok=True)
+    command, subgroup_size = ["tospirv-run", folder / "program.mlir"], 0
+    if target == "minimal":
+        command.append("--target=vulkan-minimal")
+    else:
+        device = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
+        subgroup_size = device["subgroup_size"]
+
+    rng = random.Random(seed)
+    cases = [make_case(rng, n, OPS[n % len(OPS)], subgroup_size) for n in range(int(count))]
+    arguments = ", ".join(f"{name}: {type_}" for case in cases for name, type_ in case[0])
+    types = ", ".join(case[0][-1][1] for case in cases)
+    results = ", ".join(f"%r{n}" for n in range(len(cases)))
+    body = "".join(case[1] for case in cases)
+    command[1].write_text(
+        f"func.func @main({arguments}) -> ({types}) {{{body}\n  return {results} : {types}\n}}\n"
+    )
+    for n, array in enumerate(array for case in cases for array in case[2]):
+        np.save(folder / f"input{n}.npy", array)
+        command.append(f"--input={folder}/input{n}.npy")
+    command += [f"--output={folder}/output{n}.npy" for n in range(len(cases))]
+    subprocess.run(command, check=True)
+    for n, (_, text, _, expected) in enumerate(cases):
+        np.testing.assert_array_equal(np.load(folder / f"output{n}.npy"), expected, err_msg=text)
+
+
+if __name__ == "__main__":
+    main()
