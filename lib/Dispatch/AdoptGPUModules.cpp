@@ -64,21 +64,18 @@ static void exportKernel(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
 }
 
 /// Moves the globals and helpers of `module` to where its inlined kernels are.
-static LogicalResult hoistSymbols(gpu::GPUModuleOp module,
-                                  SymbolTable &symbols) {
+static void hoistSymbols(gpu::GPUModuleOp module, SymbolTable &symbols) {
   SymbolTable own(module);
   for (auto symbol :
        llvm::make_early_inc_range(module.getOps<SymbolOpInterface>())) {
     if (isa<gpu::GPUFuncOp>(symbol))
       continue;
-    if (symbols.lookup(symbol.getNameAttr()) &&
-        failed(own.renameToUnique(symbol, {&symbols})))
-      return symbol.emitError("cannot be renamed apart from the host's symbol");
+    if (symbols.lookup(symbol.getNameAttr()))
+      (void)own.renameToUnique(symbol, {&symbols});
     symbol->remove();
     symbols.insert(symbol);
     symbol.setPrivate();
   }
-  return success();
 }
 
 namespace {
@@ -108,8 +105,7 @@ struct AdoptGPUModulesPass
       for (auto kernel : module.getOps<gpu::GPUFuncOp>())
         if (kernel.isKernel() && !launched.contains(kernel))
           exportKernel(kernel, symbols);
-      if (failed(hoistSymbols(module, symbols)))
-        return signalPassFailure();
+      hoistSymbols(module, symbols);
     }
     for (auto [call, kernel] : calls)
       inlineKernel(call, kernel);

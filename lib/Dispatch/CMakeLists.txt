@@ -7,6 +7,8 @@ tospirv_add_mlir_library(Dispatch
   LaunchLoops.cpp
   LowerHost.cpp
   Normalize.cpp
+  NormalizeHost.cpp
+  NormalizeTensors.cpp
   Outliner.cpp
   Pipeline.cpp
   PlaceScalars.cpp

@@ -44,8 +44,11 @@ private:
   void requireSameSizes(ValueRange lhs, ValueRange rhs, const Twine &what,
                         std::optional<size_t> exceptDim = std::nullopt);
   void requireNonNegative(ValueRange values, StringRef what);
+  Value buildExtreme(AffineExpr expr, ValueRange loops, bool highest);
   void checkLinalg(linalg::LinalgOp linalgOp);
   void checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole);
+  void checkLayout(Value memref, MemRefType type);
+  void checkView(memref::ReinterpretCastOp view);
   void checkPack(Value plain, Value packed, ArrayRef<int64_t> tiledDims,
                  ArrayRef<int64_t> outerOrder, bool mayPad);
 
@@ -72,15 +75,27 @@ void Checker::requireNonNegative(ValueRange values, StringRef what) {
             what + " is negative");
 }
 
+/// Returns `expr` at the corner of the loops where it is lowest or highest.
+Value Checker::buildExtreme(AffineExpr expr, ValueRange loops, bool highest) {
+  auto map = AffineMap::get(loops.size(), 0, expr);
+  SmallVector<int64_t> origin(loops.size(), 0);
+  SmallVector<Value> corner;
+  for (auto [loop, size] : llvm::enumerate(loops)) {
+    SmallVector<int64_t> step = origin;
+    step[loop] = 1;
+    bool falls = map.compose(step).front() < map.compose(origin).front();
+    corner.push_back(falls == highest ? math.constant(0)
+                                      : math.sub(size, math.constant(1)));
+  }
+  return affine::expandAffineExpr(builder, loc, expr, corner, {});
+}
+
 void Checker::checkLinalg(linalg::LinalgOp linalgOp) {
   if (!linalgOp.hasDynamicShape())
     return;
   SmallVector<Value> loops = shapes.getLoopSizes(op);
   if (llvm::is_contained(loops, Value()))
     return;
-  SmallVector<Value> first(loops.size(), math.constant(0));
-  SmallVector<Value> last = llvm::map_to_vector(
-      loops, [&](Value size) { return math.sub(size, math.constant(1)); });
   for (OpOperand &operand : op->getOpOperands()) {
     AffineMap map = linalgOp.getMatchingIndexingMap(&operand);
     for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
@@ -92,8 +107,8 @@ void Checker::checkLinalg(linalg::LinalgOp linalgOp) {
                 subject + " contradicts the sizes of the other operands");
         continue;
       }
-      for (ValueRange corner : {ValueRange(first), ValueRange(last)}) {
-        Value index = affine::expandAffineExpr(builder, loc, expr, corner, {});
+      for (bool highest : {false, true}) {
+        Value index = buildExtreme(expr, loops, highest);
         require(either(isEmpty(loops), compare(Predicate::ult, index, size)),
                 subject + " is too small for the elements that are accessed");
       }
@@ -117,12 +132,53 @@ void Checker::checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole) {
   }
 }
 
+void Checker::checkLayout(Value memref, MemRefType type) {
+  const Layout &layout = shapes.getLayout(memref);
+  // The layout of a view that comes through control flow is not known yet.
+  if (!isOwnStorage(layout.base))
+    return;
+  auto [strides, offset] = type.getStridesAndOffset();
+  auto requireStated = [&](int64_t stated, Value actual, Value isMoot) {
+    if (ShapedType::isStatic(stated))
+      require(
+          either(compare(Predicate::eq, actual, math.constant(stated)), isMoot),
+          "the layout is not the one that the result's type states");
+  };
+  requireStated(offset, layout.offset, isEmpty(layout.sizes));
+  for (auto [stated, actual, size] :
+       llvm::zip_equal(strides, layout.strides, layout.sizes))
+    requireStated(stated, actual,
+                  compare(Predicate::ule, size, math.constant(1)));
+}
+
+void Checker::checkView(memref::ReinterpretCastOp view) {
+  const Layout &layout = shapes.getLayout(view);
+  requireNonNegative(layout.sizes, "a size");
+  // A memref that comes through control flow may be part of a larger one.
+  if (!isOwnStorage(layout.base))
+    return;
+  Value zero = math.constant(0), lowest = layout.offset, highest = lowest;
+  for (auto [size, stride] : llvm::zip_equal(layout.sizes, layout.strides)) {
+    Value span = math.mul(math.sub(size, math.constant(1)), stride);
+    lowest =
+        math.add(lowest, builder.createOrFold<arith::MinSIOp>(loc, span, zero));
+    highest = math.add(highest,
+                       builder.createOrFold<arith::MaxSIOp>(loc, span, zero));
+  }
+  require(either(isEmpty(layout.sizes),
+                 compare(Predicate::ult, math.max(lowest, highest),
+                         math.product(shapes.getSizes(layout.base)))),
+          "the view reaches outside its memref");
+}
+
 void Checker::checkPack(Value plain, Value packed, ArrayRef<int64_t> tiledDims,
                         ArrayRef<int64_t> outerOrder, bool mayPad) {
   SmallVector<Value> outer(shapes.getSizes(plain));
   ArrayRef<Value> sizes = shapes.getSizes(packed);
   for (auto [dim, tile] :
        llvm::zip(tiledDims, sizes.drop_front(outer.size()))) {
+    require(compare(Predicate::sgt, tile, math.constant(0)),
+            "a tile size is not positive");
     if (!mayPad)
       require(isEmpty(math.rem(outer[dim], tile)),
               "the tile does not divide dimension " + Twine(dim));
@@ -164,13 +220,17 @@ void Checker::run() {
       .Case<tensor::CastOp, memref::CastOp>([&](auto cast) {
         requireSameSizes(sizesOf(cast.getSource()), sizesOf(cast),
                          "the source and the result");
+        if (auto type = dyn_cast<MemRefType>(cast.getType()))
+          checkLayout(cast.getSource(), type);
       })
       .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) {
         requireNonNegative(expand.getOutputShape(), "a size");
-        require(compare(Predicate::eq, math.product(sizesOf(expand.getSrc())),
-                        math.product(sizesOf(expand))),
-                "the result has another number of elements than the source");
+        for (auto [size, group] : llvm::zip(sizesOf(expand.getSrc()),
+                                            expand.getReassociationIndices()))
+          buildReshapeCheck(builder, op, size,
+                            sizesOf(expand).slice(group.front(), group.size()));
       })
+      .Case([&](memref::ReinterpretCastOp view) { checkView(view); })
       .Case([&](tensor::PadOp pad) {
         SmallVector<Value> sizes(sizesOf(pad.getSource()));
         for (auto [size, low, high] :
@@ -181,13 +241,21 @@ void Checker::run() {
                          "the padded source and the result");
       })
       .Case([&](tensor::ConcatOp concat) {
-        for (Value input : concat.getInputs())
+        Value total = math.constant(0);
+        for (Value input : concat.getInputs()) {
           requireSameSizes(sizesOf(input), sizesOf(concat), "the inputs",
                            concat.getDim());
+          total = math.add(total, sizesOf(input)[concat.getDim()]);
+        }
+        require(compare(Predicate::eq, total, sizesOf(concat)[concat.getDim()]),
+                "the sizes of the inputs do not add up to that of the result");
       })
       .Default([&](Operation *) {
+        // One condition may choose between arrays of different sizes.
+        if (isa<arith::SelectOp>(op) && op->getOperand(0).getType().isInteger())
+          return;
         if (!op->hasTrait<OpTrait::Elementwise>() &&
-            !isa<linalg::SoftmaxOp, memref::CopyOp,
+            !isa<linalg::SoftmaxOp, memref::CopyOp, gpu::MemcpyOp,
                  bufferization::MaterializeInDestinationOp>(op))
           return;
         auto arrays =
@@ -200,9 +268,26 @@ void Checker::run() {
       });
 }
 
+/// Makes the views that are built from `op` views of the same base as its
+/// source. Its 0-d buffer could not stand for an empty one.
+static void resolveMetadata(memref::ExtractStridedMetadataOp op) {
+  Layout layout = ShapeResolver().getLayout(op.getSource());
+  if (!isOwnStorage(layout.base))
+    return;
+  op.getBaseBuffer().replaceUsesWithIf(layout.base, [](OpOperand &use) {
+    return isa<memref::ReinterpretCastOp, memref::DeallocOp>(use.getOwner());
+  });
+  op.getOffset().replaceAllUsesWith(layout.offset);
+  op.getSizes().replaceAllUsesWith(layout.sizes);
+  op.getStrides().replaceAllUsesWith(layout.strides);
+}
+
 namespace {
 struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
   void runOnOperation() override {
+    for (Operation *op : getHostOps(getOperation()))
+      if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op))
+        resolveMetadata(metadata);
     ShapeResolver shapes;
     for (Operation *op : getHostOps(getOperation()))
       Checker(op, shapes).run();

@@ -96,16 +96,21 @@ struct Reads {
   llvm::SmallSetVector<unsigned, 2> indexings;
   /// Whether many results of a reduction read the same element.
   bool isRepeated = false;
+  /// Whether some elements may not be read at all.
+  bool isPartial = false;
 };
 
 class Fuser {
 public:
+  explicit Fuser(int64_t loopLimit) : loopLimit(loopLimit) {}
+
   SmallVector<FusionGroup, 0> run(func::FuncOp function);
 
 private:
   size_t startGroup(Operation *root);
   void addMember(size_t group, Operation *op);
   Operation *findFirstUserOutside(size_t group);
+  bool exceedsLoopLimit(ArrayRef<int64_t> rowSizes, int64_t passes) const;
   void addConsumers(size_t group, linalg::GenericOp root);
   void addReads(OpOperand &use, const Reads &ofUser, Reads &reads);
   bool isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
@@ -113,6 +118,7 @@ private:
   void placeProducer(Operation *op);
   linalg::GenericOp insertCopy(Value tensor, Operation *before);
 
+  int64_t loopLimit;
   SmallVector<FusionGroup, 0> groups;
   /// The groups that each op is in.
   DenseMap<Operation *, llvm::SmallMapVector<size_t, Reads, 1>> placements;
@@ -166,6 +172,14 @@ static SmallVector<int64_t> getRowSizes(linalg::GenericOp op,
   return sizes;
 }
 
+bool Fuser::exceedsLoopLimit(ArrayRef<int64_t> rowSizes, int64_t passes) const {
+  uint64_t iterations = passes;
+  for (int64_t size : rowSizes)
+    iterations = llvm::SaturatingMultiply<uint64_t>(
+        iterations, ShapedType::isDynamic(size) ? loopLimit : size + 1);
+  return loopLimit > 0 && std::cmp_greater_equal(iterations, loopLimit);
+}
+
 /// Taking only the first user outside the group each time means that nothing
 /// needs a result before the kernel's place.
 void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
@@ -173,9 +187,12 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
   SmallVector<int64_t> rowSizes =
       getRowSizes(root, RowTracker::placeRoot(root));
   RowTracker rows(root);
+  int64_t passes = 1;
+  bool isOrdered = !Combiner::match(root);
   while (members.size() < maxGroupSize / 2) {
     Operation *user = findFirstUserOutside(group);
-    if (!user || placements.contains(user) ||
+    // A consumer is computed only as far as a stored result needs it.
+    if (!user || placements.contains(user) || !isMemoryEffectFree(user) ||
         user->hasAttr(StrategyAttr::attrName))
       break;
     std::optional<RowTracker::Placement> placement = rows.place(user);
@@ -186,6 +203,11 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
     if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
       SmallVector<int64_t> sizes = getRowSizes(generic, *placement);
       if (!sizes.empty() && (sizes != rowSizes || reusesInputs(root)))
+        break;
+      // An order that matters leaves all passes over a row to one invocation.
+      isOrdered |= isReduction(user) && !Combiner::match(generic);
+      passes += sizes.empty() ? 0 : 1;
+      if (!sizes.empty() && isOrdered && exceedsLoopLimit(sizes, passes))
         break;
     }
     rows.track(user, *placement);
@@ -203,15 +225,19 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
 void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
   Operation *user = use.getOwner();
   reads.isRepeated |= ofUser.isRepeated;
+  reads.isPartial |= ofUser.isPartial;
   const void *step = &use;
   if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
     AffineMap map = generic.getMatchingIndexingMap(&use);
     step = map.isIdentity() ? nullptr : map.getAsOpaquePointer();
+    reads.isPartial |=
+        !map.isPermutation() || !generic.payloadUsesValueFromOperand(&use);
     reads.isRepeated |=
         generic.isDpsInput(&use) && isReduction(user) && reusesInputs(generic);
   } else {
     // Nothing is known of the indices of a gather.
     reads.isRepeated |= isa<tensor::ExtractOp>(user);
+    reads.isPartial |= !isTensorReshape(user) && !isa<tensor::ConcatOp>(user);
   }
   for (unsigned name : ofUser.indexings) {
     if (step)
@@ -228,6 +254,9 @@ bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
   const FusionGroup &into = groups[group];
   if (into.members.size() + into.producers.size() >= maxGroupSize ||
       op->hasAttr(StrategyAttr::attrName))
+    return false;
+  // An assertion must hold for the elements that nobody reads, too.
+  if (reads.isPartial && !isMemoryEffectFree(op))
     return false;
   // These branch for each element.
   if (isa<tensor::ConcatOp, tensor::InsertSliceOp>(op))
@@ -293,5 +322,5 @@ SmallVector<FusionGroup, 0> Fuser::run(func::FuncOp function) {
 }
 
 SmallVector<FusionGroup, 0> tospirv::formFusionGroups(func::FuncOp function) {
-  return Fuser().run(function);
+  return Fuser(getTarget(function).quirks.maxLoopIterations).run(function);
 }

@@ -2,6 +2,7 @@
 
 #include "Dispatch/HostUtils.h"
 
+#include "Dialect/Reductions.h"
 #include "Dispatch/Passes.h"
 
 using namespace mlir;
@@ -96,6 +97,79 @@ void tospirv::buildStore(OpBuilder &builder, Location loc, Value tensor,
       /*writable=*/true);
 }
 
+Value tospirv::buildView(OpBuilder &builder, Location loc, MemRefType type,
+                         const Layout &layout) {
+  // The op must state as attributes what its type has as static.
+  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
+    SmallVector<OpFoldResult> mixed = getAsOpFoldResult(values);
+    for (auto [constant, entry] : llvm::zip_equal(known, mixed))
+      if (ShapedType::isStatic(constant))
+        entry = builder.getIndexAttr(constant);
+    return mixed;
+  };
+  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
+  return memref::ReinterpretCastOp::create(
+      builder, loc, type, layout.base, mix(staticOffset, layout.offset).front(),
+      mix(type.getShape(), layout.sizes), mix(staticStrides, layout.strides));
+}
+
+Value tospirv::buildFlatMemRef(OpBuilder &builder, Location loc, Value base,
+                               int64_t size, ShapeResolver &shapes) {
+  return ReshapeOp::create(
+      builder, loc, MemRefType::get(size, getElementTypeOrSelf(base)), base,
+      IndexArithmetic(builder, loc).product(shapes.getSizes(base)));
+}
+
+bool tospirv::isWholeView(Value memref) {
+  for (Operation *view = memref.getDefiningOp(); isMemRefView(view);
+       view = view->getOperand(0).getDefiningOp())
+    if (!isa<memref::AssumeAlignmentOp, memref::CastOp, memref::CollapseShapeOp,
+             memref::ExpandShapeOp>(view))
+      return false;
+  return true;
+}
+
+void tospirv::buildReshapeCheck(OpBuilder &builder, Operation *reshape,
+                                ValueRange from, ValueRange to) {
+  Location loc = reshape->getLoc();
+  IndexArithmetic math(builder, loc);
+  Value before = math.product(from), after = math.product(to);
+  buildCheck(builder, loc,
+             builder.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::eq,
+                                                 before, after),
+             reshape->getName().getStringRef() +
+                 ": the result has another number of elements than the source");
+}
+
+RankedTensorType tospirv::getTensorType(ValueRange sizes, Value like) {
+  return RankedTensorType::get(
+      llvm::map_to_vector(sizes,
+                          [](Value size) {
+                            return getConstantIntValue(size).value_or(
+                                ShapedType::kDynamic);
+                          }),
+      getElementTypeOrSelf(like));
+}
+
+void tospirv::replaceWithBranch(arith::SelectOp select) {
+  auto yield = [](Value value) {
+    return [=](OpBuilder &body, Location loc) {
+      scf::YieldOp::create(body, loc, value);
+    };
+  };
+  IRRewriter(select).replaceOpWithNewOp<scf::IfOp>(
+      select, select.getCondition(), yield(select.getTrueValue()),
+      yield(select.getFalseValue()));
+}
+
+bool tospirv::isOwnStorage(Value base) {
+  if (Operation *op = base.getDefiningOp())
+    return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
+               gpu::AllocOp, bufferization::ToBufferOp>(op);
+  // The runtime refuses arguments that overlap.
+  return isa<func::FuncOp>(base.getParentBlock()->getParentOp());
+}
+
 bool tospirv::mayAlias(Value lhs, Value rhs) {
   lhs = getBaseMemRef(lhs);
   rhs = getBaseMemRef(rhs);
@@ -103,13 +177,6 @@ bool tospirv::mayAlias(Value lhs, Value rhs) {
   auto rhsGlobal = rhs.getDefiningOp<memref::GetGlobalOp>();
   if (lhsGlobal && rhsGlobal)
     return lhsGlobal.getName() == rhsGlobal.getName();
-  // The runtime refuses arguments that overlap.
-  auto isOwnStorage = [](Value base) {
-    if (Operation *op = base.getDefiningOp())
-      return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
-                 bufferization::ToBufferOp>(op);
-    return isa<func::FuncOp>(base.getParentBlock()->getParentOp());
-  };
   return lhs == rhs || !isOwnStorage(lhs) || !isOwnStorage(rhs);
 }
 
@@ -117,7 +184,7 @@ bool tospirv::mayAlias(Value lhs, Value rhs) {
 /// reads through `input`.
 static bool conflicts(Operation *op, OpOperand &input, OpOperand &init) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
-  if (generic && input.get() == init.get() &&
+  if (generic && input.get() == init.get() && generic.getNumDpsInits() == 1 &&
       generic.getNumReductionLoops() == 0 &&
       generic.getMatchingIndexingMap(&input) ==
           generic.getMatchingIndexingMap(&init))
@@ -143,6 +210,12 @@ Operation *tospirv::restateOnTensors(DestinationStyleOpInterface op) {
         });
     operands.push_back(isOverwritten ? buildSnapshot(builder, loc, value)
                                      : buildTensorView(builder, loc, value));
+    // The host may carry an accumulator from one piece of a reduction to the
+    // next, which takes a whole array. Otherwise this copy is fused away.
+    if (isReduction(op) && op.isDpsInit(&operand) && !isWholeView(value))
+      operands.back() =
+          buildCopy(builder, loc, operands.back(), operands.back())
+              .getResult(0);
   }
   ValueRange inits = ValueRange(operands).take_back(op.getNumDpsInits());
   Operation *restated = clone(builder, op.getOperation(), inits, operands);

@@ -37,6 +37,30 @@ Value buildWritableCopy(OpBuilder &builder, Location loc, Value tensor);
 
 void buildStore(OpBuilder &builder, Location loc, Value tensor, Value memref);
 
+/// Returns a view of `layout.base` of the given type.
+Value buildView(OpBuilder &builder, Location loc, MemRefType type,
+                const Layout &layout);
+
+/// Returns the storage of `base` as a memref of one dimension.
+Value buildFlatMemRef(OpBuilder &builder, Location loc, Value base,
+                      int64_t size, ShapeResolver &shapes);
+
+/// Whether `memref` has all the elements of its base, in the same order.
+bool isWholeView(Value memref);
+
+/// Fails the run unless `reshape` keeps the number of elements.
+void buildReshapeCheck(OpBuilder &builder, Operation *reshape, ValueRange from,
+                       ValueRange to);
+
+/// Returns the type of a tensor with `sizes`, and the elements of `like`.
+RankedTensorType getTensorType(ValueRange sizes, Value like);
+
+/// Replaces a selection of one whole array with an `scf.if`.
+void replaceWithBranch(arith::SelectOp select);
+
+/// Whether `base` is known to be a whole array, and no alias of another.
+bool isOwnStorage(Value base);
+
 /// Whether two memrefs on the host may have elements in common.
 bool mayAlias(Value lhs, Value rhs);
 

@@ -22,6 +22,9 @@ using namespace mlir::tospirv;
 
 /// Every target allows this size, and it fills a subgroup on any device.
 static constexpr int64_t loopWorkgroupSize = 64;
+/// Vulkan states no limit on an invocation's own memory, so stay far below what
+/// drivers take.
+static constexpr int64_t maxPrivateBytes = 16384;
 
 static bool contains(Operation *root, function_ref<bool(Operation *)> test) {
   return root
@@ -100,7 +103,7 @@ static linalg::GenericOp restateOnMemRefs(linalg::GenericOp op) {
 }
 
 static void lowerToLoops(linalg::GenericOp op) {
-  if (op.getNumResults() > 0)
+  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
     op = restateOnMemRefs(op);
   IRRewriter rewriter(op);
   if (succeeded(linalg::linalgOpToParallelLoops(rewriter, op)))
@@ -122,6 +125,12 @@ static void lowerToSCF(func::FuncOp function) {
   target.addIllegalDialect<affine::AffineDialect>();
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
   (void)applyPartialConversion(function, target, std::move(patterns));
+
+  // Only the outermost parallel loop is spread over invocations, so merge
+  // nests.
+  RewritePatternSet merge(function.getContext());
+  scf::ParallelOp::getCanonicalizationPatterns(merge, function.getContext());
+  (void)applyPatternsGreedily(function, std::move(merge));
 }
 
 //===----------------------------------------------------------------------===//
@@ -130,6 +139,16 @@ static void lowerToSCF(func::FuncOp function) {
 
 /// Whether `op` can run on the host alone, or launches kernels of its own.
 static bool needsHost(Operation *op) {
+  if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
+    auto type = cast<MemRefType>(op->getResultTypes().front());
+    return !type.hasStaticShape() ||
+           type.getNumElements() * getStorageSize(type.getElementType()) >
+               maxPrivateBytes;
+  }
+  // A kernel has no pointers to choose between.
+  if ((op->getNumRegions() > 0 || isa<arith::SelectOp>(op)) &&
+      llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>))
+    return true;
   return isa<gpu::LaunchOp, bufferization::MaterializeInDestinationOp>(op) ||
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
 }
@@ -144,6 +163,40 @@ static void lowerInsideLaunch(gpu::LaunchOp launch) {
   });
 }
 
+/// Builds a copy of the region of an `scf.reduce`.
+static Value buildCombination(OpBuilder &builder, Region &combiner, Value lhs,
+                              Value rhs) {
+  IRMapping mapping;
+  mapping.map(combiner.getArguments(), ValueRange{lhs, rhs});
+  for (Operation &op : combiner.front().without_terminator())
+    builder.clone(op, mapping);
+  return mapping.lookupOrDefault(combiner.front().back().getOperand(0));
+}
+
+/// Runs the iterations of `loop` in order, and returns the outermost new loop.
+/// Upstream's transformation refuses reductions.
+static scf::ForOp serialize(scf::ParallelOp loop) {
+  IRRewriter rewriter(loop);
+  auto reduce = cast<scf::ReduceOp>(loop.getBody()->getTerminator());
+  scf::LoopNest nest = scf::buildLoopNest(
+      rewriter, loop.getLoc(), loop.getLowerBound(), loop.getUpperBound(),
+      loop.getStep(), loop.getInitVals(),
+      [&](OpBuilder &body, Location, ValueRange indices, ValueRange carried) {
+        IRMapping mapping;
+        mapping.map(loop.getInductionVars(), indices);
+        for (Operation &op : loop.getBody()->without_terminator())
+          body.clone(op, mapping);
+        scf::ValueVector results;
+        for (auto [partial, term, combiner] : llvm::zip_equal(
+                 carried, reduce.getOperands(), reduce.getReductions()))
+          results.push_back(buildCombination(body, combiner, partial,
+                                             mapping.lookupOrDefault(term)));
+        return results;
+      });
+  rewriter.replaceOp(loop, nest.results);
+  return nest.loops.front();
+}
+
 /// Folds `values` into `init` with the region of an `scf.reduce`.
 static Value buildReduction(OpBuilder &builder, Value values, Value init,
                             Region &combiner) {
@@ -156,14 +209,9 @@ static Value buildReduction(OpBuilder &builder, Value values, Value init,
       {builder.getDimIdentityMap(), AffineMap::get(1, 0, context)},
       utils::IteratorType::reduction,
       [&](OpBuilder &body, Location, ValueRange arguments) {
-        IRMapping mapping;
-        mapping.map(combiner.getArgument(0), arguments[1]);
-        mapping.map(combiner.getArgument(1), arguments[0]);
-        for (Operation &op : combiner.front().without_terminator())
-          body.clone(op, mapping);
         linalg::YieldOp::create(
             body, loc,
-            mapping.lookupOrDefault(combiner.front().back().getOperand(0)));
+            buildCombination(body, combiner, arguments[1], arguments[0]));
       });
   return tensor::ExtractOp::create(builder, loc, generic.getResult(0));
 }
@@ -280,8 +328,20 @@ static void launchSerial(Operation *op, const TargetDescription &target) {
     memref::StoreOp::create(inside, loc, result, slot);
 }
 
+/// Whether one pass through `op` has counted loops that may be too long for the
+/// target. With `op` on the host, each can be cut into pieces.
+static bool enclosesLongLoop(Operation *op, int64_t limit) {
+  return limit > 0 && llvm::any_of(op->getRegions(), [&](Region &region) {
+           std::optional<int64_t> inside = countLoopIterations(region);
+           return (!inside || 2 * *inside >= limit - 2) &&
+                  region
+                      .walk([](scf::ForOp) { return WalkResult::interrupt(); })
+                      .wasInterrupted();
+         });
+}
+
 /// Whether `op` should run whole in one invocation.
-static bool isSerialDeviceCode(Operation *op) {
+static bool isSerialDeviceCode(Operation *op, int64_t limit) {
   auto launchesKernels = [](Operation *inner) {
     return needsHost(inner) || isa<scf::ParallelOp, linalg::GenericOp>(inner);
   };
@@ -291,7 +351,7 @@ static bool isSerialDeviceCode(Operation *op) {
            isa<cf::AssertOp, ShapedDimOpInterface>(inner);
   };
   if (!llvm::all_of(op->getResultTypes(), isStorable) ||
-      contains(op, launchesKernels))
+      contains(op, launchesKernels) || enclosesLongLoop(op, limit))
     return false;
   if (op->getNumRegions() > 0)
     return contains(op, std::not_fn(isHostWork));
@@ -302,20 +362,19 @@ static bool isSerialDeviceCode(Operation *op) {
 static void launchLoopsIn(Region &region, const TargetDescription &target) {
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
-    auto parallel = dyn_cast<scf::ParallelOp>(op);
-    if (parallel && !contains(op, needsHost) &&
-        llvm::all_of(op->getResultTypes(), isStorable)) {
-      launchParallel(parallel, target.limits);
-    } else if (isSerialDeviceCode(op)) {
+    if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
+      if (!contains(op, needsHost) &&
+          llvm::all_of(op->getResultTypes(), isStorable)) {
+        launchParallel(parallel, target.limits);
+        continue;
+      }
+      op = serialize(parallel);
+    }
+    if (isSerialDeviceCode(op, target.quirks.maxLoopIterations))
       launchSerial(op, target);
-    } else if (!hasDeviceRegions(op)) {
+    else if (!hasDeviceRegions(op))
       for (Region &inner : op->getRegions())
         launchLoopsIn(inner, target);
-      if (parallel) {
-        IRRewriter rewriter(op);
-        (void)scf::parallelForToNestedFors(rewriter, parallel);
-      }
-    }
   }
 }
 

@@ -14,21 +14,13 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Whether `view` has all the elements of its base, in the same order.
-static bool isWholeView(Operation *view) {
-  for (; isMemRefView(view); view = view->getOperand(0).getDefiningOp())
-    if (!isa<memref::AssumeAlignmentOp, memref::CastOp, memref::CollapseShapeOp,
-             memref::ExpandShapeOp>(view))
-      return false;
-  return true;
-}
-
 static void lowerReshapes(func::FuncOp function) {
   ShapeResolver shapes;
   SmallVector<std::pair<Operation *, Operation *>> replacements;
   for (Operation *op : getHostOps(function)) {
     if (isa<ReshapeOp>(op) ||
-        !(isTensorReshape(op) || (isMemRefView(op) && isWholeView(op))))
+        !(isTensorReshape(op) ||
+          (isMemRefView(op) && isWholeView(op->getResult(0)))))
       continue;
     Value result = op->getResult(0);
     ArrayRef<Value> sizes = shapes.getSizes(result);
@@ -114,9 +106,8 @@ static LogicalResult checkHostOp(Operation *op) {
           scf::YieldOp, tensor::DimOp, tensor::EmptyOp>(op))
     return success();
   if (isMemRefView(op))
-    return op->emitError("a view of part of a memref cannot be returned or "
-                         "carried through control flow on the host; pass the "
-                         "whole memref, and take the view where it is used");
+    return op->emitError("a view of part of a memref needs a strided layout in "
+                         "its type to pass through control flow on the host");
   return op->emitError() << "'" << op->getName()
                          << "' can neither run on the host nor be made into a "
                             "kernel; lower it to Linalg or to loops first";

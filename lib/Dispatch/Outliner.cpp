@@ -34,7 +34,7 @@ private:
   OpBuilder builder;
   ShapeResolver &shapes;
   IRMapping mapping;
-  DenseMap<Value, Value> storage;
+  DenseMap<llvm::PointerUnion<Value, Attribute>, Value> storage;
   SmallVector<Value> hostArguments;
 };
 } // namespace
@@ -52,7 +52,8 @@ Value BodyBuilder::captureStorage(Value array) {
       break;
     array = op->getOperand(0);
   }
-  Value &flat = storage[array];
+  auto global = array.getDefiningOp<memref::GetGlobalOp>();
+  Value &flat = global ? storage[global.getNameAttr()] : storage[array];
   if (!flat) {
     auto type = cast<ShapedType>(array.getType());
     flat = addArgument(array, MemRefType::get(type.hasStaticShape()
@@ -80,18 +81,7 @@ Value BodyBuilder::captureView(Value array, MemRefType type) {
       isView ? captureAll(layout.strides) : math.getRowMajorStrides(sizes);
   Value offset = isView ? capture(layout.offset) : math.constant(0);
 
-  // The op must state as attributes what its type has as static.
-  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
-    SmallVector<OpFoldResult> mixed = getAsOpFoldResult(values);
-    for (auto [constant, entry] : llvm::zip_equal(known, mixed))
-      if (ShapedType::isStatic(constant))
-        entry = builder.getIndexAttr(constant);
-    return mixed;
-  };
-  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
-  return memref::ReinterpretCastOp::create(
-      builder, loc, type, flat, mix(staticOffset, offset).front(),
-      mix(type.getShape(), sizes), mix(staticStrides, strides));
+  return buildView(builder, loc, type, {sizes, flat, offset, strides});
 }
 
 Value BodyBuilder::capture(Value value) {

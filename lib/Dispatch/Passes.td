@@ -28,6 +28,13 @@ def AdoptGPUModulesPass
   }];
 }
 
+def FinishInliningPass : Pass<"tospirv-finish-inlining", "ModuleOp"> {
+  let summary = "Inline the calls that upstream's inliner leaves";
+  let description = [{
+    These are calls inside a `gpu.launch`, and those marked `no_inline`.
+  }];
+}
+
 def PrepareInputPass : DispatchPass<"tospirv-prepare-input", "ModuleOp"> {
   let summary = "Refuse what cannot be compiled, and make signatures arrays";
   let description = [{
@@ -74,7 +81,7 @@ def PlaceScalarsPass : DispatchPass<"tospirv-place-scalars", "func::FuncOp"> {
     The host computes with integers alone. One that it needs for control flow or
     a size, but that depends on data, is read back with `tospirv.read`. Other
     scalars are recomputed in each kernel that uses them, and cross host control
-    flow as 0-d tensors.
+    flow as 0-d tensors. A view crosses it as its storage and its layout.
   }];
 }
 

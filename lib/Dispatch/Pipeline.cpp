@@ -12,6 +12,7 @@
 #include "mlir/Transforms/Passes.h"
 
 namespace mlir::tospirv {
+#define GEN_PASS_DEF_FINISHINLININGPASS
 #define GEN_PASS_DEF_LOWERTOSAPASS
 #include "Dispatch/Passes.h.inc"
 } // namespace mlir::tospirv
@@ -49,6 +50,40 @@ struct LowerTosaPass : tospirv::impl::LowerTosaPassBase<LowerTosaPass> {
 
   OpPassManager lowering{ModuleOp::getOperationName()};
 };
+
+struct FinishInliningPass
+    : tospirv::impl::FinishInliningPassBase<FinishInliningPass> {
+  /// Takes only callees that call nothing, so recursion is left to be refused.
+  static bool inlineLeaf(func::CallOp call, SymbolTableCollection &symbols) {
+    auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
+        call, call.getCalleeAttr());
+    if (!callee || !callee.getBody().hasOneBlock() ||
+        !isa<func::ReturnOp>(callee.front().back()) ||
+        callee.walk([](func::CallOp) { return WalkResult::interrupt(); })
+            .wasInterrupted())
+      return false;
+    IRRewriter rewriter(call);
+    IRMapping mapping;
+    mapping.map(callee.getArguments(), call.getOperands());
+    for (Operation &op : callee.front().without_terminator())
+      rewriter.clone(op, mapping);
+    rewriter.replaceOp(call,
+                       llvm::map_to_vector(
+                           callee.front().back().getOperands(),
+                           [&](Value value) { return mapping.lookup(value); }));
+    return true;
+  }
+
+  void runOnOperation() override {
+    SymbolTableCollection symbols;
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (auto function : getOperation().getOps<func::FuncOp>())
+        function.walk(
+            [&](func::CallOp call) { changed |= inlineLeaf(call, symbols); });
+    }
+  }
+};
 } // namespace
 
 void tospirv::buildDispatchPipeline(OpPassManager &pm) {
@@ -58,6 +93,7 @@ void tospirv::buildDispatchPipeline(OpPassManager &pm) {
   // The empty pipeline keeps the inliner from canonicalizing.
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createAdoptGPUModulesPass());
+  pm.addPass(createFinishInliningPass());
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createPrepareInputPass());
 

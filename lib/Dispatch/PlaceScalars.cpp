@@ -33,9 +33,65 @@ static Value buildBox(OpBuilder &builder, Location loc, Value scalar) {
       builder, loc, RankedTensorType::get({}, scalar.getType()), scalar);
 }
 
-/// Carries the scalars that the host cannot hold through its control flow as
-/// 0-d tensors.
-static LogicalResult boxCarriedScalars(func::FuncOp function) {
+static bool isStridedView(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && !memref.getLayout().isIdentity();
+}
+
+/// Has `converter` turn a view into its flat storage, offset, sizes and
+/// strides. The casts from views are left to `takeViewApart`, since the
+/// definitions that it follows are in flux.
+static void addViewConversion(TypeConverter &converter,
+                              SmallVector<Operation *> &casts) {
+  converter.addConversion(
+      [](MemRefType type,
+         SmallVectorImpl<Type> &parts) -> std::optional<LogicalResult> {
+        if (!isStridedView(type))
+          return std::nullopt;
+        parts.push_back(
+            MemRefType::get(ShapedType::kDynamic, type.getElementType()));
+        parts.append(1 + 2 * type.getRank(), IndexType::get(type.getContext()));
+        return success();
+      });
+  converter.addSourceMaterialization(
+      [](OpBuilder &builder, MemRefType type, ValueRange parts, Location loc) {
+        size_t rank = type.getRank();
+        return buildView(
+            builder, loc, type,
+            {parts.slice(2, rank), parts[0], parts[1], parts.take_back(rank)});
+      });
+  converter.addTargetMaterialization(
+      [&casts](OpBuilder &builder, TypeRange types, ValueRange view,
+               Location loc) -> SmallVector<Value> {
+        if (!isa<MemRefType>(types.front()))
+          return {};
+        casts.push_back(
+            UnrealizedConversionCastOp::create(builder, loc, types, view));
+        return casts.back()->getResults();
+      });
+}
+
+static void takeViewApart(Operation *cast) {
+  IRRewriter rewriter(cast);
+  ShapeResolver shapes;
+  const Layout &layout = shapes.getLayout(cast->getOperand(0));
+  SmallVector<Value> parts = {buildFlatMemRef(rewriter, cast->getLoc(),
+                                              layout.base, ShapedType::kDynamic,
+                                              shapes),
+                              layout.offset};
+  llvm::append_range(parts, layout.sizes);
+  llvm::append_range(parts, layout.strides);
+  rewriter.replaceOp(cast, parts);
+}
+
+/// Restates what the host's control flow carries as whole arrays and integers.
+/// Other scalars become 0-d tensors.
+static LogicalResult convertCarriedValues(func::FuncOp function) {
+  for (Operation *op : getHostOps(function))
+    if (auto select = dyn_cast<arith::SelectOp>(op);
+        select && isStridedView(select.getType()))
+      replaceWithBranch(select);
+
   TypeConverter converter;
   converter.addConversion([](Type type) -> Type {
     return isStorable(type) && !isHostInteger(type)
@@ -50,6 +106,8 @@ static LogicalResult boxCarriedScalars(func::FuncOp function) {
       [](OpBuilder &builder, Type, ValueRange scalar, Location loc) {
         return buildBox(builder, loc, scalar.front());
       });
+  SmallVector<Operation *> casts;
+  addViewConversion(converter, casts);
 
   RewritePatternSet patterns(function.getContext());
   ConversionTarget target(*function.getContext());
@@ -58,7 +116,11 @@ static LogicalResult boxCarriedScalars(func::FuncOp function) {
   target.addLegalOp<linalg::GenericOp, gpu::LaunchOp, tensor::PadOp>();
   target.markOpRecursivelyLegal<linalg::GenericOp, gpu::LaunchOp,
                                 tensor::PadOp>();
-  return applyPartialConversion(function, target, std::move(patterns));
+  if (failed(applyPartialConversion(function, target, std::move(patterns))))
+    return failure();
+  llvm::for_each(casts, takeViewApart);
+  resolveDims(function);
+  return success();
 }
 
 /// Makes `integer` known to the host, by reading back the values that depend on
@@ -82,10 +144,18 @@ static void readBack(Value integer, DenseSet<Value> &visited) {
     if (auto extract = dyn_cast<tensor::ExtractOp>(op)) {
       source = extract.getTensor();
       ShapeResolver shapes;
-      position =
-          math.linearize(position, extract.getIndices(),
-                         math.getRowMajorStrides(shapes.getSizes(source)));
-      worklist.push_back(position);
+      ArrayRef<Value> sizes = shapes.getSizes(source);
+      for (auto [dim, index, size] :
+           llvm::enumerate(extract.getIndices(), sizes))
+        buildCheck(builder, loc,
+                   builder.createOrFold<arith::CmpIOp>(
+                       loc, arith::CmpIPredicate::ult, index, size),
+                   "tensor.extract: the index is out of bounds in dimension " +
+                       Twine(dim));
+      position = math.linearize(position, extract.getIndices(),
+                                math.getRowMajorStrides(sizes));
+      llvm::append_range(worklist, extract.getIndices());
+      llvm::append_range(worklist, sizes);
     } else {
       source = buildBox(builder, loc, value);
     }
@@ -182,7 +252,7 @@ struct PlaceScalarsPass
     : tospirv::impl::PlaceScalarsPassBase<PlaceScalarsPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    if (failed(boxCarriedScalars(function)))
+    if (failed(convertCarriedValues(function)))
       return signalPassFailure();
     readBackWhatTheHostNeeds(function);
 

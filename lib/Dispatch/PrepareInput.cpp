@@ -48,7 +48,7 @@ static LogicalResult checkOp(Operation *op) {
     return op->emitError() << "cannot inline the call to "
                            << call.getCalleeAttr()
                            << ": it must have a body, and not be recursive";
-  if (isa<memref::AllocOp, memref::AllocaOp>(op) &&
+  if (isa<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(op) &&
       !cast<MemRefType>(op->getResultTypes().front()).getLayout().isIdentity())
     return op->emitError("an allocation must have the identity layout; "
                          "take a view of a larger one");
@@ -107,7 +107,8 @@ static LogicalResult boxSignature(func::FuncOp function) {
     Location loc = exit.getLoc();
     // A view is returned as a dense copy.
     if (auto memref = dyn_cast<MemRefType>(value.getType());
-        memref && !memref.getLayout().isIdentity())
+        memref && (!memref.getLayout().isIdentity() || !isWholeView(value) ||
+                   value.getDefiningOp<memref::ReshapeOp>()))
       value = buildTensorView(builder, loc, value);
     FailureOr<Type> type = getParameterType(loc, value.getType());
     if (failed(type))

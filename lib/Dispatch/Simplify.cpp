@@ -67,11 +67,33 @@ static void detachUnreadOutputs(linalg::GenericOp op) {
   }
 }
 
+/// A generic that is left for its assertions has lost its outputs, but
+/// strategies are stated in terms of one. This one is never stored.
+static void restoreOutput(linalg::GenericOp op) {
+  if (op.getNumResults() > 0)
+    return;
+  OpBuilder builder(op);
+  Location loc = op.getLoc();
+  SmallVector<Value> sizes = ShapeResolver().getLoopSizes(op);
+  Value zero = buildZero(builder, loc, builder.getI32Type());
+  Value init = buildEmpty(builder, loc, getTensorType(sizes, zero), sizes);
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps.push_back(builder.getMultiDimIdentityMap(sizes.size()));
+  auto restored = linalg::GenericOp::create(
+      builder, loc, init.getType(), op.getInputs(), init, maps,
+      SmallVector(sizes.size(), utils::IteratorType::parallel));
+  restored.getRegion().takeBody(op.getRegion());
+  restored.getBody()->addArgument(zero.getType(), loc);
+  restored.getBody()->getTerminator()->setOperands(zero);
+  op.erase();
+}
+
 namespace {
 struct SimplifyPass : tospirv::impl::SimplifyPassBase<SimplifyPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
     dropUnitDims(function);
+    function.walk(restoreOutput);
     resolveDims(function);
     // Upstream's patterns state sizes with affine ops.
     RewritePatternSet patterns(&getContext());

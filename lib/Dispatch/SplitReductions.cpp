@@ -105,16 +105,6 @@ private:
 };
 } // namespace
 
-static RankedTensorType getTensorType(ValueRange sizes, Value like) {
-  return RankedTensorType::get(
-      llvm::map_to_vector(sizes,
-                          [](Value size) {
-                            return getConstantIntValue(size).value_or(
-                                ShapedType::kDynamic);
-                          }),
-      getElementTypeOrSelf(like));
-}
-
 Value Splitter::splitInput(Value input, unsigned dim) {
   SmallVector<Value> sizes(shapes.getSizes(input));
   if (!isZeroInteger(padding)) {
@@ -152,29 +142,30 @@ void Splitter::buildPartialBody(OpBuilder &body, ValueRange arguments) {
   Value index =
       inner.linearize(linalg::IndexOp::create(body, loc, loop + 1),
                       Value(linalg::IndexOp::create(body, loc, 0)), stretch);
+  // A `linalg.index` may not be nested in the branch below.
+  IRMapping mapping;
+  for (auto own : op.getBody()->getOps<linalg::IndexOp>())
+    mapping.map(own.getResult(),
+                own.getDim() == loop
+                    ? index
+                    : linalg::IndexOp::create(body, loc, own.getDim() + 1));
   // The padding must not even be computed with: it could divide by zero.
   ValueRange accumulators = arguments.take_back(combiners.size());
   auto buildTerms = [&](OpBuilder &terms, Location) {
-    IRMapping mapping;
     mapping.map(op.getBody()->getArguments(), arguments);
     for (auto [accumulator, combiner] :
          llvm::zip(op.getRegionOutputArgs(), combiners))
       mapping.map(accumulator, combiner.buildIdentity(terms, loc));
-    for (Operation &source : op.getBody()->without_terminator()) {
-      terms.clone(source, mapping)->walk([&](linalg::IndexOp own) {
-        if (own.getDim() == loop)
-          own.replaceAllUsesWith(index);
-        own.setDim(own.getDim() + 1);
-      });
-    }
+    for (Operation &source : op.getBody()->without_terminator())
+      if (!isa<linalg::IndexOp>(source))
+        terms.clone(source, mapping);
     SmallVector<Value> results;
-    for (Value yielded : op.getBody()->getTerminator()->getOperands()) {
-      Operation *combine = mapping.lookup(yielded).getDefiningOp();
-      bool isLeft =
-          isa<BlockArgument>(yielded.getDefiningOp()->getOperand(0)) &&
-          llvm::is_contained(op.getRegionOutputArgs(),
-                             yielded.getDefiningOp()->getOperand(0));
-      results.push_back(combine->getOperand(isLeft ? 1 : 0));
+    for (auto [accumulator, yielded] :
+         llvm::zip(op.getRegionOutputArgs(),
+                   op.getBody()->getTerminator()->getOperands())) {
+      Operation *combine = yielded.getDefiningOp();
+      results.push_back(mapping.lookupOrDefault(
+          combine->getOperand(combine->getOperand(0) == accumulator ? 1 : 0)));
     }
     return results;
   };
@@ -286,66 +277,115 @@ static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
   return op;
 }
 
-/// Has the host run the first reduction loop of `op` in pieces, if one
-/// invocation might pass `budget` iterations. This keeps the order of the
-/// iterations.
-static void splitForLoopLimit(linalg::GenericOp op, int64_t budget) {
-  auto length = countIterations(op, utils::IteratorType::reduction);
-  if (!length || *length <= budget)
-    return;
+/// Builds a copy of `op` that runs `count` iterations of `loop` from `start`
+/// on.
+static linalg::GenericOp buildPiece(OpBuilder &builder, linalg::GenericOp op,
+                                    unsigned loop, Value start,
+                                    OpFoldResult count, ValueRange inits) {
+  SmallVector<Value> operands;
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    operands.push_back(input->get());
+    std::optional<unsigned> dim = findDim(op, input, loop);
+    if (!dim)
+      continue;
+    SmallVector<OpFoldResult> sizes =
+        getAsOpFoldResult(ShapeResolver().getSizes(input->get()));
+    SmallVector<OpFoldResult> offsets(sizes.size(), builder.getIndexAttr(0));
+    SmallVector<OpFoldResult> strides(sizes.size(), builder.getIndexAttr(1));
+    offsets[*dim] = getAsOpFoldResult(start);
+    sizes[*dim] = count;
+    operands.back() = tensor::ExtractSliceOp::create(
+        builder, op.getLoc(), input->get(), offsets, sizes, strides);
+  }
+  llvm::append_range(operands, inits);
+  linalg::GenericOp piece = clone(builder, op, op.getResultTypes(), operands);
+  offsetLoopIndex(piece, loop, start);
+  return piece;
+}
+
+/// Returns the reduction loops of `op` that may have several iterations.
+static SmallVector<unsigned> getLongLoops(linalg::GenericOp op) {
   SmallVector<unsigned> loops;
   op.getReductionDims(loops);
   llvm::erase_if(loops, [&](unsigned loop) {
     return op.getStaticLoopRanges()[loop] == 1;
   });
-  if (loops.empty() || !isSplittable(op, loops.front()))
+  return loops;
+}
+
+/// Has the host run the first reduction loop of `op` in pieces, if one
+/// invocation would pass `budget` iterations. This keeps their order.
+static void splitStaticLength(linalg::GenericOp op, int64_t budget) {
+  int64_t length =
+      countIterations(op, utils::IteratorType::reduction).value_or(0);
+  SmallVector<unsigned> loops = getLongLoops(op);
+  if (length <= budget || loops.empty() || !isSplittable(op, loops.front()))
     return;
   unsigned loop = loops.front();
   int64_t size = op.getStaticLoopRanges()[loop];
-  int64_t piece = std::max<int64_t>(1, budget / (*length / size));
+  int64_t piece = std::max<int64_t>(1, budget / (length / size));
 
   // Pieces of static size keep the tuned strategies, so the rest comes apart.
   IRRewriter rewriter(op);
   Location loc = op.getLoc();
-  SmallVector<linalg::GenericOp> pieces;
-  auto buildPiece = [&](OpBuilder &builder, Value start, int64_t count,
-                        ValueRange inits) -> ValueRange {
-    SmallVector<Value> operands;
-    for (OpOperand *input : op.getDpsInputOperands()) {
-      operands.push_back(input->get());
-      std::optional<unsigned> dim = findDim(op, input, loop);
-      if (!dim)
-        continue;
-      SmallVector<OpFoldResult> sizes =
-          getAsOpFoldResult(ShapeResolver().getSizes(input->get()));
-      SmallVector<OpFoldResult> offsets(sizes.size(), builder.getIndexAttr(0));
-      SmallVector<OpFoldResult> strides(sizes.size(), builder.getIndexAttr(1));
-      offsets[*dim] = getAsOpFoldResult(start);
-      sizes[*dim] = builder.getIndexAttr(count);
-      operands.back() = tensor::ExtractSliceOp::create(
-          builder, loc, input->get(), offsets, sizes, strides);
-    }
-    llvm::append_range(operands, inits);
-    pieces.push_back(clone(builder, op, op.getResultTypes(), operands));
-    offsetLoopIndex(pieces.back(), loop, start);
-    return pieces.back().getResults();
-  };
   IndexArithmetic math(rewriter, loc);
+  SmallVector<linalg::GenericOp> pieces;
   Value end = math.constant(size - size % piece);
   ValueRange results =
       scf::ForOp::create(
           rewriter, loc, math.constant(0), end, math.constant(piece),
           op.getDpsInits(),
           [&](OpBuilder &body, Location, Value start, ValueRange inits) {
-            scf::YieldOp::create(body, loc,
-                                 buildPiece(body, start, piece, inits));
+            pieces.push_back(buildPiece(body, op, loop, start,
+                                        body.getIndexAttr(piece), inits));
+            scf::YieldOp::create(body, loc, pieces.back().getResults());
           })
           .getResults();
-  if (size % piece != 0)
-    results = buildPiece(rewriter, end, size % piece, results);
+  if (size % piece != 0) {
+    pieces.push_back(buildPiece(rewriter, op, loop, end,
+                                rewriter.getIndexAttr(size % piece), results));
+    results = pieces.back().getResults();
+  }
   rewriter.replaceOp(op, results);
   for (linalg::GenericOp next : pieces)
-    splitForLoopLimit(next, budget);
+    splitStaticLength(next, budget);
+}
+
+/// Does the same when the length is not known. That costs the op its consumers,
+/// so it is for reductions that several invocations cannot share.
+static void splitDynamicLength(linalg::GenericOp op, int64_t budget) {
+  SmallVector<unsigned> loops = getLongLoops(op);
+  unsigned loop = loops.front();
+  if (Combiner::match(op) || !isSplittable(op, loop))
+    return;
+  IRRewriter rewriter(op);
+  Location loc = op.getLoc();
+  IndexArithmetic math(rewriter, loc);
+  SmallVector<Value> sizes = ShapeResolver().getLoopSizes(op);
+  Value one = math.constant(1), inner = one;
+  for (unsigned other : llvm::drop_begin(loops))
+    inner = math.mul(inner, math.add(sizes[other], one));
+  Value piece = math.max(math.div(math.constant(budget), inner), one);
+  rewriter.replaceOpWithNewOp<scf::ForOp>(
+      op, math.constant(0), sizes[loop], piece, op.getDpsInits(),
+      [&](OpBuilder &body, Location, Value start, ValueRange inits) {
+        IndexArithmetic within(body, loc);
+        Value count = within.min(piece, within.sub(sizes[loop], start));
+        scf::YieldOp::create(
+            body, loc,
+            buildPiece(body, op, loop, start, count, inits).getResults());
+      });
+}
+
+static void splitForLoopLimit(linalg::GenericOp op, int64_t limit) {
+  // Half of the limit is left for the ends of inner loops.
+  int64_t budget = limit / 2;
+  if (limit == 0)
+    return;
+  if (countIterations(op, utils::IteratorType::reduction))
+    splitStaticLength(op, budget);
+  else
+    splitDynamicLength(op, budget);
 }
 
 namespace {
