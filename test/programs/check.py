@@ -101,7 +101,7 @@ def run_case(program, inputs, references, options):
 def check_program(path, options):
     """Returns the worst outcome among the program's cases, with a reason."""
     program = spec.load(path)
-    oracle = Oracle(program.text, program.function)
+    oracle = Oracle(program.text, program.reference or program.function)
     verdicts = []
     for case in program.cases:
         inputs = spec.make_inputs(program, case, options.seed)

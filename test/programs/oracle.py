@@ -47,12 +47,18 @@ module attributes {transform.with_named_sequence} {
 }
 """
 
+TOSA_PASSES = (
+    "--pass-pipeline=builtin.module(func.func(tosa-to-scf,tosa-to-linalg-named,tosa-to-linalg,"
+    "tosa-to-arith{include-apply-rescale},tosa-to-tensor),canonicalize)"
+)
+
 PASSES = [
     # With copy-before-write, MLIR 22.1.8 reads memory that is not its own when it
     # bufferizes a call on tensors, and crashes or hangs at random. Leave no call.
     "--inline=default-pipeline=",
     "--transform-interpreter",
     "--convert-elementwise-to-linalg",
+    "--expand-realloc",
     "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops"
     " copy-before-write function-boundary-type-conversion=identity-layout-map",
     "--convert-bufferization-to-memref",
@@ -186,7 +192,11 @@ def add_entry(text, function, arguments, results):
 
 
 def to_llvm_ir(text, function, arguments, results, work):
-    text = add_entry(launches_to_loops(mlir_opt(text)), function, arguments, results)
+    text = add_entry(mlir_opt(text), function, arguments, results)
+    # Other functions may hold what the reference cannot run.
+    text = launches_to_loops(mlir_opt(text, f"--symbol-privatize=exclude={ENTRY}", "--symbol-dce"))
+    if "tosa." in text:
+        text = mlir_opt(text, TOSA_PASSES)
     script = work / "decompose.mlir"
     script.write_text(DECOMPOSE)
     text = mlir_opt(text, f"--transform-preload-library=transform-library-paths={script}", *PASSES)

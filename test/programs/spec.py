@@ -46,6 +46,7 @@ class Program:
     path: pathlib.Path
     text: str
     function: str = "main"
+    reference: str | None = None  # None: the function itself.
     cases: list[Case] = dataclasses.field(default_factory=list)
     tolerance: Tolerance = dataclasses.field(default_factory=Tolerance)
     allow_trivial: bool = False
@@ -65,7 +66,7 @@ def parse_tolerance(text):
 
 def load(path: pathlib.Path) -> Program:
     program = Program(path, path.read_text())
-    directive = r"^// (CASE\b|INPUT:|TOLERANCE:|FUNCTION:|ALLOW-TRIVIAL\b)(.*)$"
+    directive = r"^// (CASE\b|INPUT:|TOLERANCE:|FUNCTION:|REFERENCE:|ALLOW-TRIVIAL\b)(.*)$"
     for key, rest in re.findall(directive, program.text, re.M):
         rest = rest.strip()
         if key == "CASE":
@@ -79,6 +80,8 @@ def load(path: pathlib.Path) -> Program:
             program.tolerance = parse_tolerance(rest)
         elif key == "FUNCTION:":
             program.function = rest
+        elif key == "REFERENCE:":
+            program.reference = rest
         else:
             program.allow_trivial = True
     if not program.cases:

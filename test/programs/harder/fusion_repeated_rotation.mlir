@@ -1,0 +1,65 @@
+// Slices and concatenations alone, each reading the one before twice.
+// INPUT: 11xf32 uniform -1 1
+func.func @main(%t0: tensor<11xf32>) -> tensor<11xf32> {
+  %a0 = tensor.extract_slice %t0[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b0 = tensor.extract_slice %t0[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t1 = tensor.concat dim(0) %b0, %a0 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a1 = tensor.extract_slice %t1[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b1 = tensor.extract_slice %t1[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t2 = tensor.concat dim(0) %b1, %a1 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a2 = tensor.extract_slice %t2[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b2 = tensor.extract_slice %t2[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t3 = tensor.concat dim(0) %b2, %a2 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a3 = tensor.extract_slice %t3[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b3 = tensor.extract_slice %t3[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t4 = tensor.concat dim(0) %b3, %a3 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a4 = tensor.extract_slice %t4[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b4 = tensor.extract_slice %t4[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t5 = tensor.concat dim(0) %b4, %a4 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a5 = tensor.extract_slice %t5[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b5 = tensor.extract_slice %t5[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t6 = tensor.concat dim(0) %b5, %a5 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a6 = tensor.extract_slice %t6[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b6 = tensor.extract_slice %t6[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t7 = tensor.concat dim(0) %b6, %a6 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a7 = tensor.extract_slice %t7[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b7 = tensor.extract_slice %t7[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t8 = tensor.concat dim(0) %b7, %a7 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a8 = tensor.extract_slice %t8[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b8 = tensor.extract_slice %t8[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t9 = tensor.concat dim(0) %b8, %a8 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a9 = tensor.extract_slice %t9[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b9 = tensor.extract_slice %t9[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t10 = tensor.concat dim(0) %b9, %a9 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a10 = tensor.extract_slice %t10[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b10 = tensor.extract_slice %t10[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t11 = tensor.concat dim(0) %b10, %a10 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a11 = tensor.extract_slice %t11[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b11 = tensor.extract_slice %t11[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t12 = tensor.concat dim(0) %b11, %a11 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a12 = tensor.extract_slice %t12[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b12 = tensor.extract_slice %t12[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t13 = tensor.concat dim(0) %b12, %a12 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a13 = tensor.extract_slice %t13[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b13 = tensor.extract_slice %t13[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t14 = tensor.concat dim(0) %b13, %a13 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a14 = tensor.extract_slice %t14[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b14 = tensor.extract_slice %t14[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t15 = tensor.concat dim(0) %b14, %a14 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a15 = tensor.extract_slice %t15[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b15 = tensor.extract_slice %t15[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t16 = tensor.concat dim(0) %b15, %a15 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a16 = tensor.extract_slice %t16[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b16 = tensor.extract_slice %t16[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t17 = tensor.concat dim(0) %b16, %a16 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a17 = tensor.extract_slice %t17[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b17 = tensor.extract_slice %t17[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t18 = tensor.concat dim(0) %b17, %a17 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a18 = tensor.extract_slice %t18[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b18 = tensor.extract_slice %t18[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t19 = tensor.concat dim(0) %b18, %a18 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  %a19 = tensor.extract_slice %t19[0] [4] [1] : tensor<11xf32> to tensor<4xf32>
+  %b19 = tensor.extract_slice %t19[4] [7] [1] : tensor<11xf32> to tensor<7xf32>
+  %t20 = tensor.concat dim(0) %b19, %a19 : (tensor<7xf32>, tensor<4xf32>) -> tensor<11xf32>
+  return %t20 : tensor<11xf32>
+}
