@@ -7,6 +7,8 @@
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Outliner.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::tospirv {
@@ -81,7 +83,11 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
     function.walk(
         [&](gpu::LaunchOp launch) { flattenAccesses(launch, shapes); });
   }
-  // Views that flattening has left without users would be captured.
+  // Each access has brought its own bound, which would take a push constant,
+  // and views that are left without users would be captured.
+  IRRewriter rewriter(function);
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, function);
   eraseDeadOps(function);
 
   // A producer is in several kernels, so nothing is replaced until all are
