@@ -40,9 +40,8 @@ def multiply_add(source, result):
     x, y, lines = "%a", "%b", ""
     if source != result:
         x, y = "%x", "%y"
-        lines = (
-            f"%x = {extend} %a : {source} to {result}\n%y = {extend} %b : {source} to {result}\n"
-        )
+        pairs = [(x, "%a"), (y, "%b")]
+        lines = "".join(f"{w} = {extend} {n} : {source} to {result}\n" for w, n in pairs)
     return (
         f"{lines}%p = arith.mul{kind} {x}, {y} : {result}\n%r = arith.add{kind} %o, %p : {result}"
     )
