@@ -62,6 +62,8 @@ def environment(validate: bool = True) -> dict[str, str]:
         env["VK_LAYER_PATH"] = str(layer.parent)
         env["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation"
         env["VK_LAYER_SETTINGS_PATH"] = str(LAYER_SETTINGS)
+        # Optimizing the layer's bounds checks would take lavapipe most of a test's time.
+        env["GALLIVM_PERF"] = "nopt"
         env.update(checks)
     return env
 

@@ -8,6 +8,9 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 static constexpr int64_t cacheLineBytes = 64;
+/// Under a loop limit, an iteration over a dynamic row covers this many
+/// elements.
+static constexpr int64_t minDynamicSpan = 16;
 
 /// Lavapipe runs a subgroup as one SIMD register, and an access with different
 /// addresses lane by lane. The times are fitted to matmuls and copies on an AMD
@@ -36,7 +39,7 @@ static Machine getLavapipe(const TargetDescription &target) {
   machine.maxBodySize = isRecent ? 700 : 4000;
   machine.wordSize = 30;
   // The driver takes 0.3 ms to compile an instruction.
-  machine.compilation = 100;
+  machine.compilation = 200;
   machine.wantedWorkgroups = 8;
   machine.wantedSubgroups = 8;
   machine.workgroupSizes = {machine.lanes, 64, 256};
@@ -64,7 +67,7 @@ static Machine getGPU(const TargetDescription &target) {
   machine.maxRows = 64;
   machine.maxBodySize = 500;
   machine.wordSize = 1;
-  machine.compilation = 100;
+  machine.compilation = 200;
   machine.wantedWorkgroups = 64;
   machine.wantedSubgroups = 1024;
   machine.workgroupSizes = {64, 128, 256};
@@ -74,6 +77,7 @@ static Machine getGPU(const TargetDescription &target) {
 Machine Machine::get(const TargetDescription &target) {
   Machine machine = target.deviceKind == DeviceKind::CPU ? getLavapipe(target)
                                                          : getGPU(target);
+  machine.loopLimit = target.quirks.maxLoopIterations;
   llvm::erase_if(machine.workgroupSizes, [&](int64_t size) {
     return size > std::min(target.limits.workgroupInvocations,
                            target.limits.workgroupSize[0]);
@@ -219,6 +223,16 @@ double Estimator::run() const {
     unrolling *= double(candidate.tile[loop]);
     steps *= double(llvm::divideCeilSigned(kernel.sizes[loop], sharers)) /
              double(candidate.tile[loop]);
+  }
+
+  // A dynamic size may be far above the typical one, and the kernel may pass
+  // over its rows several times.
+  if (machine.loopLimit > 0 && !kernel.reductionLoops.empty() &&
+      !kernel.reusesInputs) {
+    unsigned last = kernel.reductionLoops.back();
+    if (kernel.isDynamic[last] &&
+        candidate.tile[last] * candidate.reducers < minDynamicSpan)
+      return INFINITY;
   }
 
   double ops = rows * unrolling * double(kernel.opsPerIteration);

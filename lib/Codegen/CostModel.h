@@ -38,6 +38,8 @@ struct Machine {
   double compilation;
   /// Fewer workgroups, or subgroups, than this leave part of the device idle.
   int64_t wantedWorkgroups, wantedSubgroups;
+  /// See `TargetQuirks::maxLoopIterations`.
+  int64_t loopLimit;
   SmallVector<int64_t, 3> workgroupSizes;
 };
 

@@ -197,7 +197,8 @@ static int64_t countOps(Operation *op) {
 }
 
 KernelProfile::KernelProfile(linalg::GenericOp root)
-    : sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()) {
+    : sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()),
+      reusesInputs(tospirv::reusesInputs(root)) {
   for (auto [loop, size] : llvm::enumerate(sizes)) {
     isDynamic[loop] = ShapedType::isDynamic(size);
     size = isDynamic[loop] ? typicalDynamicSize : std::max<int64_t>(size, 1);

@@ -36,6 +36,7 @@ struct KernelProfile {
   SmallVector<int64_t> sizes;
   llvm::SmallBitVector isDynamic;
   SmallVector<unsigned, 4> parallelLoops, reductionLoops;
+  bool reusesInputs;
   /// The accesses in each iteration, and those made once for each row.
   SmallVector<ArrayAccess, 0> inputs, perRow;
   /// The same for arithmetic, in instructions.

@@ -29,16 +29,24 @@ void LoopNest::emitFor(const Index &start, const Index &end, int64_t step,
     return;
   if (end - start == step)
     return iteration(start, carried);
-  Value lower = math.materialize(start), upper = math.materialize(end);
-  auto loop = scf::ForOp::create(
-      builder, loc, lower, upper, math.materialize(step), carried,
-      [](OpBuilder &, Location, Value, ValueRange) {});
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToEnd(loop.getBody());
-  carried = llvm::to_vector_of<Value>(loop.getRegionIterArgs());
-  iteration(math.addVariable(loop.getInductionVar(), end), carried);
-  scf::YieldOp::create(builder, loc, carried);
-  carried = loop.getResults();
+
+  auto emitNonEmpty = [&] {
+    Value lower = math.materialize(start), upper = math.materialize(end);
+    auto loop = scf::ForOp::create(
+        builder, loc, lower, upper, math.materialize(step), carried,
+        [](OpBuilder &, Location, Value, ValueRange) {});
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(loop.getBody());
+    Values inside = llvm::to_vector_of<Value>(loop.getRegionIterArgs());
+    iteration(math.addVariable(loop.getInductionVar(), end), inside);
+    scf::YieldOp::create(builder, loc, inside);
+    return Values(loop.getResults());
+  };
+  // Lavapipe skips a branch that no lane takes, but runs the body of an empty
+  // loop once with its lanes masked, and performs the uniform loads in it.
+  carried = emitIf(builder, loc, math.isBelow(start, end),
+                   ValueRange(carried).getTypes(), emitNonEmpty,
+                   [&] { return carried; });
 }
 
 /// Emits the loops over `sizes` for each of `prefixes`, the indices of the

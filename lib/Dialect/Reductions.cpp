@@ -85,7 +85,9 @@ bool tospirv::reusesInputs(linalg::GenericOp op) {
 // RowTracker
 //===----------------------------------------------------------------------===//
 
-RowTracker::RowTracker(linalg::GenericOp root) { track(root, placeRoot(root)); }
+RowTracker::RowTracker(linalg::GenericOp root) : root(root) {
+  track(root, placeRoot(root));
+}
 
 RowTracker::Placement RowTracker::placeRoot(linalg::GenericOp root) {
   Placement placement{root, {}};
@@ -141,6 +143,8 @@ std::optional<RowTracker::Placement> RowTracker::place(Operation *op) const {
       return std::nullopt;
     result = std::move(loops);
   }
+  if (!result && isReduction(op))
+    return Placement{root, placeRoot(generic).positions};
   // A reduction is computed once for each row, so it has one result there.
   if (result && isReduction(op) &&
       generic.getNumParallelLoops() != result->positions.size())

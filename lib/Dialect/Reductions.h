@@ -50,8 +50,8 @@ public:
 
   explicit RowTracker(linalg::GenericOp root);
 
-  /// Returns the placement of the loops of `op`, which uses a tracked tensor,
-  /// or nothing if it mixes rows.
+  /// Returns the placement of the loops of `op`, or nothing if it mixes rows or
+  /// uses none. A reduction that uses none is taken to have the root's loops.
   std::optional<Placement> place(Operation *op) const;
 
   /// Tracks the results of an op that `place` accepted.
@@ -67,6 +67,7 @@ public:
   static Placement placeRoot(linalg::GenericOp root);
 
 private:
+  Operation *root;
   DenseMap<Value, Placement> tensors;
 };
 

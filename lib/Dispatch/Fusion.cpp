@@ -111,6 +111,7 @@ private:
   void addMember(size_t group, Operation *op);
   Operation *findFirstUserOutside(size_t group);
   bool exceedsLoopLimit(ArrayRef<int64_t> rowSizes, int64_t passes) const;
+  Operation *findSibling(size_t group, Operation *end);
   void addConsumers(size_t group, linalg::GenericOp root);
   void addReads(OpOperand &use, const Reads &ofUser, Reads &reads);
   bool isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
@@ -180,6 +181,29 @@ bool Fuser::exceedsLoopLimit(ArrayRef<int64_t> rowSizes, int64_t passes) const {
   return loopLimit > 0 && std::cmp_greater_equal(iterations, loopLimit);
 }
 
+/// Returns the next reduction before `end` that has the same loops as the root,
+/// as the mean of a layer normalization has beside its variance.
+Operation *Fuser::findSibling(size_t group, Operation *end) {
+  auto root = cast<linalg::GenericOp>(groups[group].members.front());
+  if (reusesInputs(root))
+    return nullptr;
+  for (Operation *op = groups[group].members.back()->getNextNode(); op != end;
+       op = op->getNextNode()) {
+    // A write to a memref must not come between a read and its kernel.
+    if (!isMemoryEffectFree(op) && !isa<cf::AssertOp>(op))
+      return nullptr;
+    auto other = dyn_cast<linalg::GenericOp>(op);
+    if (other && !placements.contains(op) && !reusesInputs(other) &&
+        other.getIteratorTypes() == root.getIteratorTypes() &&
+        Combiner::match(other).has_value() ==
+            Combiner::match(root).has_value() &&
+        getAsOpFoldResult(shapes.getLoopSizes(other)) ==
+            getAsOpFoldResult(shapes.getLoopSizes(root)))
+      return op;
+  }
+  return nullptr;
+}
+
 /// Taking only the first user outside the group each time means that nothing
 /// needs a result before the kernel's place.
 void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
@@ -191,6 +215,8 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
   bool isOrdered = !Combiner::match(root);
   while (members.size() < maxGroupSize / 2) {
     Operation *user = findFirstUserOutside(group);
+    if (Operation *sibling = user ? findSibling(group, user) : nullptr)
+      user = sibling;
     // A consumer is computed only as far as a stored result needs it.
     if (!user || placements.contains(user) || !isMemoryEffectFree(user) ||
         user->hasAttr(StrategyAttr::attrName))
