@@ -25,6 +25,9 @@ DEBIAN_CHECKS = {
 }
 CONDA_CHECKS = {
     "VK_LAYER_GPUAV_ENABLE": "1",
+    # On lavapipe 26.2.3, this layer's bounds checks read their own null pointer in code that
+    # runs with every lane masked. Debian's layer checks bounds on that driver too.
+    "VK_LAYER_GPUAV_DESCRIPTOR_CHECKS": "0",
     "VK_LAYER_VALIDATE_SYNC": "1",
     "VK_LAYER_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "1",
 }
