@@ -193,6 +193,31 @@ struct ConvertBarrier final : OpConversionPattern<gpu::BarrierOp> {
   }
 };
 
+/// The instruction takes integers as unsigned unless its operands say
+/// otherwise, whatever their types. Upstream's pattern gives it none.
+struct ConvertSignedMatrixProduct final
+    : OpConversionPattern<gpu::SubgroupMmaComputeOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(gpu::SubgroupMmaComputeOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    using enum spirv::CooperativeMatrixOperandsKHR;
+    auto getSign = [](Value matrix, spirv::CooperativeMatrixOperandsKHR sign) {
+      Type type = cast<gpu::MMAMatrixType>(matrix.getType()).getElementType();
+      return type.isSignedInteger() ? sign | CSigned | ResultSigned : None;
+    };
+    auto signs = getSign(op.getOpA(), ASigned) | getSign(op.getOpB(), BSigned);
+    if (signs == None)
+      return failure();
+    rewriter.replaceOpWithNewOp<spirv::KHRCooperativeMatrixMulAddOp>(
+        op, adaptor.getOpC().getType(), adaptor.getOpA(), adaptor.getOpB(),
+        adaptor.getOpC(),
+        rewriter.getAttr<spirv::CooperativeMatrixOperandsKHRAttr>(signs));
+    return success();
+  }
+};
+
 } // namespace
 
 /// In Vulkan the built-in for the workgroup size may only decorate a constant.
@@ -270,7 +295,7 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     populateGpuWMMAToSPIRVCoopMatrixKHRConversionPatterns(typeConverter,
                                                           patterns);
     tospirv::populateSubgroupConversionPatterns(typeConverter, patterns);
-    patterns.add<ConvertFunc, ConvertReturnOfValue, ConvertBarrier>(
+    patterns.add<ConvertFunc, ConvertReturnOfValue, ConvertBarrier, ConvertSignedMatrixProduct>(
         typeConverter, patterns.getContext(), /*benefit=*/2);
   }
 

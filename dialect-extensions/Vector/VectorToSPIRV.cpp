@@ -12,6 +12,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -155,8 +156,8 @@ namespace {
 
 template <typename Op>
 struct TargetPattern : OpRewritePattern<Op> {
-  TargetPattern(const spirv::TargetEnv &targetEnv)
-      : OpRewritePattern<Op>(targetEnv.getContext()), targetEnv(targetEnv) {}
+  TargetPattern(const spirv::TargetEnv &targetEnv, PatternBenefit benefit = 1)
+      : OpRewritePattern<Op>(targetEnv.getContext(), benefit), targetEnv(targetEnv) {}
 
   spirv::TargetEnv targetEnv;
 };
@@ -216,6 +217,36 @@ struct ExpandFMA final : TargetPattern<vector::FMAOp> {
       return failure();
     rewriter.replaceOpWithNewOp<math::FmaOp>(op, op.getLhs(), op.getRhs(),
                                              op.getAcc());
+    return success();
+  }
+};
+
+/// Makes one instruction of a sum of four products of signed bytes. Upstream's
+/// pattern saturates when it adds the accumulator, which must wrap.
+struct ExpandByteDotProduct final : TargetPattern<vector::ReductionOp> {
+  ExpandByteDotProduct(const spirv::TargetEnv &targetEnv)
+      : TargetPattern(targetEnv, /*benefit=*/2) {}
+
+  static Value getBytes(Value factor) {
+    auto extension = factor.getDefiningOp<arith::ExtSIOp>();
+    auto bytes = VectorType::get(4, IntegerType::get(factor.getContext(), 8));
+    return extension && extension.getIn().getType() == bytes ? extension.getIn()
+                                                             : Value();
+  }
+
+  LogicalResult matchAndRewrite(vector::ReductionOp op,
+                                PatternRewriter &rewriter) const override {
+    auto product = op.getVector().getDefiningOp<arith::MulIOp>();
+    if (!product || op.getKind() != vector::CombiningKind::ADD ||
+        !op.getType().isInteger(32) || isa<vector::MaskOp>(op->getParentOp()) ||
+        !getBytes(product.getLhs()) || !getBytes(product.getRhs()))
+      return failure();
+    Value sum = spirv::SDotOp::create(rewriter, op.getLoc(), op.getType(),
+                                      getBytes(product.getLhs()),
+                                      getBytes(product.getRhs()), nullptr);
+    if (op.getAcc())
+      sum = arith::AddIOp::create(rewriter, op.getLoc(), op.getAcc(), sum);
+    rewriter.replaceOp(op, sum);
     return success();
   }
 };
@@ -282,6 +313,11 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(expandStep);
     patterns.add<ExpandDynamicExtract, ExpandDynamicInsert, ExpandFMA>(
         targetEnv);
+    if (targetEnv.allows(spirv::Capability::Int8) &&
+        targetEnv.allows(spirv::Capability::DotProduct) &&
+        targetEnv.allows(spirv::Capability::DotProductInput4x8Bit) &&
+        targetEnv.allows(spirv::Extension::SPV_KHR_integer_dot_product))
+      patterns.add<ExpandByteDotProduct>(targetEnv);
   }
 
   void

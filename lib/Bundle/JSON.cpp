@@ -51,6 +51,11 @@ void mapFields(auto &io, TargetQuirks &quirks) {
   io.field("fast_uniform_loads", quirks.fastUniformLoads, Defaulted);
 }
 
+void mapFields(auto &io, MatrixShape &shape) {
+  io.field("type", shape.type, Required);
+  io.field("size", shape.size, Required);
+}
+
 void mapFields(auto &io, TargetDescription &target) {
   io.field("name", target.name, Defaulted);
   io.field("backend", target.backend, Defaulted);
@@ -60,6 +65,7 @@ void mapFields(auto &io, TargetDescription &target) {
   io.field("device_kind", target.deviceKind, Defaulted);
   io.field("limits", target.limits, Defaulted);
   io.field("subgroup_size", target.subgroupSize, Defaulted);
+  io.field("matrices", target.matrices, Optional);
   io.field("quirks", target.quirks, Defaulted);
 }
 
@@ -149,6 +155,7 @@ void mapFields(auto &io, Manifest &manifest) {
 /// The spellings of an enumeration's values, in their order.
 using Spellings = std::vector<std::string_view>;
 Spellings getSpellings(DeviceKind) { return {"cpu", "gpu"}; }
+Spellings getSpellings(FactorType) { return {"f16", "i8"}; }
 Spellings getSpellings(Access) { return {"read", "write", "read_write"}; }
 Spellings getSpellings(PushConstant) { return {"index", "i32"}; }
 

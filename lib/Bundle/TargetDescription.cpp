@@ -11,6 +11,7 @@ using namespace mlir::tospirv;
 
 constexpr size_t kMaxTargetFileSize = size_t(1) << 20;
 constexpr uint32_t kMaxSubgroupSize = 128;
+constexpr uint32_t kMaxMatrixSize = 256;
 
 std::string SPIRVVersion::str() const {
   return concat(majorNumber, ".", minorNumber);
@@ -49,6 +50,17 @@ Result<> mlir::tospirv::verifyTarget(const TargetDescription &target) {
         size > kMaxSubgroupSize || std::popcount(size) > 1)
       fail("subgroup_size must be 0 or a power of two up to ",
            kMaxSubgroupSize);
+    for (const MatrixShape &shape : target.matrices) {
+      const char *type = shape.type == FactorType::F16 ? "Float16" : "Int8";
+      for (const char *needed :
+           {"CooperativeMatrixKHR", "VulkanMemoryModel", type})
+        if (!target.hasCapability(needed))
+          fail("these matrices need the capability ", needed);
+      for (uint32_t size : shape.size)
+        if (size > kMaxMatrixSize || !std::has_single_bit(size))
+          fail("the sizes of matrices must be powers of two up to ",
+               kMaxMatrixSize);
+    }
     if (!target.hasCapability("Shader"))
       fail("capabilities must include Shader");
     return std::monostate();

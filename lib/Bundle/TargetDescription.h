@@ -48,6 +48,18 @@ struct TargetQuirks {
   bool fastUniformLoads = true;
 };
 
+/// The factors of a product: f16 is summed in f32, and signed i8 in i32.
+enum class FactorType : uint8_t { F16, I8 };
+
+/// Cooperative matrices that a subgroup can multiply.
+struct MatrixShape {
+  FactorType type = FactorType::F16;
+  /// M, N and K.
+  std::array<uint32_t, 3> size = {};
+
+  bool operator==(const MatrixShape &) const = default;
+};
+
 /// A default-constructed description is the preset `vulkan-minimal`.
 struct TargetDescription {
   std::string name = "vulkan-minimal";
@@ -60,6 +72,7 @@ struct TargetDescription {
   TargetLimits limits;
   /// 0 unless every compute pipeline gets this size.
   uint32_t subgroupSize = 0;
+  std::vector<MatrixShape> matrices;
   TargetQuirks quirks;
 
   bool hasCapability(std::string_view capability) const;

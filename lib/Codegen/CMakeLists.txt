@@ -7,8 +7,13 @@ tospirv_add_mlir_library(Codegen
   Index.cpp
   KernelProfile.cpp
   LoopNest.cpp
+  Matrices.cpp
+  Products.cpp
   SelectStrategy.cpp
+  StagedStrategies.cpp
+  Staging.cpp
   StrategySearch.cpp
+  VerifyStrategy.cpp
   WidenAccesses.cpp
   Workgroup.cpp
   LINK ConvertToSPIRV::Dialect)

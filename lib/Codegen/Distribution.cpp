@@ -44,22 +44,52 @@ Indices Distribution::getTileCounts(const Group &group) const {
   });
 }
 
-Index Distribution::getIndex(unsigned position, const Index &offset) {
-  const Loop &loop = loops[position];
+Index Distribution::getTile(const Group &group, const Index &invocation) {
+  return group.step * group.invocations +
+         math.rem(math.div(invocation, group.stride), group.invocations);
+}
+
+Indices Distribution::getTiles(const Index &invocation) {
+  Indices tiles(loops.size());
+  for (const Group &group : groups) {
+    Indices counts = getTileCounts(group);
+    Index tile = getTile(group, invocation);
+    if (group.invocations > 1)
+      tile = math.min(tile, math.product(counts) - 1);
+    for (auto [position, current] :
+         llvm::zip(group.positions, math.delinearize(tile, counts)))
+      tiles[position] = current;
+  }
+  return tiles;
+}
+
+Index Distribution::getIndex(const Loop &loop, const Index &tile,
+                             const Index &offset) {
   std::optional<int64_t> size = loop.size.getConstant();
   if (!size)
-    return offset == 0
-               ? loop.current * loop.tile
-               : math.min(loop.current * loop.tile + offset, loop.size - 1);
+    return offset == 0 ? tile * loop.tile
+                       : math.min(tile * loop.tile + offset, loop.size - 1);
   if (*size % loop.tile == 0)
-    return loop.current * loop.tile + offset;
+    return tile * loop.tile + offset;
   // The last tile moves back to end with the loop, so that its indices stay
   // consecutive. The common factor keeps their alignment visible.
   int64_t common = std::gcd(*size, loop.tile);
-  return math.min(loop.current * (loop.tile / common),
-                  (*size - loop.tile) / common) *
+  return math.min(tile * (loop.tile / common), (*size - loop.tile) / common) *
              common +
          offset;
+}
+
+Index Distribution::getIndex(unsigned position, const Index &offset) {
+  return getIndex(loops[position], loops[position].current, offset);
+}
+
+Indices Distribution::getIndices(const Index &invocation,
+                                 ArrayRef<Index> offsets) {
+  Indices indices = getTiles(invocation);
+  // A loop may be shorter than the strategy's tile.
+  for (auto [index, loop, offset] : llvm::zip_equal(indices, loops, offsets))
+    index = getIndex(loop, index, math.min(offset, loop.tile - 1));
+  return indices;
 }
 
 Value Distribution::isOwned(unsigned position, int64_t offset) {
@@ -79,19 +109,14 @@ SmallVector<Row, 0> Distribution::getRows(const Index &workgroup,
   Value hasWork;
   for (auto [group, step] :
        llvm::zip(groups, math.delinearize(workgroup, grid))) {
-    Indices counts = getTileCounts(group);
-    Index tile = step;
-    if (group.invocations > 1) {
-      Index total = math.product(counts);
-      tile = step * group.invocations +
-             math.rem(math.div(invocation, group.stride), group.invocations);
-      hasWork = math.both(hasWork, math.isBelow(tile, total));
-      tile = math.min(tile, total - 1);
-    }
-    for (auto [position, current] :
-         llvm::zip(group.positions, math.delinearize(tile, counts)))
-      loops[position].current = current;
+    group.step = step;
+    if (group.invocations > 1)
+      hasWork =
+          math.both(hasWork, math.isBelow(getTile(group, invocation),
+                                          math.product(getTileCounts(group))));
   }
+  for (auto [loop, tile] : llvm::zip_equal(loops, getTiles(invocation)))
+    loop.current = tile;
 
   SmallVector<Row, 0> rows = {{{}, {}, hasWork}};
   for (auto [position, loop] : llvm::enumerate(loops)) {

@@ -35,6 +35,10 @@ public:
   /// loop at `position`. Only valid after `getRows`.
   Index getIndex(unsigned position, const Index &offset);
 
+  /// Returns the indices of the row at `offsets` in the tile of any invocation
+  /// of this workgroup. Only valid after `getRows`.
+  Indices getIndices(const Index &invocation, ArrayRef<Index> offsets);
+
 private:
   struct Loop {
     Index size;
@@ -49,9 +53,16 @@ private:
     int64_t invocations = 1;
     /// The distance between the invocations that are neighbours on it.
     int64_t stride = 1;
+    /// This workgroup's place along it.
+    Index step = 0;
   };
 
   Indices getTileCounts(const Group &group) const;
+  /// Returns the tile of an invocation, which may lie past the group's last.
+  Index getTile(const Group &group, const Index &invocation);
+  /// Returns the tile of each loop that an invocation works on.
+  Indices getTiles(const Index &invocation);
+  Index getIndex(const Loop &loop, const Index &tile, const Index &offset);
   Value isOwned(unsigned position, int64_t offset);
 
   IndexBuilder &math;

@@ -10,6 +10,9 @@
 #include "Codegen/Distribution.h"
 #include "Codegen/ElementEmitter.h"
 #include "Codegen/LoopNest.h"
+#include "Codegen/Matrices.h"
+#include "Codegen/Products.h"
+#include "Codegen/Staging.h"
 #include "Codegen/WidenAccesses.h"
 #include "Codegen/Workgroup.h"
 #include "Dialect/Launches.h"
@@ -50,6 +53,8 @@ private:
   Indices getIndices(const Placement &placement, size_t row,
                      ArrayRef<Index> withinRow);
   void shareLoads(const Row &row, Indices loops);
+  void emitIterations(linalg::GenericOp op, const Placement &placement,
+                      ArrayRef<Indices> iterations, Values &carried);
   void emitReduction(linalg::GenericOp op, const Placement &placement);
   void emitReshape(Operation *op, const Placement &placement);
   void addStores(StoreOp store, ArrayRef<Indices> withinRow, Value condition,
@@ -70,6 +75,7 @@ private:
 
   std::optional<Workgroup> workgroup;
   std::optional<LoopNest> loopNest;
+  std::optional<Staging> staging;
   /// This invocation's number among those that share its rows.
   Index reducer;
   SmallVector<Row, 0> rows;
@@ -143,22 +149,33 @@ void KernelEmitter::shareLoads(const Row &row, Indices loops) {
   }
 }
 
-/// Accumulates products with one rounding, as devices do fastest.
-static void fuseMultiplyAdds(linalg::GenericOp op) {
-  for (BlockArgument accumulator : op.getRegionOutputArgs()) {
-    if (!accumulator.hasOneUse() ||
-        !isa<Float32Type, Float64Type>(accumulator.getType()))
-      continue;
-    auto sum = dyn_cast<arith::AddFOp>(*accumulator.user_begin());
-    if (!sum)
-      continue;
-    Value term = sum.getLhs() == accumulator ? sum.getRhs() : sum.getLhs();
-    if (auto product = term.getDefiningOp<arith::MulFOp>();
-        product && term.hasOneUse()) {
-      IRRewriter rewriter(sum);
-      rewriter.replaceOpWithNewOp<math::FmaOp>(sum, product.getLhs(),
-                                               product.getRhs(), accumulator);
-      rewriter.eraseOp(product);
+/// Updates the accumulators of every row for a stretch of iterations.
+void KernelEmitter::emitIterations(linalg::GenericOp op,
+                                   const Placement &placement,
+                                   ArrayRef<Indices> iterations,
+                                   Values &carried) {
+  bool hasDots = usesDotProducts(op, target);
+  size_t count = op->getNumResults();
+  for (size_t row : llvm::seq(rows.size())) {
+    auto own = MutableArrayRef(carried).slice(row * count, count);
+    size_t inDots = hasDots ? llvm::alignDown(iterations.size(), dotProductLength) : 0;
+    std::array<Values, 2> factors;
+    for (auto [number, iteration] : llvm::enumerate(iterations)) {
+      Indices loops = getIndices(placement, row, iteration);
+      if (op == root && strategy.getSharedLoop())
+        shareLoads(rows[row], loops);
+      if (number >= inDots) {
+        llvm::copy(elements.emitIteration(op, loops, ArrayRef<Value>(own)),
+                   own.begin());
+        continue;
+      }
+      for (auto [bytes, input] : llvm::zip(factors, op->getOpOperands()))
+        bytes.push_back(elements.emit(
+            input.get(), math.apply(op.getMatchingIndexingMap(&input), loops)));
+      if (factors[0].size() == dotProductLength) {
+        own[0] = buildDotProduct(builder, loc, factors[0], factors[1], own[0]);
+        factors = {};
+      }
     }
   }
 }
@@ -176,8 +193,10 @@ void KernelEmitter::emitReduction(linalg::GenericOp op,
   };
 
   // Invocations that share a row must count its initial value only once.
+  bool isStaged = op == root && staging;
+  bool hasMatrices = isStaged && !strategy.getMatrix().empty();
   SmallVector<Combiner, 1> combiners;
-  if (strategy.getReducers() > 1)
+  if (strategy.getReducers() > 1 || hasMatrices)
     combiners = *Combiner::match(op);
   fuseMultiplyAdds(op);
   Values accumulators;
@@ -188,21 +207,18 @@ void KernelEmitter::emitReduction(linalg::GenericOp op,
                             : combiners[result.getResultNumber()].buildIdentity(
                                   builder, loc));
 
-  size_t count = op->getNumResults();
-  loopNest->emit(
-      sizes, accumulators, [&](ArrayRef<Indices> iterations, Values &carried) {
-        for (size_t row : llvm::seq(rows.size())) {
-          auto own = MutableArrayRef(carried).slice(row * count, count);
-          for (const Indices &iteration : iterations) {
-            Indices loops = getIndices(placement, row, iteration);
-            if (op == root && strategy.getSharedLoop())
-              shareLoads(rows[row], loops);
-            llvm::copy(elements.emitIteration(op, loops, ArrayRef<Value>(own)),
-                       own.begin());
-          }
-        }
-      });
+  auto step = [&](ArrayRef<Indices> iterations, Values &carried) {
+    emitIterations(op, placement, iterations, carried);
+  };
+  if (hasMatrices)
+    accumulators = emitMatrixProduct(builder, loc, math, *workgroup, *staging,
+                                     root, strategy, rows);
+  else if (isStaged)
+    staging->emitLoops(rows, accumulators, step);
+  else
+    loopNest->emit(sizes, accumulators, step);
 
+  size_t count = op->getNumResults();
   for (auto [number, value] : llvm::enumerate(accumulators)) {
     size_t row = number / count;
     OpResult result = op->getOpResult(number % count);
@@ -298,6 +314,9 @@ int64_t KernelEmitter::run() {
                               math.div(invocation, strategy.getReducers()));
   for (const Row &row : rows)
     coordinates[root].push_back(row.indices);
+  if (strategy.getStaging() > 0)
+    staging.emplace(builder, loc, math, elements, distribution, *workgroup,
+                    root, strategy);
 
   SmallVector<StoreOp> stores;
   for (Operation *op : ops) {

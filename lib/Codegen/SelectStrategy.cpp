@@ -3,7 +3,7 @@
 #include "Codegen/Passes.h"
 
 #include "Codegen/StrategySearch.h"
-#include "Codegen/Workgroup.h"
+#include "Codegen/VerifyStrategy.h"
 #include "Dialect/Builders.h"
 #include "Dialect/Reductions.h"
 #include "Dialect/Shapes.h"
@@ -16,9 +16,6 @@ namespace mlir::tospirv {
 
 using namespace mlir;
 using namespace mlir::tospirv;
-
-/// The most iterations that a strategy may unroll into straight-line code.
-static constexpr int64_t maxUnrolling = 16384;
 
 /// Returns the generic whose loops the strategy is about: the first reduction,
 /// or else what the kernel stores. Returns null for a kernel without tensors.
@@ -42,64 +39,6 @@ static linalg::GenericOp findRoot(func::FuncOp body) {
   return last;
 }
 
-static LogicalResult verifyStrategy(linalg::GenericOp root,
-                                    StrategyAttr strategy,
-                                    const TargetDescription &target) {
-  auto refuse = [&] { return root.emitError("invalid strategy: "); };
-  ArrayRef<int64_t> tile = strategy.getTile();
-  if (tile.size() != root.getNumLoops())
-    return refuse() << "'tile' needs an entry for each of the op's "
-                    << root.getNumLoops() << " loops";
-  int64_t unrolling = 1;
-  for (int64_t size : tile)
-    if (size < 1 || size > maxUnrolling || (unrolling *= size) > maxUnrolling)
-      return refuse() << "'tile' must be positive, with a product of at most "
-                      << maxUnrolling;
-
-  SmallVector<unsigned> parallel;
-  root.getParallelDims(parallel);
-  auto take = [&](int64_t loop) {
-    bool isFree = llvm::is_contained(parallel, loop);
-    llvm::erase(parallel, loop);
-    return isFree;
-  };
-  int64_t limit = std::min(target.limits.workgroupInvocations,
-                           target.limits.workgroupSize[0]);
-  int64_t size = 1;
-  auto grow = [&](int64_t factor) {
-    return factor >= 1 && factor <= limit && (size *= factor) <= limit;
-  };
-  bool fits = grow(strategy.getReducers());
-  for (AxisAttr axis : strategy.getAxes()) {
-    if (!llvm::all_of(axis.getLoops(), take))
-      return refuse() << "axes take parallel loops, each at most once";
-    fits = fits && grow(axis.getInvocations());
-  }
-  if (!fits)
-    return refuse() << "a workgroup has 1 to " << limit
-                    << " invocations on this target";
-
-  if (strategy.getReducers() > 1 &&
-      (!llvm::isPowerOf2_64(strategy.getReducers()) || !canShareRows(root)))
-    return refuse() << "'reducers' must be a power of two, and the op a "
-                       "reduction that may be reordered";
-  if (std::optional<int64_t> loop = strategy.getSharedLoop()) {
-    int64_t width = getShuffleWidth(target, size);
-    if (width == 0)
-      return refuse() << "'shared_loop' needs subgroup shuffles, and whole "
-                         "subgroups of a fixed size";
-    if (!take(*loop) || strategy.getReducers() > 1 ||
-        tile[*loop] % width != 0 ||
-        (ShapedType::isStatic(root.getStaticLoopRanges()[*loop]) &&
-         root.getStaticLoopRanges()[*loop] < tile[*loop]))
-      return refuse() << "'shared_loop' excludes 'reducers', and takes a "
-                         "parallel loop on no axis, with a tile that it fills "
-                         "and that is a multiple of "
-                      << width;
-  }
-  return success();
-}
-
 namespace {
 struct SelectStrategyPass
     : tospirv::impl::SelectStrategyPassBase<SelectStrategyPass> {
@@ -115,11 +54,13 @@ struct SelectStrategyPass
     auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
     if (!strategy) {
       strategy =
-          generic ? getGenericStrategy(root) : searchStrategy(root, target);
+          generic ? getGenericStrategy(root) : searchStrategies(root, target, 1).front();
       root->setAttr(StrategyAttr::attrName, strategy);
     }
-    if (failed(verifyStrategy(root, strategy, target)))
+    if (std::optional<std::string> fault = findFault(root, strategy, target)) {
+      root.emitError("invalid strategy: ") << *fault;
       signalPassFailure();
+    }
   }
 };
 } // namespace

@@ -9,8 +9,9 @@
 #include "Codegen/StrategySearch.h"
 
 #include "Codegen/CostModel.h"
+#include "Codegen/StagedStrategies.h"
+#include "Codegen/VerifyStrategy.h"
 #include "Codegen/Workgroup.h"
-#include "Dialect/Reductions.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 #include <set>
@@ -28,14 +29,6 @@ static constexpr int64_t maxDynamicRows = 8;
 /// A loop up to this long may be unrolled whole, whatever its size.
 static constexpr int64_t shortLoop = 15;
 
-bool tospirv::canShareRows(linalg::GenericOp root) {
-  return isReduction(root) &&
-         llvm::all_of(root->getBlock()->getOps<linalg::GenericOp>(),
-                      [](linalg::GenericOp op) {
-                        return !isReduction(op) || Combiner::match(op);
-                      });
-}
-
 static StrategyAttr toAttribute(MLIRContext *context,
                                 const Candidate &candidate) {
   SmallVector<AxisAttr> axes;
@@ -44,7 +37,7 @@ static StrategyAttr toAttribute(MLIRContext *context,
                                  llvm::to_vector_of<int64_t>(candidate.axis),
                                  candidate.invocations));
   return StrategyAttr::get(context, candidate.tile, axes, candidate.reducers,
-                           candidate.sharedLoop);
+                           candidate.sharedLoop, /*staging=*/0, /*matrix=*/{});
 }
 
 StrategyAttr tospirv::getGenericStrategy(linalg::GenericOp root) {
@@ -62,7 +55,7 @@ public:
       : target(target), kernel(root), machine(Machine::get(target)),
         mayShareRows(canShareRows(root)) {}
 
-  Candidate run();
+  SmallVector<Candidate, 0> run();
 
 private:
   SmallVector<int64_t> getFactors(unsigned loop, int64_t max) const;
@@ -79,8 +72,10 @@ private:
   /// Candidates that lack only their tiles.
   SmallVector<Candidate, 0> layouts;
   SmallVector<int64_t, 8> tile;
-  Candidate best;
-  double bestTime = INFINITY;
+  /// The best candidate for the current tile of the parallel loops, and its
+  /// time; then those for the tiles before.
+  std::pair<double, Candidate> best;
+  std::multimap<double, Candidate> ranking;
 };
 } // namespace
 
@@ -130,10 +125,8 @@ void Search::listLayouts() {
 
 void Search::consider(const Candidate &candidate) {
   double time = estimateTime(kernel, candidate, machine);
-  if (time < bestTime) {
-    bestTime = time;
-    best = candidate;
-  }
+  if (time < best.first)
+    best = {time, candidate};
 }
 
 void Search::tryLayouts() {
@@ -174,8 +167,11 @@ void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
     int64_t guarded = 1;
     for (unsigned loop : kernel.parallelLoops)
       guarded *= kernel.isDynamic[loop] ? tile[loop] : 1;
+    best.first = INFINITY;
     if (guarded <= maxDynamicRows)
       tryUnrolling(kernel.reductionLoops, maxUnrollFactor);
+    if (best.first < INFINITY)
+      ranking.insert(best);
     return;
   }
   for (int64_t factor :
@@ -185,15 +181,27 @@ void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
   }
 }
 
-Candidate Search::run() {
+SmallVector<Candidate, 0> Search::run() {
   listLayouts();
   tile.assign(kernel.sizes.size(), 1);
   tryTiles(ArrayRef(kernel.parallelLoops).take_back(maxTiledLoops),
            machine.maxRows);
-  return best;
+  return llvm::to_vector<0>(llvm::make_second_range(ranking));
 }
 
-StrategyAttr tospirv::searchStrategy(linalg::GenericOp root,
-                                     const TargetDescription &target) {
-  return toAttribute(root.getContext(), Search(root, target).run());
+SmallVector<StrategyAttr>
+tospirv::searchStrategies(linalg::GenericOp root,
+                          const TargetDescription &target, size_t count) {
+  // On a CPU, workgroup memory is no faster than any other.
+  SmallVector<StrategyAttr> found;
+  if (target.deviceKind == DeviceKind::GPU)
+    found = listStagedStrategies(root, target);
+  found.truncate(std::min(found.size(), llvm::divideCeil(count, 2)));
+  if (found.size() < count)
+    for (const Candidate &candidate : Search(root, target).run())
+      if (found.size() < count)
+        found.push_back(toAttribute(root.getContext(), candidate));
+  if (found.empty())
+    found.push_back(getGenericStrategy(root));
+  return found;
 }

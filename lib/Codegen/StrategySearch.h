@@ -8,15 +8,14 @@
 
 namespace mlir::tospirv {
 
-/// Whether several invocations may share a row of the kernel around `root`.
-bool canShareRows(linalg::GenericOp root);
-
 /// Returns the strategy that gives each row an invocation.
 StrategyAttr getGenericStrategy(linalg::GenericOp root);
 
-/// Returns the strategy that a model of `target` expects to be fastest.
-StrategyAttr searchStrategy(linalg::GenericOp root,
-                            const TargetDescription &target);
+/// Returns one to `count` different strategies, from the one that a model of
+/// `target` expects to be fastest on.
+SmallVector<StrategyAttr> searchStrategies(linalg::GenericOp root,
+                                           const TargetDescription &target,
+                                           size_t count);
 
 } // namespace mlir::tospirv
 

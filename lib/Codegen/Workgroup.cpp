@@ -18,11 +18,37 @@ int64_t tospirv::getShuffleWidth(const TargetDescription &target,
   return isUsable ? target.subgroupSize : 0;
 }
 
+Type tospirv::getWordType(Type type) {
+  return type.getIntOrFloatBitWidth() < 32
+             ? IntegerType::get(type.getContext(), 32)
+             : type;
+}
+
+Value tospirv::buildWord(OpBuilder &builder, Location loc, Value value) {
+  Type type = value.getType();
+  if (getWordType(type) == type)
+    return value;
+  Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
+  return arith::ExtUIOp::create(
+      builder, loc, getWordType(type),
+      builder.createOrFold<arith::BitcastOp>(loc, bits, value));
+}
+
+Value tospirv::buildFromWord(OpBuilder &builder, Location loc, Value word,
+                             Type type) {
+  if (word.getType() == type)
+    return word;
+  Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
+  return builder.createOrFold<arith::BitcastOp>(
+      loc, type, arith::TruncIOp::create(builder, loc, bits, word));
+}
+
 Workgroup::Workgroup(OpBuilder &builder, Location loc, IndexBuilder &math,
                      StrategyAttr strategy, const TargetDescription &target)
     : builder(builder), loc(loc), math(math),
       size(strategy.getWorkgroupSize()) {
-  if (strategy.getReducers() > 1 || strategy.getSharedLoop())
+  if (strategy.getReducers() > 1 || strategy.getSharedLoop() ||
+      !strategy.getMatrix().empty())
     subgroupSize = getShuffleWidth(target, size);
   if (subgroupSize == 0) {
     invocation = math.addVariable(
@@ -30,7 +56,7 @@ Workgroup::Workgroup(OpBuilder &builder, Location loc, IndexBuilder &math,
     return;
   }
   // Vulkan does not say how lanes relate to local ids, so those are not used.
-  Index subgroup = math.addVariable(
+  subgroup = math.addVariable(
       gpu::SubgroupIdOp::create(builder, loc, /*upper_bound=*/nullptr),
       size / subgroupSize);
   lane = math.addVariable(
@@ -44,41 +70,26 @@ bool Workgroup::canShuffle(Type type) const {
          type.getIntOrFloatBitWidth() <= 32;
 }
 
-/// Shuffles of other widths than 32 bits need a further device feature.
 Value Workgroup::shuffle(Value value, int64_t operand, gpu::ShuffleMode mode) {
-  Type type = value.getType();
-  unsigned width = type.getIntOrFloatBitWidth();
-  Type bits = builder.getIntegerType(width);
-  if (width < 32)
-    value = arith::ExtUIOp::create(
-        builder, loc, builder.getI32Type(),
-        builder.createOrFold<arith::BitcastOp>(loc, bits, value));
-  value =
-      gpu::ShuffleOp::create(builder, loc, value, static_cast<int32_t>(operand),
-                             static_cast<int32_t>(subgroupSize), mode)
-          .getShuffleResult();
-  if (width < 32)
-    value = builder.createOrFold<arith::BitcastOp>(
-        loc, type, arith::TruncIOp::create(builder, loc, bits, value));
-  return value;
+  auto exchange = gpu::ShuffleOp::create(
+      builder, loc, buildWord(builder, loc, value),
+      static_cast<int32_t>(operand), static_cast<int32_t>(subgroupSize), mode);
+  return buildFromWord(builder, loc, exchange.getShuffleResult(),
+                       value.getType());
 }
 
 Value Workgroup::broadcast(Value value, int64_t source) {
   return shuffle(value, source, gpu::ShuffleMode::IDX);
 }
 
-Value Workgroup::getScratch(Type type) {
-  Value &memory = scratch[type];
-  if (!memory) {
-    auto space =
-        builder.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup);
-    memory = builder.getBlock()
-                 ->getParent()
-                 ->getParentOfType<gpu::LaunchOp>()
-                 .addWorkgroupAttribution(
-                     MemRefType::get(size, type, AffineMap(), space), loc);
-  }
-  return memory;
+Value Workgroup::allocate(Type type, int64_t count) {
+  auto space =
+      builder.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup);
+  return builder.getBlock()
+      ->getParent()
+      ->getParentOfType<gpu::LaunchOp>()
+      .addWorkgroupAttribution(MemRefType::get(count, type, AffineMap(), space),
+                               loc);
 }
 
 Value Workgroup::reduce(Value value, const Combiner &combiner, int64_t count) {
@@ -91,7 +102,9 @@ Value Workgroup::reduce(Value value, const Combiner &combiner, int64_t count) {
 
   while (done < count) {
     int64_t run = std::min(count, done * memoryRadix);
-    Value memory = getScratch(value.getType());
+    Value &memory = scratch[value.getType()];
+    if (!memory)
+      memory = allocate(value.getType(), size);
     memref::StoreOp::create(builder, loc, value, memory,
                             math.materialize(invocation));
     gpu::BarrierOp::create(builder, loc);

@@ -14,6 +14,12 @@ namespace mlir::tospirv {
 /// exchange values, or 0 if it cannot.
 int64_t getShuffleWidth(const TargetDescription &target, int64_t size);
 
+/// Returns the type in which invocations exchange values of `type`. Narrow ones
+/// travel in 32 bits, which needs no feature of the device.
+Type getWordType(Type type);
+Value buildWord(OpBuilder &builder, Location loc, Value value);
+Value buildFromWord(OpBuilder &builder, Location loc, Value word, Type type);
+
 /// Numbers the invocations of a one-dimensional workgroup, and lets them
 /// exchange values. All of them must reach each exchange together.
 class Workgroup {
@@ -26,6 +32,10 @@ public:
   /// Returns the subgroup size that the code relies on, or 0.
   int64_t getSubgroupSize() const { return subgroupSize; }
   const Index &getLane() const { return lane; }
+  const Index &getSubgroup() const { return subgroup; }
+
+  /// Returns a new array in workgroup memory.
+  Value allocate(Type type, int64_t count);
 
   /// Whether `broadcast` takes values of `type`.
   bool canShuffle(Type type) const;
@@ -38,14 +48,13 @@ public:
 
 private:
   Value shuffle(Value value, int64_t operand, gpu::ShuffleMode mode);
-  Value getScratch(Type type);
 
   OpBuilder &builder;
   Location loc;
   IndexBuilder &math;
   int64_t size;
   int64_t subgroupSize = 0;
-  Index invocation, lane;
+  Index invocation, subgroup, lane;
   DenseMap<Type, Value> scratch;
 };
 

@@ -57,17 +57,25 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
     - `shared_loop` names a parallel loop that is on no axis. The inputs that
       the whole workgroup reads alike are loaded once, a different iteration of
       that loop by each invocation, and exchanged by subgroup shuffles.
+    - `staging` is the number of buffers in workgroup memory through which the
+      inputs that invocations share pass, a tile of the reduction at a time.
+    - `matrix` gives M, N and K of the cooperative matrices that multiply the
+      staged inputs.
   }];
   let parameters = (ins
     OptionalArrayRefParameter<"int64_t">:$tile,
     OptionalArrayRefParameter<"AxisAttr">:$axes,
     DefaultValuedParameter<"int64_t", "1">:$reducers,
-    OptionalParameter<"std::optional<int64_t>">:$sharedLoop);
+    OptionalParameter<"std::optional<int64_t>">:$sharedLoop,
+    DefaultValuedParameter<"int64_t", "0">:$staging,
+    OptionalArrayRefParameter<"int64_t">:$matrix);
   let assemblyFormat = [{
     `<` `tile` `=` `[` (`]`) : ($tile^ `]`)?
     (` ` `axes` `=` `[` $axes^ `]`)?
     (`reducers` `=` $reducers^)?
-    (`shared_loop` `=` $sharedLoop^)? `>`
+    (`shared_loop` `=` $sharedLoop^)?
+    (`staging` `=` $staging^)?
+    (`matrix` `=` `[` $matrix^ `]`)? `>`
   }];
   let extraClassDeclaration = [{
     /// The name of the attribute on the op that it describes.

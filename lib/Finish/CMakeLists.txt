@@ -9,5 +9,6 @@ endif()
 tospirv_add_mlir_library(Finish
   FinishSPIRVPass.cpp
   LowerABI.cpp
+  MemoryModel.cpp
   Validate.cpp
   LINK ConvertToSPIRV::Conversion ${validator})

@@ -20,6 +20,13 @@ constexpr StringLiteral kPushConstantOffsetAttrName =
 LogicalResult lowerABI(spirv::ModuleOp module,
                        const spirv::TargetEnv &targetEnv);
 
+/// Moves `module` from the GLSL450 memory model to Vulkan's, with the same
+/// ordering at barriers. Returns whether that needs the device scope.
+bool adoptVulkanMemoryModel(spirv::ModuleOp module);
+
+/// Whether the SPIRV-Tools that is linked knows the capability.
+bool canValidate(spirv::Capability capability);
+
 /// Serializes a finished module, and validates it with SPIRV-Tools for the
 /// oldest environment that accepts its version. Emits an error when it fails.
 FailureOr<SmallVector<uint32_t, 0>>

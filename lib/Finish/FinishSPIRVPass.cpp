@@ -181,6 +181,25 @@ static spirv::TargetEnvAttr getTarget(spirv::ModuleOp module) {
       spirv::getDefaultResourceLimits(module.getContext()));
 }
 
+/// A shader with cooperative matrices needs Vulkan's memory model. It also needs
+/// full subgroups, which SPIR-V 1.6 gives without a flag on the pipeline.
+static LogicalResult supportMatrices(spirv::ModuleOp module,
+                                     Requirements &requirements) {
+  using enum spirv::Capability;
+  if (module.getMemoryModel() != spirv::MemoryModel::GLSL450 ||
+      !llvm::is_contained(requirements.getAttr().getCapabilities(),
+                          CooperativeMatrixKHR))
+    return success();
+  bool hasDeviceScope = adoptVulkanMemoryModel(module);
+  if (requirements.add(spirv::Version::V_1_6) &&
+      requirements.add(VulkanMemoryModel) &&
+      (!hasDeviceScope || requirements.add(VulkanMemoryModelDeviceScope)))
+    return success();
+  return emitError(module.getLoc())
+         << "cooperative matrices need " << requirements.getMissing()
+         << ", which the target lacks";
+}
+
 static LogicalResult finish(spirv::ModuleOp module) {
   spirv::TargetEnv targetEnv(getTarget(module));
   if (failed(lowerABI(module, targetEnv)))
@@ -204,7 +223,8 @@ static LogicalResult finish(spirv::ModuleOp module) {
     for (spirv::Extension extension : stated->getExtensions())
       requirements.add(extension);
   }
-  if (failed(deduceRequirements(module, requirements)))
+  if (failed(deduceRequirements(module, requirements)) ||
+      failed(supportMatrices(module, requirements)))
     return failure();
   module.setVceTripleAttr(requirements.getAttr());
   for (const CallTree &tree : trees)

@@ -29,6 +29,13 @@ static spv_target_env getEnvironment(spirv::ModuleOp module,
   llvm_unreachable("unknown SPIR-V version");
 }
 
+bool tospirv::canValidate(spirv::Capability capability) {
+  std::vector<uint32_t> words;
+  return spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6)
+      .Assemble(("OpCapability " + spirv::stringifyEnum(capability)).str(),
+                &words);
+}
+
 /// The serializer rewires the users of a loop's or a selection's results to
 /// values inside it, which breaks the IR. This puts them back.
 static LogicalResult serializeIntact(spirv::ModuleOp module,

@@ -11,6 +11,7 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Heap.cpp
   Interpreter.cpp
   KernelBinary.cpp
+  Matrices.cpp
   MemoryPlan.cpp
   PhysicalDevice.cpp
   Pipeline.cpp

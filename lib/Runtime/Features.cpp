@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Features.h"
+#include "Runtime/Matrices.h"
 
 #include <algorithm>
 #include <cstring>
@@ -54,6 +55,10 @@ struct Extension {
 
 constexpr uint32_t kNeverCore = UINT32_MAX;
 constexpr const char *kPreserveSpecialValues = "SignedZeroInfNanPreserve";
+
+constexpr const char *kMatrixExtension = "VK_KHR_cooperative_matrix";
+constexpr Field kMatrixFeature = {kMatrixFeaturesType,
+                                  sizeof(VkBaseOutStructure)};
 
 static const std::vector<Extension> &getExtensions() {
   // With only the first, kernels of any memory model lose the device scope.
@@ -114,6 +119,8 @@ static const std::vector<Extension> &getExtensions() {
       {"DotProductInputAll", dotProduct},
       {"DotProductInput4x8Bit", dotProduct},
       {"DotProductInput4x8BitPacked", dotProduct}}},
+    {kMatrixExtension, kNeverCore, "SPV_KHR_cooperative_matrix", {
+      {kMatrixCapability, {{kMatrixFeature, kMatrixFeature}}}}},
     {"VK_EXT_shader_atomic_float", kNeverCore,
      "SPV_EXT_shader_atomic_float_add", {
       {"AtomicFloat32AddEXT",
@@ -213,13 +220,16 @@ void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
     for (const Extension *extension : extensions)
       for (const Capability &capability : extension->capabilities)
         for (const Feature &feature : capability.features)
-          chain.getOrAdd(feature.own.type);
+          if (feature.own.type != kMatrixFeaturesType)
+            chain.getOrAdd(feature.own.type);
     device.getDispatcher()->vkGetPhysicalDeviceFeatures2(*device,
                                                          chain.getHead());
   }
 
+  // The extension for matrices implies their feature, and asking for it is an
+  // error to a validation layer that is older.
   auto hasFeature = [&](const Feature &feature) {
-    return isOn(feature.own, chain.getHead()) ||
+    return (!enabled && feature.own.type == kMatrixFeaturesType) || isOn(feature.own, chain.getHead()) ||
            isOn(feature.adopted, chain.getHead());
   };
   target.capabilities.clear();

@@ -3,6 +3,7 @@
 #include "Runtime/PhysicalDevice.h"
 #include "Bundle/Error.h"
 #include "Runtime/Features.h"
+#include "Runtime/Matrices.h"
 
 #include <algorithm>
 #include <dlfcn.h>
@@ -101,6 +102,7 @@ static TargetDescription describe(const PhysicalDevice &device,
                                   limits.maxPerStageResources}),
       .storageBufferRange = limits.maxStorageBufferRange};
   target.subgroupSize = getFixedSubgroupSize(device);
+  target.matrices = listMatrices(device.instance->get(), *device.handle, target);
   if (!isOldLavapipe)
     target.quirks.maxLoopIterations = 0;
   target.quirks.fastUniformLoads = !isOldLavapipe;

@@ -2,6 +2,9 @@
 
 #include "Runtime/Pipeline.h"
 #include "Bundle/Error.h"
+#include "Runtime/Matrices.h"
+
+#include <algorithm>
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
@@ -72,6 +75,11 @@ static void checkVariant(const bundle::Variant &variant,
   if (actual != 0 && (assumed == 0 || assumed > actual))
     fail("it allows longer loops than the ", actual,
          " iterations after which this driver stops them");
+  if (getRequirements(variant).contains(kMatrixCapability))
+    for (const MatrixShape &shape : variant.target.matrices)
+      if (std::ranges::count(device.matrices, shape) == 0)
+        fail("it is for cooperative matrices of ", shape.size[0], "x",
+             shape.size[1], "x", shape.size[2], ", which the device lacks");
   for (const bundle::Kernel &kernel : variant.kernels)
     checkKernel(kernel, device);
 }

@@ -1,17 +1,15 @@
 """Runs Linalg ops under random strategies, and compares with numpy.
 
-Usage: strategies.py FOLDER device|minimal SEED COUNT
-
 The inputs are small whole numbers, so every order of summation is exact.
 """
 
+import argparse
 import dataclasses
 import json
 import math
 import pathlib
 import random
 import subprocess
-import sys
 
 import numpy as np
 
@@ -86,7 +84,56 @@ OPS = [
 ]
 
 
-def pick_strategy(rng, op, sizes, subgroup_size):
+MATRIX_OPS = [
+    *OPS[2:4],
+    Op(
+        "fwcr",
+        ["c, w * 2 + r", "f, c, r", "f, w"],
+        multiply_add("f16", "f32"),
+        lambda x, w, out: convolve(x.astype(np.float32), w.astype(np.float32), out),
+        (np.float16, np.float16, np.float32),
+    ),
+    Op(
+        "bmnk",
+        ["b, k, m", "b, n, k", "b, m, n"],
+        multiply_add("i8", "i32"),
+        lambda a, b, out: out + np.einsum("bkm,bnk->bmn", a, b, dtype=np.int32),
+        (np.int8, np.int8, np.int32),
+    ),
+]
+
+
+def write_strategy(tile, axes, tail):
+    listed = ", ".join(f"<loops = {loops}, invocations = {count}>" for loops, count in axes)
+    return f"#tospirv.strategy<tile = {tile} axes = [{listed}] {tail}>"
+
+
+def pick_staged(rng, op, sizes, target):
+    parallel = [n for n, loop in enumerate(op.loops) if loop in op.maps[-1]]
+    tile = [rng.choice([1, 2, 3] if n in parallel else [1, 4, 6, 8]) for n in range(len(op.loops))]
+    if op.loops.endswith("r"):
+        tile[-2:] = rng.choice([[1, 2], [2, 3]])
+    rng.shuffle(parallel)
+    axes = [([loop], rng.choice([2, 3, 8])) for loop in parallel]
+    return write_strategy(tile, axes, f"staging = {rng.choice([1, 2])}")
+
+
+def pick_matrices(rng, op, sizes, target):
+    m, n, k = shape = target["matrices"][0]["size"]
+    first = int(op.loops.startswith("b"))
+    sizes["b"] = 3
+    tile = [1] * first + [rng.choice([1, 2]), rng.choice([2, 4]), k * rng.choice([1, 2])]
+    if op.loops.endswith("r"):
+        tile[-1:] = [k, 3]
+    axes = [([first], m), ([first + 1], n // 2)]
+    tile[first + 1] *= m * n // 2 // target["subgroup_size"] // 2 or 1
+    tile[first] *= 2
+    rng.shuffle(axes)
+    return write_strategy(tile, axes, f"staging = {rng.choice([1, 2])} matrix = {shape}")
+
+
+def pick_direct(rng, op, sizes, target):
+    subgroup_size = target["subgroup_size"]
     parallel = [n for n, loop in enumerate(op.loops) if loop in op.maps[-1]]
     tile = [rng.choice([1, 1, 2, 3, 4]) for _ in op.loops]
     while math.prod(tile) > 16:  # The driver is slow to compile instrumented loads.
@@ -105,17 +152,25 @@ def pick_strategy(rng, op, sizes, subgroup_size):
             tail = f"reducers = {size}"
         groups = rng.choice([[parallel], [parallel[:1]], [[loop] for loop in parallel]])
         axes = [(group, rng.choice([1, 2] if size > 8 else [2, 3, 4])) for group in groups]
-    listed = ", ".join(f"<loops = {loops}, invocations = {count}>" for loops, count in axes)
-    return f"#tospirv.strategy<tile = {tile} axes = [{listed}] {tail}>"
+    return write_strategy(tile, axes, tail)
 
 
-def make_case(rng, number, op, subgroup_size):
+KINDS = {
+    "direct": (pick_direct, OPS),
+    "staged": (pick_staged, OPS[:-1]),
+    "matrices": (pick_matrices, MATRIX_OPS),
+}
+
+
+def make_case(rng, number, op, pick_strategy, target):
     """Returns the op's arguments, its text, its inputs and its expected result."""
     sizes = {loop: rng.choice([1, 3, 8, 13, 16, 36, 67]) for loop in op.loops}
     sizes["r"] = rng.choice([1, 3])
-    strategy = pick_strategy(rng, op, sizes, subgroup_size)
+    strategy = pick_strategy(rng, op, sizes, target)
     sizes["w * 2 + r"] = 2 * (sizes.get("w", 1) - 1) + sizes["r"]
     dynamic = {loop for loop in op.loops if rng.random() < 0.25}
+    if pick_strategy is not pick_direct:
+        dynamic.discard("r")  # A stage must be known to take it whole.
     arrays, types = [], []
     for dims, dtype in zip((m.split(", ") for m in op.maps), op.dtypes, strict=True):
         shape = [sizes[dim] for dim in dims]
@@ -139,24 +194,40 @@ def make_case(rng, number, op, subgroup_size):
 
 
 def main():
-    folder, target, seed, count = pathlib.Path(sys.argv[1]), *sys.argv[2:]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=pathlib.Path)
+    parser.add_argument("kind", choices=KINDS)
+    parser.add_argument("seed")
+    parser.add_argument("count", type=int)
+    parser.add_argument("--minimal", action="store_true", help="not the device's own target")
+    parser.add_argument("--set", type=json.loads, default={}, help="fields of the target")
+    parser.add_argument("--compile-only", action="store_true")
+    options = parser.parse_args()
+    folder = options.folder
     folder.mkdir(exist_ok=True)
-    command, subgroup_size = ["tospirv-run", folder / "program.mlir"], 0
-    if target == "minimal":
-        command.append("--target=vulkan-minimal")
-    else:
-        device = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
-        subgroup_size = device["subgroup_size"]
+    target = {"subgroup_size": 0}
+    if not options.minimal:
+        target = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
+    target |= options.set
+    (folder / "target.json").write_text(json.dumps(target))
 
-    rng = random.Random(seed)
-    cases = [make_case(rng, n, OPS[n % len(OPS)], subgroup_size) for n in range(int(count))]
+    rng = random.Random(options.seed)
+    pick, ops = KINDS[options.kind]
+    cases = [make_case(rng, n, ops[n % len(ops)], pick, target) for n in range(options.count)]
     arguments = ", ".join(f"{name}: {type_}" for case in cases for name, type_ in case[0])
     types = ", ".join(case[0][-1][1] for case in cases)
     results = ", ".join(f"%r{n}" for n in range(len(cases)))
     body = "".join(case[1] for case in cases)
-    command[1].write_text(
+    program, bundle = folder / "program.mlir", folder / "bundle"
+    program.write_text(
         f"func.func @main({arguments}) -> ({types}) {{{body}\n  return {results} : {types}\n}}\n"
     )
+    subprocess.run(
+        ["tospirv-compile", program, "-o", bundle, f"--target={folder}/target.json"], check=True
+    )
+    if options.compile_only:
+        return
+    command = ["tospirv-run", bundle]
     for n, array in enumerate(array for case in cases for array in case[2]):
         np.save(folder / f"input{n}.npy", array)
         command.append(f"--input={folder}/input{n}.npy")
