@@ -33,10 +33,6 @@ struct AffineToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     populateAffineToVectorConversionPatterns(patterns);
     affine::populateAffineExpandIndexOpsPatterns(patterns);
   }
-
-  void populateConvertToSPIRVConversionPatterns(
-      ConversionTarget &target, SPIRVTypeConverter &typeConverter,
-      RewritePatternSet &patterns) const override {}
 };
 
 } // namespace

@@ -19,17 +19,18 @@ class TypeEmulator;
 } // namespace tospirv
 
 /// Says how a dialect's ops reach SPIR-V. The hooks are listed in the order of
-/// the phases that call them, and only Convert is required. The phases before
-/// Convert repeat until none of them changes the IR, so each may create ops of
-/// any dialect that implements this interface. Roots can be converted on
-/// several threads at once: keep state in patterns, never in the interface.
+/// the phases that call them. Each is optional: most dialects need only Convert
+/// or only Expand. The phases before Convert repeat until none of them changes
+/// the IR, so each may create ops of any dialect that implements this
+/// interface. Roots can be converted on several threads at once: keep state in
+/// patterns, never in the interface.
 class ConvertToSPIRVPatternInterface
     : public DialectInterface::Base<ConvertToSPIRVPatternInterface> {
 public:
   ConvertToSPIRVPatternInterface(Dialect *dialect) : Base(dialect) {}
 
-  /// Loads the dialects whose ops the other hooks create. No other hook may
-  /// load one.
+  /// Loads the dialects whose ops the other hooks create, apart from `spirv`,
+  /// which the pass loads. No other hook may load one.
   virtual void loadDependentDialects(MLIRContext *context) const {}
 
   /// Find roots: whether `op`, an op of this dialect, is converted as a unit,
@@ -75,9 +76,10 @@ public:
                                 RewritePatternSet &patterns) const {}
 
   /// Convert: adds the dialect's patterns, type conversions and legality.
-  virtual void populateConvertToSPIRVConversionPatterns(
-      ConversionTarget &target, SPIRVTypeConverter &typeConverter,
-      RewritePatternSet &patterns) const = 0;
+  virtual void
+  populateConvertToSPIRVConversionPatterns(ConversionTarget &target,
+                                           SPIRVTypeConverter &typeConverter,
+                                           RewritePatternSet &patterns) const {}
 
   /// For an op of this dialect that is left after Convert: the cause and the
   /// remedy, which follow "cannot convert 'op' to SPIR-V: " in the error. Empty
