@@ -6,6 +6,7 @@
 
 #include "Support/Rewrites.h"
 
+#include "ConvertToSPIRV/Patterns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -101,8 +102,12 @@ LogicalResult tospirv::computeInWiderTypes(Operation *op,
     return widen(element) != element;
   };
   // The i1 that a comparison or a test gives is a truth value, not a number.
+  auto isBoolean = [](Type type) {
+    return getElementTypeOrSelf(type).isInteger(1);
+  };
   bool isPredicate = !isa<CastOpInterface>(op) &&
-                     op->getOperand(0).getType() != op->getResult(0).getType();
+                     llvm::all_of(op->getResultTypes(), isBoolean) &&
+                     llvm::none_of(op->getOperandTypes(), isBoolean);
   isPredicate |= isa<arith::CmpIOp>(op);
   if (llvm::none_of(op->getOperandTypes(), isNarrow) &&
       (isPredicate || llvm::none_of(op->getResultTypes(), isNarrow)))
@@ -145,6 +150,16 @@ Rewrite tospirv::promoteTo(const spirv::TargetEnv &targetEnv, bool isSigned) {
         op, rewriter,
         [&](Type type) { return getComputeType(type, targetEnv); }, isSigned);
   };
+}
+
+void tospirv::detail::addFloatPromotionPattern(
+    StringRef name, const spirv::TargetEnv &targetEnv,
+    RewritePatternSet &patterns) {
+  addRewrite(patterns, name, [&](Operation *op, PatternRewriter &rewriter) {
+    return computeInWiderTypes(op, rewriter, [&](Type type) {
+      return isa<FloatType>(type) ? getComputeType(type, targetEnv) : type;
+    });
+  });
 }
 
 //===----------------------------------------------------------------------===//

@@ -21,6 +21,8 @@ struct ConvertToSPIRVPassOptions {
   bool convertGPUModules = false;
   /// Put that copy inside the original, not before it.
   bool nestInGPUModule = false;
+  /// First print the dialects that implement the interface, on standard error.
+  bool listDialects = false;
 };
 
 /// Creates `convert-to-spirv`, which converts the contents of any op through

@@ -10,3 +10,4 @@ tospirv_add_mlir_library(Conversion
   Requirements.cpp
   Shape.cpp
   LINK ConvertToSPIRV::Interface)
+tospirv_tablegen(Conversion Passes.td "Passes.h.inc=-gen-pass-decls")

@@ -7,10 +7,15 @@
 
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 
-#include "Conversion/Phases.h"
+#include "Conversion/PhasePass.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
+
+namespace mlir {
+#define GEN_PASS_DEF_CONVERTTOSPIRVPASS
+#include "Conversion/Passes.h.inc"
+} // namespace mlir
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -38,30 +43,14 @@ public:
 };
 
 class ConvertToSPIRVPass final
-    : public PassWrapper<ConvertToSPIRVPass, OperationPass<>> {
+    : public impl::ConvertToSPIRVPassBase<ConvertToSPIRVPass> {
 public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ConvertToSPIRVPass)
-
-  ConvertToSPIRVPass(const ConvertToSPIRVPass &other)
-      : PassWrapper(other), addExtensions(other.addExtensions) {}
   explicit ConvertToSPIRVPass(const ConvertToSPIRVPassOptions &options,
                               RegistryFn addExtensions = nullptr)
-      : addExtensions(addExtensions) {
-    filterDialects = options.filterDialects;
-    runSignatureConversion = options.runSignatureConversion;
-    runVectorUnrolling = options.runVectorUnrolling;
-    convertGPUModules = options.convertGPUModules;
-    nestInGPUModule = options.nestInGPUModule;
-  }
-
-  StringRef getName() const override { return "ConvertToSPIRVPass"; }
-  StringRef getArgument() const override { return "convert-to-spirv"; }
-  StringRef getDescription() const override {
-    return "Convert to SPIR-V through each dialect's interface";
-  }
+      : Base(options), addExtensions(addExtensions) {}
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<spirv::SPIRVDialect>();
+    Base::getDependentDialects(registry);
     if (addExtensions)
       addExtensions(registry);
     // Under an ID of its own, the loader runs after the extensions that attach
@@ -75,26 +64,26 @@ public:
 
 private:
   RegistryFn addExtensions;
-  ListOption<std::string> filterDialects{
-      *this, "filter-dialects",
-      llvm::cl::desc("Run only these dialects' hooks; casts bridge the rest")};
-  Option<bool> runSignatureConversion{
-      *this, "run-signature-conversion", llvm::cl::init(true),
-      llvm::cl::desc("Cut the vectors in function signatures to native sizes")};
-  Option<bool> runVectorUnrolling{
-      *this, "run-vector-unrolling", llvm::cl::init(true),
-      llvm::cl::desc("Cut the vectors in function bodies to native sizes")};
-  Option<bool> convertGPUModules{
-      *this, "convert-gpu-modules", llvm::cl::init(false),
-      llvm::cl::desc("Convert a copy of each GPU module, and nothing else")};
-  Option<bool> nestInGPUModule{
-      *this, "nest-in-gpu-module", llvm::cl::init(false),
-      llvm::cl::desc("Put each SPIR-V module inside its GPU module")};
+  PhasePipelines phases;
 };
 
 } // namespace
 
+void tospirv::printConvertibleDialects(const DialectRegistry &registry,
+                                       raw_ostream &os) {
+  // An interface is attached only when its dialect loads.
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.loadAllAvailableDialects();
+  os << "Dialects that convert to SPIR-V: ";
+  llvm::interleaveComma(getLoadedInterfaces(&context), os, [&](auto *each) {
+    os << each->getDialect()->getNamespace();
+  });
+  os << '\n';
+}
+
 LogicalResult ConvertToSPIRVPass::initialize(MLIRContext *context) {
+  if (listDialects)
+    printConvertibleDialects(context->getDialectRegistry(), llvm::errs());
   for (const std::string &name : filterDialects) {
     // A dialect that is absent from the IR has not been loaded yet.
     Dialect *dialect = context->getOrLoadDialect(name);
@@ -157,7 +146,14 @@ void ConvertToSPIRVPass::runOnOperation() {
       runVectorUnrolling, convertGPUModules, nestInGPUModule};
   auto convert = [&](Operation *op, bool isReplaced) {
     spirv::TargetEnv targetEnv(spirv::lookupTargetEnvOrDefault(op));
-    return succeeded(convertRoot({op, isReplaced, targetEnv, options}));
+    // A pass can run only on an isolated op.
+    Operation *scope =
+        op->hasTrait<OpTrait::IsIsolatedFromAbove>() ? op : anchor;
+    auto runPhase = [&](Phase phase, function_ref<LogicalResult()> work) {
+      return runPipeline(phases.get(phase, work), scope);
+    };
+    return succeeded(
+        convertRoot({op, isReplaced, targetEnv, options, runPhase}));
   };
 
   SmallVector<Operation *> roots;

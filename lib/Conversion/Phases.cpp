@@ -71,6 +71,15 @@ static InFlightDiagnostic emitEndlessRewriting(const Root &root) {
             "each dialect produce simpler ops than they match";
 }
 
+/// The Prepare phase.
+static LogicalResult prepare(const Root &root) {
+  auto isConverted = [&](StringRef name) { return root.isConverted(name); };
+  for (const auto *interface : root.filter(Inventory(root.op).getInterfaces()))
+    if (failed(interface->prepareRoot(root.op, root.targetEnv, isConverted)))
+      return failure();
+  return success();
+}
+
 /// The Expand phase. Visits only the ops that some pattern is rooted at, so an
 /// op that converts directly costs one look-up.
 static FailureOr<bool> expandOps(const Root &root, const Inventory &inventory) {
@@ -114,27 +123,26 @@ static FailureOr<bool> flattenMemory(const Root &root) {
 /// Runs the phases after Prepare up to the first that changes the IR, and
 /// returns whether one did.
 static FailureOr<bool> runRound(const Root &root, Inventory &inventory) {
-  FailureOr<bool> changed = expandOps(root, inventory);
-  auto isQuiet = [&] { return succeeded(changed) && !*changed; };
-  if (isQuiet())
-    changed = flattenMemory(root);
-  if (!isQuiet())
+  FailureOr<bool> changed = false;
+  auto isQuiet = [&](Phase phase, function_ref<FailureOr<bool>()> run) {
+    return succeeded(root.runPhase(
+               phase, [&]() -> LogicalResult { return changed = run(); })) &&
+           !*changed;
+  };
+  if (!isQuiet(Phase::Expand, [&] { return expandOps(root, inventory); }) ||
+      !isQuiet(Phase::Flatten, [&] { return flattenMemory(root); }))
     return changed;
   // Without creating an op, that may have changed the types of memory.
   inventory = Inventory(root.op);
-  changed = shapeVectors(root, inventory);
-  if (isQuiet())
-    changed = emulateTypes(root, inventory);
+  if (isQuiet(Phase::Shape, [&] { return shapeVectors(root, inventory); }))
+    isQuiet(Phase::Emulate, [&] { return emulateTypes(root, inventory); });
   return changed;
 }
 
 LogicalResult tospirv::convertRoot(const Root &root) {
-  auto isConverted = [&](StringRef name) { return root.isConverted(name); };
   for (int round = 0; round < kMaxRounds; ++round) {
-    for (const auto *interface :
-         root.filter(Inventory(root.op).getInterfaces()))
-      if (failed(interface->prepareRoot(root.op, root.targetEnv, isConverted)))
-        return failure();
+    if (failed(root.runPhase(Phase::Prepare, [&] { return prepare(root); })))
+      return failure();
 
     Inventory inventory(root.op);
     if (failed(checkVectorSizes(root, inventory)))

@@ -6,12 +6,24 @@
 #include "Conversion/Inventory.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 
+#include <array>
+
 namespace mlir::tospirv {
 
 using RegistryFn = void (*)(DialectRegistry &);
 
 /// Creates a `convert-to-spirv` that calls `addExtensions` before it runs.
 std::unique_ptr<Pass> createPassWithExtensions(RegistryFn addExtensions);
+
+/// Prints, on one line, the dialects of `registry` that implement the
+/// interface.
+void printConvertibleDialects(const DialectRegistry &registry, raw_ostream &os);
+
+/// The phases before Convert.
+enum class Phase { Prepare, Expand, Flatten, Shape, Emulate };
+constexpr std::array kPhaseNames = {"PreparePhase", "ExpandPhase",
+                                    "FlattenPhase", "ShapePhase",
+                                    "EmulatePhase"};
 
 /// An op that is converted as a unit, and what the phases must know of it.
 struct Root {
@@ -27,6 +39,8 @@ struct Root {
   bool isReplaced;
   spirv::TargetEnv targetEnv;
   const ConvertToSPIRVPassOptions &options;
+  /// Calls the function, and has the pass manager see that as the phase.
+  function_ref<LogicalResult(Phase, function_ref<LogicalResult()>)> runPhase;
 };
 
 /// Runs all phases. Emits an error when it fails.

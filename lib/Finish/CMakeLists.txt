@@ -12,3 +12,4 @@ tospirv_add_mlir_library(Finish
   MemoryModel.cpp
   Validate.cpp
   LINK ConvertToSPIRV::Conversion ${validator})
+tospirv_tablegen(Finish Passes.td "Passes.h.inc=-gen-pass-decls")

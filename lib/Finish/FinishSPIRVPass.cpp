@@ -13,6 +13,11 @@
 
 #include <set>
 
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_FINISHSPIRVPASS
+#include "Finish/Passes.h.inc"
+} // namespace mlir::tospirv
+
 using namespace mlir;
 using namespace mlir::tospirv;
 
@@ -28,30 +33,10 @@ struct CallTree {
   std::set<int32_t> floatWidths;
 };
 
-class FinishSPIRVPass final
-    : public PassWrapper<FinishSPIRVPass, OperationPass<>> {
-public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FinishSPIRVPass)
-
-  FinishSPIRVPass(const FinishSPIRVPass &other) : PassWrapper(other) {}
-  explicit FinishSPIRVPass(const FinishSPIRVPassOptions &options) {
-    validate = options.validate;
-  }
-
-  StringRef getName() const override { return "FinishSPIRVPass"; }
-  StringRef getArgument() const override { return "finish-spirv"; }
-  StringRef getDescription() const override {
-    return "Lower the ABI of SPIR-V modules, deduce their requirements and "
-           "validate them";
-  }
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<spirv::SPIRVDialect>();
-  }
+struct FinishSPIRVPass final
+    : tospirv::impl::FinishSPIRVPassBase<FinishSPIRVPass> {
+  using Base::Base;
   void runOnOperation() override;
-
-private:
-  Option<bool> validate{*this, "validate", llvm::cl::init(true),
-                        llvm::cl::desc("Check each module with SPIRV-Tools")};
 };
 
 } // namespace

@@ -4,6 +4,8 @@
 
 #include "Codegen/Passes.h"
 #include "ConvertToSPIRV/Compiler.h"
+#include "ConvertToSPIRV/ConvertToSPIRVPass.h"
+#include "ConvertToSPIRV/FinishSPIRVPass.h"
 #include "Dispatch/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -55,6 +57,8 @@ void tospirv::buildCompilationPipeline(OpPassManager &pm, bool genericStrategy,
 }
 
 void tospirv::registerCompilerPasses() {
+  registerConvertToSPIRVPass();
+  registerFinishSPIRVPass();
   registerDispatchPasses();
   registerCodegenPasses();
   registerTargetPasses();

@@ -1,21 +1,61 @@
 //===- tospirv-opt.cpp - mlir-opt with this project's passes --------------===//
 
+#include "Conversion/Phases.h"
 #include "ConvertToSPIRV/Compiler.h"
-#include "ConvertToSPIRV/ConvertToSPIRVPass.h"
-#include "ConvertToSPIRV/FinishSPIRVPass.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
+#include "llvm/Support/CommandLine.h"
 
 using namespace mlir;
+namespace cl = llvm::cl;
+
+static constexpr StringLiteral kOverview =
+    "mlir-opt with the passes of ConvertToSPIRV.\n\n"
+    "  Every pass and flag of mlir-opt works too: see --list-passes and "
+    "--help-hidden.\n";
+
+/// Leaves LLVM's options and MLIR's rarer ones to --help-hidden.
+static void hideRareOptions() {
+  auto &options = cl::getRegisteredOptions();
+  SmallPtrSet<cl::Option *, 16> shown;
+  // One option stands for all the passes.
+  for (StringRef name :
+       {"convert-to-spirv", "emit-bytecode", "help", "help-hidden",
+        "list-passes", "load-dialect-plugin", "load-pass-plugin",
+        "mlir-print-ir-after-all", "mlir-print-ir-after-change", "mlir-timing",
+        "pass-pipeline", "show-dialects", "split-input-file",
+        "verify-diagnostics", "version"})
+    shown.insert(options.lookup(name));
+  for (cl::Option *option : llvm::make_second_range(options))
+    if (!shown.contains(option) &&
+        option->getOptionHiddenFlag() == cl::NotHidden)
+      option->setHiddenFlag(cl::Hidden);
+}
+
+static bool asksForShortHelp(StringRef argument) {
+  return argument == "--help" || argument == "-help" || argument == "-h";
+}
 
 int main(int argc, char **argv) {
-  registerAllPasses();
-  registerConvertToSPIRVPass();
-  tospirv::registerFinishSPIRVPass();
   tospirv::registerCompilerPasses();
+  // A single pass cannot be hidden, and upstream has hundreds.
+  if (llvm::none_of(ArrayRef(argv, argc), asksForShortHelp))
+    registerAllPasses();
 
   DialectRegistry registry;
   tospirv::registerCompilerDialects(registry);
-  return asMainReturnCode(
-      MlirOptMain(argc, argv, "MLIR to SPIR-V optimizer driver\n", registry));
+  registerCLIOptions("tospirv-opt", registry);
+  hideRareOptions();
+  cl::opt<bool> showSPIRVDialects(
+      "show-spirv-dialects",
+      cl::desc("Print the dialects that convert-to-spirv takes, and exit"));
+  cl::SetVersionPrinter(
+      [](raw_ostream &os) { os << "tospirv-opt " TOSPIRV_VERSION "\n"; });
+  auto [input, output] = parseCLIOptions(argc, argv, kOverview);
+
+  if (showSPIRVDialects) {
+    tospirv::printConvertibleDialects(registry, llvm::outs());
+    return 0;
+  }
+  return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
 }

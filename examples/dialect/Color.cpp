@@ -1,0 +1,20 @@
+//===- Color.cpp - The dialect, which knows nothing of SPIR-V -------------===//
+
+#include "Color.h"
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/DialectImplementation.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include "ColorDialect.cpp.inc"
+
+#define GET_TYPEDEF_CLASSES
+#include "ColorTypes.cpp.inc"
+
+#define GET_OP_CLASSES
+#include "ColorOps.cpp.inc"
+
+void color::ColorDialect::initialize() {
+  addTypes<RGBType>();
+  addOperations<MixOp, ScreenOp, MakeOp, DistanceOp, WeighOp>();
+}

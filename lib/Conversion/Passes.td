@@ -1,0 +1,38 @@
+//===- Passes.td - The generic pass ------------------------*- tablegen -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_CONVERSION_PASSES_TD
+#define CONVERTTOSPIRV_LIB_CONVERSION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ConvertToSPIRVPass : Pass<"convert-to-spirv"> {
+  let summary = "Convert to SPIR-V through each dialect's interface";
+  let description = [{
+    Runs on any op, and converts what it holds with the hooks of each dialect
+    that implements `ConvertToSPIRVPatternInterface`. Each `gpu.module`, and
+    each nested `module` that states a target, is converted for its own target.
+    Without a filter, the result is all SPIR-V or the pass fails.
+
+    Kernels keep upstream's argument ABI, so either `finish-spirv` or
+    `spirv-lower-abi-attrs` can follow.
+  }];
+  // The public header declares this, and the struct of options.
+  let constructor = "mlir::createConvertToSPIRVPass()";
+  let options = [
+    ListOption<"filterDialects", "filter-dialects", "std::string",
+               "Run only these dialects' hooks; casts bridge the rest">,
+    Option<"runSignatureConversion", "run-signature-conversion", "bool", "true",
+           "Cut the vectors in function signatures to native sizes">,
+    Option<"runVectorUnrolling", "run-vector-unrolling", "bool", "true",
+           "Cut the vectors in function bodies to native sizes">,
+    Option<"convertGPUModules", "convert-gpu-modules", "bool", "false",
+           "Convert a copy of each GPU module, and nothing else">,
+    Option<"nestInGPUModule", "nest-in-gpu-module", "bool", "false",
+           "Put each SPIR-V module inside its GPU module">,
+    Option<"listDialects", "list-dialects", "bool", "false",
+           "First print the dialects that implement the interface">
+  ];
+  let dependentDialects = ["spirv::SPIRVDialect"];
+}
+
+#endif // CONVERTTOSPIRV_LIB_CONVERSION_PASSES_TD
