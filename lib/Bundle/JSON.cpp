@@ -80,6 +80,8 @@ void mapFields(auto &io, Kernel &kernel) {
   io.field("file", kernel.file, Required);
   io.field("checksum", kernel.checksum, Optional);
   io.field("entry_point", kernel.entryPoint, Required);
+  io.field("language", kernel.language, Optional);
+  io.field("language_version", kernel.languageVersion, Optional);
   io.field("spirv_version", kernel.spirvVersion, Required);
   io.field("capabilities", kernel.capabilities, Defaulted);
   io.field("extensions", kernel.extensions, Defaulted);
@@ -88,6 +90,8 @@ void mapFields(auto &io, Kernel &kernel) {
   io.field("subgroup_size", kernel.subgroupSize, Optional);
   io.field("bindings", kernel.bindings, Defaulted);
   io.field("push_constants", kernel.pushConstants, Defaulted);
+  io.field("push_constant_slot", kernel.pushConstantSlot, Optional);
+  io.field("workgroup_count_slot", kernel.workgroupCountSlot, Optional);
   io.field("assertions", kernel.assertions, Optional);
 }
 
@@ -303,7 +307,7 @@ private:
 };
 
 template <typename T>
-T parse(std::string_view text) {
+T parse(std::string_view text, T value = {}) {
   InputJSON json;
   try {
     json = InputJSON::parse(text, /*cb=*/nullptr, /*allow_exceptions=*/true,
@@ -313,7 +317,6 @@ T parse(std::string_view text) {
     std::string_view message = error.what();
     fail("not valid JSON:", message.substr(message.find(']') + 1));
   }
-  T value;
   Reader(json).read(value);
   return value;
 }
@@ -327,11 +330,12 @@ public:
   template <typename T>
   void field(const char *name, T &value, Presence presence) {
     OutputJSON json = write(value);
-    if (presence != Optional || !(json.empty() || json == 0 || json == false))
+    if (presence != Optional ||
+        !(json.empty() || json == 0 || json == false || json == ""))
       object[name] = std::move(json);
   }
 
-  /// A size of zero differs from no size.
+  /// Zero differs from nothing.
   void field(const char *name, std::optional<uint64_t> &value, Presence) {
     if (value)
       object[name] = *value;
@@ -416,9 +420,11 @@ std::string print(T value) {
 
 } // namespace
 
-Result<TargetDescription> mlir::tospirv::parseTarget(std::string_view json) {
+Result<TargetDescription>
+mlir::tospirv::parseTarget(std::string_view json,
+                           const TargetDescription &defaults) {
   return capture([&] {
-    auto target = parse<TargetDescription>(json);
+    auto target = parse(json, defaults);
     unwrap(verifyTarget(target));
     return target;
   });

@@ -42,6 +42,9 @@ struct Kernel {
   std::string name;
   std::string file;
   std::string entryPoint;
+  /// Empty if the file is a SPIR-V binary.
+  std::string language;
+  std::string languageVersion;
   SPIRVVersion spirvVersion;
   std::vector<std::string> capabilities;
   std::vector<std::string> extensions;
@@ -51,6 +54,8 @@ struct Kernel {
   uint32_t subgroupSize = 0;
   std::vector<Binding> bindings;
   std::vector<PushConstant> pushConstants;
+  std::optional<uint64_t> pushConstantSlot = std::nullopt;
+  std::optional<uint64_t> workgroupCountSlot = std::nullopt;
   std::vector<std::string> assertions;
   /// Of the file. `writeBundle` fills it in.
   std::optional<uint64_t> checksum = std::nullopt;

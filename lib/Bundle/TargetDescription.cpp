@@ -68,8 +68,8 @@ Result<> mlir::tospirv::verifyTarget(const TargetDescription &target) {
 }
 
 Result<TargetDescription>
-mlir::tospirv::lookupTarget(const std::string &presetOrFile) {
-  const std::array presets = {TargetDescription()};
+mlir::tospirv::lookupTarget(const std::string &presetOrFile,
+                            const std::vector<TargetDescription> &presets) {
   for (const TargetDescription &preset : presets)
     if (preset.name == presetOrFile)
       return preset;
@@ -81,6 +81,12 @@ mlir::tospirv::lookupTarget(const std::string &presetOrFile) {
            "the presets: ",
            join(presets, ", ", [](const auto &preset) { return preset.name; }));
     std::string json = readFile(presetOrFile, kMaxTargetFileSize);
-    return withContext(presetOrFile, [&] { return unwrap(parseTarget(json)); });
+    return withContext(presetOrFile, [&] {
+      TargetDescription target = unwrap(parseTarget(json));
+      auto preset = std::ranges::find(presets, target.backend,
+                                      &TargetDescription::backend);
+      return preset == presets.end() ? target
+                                     : unwrap(parseTarget(json, *preset));
+    });
   });
 }

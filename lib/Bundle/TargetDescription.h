@@ -82,12 +82,16 @@ struct TargetDescription {
 /// Checks that the limits are large enough to compile for.
 Result<> verifyTarget(const TargetDescription &target);
 
-/// Parses and verifies a target.
-Result<TargetDescription> parseTarget(std::string_view json);
+/// Parses and verifies a target. Missing fields are as in `defaults`.
+Result<TargetDescription> parseTarget(std::string_view json,
+                                      const TargetDescription &defaults = {});
 std::string printTarget(const TargetDescription &target);
 
-/// Returns the preset of that name, or else the target in that JSON file.
-Result<TargetDescription> lookupTarget(const std::string &presetOrFile);
+/// Returns the preset of that name, or else the target in that JSON file, whose
+/// missing fields are as in the preset for its back end.
+Result<TargetDescription>
+lookupTarget(const std::string &presetOrFile,
+             const std::vector<TargetDescription> &presets = {TargetDescription()});
 
 } // namespace mlir::tospirv
 

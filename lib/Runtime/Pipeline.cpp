@@ -68,8 +68,10 @@ static void checkKernel(const bundle::Kernel &kernel,
 
 static void checkVariant(const bundle::Variant &variant,
                          const TargetDescription &device) {
-  if (variant.target.backend != device.backend)
-    fail("it is for the back end '", variant.target.backend, "'");
+  for (const bundle::Kernel &kernel : variant.kernels)
+    if (!kernel.language.empty())
+      fail("its kernels are in ", kernel.language,
+           ", and this runtime runs only SPIR-V");
   uint32_t actual = device.quirks.maxLoopIterations;
   uint32_t assumed = variant.target.quirks.maxLoopIterations;
   if (actual != 0 && (assumed == 0 || assumed > actual))

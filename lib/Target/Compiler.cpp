@@ -3,9 +3,10 @@
 #include "ConvertToSPIRV/Compiler.h"
 
 #include "ConvertToSPIRV/AllExtensions.h"
+#include "Finish/Finish.h"
+#include "Target/Backends.h"
 #include "Target/Passes.h"
 #include "Target/Schedule.h"
-#include "Target/TargetBackend.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -45,6 +46,33 @@ static void describeABI(KernelOp kernel, bundle::Kernel &entry) {
       entry.assertions.emplace_back(message);
 }
 
+/// Returns the contents of the file of `kernel`, and describes it in `entry`.
+static FailureOr<std::string> serializeKernel(KernelOp kernel,
+                                              const TargetBackend &backend,
+                                              bundle::Kernel &entry) {
+  spirv::ModuleOp module = *kernel.getOps<spirv::ModuleOp>().begin();
+  FailureOr<SmallVector<uint32_t, 0>> binary = serializeAndValidate(module);
+  if (failed(binary))
+    return failure();
+  FailureOr<KernelFile> file = backend.serialize(module, *binary);
+  if (failed(file))
+    return failure();
+
+  entry.file += file->suffix;
+  entry.entryPoint = file->entryPoint;
+  entry.language = file->language;
+  entry.languageVersion = file->languageVersion;
+  entry.pushConstantSlot = file->pushConstantSlot;
+  entry.workgroupCountSlot = file->workgroupCountSlot;
+  spirv::VerCapExtAttr needs = module.getVceTripleAttr();
+  entry.spirvVersion = {1, static_cast<unsigned>(needs.getVersion())};
+  for (spirv::Capability capability : needs.getCapabilities())
+    entry.capabilities.emplace_back(spirv::stringifyCapability(capability));
+  for (spirv::Extension extension : needs.getExtensions())
+    entry.extensions.emplace_back(spirv::stringifyExtension(extension));
+  return std::move(file->contents);
+}
+
 namespace {
 /// Collects the compiled variants of a program.
 class BundleBuilder {
@@ -55,7 +83,7 @@ public:
 private:
   bundle::Manifest manifest;
   ConstantPool constants;
-  std::vector<std::pair<std::string, std::vector<std::byte>>> binaries;
+  std::vector<std::pair<std::string, std::string>> binaries;
 };
 } // namespace
 
@@ -77,7 +105,8 @@ LogicalResult BundleBuilder::addVariant(ModuleOp module) {
             describeABI(kernels[number], entry);
             // A symbol may be any text, so it stays out of file names.
             entry.file = "kernel_" + std::to_string(first + number);
-            auto binary = backend->serialize(kernels[number], entry);
+            FailureOr<std::string> binary =
+                serializeKernel(kernels[number], *backend, entry);
             if (succeeded(binary))
               binaries[first + number] = {entry.file, std::move(*binary)};
             return LogicalResult(binary);
@@ -104,7 +133,7 @@ LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
   for (const bundle::File &file : files)
     manifest.constants.push_back({file.name, file.bytes.size()});
   for (const auto &[name, bytes] : binaries)
-    files.push_back({name, bytes});
+    files.push_back({name, std::as_bytes(std::span(bytes))});
   if (Result<> written = bundle::writeBundle(directory.str(), manifest, files);
       !written)
     return emitError(loc, written.error());
@@ -124,10 +153,8 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   if (names.empty())
     names.push_back(TargetDescription().name);
   for (const std::string &name : names) {
-    Result<TargetDescription> target = lookupTarget(name);
-    if (!target)
-      return emitError(nowhere, target.error());
-    if (!lookupTargetBackend(*target, nowhere))
+    FailureOr<TargetDescription> target = resolveTarget(name, nowhere);
+    if (failed(target))
       return failure();
     ModuleOp copy = program.clone();
     copy.removeSymNameAttr();

@@ -35,4 +35,9 @@ def TranslatePass : Pass<"tospirv-translate", "KernelOp"> {
   ];
 }
 
+def PrepareForSourcePass : Pass<"tospirv-prepare-for-source"> {
+  let summary = "Expand the SPIR-V ops that SPIRV-Cross mistranslates";
+  let dependentDialects = ["spirv::SPIRVDialect"];
+}
+
 #endif // CONVERTTOSPIRV_LIB_TARGET_PASSES_TD

@@ -7,6 +7,7 @@
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
 #include "Dispatch/Passes.h"
+#include "Target/Backends.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -23,11 +24,11 @@ struct SetTargetPass : tospirv::impl::SetTargetPassBase<SetTargetPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    Result<TargetDescription> description = lookupTarget(target);
-    if (description)
-      return setTarget(getOperation(), *description);
-    emitError(UnknownLoc::get(&getContext()), description.error());
-    signalPassFailure();
+    FailureOr<TargetDescription> description =
+        resolveTarget(target, UnknownLoc::get(&getContext()));
+    if (failed(description))
+      return signalPassFailure();
+    setTarget(getOperation(), *description);
   }
 };
 

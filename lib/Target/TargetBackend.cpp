@@ -1,66 +1,134 @@
-//===- TargetBackend.cpp - The back ends ----------------------------------===//
+//===- TargetBackend.cpp - The default back end, and the registry ---------===//
 
-#include "Target/TargetBackend.h"
+#include "Target/Backends.h"
 
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
-#include "Finish/Finish.h"
+#include "mlir/Pass/PassManager.h"
 
-#include <span>
+#include <mutex>
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
+void TargetBackend::buildTranslationPipeline(OpPassManager &pm) const {
+  ConvertToSPIRVPassOptions options;
+  options.convertGPUModules = true;
+  pm.addPass(createConvertToSPIRVPass(options));
+  pm.addPass(createFinishSPIRVPass({.validate = false}));
+}
+
+FailureOr<KernelFile>
+TargetBackend::serialize(spirv::ModuleOp module,
+                         ArrayRef<uint32_t> binary) const {
+  KernelFile file;
+  file.contents.assign(reinterpret_cast<const char *>(binary.begin()),
+                       reinterpret_cast<const char *>(binary.end()));
+  file.suffix = ".spv";
+  file.entryPoint = (*module.getOps<spirv::EntryPointOp>().begin()).getFn();
+  return file;
+}
+
 namespace {
-class VulkanBackend : public TargetBackend {
-public:
+
+struct VulkanBackend final : TargetBackend {
   StringRef getName() const override { return "vulkan"; }
-
-  void buildTranslationPipeline(OpPassManager &pm,
-                                bool validate) const override {
-    ConvertToSPIRVPassOptions options;
-    options.convertGPUModules = true;
-    pm.addPass(createConvertToSPIRVPass(options));
-    pm.addPass(createFinishSPIRVPass({validate}));
-  }
-
-  FailureOr<std::vector<std::byte>>
-  serialize(KernelOp kernel, bundle::Kernel &entry) const override {
-    spirv::ModuleOp module = *kernel.getOps<spirv::ModuleOp>().begin();
-    FailureOr<SmallVector<uint32_t, 0>> words = serializeAndValidate(module);
-    if (failed(words))
-      return failure();
-
-    entry.file += ".spv";
-    entry.entryPoint = (*module.getOps<spirv::EntryPointOp>().begin()).getFn();
-    spirv::VerCapExtAttr needs = module.getVceTripleAttr();
-    entry.spirvVersion = {1, static_cast<unsigned>(needs.getVersion())};
-    for (spirv::Capability capability : needs.getCapabilities())
-      entry.capabilities.emplace_back(spirv::stringifyCapability(capability));
-    for (spirv::Extension extension : needs.getExtensions())
-      entry.extensions.emplace_back(spirv::stringifyExtension(extension));
-    auto bytes = std::as_bytes(std::span(*words));
-    return std::vector<std::byte>(bytes.begin(), bytes.end());
+  StringRef getPreset() const override {
+    return R"({"name": "vulkan-minimal"})";
   }
 };
+
+/// Only grows, so pointers to its back ends stay valid.
+class BackendRegistry {
+public:
+  static BackendRegistry &get() {
+    static BackendRegistry registry;
+    return registry;
+  }
+
+  llvm::Error add(std::unique_ptr<TargetBackend> backend);
+
+  SmallVector<const TargetBackend *> getBackends() {
+    std::scoped_lock lock(mutex);
+    return llvm::to_vector_of<const TargetBackend *>(
+        llvm::make_pointer_range(llvm::make_pointee_range(backends)));
+  }
+
+  std::vector<TargetDescription> getPresets() {
+    std::scoped_lock lock(mutex);
+    return presets;
+  }
+
+private:
+  BackendRegistry() {
+    llvm::cantFail(add(std::make_unique<VulkanBackend>()));
+    for (auto create :
+         {createMetalBackend, createGLSLBackend, createHLSLBackend})
+      llvm::cantFail(add(create()));
+  }
+
+  std::mutex mutex;
+  std::vector<std::unique_ptr<TargetBackend>> backends;
+  std::vector<TargetDescription> presets;
+};
+
 } // namespace
 
-ArrayRef<const TargetBackend *> tospirv::getTargetBackends() {
-  static const VulkanBackend vulkan;
-  static const std::array<const TargetBackend *, 1> backends = {&vulkan};
-  return backends;
+llvm::Error BackendRegistry::add(std::unique_ptr<TargetBackend> backend) {
+  StringRef name = backend->getName();
+  auto refuse = [&](const Twine &reason) {
+    return llvm::createStringError("cannot register the back end '" + name +
+                                   "': " + reason);
+  };
+  TargetDescription defaults;
+  defaults.name = defaults.backend = name;
+  Result<TargetDescription> preset =
+      parseTarget(backend->getPreset(), defaults);
+  if (!preset)
+    return refuse("its preset: " + preset.error());
+  if (preset->backend != name)
+    return refuse("its preset is for '" + preset->backend + "'");
+
+  std::scoped_lock lock(mutex);
+  for (const TargetDescription &other : presets)
+    if (other.backend == name || other.name == preset->name)
+      return refuse("its name or its preset's is taken");
+  presets.push_back(std::move(*preset));
+  backends.push_back(std::move(backend));
+  return llvm::Error::success();
+}
+
+llvm::Error
+tospirv::registerTargetBackend(std::unique_ptr<TargetBackend> backend) {
+  return BackendRegistry::get().add(std::move(backend));
+}
+
+SmallVector<const TargetBackend *> tospirv::getTargetBackends() {
+  return BackendRegistry::get().getBackends();
 }
 
 const TargetBackend *
 tospirv::lookupTargetBackend(const TargetDescription &target, Location loc) {
-  for (const TargetBackend *backend : getTargetBackends())
+  SmallVector<const TargetBackend *> backends = getTargetBackends();
+  for (const TargetBackend *backend : backends)
     if (backend->getName() == target.backend)
       return backend;
   InFlightDiagnostic error = emitError(loc)
                              << "there is no back end '" << target.backend
                              << "'; there are: ";
-  llvm::interleaveComma(
-      getTargetBackends(), error,
-      [&](const TargetBackend *backend) { error << backend->getName(); });
+  llvm::interleaveComma(backends, error, [&](const TargetBackend *backend) {
+    error << backend->getName();
+  });
   return nullptr;
+}
+
+FailureOr<TargetDescription>
+tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
+  Result<TargetDescription> target =
+      lookupTarget(presetOrFile, BackendRegistry::get().getPresets());
+  if (!target)
+    return emitError(loc, target.error());
+  if (!lookupTargetBackend(*target, loc))
+    return failure();
+  return std::move(*target);
 }

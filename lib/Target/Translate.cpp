@@ -2,7 +2,8 @@
 
 #include "Target/Passes.h"
 
-#include "Target/TargetBackend.h"
+#include "Finish/Finish.h"
+#include "Target/Backends.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
@@ -69,15 +70,16 @@ public:
     const TargetBackend *backend = lookupTargetBackend(target, kernel.getLoc());
     if (!backend)
       return signalPassFailure();
-    auto sources = llvm::to_vector(kernel.getOps<gpu::GPUModuleOp>());
-    for (gpu::GPUModuleOp source : sources) {
+    for (auto source : kernel.getOps<gpu::GPUModuleOp>()) {
       source.removeTargetsAttr();
       source->setAttr(spirv::getTargetEnvAttrName(),
                       getTargetEnv(&getContext(), target));
     }
-    if (failed(runPipeline(pipelines.at(backend), kernel)))
+    if (failed(runPipeline(pipelines[backend], kernel)) ||
+        failed(checkResult(kernel, *backend)))
       return signalPassFailure();
-    for (gpu::GPUModuleOp source : sources)
+    for (auto source :
+         llvm::make_early_inc_range(kernel.getOps<gpu::GPUModuleOp>()))
       source.erase();
   }
 
@@ -89,9 +91,20 @@ private:
     for (const TargetBackend *backend : getTargetBackends())
       backend->buildTranslationPipeline(
           result.try_emplace(backend, KernelOp::getOperationName())
-              .first->second,
-          validate);
+              .first->second);
     return result;
+  }
+
+  LogicalResult checkResult(KernelOp kernel, const TargetBackend &backend) {
+    auto modules = kernel.getOps<spirv::ModuleOp>();
+    if (!llvm::hasSingleElement(modules) ||
+        !llvm::hasSingleElement(
+            (*modules.begin()).getOps<spirv::EntryPointOp>()))
+      return emitError(kernel.getLoc())
+             << "the passes of the back end '" << backend.getName()
+             << "' must leave one spirv.module with one entry point";
+    return success(!validate ||
+                   succeeded(serializeAndValidate(*modules.begin())));
   }
 
   Pipelines pipelines;

@@ -1,6 +1,7 @@
 //===- tospirv-compile.cpp - Programs to bundles --------------------------===//
 
 #include "ConvertToSPIRV/Compiler.h"
+#include "Progress.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
@@ -10,6 +11,7 @@
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
@@ -29,15 +31,15 @@ struct Flags {
                               cl::cat(category)};
   cl::list<std::string> targets{
       "target", cl::value_desc("preset or file.json"),
-      cl::desc("A target to compile for (default: vulkan-minimal); may be "
-               "repeated, best first"),
+      cl::desc("vulkan-minimal (the default), metal, glsl, hlsl or a file; may "
+               "be repeated, best first"),
       cl::cat(category)};
   cl::opt<bool> genericStrategy{
       "generic-strategy", cl::desc("Skip the tuned strategies, for comparison"),
       cl::cat(category)};
   cl::list<std::string> plugins{
       "load-dialect-plugin", cl::value_desc("library"),
-      cl::desc("Load dialects that the program uses"), cl::cat(category)};
+      cl::desc("Load dialects or back ends"), cl::cat(category)};
 };
 } // namespace
 
@@ -69,6 +71,18 @@ static const char *findExcessiveNesting(StringRef text) {
     }
   }
   return nullptr;
+}
+
+/// Whether standard error is a terminal that nothing else will write to.
+static bool canShowProgress() {
+  return llvm::sys::Process::StandardErrIsDisplayed() &&
+         llvm::sys::Process::GetEnv("TERM") != "dumb" &&
+         llvm::none_of(cl::getRegisteredOptions(), [](const auto &entry) {
+           StringRef name = entry.second->ArgStr;
+           return entry.second->getNumOccurrences() != 0 &&
+                  (name.starts_with("mlir-print-ir") || name == "mlir-timing" ||
+                   name == "mlir-pass-statistics");
+         });
 }
 
 static LogicalResult run(const Flags &flags) {
@@ -106,6 +120,9 @@ static LogicalResult run(const Flags &flags) {
   // An op in a note could be a whole kernel, or a model's weights.
   context.printOpOnDiagnostic(false);
   SourceMgrDiagnosticHandler diagnostics(*sources, &context);
+  std::optional<tospirv::Progress> progress;
+  if (canShowProgress())
+    progress.emplace(context);
   OwningOpRef<ModuleOp> program = parseSourceFile<ModuleOp>(sources, &context);
   if (!program)
     return failure();
@@ -113,7 +130,9 @@ static LogicalResult run(const Flags &flags) {
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
   options.genericStrategy = flags.genericStrategy;
-  options.configurePassManager = [](PassManager &pm) {
+  options.configurePassManager = [&](PassManager &pm) {
+    if (progress)
+      progress->watch(pm);
     applyDefaultTimingPassManagerCLOptions(pm);
     return applyPassManagerCLOptions(pm);
   };
@@ -134,7 +153,7 @@ int main(int argc, char **argv) {
       [](raw_ostream &os) { os << "tospirv-compile " TOSPIRV_VERSION "\n"; });
   cl::ParseCommandLineOptions(
       argc, argv,
-      "Compiles a program to a bundle of SPIR-V kernels.\n\n  MLIR's "
+      "Compiles a program to a bundle of SPIR-V, Metal, GLSL or HLSL kernels.\n\n  MLIR's "
       "--mlir-timing and --mlir-print-ir-* flags work too.\n");
   return failed(run(flags)) ? 1 : 0;
 }

@@ -150,9 +150,9 @@ class Loading(TestCase):
             {"target": {"name": str(i)}, "kernels": [kernels()[ADD] | fields]}
             for i, fields in enumerate(needs.values())
         ]
-        variants.append({"target": {"name": "m", "backend": "metal"}})
+        variants.append({"target": {"name": "m"}, "kernels": [kernels()[ADD] | {"language": "msl"}]})
         done = self.tool(bundle)
-        for reason in [*reasons, "'m': it is for the back end 'metal'", "can run no target"]:
+        for reason in [*reasons, "'m': its kernels are in msl", "can run no target"]:
             self.assertIn(reason, done.stderr)
 
         variants += [bundle.variant, {"target": {"name": "last"}, "functions": [answer(7).json]}]

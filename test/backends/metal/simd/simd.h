@@ -1,0 +1,1 @@
+// Kernels include this, and use nothing of it.
