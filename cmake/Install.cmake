@@ -10,7 +10,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ConvertToSPIRV)
 configure_package_config_file(cmake/ConvertToSPIRVConfig.cmake.in ConvertToSPIRVConfig.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(ConvertToSPIRVConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/ConvertToSPIRVConfig.cmake
   ${PROJECT_BINARY_DIR}/ConvertToSPIRVConfigVersion.cmake

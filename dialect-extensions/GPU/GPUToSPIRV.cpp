@@ -295,7 +295,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     populateGpuWMMAToSPIRVCoopMatrixKHRConversionPatterns(typeConverter,
                                                           patterns);
     tospirv::populateSubgroupConversionPatterns(typeConverter, patterns);
-    patterns.add<ConvertFunc, ConvertReturnOfValue, ConvertBarrier, ConvertSignedMatrixProduct>(
+    patterns.add<ConvertFunc, ConvertReturnOfValue, ConvertBarrier,
+                 ConvertSignedMatrixProduct>(
         typeConverter, patterns.getContext(), /*benefit=*/2);
   }
 

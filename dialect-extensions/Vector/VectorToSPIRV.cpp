@@ -157,7 +157,8 @@ namespace {
 template <typename Op>
 struct TargetPattern : OpRewritePattern<Op> {
   TargetPattern(const spirv::TargetEnv &targetEnv, PatternBenefit benefit = 1)
-      : OpRewritePattern<Op>(targetEnv.getContext(), benefit), targetEnv(targetEnv) {}
+      : OpRewritePattern<Op>(targetEnv.getContext(), benefit),
+        targetEnv(targetEnv) {}
 
   spirv::TargetEnv targetEnv;
 };

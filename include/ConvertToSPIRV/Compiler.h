@@ -23,6 +23,11 @@ struct CompileOptions {
   SmallVector<std::string> targets;
   /// Skip the tuned strategies. Kernels are slower, and otherwise the same.
   bool genericStrategy = false;
+  /// Pass over this many strategies that are expected to be faster. Tuning
+  /// tries each rank in turn.
+  unsigned strategyRank = 0;
+  /// Files from `tospirv-run --tune`. Each serves the target that it names.
+  SmallVector<std::string> tuningFiles;
   /// If set, is shown the pass manager before it runs, to add instrumentation.
   std::function<LogicalResult(PassManager &)> configurePassManager;
 };

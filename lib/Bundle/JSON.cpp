@@ -1,4 +1,4 @@
-//===- JSON.cpp - Manifests and targets as JSON ---------------------------===//
+//===- JSON.cpp - Manifests, targets and tunings as JSON ------------------===//
 //
 // The only file that sees the JSON library. Each struct's fields are listed
 // once, in a `mapFields` that serves both for reading and for writing.
@@ -7,6 +7,7 @@
 
 #include "Bundle/Error.h"
 #include "Bundle/Manifest.h"
+#include "Bundle/Tuning.h"
 
 #include <nlohmann/json.hpp>
 
@@ -93,6 +94,8 @@ void mapFields(auto &io, Kernel &kernel) {
   io.field("push_constant_slot", kernel.pushConstantSlot, Optional);
   io.field("workgroup_count_slot", kernel.workgroupCountSlot, Optional);
   io.field("assertions", kernel.assertions, Optional);
+  io.field("key", kernel.key, Optional);
+  io.field("strategy", kernel.strategy, Optional);
 }
 
 void mapFields(auto &io, Step &step) {
@@ -154,6 +157,21 @@ void mapFields(auto &io, Manifest &manifest) {
          kFormatVersion, " is known; compile it again or update the runtime");
   io.field("constants", manifest.constants, Defaulted);
   io.field("variants", manifest.variants, Required);
+}
+
+void mapFields(auto &io, TunedKernel &kernel) {
+  io.field("key", kernel.key, Required);
+  io.field("strategy", kernel.strategy, Required);
+}
+
+void mapFields(auto &io, Tuning &tuning) {
+  unsigned version = kTuningVersion;
+  io.field("format_version", version, Required);
+  if (version != kTuningVersion)
+    fail("the file has format version ", version, ", but only version ",
+         kTuningVersion, " is known; tune again or update the compiler");
+  io.field("target", tuning.target, Required);
+  io.field("kernels", tuning.kernels, Required);
 }
 
 /// The spellings of an enumeration's values, in their order.
@@ -444,4 +462,12 @@ Result<Manifest> bundle::parseManifest(std::string_view json) {
 
 std::string bundle::printManifest(const Manifest &manifest) {
   return print(manifest);
+}
+
+Result<Tuning> mlir::tospirv::parseTuning(std::string_view json) {
+  return capture([&] { return parse<Tuning>(json); });
+}
+
+std::string mlir::tospirv::printTuning(const Tuning &tuning) {
+  return print(tuning);
 }

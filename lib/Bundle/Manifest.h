@@ -57,6 +57,10 @@ struct Kernel {
   std::optional<uint64_t> pushConstantSlot = std::nullopt;
   std::optional<uint64_t> workgroupCountSlot = std::nullopt;
   std::vector<std::string> assertions;
+  /// For tuning: a hash of what the kernel computes, and how it was spread over
+  /// the device. Empty if the compiler had no choice.
+  std::string key;
+  std::string strategy;
   /// Of the file. `writeBundle` fills it in.
   std::optional<uint64_t> checksum = std::nullopt;
 

@@ -89,9 +89,9 @@ std::string printTarget(const TargetDescription &target);
 
 /// Returns the preset of that name, or else the target in that JSON file, whose
 /// missing fields are as in the preset for its back end.
-Result<TargetDescription>
-lookupTarget(const std::string &presetOrFile,
-             const std::vector<TargetDescription> &presets = {TargetDescription()});
+Result<TargetDescription> lookupTarget(
+    const std::string &presetOrFile,
+    const std::vector<TargetDescription> &presets = {TargetDescription()});
 
 } // namespace mlir::tospirv
 

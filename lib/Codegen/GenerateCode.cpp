@@ -158,7 +158,8 @@ void KernelEmitter::emitIterations(linalg::GenericOp op,
   size_t count = op->getNumResults();
   for (size_t row : llvm::seq(rows.size())) {
     auto own = MutableArrayRef(carried).slice(row * count, count);
-    size_t inDots = hasDots ? llvm::alignDown(iterations.size(), dotProductLength) : 0;
+    size_t inDots =
+        hasDots ? llvm::alignDown(iterations.size(), dotProductLength) : 0;
     std::array<Values, 2> factors;
     for (auto [number, iteration] : llvm::enumerate(iterations)) {
       Indices loops = getIndices(placement, row, iteration);

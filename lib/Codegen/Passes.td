@@ -9,11 +9,14 @@ def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
   let summary = "Choose how a kernel's loops are spread over the device";
   let description = [{
     Puts a `tospirv.strategy` on the root of a kernel on tensors. One that is
-    there already is checked against the op and the target, and kept.
+    there already, or in the module's `tospirv.tuning`, is checked against the
+    op and the target, and kept.
   }];
   let options = [
     Option<"generic", "generic", "bool", "false",
-           "Give each result one invocation, with no tiling or unrolling">
+           "Give each result one invocation, with no tiling or unrolling">,
+    Option<"rank", "rank", "unsigned", "0",
+           "Pass over this many strategies that are expected to be faster">
   ];
   let dependentDialects = ["linalg::LinalgDialect", "tensor::TensorDialect"];
 }

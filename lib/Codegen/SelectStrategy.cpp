@@ -8,6 +8,8 @@
 #include "Dialect/Reductions.h"
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/xxhash.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_SELECTSTRATEGYPASS
@@ -39,10 +41,34 @@ static linalg::GenericOp findRoot(func::FuncOp body) {
   return last;
 }
 
+/// Returns a name for what `body` computes, whatever program it is in.
+static std::string computeKey(func::FuncOp body) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  body->print(stream, OpPrintingFlags()
+                          .useLocalScope()
+                          .assumeVerified()
+                          .printGenericOpForm()
+                          .enableDebugInfo(false));
+  return llvm::formatv("{0:x-16}", llvm::xxh3_64bits(text));
+}
+
 namespace {
 struct SelectStrategyPass
     : tospirv::impl::SelectStrategyPassBase<SelectStrategyPass> {
   using Base::Base;
+
+  StrategyAttr choose(linalg::GenericOp root, StringRef key,
+                      const TargetDescription &target) {
+    if (generic)
+      return getGenericStrategy(root);
+    if (auto tuning =
+            getOperation()->getParentOp()->getAttrOfType<DictionaryAttr>(
+                kTuningAttrName))
+      if (auto tuned = tuning.getAs<StrategyAttr>(key))
+        return tuned;
+    return searchStrategy(root, target, rank);
+  }
 
   void runOnOperation() override {
     KernelOp kernel = getOperation();
@@ -53,8 +79,9 @@ struct SelectStrategyPass
     TargetDescription target = getTarget(kernel);
     auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
     if (!strategy) {
-      strategy =
-          generic ? getGenericStrategy(root) : searchStrategies(root, target, 1).front();
+      kernel.setKey(computeKey(body));
+      strategy = choose(root, *kernel.getKey(), target);
+      kernel.setStrategyAttr(strategy);
       root->setAttr(StrategyAttr::attrName, strategy);
     }
     if (std::optional<std::string> fault = findFault(root, strategy, target)) {

@@ -68,9 +68,9 @@ int64_t Lister::countIterations(ArrayRef<unsigned> loops) const {
 bool Lister::findSides() {
   SmallVector<AffineMap> factors;
   for (OpOperand *input : root.getDpsInputOperands())
-    if (AffineMap map = root.getMatchingIndexingMap(input); llvm::any_of(
-            kernel.reductionLoops,
-            [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
+    if (AffineMap map = root.getMatchingIndexingMap(input);
+        llvm::any_of(kernel.reductionLoops,
+                     [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
       factors.push_back(map);
   if (factors.size() < 2)
     return false;
@@ -101,17 +101,16 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
     tile[loops.back()] = rows;
     axes.push_back(AxisAttr::get(context, llvm::to_vector_of<int64_t>(loops),
                                  invocations));
-    workgroups *= double(llvm::divideCeilSigned(
-        countIterations(ArrayRef(loops).drop_back()) *
-            llvm::divideCeilSigned(size, rows),
-        invocations));
+    workgroups *= double(
+        llvm::divideCeilSigned(countIterations(ArrayRef(loops).drop_back()) *
+                                   llvm::divideCeilSigned(size, rows),
+                               invocations));
     results *= double(rows * invocations);
     reads += 1 / double(rows);
     fills += 1 / double(rows * invocations);
   }
-  double perProduct =
-      fills * fillCost +
-      (matrix.empty() ? 1 + reads * readCost : 1 / matrixSpeedup);
+  double perProduct = fills * fillCost + (matrix.empty() ? 1 + reads * readCost
+                                                         : 1 / matrixSpeedup);
   double time = std::max(workgroups, double(machine.wantedWorkgroups)) *
                 results * perProduct;
 

@@ -138,10 +138,10 @@ Value Staging::emitElement(const StagedInput &input, const Index &slot,
               math.rem(index, run);
   }
 
-  Value element = elements.emit(
-      input.operand->get(),
-      math.apply(root.getMatchingIndexingMap(input.operand),
-                 getLoops(row, iteration)));
+  Value element =
+      elements.emit(input.operand->get(),
+                    math.apply(root.getMatchingIndexingMap(input.operand),
+                               getLoops(row, iteration)));
   if (strategy.getMatrix().empty())
     return buildWord(builder, loc, element);
   if (!isInside)

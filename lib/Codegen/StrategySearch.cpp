@@ -189,19 +189,18 @@ SmallVector<Candidate, 0> Search::run() {
   return llvm::to_vector<0>(llvm::make_second_range(ranking));
 }
 
-SmallVector<StrategyAttr>
-tospirv::searchStrategies(linalg::GenericOp root,
-                          const TargetDescription &target, size_t count) {
+StrategyAttr tospirv::searchStrategy(linalg::GenericOp root,
+                                     const TargetDescription &target,
+                                     size_t rank) {
   // On a CPU, workgroup memory is no faster than any other.
-  SmallVector<StrategyAttr> found;
+  SmallVector<StrategyAttr> staged;
   if (target.deviceKind == DeviceKind::GPU)
-    found = listStagedStrategies(root, target);
-  found.truncate(std::min(found.size(), llvm::divideCeil(count, 2)));
-  if (found.size() < count)
-    for (const Candidate &candidate : Search(root, target).run())
-      if (found.size() < count)
-        found.push_back(toAttribute(root.getContext(), candidate));
-  if (found.empty())
-    found.push_back(getGenericStrategy(root));
-  return found;
+    staged = listStagedStrategies(root, target);
+  // The two kinds have models of their own, so they take turns.
+  if (rank % 2 == 0 && rank / 2 < staged.size())
+    return staged[rank / 2];
+  rank -= std::min(staged.size(), llvm::divideCeil(rank, 2));
+  SmallVector<Candidate, 0> direct = Search(root, target).run();
+  return rank < direct.size() ? toAttribute(root.getContext(), direct[rank])
+                              : getGenericStrategy(root);
 }

@@ -11,11 +11,10 @@ namespace mlir::tospirv {
 /// Returns the strategy that gives each row an invocation.
 StrategyAttr getGenericStrategy(linalg::GenericOp root);
 
-/// Returns one to `count` different strategies, from the one that a model of
-/// `target` expects to be fastest on.
-SmallVector<StrategyAttr> searchStrategies(linalg::GenericOp root,
-                                           const TargetDescription &target,
-                                           size_t count);
+/// Returns the strategy at `rank`, in the order of their expected times on
+/// `target`. After the last comes the generic one.
+StrategyAttr searchStrategy(linalg::GenericOp root,
+                            const TargetDescription &target, size_t rank);
 
 } // namespace mlir::tospirv
 

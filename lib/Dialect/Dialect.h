@@ -32,6 +32,9 @@ void setTarget(Operation *module, const TargetDescription &target);
 /// Returns the target recorded on `op` or around it, or else `vulkan-minimal`.
 TargetDescription getTarget(Operation *op);
 
+/// On a module: a dictionary from the keys of kernels to their strategies.
+constexpr StringLiteral kTuningAttrName = "tospirv.tuning";
+
 /// Whether an array can have elements of this type.
 bool isStorable(Type elementType);
 

@@ -115,10 +115,13 @@ def ToSPIRV_KernelOp : ToSPIRV_Op<"kernel", [
     Dispatch puts a `func.func @body` here. Codegen replaces it with a
     `gpu.module`, and a `func.func @workgroups` that maps the same arguments to
     the three workgroup counts. The ABI pass sets the attributes, which mirror
-    the manifest, and translation leaves one `spirv.module`.
+    the manifest, and translation leaves one `spirv.module`. If the compiler
+    chose the `strategy`, then `key` names the kernel in a tuning file.
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
+    OptionalAttr<StrAttr>:$key,
+    OptionalAttr<ToSPIRV_StrategyAttr>:$strategy,
     OptionalAttr<TypedArrayAttrBase<ToSPIRV_BindingAttr, "bindings">>:$bindings,
     OptionalAttr<TypeArrayAttr>:$push_constants,
     OptionalAttr<StrArrayAttr>:$assertions,

@@ -166,8 +166,8 @@ static spirv::TargetEnvAttr getTarget(spirv::ModuleOp module) {
       spirv::getDefaultResourceLimits(module.getContext()));
 }
 
-/// A shader with cooperative matrices needs Vulkan's memory model. It also needs
-/// full subgroups, which SPIR-V 1.6 gives without a flag on the pipeline.
+/// A shader with cooperative matrices needs Vulkan's memory model. It also
+/// needs full subgroups, which SPIR-V 1.6 gives without a flag on the pipeline.
 static LogicalResult supportMatrices(spirv::ModuleOp module,
                                      Requirements &requirements) {
   using enum spirv::Capability;

@@ -229,7 +229,8 @@ void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
   // The extension for matrices implies their feature, and asking for it is an
   // error to a validation layer that is older.
   auto hasFeature = [&](const Feature &feature) {
-    return (!enabled && feature.own.type == kMatrixFeaturesType) || isOn(feature.own, chain.getHead()) ||
+    return (!enabled && feature.own.type == kMatrixFeaturesType) ||
+           isOn(feature.own, chain.getHead()) ||
            isOn(feature.adopted, chain.getHead());
   };
   target.capabilities.clear();

@@ -102,7 +102,8 @@ static TargetDescription describe(const PhysicalDevice &device,
                                   limits.maxPerStageResources}),
       .storageBufferRange = limits.maxStorageBufferRange};
   target.subgroupSize = getFixedSubgroupSize(device);
-  target.matrices = listMatrices(device.instance->get(), *device.handle, target);
+  target.matrices =
+      listMatrices(device.instance->get(), *device.handle, target);
   if (!isOldLavapipe)
     target.quirks.maxLoopIterations = 0;
   target.quirks.fastUniformLoads = !isOldLavapipe;

@@ -13,6 +13,7 @@ tospirv_add_mlir_library(Compiler
   SourceBackends.cpp
   TargetBackend.cpp
   Translate.cpp
+  TuningFiles.cpp
   LINK ConvertToSPIRV::AllExtensions ConvertToSPIRV::Codegen
        ConvertToSPIRV::Dispatch ConvertToSPIRV::Finish)
 target_link_libraries(ConvertToSPIRVCompiler PRIVATE spirv-cross-hlsl spirv-cross-msl)

@@ -7,9 +7,11 @@
 #include "Target/Backends.h"
 #include "Target/Passes.h"
 #include "Target/Schedule.h"
+#include "Target/TuningFiles.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -44,6 +46,10 @@ static void describeABI(KernelOp kernel, bundle::Kernel &entry) {
   if (ArrayAttr messages = kernel.getAssertionsAttr())
     for (StringRef message : messages.getAsValueRange<StringAttr>())
       entry.assertions.emplace_back(message);
+  if (StrategyAttr strategy = kernel.getStrategyAttr()) {
+    entry.key = kernel.getKey().value_or("");
+    entry.strategy = llvm::to_string(strategy);
+  }
 }
 
 /// Returns the contents of the file of `kernel`, and describes it in `entry`.
@@ -162,9 +168,14 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
     variants->push_back(copy);
   }
 
+  for (const std::string &path : options.tuningFiles)
+    if (failed(applyTuningFile(*variants, path)))
+      return failure();
+
   auto pm = PassManager::on<ModuleOp>(context);
   // Serialization validates.
-  buildCompilationPipeline(pm.nest<ModuleOp>(), options.genericStrategy,
+  buildCompilationPipeline(pm.nest<ModuleOp>(),
+                           {options.genericStrategy, options.strategyRank},
                            /*validate=*/false);
   if ((options.configurePassManager &&
        failed(options.configurePassManager(pm))) ||
@@ -172,8 +183,10 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
     return failure();
 
   BundleBuilder bundle;
-  for (auto variant : variants->getOps<ModuleOp>())
+  for (auto variant : variants->getOps<ModuleOp>()) {
+    warnOfUnusedTuning(variant);
     if (failed(bundle.addVariant(variant)))
       return failure();
+  }
   return bundle.write(directory, nowhere);
 }

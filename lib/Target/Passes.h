@@ -3,6 +3,7 @@
 #ifndef CONVERTTOSPIRV_LIB_TARGET_PASSES_H
 #define CONVERTTOSPIRV_LIB_TARGET_PASSES_H
 
+#include "Codegen/Passes.h"
 #include "Dialect/Dialect.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -18,7 +19,8 @@ namespace mlir::tospirv {
 #include "Target/Passes.h.inc"
 
 /// Adds all of `linalg-to-spirv` that follows the choice of a target.
-void buildCompilationPipeline(OpPassManager &pm, bool genericStrategy,
+void buildCompilationPipeline(OpPassManager &pm,
+                              const SelectStrategyPassOptions &strategies,
                               bool validate);
 
 } // namespace mlir::tospirv

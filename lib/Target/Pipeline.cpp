@@ -39,12 +39,13 @@ struct LinalgToSPIRVOptions : PassPipelineOptions<LinalgToSPIRVOptions> {
 };
 } // namespace
 
-void tospirv::buildCompilationPipeline(OpPassManager &pm, bool genericStrategy,
-                                       bool validate) {
+void tospirv::buildCompilationPipeline(
+    OpPassManager &pm, const SelectStrategyPassOptions &strategies,
+    bool validate) {
   buildDispatchPipeline(pm);
 
   OpPassManager &kernels = pm.nest<KernelOp>();
-  kernels.addPass(createSelectStrategyPass({genericStrategy}));
+  kernels.addPass(createSelectStrategyPass(strategies));
   kernels.addPass(createGenerateCodePass());
   kernels.addPass(createExtractKernelPass());
 
@@ -68,7 +69,7 @@ void tospirv::registerCompilerPasses() {
       "Compile a program to a host schedule and validated SPIR-V modules",
       [](OpPassManager &pm, const LinalgToSPIRVOptions &options) {
         pm.addPass(createSetTargetPass({options.target}));
-        buildCompilationPipeline(pm, /*genericStrategy=*/false,
+        buildCompilationPipeline(pm, /*strategies=*/{},
                                  /*validate=*/true);
       });
 }

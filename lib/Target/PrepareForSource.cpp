@@ -61,8 +61,9 @@ static LogicalResult expandFrexp(spirv::GLFrexpStructOp op,
   return success();
 }
 
-/// In GLSL and HLSL an atomic takes its signedness from the memory, and signless
-/// integers are unsigned there. So this is a compare-and-exchange loop.
+/// In GLSL and HLSL an atomic takes its signedness from the memory, and
+/// signless integers are unsigned there. So this is a compare-and-exchange
+/// loop.
 template <typename Op, typename Combine>
 static LogicalResult expandSignedAtomic(Op op, PatternRewriter &rewriter) {
   Type type = op.getType();

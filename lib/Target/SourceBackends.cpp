@@ -64,7 +64,8 @@ SourceBackend::serialize(spirv::ModuleOp module,
   if (!file)
     return refuse() << "this kernel: " << file.error();
   // SPIRV-Cross leaves a comment for an instruction that it does not know.
-  if (auto [before, rest] = StringRef(file->contents).split("// unimplemented ");
+  if (auto [before, rest] =
+          StringRef(file->contents).split("// unimplemented ");
       !rest.empty())
     return refuse() << "this kernel: SPIRV-Cross lacks "
                     << rest.split('\n').first;
@@ -239,9 +240,9 @@ class GLSLBackend final : public SourceBackend {
   }
 
   bool canExpress(Capability capability) const override {
-    return llvm::is_contained({Capability::Float64,
-                               Capability::GroupNonUniformShuffleRelative},
-                              capability);
+    return llvm::is_contained(
+        {Capability::Float64, Capability::GroupNonUniformShuffleRelative},
+        capability);
   }
 
   KernelFile translate(ArrayRef<uint32_t> binary) const override {
@@ -306,7 +307,8 @@ class HLSLBackend final : public SourceBackend {
     compiler.set_hlsl_options(options);
 
     // Two resources cannot share a register, and a buffer of bytes serves all
-    // views. So the later ones take the name of the first, and are not declared.
+    // views. So the later ones take the name of the first, and are not
+    // declared.
     std::map<uint32_t, std::string> names;
     for (const spirv_cross::Resource &buffer : resources.storage_buffers) {
       auto [entry, isFirst] = names.try_emplace(

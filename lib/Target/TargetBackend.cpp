@@ -4,6 +4,7 @@
 
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
+#include "Finish/Finish.h"
 #include "mlir/Pass/PassManager.h"
 
 #include <mutex>
@@ -130,5 +131,13 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
     return emitError(loc, target.error());
   if (!lookupTargetBackend(*target, loc))
     return failure();
+  if (!target->matrices.empty() &&
+      !canValidate(spirv::Capability::CooperativeMatrixKHR)) {
+    target->matrices.clear();
+    // A CPU would not have used them.
+    if (target->deviceKind == DeviceKind::GPU)
+      emitRemark(loc, "cooperative matrices are not used: this compiler's "
+                      "SPIRV-Tools is too old to validate them");
+  }
   return std::move(*target);
 }

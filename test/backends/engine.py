@@ -81,9 +81,13 @@ class Engine:
             array = array.astype(get_dtype(parameter["type"]))
             arguments.append(allocate(array.shape, array.itemsize, array.tobytes()))
         outputs = list(zip(function["results"], self.run(function["body"], arguments)))
-        outputs += [pair for pair in zip(function["arguments"], arguments) if pair[0].get("mutable")]
+        outputs += [
+            pair for pair in zip(function["arguments"], arguments) if pair[0].get("mutable")
+        ]
         for parameter, array in outputs:
-            flat = np.frombuffer(array.storage, get_dtype(parameter["type"]), math.prod(array.shape))
+            flat = np.frombuffer(
+                array.storage, get_dtype(parameter["type"]), math.prod(array.shape)
+            )
             wide = flat.astype(np.int64) if parameter["type"] == "index" else flat
             yield wide.reshape(array.shape)
 

@@ -14,7 +14,19 @@ import numpy as np
 HEADERS = pathlib.Path(__file__).with_name("metal")
 CLANG = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"), "clang++")
 SLOTS = 31
-SCALARS = "bool char uchar short ushort int uint long ulong half float".split()
+SCALARS = [
+    "bool",
+    "char",
+    "uchar",
+    "short",
+    "ushort",
+    "int",
+    "uint",
+    "long",
+    "ulong",
+    "half",
+    "float",
+]
 
 # Such a macro expands only before a parenthesis, so the name stays a type too.
 CONSTRUCTORS = "".join(
@@ -66,7 +78,9 @@ def to_cxx(source, kernel):
         for name, slot in re.findall(r"\[\[(\w+)(?:\((\d+)\))?\]\]", signature)
     ]
     # Without address spaces, overloads on them collide, and shared variables are static.
-    overload = r"^    (constexpr )?(const )?(device|constant|threadgroup) T& operator.*\n.*\n.*\n.*\n"
+    overload = (
+        r"^    (constexpr )?(const )?(device|constant|threadgroup) T& operator.*\n.*\n.*\n.*\n"
+    )
     source = re.sub(overload, "", source, flags=re.M)
     source = re.sub(r"^    threadgroup (?=[^=]*$)", "    static ", source, flags=re.M)
     launcher = LAUNCHER.format(

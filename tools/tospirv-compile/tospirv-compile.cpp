@@ -37,6 +37,14 @@ struct Flags {
   cl::opt<bool> genericStrategy{
       "generic-strategy", cl::desc("Skip the tuned strategies, for comparison"),
       cl::cat(category)};
+  cl::list<std::string> tuningFiles{
+      "tuning", cl::value_desc("file.json"),
+      cl::desc("Take the strategies that tospirv-run --tune has found"),
+      cl::cat(category)};
+  cl::opt<unsigned> strategyRank{
+      "strategy-rank", cl::value_desc("N"),
+      cl::desc("Pass over the N strategies that are expected to be fastest"),
+      cl::cat(category)};
   cl::list<std::string> plugins{
       "load-dialect-plugin", cl::value_desc("library"),
       cl::desc("Load dialects or back ends"), cl::cat(category)};
@@ -130,6 +138,9 @@ static LogicalResult run(const Flags &flags) {
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
   options.genericStrategy = flags.genericStrategy;
+  options.strategyRank = flags.strategyRank;
+  options.tuningFiles.assign(flags.tuningFiles.begin(),
+                             flags.tuningFiles.end());
   options.configurePassManager = [&](PassManager &pm) {
     if (progress)
       progress->watch(pm);
@@ -153,7 +164,8 @@ int main(int argc, char **argv) {
       [](raw_ostream &os) { os << "tospirv-compile " TOSPIRV_VERSION "\n"; });
   cl::ParseCommandLineOptions(
       argc, argv,
-      "Compiles a program to a bundle of SPIR-V, Metal, GLSL or HLSL kernels.\n\n  MLIR's "
-      "--mlir-timing and --mlir-print-ir-* flags work too.\n");
+      "Compiles a program to a bundle of SPIR-V, Metal, GLSL or HLSL "
+      "kernels.\n\n"
+      "  MLIR's --mlir-timing and --mlir-print-ir-* flags work too.\n");
   return failed(run(flags)) ? 1 : 0;
 }

@@ -7,9 +7,11 @@ target_include_directories(tospirv-run-arrays PUBLIC .)
 target_link_libraries(tospirv-run-arrays PUBLIC ConvertToSPIRVRuntimeCore)
 
 add_executable(tospirv-run
+  Caller.cpp
   Compiler.cpp
   Data.cpp
   Run.cpp
+  Tune.cpp
   tospirv-run.cpp)
 tospirv_configure_target(tospirv-run)
 target_compile_definitions(tospirv-run PRIVATE TOSPIRV_VERSION="${PROJECT_VERSION}")

@@ -89,21 +89,29 @@ static void writeNpy(const fs::path &path, const HostArray &array) {
   writeFile(path, {asBytes(printNpyHeader(array)), array.bytes});
 }
 
-void runtime::writeOutputs(std::span<const std::string> paths,
-                           std::span<const HostArray> arrays) {
+void runtime::replaceFiles(
+    std::span<const std::string> paths,
+    const std::function<void(size_t, const fs::path &)> &write) {
   std::list<TemporaryDirectory> directories;
   std::vector<std::pair<fs::path, fs::path>> renames;
   for (size_t i = 0; i < paths.size(); ++i) {
     if (isStream(paths[i])) {
-      writeNpy(paths[i], arrays[i]);
+      write(i, paths[i]);
       continue;
     }
     fs::path path = resolve(paths[i]);
     directories.emplace_back(path.parent_path() / ".tospirv-");
     fs::path staged = directories.back().getPath() / path.filename();
-    writeNpy(staged, arrays[i]);
+    write(i, staged);
     renames.emplace_back(staged, path);
   }
   for (const auto &[staged, path] : renames)
     fs::rename(staged, path);
+}
+
+void runtime::writeOutputs(std::span<const std::string> paths,
+                           std::span<const HostArray> arrays) {
+  replaceFiles(paths, [&](size_t i, const fs::path &path) {
+    writeNpy(path, arrays[i]);
+  });
 }

@@ -10,6 +10,8 @@
 
 #include "HostArray.h"
 
+#include <filesystem>
+
 namespace mlir::tospirv::runtime {
 
 /// Reads a .npy file or an inline value, and checks it against `parameter`.
@@ -19,8 +21,13 @@ HostArray readInput(const std::string &input,
 /// Fails early if `paths` cannot be where `count` outputs go.
 void checkOutputs(std::span<const std::string> paths, size_t count);
 
-/// Writes the first of `arrays` to `paths`. If one cannot be written, no file
-/// changes.
+/// Has `write` make the contents of each of `paths`, given its number and where
+/// to put them. If one cannot be written, no file changes.
+void replaceFiles(
+    std::span<const std::string> paths,
+    const std::function<void(size_t, const std::filesystem::path &)> &write);
+
+/// Replaces `paths` by the first of `arrays`.
 void writeOutputs(std::span<const std::string> paths,
                   std::span<const HostArray> arrays);
 

@@ -18,6 +18,11 @@ struct HostArray {
   Shape shape;
   /// Row-major and little-endian, as on the device.
   std::vector<std::byte> bytes;
+
+  size_t size() const { return bytes.size() / getElementSize(type); }
+  uint64_t getBits(size_t position) const;
+  /// Returns nothing unless the elements are floats.
+  std::optional<double> getFloat(size_t position) const;
 };
 
 /// Fills as much of its argument as it has left, and returns how much.

@@ -90,20 +90,35 @@ static std::string printNumber(T value) {
           std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
-static std::string printElement(uint64_t bits, ElementType type) {
+uint64_t HostArray::getBits(size_t position) const {
+  size_t size = getElementSize(type);
+  uint64_t bits = 0;
+  memcpy(&bits, &bytes[position * size], size);
+  return bits;
+}
+
+std::optional<double> HostArray::getFloat(size_t position) const {
+  uint64_t bits = getBits(position);
   switch (type) {
   case ElementType::F16:
-    return printNumber(float(std::bit_cast<_Float16>(uint16_t(bits))));
+    return double(std::bit_cast<_Float16>(uint16_t(bits)));
   case ElementType::BF16:
-    return printNumber(std::bit_cast<float>(uint32_t(bits << 16)));
+    return std::bit_cast<float>(uint32_t(bits << 16));
   case ElementType::F32:
-    return printNumber(std::bit_cast<float>(uint32_t(bits)));
+    return std::bit_cast<float>(uint32_t(bits));
   case ElementType::F64:
-    return printNumber(std::bit_cast<double>(bits));
+    return std::bit_cast<double>(bits);
   default:
-    unsigned unused = 64 - 8 * getElementSize(type);
-    return printNumber(int64_t(bits << unused) >> unused);
+    return std::nullopt;
   }
+}
+
+static std::string printElement(const HostArray &array, size_t position) {
+  if (std::optional<double> real = array.getFloat(position))
+    return array.type == ElementType::F64 ? printNumber(*real)
+                                          : printNumber(float(*real));
+  unsigned unused = 64 - 8 * getElementSize(array.type);
+  return printNumber(int64_t(array.getBits(position) << unused) >> unused);
 }
 
 static HostArray parseType(std::string_view text) {
@@ -156,13 +171,10 @@ HostArray runtime::parseInline(std::string_view text) {
 
 std::string runtime::printInline(const HostArray &array, size_t maxElements) {
   std::string text = formatType(array.shape, array.type) + "=";
-  size_t size = getElementSize(array.type);
-  for (size_t i = 0; i < array.bytes.size() / size; ++i) {
+  for (size_t i = 0; i < array.size(); ++i) {
     if (i == maxElements)
       return text + ",...";
-    uint64_t bits = 0;
-    memcpy(&bits, &array.bytes[i * size], size);
-    text.append(i == 0 ? "" : ",").append(printElement(bits, array.type));
+    text.append(i == 0 ? "" : ",").append(printElement(array, i));
   }
   return text;
 }

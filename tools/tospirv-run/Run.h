@@ -23,11 +23,14 @@ struct RunOptions {
   unsigned device = 0;
   unsigned benchmarkCalls = 0;
   bool profile = false;
+  std::string tuningFile;
+  unsigned candidates = 16;
 };
 
 void printDevices();
 void printDeviceTarget(unsigned device);
 void run(const RunOptions &options);
+void tune(const RunOptions &options);
 
 } // namespace mlir::tospirv::runtime
 

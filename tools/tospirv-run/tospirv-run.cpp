@@ -44,6 +44,17 @@ static void addOptions(CLI::App &app, RunOptions &options) {
       ->check(CLI::Range(1, 10'000'000).description(""));
   app.add_flag("--profile", options.profile,
                "Prints each kernel's time in one more call");
+  CLI::Option *tune =
+      app.add_option("--tune", options.tuningFile,
+                     "Tries other strategies on these inputs, and saves the "
+                     "fastest for tospirv-compile --tuning")
+          ->type_name("FILE")
+          ->excludes("--output", "--benchmark", "--profile");
+  app.add_option("--candidates", options.candidates,
+                 "The strategies to try for each kernel (default: 16)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 10'000).description(""))
+      ->needs(tune);
 }
 
 static void runTool(int argc, char **argv) {
@@ -72,6 +83,8 @@ static void runTool(int argc, char **argv) {
     printDeviceTarget(options.device);
   else if (options.program.empty())
     fail("give a bundle or an MLIR file to run; see --help");
+  else if (!options.tuningFile.empty())
+    tune(options);
   else
     run(options);
 }

@@ -7,6 +7,7 @@
 
 #include "Bundle/Error.h"
 #include "Bundle/Files.h"
+#include "Bundle/Tuning.h"
 #include "HostArray.h"
 #include "Runtime/KernelBinary.h"
 #include "Runtime/Schedule.h"
@@ -39,6 +40,12 @@ void fuzzTarget(const std::string &text) {
   checkRoundTrip(
       text, [](const std::string &json) { return unwrap(parseTarget(json)); },
       printTarget);
+}
+
+void fuzzTuning(const std::string &text) {
+  checkRoundTrip(
+      text, [](const std::string &json) { return unwrap(parseTuning(json)); },
+      printTuning);
 }
 
 void fuzzKernel(const std::string &text) {

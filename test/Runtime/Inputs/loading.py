@@ -150,7 +150,9 @@ class Loading(TestCase):
             {"target": {"name": str(i)}, "kernels": [kernels()[ADD] | fields]}
             for i, fields in enumerate(needs.values())
         ]
-        variants.append({"target": {"name": "m"}, "kernels": [kernels()[ADD] | {"language": "msl"}]})
+        variants.append(
+            {"target": {"name": "m"}, "kernels": [kernels()[ADD] | {"language": "msl"}]}
+        )
         done = self.tool(bundle)
         for reason in [*reasons, "'m': its kernels are in msl", "can run no target"]:
             self.assertIn(reason, done.stderr)

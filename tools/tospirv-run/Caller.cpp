@@ -1,0 +1,200 @@
+//===- Caller.cpp - One function, ready to call ---------------------------===//
+
+#include "Caller.h"
+#include "Bundle/Bundle.h"
+#include "Bundle/Error.h"
+#include "Bundle/Files.h"
+#include "Compiler.h"
+#include "Data.h"
+
+#include <algorithm>
+#include <chrono>
+#include <iomanip>
+
+namespace fs = std::filesystem;
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+//===----------------------------------------------------------------------===//
+// Loading
+//===----------------------------------------------------------------------===//
+
+/// Returns the path of the bundle, which is inside `scratch`.
+static fs::path compile(const RunOptions &options,
+                        const TargetDescription &device,
+                        const fs::path &scratch) {
+  std::vector<std::string> targets = options.targets;
+  if (targets.empty()) {
+    targets.push_back(scratch / "device.json");
+    writeFile(targets[0], {asBytes(printTarget(device))});
+  }
+  // The compiler would take these for an option and a response file.
+  std::string source = options.program;
+  if (source != "-" && source.find_first_of("-@") == 0)
+    source = "./" + source;
+
+  fs::path directory = scratch / "bundle";
+  std::vector<std::string> arguments = {source, "-o", directory};
+  for (const std::string &target : targets)
+    arguments.push_back("--target=" + target);
+  arguments.insert(arguments.end(), options.compileArguments.begin(),
+                   options.compileArguments.end());
+  runCompiler(std::move(arguments));
+  return directory;
+}
+
+static void keepTargets(bundle::Manifest &manifest,
+                        const std::vector<std::string> &names) {
+  auto getName = [](const bundle::Variant &variant) {
+    return variant.target.name;
+  };
+  std::vector<bundle::Variant> kept;
+  for (const std::string &name : names) {
+    auto found = std::ranges::find(
+        manifest.variants,
+        name.ends_with(".json") ? unwrap(lookupTarget(name)).name : name,
+        getName);
+    if (found == manifest.variants.end())
+      fail("the bundle has no target '", name, "'; its targets are '",
+           join(manifest.variants, "', '", getName), "'");
+    kept.push_back(*found);
+  }
+  manifest.variants = std::move(kept);
+}
+
+static std::vector<HostArray> readInputs(const RunOptions &options,
+                                         const bundle::Function &function) {
+  checkArgumentCount(function, options.inputs.size());
+  std::vector<HostArray> inputs;
+  inputs.reserve(options.inputs.size());
+  for (size_t i = 0; i < options.inputs.size(); ++i)
+    inputs.push_back(
+        withContext(concat("argument ", i, " of '", function.name, "'"), [&] {
+          return readInput(options.inputs[i], function.arguments[i]);
+        }));
+  return inputs;
+}
+
+Caller Caller::load(const RunOptions &options) {
+  std::error_code error;
+  fs::file_status status = fs::status(options.program, error);
+  if (error && options.program != "-")
+    fail("cannot read '", options.program, "': ", error.message());
+  PhysicalDevice physical = getDevice(options.device);
+
+  fs::path directory = options.program;
+  std::optional<TemporaryDirectory> scratch;
+  if (!fs::is_directory(status)) {
+    scratch.emplace(fs::temp_directory_path() / "tospirv-run-");
+    directory = compile(options, physical.target, scratch->getPath());
+  } else if (!options.compileArguments.empty()) {
+    fail("--compile-arg is for a source file, and '", options.program,
+         "' is a directory");
+  }
+  bundle::Manifest manifest = unwrap(bundle::readManifest(directory));
+  if (!scratch && !options.targets.empty())
+    keepTargets(manifest, options.targets);
+
+  // Refuse a wrong command before the slow work of loading.
+  const bundle::Variant &variant =
+      manifest.variants[chooseVariant(manifest, physical.target)];
+  const bundle::Function &function = getFunction(variant, options.function);
+  std::vector<HostArray> inputs = readInputs(options, function);
+  checkOutputs(options.outputs,
+               function.results.size() +
+                   std::ranges::count(function.arguments, true,
+                                      &bundle::Parameter::isMutable));
+
+  auto device =
+      std::make_shared<Device>(std::move(physical), getRequirements(variant));
+  return {std::make_unique<Program>(std::make_shared<Executor>(device),
+                                    directory, std::move(manifest)),
+          options.function, std::move(inputs)};
+}
+
+Caller::Caller(std::unique_ptr<Program> loaded, const std::string &name,
+               std::vector<HostArray> values)
+    : program(std::move(loaded)), executor(*program->getExecutor()),
+      function(getFunction(getVariant(), name)), inputs(std::move(values)) {
+  for (const HostArray &input : inputs) {
+    arguments.push_back(executor.createArray(input.type, input.shape));
+    executor.upload(arguments.back().array.storage, input.bytes);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Calling
+//===----------------------------------------------------------------------===//
+
+std::vector<HostArray> Caller::call() {
+  std::vector<TypedArray> arrays = program->call(function.name, arguments);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (function.arguments[i].isMutable)
+      arrays.push_back(arguments[i]);
+  std::vector<HostArray> outputs;
+  for (const auto &[type, array] : arrays) {
+    outputs.push_back(
+        {type, array.shape, std::vector<std::byte>(array.getByteSize())});
+    executor.download(array.storage, 0, outputs.back().bytes);
+  }
+  return outputs;
+}
+
+double Caller::timeCall() {
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (function.arguments[i].isMutable)
+      executor.upload(arguments[i].array.storage, inputs[i].bytes);
+  executor.takeStatistics();
+  auto start = std::chrono::steady_clock::now();
+  program->call(function.name, arguments);
+  return std::chrono::duration<double, std::milli>(
+             std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+std::string Caller::benchmark(unsigned count) {
+  std::vector<double> times;
+  times.reserve(count);
+  for (unsigned i = 0; i < count; ++i)
+    times.push_back(timeCall());
+  std::ranges::sort(times);
+  Statistics last = executor.takeStatistics();
+  uint64_t liveBytes = executor.getLargestLiveSet();
+  for (const HostArray &input : inputs)
+    liveBytes += getPaddedSize(input.bytes.size());
+  return concat(
+      "{\"min_ms\": ", times.front(),
+      ", \"median_ms\": ", (times[count / 2] + times[(count - 1) / 2]) / 2,
+      ", \"calls\": ", count, ", \"kernels\": ", getVariant().kernels.size(),
+      ", \"launches\": ", last.launches, ", \"barriers\": ", last.barriers,
+      ", \"submissions\": ", last.submissions,
+      ", \"recordings\": ", last.recordings,
+      ", \"peak_device_bytes\": ", executor.getDevice()->getPeakBytes(),
+      ", \"constant_bytes\": ", program->getConstantBytes(),
+      ", \"largest_live_bytes\": ", liveBytes, "}\n");
+}
+
+Statistics Caller::timeKernels() {
+  executor.enableProfiling();
+  timeCall();
+  return executor.takeStatistics();
+}
+
+std::string Caller::profile() {
+  std::multimap<double, std::string, std::greater<>> rows;
+  Statistics statistics = timeKernels();
+  double total = 0;
+  for (const auto &[name, kernel] : statistics.kernels)
+    total += kernel.milliseconds;
+  auto formatRow = [&](const std::string &name, KernelProfile kernel) {
+    double share = total == 0 ? 0 : 100 * kernel.milliseconds / total;
+    return concat(std::fixed, std::setprecision(3), std::setw(10),
+                  kernel.milliseconds, std::setprecision(1), std::setw(7),
+                  share, std::setw(10), kernel.launches, "  ", name, "\n");
+  };
+  for (const auto &[name, kernel] : statistics.kernels)
+    rows.emplace(kernel.milliseconds, formatRow(name, kernel));
+  return "        ms      %  launches  kernel\n" +
+         join(rows, "", [](const auto &row) { return row.second; }) +
+         formatRow("(total)", {statistics.launches, total});
+}

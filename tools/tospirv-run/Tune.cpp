@@ -1,0 +1,159 @@
+//===- Tune.cpp - Find the fastest strategies on a device -----------------===//
+//
+// Each round compiles every kernel with its next strategy, so the number of
+// rounds does not grow with the program. Timestamps tell the kernels apart.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Bundle/Error.h"
+#include "Bundle/Files.h"
+#include "Bundle/Tuning.h"
+#include "Caller.h"
+#include "Data.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <iostream>
+
+namespace fs = std::filesystem;
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+/// The calls that time a candidate, and those that compare the winners with
+/// the defaults.
+constexpr unsigned kCandidateCalls = 5, kFinalCalls = 15;
+/// A smaller gain is within the noise of such timings.
+constexpr double kLeastSpeedup = 1.03;
+
+namespace {
+struct Timing {
+  std::string name;
+  std::string strategy;
+  double milliseconds = INFINITY;
+};
+/// By the kernels' keys.
+using Timings = std::map<std::string, Timing>;
+} // namespace
+
+/// Another strategy may sum in another order, so floats only need to be close,
+/// relative to their own size and to the array's typical one.
+static bool agrees(const HostArray &got, const HostArray &want) {
+  if (got.shape != want.shape)
+    return false;
+  if (got.bytes == want.bytes)
+    return true;
+  if (!want.getFloat(0))
+    return false;
+  double tolerance = getElementSize(want.type) == 2 ? 2e-2 : 1e-3;
+  double typical = 0;
+  for (size_t i = 0; i < want.size(); ++i)
+    if (double value = want.getFloat(i).value_or(0); std::isfinite(value))
+      typical += std::abs(value) / double(want.size());
+  for (size_t i = 0; i < want.size(); ++i) {
+    double a = got.getFloat(i).value_or(0), b = want.getFloat(i).value_or(0);
+    bool isClose = std::isfinite(b)
+                       ? std::abs(a - b) <= tolerance * (std::abs(b) + typical)
+                       : a == b || (std::isnan(a) && std::isnan(b));
+    if (!isClose)
+      return false;
+  }
+  return true;
+}
+
+/// Loads the program, compiled with one more flag, and checks its results.
+static Caller loadChecked(RunOptions options, const std::string &flag,
+                          const std::vector<HostArray> &expected) {
+  options.compileArguments.push_back(flag);
+  Caller caller = Caller::load(options);
+  if (!std::ranges::equal(caller.call(), expected, agrees))
+    fail("the results differ from those of the default strategies");
+  return caller;
+}
+
+/// Times one call, and records each kernel that beats its entry in `fastest`.
+static void keepFastest(Caller &caller, Timings &fastest) {
+  Statistics statistics = caller.timeKernels();
+  for (const bundle::Kernel &kernel : caller.getVariant().kernels) {
+    auto ran = statistics.kernels.find(kernel.name);
+    if (kernel.key.empty() || ran == statistics.kernels.end())
+      continue;
+    Timing &best = fastest[kernel.key];
+    if (ran->second.milliseconds < best.milliseconds)
+      best = {kernel.name, kernel.strategy, ran->second.milliseconds};
+  }
+}
+
+static std::string printTotal(const Timings &timings) {
+  double total = 0;
+  for (const auto &[key, timing] : timings)
+    total += timing.milliseconds;
+  return concat(std::fixed, std::setprecision(3), total, " ms");
+}
+
+static void save(const std::string &path, const Caller &caller,
+                 const Timings &timings) {
+  Tuning tuning{caller.getVariant().target.name, {}};
+  for (const auto &[key, timing] : timings)
+    tuning.kernels.push_back({key, timing.strategy});
+  replaceFiles({&path, 1}, [&](size_t, const fs::path &staged) {
+    writeFile(staged, {asBytes(printTuning(tuning))});
+  });
+}
+
+/// Returns each kernel's fastest strategy, which may be its default.
+static Timings search(const RunOptions &options, Caller &untuned,
+                      const std::vector<HostArray> &expected) {
+  Timings fastest;
+  for (unsigned rank = 0; rank < options.candidates; ++rank) {
+    Result<std::string> outcome = capture([&] {
+      std::optional<Caller> other;
+      if (rank != 0)
+        other.emplace(
+            loadChecked(options, concat("--strategy-rank=", rank), expected));
+      for (unsigned call = 0; call < kCandidateCalls; ++call)
+        keepFastest(other ? *other : untuned, fastest);
+      return "the best so far take " + printTotal(fastest);
+    });
+    if (rank == 0)
+      unwrap(outcome);
+    std::cerr << "[" << rank + 1 << "/" << options.candidates << "] "
+              << (outcome ? *outcome : "rejected: " + outcome.error()) << "\n";
+  }
+  return fastest;
+}
+
+void runtime::tune(const RunOptions &options) {
+  if (options.program == "-" || fs::is_directory(options.program))
+    fail("--tune compiles the program many times, so it needs an MLIR file");
+  checkOutputs({&options.tuningFile, 1}, 1);
+  Caller untuned = Caller::load(options);
+  std::vector<HostArray> expected = untuned.call();
+
+  // The best of many noisy times is partly luck, so the winners must show their
+  // gain again, in turns with the defaults.
+  TemporaryDirectory scratch(fs::temp_directory_path() / "tospirv-tune-");
+  std::string trial = scratch.getPath() / "tuning.json";
+  save(trial, untuned, search(options, untuned, expected));
+  Caller tuned = loadChecked(options, "--tuning=" + trial, expected);
+  Timings before, after;
+  for (unsigned call = 0; call < kFinalCalls; ++call) {
+    keepFastest(untuned, before);
+    keepFastest(tuned, after);
+  }
+  for (const auto &[key, old] : before)
+    if (Timing &best = after[key];
+        best.strategy == old.strategy ||
+        best.milliseconds * kLeastSpeedup > old.milliseconds)
+      best = old;
+
+  save(options.tuningFile, untuned, after);
+  std::cout << "default ms  tuned ms  kernel\n"
+            << std::fixed << std::setprecision(3);
+  for (const auto &[key, old] : before)
+    std::cout << std::setw(10) << old.milliseconds << std::setw(10)
+              << after[key].milliseconds << "  " << old.name << "  "
+              << after[key].strategy << "\n";
+  std::cout << "From " << printTotal(before) << " to " << printTotal(after)
+            << "\n";
+}
