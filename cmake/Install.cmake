@@ -64,6 +64,6 @@ if(PROJECT_IS_TOP_LEVEL)
 
   set(CPACK_DEBIAN_DEV_DESCRIPTION "Headers and static libraries of the conversion and compiler.")
   set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "convert-to-spirv-runtime ${same_version}, \
-libmlir-22-dev, llvm-22-dev, mlir-22-tools, spirv-tools")
+libmlir-22-dev, llvm-22-dev, mlir-22-tools, spirv-tools, libspirv-cross-c-shared-dev")
   include(CPack)
 endif()

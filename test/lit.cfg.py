@@ -17,8 +17,8 @@ config.test_format = lit.formats.ShTest()
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
 config.suffixes = [".mlir", ".test"]
-# The last three have runners of their own; see scripts/test.
-config.excludes = ["Inputs", "opmatrix", "programs", "reports"]
+# All but the first have runners of their own; see scripts/test.
+config.excludes = ["Inputs", "backends", "fuzzing", "opmatrix", "programs", "reports"]
 
 config.environment = vulkan_env.environment()
 config.environment["LLVM_BIN"] = config.llvm_bin
@@ -38,3 +38,7 @@ config.substitutions += [
 # conda-forge's driver, layer and validator know newer extensions than Debian's.
 if os.environ.get("TOSPIRV_VULKAN_PREFIX"):
     config.available_features.add("recent-vulkan")
+    # Cooperative matrices also need the compiler to be linked to that validator.
+    prefix = pathlib.Path(os.environ["TOSPIRV_VULKAN_PREFIX"]).resolve()
+    if pathlib.Path(config.spirv_tools_dir).resolve().is_relative_to(prefix):
+        config.available_features.add("matrices")

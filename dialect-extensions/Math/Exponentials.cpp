@@ -40,6 +40,13 @@ std::pair<SPIRVExpr, SPIRVExpr> functions::frexp(SPIRVExpr x) {
   // Drivers that keep subnormals do not all normalize them in Frexp.
   SPIRVExpr isTiny = x < 0x1p-64;
   SPIRVExpr scaled = isTiny.select(x * 0x1p64, x);
+  // Two instructions do for f32, and HLSL's frexp means something else.
+  if (x.getWidth() == 32) {
+    SPIRVExpr bits = scaled.to<spirv::BitcastOp>(x.getWordType());
+    SPIRVExpr field = (bits >> 23) & 0xff;
+    return {((bits & 0x007fffff) | 0x3f000000).to<spirv::BitcastOp>(x.getType()),
+            isTiny.select(field - (126 + 64), field - 126)};
+  }
   SPIRVExpr parts = scaled.to<spirv::GLFrexpStructOp>(
       spirv::StructType::get({x.getType(), x.getWordType()}));
   SPIRVExpr exponent = parts[1];

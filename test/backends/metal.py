@@ -14,19 +14,8 @@ import numpy as np
 HEADERS = pathlib.Path(__file__).with_name("metal")
 CLANG = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"), "clang++")
 SLOTS = 31
-SCALARS = [
-    "bool",
-    "char",
-    "uchar",
-    "short",
-    "ushort",
-    "int",
-    "uint",
-    "long",
-    "ulong",
-    "half",
-    "float",
-]
+INTEGERS = ["char", "short", "int", "long"]
+SCALARS = ["bool", "half", "float", *INTEGERS, *(f"u{name}" for name in INTEGERS)]
 
 # Such a macro expands only before a parenthesis, so the name stays a type too.
 CONSTRUCTORS = "".join(

@@ -8,26 +8,24 @@ import subprocess
 import sys
 import tempfile
 
+import numpy as np
+
+import engine
 import glslang
+import metal
 
 # For each way to run: the target.
 TARGETS = {
     "glsl": {"backend": "glsl"},
-    # Debian's lavapipe cuts loops short, and the workgroup counts need three push constants.
+    # Debian's lavapipe cuts loops short.
     "hlsl": {"backend": "hlsl", "quirks": {"max_loop_iterations": 65535}},
     "metal": {"backend": "metal"},
-    "opengl": {"backend": "glsl"},
 }
 
 
-def run_with_engine(bundle, options):
-    # Imported late: numpy takes longer to load than most programs to run.
-    import numpy as np
-
-    import engine
-
+def run_on_cpu(bundle, options):
     manifest = json.loads((bundle / "manifest.json").read_text())
-    call = engine.Engine(bundle, manifest, __import__(options.on).Kernel).call
+    call = engine.Engine(bundle, manifest, metal.Kernel).call
     try:
         outputs = list(call(options.function, map(np.load, options.input)))
     except engine.CallFailed as error:
@@ -61,7 +59,7 @@ def main():
         command = ["tospirv-compile", options.program, "-o", bundle]
         if status := subprocess.run([*command, f"--target={options.target or target}"]).returncode:
             return status
-        run = run_on_vulkan if options.on in ("glsl", "hlsl") else run_with_engine
+        run = run_on_cpu if options.on == "metal" else run_on_vulkan
         try:
             return run(bundle, options)
         except RuntimeError as error:

@@ -10,10 +10,10 @@
 
 // Lanes follow the columns, so that all of them read the same rows of A. Where
 // that is no cheaper, they share those loads.
-// CPU: strategy<tile = [{{16|32}}, {{[2-8]}}, {{[2-8]}}] axes = [<loops = [1],
-// OLD: strategy<tile = [{{.*}}] axes = [<loops = [1], {{.*}} shared_loop = 0>
-// GPU: strategy<tile = [{{[4-8]}}, {{[4-8]}}, {{[2-8]}}]
-// GENERIC: strategy<tile = [1, 1, 1] axes = [<loops = [0, 1], invocations = 64>]>
+// CPU: tospirv.strategy = #tospirv.strategy<tile = [{{16|32}}, {{[2-8]}}, {{[2-8]}}] axes = [<loops = [1],
+// OLD: tospirv.strategy = #tospirv.strategy<tile = [{{.*}}] axes = [<loops = [1], {{.*}} shared_loop = 0>
+// GPU: tospirv.strategy = #tospirv.strategy<tile = [{{[4-8]}}, {{[4-8]}}, {{8|16}}] {{.*}} staging = 2>
+// GENERIC: tospirv.strategy = #tospirv.strategy<tile = [1, 1, 1] axes = [<loops = [0, 1], invocations = 64>]>
 func.func @matmul(%a: tensor<1024x1024xf32>, %b: tensor<1024x1024xf32>,
                   %c: tensor<1024x1024xf32>) -> tensor<1024x1024xf32> {
   %0 = linalg.matmul ins(%a, %b : tensor<1024x1024xf32>, tensor<1024x1024xf32>)
@@ -22,7 +22,7 @@ func.func @matmul(%a: tensor<1024x1024xf32>, %b: tensor<1024x1024xf32>,
 }
 
 // Few long rows are shared among invocations.
-// GPU: strategy<{{.*}} reducers =
+// GPU: tospirv.strategy = #tospirv.strategy<{{.*}} reducers =
 func.func @sums(%x: tensor<16x4096xf32>, %init: tensor<16xf32>) -> tensor<16xf32> {
   %0 = linalg.reduce { arith.addf } ins(%x : tensor<16x4096xf32>)
                                     outs(%init : tensor<16xf32>) dimensions = [1]
@@ -30,7 +30,7 @@ func.func @sums(%x: tensor<16x4096xf32>, %init: tensor<16xf32>) -> tensor<16xf32
 }
 
 // Unless their order matters.
-// GPU: strategy<
+// GPU: tospirv.strategy = #tospirv.strategy<
 // GPU-NOT: reducers
 func.func @ordered(%x: tensor<16x4096xf32>, %init: tensor<16xf32>) -> tensor<16xf32> {
   %0 = linalg.reduce { arith.subf } ins(%x : tensor<16x4096xf32>)

@@ -155,7 +155,13 @@ def pick_direct(rng, op, sizes, target):
     return write_strategy(tile, axes, tail)
 
 
+def pick_dots(rng, op, sizes, target):
+    sizes["k"] = rng.choice([13, 36, 67])
+    return write_strategy([2, 2, rng.choice([4, 6, 8])], [([1], 8)], "")
+
+
 KINDS = {
+    "dots": (pick_dots, OPS[2:3]),
     "direct": (pick_direct, OPS),
     "staged": (pick_staged, OPS[:-1]),
     "matrices": (pick_matrices, MATRIX_OPS),
