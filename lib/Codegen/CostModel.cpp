@@ -8,6 +8,8 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 static constexpr int64_t cacheLineBytes = 64;
+/// More than this outgrows a core's own caches.
+static constexpr double cachedBytes = 3 << 20;
 /// Under a loop limit, an iteration over a dynamic row covers this many
 /// elements.
 static constexpr int64_t minDynamicSpan = 16;
@@ -26,6 +28,8 @@ static Machine getLavapipe(const TargetDescription &target) {
   machine.uniformWord = isRecent ? 0.8 : 0;
   machine.line = 0.5;
   machine.stream = 2;
+  machine.miss = 40;
+  machine.division = 40;
   machine.op = 0.3;
   machine.shuffle = 0.6;
   machine.loopIteration = 3;
@@ -57,6 +61,8 @@ static Machine getGPU(const TargetDescription &target) {
   machine.uniformWord = 1.5;
   machine.line = 2;
   machine.stream = 1;
+  machine.miss = 0;
+  machine.division = 20;
   machine.op = 1;
   machine.shuffle = 4;
   machine.loopIteration = 4;
@@ -167,6 +173,11 @@ double Estimator::getCacheTime(const ArrayAccess &access) const {
   if (llvm::all_of(kernel.reductionLoops,
                    [&](unsigned loop) { return !access.dependsOn(loop); }))
     time += machine.stream;
+  else if (access.arrayBytes > cachedBytes &&
+           llvm::all_of(kernel.reductionLoops, [&](unsigned loop) {
+             return access.dims[last][loop] == 0;
+           }))
+    time += machine.miss;
   for (size_t dim : llvm::seq(last))
     time *= double(access.countIndices(dim, block));
   return time;
@@ -246,6 +257,9 @@ double Estimator::run() const {
 
   ops = rows * double(kernel.opsPerRow);
   Cost once{machine.subgroupStart + ops * machine.op, ops};
+  for (unsigned loop : kernel.parallelLoops)
+    if (kernel.isDynamic[loop] && loop != kernel.parallelLoops.front())
+      once.time += machine.division;
   for (const ArrayAccess &access : kernel.perRow)
     addAccess(access, /*mayShare=*/false, once);
   once.time +=

@@ -24,6 +24,10 @@ struct Machine {
   double line;
   /// Each separate run of lines, unless a loop goes on where the run ends.
   double stream;
+  /// Each run that a reduction jumps to, in an array larger than the cache.
+  double miss;
+  /// Splitting an index by a dynamic size.
+  double division;
   double op, shuffle, loopIteration, subgroupStart, workgroupStart;
   /// The accumulators that fit in registers, and each further one per
   /// iteration.

@@ -13,9 +13,9 @@ using namespace mlir::tospirv;
 using Dim = ArrayAccess::Dim;
 using Dims = SmallVector<Dim, 4>;
 
-/// Just past a power of two, so that large tiles look as wasteful as they often
+/// No multiple of a large tile, so that those look as wasteful as they often
 /// are.
-static constexpr int64_t typicalDynamicSize = 72;
+static constexpr int64_t typicalDynamicSize = 504;
 /// About what an exponential or a logarithm expands to.
 static constexpr int64_t opsPerMathFunction = 16;
 static constexpr int64_t maxAlignment = 32;
@@ -103,6 +103,10 @@ void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
   if (access.dims.empty())
     access.dims.emplace_back(numLoops);
   access.elementBytes = getStorageSize(type.getElementType());
+  access.arrayBytes = double(access.elementBytes);
+  for (int64_t size : type.getShape())
+    access.arrayBytes *=
+        double(ShapedType::isDynamic(size) ? typicalDynamicSize : size);
   access.alignment = alignment;
   auto sizes = llvm::filter_to_vector(type.getShape(),
                                       [](int64_t size) { return size != 1; });

@@ -20,6 +20,7 @@ struct ArrayAccess {
   /// The last one has a stride of one element.
   SmallVector<Dim, 4> dims;
   int64_t elementBytes = 0;
+  double arrayBytes = 0;
   /// A power of two that divides the position of every row's first element.
   int64_t alignment = 1;
   bool isStore = false;

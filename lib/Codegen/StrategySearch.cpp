@@ -24,8 +24,8 @@ static constexpr int64_t genericWorkgroupSize = 64;
 /// Only this many of the innermost parallel loops are tiled.
 static constexpr size_t maxTiledLoops = 4;
 static constexpr int64_t maxTileSize = 64, maxUnrollFactor = 32;
-/// Along dynamic loops each row has its own address and guard, and may be idle.
-static constexpr int64_t maxDynamicRows = 8;
+/// Along a dynamic loop each row has its own address and guard, and may be idle.
+static constexpr int64_t maxDynamicTile = 16;
 /// A loop up to this long may be unrolled whole, whatever its size.
 static constexpr int64_t shortLoop = 15;
 
@@ -164,18 +164,14 @@ void Search::tryUnrolling(ArrayRef<unsigned> loops, int64_t maxFactor) {
 
 void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
   if (loops.empty()) {
-    int64_t guarded = 1;
-    for (unsigned loop : kernel.parallelLoops)
-      guarded *= kernel.isDynamic[loop] ? tile[loop] : 1;
     best.first = INFINITY;
-    if (guarded <= maxDynamicRows)
-      tryUnrolling(kernel.reductionLoops, maxUnrollFactor);
+    tryUnrolling(kernel.reductionLoops, maxUnrollFactor);
     if (best.first < INFINITY)
       ranking.insert(best);
     return;
   }
-  for (int64_t factor :
-       getFactors(loops.back(), std::min(maxRows, maxTileSize))) {
+  int64_t max = kernel.isDynamic[loops.back()] ? maxDynamicTile : maxTileSize;
+  for (int64_t factor : getFactors(loops.back(), std::min(maxRows, max))) {
     tile[loops.back()] = factor;
     tryTiles(loops.drop_back(), maxRows / factor);
   }

@@ -13,7 +13,9 @@ tospirv_add_mlir_library(Dispatch
   Pipeline.cpp
   PlaceScalars.cpp
   PrepareInput.cpp
+  SearchSplitter.cpp
   Simplify.cpp
   SplitReductions.cpp
+  Splitter.cpp
   LINK ConvertToSPIRV::Dialect)
 tospirv_tablegen(Dispatch Passes.td "Passes.h.inc=-gen-pass-decls -name Dispatch")

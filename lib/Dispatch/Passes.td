@@ -90,8 +90,8 @@ def SplitReductionsPass
   let summary = "Cut long reductions into stages";
   let description = [{
     A reduction with few results is computed as partial results first, if its
-    body allows another order. One that is still too long for the target's loop
-    limit runs in order, a piece for each launch.
+    body allows another order or is a search such as argmax. One that is still
+    too long for the target's loop limit runs in order, a piece for each launch.
   }];
 }
 

@@ -4,6 +4,7 @@
 
 #include "Dialect/Reductions.h"
 #include "Dispatch/HostUtils.h"
+#include "Dispatch/Splitter.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_SPLITREDUCTIONSPASS
@@ -43,23 +44,6 @@ static std::optional<int64_t> countIterations(linalg::GenericOp op,
   return std::min<uint64_t>(count, INT64_MAX);
 }
 
-/// Returns the dimension of `input` that `loop` indexes, if any.
-static std::optional<unsigned> findDim(linalg::GenericOp op, OpOperand *input,
-                                       unsigned loop) {
-  return op.getMatchingIndexingMap(input).getResultPosition(
-      getAffineDimExpr(loop, op.getContext()));
-}
-
-/// Whether `loop` indexes at most one dimension of each input, and alone.
-static bool isSplittable(linalg::GenericOp op, unsigned loop) {
-  return llvm::all_of(op.getDpsInputOperands(), [&](OpOperand *input) {
-    ArrayRef<AffineExpr> exprs = op.getMatchingIndexingMap(input).getResults();
-    return llvm::count_if(exprs, [&](AffineExpr expr) {
-             return expr.isFunctionOfDim(loop);
-           }) == (findDim(op, input, loop) ? 1 : 0);
-  });
-}
-
 /// Adds `offset` to each `linalg.index` of `loop`.
 static void offsetLoopIndex(linalg::GenericOp op, unsigned loop, Value offset) {
   op.walk([&](linalg::IndexOp index) {
@@ -71,184 +55,13 @@ static void offsetLoopIndex(linalg::GenericOp op, unsigned loop, Value offset) {
   });
 }
 
-namespace {
-/// Restates a reduction as `parts` partial results, each over a stretch of
-/// `loop`, and a reduction of those.
-class Splitter {
-public:
-  Splitter(linalg::GenericOp op, ArrayRef<Combiner> combiners, unsigned loop,
-           int64_t parts)
-      : op(op), combiners(combiners), loop(loop), parts(parts), builder(op),
-        loc(op.getLoc()), math(builder, loc),
-        size(shapes.getLoopSizes(op)[loop]),
-        stretch(math.ceilDiv(size, math.constant(parts))),
-        padding(math.sub(math.mul(stretch, math.constant(parts)), size)) {}
-
-  /// Returns the reduction that gives the partial results.
-  linalg::GenericOp run();
-
-private:
-  Value splitInput(Value input, unsigned dim);
-  Value buildIdentities(Value init, const Combiner &combiner);
-  void buildPartialBody(OpBuilder &body, ValueRange arguments);
-  Value combineParts(Value partial, Value init, const Combiner &combiner);
-
-  linalg::GenericOp op;
-  ArrayRef<Combiner> combiners;
-  unsigned loop;
-  int64_t parts;
-  OpBuilder builder;
-  Location loc;
-  IndexArithmetic math;
-  ShapeResolver shapes;
-  Value size, stretch, padding;
-};
-} // namespace
-
-Value Splitter::splitInput(Value input, unsigned dim) {
-  SmallVector<Value> sizes(shapes.getSizes(input));
-  if (!isZeroInteger(padding)) {
-    SmallVector<OpFoldResult> low(sizes.size(), builder.getIndexAttr(0));
-    SmallVector<OpFoldResult> high = low;
-    high[dim] = getAsOpFoldResult(padding);
-    auto pad = tensor::PadOp::create(builder, loc, Type(), input, low, high);
-    OpBuilder body(op.getContext());
-    body.createBlock(&pad.getRegion(), {},
-                     SmallVector<Type>(sizes.size(), builder.getIndexType()),
-                     SmallVector<Location>(sizes.size(), loc));
-    tensor::YieldOp::create(body, loc,
-                            buildZero(body, loc, getElementTypeOrSelf(input)));
-    input = pad;
-  }
-  sizes[dim] = stretch;
-  sizes.insert(sizes.begin() + dim, math.constant(parts));
-  return ReshapeOp::create(builder, loc, getTensorType(sizes, input), input,
-                           sizes);
-}
-
-Value Splitter::buildIdentities(Value init, const Combiner &combiner) {
-  SmallVector<Value> sizes = {math.constant(parts)};
-  llvm::append_range(sizes, shapes.getSizes(init));
-  Value empty = buildEmpty(builder, loc, getTensorType(sizes, init), sizes);
-  return buildMap(builder, loc, {}, empty,
-                  [&](OpBuilder &body, ValueRange) {
-                    return combiner.buildIdentity(body, loc);
-                  })
-      .getResult(0);
-}
-
-void Splitter::buildPartialBody(OpBuilder &body, ValueRange arguments) {
-  IndexArithmetic inner(body, loc);
-  Value index =
-      inner.linearize(linalg::IndexOp::create(body, loc, loop + 1),
-                      Value(linalg::IndexOp::create(body, loc, 0)), stretch);
-  // A `linalg.index` may not be nested in the branch below.
-  IRMapping mapping;
-  for (auto own : op.getBody()->getOps<linalg::IndexOp>())
-    mapping.map(own.getResult(),
-                own.getDim() == loop
-                    ? index
-                    : linalg::IndexOp::create(body, loc, own.getDim() + 1));
-  // The padding must not even be computed with: it could divide by zero.
-  ValueRange accumulators = arguments.take_back(combiners.size());
-  auto buildTerms = [&](OpBuilder &terms, Location) {
-    mapping.map(op.getBody()->getArguments(), arguments);
-    for (auto [accumulator, combiner] :
-         llvm::zip(op.getRegionOutputArgs(), combiners))
-      mapping.map(accumulator, combiner.buildIdentity(terms, loc));
-    for (Operation &source : op.getBody()->without_terminator())
-      if (!isa<linalg::IndexOp>(source))
-        terms.clone(source, mapping);
-    SmallVector<Value> results;
-    for (auto [accumulator, yielded] :
-         llvm::zip(op.getRegionOutputArgs(),
-                   op.getBody()->getTerminator()->getOperands())) {
-      Operation *combine = yielded.getDefiningOp();
-      results.push_back(mapping.lookupOrDefault(
-          combine->getOperand(combine->getOperand(0) == accumulator ? 1 : 0)));
-    }
-    return results;
-  };
-
-  SmallVector<Value> terms;
-  if (isZeroInteger(padding)) {
-    terms = buildTerms(body, loc);
-  } else {
-    Value inside = arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ult,
-                                         index, size);
-    auto guard = scf::IfOp::create(body, loc, accumulators.getTypes(), inside,
-                                   /*withElseRegion=*/true);
-    OpBuilder then = guard.getThenBodyBuilder();
-    scf::YieldOp::create(then, loc, buildTerms(then, loc));
-    OpBuilder otherwise = guard.getElseBodyBuilder();
-    scf::YieldOp::create(otherwise, loc,
-                         llvm::map_to_vector(combiners, [&](Combiner combiner) {
-                           return combiner.buildIdentity(otherwise, loc);
-                         }));
-    terms = guard.getResults();
-  }
-  for (auto [term, accumulator, combiner] :
-       llvm::zip(terms, accumulators, combiners))
-    term = combiner.build(body, loc, accumulator, term);
-  linalg::YieldOp::create(body, loc, terms);
-}
-
-Value Splitter::combineParts(Value partial, Value init,
-                             const Combiner &combiner) {
-  int64_t rank = cast<ShapedType>(partial.getType()).getRank();
-  AffineMap all = builder.getMultiDimIdentityMap(rank);
-  SmallVector<utils::IteratorType> iterators(rank,
-                                             utils::IteratorType::parallel);
-  iterators.front() = utils::IteratorType::reduction;
-  return linalg::GenericOp::create(
-             builder, loc, init.getType(), partial, init,
-             {all, all.dropResult(0)}, iterators,
-             [&](OpBuilder &body, Location, ValueRange arguments) {
-               linalg::YieldOp::create(
-                   body, loc,
-                   combiner.build(body, loc, arguments[1], arguments[0]));
-             })
-      .getResult(0);
-}
-
-linalg::GenericOp Splitter::run() {
-  // The new loop over parts comes first.
-  AffineExpr part = builder.getAffineDimExpr(0);
-  SmallVector<Value> inputs, inits;
-  SmallVector<AffineMap> maps;
-  for (OpOperand *input : op.getDpsInputOperands()) {
-    AffineMap map = op.getMatchingIndexingMap(input).shiftDims(1);
-    std::optional<unsigned> dim = findDim(op, input, loop);
-    inputs.push_back(dim ? splitInput(input->get(), *dim) : input->get());
-    maps.push_back(dim ? map.insertResult(part, *dim) : map);
-  }
-  for (auto [init, combiner] : llvm::zip(op.getDpsInitsMutable(), combiners)) {
-    inits.push_back(buildIdentities(init.get(), combiner));
-    maps.push_back(
-        op.getMatchingIndexingMap(&init).shiftDims(1).insertResult(part, 0));
-  }
-  SmallVector<utils::IteratorType> iterators = {utils::IteratorType::parallel};
-  llvm::append_range(iterators, op.getIteratorTypesArray());
-  auto partial = linalg::GenericOp::create(
-      builder, loc, ValueRange(inits).getTypes(), inputs, inits, maps,
-      iterators, [&](OpBuilder &body, Location, ValueRange arguments) {
-        buildPartialBody(body, arguments);
-      });
-
-  for (auto [result, part, init, combiner] : llvm::zip(
-           op.getResults(), partial.getResults(), op.getDpsInits(), combiners))
-    result.replaceAllUsesWith(combineParts(part, init, combiner));
-  op.erase();
-  return partial;
-}
-
 /// Splits `op` while it has too few results for the length of its reduction.
 static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
                                              const TargetDescription &target) {
-  auto combiners = Combiner::match(op);
+  std::unique_ptr<Splitter> splitter = Splitter::create(op);
   auto results = countIterations(op, utils::IteratorType::parallel);
   auto length = countIterations(op, utils::IteratorType::reduction);
-  if (!combiners || !results || *results == 0 ||
+  if (!splitter || !results || *results == 0 ||
       op->hasAttr(StrategyAttr::attrName) ||
       (length && *length <= longReduction))
     return op;
@@ -271,7 +84,7 @@ static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
       continue;
     if (ShapedType::isStatic(size))
       parts = std::min(parts, size);
-    op = Splitter(op, *combiners, loop, parts).run();
+    op = splitter->split(loop, parts);
     return length ? splitForParallelism(op, target) : op;
   }
   return op;
