@@ -14,7 +14,8 @@ from typing import Any
 
 from workloads import Data, Workload
 
-TIMEOUT_SECONDS = 900
+# Far above any model here. On some programs IREE does not finish compiling.
+TIMEOUT_SECONDS = 120
 
 # The programs themselves: the Python launchers on PATH would add to IREE's times.
 IREE = pathlib.Path(sysconfig.get_path("platlib")) / "iree"

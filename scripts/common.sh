@@ -5,7 +5,7 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # The scripts use it.
-build=$root/build
+build=${TOSPIRV_BUILD_DIR:-$root/build}
 
 say() { printf '\n== %s\n' "$*"; }
 

@@ -116,10 +116,12 @@ def ToSPIRV_KernelOp : ToSPIRV_Op<"kernel", [
     `gpu.module`, and a `func.func @workgroups` that maps the same arguments to
     the three workgroup counts. The ABI pass sets the attributes, which mirror
     the manifest, and translation leaves one `spirv.module`. If the compiler
-    chose the `strategy`, then `key` names the kernel in a tuning file.
+    chose the `strategy`, then `key` names the kernel in a tuning file. An
+    `unguarded` kernel has accesses that nothing keeps in bounds yet.
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
+    UnitAttr:$unguarded,
     OptionalAttr<StrAttr>:$key,
     OptionalAttr<ToSPIRV_StrategyAttr>:$strategy,
     OptionalAttr<TypedArrayAttrBase<ToSPIRV_BindingAttr, "bindings">>:$bindings,

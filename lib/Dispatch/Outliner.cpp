@@ -131,6 +131,23 @@ void BodyBuilder::store(Value tensor, Value memref) {
   buildStore(builder, tensor.getLoc(), mapping.lookup(tensor), capture(memref));
 }
 
+/// Whether `body` accesses memory at indices of the program's own. The elements
+/// of an argument are reached only through clamped positions, and a tensor op
+/// stays within sizes that have been checked.
+static bool hasUnguardedAccess(func::FuncOp body) {
+  WalkResult search = body.walk([&](MemoryEffectOpInterface op) {
+    SmallVector<MemoryEffects::EffectInstance> effects;
+    if (op->getParentOp() != body)
+      op.getEffects(effects);
+    for (const MemoryEffects::EffectInstance &effect : effects)
+      if (Value memref = effect.getValue();
+          memref && !llvm::is_contained(body.getArguments(), memref))
+        return WalkResult::interrupt();
+    return WalkResult::advance();
+  });
+  return search.wasInterrupted();
+}
+
 KernelOp Outliner::intern(KernelOp kernel, Operation *user) {
   llvm::hash_code hash(0);
   kernel.getContents().walk([&](Operation *op) {
@@ -188,6 +205,7 @@ FailureOr<SmallVector<Value>> Outliner::outline(ArrayRef<Operation *> ops,
   function.setType(
       builder.getFunctionType(function.front().getArgumentTypes(), {}));
 
+  kernel->setUnguarded(hasUnguardedAccess(function));
   LaunchOp::create(builder, loc,
                    intern(kernel.release(), ops.back()).getSymName(),
                    /*workgroups=*/ValueRange(), body.getHostArguments());

@@ -1,15 +1,12 @@
 find_package(SPIRV-Tools REQUIRED CONFIG GLOBAL)
-# Debian builds only the static library, and conda-forge only the shared one.
-if(TARGET SPIRV-Tools-static)
-  set(validator SPIRV-Tools-static)
-else()
-  set(validator SPIRV-Tools)
-endif()
+# The optimizer comes from the same installation, also when that changes.
+set(SPIRV-Tools-opt_DIR ${SPIRV-Tools_DIR}/../SPIRV-Tools-opt)
+find_package(SPIRV-Tools-opt REQUIRED CONFIG GLOBAL)
 
 tospirv_add_mlir_library(Finish
   FinishSPIRVPass.cpp
   LowerABI.cpp
   MemoryModel.cpp
   Validate.cpp
-  LINK ConvertToSPIRV::Conversion ${validator})
+  LINK ConvertToSPIRV::Conversion SPIRV-Tools-opt)
 tospirv_tablegen(Finish Passes.td "Passes.h.inc=-gen-pass-decls")

@@ -29,8 +29,9 @@ bool canValidate(spirv::Capability capability);
 
 /// Serializes a finished module, and validates it with SPIRV-Tools for the
 /// oldest environment that accepts its version. Emits an error when it fails.
+/// With `clampAccesses`, every index in the binary is clamped to its array.
 FailureOr<SmallVector<uint32_t, 0>>
-serializeAndValidate(spirv::ModuleOp module);
+serializeAndValidate(spirv::ModuleOp module, bool clampAccesses = false);
 
 } // namespace mlir::tospirv
 

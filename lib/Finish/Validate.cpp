@@ -5,6 +5,7 @@
 #include "mlir/Target/SPIRV/Serialization.h"
 
 #include <spirv-tools/libspirv.hpp>
+#include <spirv-tools/optimizer.hpp>
 
 using namespace mlir;
 
@@ -53,7 +54,7 @@ static LogicalResult serializeIntact(spirv::ModuleOp module,
 }
 
 FailureOr<SmallVector<uint32_t, 0>>
-tospirv::serializeAndValidate(spirv::ModuleOp module) {
+tospirv::serializeAndValidate(spirv::ModuleOp module, bool clampAccesses) {
   std::optional<spirv::VerCapExtAttr> triple = module.getVceTriple();
   if (!triple)
     return emitError(module.getLoc())
@@ -64,10 +65,23 @@ tospirv::serializeAndValidate(spirv::ModuleOp module) {
     return failure();
 
   std::string report;
-  spvtools::SpirvTools tools(getEnvironment(module, triple->getVersion()));
-  tools.SetMessageConsumer([&](spv_message_level_t, const char *,
-                               const spv_position_t &,
-                               const char *message) { report += message; });
+  auto addToReport = [&](spv_message_level_t, const char *,
+                         const spv_position_t &,
+                         const char *message) { report += message; };
+  spv_target_env environment = getEnvironment(module, triple->getVersion());
+  if (clampAccesses) {
+    spvtools::Optimizer optimizer(environment);
+    optimizer.SetMessageConsumer(addToReport);
+    optimizer.RegisterPass(spvtools::CreateGraphicsRobustAccessPass());
+    std::vector<uint32_t> clamped;
+    if (!optimizer.Run(words.data(), words.size(), &clamped))
+      return emitError(module.getLoc())
+             << "cannot keep this kernel's accesses in bounds: "
+             << StringRef(report).trim();
+    words.assign(clamped.begin(), clamped.end());
+  }
+  spvtools::SpirvTools tools(environment);
+  tools.SetMessageConsumer(addToReport);
   // Naming every value for the sake of a message costs a pass over the module.
   spvtools::ValidatorOptions options;
   options.SetFriendlyNames(false);

@@ -119,6 +119,9 @@ static const std::vector<Extension> &getExtensions() {
       {"DotProductInputAll", dotProduct},
       {"DotProductInput4x8Bit", dotProduct},
       {"DotProductInput4x8BitPacked", dotProduct}}},
+    {"VK_EXT_subgroup_size_control", VK_API_VERSION_1_3, nullptr, {
+      {kFullSubgroups,
+       {FEATURE(SubgroupSizeControl, Vulkan13, computeFullSubgroups)}}}},
     {kMatrixExtension, kNeverCore, "SPV_KHR_cooperative_matrix", {
       {kMatrixCapability, {{kMatrixFeature, kMatrixFeature}}}}},
     {"VK_EXT_shader_atomic_float", kNeverCore,

@@ -19,6 +19,10 @@ namespace mlir::tospirv::runtime {
 /// The names of SPIR-V capabilities and extensions.
 using Requirements = std::set<std::string>;
 
+/// Stands among those for a feature that SPIR-V has no name for: subgroups in
+/// which every lane is active.
+constexpr const char *kFullSubgroups = "FullSubgroups";
+
 /// Sets the capabilities and extensions of `target` to those that `device`
 /// offers or, if `enabled` is given, to those that it turns on.
 void describeFeatures(const vk::raii::PhysicalDevice &device,

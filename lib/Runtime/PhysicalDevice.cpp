@@ -68,10 +68,8 @@ static SPIRVVersion getSPIRVVersion(uint32_t apiVersion) {
 }
 
 /// The size that a device reports is not a promise: some drivers choose one for
-/// each pipeline. Only the range that Vulkan 1.3 added tells.
+/// each pipeline. Only its range of sizes tells.
 static uint32_t getFixedSubgroupSize(const PhysicalDevice &device) {
-  if (device.apiVersion < VK_API_VERSION_1_3)
-    return 0;
   auto sizes =
       getProperties<vk::PhysicalDeviceSubgroupSizeControlProperties>(device);
   return sizes.minSubgroupSize == sizes.maxSubgroupSize ? sizes.minSubgroupSize
@@ -101,7 +99,8 @@ static TargetDescription describe(const PhysicalDevice &device,
                                   limits.maxDescriptorSetStorageBuffers,
                                   limits.maxPerStageResources}),
       .storageBufferRange = limits.maxStorageBufferRange};
-  target.subgroupSize = getFixedSubgroupSize(device);
+  if (std::erase(target.capabilities, kFullSubgroups))
+    target.subgroupSize = getFixedSubgroupSize(device);
   target.matrices =
       listMatrices(device.instance->get(), *device.handle, target);
   if (!isOldLavapipe)

@@ -25,9 +25,13 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
 
   vk::raii::ShaderModule module =
       device.get().createShaderModule({{}, code.size_bytes(), code.data()});
+  // Otherwise a driver may spread a workgroup over more subgroups than it fills.
+  vk::PipelineShaderStageCreateFlags flags;
+  if (kernel.subgroupSize != 0 && kernel.workgroupSize[0] % kernel.subgroupSize == 0)
+    flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
   handle = device.get().createComputePipeline(
       device.getPipelineCache(),
-      {{}, {{}, kStage, *module, kernel.entryPoint.c_str()}, *layout});
+      {{}, {flags, kStage, *module, kernel.entryPoint.c_str()}, *layout});
 }
 
 static void checkKernel(const bundle::Kernel &kernel,
@@ -108,6 +112,8 @@ Requirements runtime::getRequirements(const bundle::Variant &variant) {
   for (const bundle::Kernel &kernel : variant.kernels) {
     names.insert(kernel.capabilities.begin(), kernel.capabilities.end());
     names.insert(kernel.extensions.begin(), kernel.extensions.end());
+    if (kernel.subgroupSize != 0)
+      names.insert(kFullSubgroups);
   }
   return names;
 }

@@ -57,7 +57,9 @@ static FailureOr<std::string> serializeKernel(KernelOp kernel,
                                               const TargetBackend &backend,
                                               bundle::Kernel &entry) {
   spirv::ModuleOp module = *kernel.getOps<spirv::ModuleOp>().begin();
-  FailureOr<SmallVector<uint32_t, 0>> binary = serializeAndValidate(module);
+  // Clamping asks a buffer for its length, which not every API can tell.
+  FailureOr<SmallVector<uint32_t, 0>> binary = serializeAndValidate(
+      module, kernel.getUnguarded() && backend.getName() == "vulkan");
   if (failed(binary))
     return failure();
   FailureOr<KernelFile> file = backend.serialize(module, *binary);
