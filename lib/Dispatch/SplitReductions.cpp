@@ -61,7 +61,7 @@ static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
   std::unique_ptr<Splitter> splitter = Splitter::create(op);
   auto results = countIterations(op, utils::IteratorType::parallel);
   auto length = countIterations(op, utils::IteratorType::reduction);
-  if (!splitter || !results || *results == 0 ||
+  if (!splitter || !results ||
       op->hasAttr(StrategyAttr::attrName) ||
       (length && *length <= longReduction))
     return op;
@@ -207,10 +207,10 @@ struct SplitReductionsPass
   void runOnOperation() override {
     TargetDescription target = getTarget(getOperation());
     for (Operation *op : getHostOps(getOperation()))
-      if (isReduction(op))
-        splitForLoopLimit(
-            splitForParallelism(cast<linalg::GenericOp>(op), target),
-            getLongestReduction(target));
+      if (auto generic = dyn_cast<linalg::GenericOp>(op);
+          isReduction(op) && !llvm::is_contained(generic.getStaticLoopRanges(), 0))
+        splitForLoopLimit(splitForParallelism(generic, target),
+                          getLongestReduction(target));
     eraseDeadOps(getOperation());
   }
 };

@@ -93,7 +93,7 @@ static LogicalResult fitLimits(KernelInterface &interface,
                                bool keepsArguments) {
   auto getCost = [&](const Buffer &buffer) {
     Value memref = function.getArgument(buffer.argument);
-    if (keepsArguments || buffer.pieces > 1 || !isRedirectable(memref))
+    if (keepsArguments || buffer.pieces > 1)
       return INT64_MAX;
     return getStaticBytes(memref).value_or(limits.storageBufferRange) *
            (buffer.write ? 2 : 1);
@@ -205,6 +205,11 @@ static SmallVector<Operation *> getAccesses(Value view) {
       view.getUsers(), [](Operation *user) { return !isa<ViewOp>(user); });
 }
 
+static void replaceAccesses(Value view, Value replacement) {
+  view.replaceUsesWithIf(
+      replacement, [](OpOperand &use) { return !isa<ViewOp>(use.getOwner()); });
+}
+
 static MemRefType getUnsized(Value view) {
   return MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(view));
 }
@@ -245,9 +250,7 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
   if (buffer.pieces == 1) {
     size_t binding = addBinding(buffer.read, buffer.write);
     for (Value view : views)
-      view.replaceUsesWithIf(
-          addView(binding, view.getType(), !buffer.write),
-          [](OpOperand &use) { return !isa<ViewOp>(use.getOwner()); });
+      replaceAccesses(view, addView(binding, view.getType(), !buffer.write));
     return;
   }
 
@@ -275,15 +278,16 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
 void InterfaceBuilder::bindShared(const Buffer &buffer, size_t binding,
                                   bool isReadOnly, Value byteOffset) {
   for (Value view : getViews(function.getArgument(buffer.argument))) {
-    Value shared = addView(binding, getUnsized(view), isReadOnly);
-    Value offset = math.div(
-        byteOffset, math.constant(getStorageSize(getElementTypeOrSelf(view))));
-    for (Operation *access : getAccesses(view)) {
-      auto [memref, position] = getElementOperands(access);
-      OpBuilder before(access);
-      memref->set(shared);
-      position->set(IndexArithmetic(before, loc).add(offset, position->get()));
-    }
+    // Conversion retypes bytes that have only one view. No access reads a
+    // dynamic size of this one.
+    auto type = cast<MemRefType>(view.getType());
+    Value bytes = addView(
+        binding, MemRefType::get(ShapedType::kDynamic, builder.getI8Type(), AffineMap(), type.getMemorySpace()),
+        isReadOnly);
+    replaceAccesses(
+        view, memref::ViewOp::create(
+                  builder, loc, type, bytes, byteOffset,
+                  SmallVector<Value>(type.getNumDynamicDims(), math.constant(0))));
   }
 }
 
