@@ -26,7 +26,7 @@ if(TOSPIRV_BUILD_FUZZERS)
   add_link_options(-fsanitize=address,undefined)
   add_subdirectory(test/Runtime/Fuzzers)
 elseif(TOSPIRV_SANITIZERS)
-  add_compile_options(-fsanitize=${TOSPIRV_SANITIZERS} -fno-sanitize-recover=all -O1)
+  add_compile_options(-fsanitize=${TOSPIRV_SANITIZERS} -fno-sanitize-recover=all -O1 -UNDEBUG)
   add_link_options(-fsanitize=${TOSPIRV_SANITIZERS} -shared-libsan)
 endif()
 

@@ -42,3 +42,6 @@ if os.environ.get("TOSPIRV_VULKAN_PREFIX"):
     prefix = pathlib.Path(os.environ["TOSPIRV_VULKAN_PREFIX"]).resolve()
     if pathlib.Path(config.spirv_tools_dir).resolve().is_relative_to(prefix):
         config.available_features.add("matrices")
+
+if "libclang_rt.asan" in os.environ.get("LD_PRELOAD", ""):
+    config.available_features.add("asan")

@@ -44,8 +44,9 @@ std::pair<SPIRVExpr, SPIRVExpr> functions::frexp(SPIRVExpr x) {
   if (x.getWidth() == 32) {
     SPIRVExpr bits = scaled.to<spirv::BitcastOp>(x.getWordType());
     SPIRVExpr field = (bits >> 23) & 0xff;
-    return {((bits & 0x007fffff) | 0x3f000000).to<spirv::BitcastOp>(x.getType()),
-            isTiny.select(field - (126 + 64), field - 126)};
+    return {
+        ((bits & 0x007fffff) | 0x3f000000).to<spirv::BitcastOp>(x.getType()),
+        isTiny.select(field - (126 + 64), field - 126)};
   }
   SPIRVExpr parts = scaled.to<spirv::GLFrexpStructOp>(
       spirv::StructType::get({x.getType(), x.getWordType()}));

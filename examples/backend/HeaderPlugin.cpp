@@ -21,7 +21,8 @@ struct HeaderBackend final : TargetBackend {
   FailureOr<KernelFile> serialize(spirv::ModuleOp module,
                                   ArrayRef<uint32_t> binary) const override {
     KernelFile file;
-    file.contents = llvm::formatv("{{{0:$[,\n]@[x]}}\n", llvm::iterator_range(binary));
+    file.contents =
+        llvm::formatv("{{{0:$[,\n]@[x]}}\n", llvm::iterator_range(binary));
     file.suffix = ".inc";
     file.entryPoint = (*module.getOps<spirv::EntryPointOp>().begin()).getFn();
     file.language = "c";

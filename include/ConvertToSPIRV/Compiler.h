@@ -38,8 +38,9 @@ void registerCompilerDialects(DialectRegistry &registry);
 /// Makes `linalg-to-spirv` and its passes available to textual pipelines.
 void registerCompilerPasses();
 
-/// Compiles `program`, which stays as it is, to a bundle in `directory`. Errors
-/// are diagnostics in the program's context, and leave the directory untouched.
+/// Verifies and compiles `program`, which stays as it is, to a bundle in
+/// `directory`. Errors are diagnostics in the program's context, and leave the
+/// directory untouched.
 LogicalResult compile(ModuleOp program, StringRef directory,
                       const CompileOptions &options = {});
 

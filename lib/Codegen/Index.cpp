@@ -11,6 +11,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Beyond these, a program's own arithmetic is taken as a whole.
+static constexpr size_t maxDepth = 64, maxProductTerms = 64;
+
 //===----------------------------------------------------------------------===//
 // Index
 //===----------------------------------------------------------------------===//
@@ -89,21 +92,23 @@ Index IndexBuilder::addVariable(Value value, const Index &limit) {
   return indices[value] = addAtom({Kind::Variable, {}, {}, {0, max}, value});
 }
 
-Index IndexBuilder::get(Value value) {
+Index IndexBuilder::get(Value value, unsigned depth) {
   if (auto known = indices.find(value); known != indices.end())
     return known->second;
-  Index index;
   if (std::optional<int64_t> constant = getConstantIntValue(value))
-    index = wrap(*constant);
-  else if (auto add = value.getDefiningOp<arith::AddIOp>())
-    index = get(add.getLhs()), index = index + get(add.getRhs());
-  else if (auto sub = value.getDefiningOp<arith::SubIOp>())
-    index = get(sub.getLhs()), index = index - get(sub.getRhs());
-  else if (auto product = value.getDefiningOp<arith::MulIOp>())
-    index = get(product.getLhs()), index = mul(index, get(product.getRhs()));
-  else
-    index = addAtom({Kind::Variable, {}, {}, {INT32_MIN, INT32_MAX}, value});
-  return indices[value] = index;
+    return indices[value] = wrap(*constant);
+  Operation *op = value.getDefiningOp();
+  if (depth < maxDepth &&
+      isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op)) {
+    Index lhs = get(op->getOperand(0), depth + 1);
+    Index rhs = get(op->getOperand(1), depth + 1);
+    if (!isa<arith::MulIOp>(op))
+      return indices[value] = isa<arith::AddIOp>(op) ? lhs + rhs : lhs - rhs;
+    if (lhs.terms.size() * rhs.terms.size() <= maxProductTerms)
+      return indices[value] = mul(lhs, rhs);
+  }
+  return indices[value] =
+             addAtom({Kind::Variable, {}, {}, {INT32_MIN, INT32_MAX}, value});
 }
 
 Index IndexBuilder::get(OpFoldResult value) {

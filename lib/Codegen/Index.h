@@ -52,7 +52,7 @@ public:
   /// Returns the index for a new `value` that is below `limit`.
   Index addVariable(Value value, const Index &limit);
   /// Returns `value` as an index, looking through sums and products.
-  Index get(Value value);
+  Index get(Value value, unsigned depth = 0);
   Index get(OpFoldResult value);
   /// As `get`, for values that are not negative.
   Indices getSizes(ValueRange sizes);

@@ -19,7 +19,8 @@ static SmallVector<Indices, 1> extend(ArrayRef<Indices> prefixes,
 }
 
 void LoopNest::emit(ArrayRef<Index> sizes, Values &carried, Body body) {
-  assert(sizes.size() == unrolling.size() && "all rows are shaped as the root's");
+  assert(sizes.size() == unrolling.size() &&
+         "all rows are shaped as the root's");
   emitLoops(sizes, Indices(), carried, body);
 }
 

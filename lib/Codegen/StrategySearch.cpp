@@ -24,7 +24,8 @@ static constexpr int64_t genericWorkgroupSize = 64;
 /// Only this many of the innermost parallel loops are tiled.
 static constexpr size_t maxTiledLoops = 4;
 static constexpr int64_t maxTileSize = 64, maxUnrollFactor = 32;
-/// Along a dynamic loop each row has its own address and guard, and may be idle.
+/// Along a dynamic loop each row has its own address and guard, and may be
+/// idle.
 static constexpr int64_t maxDynamicTile = 16;
 /// A loop up to this long may be unrolled whole, whatever its size.
 static constexpr int64_t shortLoop = 15;

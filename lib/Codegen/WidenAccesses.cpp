@@ -36,7 +36,11 @@ public:
   void run();
 
 private:
-  bool variesByLane(Value value);
+  void analyze(Operation *op);
+  /// Returns a power of two that divides `index`.
+  int64_t getAlignment(Value index) const {
+    return index ? alignments.lookup_or(index, 1) : maxAlignment;
+  }
   void widen(const Neighbours &group, int64_t bytes, int64_t wordBytes);
   void mergeLoads(const Neighbours &group, Chunk chunk);
   void mergeStores(const Neighbours &group, Chunk chunk);
@@ -47,43 +51,39 @@ private:
   func::FuncOp body;
   const Machine &machine;
   OpBuilder builder;
-  DenseMap<Value, bool> varying;
+  /// The values that may differ between lanes.
+  DenseSet<Value> varying;
+  DenseMap<Value, int64_t> alignments;
   DenseMap<std::pair<Value, Type>, Value> views;
   DenseMap<Attribute, Value> constants;
   DenseMap<std::tuple<Value, int64_t, Block *>, Value> wideBases;
 };
 } // namespace
 
-/// Returns a power of two that divides `index`.
-static int64_t getAlignment(Value index) {
-  if (!index)
-    return maxAlignment;
-  if (std::optional<int64_t> constant = getConstantIntValue(index))
-    return static_cast<int64_t>(llvm::MinAlign(*constant, maxAlignment));
-  if (auto sum = index.getDefiningOp<arith::AddIOp>())
-    return std::min(getAlignment(sum.getLhs()), getAlignment(sum.getRhs()));
-  if (auto product = index.getDefiningOp<arith::MulIOp>())
-    return std::min(maxAlignment, getAlignment(product.getLhs()) *
-                                      getAlignment(product.getRhs()));
-  return 1;
-}
-
 static int64_t getElementBytes(Value memref) {
   return getStorageSize(getElementTypeOrSelf(memref));
 }
 
-bool Widener::variesByLane(Value value) {
-  if (auto known = varying.find(value); known != varying.end())
-    return known->second;
-  bool result = false;
-  Operation *owner = value.getParentBlock()->getParentOp();
-  if (Operation *op = value.getDefiningOp())
-    result = isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::ThreadIdOp>(op) ||
-             llvm::any_of(op->getOperands(),
-                          [&](Value operand) { return variesByLane(operand); });
-  else if (auto loop = dyn_cast<scf::ForOp>(owner))
-    result = variesByLane(loop.getLowerBound());
-  return varying[value] = result;
+/// Goes forwards, since a program's arithmetic may be too deep to recurse on.
+void Widener::analyze(Operation *op) {
+  if (auto loop = dyn_cast<scf::ForOp>(op);
+      loop && varying.contains(loop.getLowerBound()))
+    varying.insert_range(loop.getBody()->getArguments());
+  if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::ThreadIdOp>(op) ||
+      llvm::any_of(op->getOperands(),
+                   [&](Value operand) { return varying.contains(operand); }))
+    varying.insert_range(op->getResults());
+
+  if (auto constant = dyn_cast<arith::ConstantIndexOp>(op))
+    alignments[constant] =
+        static_cast<int64_t>(llvm::MinAlign(constant.value(), maxAlignment));
+  else if (auto sum = dyn_cast<arith::AddIOp>(op))
+    alignments[sum] =
+        std::min(getAlignment(sum.getLhs()), getAlignment(sum.getRhs()));
+  else if (auto product = dyn_cast<arith::MulIOp>(op))
+    alignments[product] =
+        std::min(maxAlignment, getAlignment(product.getLhs()) *
+                                   getAlignment(product.getRhs()));
 }
 
 Value Widener::getConstant(Type type, int64_t value) {
@@ -260,7 +260,8 @@ void Widener::run() {
     group.base = base;
     group.accesses.push_back({op, offset.value_or(0)});
   };
-  body.walk([&](Operation *op) {
+  body.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    analyze(op);
     if (auto load = dyn_cast<memref::LoadOp>(op))
       add(op, load.getMemref(), load.getIndices());
     else if (auto store = dyn_cast<memref::StoreOp>(op))
@@ -271,8 +272,7 @@ void Widener::run() {
   // saves. Merging erases loads that bases depend on, so this is decided first.
   SmallVector<int64_t> wordBytes;
   for (const auto &[key, group] : groups)
-    wordBytes.push_back(machine.uniformWord > 0 &&
-                                !(group.base && variesByLane(group.base))
+    wordBytes.push_back(machine.uniformWord > 0 && !varying.contains(group.base)
                             ? minWordBytes
                             : machine.wordBytes);
   for (auto [entry, bytes] : llvm::zip(groups, wordBytes))

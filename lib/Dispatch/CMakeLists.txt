@@ -5,6 +5,7 @@ tospirv_add_mlir_library(Dispatch
   Fusion.cpp
   HostUtils.cpp
   LaunchLoops.cpp
+  Limits.cpp
   LowerHost.cpp
   Normalize.cpp
   NormalizeHost.cpp

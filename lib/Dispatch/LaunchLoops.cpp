@@ -359,7 +359,60 @@ static bool isSerialDeviceCode(Operation *op, int64_t limit) {
          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
 }
 
+static bool isLongVector(Value value) {
+  return isa<VectorType>(value.getType()) && !isStorable(value.getType());
+}
+
+/// No array can take a long vector from one kernel to the next. So this makes
+/// one op of all from `first` to the last use of such, and returns the last op
+/// that it has dealt with.
+static Operation *groupLongVectors(Operation *first) {
+  Block *block = first->getBlock();
+  Operation *last = first;
+  SmallVector<Operation *> ops;
+  for (Operation *op = first; op != last->getNextNode();
+       op = op->getNextNode()) {
+    if (!op->getNextNode() || contains(op, needsHost))
+      return first;
+    ops.push_back(op);
+    for (Value vector : llvm::make_filter_range(op->getResults(), isLongVector))
+      for (Operation *user : vector.getUsers())
+        if (user = block->findAncestorOpInBlock(*user);
+            last->isBeforeInBlock(user))
+          last = user;
+  }
+  SmallVector<Value> results;
+  for (Operation *op : ops)
+    for (Value result : op->getResults())
+      if (llvm::any_of(result.getUsers(), [&](Operation *user) {
+            return last->isBeforeInBlock(block->findAncestorOpInBlock(*user));
+          }))
+        results.push_back(result);
+  if (!llvm::all_of(ValueRange(results).getTypes(), isStorable))
+    return first;
+
+  OpBuilder builder(first);
+  auto group = scf::ExecuteRegionOp::create(builder, first->getLoc(),
+                                            ValueRange(results).getTypes());
+  builder.createBlock(&group.getRegion());
+  auto yield = scf::YieldOp::create(builder, first->getLoc(), results);
+  for (Operation *op : ops)
+    op->moveBefore(yield);
+  for (auto [inner, outer] : llvm::zip_equal(results, group.getResults()))
+    inner.replaceUsesWithIf(outer, [&](OpOperand &use) {
+      return !group->isAncestor(use.getOwner());
+    });
+  return group;
+}
+
 static void launchLoopsIn(Region &region, const TargetDescription &target) {
+  // A vector that no memory goes into is computed again where it is used.
+  if (region.hasOneBlock() && !isa<scf::ExecuteRegionOp>(region.getParentOp()))
+    for (Operation *op = &region.front().front(); op; op = op->getNextNode())
+      if (llvm::any_of(op->getResults(), isLongVector) &&
+          (op->getNumRegions() > 0 || !isMemoryEffectFree(op)))
+        op = groupLongVectors(op);
+
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
     if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {

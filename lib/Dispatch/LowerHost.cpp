@@ -33,38 +33,52 @@ static void lowerReshapes(func::FuncOp function) {
     IRRewriter(op).replaceOp(op, reshape);
 }
 
+/// Runs the one of `regions` at `position`, where `first` is that of the first.
+/// Halving keeps the nesting shallow.
+static SmallVector<Value> buildChoice(RewriterBase &rewriter, Location loc,
+                                      ArrayRef<Region *> regions, int64_t first,
+                                      Value position) {
+  Operation *yield = regions.front()->front().getTerminator();
+  if (regions.size() == 1) {
+    SmallVector<Value> results = yield->getOperands();
+    rewriter.inlineBlockBefore(yield->getBlock(), rewriter.getBlock(),
+                               rewriter.getInsertionPoint());
+    rewriter.eraseOp(yield);
+    return results;
+  }
+  int64_t half = std::ssize(regions) / 2;
+  Value boundary = IndexArithmetic(rewriter, loc).constant(first + half);
+  auto branch = scf::IfOp::create(
+      rewriter, loc, yield->getOperandTypes(),
+      arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::ult, position,
+                            boundary),
+      /*addThenBlock=*/true, /*addElseBlock=*/true);
+  OpBuilder::InsertionGuard guard(rewriter);
+  auto fill = [&](Block *block, ArrayRef<Region *> some, int64_t start) {
+    rewriter.setInsertionPointToEnd(block);
+    scf::YieldOp::create(rewriter, loc,
+                         buildChoice(rewriter, loc, some, start, position));
+  };
+  fill(branch.thenBlock(), regions.take_front(half), first);
+  fill(branch.elseBlock(), regions.drop_front(half), first + half);
+  return branch.getResults();
+}
+
 static LogicalResult lowerSwitch(scf::IndexSwitchOp op,
                                  PatternRewriter &rewriter) {
   Location loc = op.getLoc();
-  if (op.getCases().empty()) {
-    Operation *yield = op.getDefaultBlock().getTerminator();
-    rewriter.inlineBlockBefore(&op.getDefaultBlock(), op);
-    rewriter.replaceOp(op, yield->getOperands());
-    rewriter.eraseOp(yield);
-    return success();
-  }
-  // Each case is tested in the `else` of the one before.
-  SmallVector<Value> results;
-  Region *rest = nullptr;
+  IndexArithmetic math(rewriter, loc);
+  SmallVector<Region *> regions = {&op.getDefaultRegion()};
+  Value position = math.constant(0);
   for (auto [value, region] : llvm::zip(op.getCases(), op.getCaseRegions())) {
-    if (rest)
-      rewriter.createBlock(rest);
-    Value matches = arith::CmpIOp::create(
-        rewriter, loc, arith::CmpIPredicate::eq, op.getArg(),
-        IndexArithmetic(rewriter, loc).constant(value));
-    auto branch = scf::IfOp::create(rewriter, loc, op.getResultTypes(), matches,
-                                    /*addThenBlock=*/false,
-                                    /*addElseBlock=*/false);
-    if (rest)
-      scf::YieldOp::create(rewriter, loc, branch.getResults());
-    else
-      results = branch.getResults();
-    rewriter.inlineRegionBefore(region, branch.getThenRegion(),
-                                branch.getThenRegion().end());
-    rest = &branch.getElseRegion();
+    Value matches =
+        arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::eq,
+                              op.getArg(), math.constant(value));
+    position = arith::SelectOp::create(
+        rewriter, loc, matches, math.constant(std::ssize(regions)), position);
+    regions.push_back(&region);
   }
-  rewriter.inlineRegionBefore(op.getDefaultRegion(), *rest, rest->end());
-  rewriter.replaceOp(op, results);
+  rewriter.replaceOp(op, buildChoice(rewriter, loc, regions, 0, position));
   return success();
 }
 

@@ -34,11 +34,10 @@ static StringRef getWinnerOpName(Operation *test, bool ofFirst) {
   StringRef name =
       choose(compare.getPredicate(), CmpIPredicate::sgt, CmpIPredicate::slt,
              MaxSIOp::getOperationName(), MinSIOp::getOperationName());
-  return !name.empty()
-             ? name
-             : choose(compare.getPredicate(), CmpIPredicate::ugt,
-                      CmpIPredicate::ult, MaxUIOp::getOperationName(),
-                      MinUIOp::getOperationName());
+  return !name.empty() ? name
+                       : choose(compare.getPredicate(), CmpIPredicate::ugt,
+                                CmpIPredicate::ult, MaxUIOp::getOperationName(),
+                                MinUIOp::getOperationName());
 }
 
 namespace {
@@ -83,7 +82,8 @@ private:
     for (auto [number, accumulator] : llvm::enumerate(accumulators))
       merged.push_back(
           number == bound
-? Value(body.clone(*update.getDefiningOp(), mapping)->getResult(0))
+              ? Value(
+                    body.clone(*update.getDefiningOp(), mapping)->getResult(0))
               : arith::SelectOp::create(body, loc, wins, partials[number],
                                         accumulator));
     return merged;

@@ -24,7 +24,8 @@ static void dropUnitDims(func::FuncOp function) {
     // A strategy that the user chose refers to the loops as they are.
     auto generic = dyn_cast<linalg::GenericOp>(op);
     bool mayChange = generic && !op->hasAttr(StrategyAttr::attrName);
-    auto loops = llvm::to_vector(llvm::seq(mayChange ? generic.getNumLoops() : 0));
+    auto loops =
+        llvm::to_vector(llvm::seq(mayChange ? generic.getNumLoops() : 0));
     // A dimension of dynamic size would stay, without a loop that covers it.
     llvm::erase_if(loops, [&](unsigned loop) {
       SmallVector<std::pair<Value, unsigned>> dims;

@@ -61,8 +61,7 @@ static linalg::GenericOp splitForParallelism(linalg::GenericOp op,
   std::unique_ptr<Splitter> splitter = Splitter::create(op);
   auto results = countIterations(op, utils::IteratorType::parallel);
   auto length = countIterations(op, utils::IteratorType::reduction);
-  if (!splitter || !results ||
-      op->hasAttr(StrategyAttr::attrName) ||
+  if (!splitter || !results || op->hasAttr(StrategyAttr::attrName) ||
       (length && *length <= longReduction))
     return op;
   int64_t parts =
@@ -208,7 +207,8 @@ struct SplitReductionsPass
     TargetDescription target = getTarget(getOperation());
     for (Operation *op : getHostOps(getOperation()))
       if (auto generic = dyn_cast<linalg::GenericOp>(op);
-          isReduction(op) && !llvm::is_contained(generic.getStaticLoopRanges(), 0))
+          isReduction(op) &&
+          !llvm::is_contained(generic.getStaticLoopRanges(), 0))
         splitForLoopLimit(splitForParallelism(generic, target),
                           getLongestReduction(target));
     eraseDeadOps(getOperation());

@@ -13,7 +13,7 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 std::optional<unsigned> tospirv::findDim(linalg::GenericOp op, OpOperand *input,
-                                       unsigned loop) {
+                                         unsigned loop) {
   return op.getMatchingIndexingMap(input).getResultPosition(
       getAffineDimExpr(loop, op.getContext()));
 }
@@ -26,7 +26,6 @@ bool tospirv::isSplittable(linalg::GenericOp op, unsigned loop) {
            }) == (findDim(op, input, loop) ? 1 : 0);
   });
 }
-
 
 /// Pads dimension `dim` of `input`, and makes two dimensions of it.
 static Value splitInput(OpBuilder &builder, Location loc, Value input,
@@ -50,7 +49,6 @@ static Value splitInput(OpBuilder &builder, Location loc, Value input,
   return ReshapeOp::create(builder, loc, getTensorType(sizes, input), input,
                            sizes);
 }
-
 
 SmallVector<Value> Splitter::cloneBody(OpBuilder &body, IRMapping &mapping) {
   for (Operation &source : op.getBody()->without_terminator())
@@ -81,7 +79,8 @@ static ValueRange buildOverParts(
     OpBuilder &builder, Location loc, ValueRange inputs, ValueRange inits,
     ArrayRef<AffineMap> maps, utils::IteratorType kind,
     function_ref<SmallVector<Value>(OpBuilder &, ValueRange)> build) {
-  SmallVector iterators(maps.front().getNumDims(), utils::IteratorType::parallel);
+  SmallVector iterators(maps.front().getNumDims(),
+                        utils::IteratorType::parallel);
   iterators.front() = kind;
   return linalg::GenericOp::create(
              builder, loc, inits.getTypes(), inputs, inits, maps, iterators,
@@ -143,17 +142,17 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
                       : linalg::IndexOp::create(body, loc, own.getDim() + 1));
     Value inside;
     if (!isZeroInteger(padding))
-      inside = arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ult, index,
-                                     size);
+      inside = arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ult,
+                                     index, size);
     linalg::YieldOp::create(
         body, loc,
         buildStep(body, mapping, arguments.take_back(starts.size()), inside));
   };
   SmallVector<utils::IteratorType> iterators = {utils::IteratorType::parallel};
   llvm::append_range(iterators, op.getIteratorTypesArray());
-  auto partial =
-      linalg::GenericOp::create(builder, loc, ValueRange(starts).getTypes(),
-                                inputs, starts, maps, iterators, buildPartialBody);
+  auto partial = linalg::GenericOp::create(
+      builder, loc, ValueRange(starts).getTypes(), inputs, starts, maps,
+      iterators, buildPartialBody);
 
   // The second stage has the loop over parts, and the op's parallel loops.
   llvm::SmallBitVector reductions(iterators.size());
@@ -194,8 +193,10 @@ private:
 
   SmallVector<Value> buildStep(OpBuilder &body, IRMapping &mapping,
                                ValueRange accumulators, Value inside) override {
-    SmallVector<Value> identities = llvm::map_to_vector(
-        combiners, [&](Combiner each) { return each.buildIdentity(body, loc); });
+    SmallVector<Value> identities =
+        llvm::map_to_vector(combiners, [&](Combiner each) {
+          return each.buildIdentity(body, loc);
+        });
     mapping.map(op.getRegionOutputArgs(), identities);
     auto buildTerms = [&](OpBuilder &branch) {
       SmallVector<Value> terms = cloneBody(branch, mapping);

@@ -8,5 +8,6 @@ tospirv_add_mlir_library(Finish
   LowerABI.cpp
   MemoryModel.cpp
   Validate.cpp
-  LINK ConvertToSPIRV::Conversion SPIRV-Tools-opt)
+  LINK ConvertToSPIRV::Conversion)
+target_link_libraries(ConvertToSPIRVFinish PRIVATE SPIRV-Tools-opt)
 tospirv_tablegen(Finish Passes.td "Passes.h.inc=-gen-pass-decls")

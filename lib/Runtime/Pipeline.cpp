@@ -25,9 +25,11 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
 
   vk::raii::ShaderModule module =
       device.get().createShaderModule({{}, code.size_bytes(), code.data()});
-  // Otherwise a driver may spread a workgroup over more subgroups than it fills.
+  // Otherwise a driver may spread a workgroup over more subgroups than it
+  // fills.
   vk::PipelineShaderStageCreateFlags flags;
-  if (kernel.subgroupSize != 0 && kernel.workgroupSize[0] % kernel.subgroupSize == 0)
+  if (kernel.subgroupSize != 0 &&
+      kernel.workgroupSize[0] % kernel.subgroupSize == 0)
     flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
   handle = device.get().createComputePipeline(
       device.getPipelineCache(),

@@ -3,6 +3,7 @@
 #include "ConvertToSPIRV/Compiler.h"
 
 #include "ConvertToSPIRV/AllExtensions.h"
+#include "Dispatch/Limits.h"
 #include "Finish/Finish.h"
 #include "Target/Backends.h"
 #include "Target/Passes.h"
@@ -150,6 +151,8 @@ LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
 
 LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
                                const CompileOptions &options) {
+  if (failed(verifyWithinLimits(program)))
+    return failure();
   MLIRContext *context = program.getContext();
   context->loadDialect<ToSPIRVDialect>();
   Location nowhere = UnknownLoc::get(context);

@@ -281,13 +281,15 @@ void InterfaceBuilder::bindShared(const Buffer &buffer, size_t binding,
     // Conversion retypes bytes that have only one view. No access reads a
     // dynamic size of this one.
     auto type = cast<MemRefType>(view.getType());
-    Value bytes = addView(
-        binding, MemRefType::get(ShapedType::kDynamic, builder.getI8Type(), AffineMap(), type.getMemorySpace()),
-        isReadOnly);
-    replaceAccesses(
-        view, memref::ViewOp::create(
-                  builder, loc, type, bytes, byteOffset,
-                  SmallVector<Value>(type.getNumDynamicDims(), math.constant(0))));
+    Value bytes =
+        addView(binding,
+                MemRefType::get(ShapedType::kDynamic, builder.getI8Type(),
+                                AffineMap(), type.getMemorySpace()),
+                isReadOnly);
+    replaceAccesses(view, memref::ViewOp::create(
+                              builder, loc, type, bytes, byteOffset,
+                              SmallVector<Value>(type.getNumDynamicDims(),
+                                                 math.constant(0))));
   }
 }
 

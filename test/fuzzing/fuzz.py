@@ -52,7 +52,9 @@ def make_target(batch, device):
     share = rng.choice([0, 0.3, 0.3, 1])
     for pattern in OPTIONAL:
         if rng.random() < share:
-            target["capabilities"] = [c for c in target["capabilities"] if not re.search(pattern, c)]
+            target["capabilities"] = [
+                c for c in target["capabilities"] if not re.search(pattern, c)
+            ]
     target["device_kind"] = rng.choice(["cpu", "gpu"])
     target["spirv_version"] = min(target["spirv_version"], rng.choice(["1.3", "1.4", "1.5", "1.6"]))
     target["quirks"]["fast_uniform_loads"] = rng.random() < 0.5
@@ -66,7 +68,9 @@ def make_target(batch, device):
 
 
 def make_program(number, target, replay=None):
-    elements = [e for e in [*INTEGERS, *FLOATS] if e != "f64" or "Float64" in target["capabilities"]]
+    elements = [
+        e for e in [*INTEGERS, *FLOATS] if e != "f64" or "Float64" in target["capabilities"]
+    ]
     with np.errstate(all="ignore"):
         return (kernels, graphs)[number % 2].generate(Choices(number, replay), elements)
 
@@ -88,14 +92,18 @@ def call_all(library, bundle, programs, pipe):
 def run_bundle(options, bundle, programs):
     """In a process of its own, which the driver or the validation layer may end."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.Process(target=call_all, args=(options.library, bundle, programs, sender))
+    child = multiprocessing.Process(
+        target=call_all, args=(options.library, bundle, programs, sender)
+    )
     child.start()
     child.join(TIMEOUT_SECONDS)
     status = child.exitcode
     child.kill()
     if status == 0:
         return [receiver.recv() for _ in programs]
-    return [("hang", "at run time") if status is None else ("crash", f"status {status} at run time")]
+    return [
+        ("hang", "at run time") if status is None else ("crash", f"status {status} at run time")
+    ]
 
 
 def judge(options, target, flags, programs):

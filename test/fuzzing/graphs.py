@@ -40,6 +40,16 @@ def operands(tensors):
     return f"{', '.join(map(str, tensors))} : {', '.join(each.type for each in tensors)}"
 
 
+def affine_map(count, dims):
+    exprs = (" + ".join(f"d{loop} * {n}" for loop, n in dim.items()) for dim in dims)
+    names = ", ".join(f"d{loop}" for loop in range(count))
+    return f"affine_map<({names}) -> ({', '.join(exprs).replace(' * 1', '')})>"
+
+
+def to_slices(windows):
+    return tuple(slice(start, start + count * step, step) for start, count, step in windows)
+
+
 class Graph:
     def __init__(self, choices, elements):
         self.choices, self.elements = choices, elements
@@ -107,12 +117,13 @@ class Graph:
         windows = [self.window(size) for size in shape]
         starts, counts, strides = ([self.index(w[part]) for w in windows] for part in range(3))
         text = " ".join(f"[{', '.join(part)}]" for part in (starts, counts, strides))
-        where = tuple(slice(start, start + count * step, step) for start, count, step in windows)
-        return text, where, [count.startswith("%") for count in counts]
+        return text, to_slices(windows), [count.startswith("%") for count in counts]
 
     def extract_slice(self, a):
         text, where, dynamic = self.slicing(a.shape)
-        return self.derive(a, a.array[where], dynamic, f"tensor.extract_slice {a}{text} : {a.type} to ")
+        return self.derive(
+            a, a.array[where], dynamic, f"tensor.extract_slice {a}{text} : {a.type} to "
+        )
 
     def insert_slice(self, a):
         text, where, dynamic = self.slicing(a.shape)
@@ -139,7 +150,9 @@ class Graph:
         b = a if self.choices.one_in(3) else self.argument(shape, a.element)
         b.dynamic = list(a.dynamic)
         parts = self.choices.shuffled([a, b])
-        text = f"tensor.concat dim({dim}) {parts[0]}, {parts[1]} : ({parts[0].type}, {parts[1].type})"
+        text = (
+            f"tensor.concat dim({dim}) {parts[0]}, {parts[1]} : ({parts[0].type}, {parts[1].type})"
+        )
         array = np.concatenate([part.array for part in parts], dim)
         return self.derive(a, array, a.dynamic, f"{text} -> ", b.bound)
 
@@ -189,7 +202,9 @@ class Graph:
             tile[tile.index(max(tile))] = 1
         loops, cut = self.choices.shuffled(parallel), self.choices.below(len(parallel) + 1)
         groups = [group for group in (loops[:cut], loops[cut : cut + 1]) if group]
-        axes = [f"<loops = {each}, invocations = {self.choices.pick([1, 3, 4])}>" for each in groups]
+        axes = [
+            f"<loops = {each}, invocations = {self.choices.pick([1, 3, 4])}>" for each in groups
+        ]
         text = f"tile = {tile}" + f" axes = [{', '.join(axes)}]" * bool(axes)
         text += f" reducers = {self.choices.pick([1, 2, 8])}" * may_share
         return f" attrs = {{tospirv.strategy = #tospirv.strategy<{text}>}}"
@@ -202,7 +217,8 @@ class Graph:
         blank = Tensor("", element, wrap(np.ones(shape), element), dynamic, 1)
         hidden = ", ".join(size for size in sizes if size.startswith("%"))
         empty = self.define(f"tensor.empty({hidden}) : {blank.type}")
-        text = f"linalg.fill ins({self.scalar(1, element)} : {element}) outs({empty} : {blank.type})"
+        one = self.scalar(1, element)
+        text = f"linalg.fill ins({one} : {element}) outs({empty} : {blank.type})"
         return self.derive(blank, blank.array, dynamic, f"{text} -> ")
 
     def gather(self, body):
@@ -228,10 +244,10 @@ class Graph:
         if kind == "search":
             term, here = body.get(element), body.get("i32")
             read = (lambda x: x) if is_float else (lambda x: signed(x, element))
-            select = f"arith.select %wins, {term}, %out0"
+            update = pick(["select %wins,", "maximumf" if is_float else "maxsi"])
             body.lines += [
                 f"%wins = arith.{'cmpf o' if is_float else 'cmpi s'}gt, {term}, %out0 : {element}",
-                f"%next0 = {pick([select, f'arith.max{SUFFIXES[is_float]} {term}, %out0'])} : {element}",
+                f"%next0 = arith.{update} {term}, %out0 : {element}",
                 f"%next1 = arith.select %wins, {here}, %out1 : i32",
             ]
 
@@ -266,7 +282,8 @@ class Graph:
         bound = term.bound * length + 9 if name == "addf" else term.bound
         return [term], combine, bound, (name, element) != ("addf", "f16")
 
-    def generic(self, a):
+    def pick_loops(self, a):
+        """Returns the loops' sizes, the inputs with their dimensions, and the parallel loops."""
         choices = self.choices
         order = choices.shuffled(range(len(a.shape)))
         sizes = [a.shape[dim] for dim in order]
@@ -281,37 +298,49 @@ class Graph:
             del parallel[choices.below(len(parallel)) :]
         while math.prod(sizes[loop] for loop in parallel) > MAX_ITERATIONS // 2:
             parallel.pop()
-        reduced = [loop for loop in range(len(sizes)) if loop not in parallel]
-        shape, length = [sizes[loop] for loop in parallel], math.prod(sizes[n] for n in reduced)
+        return sizes, inputs, parallel
 
-        # The iterations are laid out as rows: one for each result.
-        count = math.prod(sizes)
-        grid = np.indices([sizes[loop] for loop in parallel + reduced]).reshape(len(sizes), count)
-        loops = dict(zip(parallel + reduced, grid))
+    def start_body(self, sizes, inputs, order):
+        """Returns a body that uses all inputs, and their values with the loops in `order`."""
+        choices, count = self.choices, math.prod(sizes)
+        grid = np.indices([sizes[loop] for loop in order]).reshape(len(sizes), count)
+        loops = dict(zip(order, grid))
         body, env = Block(choices, self.elements, self.numbers), {"count": count}
         for tensor, dims in inputs:
             body.pool.append(value := body.fresh(tensor.element, None, tensor.bound))
             at = tuple(sum(loops[loop] * n for loop, n in dim.items()) for dim in dims)
             env[value] = np.broadcast_to(tensor.array[at], count)
-        declared = [f"{value}: {value.type}" for value in body.pool]
         if sizes and choices.one_in(4):
             loop = choices.below(len(sizes))
             index = body.emit(f"linalg.index {loop} : index", "index", None, lambda: loops[loop])
             body.pool.append(body.cast("index_cast", index, "i32"))
         if choices.one_in(8):
             self.gather(body)
-        for value in body.pool[: len(inputs) - 1]:
+        for value in body.pool[:-1]:
             last = body.pool[-1]
-            body.pool += [value, body.float_op(last) if last.element in FLOATS else body.integer_op(last)]
+            other = body.convert(value, last.element)
+            if last.element in FLOATS:
+                bound = max(last.bound, other.bound)
+                body.pool.append(body.apply("arith.maximumf", np.maximum, last, other, bound=bound))
+            else:
+                body.pool.append(body.arith("addi", last, other))
         body.grow(1)
+        return body, env
+
+    def generic(self, a):
+        sizes, inputs, parallel = self.pick_loops(a)
+        reduced = [loop for loop in range(len(sizes)) if loop not in parallel]
+        shape, length = [sizes[loop] for loop in parallel], math.prod(sizes[n] for n in reduced)
+        body, env = self.start_body(sizes, inputs, parallel + reduced)
         element = body.pool[-1].element
-        element = element if element in STORED and not choices.one_in(4) else choices.pick(self.stored)
+        if element not in STORED or self.choices.one_in(4):
+            element = self.choices.pick(self.stored)
         if reduced:
             terms, fold, bound, may_share = self.fold(body, element, length)
             yielded = [f"%next{n}" for n in range(len(terms))]
         else:
             terms = [body.convert(body.pool[-1], element)]
-            terms += [body.get(choices.pick(self.stored)) for _ in choices.repeat(1, 1)]
+            terms += [body.get(self.choices.pick(self.stored)) for _ in self.choices.repeat(1, 1)]
             yielded, bound, may_share = list(map(str, terms)), 0, False
 
         def size_of(loop):
@@ -323,24 +352,18 @@ class Graph:
         arrays = [env[term].reshape(math.prod(shape), length) for term in terms]
         if reduced:
             arrays = fold(arrays, [init.array.ravel() for init in inits])
-        results = [
-            Tensor(self.name(), init.element, wrap(array, init.element).reshape(shape), init.dynamic)
-            for array, init in zip(arrays, inits)
-        ]
-        for result, term in zip(results, terms):
-            result.bound = max(bound, term.bound, 9)
-
-        def affine_map(dims):
-            exprs = (" + ".join(f"d{loop} * {n}" for loop, n in dim.items()) for dim in dims)
-            names = ", ".join(f"d{loop}" for loop in range(len(sizes)))
-            return f"affine_map<({names}) -> ({', '.join(exprs).replace(' * 1', '')})>"
+        results = []
+        for array, init, term in zip(arrays, inits, terms):
+            array, most = wrap(array, init.element).reshape(shape), max(bound, term.bound, 9)
+            results.append(Tensor(self.name(), init.element, array, init.dynamic, most))
 
         maps = [dims for _, dims in inputs] + [[{loop: 1} for loop in parallel]] * len(inits)
         kinds = ('"reduction"' if loop in reduced else '"parallel"' for loop in range(len(sizes)))
+        declared = [f"{value}: {value.type}" for value in body.pool[: len(inputs)]]
         declared += [f"%out{n}: {init.element}" for n, init in enumerate(inits)]
         self.lines += [
             f"{', '.join(map(str, results))} = linalg.generic {{",
-            f"    indexing_maps = [{', '.join(map(affine_map, maps))}],",
+            f"    indexing_maps = [{', '.join(affine_map(len(sizes), dims) for dims in maps)}],",
             f"    iterator_types = [{', '.join(kinds)}]}}",
             f"    ins({operands([tensor for tensor, _ in inputs])}) outs({operands(inits)})"
             f"{self.strategy(parallel, len(sizes), may_share)} {{",
@@ -351,6 +374,24 @@ class Graph:
         ]
         self.pool += results[:-1]
         return results[-1]
+
+    def through_views(self, a):
+        """Copies a view of one memref to a view of another."""
+        windows = [self.window(size) for size in a.shape]
+        array, memref = a.array.copy(), a.type.replace("tensor", "memref")
+        strides = ", ".join("?" * len(a.shape))
+        view = f"memref<{'?x' * len(a.shape)}{a.element}, strided<[{strides}], offset: ?>>"
+        sides = []
+        for side in (windows, [(0, count, 1) for _, count, _ in windows]):
+            parts = (", ".join(self.hidden_index(w[part]) for w in side) for part in range(3))
+            buffer = self.define(f"bufferization.to_buffer {a} : {a.type} to {memref}")
+            buffer = self.define(f"bufferization.clone {buffer} : {memref} to {memref}")
+            text = f"memref.subview {buffer}[{'] ['.join(parts)}] : {memref} to {view}"
+            sides.append((buffer, self.define(text), to_slices(side)))
+        (_, source, read), (buffer, target, written) = self.choices.shuffled(sides)
+        self.lines.append(f"linalg.copy ins({source} : {view}) outs({target} : {view})")
+        array[written] = a.array[read]
+        return self.derive(a, array, a.dynamic, f"bufferization.to_tensor {buffer} : {memref} to ")
 
     # The host
 
@@ -378,11 +419,9 @@ class Graph:
     def random_op(self):
         a = self.choices.pick(self.pool[::-1] if self.choices.one_in(3) else self.pool[-1:])
         moves = [self.extract_slice, self.reshape, self.pad, self.concat, self.insert_slice]
+        moves.append(self.through_views)
         may_move = a.shape and len(a.shape) < 5 and 0 < a.array.size < MAX_ITERATIONS // 2
-        return self.choices.pick([self.generic] * 6 + [self.host_loop] + moves * bool(may_move))(a)
-
-
-SUFFIXES = {True: "imumf", False: "si"}
+        return self.choices.pick([self.generic] * 8 + [self.host_loop] + moves * bool(may_move))(a)
 
 
 def generate(choices, elements):

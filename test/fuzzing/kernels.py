@@ -296,8 +296,8 @@ def generate(choices, elements):
     outputs = {}
     for value in block.pool[-1 - choices.below(3) :]:
         if value.element not in STORED:
-            wider = "f32" if value.element in FLOATS else "i64" if width(value.element) > 32 else "i32"
-            value = block.convert(value, wider)
+            wider = "i64" if width(value.element) > 32 else "i32"
+            value = block.convert(value, "f32" if value.element in FLOATS else wider)
         value = value if value.shape is None else block.flat(value)
         outputs[len(inputs)] = value
         blank = wrap(np.ones((count, *(value.shape or ()))), value.element)

@@ -8,7 +8,9 @@ from scalars import FLOATS, STORED, signed
 
 
 def to_stored(array, element):
-    return np.asarray(array if element in FLOATS else signed(array, element)).astype(STORED[element])
+    return np.asarray(array if element in FLOATS else signed(array, element)).astype(
+        STORED[element]
+    )
 
 
 def indent(lines):

@@ -10,15 +10,18 @@
 #include "mlir/Support/Timing.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/WithColor.h"
 
+#include <csignal>
+
 using namespace mlir;
 namespace cl = llvm::cl;
 
-static constexpr int maxNesting = 100;
+static constexpr int maxNesting = 100, maxOperators = 500;
 
 namespace {
 struct Flags {
@@ -56,10 +59,11 @@ static LogicalResult reportError(const Twine &message) {
   return failure();
 }
 
-/// Returns the first bracket of `text` that is nested too deep, or null. MLIR's
-/// parser recurses at each, and would overflow the stack.
-static const char *findExcessiveNesting(StringRef text) {
-  int depth = 0;
+/// Returns where `text` nests too deep, and how. MLIR's parser recurses at each
+/// bracket and affine operator, and would overflow the stack.
+static std::optional<std::pair<const char *, std::string>>
+findExcessiveNesting(StringRef text) {
+  int depth = 0, operators = 0;
   while (!text.empty()) {
     if (text.consume_front("//")) {
       text = text.substr(text.find('\n'));
@@ -71,14 +75,24 @@ static const char *findExcessiveNesting(StringRef text) {
       while ((part.size() - part.rtrim('\\').size()) % 2 == 1);
     } else if (!text.consume_front("->") && !text.consume_front(">=") &&
                !text.consume_front("<=")) {
-      if (StringRef("([{<").contains(text.front()) && ++depth > maxNesting)
-        return text.data();
-      if (StringRef(")]}>").contains(text.front()))
+      auto isAt = [&](StringRef some) { return some.contains(text.front()); };
+      if (isAt("([{<") && ++depth > maxNesting)
+        return {{text.data(),
+                 llvm::formatv("brackets are nested more than {0} deep",
+                               maxNesting)}};
+      if ((isAt("+-*") || text.starts_with("mod") || text.starts_with("div")) &&
+          ++operators > maxOperators)
+        return {{text.data(),
+                 llvm::formatv("an expression has more than {0} operators",
+                               maxOperators)}};
+      if (isAt(")]}>"))
         --depth;
+      if (isAt(",:={}"))
+        operators = 0;
       text = text.drop_front();
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 /// Whether standard error is a terminal that nothing else will write to.
@@ -114,14 +128,13 @@ static LogicalResult run(const Flags &flags) {
   sources->AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBuffer(text, file->getBufferIdentifier()), {});
 
-  if (const char *bracket =
-          isBytecode(*file) ? nullptr : findExcessiveNesting(text)) {
+  if (auto fault =
+          isBytecode(*file) ? std::nullopt : findExcessiveNesting(text)) {
     auto [line, column] =
-        sources->getLineAndColumn(SMLoc::getFromPointer(bracket));
+        sources->getLineAndColumn(SMLoc::getFromPointer(fault->first));
     llvm::errs() << file->getBufferIdentifier() << ':' << line << ':' << column
                  << ": ";
-    return reportError("brackets are nested more than " + Twine(maxNesting) +
-                       " deep");
+    return reportError(fault->second);
   }
 
   MLIRContext context(registry);
@@ -131,7 +144,8 @@ static LogicalResult run(const Flags &flags) {
   std::optional<tospirv::Progress> progress;
   if (canShowProgress())
     progress.emplace(context);
-  OwningOpRef<ModuleOp> program = parseSourceFile<ModuleOp>(sources, &context);
+  OwningOpRef<ModuleOp> program = parseSourceFile<ModuleOp>(
+      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
   if (!program)
     return failure();
 
@@ -152,6 +166,12 @@ static LogicalResult run(const Flags &flags) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  // A limit on file size then fails a write, as a full disk does.
+  signal(SIGXFSZ, SIG_IGN);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
+    llvm::errs() << "error: out of memory\n";
+    _Exit(1);
+  });
   Flags flags;
   // Flags such as --mlir-print-ir-after name passes.
   tospirv::registerCompilerPasses();

@@ -1,7 +1,8 @@
 """Buffers, globals, atomics and kernel arguments keep their natural bytes on every target."""
 
-import device
 import numpy as np
+
+import device
 
 TARGETS = ["minimal", "no-storage", "floats-only", "shorts-only", "full"]
 COUNT = 256

@@ -2,8 +2,9 @@
 
 import itertools
 
-import device
 import numpy as np
+
+import device
 
 # name: (reference, whether it stays finite for huge operands)
 FUNCTIONS = {

@@ -6,8 +6,9 @@ Prints the largest error of each, in units in the last place (ULP).
 import itertools
 import math
 
-import device
 import numpy as np
+
+import device
 
 EDGES = [0.0, -0.0, 1.0, -1.0, 0.5, -0.5, 2.0, -2.0, 3.0, -3.0, 1.5, -2.5, np.inf, -np.inf, np.nan]
 

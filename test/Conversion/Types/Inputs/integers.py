@@ -3,8 +3,9 @@
 import itertools
 import random
 
-import device
 import numpy as np
+
+import device
 
 
 def quotient(a, b):

@@ -1,7 +1,8 @@
 """Every code of each small float format, and every rounding between two of them."""
 
-import device
 import numpy as np
+
+import device
 from device import values
 
 MODES = ["to_nearest_even", "to_nearest_away", "toward_zero", "upward", "downward"]
