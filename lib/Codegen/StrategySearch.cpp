@@ -26,7 +26,7 @@ static constexpr size_t maxTiledLoops = 4;
 static constexpr int64_t maxTileSize = 64, maxUnrollFactor = 32;
 /// Along a dynamic loop each row has its own address and guard, and may be
 /// idle.
-static constexpr int64_t maxDynamicTile = 16;
+static constexpr int64_t maxDynamicTile = 16, maxDynamicRows = 64;
 /// A loop up to this long may be unrolled whole, whatever its size.
 static constexpr int64_t shortLoop = 15;
 
@@ -165,8 +165,12 @@ void Search::tryUnrolling(ArrayRef<unsigned> loops, int64_t maxFactor) {
 
 void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
   if (loops.empty()) {
+    int64_t guarded = 1;
+    for (unsigned loop : kernel.parallelLoops)
+      guarded *= kernel.isDynamic[loop] ? tile[loop] : 1;
     best.first = INFINITY;
-    tryUnrolling(kernel.reductionLoops, maxUnrollFactor);
+    if (guarded <= maxDynamicRows)
+      tryUnrolling(kernel.reductionLoops, maxUnrollFactor);
     if (best.first < INFINITY)
       ranking.insert(best);
     return;

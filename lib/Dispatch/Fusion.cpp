@@ -213,6 +213,7 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
   RowTracker rows(root);
   int64_t passes = 1;
   bool isOrdered = !Combiner::match(root);
+  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
   while (members.size() < maxGroupSize / 2) {
     Operation *user = findFirstUserOutside(group);
     if (Operation *sibling = user ? findSibling(group, user) : nullptr)
@@ -232,6 +233,8 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
         break;
       // An order that matters leaves all passes over a row to one invocation.
       isOrdered |= isReduction(user) && !Combiner::match(generic);
+      if (isOrdered && strategy && strategy.getReducers() > 1)
+        break;
       passes += sizes.empty() ? 0 : 1;
       if (!sizes.empty() && isOrdered && exceedsLoopLimit(sizes, passes))
         break;

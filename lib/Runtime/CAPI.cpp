@@ -101,6 +101,8 @@ tospirv_error *tospirv_device_create(uint32_t index, tospirv_device **device) {
     const TargetDescription &target = physical.target;
     Requirements all(target.capabilities.begin(), target.capabilities.end());
     all.insert(target.extensions.begin(), target.extensions.end());
+    if (target.subgroupSize != 0)
+      all.insert(kFullSubgroups);
     *device = wrap(std::make_shared<Device>(std::move(physical), all));
   });
 }

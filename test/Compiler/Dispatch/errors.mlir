@@ -138,7 +138,10 @@ func.func @carried_vector(%m: memref<8xf32>, %n: index) {
   %first = arith.constant 0 : index
   // expected-error @below {{a value of type 'vector<8xf32>' cannot pass from the host to a kernel}}
   %v = vector.load %m[%n] : memref<8xf32>, vector<8xf32>
-  vector.store %v, %m[%first] : memref<8xf32>, vector<8xf32>
+  %scratch = memref.alloc(%n) : memref<?xf32>
+  vector.store %v, %scratch[%first] : memref<?xf32>, vector<8xf32>
+  %w = memref.load %scratch[%n] : memref<?xf32>
+  memref.store %w, %m[%n] : memref<8xf32>
   return
 }
 
