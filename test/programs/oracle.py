@@ -126,7 +126,8 @@ def run(command, text=None, env=None):
 
 
 def mlir_opt(text, *flags):
-    return run([LLVM_BIN / "mlir-opt", *flags], text)
+    # A program may state its strategies, which mean nothing here.
+    return run([LLVM_BIN / "mlir-opt", "--allow-unregistered-dialect", *flags], text)
 
 
 def signature(text, function):
