@@ -2,6 +2,7 @@
 
 #include "Phases.h"
 
+#include "Support/Atomics.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
@@ -267,8 +268,7 @@ struct ConvertGenericAtomic final
   matchAndRewrite(memref::GenericAtomicRMWOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
     const auto &converter = *getTypeConverter<SPIRVTypeConverter>();
-    auto type = converter.convertType<IntegerType>(op.getType());
-    if (!type)
+    if (!converter.convertType<IntegerType>(op.getType()))
       return failure();
     FailureOr<AtomicAccess> access =
         getAtomicAccess(op, op.getMemRefType(), adaptor.getMemref(),
@@ -276,42 +276,16 @@ struct ConvertGenericAtomic final
     if (failed(access))
       return failure();
 
-    // A plain load would race with the other invocations, and MLIR has no
-    // OpAtomicLoad.
-    Location loc = op.getLoc();
-    ImplicitLocOpBuilder b(loc, rewriter);
-    Value initial = createAtomic<spirv::AtomicOrOp>(
-        b, *access, spirv::ConstantOp::getZero(type, loc, b));
-    auto loop = spirv::LoopOp::create(b, type, spirv::LoopControl::None);
-    Region &region = loop.getBody();
-    Block *entry = rewriter.createBlock(&region);
-    Block *header = rewriter.createBlock(&region, region.end(), type, loc);
-    Block *body = rewriter.createBlock(&region, region.end());
-    Block *latch = rewriter.createBlock(&region, region.end());
-    Block *merge = rewriter.createBlock(&region, region.end());
-    Value expected = header->getArgument(0);
-
-    Operation *yield = op.getAtomicBody().front().getTerminator();
-    rewriter.mergeBlocks(&op.getAtomicBody().front(), body, expected);
-    Value updated = rewriter.getRemappedValue(yield->getOperand(0));
-    rewriter.eraseOp(yield);
-    b.setInsertionPointToEnd(body);
-    Value found = spirv::AtomicCompareExchangeOp::create(
-        b, type, access->pointer, access->scope, kRelaxed, kRelaxed, updated,
-        expected);
-    spirv::BranchConditionalOp::create(
-        b, spirv::IEqualOp::create(b, found, expected), merge, ValueRange(),
-        latch, ValueRange());
-
-    b.setInsertionPointToEnd(entry);
-    spirv::BranchOp::create(b, header, initial);
-    b.setInsertionPointToEnd(header);
-    spirv::BranchOp::create(b, body);
-    b.setInsertionPointToEnd(latch);
-    spirv::BranchOp::create(b, header, found);
-    b.setInsertionPointToEnd(merge);
-    spirv::MergeOp::create(b, found);
-    rewriter.replaceOp(op, loop);
+    auto update = [&](Block *body, Value old) {
+      Operation *yield = op.getAtomicBody().front().getTerminator();
+      rewriter.mergeBlocks(&op.getAtomicBody().front(), body, old);
+      Value updated = rewriter.getRemappedValue(yield->getOperand(0));
+      rewriter.eraseOp(yield);
+      return updated;
+    };
+    rewriter.replaceOp(op, tospirv::buildExchangeLoop(rewriter, op.getLoc(),
+                                                      access->pointer,
+                                                      access->scope, update));
     return success();
   }
 };

@@ -1,4 +1,5 @@
 tospirv_add_mlir_library(ExtensionSupport
+  Atomics.cpp
   Expr.cpp
   Rewrites.cpp
   SPIRVExpr.cpp

@@ -348,8 +348,8 @@ public:
   template <typename T>
   void field(const char *name, T &value, Presence presence) {
     OutputJSON json = write(value);
-    if (presence != Optional ||
-        !(json.empty() || json == 0 || json == false || json == ""))
+    // Of any kind: an empty list or string, zero or false.
+    if (presence != Optional || json != OutputJSON(json.type()))
       object[name] = std::move(json);
   }
 

@@ -2,7 +2,7 @@
 
 #include "Target/Passes.h"
 
-#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "Support/Atomics.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVWebGPUTransforms.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -66,40 +66,13 @@ static LogicalResult expandFrexp(spirv::GLFrexpStructOp op,
 /// loop.
 template <typename Op, typename Combine>
 static LogicalResult expandSignedAtomic(Op op, PatternRewriter &rewriter) {
-  Type type = op.getType();
-  Location loc = op.getLoc();
-  spirv::Scope scope = op.getMemoryScope();
-  constexpr auto kRelaxed = spirv::MemorySemantics::None;
-  ImplicitLocOpBuilder b(loc, rewriter);
-  Value initial =
-      spirv::AtomicOrOp::create(b, type, op.getPointer(), scope, kRelaxed,
-                                spirv::ConstantOp::getZero(type, loc, b));
-  auto loop = spirv::LoopOp::create(b, type, spirv::LoopControl::None);
-  Region &region = loop.getBody();
-  Block *entry = b.createBlock(&region);
-  Block *header = b.createBlock(&region, region.end(), type, loc);
-  Block *body = b.createBlock(&region, region.end());
-  Block *latch = b.createBlock(&region, region.end());
-  Block *merge = b.createBlock(&region, region.end());
-
-  b.setInsertionPointToEnd(body);
-  Value expected = header->getArgument(0);
-  Value found = spirv::AtomicCompareExchangeOp::create(
-      b, type, op.getPointer(), scope, op.getSemantics(), kRelaxed,
-      Combine::create(b, expected, op.getValue()), expected);
-  spirv::BranchConditionalOp::create(
-      b, spirv::IEqualOp::create(b, found, expected), merge, ValueRange(),
-      latch, ValueRange());
-
-  b.setInsertionPointToEnd(entry);
-  spirv::BranchOp::create(b, header, initial);
-  b.setInsertionPointToEnd(header);
-  spirv::BranchOp::create(b, body);
-  b.setInsertionPointToEnd(latch);
-  spirv::BranchOp::create(b, header, found);
-  b.setInsertionPointToEnd(merge);
-  spirv::MergeOp::create(b, found);
-  rewriter.replaceOp(op, loop);
+  auto update = [&](Block *body, Value old) -> Value {
+    rewriter.setInsertionPointToEnd(body);
+    return Combine::create(rewriter, op.getLoc(), old, op.getValue());
+  };
+  rewriter.replaceOp(op,
+                     buildExchangeLoop(rewriter, op.getLoc(), op.getPointer(),
+                                       op.getMemoryScope(), update));
   return success();
 }
 

@@ -1,0 +1,19 @@
+//===- Atomics.h - Atomic updates that have no instruction ------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_SUPPORT_ATOMICS_H
+#define CONVERTTOSPIRV_SUPPORT_ATOMICS_H
+
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+
+namespace mlir::tospirv {
+
+/// Builds a loop that replaces the integer at `pointer` by what `update` makes
+/// of it, until a compare-and-exchange finds it unchanged. `update` fills the
+/// block that it is given. Returns the old value. No access is ordered.
+Value buildExchangeLoop(OpBuilder &builder, Location loc, Value pointer,
+                        spirv::Scope scope,
+                        function_ref<Value(Block *, Value)> update);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_SUPPORT_ATOMICS_H
