@@ -15,7 +15,7 @@ from typing import Any
 from workloads import Data, Workload
 
 # Far above any model here. On some programs IREE does not finish compiling.
-TIMEOUT_SECONDS = 120
+TIMEOUT_SECONDS = 60
 
 # The programs themselves: the Python launchers on PATH would add to IREE's times.
 IREE = pathlib.Path(sysconfig.get_path("platlib")) / "iree"

@@ -213,7 +213,12 @@ void Estimator::addAccess(const ArrayAccess &access, bool mayShare,
       accesses * double(llvm::divideCeilSigned(width * access.elementBytes,
                                                machine.wordBytes));
   cost.time += accesses * machine.access + words * machine.word;
-  cost.size += words * double(machine.wordSize);
+  // A narrow word takes fewer instructions, which pays where a larger tile
+  // reuses more.
+  bool isNarrow = machine.uniformWord > 0 &&
+                  width * access.elementBytes < machine.wordBytes;
+  cost.size += words * double(machine.wordSize) /
+               (isNarrow && mayShare && kernel.reusesInputs ? 2 : 1);
 }
 
 double Estimator::run() const {

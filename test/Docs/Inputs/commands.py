@@ -22,7 +22,7 @@ NOT_RUN = re.compile(
 )
 PROJECT_FILE = re.compile(r"(?<![\w/])(?:scripts|benchmarks|examples)/[\w./-]+")
 ASSIGNMENT = re.compile(r"(export )?\w+=\S*$")
-SOURCES = ("CMakeLists.txt", "cmake", "examples", "include", "lib", "test", "tools")
+SOURCES = ("CMakeLists.txt", "benchmarks", "cmake", "examples", "include", "lib", "test", "tools")
 
 
 class Failure(Exception):
