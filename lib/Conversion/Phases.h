@@ -21,9 +21,9 @@ void printConvertibleDialects(const DialectRegistry &registry, raw_ostream &os);
 
 /// The phases before Convert.
 enum class Phase { Prepare, Expand, Flatten, Shape, Emulate };
-constexpr std::array kPhaseNames = {"PreparePhase", "ExpandPhase",
-                                    "FlattenPhase", "ShapePhase",
-                                    "EmulatePhase"};
+inline constexpr std::array kPhaseNames = {"PreparePhase", "ExpandPhase",
+                                           "FlattenPhase", "ShapePhase",
+                                           "EmulatePhase"};
 
 /// An op that is converted as a unit, and what the phases must know of it.
 struct Root {

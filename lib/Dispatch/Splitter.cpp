@@ -158,7 +158,7 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
   llvm::SmallBitVector reductions(iterators.size());
   for (auto [number, kind] : llvm::enumerate(iterators))
     reductions[number] = kind == utils::IteratorType::reduction;
-  SmallVector<AffineMap> merging(ArrayRef(maps).take_back(starts.size()));
+  auto merging = llvm::to_vector(ArrayRef(maps).take_back(starts.size()));
   for (OpOperand &init : op.getDpsInitsMutable())
     merging.push_back(op.getMatchingIndexingMap(&init).shiftDims(1));
   for (AffineMap &map : merging)

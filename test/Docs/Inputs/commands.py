@@ -9,6 +9,7 @@ import itertools
 import os
 import pathlib
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -40,7 +41,9 @@ def use_prebuilt(command):
 
 class Shell:
     def __init__(self, folder, builds):
-        self.folder, self.builds, self.assignments = folder, builds, []
+        self.folder, self.builds = folder, builds
+        # The first python3 on the path may lack numpy.
+        self.assignments = [f'python3() {{ {shlex.quote(sys.executable)} "$@"; }}']
 
     def run(self, command):
         if NOT_RUN.match(command):
