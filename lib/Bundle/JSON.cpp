@@ -149,12 +149,18 @@ void mapFields(auto &io, Variant &variant) {
   io.field("functions", variant.functions, Defaulted);
 }
 
-void mapFields(auto &io, Manifest &manifest) {
-  unsigned version = kFormatVersion;
+void mapVersion(auto &io, unsigned known, const char *what,
+                const char *remedy) {
+  unsigned version = known;
   io.field("format_version", version, Required);
-  if (version != kFormatVersion)
-    fail("the bundle has format version ", version, ", but only version ",
-         kFormatVersion, " is known; compile it again or update the runtime");
+  if (version != known)
+    fail("the ", what, " has format version ", version, ", but only version ",
+         known, " is known; ", remedy);
+}
+
+void mapFields(auto &io, Manifest &manifest) {
+  mapVersion(io, kFormatVersion, "bundle",
+             "compile it again or update the runtime");
   io.field("constants", manifest.constants, Defaulted);
   io.field("variants", manifest.variants, Required);
 }
@@ -165,11 +171,7 @@ void mapFields(auto &io, TunedKernel &kernel) {
 }
 
 void mapFields(auto &io, Tuning &tuning) {
-  unsigned version = kTuningVersion;
-  io.field("format_version", version, Required);
-  if (version != kTuningVersion)
-    fail("the file has format version ", version, ", but only version ",
-         kTuningVersion, " is known; tune again or update the compiler");
+  mapVersion(io, kTuningVersion, "file", "tune again or update the compiler");
   io.field("target", tuning.target, Required);
   io.field("kernels", tuning.kernels, Required);
 }
