@@ -283,9 +283,9 @@ struct ConvertGenericAtomic final
       rewriter.eraseOp(yield);
       return updated;
     };
-    rewriter.replaceOp(op, tospirv::buildExchangeLoop(rewriter, op.getLoc(),
-                                                      access->pointer,
-                                                      access->scope, update));
+    rewriter.replaceOp(
+        op, tospirv::buildExchangeLoop(rewriter, op.getLoc(), access->pointer,
+                                       access->scope, kRelaxed, update));
     return success();
   }
 };

@@ -6,6 +6,7 @@ using namespace mlir;
 
 Value tospirv::buildExchangeLoop(OpBuilder &builder, Location loc,
                                  Value pointer, spirv::Scope scope,
+                                 spirv::MemorySemantics semantics,
                                  function_ref<Value(Block *, Value)> update) {
   constexpr auto kRelaxed = spirv::MemorySemantics::None;
   Type type = cast<spirv::PointerType>(pointer.getType()).getPointeeType();
@@ -27,7 +28,7 @@ Value tospirv::buildExchangeLoop(OpBuilder &builder, Location loc,
   Value updated = update(body, expected);
   b.setInsertionPointToEnd(body);
   Value found = spirv::AtomicCompareExchangeOp::create(
-      b, type, pointer, scope, kRelaxed, kRelaxed, updated, expected);
+      b, type, pointer, scope, semantics, kRelaxed, updated, expected);
   spirv::BranchConditionalOp::create(
       b, spirv::IEqualOp::create(b, found, expected), merge, ValueRange(),
       latch, ValueRange());

@@ -70,9 +70,9 @@ static LogicalResult expandSignedAtomic(Op op, PatternRewriter &rewriter) {
     rewriter.setInsertionPointToEnd(body);
     return Combine::create(rewriter, op.getLoc(), old, op.getValue());
   };
-  rewriter.replaceOp(op,
-                     buildExchangeLoop(rewriter, op.getLoc(), op.getPointer(),
-                                       op.getMemoryScope(), update));
+  rewriter.replaceOp(op, buildExchangeLoop(rewriter, op.getLoc(),
+                                           op.getPointer(), op.getMemoryScope(),
+                                           op.getSemantics(), update));
   return success();
 }
 
