@@ -27,7 +27,7 @@ endfunction()
 if(TOSPIRV_BUILD_RUNTIME)
   install(TARGETS tospirv-run COMPONENT runtime)
   tospirv_install_libraries(runtime Runtime ConvertToSPIRVRuntime)
-  install(FILES include/ConvertToSPIRV/Runtime.h
+  install(FILES include/ConvertToSPIRV/Runtime.h include/ConvertToSPIRV/RuntimeVulkan.h
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ConvertToSPIRV COMPONENT runtime)
 endif()
 
@@ -40,7 +40,7 @@ if(TOSPIRV_BUILD_COMPILER)
 
   get_property(libraries GLOBAL PROPERTY TOSPIRV_LIBRARIES)
   tospirv_install_libraries(dev Compiler ${libraries})
-  install(DIRECTORY include/ConvertToSPIRV TYPE INCLUDE COMPONENT dev PATTERN Runtime.h EXCLUDE)
+  install(DIRECTORY include/ConvertToSPIRV TYPE INCLUDE COMPONENT dev PATTERN Runtime*.h EXCLUDE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

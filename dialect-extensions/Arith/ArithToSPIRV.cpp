@@ -25,6 +25,17 @@ static SmallVector<Value, 2> convertRemSI(Operation *, ArrayRef<SPIRVExpr> x) {
   return {x[0] - x[0].apply<spirv::SDivOp>(x[1]) * x[1]};
 }
 
+/// A driver may regroup float arithmetic, and so cancel `(x + c) - c`, unless
+/// it is told not to. Upstream never tells it.
+template <typename SPIRVOp>
+static SmallVector<Value, 2> convertInOrder(Operation *op,
+                                            ArrayRef<SPIRVExpr> x) {
+  if (hasFastMath(op, FastMathFlags::reassoc) ||
+      x[0].getType() != op->getResult(0).getType())
+    return {};
+  return {x[0].apply<SPIRVOp>(x[1]).exactly()};
+}
+
 /// `maximumf` and `minimumf` pass NaN on and order -0 below +0. FMax and FMin
 /// promise neither, and upstream adds only the first.
 static SmallVector<Value, 2> convertExtremum(Operation *op,
@@ -105,6 +116,12 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       return;
     addFormula(typeConverter, patterns, arith::RemSIOp::getOperationName(),
                convertRemSI);
+    addFormula(typeConverter, patterns, arith::AddFOp::getOperationName(),
+               convertInOrder<spirv::FAddOp>);
+    addFormula(typeConverter, patterns, arith::SubFOp::getOperationName(),
+               convertInOrder<spirv::FSubOp>);
+    addFormula(typeConverter, patterns, arith::MulFOp::getOperationName(),
+               convertInOrder<spirv::FMulOp>);
     for (StringRef name : {arith::MaximumFOp::getOperationName(),
                            arith::MinimumFOp::getOperationName()})
       addFormula(typeConverter, patterns, name, convertExtremum);

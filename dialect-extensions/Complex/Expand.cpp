@@ -1,7 +1,6 @@
 //===- Expand.cpp - Expansions of complex ops -----------------------------===//
 //
-// Complex functions in terms of real ones, written so that no intermediate
-// value overflows when the result does not. Upstream's lowering cannot serve
+// Complex functions in terms of real ones. Upstream's lowering cannot serve
 // here: its patterns run only in a dialect conversion, after types must have
 // been emulated.
 //
@@ -26,6 +25,7 @@ struct Number {
   Number operator*(const Number &z) const {
     return {re * z.re - im * z.im, re * z.im + im * z.re};
   }
+  Number operator*(const Expr &x) const { return {re * x, im * x}; }
   Number timesI() const { return {-im, re}; }
   Number overI() const { return {im, -re}; }
   Number one() const { return {re.like(1), re.like(0)}; }
@@ -64,8 +64,20 @@ static Expr modulus(const Number &z) {
 
 static Expr angle(const Number &z) { return z.im.apply<math::Atan2Op>(z.re); }
 
+/// Returns a factor after which sums of two parts are divisors that Vulkan
+/// allows.
+static Expr getHeadroom(ArrayRef<Number> numbers) {
+  Expr factor = numbers.front().re.like(1);
+  double large = factor.getWidth() == 64 ? 0x1p1021 : 0x1p125;
+  for (const Number &z : numbers)
+    factor = ((abs(z.re) > large) | (abs(z.im) > large)).select(0.125, factor);
+  return factor;
+}
+
 /// Smith's method: divide through by the larger part of the divisor.
-static Number divide(const Number &x, const Number &y) {
+static Number divide(const Number &dividend, const Number &divisor) {
+  Expr headroom = getHeadroom({dividend, divisor});
+  Number x = dividend * headroom, y = divisor * headroom;
   Expr isSteep = abs(y.re) < abs(y.im);
   Number top = x.unless(isSteep, x.overI()),
          bottom = y.unless(isSteep, y.overI());
@@ -79,9 +91,10 @@ static Number divide(const Number &x, const Number &y) {
 }
 
 static Number exp(const Number &z) {
-  Expr size = z.re.apply<math::ExpOp>();
-  Number unit = cis(z.im);
-  return {size * unit.re, z.im.eq(0).select(z.im, size * unit.im)};
+  // The modulus may overflow where the parts do not.
+  Expr root = (z.re * 0.5).apply<math::ExpOp>();
+  Number result = cis(z.im) * root * root;
+  return {result.re, z.im.eq(0).select(z.im, result.im)};
 }
 
 static Number expm1(const Number &z) {
@@ -146,8 +159,9 @@ static Number tanh(const Number &z) {
 }
 
 static Number sign(const Number &z) {
-  Expr size = modulus(z);
-  return Number{z.re / size, z.im / size}.unless(z.isZero(), z);
+  Number scaled = z * getHeadroom(z);
+  Expr size = modulus(scaled);
+  return Number{scaled.re / size, scaled.im / size}.unless(z.isZero(), z);
 }
 
 static Number atan2(const Number &y, const Number &x) {

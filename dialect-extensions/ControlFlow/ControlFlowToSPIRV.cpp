@@ -73,10 +73,10 @@ struct Lifting final : ControlFlowToSCFTransformation {
                                                      Region &region) override {
     if (Operation *exit = createPoisonedExit(builder, loc, region))
       return exit;
-    return emitError(loc) << "cannot convert '"
-                          << region.getParentOp()->getName()
-                          << "' to SPIR-V: it never returns, and a shader must "
-                             "end; give the loop an exit";
+    InFlightDiagnostic error =
+        tospirv::emitConversionError(region.getParentOp());
+    return error
+           << "it never returns, and a shader must end; give the loop an exit";
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "Calls.h"
 
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -22,10 +23,6 @@ constexpr int64_t kMaxInlinedOps = 1 << 20;
 static bool passesMemRef(FunctionType type) {
   return llvm::any_of(type.getInputs(), llvm::IsaPred<BaseMemRefType>) ||
          llvm::any_of(type.getResults(), llvm::IsaPred<BaseMemRefType>);
-}
-
-static InFlightDiagnostic emitCallError(func::CallOp call) {
-  return emitError(call.getLoc()) << "cannot convert 'func.call' to SPIR-V: ";
 }
 
 /// Replaces `call` by a copy of `body`, and returns the number of ops copied.
@@ -104,13 +101,13 @@ LogicalResult tospirv::prepareCalls(Operation *root) {
           call, call.getCalleeAttr());
       if (callee.isExternal()) {
         if (isShader && !callee->hasAttr("linkage_attributes"))
-          return emitCallError(call)
+          return tospirv::emitConversionError(call)
                  << "'" << callee.getName() << "' has no body, and a shader "
                  << "links to nothing; define it in the module";
         continue;
       }
       if (llvm::is_contained(*scc, graph.lookupNode(&callee.getBody())))
-        return emitCallError(call)
+        return tospirv::emitConversionError(call)
                << "the call to '" << callee.getName() << "' is recursive, and "
                << "a shader has no stack; rewrite the recursion as a loop";
       if (!passesMemRef(callee.getFunctionType()) ||

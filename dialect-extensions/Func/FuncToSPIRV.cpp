@@ -9,6 +9,7 @@
 #include "Calls.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Support/Rewrites.h"
+#include "Support/Signatures.h"
 #include "mlir/Conversion/FuncToSPIRV/FuncToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"

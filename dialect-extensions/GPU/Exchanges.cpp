@@ -8,18 +8,24 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Patterns.h"
+#include "Support/Expr.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
+using tospirv::Expr;
 using Kind = gpu::AllReduceOperation;
 using Predicate = arith::CmpIPredicate;
+
+/// A ballot has this many bits.
+constexpr uint64_t kMaxSubgroupSize = 128;
 
 static Value getInteger(ImplicitLocOpBuilder &b, Type type, int64_t value) {
   return arith::ConstantOp::create(b, b.getIntegerAttr(type, value));
@@ -156,6 +162,37 @@ static Value reduceInTotalOrder(ImplicitLocOpBuilder &b,
   return arith::BitcastOp::create(b, value.getType(), flip(reduced));
 }
 
+/// Reduces each cluster over its active lanes. Every lane reads every member,
+/// in one order: in a tree, an inactive lane would fail to pass values on.
+static Value reduceByShuffles(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
+                              const spirv::TargetEnv &targetEnv) {
+  int64_t size = op.getClusterSize().value_or(1),
+          stride = op.getClusterStride();
+  Expr lane(b, b.getLoc(), getLane(b));
+  Expr isEmpty = lane.wrap(getInteger(b, b.getI1Type(), 1));
+  Value ballot = spirv::GroupNonUniformBallotOp::create(
+      b, VectorType::get(4, lane.getType()), spirv::Scope::Subgroup, isEmpty);
+  Expr first = lane & ~((size - 1) * stride);
+  Expr result = lane.wrap(op.getValue());
+  for (int64_t number : llvm::seq(size)) {
+    Expr member = first + number * stride;
+    Expr word = lane.wrap(
+        spirv::VectorExtractDynamicOp::create(b, ballot, member >> 5));
+    Expr isActive = ((word >> (member & 31)) & 1).ne(0);
+    Expr value = lane.wrap(
+        gpu::ShuffleOp::create(
+            b, op.getValue(), member,
+            lane.like(targetEnv.getResourceLimits().getSubgroupSize()),
+            gpu::ShuffleMode::IDX)
+            .getShuffleResult());
+    Expr combined = lane.wrap(vector::makeArithReduction(
+        b, b.getLoc(), gpu::convertReductionKind(op.getOp()), result, value));
+    result = isActive.select(isEmpty.select(value, combined), result);
+    isEmpty = isActive.select(0, isEmpty);
+  }
+  return result;
+}
+
 namespace {
 
 struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
@@ -188,19 +225,13 @@ struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
 
     std::optional<uint32_t> cluster = op.getClusterSize();
     if (cluster &&
+        *cluster * uint64_t(op.getClusterStride()) > kMaxSubgroupSize)
+      return failure();
+    if (cluster &&
         (op.getClusterStride() != 1 ||
          !tospirv::isNativeScalar(type, targetEnv) ||
          !targetEnv.allows(spirv::Capability::GroupNonUniformClustered))) {
-      int32_t width = targetEnv.getResourceLimits().getSubgroupSize();
-      for (uint32_t step = 1; step < *cluster; step *= 2) {
-        auto other = gpu::ShuffleOp::create(
-            b, value, static_cast<int32_t>(step * op.getClusterStride()), width,
-            gpu::ShuffleMode::XOR);
-        value = vector::makeArithReduction(b, op.getLoc(),
-                                           gpu::convertReductionKind(kind),
-                                           value, other.getShuffleResult());
-      }
-      rewriter.replaceOp(op, value);
+      rewriter.replaceOp(op, reduceByShuffles(b, op, targetEnv));
       return success();
     }
 
@@ -228,12 +259,19 @@ static Value combine(OpBuilder &b, gpu::AllReduceOp op, Value lhs, Value rhs) {
   return mapping.lookupOrDefault(body.back().getOperand(0));
 }
 
+bool tospirv::isReachedByAll(gpu::AllReduceOp op) {
+  return op.getUniform() ||
+         (op->getBlock()->isEntryBlock() &&
+          op->getParentOp()->hasAttr(spirv::getEntryPointABIAttrName()));
+}
+
 /// Reduces over a tree in workgroup memory, which needs no subgroup operation
 /// and holds for any subgroup size.
 static LogicalResult expandAllReduce(gpu::AllReduceOp op,
                                      PatternRewriter &rewriter) {
   DenseI32ArrayAttr sizes = tospirv::findWorkgroupSize(op);
-  if (!sizes || (!op.getOp() && !op.getBody().hasOneBlock()))
+  if (!sizes || !tospirv::isReachedByAll(op) ||
+      (!op.getOp() && !op.getBody().hasOneBlock()))
     return failure();
 
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);

@@ -5,6 +5,7 @@
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Patterns.h"
 #include "Support/Rewrites.h"
+#include "Support/Signatures.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -63,10 +64,7 @@ static void allocateAttributions(gpu::GPUFuncOp function) {
 
 static LogicalResult prepareFunction(gpu::GPUFuncOp function,
                                      const spirv::TargetEnv &targetEnv) {
-  auto fail = [&] {
-    return emitError(function.getLoc())
-           << "cannot convert 'gpu.func' to SPIR-V: ";
-  };
+  auto fail = [&] { return tospirv::emitConversionError(function); };
   for (BlockArgument memory :
        function.front().getArguments().drop_front(function.getNumArguments())) {
     auto type = cast<MemRefType>(memory.getType());
@@ -120,7 +118,7 @@ struct ConvertFunc final : OpConversionPattern<gpu::GPUFuncOp> {
       if (type.isIntOrFloat())
         storage = spirv::StorageClass::StorageBuffer;
       if (!attributes.get(name) &&
-          !attributes.get("tospirv.push_constant_offset"))
+          !attributes.get(tospirv::kPushConstantOffsetAttrName))
         attributes.set(name, spirv::getInterfaceVarABIAttr(0, index, storage,
                                                            op.getContext()));
       all.push_back(attributes.getDictionary(op.getContext()));
@@ -302,6 +300,10 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   std::string explainFailure(Operation *op,
                              const spirv::TargetEnv &targetEnv) const override {
+    if (auto reduce = dyn_cast<gpu::AllReduceOp>(op);
+        reduce && !tospirv::isReachedByAll(reduce))
+      return "it takes barriers, which all invocations of the workgroup must "
+             "reach; mark it uniform if they do";
     if (isa<gpu::BlockDimOp, gpu::AllReduceOp>(op))
       return "the workgroup size is unknown here; use the op in a kernel that "
              "states its size";

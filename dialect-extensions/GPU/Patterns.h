@@ -3,6 +3,7 @@
 #ifndef CONVERTTOSPIRV_GPU_PATTERNS_H
 #define CONVERTTOSPIRV_GPU_PATTERNS_H
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 
 namespace mlir::tospirv {
@@ -11,8 +12,11 @@ namespace mlir::tospirv {
 /// function the one that all kernels of the module share. Null if unknown.
 DenseI32ArrayAttr findWorkgroupSize(Operation *op);
 
-/// Reduces exchanges between invocations to shuffles, broadcasts and reductions
-/// of types that every device with subgroup operations supports.
+/// Whether all invocations of a workgroup are known to run `op` together.
+bool isReachedByAll(gpu::AllReduceOp op);
+
+/// Reduces exchanges between invocations to shuffles and broadcasts of words,
+/// and reductions of scalars that have at least 32 bits.
 void populateExchangeExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                        RewritePatternSet &patterns);
 

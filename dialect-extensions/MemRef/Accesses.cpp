@@ -3,6 +3,8 @@
 #include "Accesses.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "ConvertToSPIRV/TypeEmulator.h"
+#include "Support/Expr.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
@@ -40,8 +42,7 @@ std::optional<int64_t> tospirv::getNaturalSize(Type type) {
   if (type.isIndex())
     return 4;
   if (type.isIntOrFloat())
-    return llvm::PowerOf2Ceil(
-        llvm::divideCeil(type.getIntOrFloatBitWidth(), 8));
+    return TypeEmulator::getNaturalBits(type) / 8;
   int64_t count = 2;
   if (auto vector = dyn_cast<VectorType>(type)) {
     count = vector.getNumElements();
@@ -119,14 +120,15 @@ Type tospirv::chooseElementType(Type declared, bool keepDeclared,
     }
     types.insert(type);
   }
-  // A view of other elements need not be aligned as a whole vector.
-  if (auto vector = dyn_cast<VectorType>(declared);
-      vector && types.size() == 1 && types.front() == declared)
-    return getVectorStorage(vector, storage, targetEnv);
+  // A view of other elements need not be aligned as a whole vector or pair.
+  if (types.size() == 1 && types.front() == declared) {
+    auto vector = dyn_cast<VectorType>(declared);
+    return vector ? getVectorStorage(vector, storage, targetEnv) : declared;
+  }
 
   SetVector<Type> scalars;
   for (Type type : types)
-    scalars.insert(isa<VectorType>(type) ? getElementTypeOrSelf(type) : type);
+    scalars.insert(getScalarsOf(type).first);
   if (scalars.size() == 1)
     return scalars.front();
   if (!llvm::all_of(scalars, fillsItsBytes))
@@ -139,9 +141,7 @@ Type tospirv::chooseElementType(Type declared, bool keepDeclared,
 }
 
 static SmallVector<Value> getScalars(LayoutBuilder &b, Value value) {
-  if (!isa<VectorType>(value.getType()))
-    return {value};
-  return vector::ToElementsOp::create(b, value).getResults();
+  return llvm::to_vector_of<Value>(splitIntoScalars({b, b.getLoc(), value}));
 }
 
 /// Reads the bytes of `values`, which have one type, as `count` values of
@@ -154,9 +154,8 @@ static SmallVector<Value> reinterpret(LayoutBuilder &b, ArrayRef<Value> values,
   for (Value value : values)
     scalars.append(getScalars(b, value));
 
-  auto vector = dyn_cast<VectorType>(type);
-  Type from = scalars.front().getType(), to = getElementTypeOrSelf(type);
-  int64_t lanes = vector ? vector.getNumElements() : 1;
+  Type from = scalars.front().getType();
+  auto [to, lanes] = getScalarsOf(type);
   if (std::ssize(scalars) != count * lanes) {
     Value whole = vector::FromElementsOp::create(
         b, VectorType::get(std::ssize(scalars), from), scalars);
@@ -166,9 +165,12 @@ static SmallVector<Value> reinterpret(LayoutBuilder &b, ArrayRef<Value> values,
     for (Value &scalar : scalars)
       scalar = arith::BitcastOp::create(b, to, scalar);
   }
-  if (!vector)
+  if (to == type)
     return scalars;
-  return {vector::FromElementsOp::create(b, vector, scalars)};
+  SmallVector<Expr> parts;
+  for (Value scalar : scalars)
+    parts.emplace_back(b, b.getLoc(), scalar);
+  return {joinScalars(parts, type)};
 }
 
 /// The value that `atomic` stores in place of `old`.

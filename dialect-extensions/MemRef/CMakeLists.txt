@@ -2,6 +2,7 @@ tospirv_add_mlir_library(MemRef
   Accesses.cpp
   Emulate.cpp
   Flatten.cpp
+  InitialValues.cpp
   Layouts.cpp
   MemRefToSPIRV.cpp
   StorageClasses.cpp

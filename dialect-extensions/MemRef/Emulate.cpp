@@ -9,10 +9,9 @@
 
 #include "MemRef/Emulate.h"
 
+#include "InitialValues.h"
 #include "Support/Rewrites.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/AsmState.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -218,51 +217,16 @@ static LogicalResult emulateGenericAtomic(Operation *op,
 // Globals
 //===----------------------------------------------------------------------===//
 
-/// Returns the bits of each scalar in `initial`, or fails if they are not here.
-static FailureOr<SmallVector<APInt>> getScalarBits(Attribute initial) {
-  auto dense = dyn_cast<DenseElementsAttr>(initial);
-  if (auto resource = dyn_cast<DenseResourceElementsAttr>(initial)) {
-    // A resource gives an i1 a byte, where a dense attribute gives it a bit.
-    ShapedType type = resource.getType();
-    if (type.getElementType().isInteger(1))
-      type = type.clone(IntegerType::get(type.getContext(), 8));
-    bool isSplat = false;
-    if (DenseElementsAttr::isValidRawBuffer(type, resource.getData(), isSplat))
-      dense = DenseElementsAttr::getFromRawBuffer(type, resource.getData());
-  }
-  if (!dense)
-    return failure();
-
-  SmallVector<APInt> bits;
-  if (auto integers = dense.tryGetValues<APInt>(); succeeded(integers)) {
-    llvm::append_range(bits, *integers);
-  } else if (auto floats = dense.tryGetValues<APFloat>(); succeeded(floats)) {
-    for (const APFloat &value : *floats)
-      bits.push_back(value.bitcastToAPInt());
-  } else if (auto pairs = dense.tryGetValues<std::complex<APFloat>>();
-             succeeded(pairs)) {
-    for (const std::complex<APFloat> &value : *pairs)
-      bits.append(
-          {value.real().bitcastToAPInt(), value.imag().bitcastToAPInt()});
-  } else {
-    return failure();
-  }
-  return bits;
-}
-
 static LogicalResult emulateGlobal(memref::GlobalOp op,
                                    const TypeEmulator &emulator,
                                    ConversionPatternRewriter &rewriter) {
   auto type = emulator.convertType<MemRefType>(op.getType());
   Attribute initial = op.getInitialValueAttr();
   if (isa_and_present<ElementsAttr>(initial)) {
-    FailureOr<SmallVector<APInt>> scalars = getScalarBits(initial);
-    if (failed(scalars))
-      return failure();
     unsigned unitBits = type.getElementTypeBitWidth();
     uint64_t stride = TypeEmulator::getScalarStride(op.getType());
     SmallVector<APInt> units(type.getNumElements(), APInt::getZero(unitBits));
-    for (auto [index, scalar] : llvm::enumerate(*scalars)) {
+    for (auto [index, scalar] : llvm::enumerate(getScalarBits(initial))) {
       for (uint64_t bit = 0; bit < stride; bit += unitBits) {
         uint64_t position = index * stride + bit;
         units[position / unitBits] |=

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Accesses.h"
+#include "InitialValues.h"
 #include "Layouts.h"
 #include "Phases.h"
 
@@ -16,16 +17,12 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
-
-/// An instruction has at most 65535 words, and a constant array is one.
-constexpr int64_t kMaxConstantElements = 65532;
 
 /// Indices have 32 bits, and upstream sizes arrays in bytes with as many.
 constexpr int64_t kMaxBytes = std::numeric_limits<uint32_t>::max();
@@ -85,7 +82,7 @@ private:
   DenseMap<Value, Value> flatValues;
   RegionBranchSuccessorMapping forwarded;
   SetVector<Value> merges;
-  SmallVector<OpOperand *> mergeOperands;
+  SetVector<OpOperand *> mergeOperands;
   /// The accesses and the queries of shapes, in the order of the program.
   SmallVector<Operation *> users;
   SmallVector<Operation *> views;
@@ -160,14 +157,14 @@ void Flattener::collect(Operation *op) {
       for (OpOperand &operand : inner->getOpOperands())
         if (isMemRef(operand.get()) && forwarded.contains(&operand) &&
             (inner == op || inner->getNumRegions() == 0))
-          mergeOperands.push_back(&operand);
+          mergeOperands.insert(&operand);
       return inner == op ? WalkResult::advance() : WalkResult::skip();
     });
     merges.insert_range(defined);
   } else if (isa<arith::SelectOp>(op)) {
     for (OpOperand &operand : op->getOpOperands().drop_front()) {
       forwarded[&operand].push_back(defined.front());
-      mergeOperands.push_back(&operand);
+      mergeOperands.insert(&operand);
     }
     merges.insert_range(defined);
   } else {
@@ -296,6 +293,10 @@ LogicalResult Flattener::chooseType(Variable &variable) {
     return emitConversionError(owner)
            << type << " is accessed through types that share no layout, and a "
            << "pointer cannot be cast; use a buffer for each type";
+  // MLIR has no constant array of pairs.
+  if (auto complex = dyn_cast<ComplexType>(element);
+      complex && variable.global && !variable.global.isUninitialized())
+    element = complex.getElementType();
 
   std::optional<double> span = getSpan(type);
   double bytes =
@@ -308,11 +309,6 @@ LogicalResult Flattener::chooseType(Variable &variable) {
   if (span)
     length = llvm::divideCeilSigned(static_cast<int64_t>(bytes),
                                     getNaturalSize(element).value_or(1));
-  if (variable.global && variable.global.getConstant() &&
-      length > kMaxConstantElements)
-    return emitConversionError(owner)
-           << "a constant in a shader has at most " << kMaxConstantElements
-           << " elements; pass " << type << " as a kernel argument";
   auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
                                   type.getMemorySpace());
 
@@ -421,6 +417,18 @@ LogicalResult Flattener::rewriteAccess(Operation *access) {
            << "the strides or the offset of " << memref.getType() << " are "
            << "unknown in the shader, which is given only a pointer; pass them "
               "as arguments and apply memref.reinterpret_cast";
+  if (std::optional<int64_t> origin = getConstantIntValue(layout.origin)) {
+    for (Value choice : choices) {
+      int64_t size =
+          getNaturalSize(getVariable(choice).flatType.getElementType())
+              .value_or(1);
+      if (*origin % size != 0)
+        return emitConversionError(access)
+               << "its view starts at byte " << *origin
+               << ", and a pointer cannot be cast; align it to " << size
+               << " bytes";
+    }
+  }
   LayoutBuilder b(access->getLoc(), access);
   if (Value read = buildBranches(b, access, layout, choices))
     access->getResult(0).replaceAllUsesWith(read);
@@ -456,24 +464,6 @@ LogicalResult Flattener::dissolveMerges() {
   layouts.retypeMerges();
   changed |= !merges.empty();
   return success();
-}
-
-static Attribute flattenInitialValue(Attribute value, MemRefType flatType) {
-  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value);
-      resource && !resource.getData().empty())
-    value = DenseElementsAttr::getFromRawBuffer(resource.getType(),
-                                                resource.getData());
-  auto dense = dyn_cast<DenseElementsAttr>(value);
-  if (!dense || dense.empty())
-    return {};
-  if (dense.getElementType() == flatType.getElementType())
-    return dense.reshape(dense.getType().clone(flatType.getShape()));
-  if (getNaturalSize(dense.getElementType()) !=
-      getNaturalSize(flatType.getElementType()))
-    return {};
-  return dense.bitcast(flatType.getElementType())
-      .reshape(RankedTensorType::get(flatType.getShape(),
-                                     flatType.getElementType()));
 }
 
 void Flattener::retype(Variable &variable) {

@@ -3,6 +3,7 @@
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "InitialValues.h"
 #include "Layouts.h"
 #include "MemRef/Emulate.h"
 #include "Phases.h"
@@ -101,10 +102,6 @@ static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   rewriter.eraseOp(op);
   return success();
 }
-
-/// A larger bound comes from the width of a type, not from the program's
-/// intent.
-constexpr int64_t kMaxInferredSize = 1 << 14;
 
 /// The range of an integer, from the ops that compute it, `depth` levels back.
 static ConstantIntRanges inferRange(Value value, int depth = 8) {
@@ -211,7 +208,8 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   FailureOr<bool>
   flattenMemory(Operation *root,
                 const spirv::TargetEnv &targetEnv) const override {
-    if (failed(assignStorageClasses(root, targetEnv)))
+    if (failed(assignStorageClasses(root, targetEnv)) ||
+        failed(densifyInitialValues(root)))
       return failure();
     return flattenMemRefs(root, targetEnv);
   }

@@ -3,9 +3,13 @@
 #ifndef CONVERTTOSPIRV_MEMREF_PHASES_H
 #define CONVERTTOSPIRV_MEMREF_PHASES_H
 
-#include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
 
 namespace mlir::tospirv {
+
+/// The largest bound on a dynamic size. A larger one comes from the width of a
+/// type, not from the program's intent.
+constexpr int64_t kMaxInferredSize = 1 << 14;
 
 /// The storage class for a memory space; nothing for an unknown space.
 std::optional<spirv::StorageClass>
@@ -23,12 +27,6 @@ FailureOr<bool> flattenMemRefs(Operation *root,
 /// Converts allocations, globals, flat accesses and atomics.
 void populateVariableAndAtomicPatterns(const SPIRVTypeConverter &typeConverter,
                                        RewritePatternSet &patterns);
-
-/// Starts the error for an `op` that cannot be converted.
-inline InFlightDiagnostic emitConversionError(Operation *op) {
-  return emitError(op->getLoc())
-         << "cannot convert '" << op->getName() << "' to SPIR-V: ";
-}
 
 } // namespace mlir::tospirv
 

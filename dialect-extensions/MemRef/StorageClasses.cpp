@@ -105,7 +105,8 @@ LogicalResult StorageAssigner::visit(Operation *op) {
     return emitConversionError(op)
            << "the size of " << op->getResult(0).getType()
            << " has no known bound, and a shader has no heap; make it static, "
-              "or bound it with arith.minui or affine.min";
+              "or bound it with arith.minui or affine.min to at most "
+           << kMaxInferredSize;
 
   std::optional<StorageClass> wanted;
   auto global = dyn_cast<memref::GlobalOp>(op);

@@ -3,6 +3,7 @@ tospirv_add_mlir_library(ExtensionSupport
   Expr.cpp
   Rewrites.cpp
   SPIRVExpr.cpp
+  Signatures.cpp
   LINK ConvertToSPIRV::Interface)
 target_include_directories(ConvertToSPIRVExtensionSupport
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/dialect-extensions>)

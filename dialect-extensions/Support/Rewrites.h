@@ -10,7 +10,6 @@
 
 #include "ConvertToSPIRV/TypeEmulator.h"
 #include "Support/Expr.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 
 #include <functional>
 
@@ -68,16 +67,6 @@ buildWhile(ArrayRef<Expr> state, function_ref<Expr(ArrayRef<Expr>)> condition,
 
 /// Returns whether `op` has all of the fastmath `flags`.
 bool hasFastMath(Operation *op, arith::FastMathFlags flags);
-
-/// Adds an Expand pattern for the function op called `name`. An entry point's
-/// arguments arrive in buffers, so it takes as 32-bit words each value that a
-/// buffer cannot hold, in the value's natural layout.
-void addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
-                            RewritePatternSet &patterns, StringRef name);
-
-/// Adds the Shape or Emulate pattern of the function op called `name`.
-void addSignatureConversion(const TypeConverter &converter,
-                            RewritePatternSet &patterns, StringRef name);
 
 } // namespace mlir::tospirv
 

@@ -3,12 +3,28 @@
 #include "ConvertToSPIRV/UB/UBToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "ConvertToSPIRV/TypeEmulator.h"
+#include "Support/Rewrites.h"
 #include "mlir/Conversion/UBToSPIRV/UBToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
+
+/// A carrier's upper bits must be zero: a store would spread them over the
+/// element's neighbors.
+static LogicalResult emulateNarrowPoison(const TypeConverter &converter,
+                                         Operation *op,
+                                         ConversionPatternRewriter &rewriter) {
+  SmallVector<Type> carriers;
+  if (failed(converter.convertTypes(op->getResultTypes(), carriers)))
+    return failure();
+  SmallVector<Value> zeros;
+  for (Type carrier : carriers)
+    zeros.push_back(arith::ConstantOp::create(rewriter, op->getLoc(),
+                                              rewriter.getZeroAttr(carrier)));
+  rewriter.replaceOpWithMultiple(op, {zeros});
+  return success();
+}
 
 namespace {
 
@@ -16,13 +32,20 @@ struct UBToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
 
   void loadDependentDialects(MLIRContext *context) const override {
-    context->loadDialect<spirv::SPIRVDialect>();
+    context->loadDialect<arith::ArithDialect, spirv::SPIRVDialect>();
   }
 
   void
   populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const override {
-    emulator.addPiecewisePatterns<ub::PoisonOp>(patterns);
+    if (emulator.getStep() != tospirv::TypeEmulator::Step::Narrow)
+      return emulator.addPiecewisePatterns<ub::PoisonOp>(patterns);
+    tospirv::addConversions<ub::PoisonOp>(
+        emulator, patterns,
+        [&emulator](Operation *op, ArrayRef<ValueRange>,
+                    ConversionPatternRewriter &rewriter) {
+          return emulateNarrowPoison(emulator, op, rewriter);
+        });
   }
 
   void populateConvertToSPIRVConversionPatterns(

@@ -212,6 +212,14 @@ tospirv::expandMemoryOp(ElementBuilder &b, Operation *operation, Value mask) {
       isa<vector::GatherOp, vector::ScatterOp, vector::ExpandLoadOp,
           vector::CompressStoreOp>(operation))
     return failure();
+  // The verifier does not compare the ranks of a masked access.
+  if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(operation)) {
+    Value bits = operation->getOperand(1 + memoryType.getRank());
+    auto type = cast<VectorType>(bits.getType());
+    if (ShapedType::getNumElements(type.getShape().take_back(
+            memoryType.getRank())) != type.getNumElements())
+      return failure();
+  }
 
   Value result =
       llvm::TypeSwitch<Operation *, Value>(operation)

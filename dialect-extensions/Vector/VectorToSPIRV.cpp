@@ -58,10 +58,12 @@ using Expander = FailureOr<SmallVector<Value>> (*)(ElementBuilder &,
                                                    Operation *, Value);
 
 /// Upstream converts a sum or a product of a native vector well: it even finds
-/// dot products.
+/// dot products. It does not keep the order.
 static bool convertsDirectly(Operation *op, const spirv::TargetEnv &targetEnv) {
   auto reduction = dyn_cast<vector::ReductionOp>(op);
   return reduction &&
+         bitEnumContainsAll(reduction.getFastmath(),
+                            arith::FastMathFlags::reassoc) &&
          isNativeVector(reduction.getSourceVectorType(), targetEnv) &&
          isa<FloatType>(reduction.getType()) &&
          (reduction.getKind() == vector::CombiningKind::ADD ||
@@ -337,6 +339,9 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                              const spirv::TargetEnv &targetEnv) const override {
     if (isa<vector::ContractionOp>(op))
       return "it would unroll to more than 262144 multiplications; tile it";
+    if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op))
+      return "its memory must hold scalars, and have all of the vector's "
+             "dimensions";
     if (isa<vector::PrintOp>(op))
       return "a shader has no output stream; store the value to a buffer";
     return {};

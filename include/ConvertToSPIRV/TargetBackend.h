@@ -51,6 +51,10 @@ public:
   /// dialects that they depend on, and validates their result.
   virtual void buildTranslationPipeline(OpPassManager &pm) const;
 
+  /// Whether a kernel can ask a buffer for its length. If so, indices that come
+  /// from data are clamped to it.
+  virtual bool canQueryBufferLength() const { return true; }
+
   /// Returns the file for `module`, whose validated form is `binary`, or emits
   /// an error.
   virtual FailureOr<KernelFile> serialize(spirv::ModuleOp module,

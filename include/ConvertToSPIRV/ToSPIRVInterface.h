@@ -110,6 +110,21 @@ void attachInterface(DialectRegistry &registry) {
   });
 }
 
+/// On a buffer argument of a kernel: the kernel never writes through it.
+inline constexpr StringLiteral kReadOnlyAttrName = "tospirv.read_only";
+/// On a buffer argument of a kernel: its memory may be another such argument's.
+inline constexpr StringLiteral kAliasedAttrName = "tospirv.aliased";
+/// On a scalar argument of a kernel: its offset in bytes in the push constants.
+inline constexpr StringLiteral kPushConstantOffsetAttrName =
+    "tospirv.push_constant_offset";
+
+/// Starts the error for an `op` that cannot be converted. Go on with the cause
+/// and the remedy.
+inline InFlightDiagnostic emitConversionError(Operation *op) {
+  return emitError(op->getLoc())
+         << "cannot convert '" << op->getName() << "' to SPIR-V: ";
+}
+
 /// Whether the target computes with scalars of `type` without emulation.
 bool isNativeScalar(Type type, const spirv::TargetEnv &targetEnv);
 

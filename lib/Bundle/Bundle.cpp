@@ -1,6 +1,7 @@
 //===- Bundle.cpp - Bundles on disk ---------------------------------------===//
 
 #include "Bundle/Bundle.h"
+#include "Bundle/Checksum.h"
 #include "Bundle/Error.h"
 #include "Bundle/Files.h"
 
@@ -13,16 +14,19 @@ using namespace mlir::tospirv;
 using namespace mlir::tospirv::bundle;
 
 constexpr size_t kMaxManifestSize = size_t(64) << 20;
-constexpr std::string_view kStagingPrefix = ".tospirv-";
+constexpr std::string_view kStagingPrefix = ".tospirv-bundle-";
+/// In a staging directory: the names that its writer may leave beside it, each
+/// ended by a slash.
+constexpr std::string_view kOwnedFile = ".owned";
 
-/// Calls `visit` on each file name in `manifest`, which may be const.
+/// Calls `visit` on each constant and kernel in `manifest`, which may be const.
 template <typename ManifestT, typename Visit>
-static void forEachFileName(ManifestT &manifest, Visit visit) {
+static void forEachFile(ManifestT &manifest, Visit visit) {
   for (auto &constant : manifest.constants)
-    visit(constant.file);
+    visit(constant);
   for (auto &variant : manifest.variants)
     for (auto &kernel : variant.kernels)
-      visit(kernel.file);
+      visit(kernel);
 }
 
 static void checkFiles(const Manifest &manifest, std::span<const File> files) {
@@ -32,7 +36,8 @@ static void checkFiles(const Manifest &manifest, std::span<const File> files) {
         !sizes.emplace(file.name, file.bytes.size()).second)
       fail("'", file.name, "' is not a plain, unique file name");
   std::set<std::string> named;
-  forEachFileName(manifest, [&](const std::string &name) {
+  forEachFile(manifest, [&](const auto &entry) {
+    const std::string &name = entry.file;
     if (!sizes.contains(name))
       fail("the manifest names '", name, "', which has no contents");
     named.insert(name);
@@ -44,85 +49,53 @@ static void checkFiles(const Manifest &manifest, std::span<const File> files) {
       fail("the manifest has the wrong size for '", constant.file, "'");
 }
 
-uint32_t bundle::computeChecksum(std::span<const std::byte> bytes) {
-  uint32_t hash = 2166136261;
-  for (std::byte byte : bytes)
-    hash = (hash ^ uint32_t(byte)) * 16777619;
-  return hash;
-}
-
 static Manifest addChecksums(Manifest manifest, std::span<const File> files) {
-  for (Variant &variant : manifest.variants)
-    for (Kernel &kernel : variant.kernels)
-      kernel.checksum = computeChecksum(
-          std::ranges::find(files, kernel.file, &File::name)->bytes);
+  std::map<std::string, uint32_t> checksums;
+  for (const File &file : files)
+    checksums[file.name] = Checksum().add(file.bytes).get();
+  forEachFile(manifest,
+              [&](auto &entry) { entry.checksum = checksums[entry.file]; });
   return manifest;
 }
 
-static void stage(const fs::path &directory, const Manifest &manifest,
-                  std::span<const File> files) {
-  for (const File &file : files)
-    writeFile(directory / file.name, {file.bytes});
-  writeFile(directory / kManifestFile, {asBytes(printManifest(manifest))});
-}
-
-static void createBundle(const fs::path &directory, const Manifest &manifest,
-                         std::span<const File> files) {
-  fs::create_directories(directory.parent_path());
-  TemporaryDirectory staging(directory.parent_path() / kStagingPrefix);
-  // A subdirectory, because the temporary one is private to its owner.
-  fs::path staged = staging.getPath() / "bundle";
-  fs::create_directory(staged);
-  stage(staged, manifest, files);
-  fs::rename(staged, directory);
-}
-
-/// Returns the entries of `directory` that belong to the bundle in it, if any.
-static std::set<fs::path> getOwnedEntries(const fs::path &directory) {
-  std::set<fs::path> owned;
+/// Returns the entries of `directory` that its bundle, or a writer that was
+/// stopped, has put there.
+static std::set<std::string> getOwnedEntries(const fs::path &directory) {
+  std::set<std::string> owned;
+  for (const fs::directory_entry &entry : fs::directory_iterator(directory)) {
+    std::string name = entry.path().filename();
+    if (!name.starts_with(kStagingPrefix) ||
+        !fs::is_directory(entry.symlink_status()))
+      continue;
+    owned.insert(name);
+    if (!fs::exists(entry.path() / kOwnedFile))
+      continue;
+    std::istringstream list(
+        readFile(entry.path() / kOwnedFile, kMaxManifestSize));
+    while (std::getline(list, name, '/'))
+      owned.insert(name);
+  }
   if (!fs::exists(fs::symlink_status(directory / kManifestFile)))
     return owned;
   Result<Manifest> earlier = readManifest(directory);
   if (!earlier)
-    fail("it has a ", kManifestFile, " that is not a valid bundle's; remove ",
-         "it or choose another directory (", earlier.error(), ")");
-  forEachFileName(*earlier, [&](const fs::path &name) {
-    if (!name.has_parent_path()) {
-      owned.insert(name);
-    } else if (name.string().starts_with(kStagingPrefix)) {
-      // An earlier replacement was interrupted.
-      owned.insert({*name.begin(), name.filename()});
-    }
+    fail("it has a ", kManifestFile, " that is not a valid bundle's, so its ",
+         "files are not replaced; choose a new or empty directory (",
+         earlier.error(), ")");
+  forEachFile(*earlier, [&](const auto &entry) {
+    if (!fs::path(entry.file).has_parent_path())
+      owned.insert(entry.file);
   });
   return owned;
 }
 
-/// The directory itself stays, since it may hold other files or be a mount
-/// point or someone's working directory. Only the manifest can be replaced
-/// atomically, so an interim one points at the staged files while the files
-/// with the final names change.
-static void replaceBundle(const fs::path &directory, const Manifest &manifest,
+/// Gives the staged files their final names, in place of those that are
+/// `owned`.
+static void moveIntoPlace(const fs::path &staged, const fs::path &directory,
+                          const std::set<std::string> &owned,
                           std::span<const File> files) {
-  std::set<fs::path> owned = getOwnedEntries(directory);
-  for (const File &file : files)
-    if (!owned.contains(file.name) &&
-        fs::exists(fs::symlink_status(directory / file.name)))
-      fail("it has a file '", file.name, "' that is not part of a bundle; ",
-           "remove it or choose another directory");
-
-  TemporaryDirectory staging(directory / kStagingPrefix);
-  const fs::path &staged = staging.getPath();
-  stage(staged, manifest, files);
-  Manifest interim = manifest;
-  forEachFileName(interim,
-                  [&](std::string &name) { name = staged.filename() / name; });
-  fs::path interimFile = staged / staged.filename();
-  writeFile(interimFile, {asBytes(printManifest(interim))});
-  fs::rename(interimFile, directory / kManifestFile);
-
-  staging.setKept(true);
-  for (const fs::path &name : owned) {
-    if (name.string().starts_with(kStagingPrefix))
+  for (const std::string &name : owned) {
+    if (name.starts_with(kStagingPrefix))
       fs::remove_all(directory / name);
     else
       fs::remove(directory / name);
@@ -134,34 +107,76 @@ static void replaceBundle(const fs::path &directory, const Manifest &manifest,
       fs::copy_file(staged / file.name, directory / file.name);
   }
   fs::rename(staged / kManifestFile, directory / kManifestFile);
-  staging.setKept(false);
+}
+
+/// The directory itself stays, since it may hold other files or be a mount
+/// point or someone's working directory. Only the manifest can be replaced
+/// atomically, so an interim one points at the staged files while the files
+/// with the final names change.
+static void replaceBundle(const fs::path &directory, const Manifest &manifest,
+                          std::span<const File> files) {
+  DirectoryLock lock(directory);
+  std::set<std::string> owned = getOwnedEntries(directory);
+  std::string list;
+  for (const std::string &name : owned)
+    list += name + '/';
+  for (const File &file : files) {
+    if (!owned.contains(file.name) &&
+        fs::exists(fs::symlink_status(directory / file.name)))
+      fail("it has a file '", file.name, "' that is not part of a bundle; ",
+           "remove it or choose another directory");
+    list += file.name + '/';
+  }
+
+  TemporaryDirectory staging(directory / kStagingPrefix);
+  const fs::path &staged = staging.getPath();
+  fs::permissions(staged, fs::status(directory).permissions());
+  for (const File &file : files)
+    writeFile(staged / file.name, {file.bytes});
+  writeFile(staged / kManifestFile, {asBytes(printManifest(manifest))});
+  Manifest interim = manifest;
+  forEachFile(interim, [&](auto &entry) {
+    entry.file = staged.filename() / entry.file;
+  });
+  fs::path scratch = staged / staged.filename();
+  writeFile(scratch, {asBytes(list)});
+  fs::rename(scratch, staged / kOwnedFile);
+  writeFile(scratch, {asBytes(printManifest(interim))});
+  fs::rename(scratch, directory / kManifestFile);
+
+  try {
+    moveIntoPlace(staged, directory, owned, files);
+  } catch (const fs::filesystem_error &) {
+    // The new bundle is whole where it is, and the next writer tidies up.
+    staging.keep();
+  }
 }
 
 Result<> bundle::writeBundle(const std::string &directory,
                              const Manifest &manifest,
                              std::span<const File> files) {
+  bool isNew = false;
   Result<> result = capture([&] {
     unwrap(verifyManifest(manifest));
     checkFiles(manifest, files);
     try {
-      fs::path path = fs::weakly_canonical(fs::absolute(directory));
-      if (!path.has_filename())
-        path = path.parent_path();
-      if (fs::is_directory(path))
-        replaceBundle(path, addChecksums(manifest, files), files);
-      else if (fs::exists(path))
+      if (fs::exists(directory) && !fs::is_directory(directory))
         fail("it exists and is not a directory");
-      else
-        createBundle(path, addChecksums(manifest, files), files);
+      isNew = !fs::exists(directory);
+      fs::create_directories(directory);
+      replaceBundle(directory, addChecksums(manifest, files), files);
     } catch (const fs::filesystem_error &error) {
       fail(error.code().message());
     }
     return std::monostate();
   });
-  if (!result)
-    return Failure{
-        concat("cannot write a bundle to '", directory, "': ", result.error())};
-  return result;
+  if (result)
+    return result;
+  std::error_code ignored;
+  if (isNew && fs::is_directory(directory, ignored))
+    fs::remove(directory, ignored);
+  return Failure{
+      concat("cannot write a bundle to '", directory, "': ", result.error())};
 }
 
 Result<Manifest> bundle::readManifest(const std::string &directory) {

@@ -21,14 +21,12 @@ struct File {
 
 /// Verifies `manifest` and writes it and `files` to `directory`. Whenever the
 /// process stops, the directory holds the earlier bundle or this one, whole.
-/// Files that are not part of the earlier bundle stay as they are.
+/// Files that are not part of the earlier bundle stay as they are. Writers to
+/// one directory take turns.
 Result<> writeBundle(const std::string &directory, const Manifest &manifest,
                      std::span<const File> files);
 
 Result<Manifest> readManifest(const std::string &directory);
-
-/// Returns the 32-bit FNV-1a hash of `bytes`.
-uint32_t computeChecksum(std::span<const std::byte> bytes);
 
 } // namespace mlir::tospirv::bundle
 

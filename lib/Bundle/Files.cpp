@@ -5,6 +5,9 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
@@ -73,3 +76,13 @@ TemporaryDirectory::~TemporaryDirectory() {
   if (!kept)
     fs::remove_all(path, ignored);
 }
+
+DirectoryLock::DirectoryLock(const fs::path &path)
+    : descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (descriptor < 0)
+    failWithErrno("read", path);
+  // A file system without locks can still serve one writer.
+  flock(descriptor, LOCK_EX);
+}
+
+DirectoryLock::~DirectoryLock() { close(descriptor); }

@@ -51,11 +51,23 @@ public:
   ~TemporaryDirectory();
 
   const std::filesystem::path &getPath() const { return path; }
-  void setKept(bool value) { kept = value; }
+  void keep() { kept = true; }
 
 private:
   std::filesystem::path path;
   bool kept = false;
+};
+
+/// Waits for, and then holds, an advisory lock on a directory.
+class DirectoryLock {
+public:
+  explicit DirectoryLock(const std::filesystem::path &path);
+  DirectoryLock(const DirectoryLock &) = delete;
+  DirectoryLock &operator=(const DirectoryLock &) = delete;
+  ~DirectoryLock();
+
+private:
+  int descriptor;
 };
 
 } // namespace mlir::tospirv

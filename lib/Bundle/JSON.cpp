@@ -5,7 +5,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Bundle/Checksum.h"
 #include "Bundle/Error.h"
+#include "Bundle/Files.h"
 #include "Bundle/Manifest.h"
 #include "Bundle/Tuning.h"
 
@@ -141,6 +143,7 @@ void mapFields(auto &io, Function &function) {
 void mapFields(auto &io, Constant &constant) {
   io.field("file", constant.file, Required);
   io.field("size", constant.size, Required);
+  io.field("checksum", constant.checksum, Optional);
 }
 
 void mapFields(auto &io, Variant &variant) {
@@ -158,9 +161,17 @@ void mapVersion(auto &io, unsigned known, const char *what,
          known, " is known; ", remedy);
 }
 
-void mapFields(auto &io, Manifest &manifest) {
+/// The checksum is of the JSON, so only its file has one.
+struct ManifestFile {
+  Manifest manifest;
+  std::optional<uint64_t> checksum;
+};
+
+void mapFields(auto &io, ManifestFile &file) {
+  Manifest &manifest = file.manifest;
   mapVersion(io, kFormatVersion, "bundle",
              "compile it again or update the runtime");
+  io.field("checksum", file.checksum, Optional);
   io.field("constants", manifest.constants, Defaulted);
   io.field("variants", manifest.variants, Required);
 }
@@ -326,19 +337,27 @@ private:
   Spellings knownFields;
 };
 
-template <typename T>
-T parse(std::string_view text, T value = {}) {
-  InputJSON json;
+InputJSON parseJSON(std::string_view text) {
   try {
-    json = InputJSON::parse(text, /*cb=*/nullptr, /*allow_exceptions=*/true,
+    return InputJSON::parse(text, /*cb=*/nullptr, /*allow_exceptions=*/true,
                             /*ignore_comments=*/true);
   } catch (const InputJSON::exception &error) {
     // Drop the library's "[json.exception...] " tag.
     std::string_view message = error.what();
     fail("not valid JSON:", message.substr(message.find(']') + 1));
   }
+}
+
+template <typename T>
+T read(const InputJSON &json, T value = {}) {
   Reader(json).read(value);
   return value;
+}
+
+/// With sorted keys and no spaces, it is the same however the file is laid out.
+uint32_t getChecksum(InputJSON manifest) {
+  manifest.erase("checksum");
+  return Checksum().add(asBytes(manifest.dump())).get();
 }
 
 //===----------------------------------------------------------------------===//
@@ -444,7 +463,7 @@ Result<TargetDescription>
 mlir::tospirv::parseTarget(std::string_view json,
                            const TargetDescription &defaults) {
   return capture([&] {
-    auto target = parse(json, defaults);
+    auto target = read(parseJSON(json), defaults);
     unwrap(verifyTarget(target));
     return target;
   });
@@ -456,18 +475,24 @@ std::string mlir::tospirv::printTarget(const TargetDescription &target) {
 
 Result<Manifest> bundle::parseManifest(std::string_view json) {
   return capture([&] {
-    auto manifest = parse<Manifest>(json);
+    InputJSON parsed = parseJSON(json);
+    auto [manifest, checksum] = read<ManifestFile>(parsed);
     unwrap(verifyManifest(manifest));
-    return manifest;
+    if (checksum && *checksum != getChecksum(std::move(parsed)))
+      fail("it is damaged: its checksum does not match; remove that field if "
+           "you have edited the file");
+    return std::move(manifest);
   });
 }
 
 std::string bundle::printManifest(const Manifest &manifest) {
-  return print(manifest);
+  ManifestFile file{manifest, std::nullopt};
+  file.checksum = getChecksum(parseJSON(dump(Writer::write(file))));
+  return print(std::move(file));
 }
 
 Result<Tuning> mlir::tospirv::parseTuning(std::string_view json) {
-  return capture([&] { return parse<Tuning>(json); });
+  return capture([&] { return read<Tuning>(parseJSON(json)); });
 }
 
 std::string mlir::tospirv::printTuning(const Tuning &tuning) {

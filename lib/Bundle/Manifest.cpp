@@ -33,15 +33,6 @@ constexpr auto kTypeSizes =
 static_assert(kTypeNames.size() == size_t(ElementType::Index) + 1 &&
               kTypeSizes.size() == kTypeNames.size());
 
-template <typename Enum>
-static std::optional<Enum> symbolize(std::span<const std::string_view> names,
-                                     std::string_view name) {
-  auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    return std::nullopt;
-  return Enum(found - names.begin());
-}
-
 std::string_view bundle::stringify(Opcode op) {
   return kOpcodeNames[size_t(op)];
 }
@@ -50,12 +41,11 @@ std::string_view bundle::stringify(ElementType type) {
   return kTypeNames[size_t(type)];
 }
 
-std::optional<Opcode> bundle::symbolizeOpcode(std::string_view name) {
-  return symbolize<Opcode>(kOpcodeNames, name);
-}
-
 std::optional<ElementType> bundle::symbolizeElementType(std::string_view name) {
-  return symbolize<ElementType>(kTypeNames, name);
+  const auto *found = std::ranges::find(kTypeNames, name);
+  if (found == std::end(kTypeNames))
+    return std::nullopt;
+  return ElementType(found - std::begin(kTypeNames));
 }
 
 uint32_t bundle::getElementSize(ElementType type) {

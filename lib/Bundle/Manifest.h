@@ -142,6 +142,8 @@ struct Function {
 struct Constant {
   std::string file;
   uint64_t size = 0;
+  /// Of the file. `writeBundle` fills it in.
+  std::optional<uint64_t> checksum = std::nullopt;
 };
 
 struct Variant {
@@ -158,7 +160,6 @@ struct Manifest {
 /// These convert to and from the spelling in a manifest, such as "div_s".
 std::string_view stringify(Opcode op);
 std::string_view stringify(ElementType type);
-std::optional<Opcode> symbolizeOpcode(std::string_view name);
 std::optional<ElementType> symbolizeElementType(std::string_view name);
 
 /// Returns the bytes that an element takes on the device.

@@ -56,6 +56,8 @@ Result<> mlir::tospirv::verifyTarget(const TargetDescription &target) {
            {"CooperativeMatrixKHR", "VulkanMemoryModel", type})
         if (!target.hasCapability(needed))
           fail("these matrices need the capability ", needed);
+      if (target.spirvVersion < SPIRVVersion{1, 6})
+        fail("matrices need SPIR-V 1.6");
       for (uint32_t size : shape.size)
         if (size > kMaxMatrixSize || !std::has_single_bit(size))
           fail("the sizes of matrices must be powers of two up to ",
@@ -82,11 +84,13 @@ mlir::tospirv::lookupTarget(const std::string &presetOrFile,
            join(presets, ", ", [](const auto &preset) { return preset.name; }));
     std::string json = readFile(presetOrFile, kMaxTargetFileSize);
     return withContext(presetOrFile, [&] {
-      TargetDescription target = unwrap(parseTarget(json));
-      auto preset = std::ranges::find(presets, target.backend,
-                                      &TargetDescription::backend);
-      return preset == presets.end() ? target
-                                     : unwrap(parseTarget(json, *preset));
+      auto preset =
+          std::ranges::find(presets, unwrap(parseTarget(json)).backend,
+                            &TargetDescription::backend);
+      TargetDescription defaults =
+          preset == presets.end() ? TargetDescription() : *preset;
+      defaults.name = std::filesystem::path(presetOrFile).stem();
+      return unwrap(parseTarget(json, defaults));
     });
   });
 }

@@ -88,7 +88,8 @@ Result<TargetDescription> parseTarget(std::string_view json,
 std::string printTarget(const TargetDescription &target);
 
 /// Returns the preset of that name, or else the target in that JSON file, whose
-/// missing fields are as in the preset for its back end.
+/// missing fields are as in the preset for its back end. A missing name is
+/// the file's, without its suffix.
 Result<TargetDescription> lookupTarget(
     const std::string &presetOrFile,
     const std::vector<TargetDescription> &presets = {TargetDescription()});

@@ -50,6 +50,7 @@ static gpu::GPUFuncOp buildEntryPoint(OpBuilder &builder, func::FuncOp body,
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                     builder.getUnitAttr());
   function.setKnownBlockSize(workgroupSize);
+  function.setArgAttrsAttr(body.getArgAttrsAttr());
 
   IRRewriter rewriter(builder.getContext());
   Block &entry = function.front();

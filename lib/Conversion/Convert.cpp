@@ -132,8 +132,7 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
     }
     std::string cause = explainer.explain(op);
     if (causes.insert(cause).second)
-      emitError(op->getLoc())
-          << "cannot convert '" << op->getName() << "' to SPIR-V: " << cause;
+      emitConversionError(op) << cause;
     // The contents of such an op tend to fail only because it did.
     return causes.size() < kMaxErrors ? WalkResult::skip()
                                       : WalkResult::interrupt();
@@ -157,7 +156,7 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
 static bool isHopeless(Operation *op, const TypeConverter &converter) {
   return op->hasTrait<OpTrait::Elementwise>() &&
          llvm::any_of(op->getResultTypes(), [&](Type type) {
-           return isa<TensorType>(type) ||
+           return isa<TensorType, BaseMemRefType>(type) ||
                   (isa<VectorType, IntegerType, FloatType>(type) &&
                    !converter.convertType(type));
          });

@@ -8,6 +8,7 @@
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 
 #include "Conversion/PhasePass.h"
+#include "Conversion/Tools.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"

@@ -72,14 +72,20 @@ static Type findEmulatedType(Operation *op, const TypeEmulator &emulator) {
   return found == types.end() ? Type() : *found;
 }
 
-static bool isTooWide(Type type) {
+/// Returns why no carrier can hold the scalars of `type`; empty if one can.
+static StringRef findWidthFault(Type type) {
   Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
-  return scalar.isIntOrFloat() && scalar.getIntOrFloatBitWidth() > 64;
+  if (auto complex = dyn_cast<ComplexType>(scalar))
+    scalar = complex.getElementType();
+  if (scalar.isInteger(0))
+    return "has no bits; remove its values";
+  if (scalar.isIntOrFloat() && scalar.getIntOrFloatBitWidth() > 64)
+    return "is wider than 64 bits; compute in narrower pieces";
+  return {};
 }
 
 static void explainLeftover(Operation *op, Type type, const Root &root) {
-  InFlightDiagnostic error = emitError(op->getLoc());
-  error << "cannot convert '" << op->getName() << "' to SPIR-V: ";
+  InFlightDiagnostic error = emitConversionError(op);
   if (std::string cause = getInterface(op)->explainFailure(op, root.targetEnv);
       !cause.empty())
     error << cause;
@@ -150,11 +156,9 @@ FailureOr<bool> tospirv::emulateTypes(const Root &root,
   if (llvm::all_of(inventory.types.keys(), isAlwaysNative))
     return false;
   for (auto [type, op] : inventory.types)
-    if (isTooWide(type) &&
-        root.isConverted(op->getName().getDialectNamespace()))
-      return emitError(op->getLoc())
-             << "cannot convert '" << op->getName() << "' to SPIR-V: " << type
-             << " is wider than 64 bits; compute in narrower pieces";
+    if (StringRef fault = findWidthFault(type);
+        !fault.empty() && root.isConverted(op->getName().getDialectNamespace()))
+      return emitConversionError(op) << type << ' ' << fault;
   // Flatten gives memrefs their storage classes in place.
   Inventory current(root.op);
   for (Step step : {Step::Buffers, Step::Narrow, Step::Wide}) {

@@ -54,8 +54,8 @@ static LogicalResult checkVectorSizes(const Root &root,
       elements *= static_cast<double>(size);
     if (!vector.isScalable() && elements <= kMaxVectorElements)
       continue;
-    InFlightDiagnostic error = emitError(op->getLoc());
-    error << "cannot convert '" << op->getName() << "' to SPIR-V: " << type;
+    InFlightDiagnostic error = emitConversionError(op);
+    error << type;
     if (vector.isScalable())
       return error << " is scalable; use vectors of fixed size";
     return error << " has more than " << kMaxVectorElements
@@ -65,9 +65,8 @@ static LogicalResult checkVectorSizes(const Root &root,
 }
 
 static InFlightDiagnostic emitEndlessRewriting(const Root &root) {
-  return emitError(root.op->getLoc())
-         << "cannot convert '" << root.op->getName()
-         << "' to SPIR-V: rewriting does not end; check that the hooks of "
+  return emitConversionError(root.op)
+         << "rewriting does not end; check that the hooks of "
             "each dialect produce simpler ops than they match";
 }
 

@@ -10,15 +10,6 @@
 
 namespace mlir::tospirv {
 
-using RegistryFn = void (*)(DialectRegistry &);
-
-/// Creates a `convert-to-spirv` that calls `addExtensions` before it runs.
-std::unique_ptr<Pass> createPassWithExtensions(RegistryFn addExtensions);
-
-/// Prints, on one line, the dialects of `registry` that implement the
-/// interface.
-void printConvertibleDialects(const DialectRegistry &registry, raw_ostream &os);
-
 /// The phases before Convert.
 enum class Phase { Prepare, Expand, Flatten, Shape, Emulate };
 inline constexpr std::array kPhaseNames = {"PreparePhase", "ExpandPhase",

@@ -52,7 +52,11 @@ static void inlineKernel(gpu::LaunchFuncOp call, gpu::GPUFuncOp kernel) {
 }
 
 /// Gives `kernel` a `tospirv.kernel` with a copy of the module around it.
-static void exportKernel(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
+static LogicalResult exportKernel(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
+  if (symbols.lookup(kernel.getName()))
+    return kernel.emitError()
+           << "a kernel that nothing launches keeps its name, but '"
+           << kernel.getName() << "' is taken; rename it";
   OpBuilder builder(kernel.getContext());
   auto container = KernelOp::create(builder, kernel.getLoc(), kernel.getName());
   symbols.insert(container);
@@ -61,6 +65,7 @@ static void exportKernel(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
   for (auto other : llvm::make_early_inc_range(copy.getOps<gpu::GPUFuncOp>()))
     if (other.isKernel() && other.getName() != kernel.getName())
       other.erase();
+  return success();
 }
 
 /// Moves the globals and helpers of `module` to where its inlined kernels are.
@@ -101,16 +106,20 @@ struct AdoptGPUModulesPass
 
     SymbolTable symbols(program);
     auto modules = llvm::to_vector(program.getOps<gpu::GPUModuleOp>());
-    for (gpu::GPUModuleOp module : modules) {
+    // A kernel may have the name of its module.
+    for (gpu::GPUModuleOp module : modules)
+      symbols.remove(module);
+    for (gpu::GPUModuleOp module : modules)
       for (auto kernel : module.getOps<gpu::GPUFuncOp>())
-        if (kernel.isKernel() && !launched.contains(kernel))
-          exportKernel(kernel, symbols);
+        if (kernel.isKernel() && !launched.contains(kernel) &&
+            failed(exportKernel(kernel, symbols)))
+          return signalPassFailure();
+    for (gpu::GPUModuleOp module : modules)
       hoistSymbols(module, symbols);
-    }
     for (auto [call, kernel] : calls)
       inlineKernel(call, kernel);
     for (gpu::GPUModuleOp module : modules)
-      symbols.erase(module);
+      module.erase();
   }
 };
 } // namespace

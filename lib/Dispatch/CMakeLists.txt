@@ -7,6 +7,7 @@ tospirv_add_mlir_library(Dispatch
   LaunchLoops.cpp
   Limits.cpp
   LowerHost.cpp
+  LowerLoops.cpp
   Normalize.cpp
   NormalizeHost.cpp
   NormalizeTensors.cpp

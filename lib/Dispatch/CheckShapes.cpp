@@ -2,12 +2,14 @@
 
 #include "Dispatch/Passes.h"
 
+#include "Bundle/Manifest.h"
 #include "Dispatch/HostUtils.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::tospirv {
+#define GEN_PASS_DEF_CHECKEXTENTSPASS
 #define GEN_PASS_DEF_CHECKSHAPESPASS
 #include "Dispatch/Passes.h.inc"
 } // namespace mlir::tospirv
@@ -24,7 +26,8 @@ public:
       : op(op), shapes(shapes), builder(op), loc(op->getLoc()),
         math(builder, loc) {}
 
-  void run();
+  void checkAssumptions();
+  void checkExtent();
 
 private:
   Value compare(Predicate predicate, Value lhs, Value rhs) {
@@ -91,7 +94,8 @@ Value Checker::buildExtreme(AffineExpr expr, ValueRange loops, bool highest) {
 }
 
 void Checker::checkLinalg(linalg::LinalgOp linalgOp) {
-  if (!linalgOp.hasDynamicShape())
+  // The verifier tries only two corners of the loops.
+  if (!linalgOp.hasDynamicShape() && linalgOp.hasOnlyProjectedPermutations())
     return;
   SmallVector<Value> loops = shapes.getLoopSizes(op);
   if (llvm::is_contained(loops, Value()))
@@ -134,9 +138,6 @@ void Checker::checkSlice(OffsetSizeAndStrideOpInterface slice, Value whole) {
 
 void Checker::checkLayout(Value memref, MemRefType type) {
   const Layout &layout = shapes.getLayout(memref);
-  // The layout of a view that comes through control flow is not known yet.
-  if (!isOwnStorage(layout.base))
-    return;
   auto [strides, offset] = type.getStridesAndOffset();
   auto requireStated = [&](int64_t stated, Value actual, Value isMoot) {
     if (ShapedType::isStatic(stated))
@@ -154,9 +155,6 @@ void Checker::checkLayout(Value memref, MemRefType type) {
 void Checker::checkView(memref::ReinterpretCastOp view) {
   const Layout &layout = shapes.getLayout(view);
   requireNonNegative(layout.sizes, "a size");
-  // A memref that comes through control flow may be part of a larger one.
-  if (!isOwnStorage(layout.base))
-    return;
   Value zero = math.constant(0), lowest = layout.offset, highest = lowest;
   for (auto [size, stride] : llvm::zip_equal(layout.sizes, layout.strides)) {
     Value span = math.mul(math.sub(size, math.constant(1)), stride);
@@ -190,7 +188,31 @@ void Checker::checkPack(Value plain, Value packed, ArrayRef<int64_t> tiledDims,
                    "the packed and unpacked tile counts");
 }
 
-void Checker::run() {
+void Checker::checkExtent() {
+  if (auto view = dyn_cast<memref::ReinterpretCastOp>(op);
+      view && !isOwnStorage(getBaseMemRef(view)))
+    checkView(view);
+  if (auto cast = dyn_cast<memref::CastOp>(op);
+      cast && !isOwnStorage(getBaseMemRef(cast)))
+    checkLayout(cast.getSource(), llvm::cast<MemRefType>(cast.getType()));
+
+  // These state sizes of their own, and a fused result is never allocated.
+  if (!isa<memref::ExpandShapeOp, memref::ReinterpretCastOp, ReshapeOp,
+           tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp,
+           tensor::PadOp>(op) ||
+      cast<ShapedType>(op->getResult(0).getType()).hasStaticShape())
+    return;
+  Value limit = math.constant(bundle::kMaxElements + 1);
+  Value count = math.constant(1), largest = math.constant(0);
+  for (Value size : shapes.getSizes(op->getResult(0))) {
+    largest = math.max(largest, size);
+    count = math.min(math.mul(count, size), limit);
+  }
+  require(compare(Predicate::ult, math.max(largest, count), limit),
+          "a size is negative, or there are more than 2^31 - 1 elements");
+}
+
+void Checker::checkAssumptions() {
   auto sizesOf = [&](Value value) { return shapes.getSizes(value); };
   TypeSwitch<Operation *>(op)
       .Case([&](linalg::LinalgOp linalgOp) { checkLinalg(linalgOp); })
@@ -220,7 +242,8 @@ void Checker::run() {
       .Case<tensor::CastOp, memref::CastOp>([&](auto cast) {
         requireSameSizes(sizesOf(cast.getSource()), sizesOf(cast),
                          "the source and the result");
-        if (auto type = dyn_cast<MemRefType>(cast.getType()))
+        if (auto type = dyn_cast<MemRefType>(cast.getType());
+            type && isOwnStorage(getBaseMemRef(cast)))
           checkLayout(cast.getSource(), type);
       })
       .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>([&](auto expand) {
@@ -230,7 +253,11 @@ void Checker::run() {
           buildReshapeCheck(builder, op, size,
                             sizesOf(expand).slice(group.front(), group.size()));
       })
-      .Case([&](memref::ReinterpretCastOp view) { checkView(view); })
+      .Case([&](memref::ReinterpretCastOp view) {
+        // A memref that comes through control flow may be part of a larger one.
+        if (isOwnStorage(getBaseMemRef(view)))
+          checkView(view);
+      })
       .Case([&](tensor::PadOp pad) {
         SmallVector<Value> sizes(sizesOf(pad.getSource()));
         for (auto [size, low, high] :
@@ -290,7 +317,17 @@ struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
         resolveMetadata(metadata);
     ShapeResolver shapes;
     for (Operation *op : getHostOps(getOperation()))
-      Checker(op, shapes).run();
+      Checker(op, shapes).checkAssumptions();
+    resolveDims(getOperation());
+  }
+};
+
+struct CheckExtentsPass
+    : tospirv::impl::CheckExtentsPassBase<CheckExtentsPass> {
+  void runOnOperation() override {
+    ShapeResolver shapes;
+    for (Operation *op : getHostOps(getOperation()))
+      Checker(op, shapes).checkExtent();
     resolveDims(getOperation());
   }
 };

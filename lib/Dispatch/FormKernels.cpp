@@ -70,6 +70,21 @@ static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
   });
 }
 
+/// An invocation holds no tensor. It can only read elements of the host's.
+static LogicalResult checkDeviceCode(Operation *owner) {
+  return failure(contains(owner, [&](Operation *op) {
+    auto isTensor = llvm::IsaPred<TensorType>;
+    if (op == owner || isa<tensor::ExtractOp>(op) ||
+        (llvm::none_of(op->getOperandTypes(), isTensor) &&
+         llvm::none_of(op->getResultTypes(), isTensor)))
+      return false;
+    op->emitError() << "'" << op->getName()
+                    << "' cannot work on a tensor inside a kernel; read its "
+                       "elements with tensor.extract, or use a memref";
+    return true;
+  }));
+}
+
 static StringRef getKind(Operation *root) {
   if (!isReduction(root))
     return "elementwise";
@@ -78,6 +93,9 @@ static StringRef getKind(Operation *root) {
 }
 
 static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
+  for (Operation *op : getHostOps(function))
+    if (hasDeviceRegions(op) && failed(checkDeviceCode(op)))
+      return failure();
   {
     ShapeResolver shapes;
     function.walk(

@@ -4,6 +4,7 @@
 
 #include "Dialect/Reductions.h"
 #include "Dispatch/Passes.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -21,6 +22,14 @@ SmallVector<Operation *> tospirv::getHostOps(Operation *root) {
     return hasDeviceRegions(op) ? WalkResult::skip() : WalkResult::advance();
   });
   return ops;
+}
+
+bool tospirv::contains(Operation *root, function_ref<bool(Operation *)> test) {
+  return root
+      ->walk([&](Operation *op) {
+        return test(op) ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
 }
 
 bool tospirv::isHostArithmetic(Operation *op) {
@@ -170,14 +179,45 @@ bool tospirv::isOwnStorage(Value base) {
   return isa<func::FuncOp>(base.getParentBlock()->getParentOp());
 }
 
+/// An allocation, an argument, or the name of a global.
+using Origin = llvm::PointerUnion<Value, Attribute>;
+
+/// Returns the arrays that `memref` may be part of; nothing if that is unknown.
+static std::optional<DenseSet<Origin>> findOrigins(Value memref) {
+  DenseSet<Origin> origins;
+  SetVector<Value> reached;
+  reached.insert(memref);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    Value base = getBaseMemRef(reached[next]);
+    Operation *op = base.getDefiningOp();
+    if (!op)
+      op = base.getParentBlock()->getParentOp();
+    if (auto global = dyn_cast<memref::GetGlobalOp>(op)) {
+      origins.insert(global.getNameAttr());
+    } else if (isOwnStorage(base)) {
+      origins.insert(base);
+    } else if (isa<ReshapeOp>(op)) {
+      reached.insert(op->getOperand(0));
+    } else if (isa<arith::SelectOp>(op)) {
+      reached.insert_range(op->getOperands().drop_front());
+    } else if (isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp>(
+                   op)) {
+      RegionBranchInverseSuccessorMapping sources;
+      cast<RegionBranchOpInterface>(op).getSuccessorInputOperandMapping(
+          sources);
+      for (OpOperand *source : sources[base])
+        reached.insert(source->get());
+    } else {
+      return std::nullopt;
+    }
+  }
+  return origins;
+}
+
 bool tospirv::mayAlias(Value lhs, Value rhs) {
-  lhs = getBaseMemRef(lhs);
-  rhs = getBaseMemRef(rhs);
-  auto lhsGlobal = lhs.getDefiningOp<memref::GetGlobalOp>();
-  auto rhsGlobal = rhs.getDefiningOp<memref::GetGlobalOp>();
-  if (lhsGlobal && rhsGlobal)
-    return lhsGlobal.getName() == rhsGlobal.getName();
-  return lhs == rhs || !isOwnStorage(lhs) || !isOwnStorage(rhs);
+  std::optional<DenseSet<Origin>> left = findOrigins(lhs),
+                                  right = findOrigins(rhs);
+  return !left || !right || llvm::set_intersects(*left, *right);
 }
 
 /// Whether `op` may write an element through `init` that another iteration
@@ -208,6 +248,13 @@ Operation *tospirv::restateOnTensors(DestinationStyleOpInterface op) {
         llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
           return conflicts(op, operand, init);
         });
+    // Invocations past an edge repeat the work of others, who may have stored
+    // theirs. Only a pure body may meet such values.
+    if (auto generic = dyn_cast<linalg::GenericOp>(*op))
+      isOverwritten |=
+          llvm::is_contained(op.getDpsInits(), value) &&
+          generic.payloadUsesValueFromOperand(&operand) &&
+          !llvm::all_of(llvm::make_pointer_range(*generic.getBody()), isPure);
     operands.push_back(isOverwritten ? buildSnapshot(builder, loc, value)
                                      : buildTensorView(builder, loc, value));
     // The host may carry an accumulator from one piece of a reduction to the

@@ -15,6 +15,9 @@ bool hasDeviceRegions(Operation *op);
 /// Returns the ops under `root` that run on the host, each before those in it.
 SmallVector<Operation *> getHostOps(Operation *root);
 
+/// Whether `root` or an op in it passes `test`.
+bool contains(Operation *root, function_ref<bool(Operation *)> test);
+
 /// Whether `op` is integer arithmetic that the host can do.
 bool isHostArithmetic(Operation *op);
 

@@ -4,13 +4,10 @@
 
 #include "Dialect/Launches.h"
 #include "Dispatch/HostUtils.h"
-#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
-#include "mlir/Dialect/Affine/Analysis/AffineAnalysis.h"
-#include "mlir/Dialect/Affine/Transforms/Transforms.h"
-#include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Dialect/SCF/Transforms/Transforms.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "Dispatch/LowerLoops.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+#include "mlir/IR/IRMapping.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_LAUNCHLOOPSPASS
@@ -25,117 +22,6 @@ static constexpr int64_t loopWorkgroupSize = 64;
 /// Vulkan states no limit on an invocation's own memory, so stay far below what
 /// drivers take.
 static constexpr int64_t maxPrivateBytes = 16384;
-
-static bool contains(Operation *root, function_ref<bool(Operation *)> test) {
-  return root
-      ->walk([&](Operation *op) {
-        return test(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
-
-//===----------------------------------------------------------------------===//
-// Affine loops and generics
-//===----------------------------------------------------------------------===//
-
-/// Affine dependence analysis takes distinct values for distinct memory.
-static bool accessesAliases(affine::AffineForOp loop) {
-  SetVector<Value> memrefs;
-  loop.walk([&](Operation *op) {
-    for (Value operand : op->getOperands())
-      if (isa<MemRefType>(operand.getType()))
-        memrefs.insert(operand);
-  });
-  for (auto [position, memref] : llvm::enumerate(memrefs))
-    for (Value other : memrefs.getArrayRef().take_front(position))
-      if (mayAlias(memref, other))
-        return true;
-  return false;
-}
-
-static void parallelizeAffineLoops(func::FuncOp function) {
-  SmallVector<affine::AffineForOp> parallel;
-  for (Operation *op : getHostOps(function))
-    if (auto loop = dyn_cast<affine::AffineForOp>(op))
-      if (!accessesAliases(loop) && affine::isLoopParallel(loop))
-        parallel.push_back(loop);
-  for (affine::AffineForOp loop : parallel)
-    (void)affine::affineParallelize(loop);
-}
-
-/// Whether each element of the outputs of `op` belongs to one iteration of its
-/// parallel loops, and depends on its operands alone. Strategies assume that.
-static bool isRegular(linalg::GenericOp op) {
-  auto isOwned = [&](OpOperand &init) {
-    AffineMap map = op.getMatchingIndexingMap(&init);
-    size_t unitDims = 0;
-    for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(&init)))
-      unitDims += expr == 0 && size == 1 ? 1 : 0;
-    return map.getNumResults() == op.getNumParallelLoops() + unitDims;
-  };
-  auto hasEffects = [](Operation *inner) {
-    return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
-           !isa<linalg::GenericOp, cf::AssertOp>(inner) &&
-           !isMemoryEffectFree(inner);
-  };
-  return op.getNumDpsInits() > 0 &&
-         llvm::all_of(op.getDpsInitsMutable(), isOwned) &&
-         !contains(op, hasEffects);
-}
-
-static linalg::GenericOp restateOnMemRefs(linalg::GenericOp op) {
-  IRRewriter rewriter(op);
-  Location loc = op.getLoc();
-  SmallVector<Value> operands;
-  for (OpOperand &operand : op->getOpOperands()) {
-    Value value = operand.get();
-    if (isa<TensorType>(value.getType()))
-      value = op.isDpsInit(&operand) ? buildWritableCopy(rewriter, loc, value)
-                                     : buildMemRefView(rewriter, loc, value);
-    operands.push_back(value);
-  }
-  linalg::GenericOp restated = clone(rewriter, op, TypeRange(), operands);
-  rewriter.replaceOp(
-      op, llvm::map_to_vector(restated.getDpsInits(), [&](Value memref) {
-        return buildTensorView(rewriter, loc, memref);
-      }));
-  return restated;
-}
-
-static void lowerToLoops(linalg::GenericOp op) {
-  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
-    op = restateOnMemRefs(op);
-  IRRewriter rewriter(op);
-  if (succeeded(linalg::linalgOpToParallelLoops(rewriter, op)))
-    rewriter.eraseOp(op);
-}
-
-/// Leaves `scf.for` and `scf.parallel` as the only counted loops.
-static void lowerToSCF(func::FuncOp function) {
-  function.walk([](scf::ForallOp loop) {
-    IRRewriter rewriter(loop);
-    (void)scf::forallToParallelLoop(rewriter, loop);
-  });
-  RewritePatternSet patterns(function.getContext());
-  affine::populateAffineExpandIndexOpsPatterns(patterns);
-  populateAffineToStdConversionPatterns(patterns);
-  populateAffineToVectorConversionPatterns(patterns);
-  // The terminators that these patterns replace are out of place until then.
-  ConversionTarget target(*function.getContext());
-  target.addIllegalDialect<affine::AffineDialect>();
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  (void)applyPartialConversion(function, target, std::move(patterns));
-
-  // Only the outermost parallel loop is spread over invocations, so merge
-  // nests.
-  RewritePatternSet merge(function.getContext());
-  scf::ParallelOp::getCanonicalizationPatterns(merge, function.getContext());
-  (void)applyPatternsGreedily(function, std::move(merge));
-}
-
-//===----------------------------------------------------------------------===//
-// Launches
-//===----------------------------------------------------------------------===//
 
 /// Whether `op` can run on the host alone, or launches kernels of its own.
 static bool needsHost(Operation *op) {
@@ -405,7 +291,32 @@ static Operation *groupLongVectors(Operation *first) {
   return group;
 }
 
-static void launchLoopsIn(Region &region, const TargetDescription &target) {
+/// An iteration becomes an invocation, and how those are grouped is not the
+/// program's to know.
+static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
+  auto isShared = [](Type type) {
+    auto memref = dyn_cast<MemRefType>(type);
+    if (!memref)
+      return false;
+    Attribute space = memref.getMemorySpace();
+    auto number = dyn_cast_if_present<IntegerAttr>(space);
+    auto storage = dyn_cast_if_present<spirv::StorageClassAttr>(space);
+    return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(memref) ||
+           (number && number.getInt() == 3) ||
+           (storage && storage.getValue() == spirv::StorageClass::Workgroup);
+  };
+  return failure(contains(loop, [&](Operation *op) {
+    if (!isa_and_present<gpu::GPUDialect>(op->getDialect()) &&
+        llvm::none_of(op->getResultTypes(), isShared))
+      return false;
+    op->emitError("a parallel loop has no workgroup, so it can use neither gpu "
+                  "ops nor workgroup memory; write it as a gpu.launch");
+    return true;
+  }));
+}
+
+static LogicalResult launchLoopsIn(Region &region,
+                                   const TargetDescription &target) {
   // A vector that no memory goes into is computed again where it is used.
   if (region.hasOneBlock() && !isa<scf::ExecuteRegionOp>(region.getParentOp()))
     for (Operation *op = &region.front().front(); op; op = op->getNextNode())
@@ -418,6 +329,8 @@ static void launchLoopsIn(Region &region, const TargetDescription &target) {
     if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
       if (!contains(op, needsHost) &&
           llvm::all_of(op->getResultTypes(), isStorable)) {
+        if (failed(checkIgnoresWorkgroups(parallel)))
+          return failure();
         launchParallel(parallel, target.limits);
         continue;
       }
@@ -427,23 +340,21 @@ static void launchLoopsIn(Region &region, const TargetDescription &target) {
       launchSerial(op, target);
     else if (!hasDeviceRegions(op))
       for (Region &inner : op->getRegions())
-        launchLoopsIn(inner, target);
+        if (failed(launchLoopsIn(inner, target)))
+          return failure();
   }
+  return success();
 }
 
 namespace {
 struct LaunchLoopsPass : tospirv::impl::LaunchLoopsPassBase<LaunchLoopsPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    parallelizeAffineLoops(function);
-    for (Operation *op : getHostOps(function))
-      if (auto generic = dyn_cast<linalg::GenericOp>(op);
-          generic && !isRegular(generic))
-        lowerToLoops(generic);
-    lowerToSCF(function);
+    lowerHostLoops(function);
     resolveDims(function);
 
-    launchLoopsIn(function.getBody(), getTarget(function));
+    if (failed(launchLoopsIn(function.getBody(), getTarget(function))))
+      return signalPassFailure();
     for (Operation *op : getHostOps(function)) {
       if (auto launch = dyn_cast<gpu::LaunchOp>(op))
         lowerInsideLaunch(launch);

@@ -119,9 +119,6 @@ static LogicalResult checkHostOp(Operation *op) {
           memref::GetGlobalOp, scf::ConditionOp, scf::IfOp, scf::WhileOp,
           scf::YieldOp, tensor::DimOp, tensor::EmptyOp>(op))
     return success();
-  if (isMemRefView(op))
-    return op->emitError("a view of part of a memref needs a strided layout in "
-                         "its type to pass through control flow on the host");
   return op->emitError() << "'" << op->getName()
                          << "' can neither run on the host nor be made into a "
                             "kernel; lower it to Linalg or to loops first";

@@ -120,10 +120,23 @@ static LogicalResult lowerPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
     rewriter.replaceOp(op, buildEmpty(rewriter, loc, tensor, zeros));
     return success();
   }
-  Value memref = buildAlloc(rewriter, loc, type, zeros);
-  if (memref.getType() != type)
-    memref = buildView(rewriter, loc, cast<MemRefType>(type),
-                       {zeros, memref, zero, zeros});
+  // The storage must hold what the type states of the layout.
+  auto view = cast<MemRefType>(type);
+  auto [strides, offset] = view.getStridesAndOffset();
+  int64_t span = std::max<int64_t>(offset, 0) + 1;
+  for (auto [size, stride] : llvm::zip_equal(view.getShape(), strides))
+    if (size > 0 && stride > 0)
+      span += (size - 1) * stride;
+  Value memref;
+  if (view.getLayout().isIdentity())
+    memref = buildAlloc(rewriter, loc, type, zeros);
+  else
+    memref = buildView(
+        rewriter, loc, view,
+        {zeros,
+         buildAlloc(rewriter, loc, MemRefType::get(span, view.getElementType()),
+                    zero),
+         zero, zeros});
   rewriter.replaceOp(op, memref);
   return success();
 }

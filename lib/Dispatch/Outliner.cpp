@@ -2,6 +2,7 @@
 
 #include "Dispatch/Outliner.h"
 
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Passes.h"
 #include "mlir/IR/IRMapping.h"
@@ -131,11 +132,38 @@ void BodyBuilder::store(Value tensor, Value memref) {
   buildStore(builder, tensor.getLoc(), mapping.lookup(tensor), capture(memref));
 }
 
+/// Only such a map is in bounds if it is at the corners of its loops.
+static bool isLinear(AffineMap map) {
+  bool divides = false;
+  for (AffineExpr result : map.getResults())
+    result.walk([&](AffineExpr part) {
+      divides |= isa<AffineBinaryOpExpr>(part) &&
+                 part.getKind() != AffineExprKind::Add &&
+                 part.getKind() != AffineExprKind::Mul;
+    });
+  return !divides;
+}
+
+/// Marks the arguments that control flow on the host may make one array.
+static void markAliases(func::FuncOp body, ArrayRef<Value> arguments) {
+  for (auto [number, argument] : llvm::enumerate(arguments))
+    if (isa<MemRefType>(argument.getType()) &&
+        llvm::any_of(arguments, [&, argument = argument](Value other) {
+          return other != argument && isa<MemRefType>(other.getType()) &&
+                 mayAlias(argument, other);
+        }))
+      body.setArgAttr(number, kAliasedAttrName,
+                      UnitAttr::get(body.getContext()));
+}
+
 /// Whether `body` accesses memory at indices of the program's own. The elements
 /// of an argument are reached only through clamped positions, and a tensor op
 /// stays within sizes that have been checked.
 static bool hasUnguardedAccess(func::FuncOp body) {
   WalkResult search = body.walk([&](MemoryEffectOpInterface op) {
+    if (auto generic = dyn_cast<linalg::GenericOp>(*op);
+        generic && !llvm::all_of(generic.getIndexingMapsArray(), isLinear))
+      return WalkResult::interrupt();
     SmallVector<MemoryEffects::EffectInstance> effects;
     if (op->getParentOp() != body)
       op.getEffects(effects);
@@ -205,6 +233,7 @@ FailureOr<SmallVector<Value>> Outliner::outline(ArrayRef<Operation *> ops,
   function.setType(
       builder.getFunctionType(function.front().getArgumentTypes(), {}));
 
+  markAliases(function, body.getHostArguments());
   kernel->setUnguarded(hasUnguardedAccess(function));
   LaunchOp::create(builder, loc,
                    intern(kernel.release(), ops.back()).getSymName(),

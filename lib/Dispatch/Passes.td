@@ -85,6 +85,14 @@ def PlaceScalarsPass : DispatchPass<"tospirv-place-scalars", "func::FuncOp"> {
   }];
 }
 
+def CheckExtentsPass : DispatchPass<"tospirv-check-extents", "func::FuncOp"> {
+  let summary = "Assert that arrays fit in an index, and views in their storage";
+  let description = [{
+    Runs once the host's control flow carries only whole arrays, so that every
+    view's storage is known.
+  }];
+}
+
 def SplitReductionsPass
     : DispatchPass<"tospirv-split-reductions", "func::FuncOp"> {
   let summary = "Cut long reductions into stages";

@@ -105,6 +105,7 @@ void tospirv::buildDispatchPipeline(OpPassManager &pm) {
   functions.addPass(createLaunchLoopsPass());
   functions.addPass(createSimplifyPass());
   functions.addPass(createPlaceScalarsPass());
+  functions.addPass(createCheckExtentsPass());
   // Before fusion, so that producers and consumers join the right stage.
   functions.addPass(createSplitReductionsPass());
   // A size that has one name takes one push constant.

@@ -38,6 +38,53 @@ static bool isStridedView(Type type) {
   return memref && !memref.getLayout().isIdentity();
 }
 
+static bool carriesValues(Operation *op) {
+  return isa<arith::SelectOp, scf::ConditionOp, scf::ForOp, scf::IfOp,
+             scf::IndexSwitchOp, scf::WhileOp, scf::YieldOp>(op);
+}
+
+/// Whether the host's control flow carries part of an array, although its type
+/// has no layout to say so.
+static bool carriesHiddenView(Operation *op) {
+  return carriesValues(op) &&
+         llvm::any_of(op->getOperands(), [](Value operand) {
+           auto type = dyn_cast<MemRefType>(operand.getType());
+           return type && type.getLayout().isIdentity() &&
+                  !isWholeView(operand);
+         });
+}
+
+/// Spells out the layout of each dense memref that `op` carries.
+static void giveCarriedLayouts(Operation *op) {
+  if (!carriesValues(op))
+    return;
+  auto getStrided = [](Type type) -> Type {
+    auto memref = dyn_cast<MemRefType>(type);
+    if (!memref || isStridedView(memref))
+      return {};
+    return MemRefType(MemRefType::Builder(memref).setLayout(
+        StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic,
+                               memref.getStridesAndOffset().first)));
+  };
+  OpBuilder builder(op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (Type type = getStrided(operand.get().getType()))
+      operand.set(
+          memref::CastOp::create(builder, op->getLoc(), type, operand.get()));
+  SmallVector<Value> defined = op->getResults();
+  for (Region &region : op->getRegions())
+    llvm::append_range(defined, region.getArguments());
+  for (Value value : defined) {
+    if (Type type = getStrided(value.getType())) {
+      builder.setInsertionPointAfterValue(value);
+      auto dense =
+          memref::CastOp::create(builder, op->getLoc(), value.getType(), value);
+      value.replaceAllUsesExcept(dense, dense);
+      value.setType(type);
+    }
+  }
+}
+
 /// Has `converter` turn a view into its flat storage, offset, sizes and
 /// strides. The casts from views are left to `takeViewApart`, since the
 /// definitions that it follows are in flux.
@@ -87,6 +134,10 @@ static void takeViewApart(Operation *cast) {
 /// Restates what the host's control flow carries as whole arrays and integers.
 /// Other scalars become 0-d tensors.
 static LogicalResult convertCarriedValues(func::FuncOp function) {
+  // A layout in the type is what tells a view from the storage that it becomes.
+  if (llvm::any_of(getHostOps(function), carriesHiddenView))
+    for (Operation *op : getHostOps(function))
+      giveCarriedLayouts(op);
   for (Operation *op : getHostOps(function))
     if (auto select = dyn_cast<arith::SelectOp>(op);
         select && isStridedView(select.getType()))

@@ -105,10 +105,10 @@ static LogicalResult boxSignature(func::FuncOp function) {
   for (OpOperand &result : exit->getOpOperands()) {
     Value value = result.get();
     Location loc = exit.getLoc();
-    // A view is returned as a dense copy.
+    // What may be a view is returned as a dense copy.
     if (auto memref = dyn_cast<MemRefType>(value.getType());
         memref && (!memref.getLayout().isIdentity() || !isWholeView(value) ||
-                   value.getDefiningOp<memref::ReshapeOp>()))
+                   !isOwnStorage(getBaseMemRef(value))))
       value = buildTensorView(builder, loc, value);
     FailureOr<Type> type = getParameterType(loc, value.getType());
     if (failed(type))

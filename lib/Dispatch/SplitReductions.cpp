@@ -189,11 +189,11 @@ static void splitDynamicLength(linalg::GenericOp op, int64_t budget) {
       });
 }
 
-static void splitForLoopLimit(linalg::GenericOp op, int64_t limit) {
-  // Half of the limit is left for the ends of inner loops.
-  int64_t budget = limit / 2;
-  if (limit == 0)
+static void splitForLoopLimit(linalg::GenericOp op,
+                              const TargetDescription &target) {
+  if (target.quirks.maxLoopIterations == 0)
     return;
+  int64_t budget = getLongestReduction(target);
   if (countIterations(op, utils::IteratorType::reduction))
     splitStaticLength(op, budget);
   else
@@ -209,8 +209,7 @@ struct SplitReductionsPass
       if (auto generic = dyn_cast<linalg::GenericOp>(op);
           isReduction(op) &&
           !llvm::is_contained(generic.getStaticLoopRanges(), 0))
-        splitForLoopLimit(splitForParallelism(generic, target),
-                          getLongestReduction(target));
+        splitForLoopLimit(splitForParallelism(generic, target), target);
     eraseDeadOps(getOperation());
   }
 };

@@ -7,7 +7,7 @@ tospirv_add_mlir_library(Finish
   FinishSPIRVPass.cpp
   LowerABI.cpp
   MemoryModel.cpp
-  Validate.cpp
+  Serialize.cpp
   LINK ConvertToSPIRV::Conversion)
 target_link_libraries(ConvertToSPIRVFinish PRIVATE SPIRV-Tools-opt)
 tospirv_tablegen(Finish Passes.td "Passes.h.inc=-gen-pass-decls")

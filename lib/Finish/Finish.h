@@ -5,20 +5,20 @@
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/IR/SymbolTable.h"
 
 namespace mlir::tospirv {
-
-/// On a buffer argument of a kernel: the kernel never writes through it.
-constexpr StringLiteral kReadOnlyAttrName = "tospirv.read_only";
-/// On a scalar argument of a kernel: its offset in bytes in the push constants.
-constexpr StringLiteral kPushConstantOffsetAttrName =
-    "tospirv.push_constant_offset";
 
 /// Turns each function that has `spirv.entry_point_abi` into an entry point
 /// whose arguments are global variables. Leaves the list of interface variables
 /// empty, since its contents depend on the final version.
 LogicalResult lowerABI(spirv::ModuleOp module,
                        const spirv::TargetEnv &targetEnv);
+
+/// For the GLSL450 memory model: if `functions` have a barrier, marks as
+/// coherent the buffers that they may both read and write.
+void markCoherentBuffers(ArrayRef<Operation *> functions,
+                         const SymbolTable &symbols);
 
 /// Moves `module` from the GLSL450 memory model to Vulkan's, with the same
 /// ordering at barriers. Returns whether that needs the device scope.

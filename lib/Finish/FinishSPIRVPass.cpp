@@ -212,8 +212,11 @@ static LogicalResult finish(spirv::ModuleOp module) {
       failed(supportMatrices(module, requirements)))
     return failure();
   module.setVceTripleAttr(requirements.getAttr());
-  for (const CallTree &tree : trees)
+  for (const CallTree &tree : trees) {
     listInterface(tree, requirements.getVersion());
+    if (module.getMemoryModel() == spirv::MemoryModel::GLSL450)
+      markCoherentBuffers(tree.functions.getArrayRef(), symbols);
+  }
   return success();
 }
 

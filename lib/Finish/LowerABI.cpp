@@ -7,6 +7,7 @@
 
 #include "Finish/Finish.h"
 
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/SPIRV/Utils/LayoutUtils.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/MapVector.h"
@@ -133,6 +134,9 @@ LogicalResult ArgumentLowering::lowerBuffer(BlockArgument argument,
   }
   if (kernel.getArgAttr(index, kReadOnlyAttrName))
     variable->setAttr(getAttrName(spirv::Decoration::NonWritable),
+                      builder.getUnitAttr());
+  if (kernel.getArgAttr(index, kAliasedAttrName))
+    variable->setAttr(getAttrName(spirv::Decoration::Aliased),
                       builder.getUnitAttr());
 
   if (argument.use_empty())

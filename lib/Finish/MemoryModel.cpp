@@ -1,8 +1,9 @@
-//===- MemoryModel.cpp - Adopt Vulkan's memory model ----------------------===//
+//===- MemoryModel.cpp - Make barriers order shared memory ----------------===//
 //
-// Under GLSL450 a barrier orders every access to memory that is shared. Under
-// Vulkan's model it orders only accesses that are marked as not private, and
-// only if it also makes writes available and visible.
+// Under GLSL450 a barrier orders workgroup memory, but of buffers only those
+// that are coherent. Under Vulkan's model it orders only accesses that are
+// marked as not private, and only if it also makes writes available and
+// visible.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +12,41 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
+
+/// Whether `pointer`, or one into it, has a user other than an `Access`.
+template <typename Access>
+static bool isUsedOtherThanBy(Value pointer) {
+  return llvm::any_of(pointer.getUsers(), [](Operation *user) {
+    return isa<spirv::AccessChainOp>(user)
+               ? isUsedOtherThanBy<Access>(user->getResult(0))
+               : !isa<Access>(user);
+  });
+}
+
+void tospirv::markCoherentBuffers(ArrayRef<Operation *> functions,
+                                  const SymbolTable &symbols) {
+  bool hasBarrier = false;
+  SetVector<Operation *> read, written;
+  for (Operation *function : functions)
+    function->walk([&](Operation *op) {
+      hasBarrier |= isa<spirv::ControlBarrierOp, spirv::MemoryBarrierOp>(op);
+      auto address = dyn_cast<spirv::AddressOfOp>(op);
+      if (!address)
+        return;
+      auto variable =
+          symbols.lookup<spirv::GlobalVariableOp>(address.getVariable());
+      if (variable.storageClass() != spirv::StorageClass::StorageBuffer)
+        return;
+      bool isAliased = variable->hasAttr("aliased");
+      if (isAliased || isUsedOtherThanBy<spirv::StoreOp>(address))
+        read.insert(variable);
+      if (isAliased || isUsedOtherThanBy<spirv::LoadOp>(address))
+        written.insert(variable);
+    });
+  for (Operation *variable : written)
+    if (hasBarrier && read.contains(variable))
+      variable->setAttr("coherent", UnitAttr::get(variable->getContext()));
+}
 
 static bool isShared(Value pointer) {
   using enum spirv::StorageClass;

@@ -1,11 +1,11 @@
 //===- CAPI.cpp - The runtime's C API -------------------------------------===//
 
-// First, so that the public header declares the functions on Vulkan handles.
+// First, since it configures the Vulkan headers.
 #include "Runtime/Vulkan.h"
 
 #include "Bundle/Bundle.h"
 #include "Bundle/Error.h"
-#include "ConvertToSPIRV/Runtime.h"
+#include "ConvertToSPIRV/RuntimeVulkan.h"
 #include "Runtime/Program.h"
 
 using namespace mlir::tospirv;

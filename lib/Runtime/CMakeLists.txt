@@ -17,7 +17,8 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Pipeline.cpp
   Program.cpp
   Recording.cpp
-  Schedule.cpp)
+  Schedule.cpp
+  Variants.cpp)
 tospirv_configure_target(ConvertToSPIRVRuntimeCore)
 target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
 target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})

@@ -55,6 +55,9 @@ struct Extension {
 
 constexpr uint32_t kNeverCore = UINT32_MAX;
 constexpr const char *kPreserveSpecialValues = "SignedZeroInfNanPreserve";
+/// Subgroup operations on integers of other than 32 bits, and on f16, have a
+/// feature but no capability. Of those, the compiler emits only i64 reductions.
+constexpr const char *kExtendedTypes = "SubgroupExtendedTypes";
 
 constexpr const char *kMatrixExtension = "VK_KHR_cooperative_matrix";
 constexpr Field kMatrixFeature = {kMatrixFeaturesType,
@@ -122,6 +125,10 @@ static const std::vector<Extension> &getExtensions() {
     {"VK_EXT_subgroup_size_control", VK_API_VERSION_1_3, nullptr, {
       {kFullSubgroups,
        {FEATURE(SubgroupSizeControl, Vulkan13, computeFullSubgroups)}}}},
+    {"VK_KHR_shader_subgroup_extended_types", VK_API_VERSION_1_2, nullptr, {
+      {kExtendedTypes,
+       {FEATURE(ShaderSubgroupExtendedTypes, Vulkan12,
+                shaderSubgroupExtendedTypes)}}}},
     {kMatrixExtension, kNeverCore, "SPV_KHR_cooperative_matrix", {
       {kMatrixCapability, {{kMatrixFeature, kMatrixFeature}}}}},
     {"VK_EXT_shader_atomic_float", kNeverCore,
@@ -252,14 +259,24 @@ void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
   auto subgroups =
       device.getProperties2<vk::PhysicalDeviceProperties2, Subgroups>()
           .get<Subgroups>();
+  if (!std::erase(target.capabilities, kExtendedTypes) &&
+      target.hasCapability("Int64"))
+    subgroups.supportedOperations &=
+        ~(SubgroupFeature::eArithmetic | SubgroupFeature::eClustered);
   for (auto [name, feature] : kSubgroupCapabilities)
     if (subgroups.supportedOperations & feature)
       target.capabilities.emplace_back(name);
 }
 
-std::vector<const char *>
-runtime::enableFeatures(const Requirements &requirements, uint32_t apiVersion,
-                        FeatureChain &chain) {
+std::vector<const char *> runtime::enableFeatures(Requirements requirements,
+                                                  uint32_t apiVersion,
+                                                  FeatureChain &chain) {
+  // Every Vulkan 1.2 device has it.
+  if (apiVersion >= VK_API_VERSION_1_2 ||
+      (requirements.contains("Int64") &&
+       (requirements.contains("GroupNonUniformArithmetic") ||
+        requirements.contains("GroupNonUniformClustered"))))
+    requirements.insert(kExtendedTypes);
   auto enable = [&](const Field &field) {
     const VkBool32 on = VK_TRUE;
     memcpy(chain.getOrAdd(field.type) + field.offset, &on, sizeof(on));
@@ -278,14 +295,5 @@ runtime::enableFeatures(const Requirements &requirements, uint32_t apiVersion,
     if (isNeeded && apiVersion < extension.coreVersion)
       names.push_back(extension.vulkanName);
   }
-
-  // Subgroup operations on types other than 32-bit ones and f64 have a feature
-  // but no capability. Every Vulkan 1.2 device has it.
-  if (apiVersion >= VK_API_VERSION_1_2 &&
-      std::ranges::any_of(kSubgroupCapabilities, [&](const auto &capability) {
-        return requirements.contains(capability.first);
-      }))
-    enable(FIELD(ShaderSubgroupExtendedTypesFeatures,
-                 shaderSubgroupExtendedTypes));
   return names;
 }

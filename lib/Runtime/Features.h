@@ -53,7 +53,7 @@ private:
 
 /// Turns on in `chain` the features that `requirements` need, and returns the
 /// Vulkan extensions that they need.
-std::vector<const char *> enableFeatures(const Requirements &requirements,
+std::vector<const char *> enableFeatures(Requirements requirements,
                                          uint32_t apiVersion,
                                          FeatureChain &chain);
 

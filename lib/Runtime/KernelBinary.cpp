@@ -1,7 +1,7 @@
 //===- KernelBinary.cpp - Checks on a kernel's SPIR-V ---------------------===//
 
 #include "Runtime/KernelBinary.h"
-#include "Bundle/Bundle.h"
+#include "Bundle/Checksum.h"
 #include "Bundle/Error.h"
 #include "Bundle/Files.h"
 
@@ -26,7 +26,7 @@ static std::string_view getLiteralString(std::span<const uint32_t> words) {
 std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
                                             const std::string &bytes) {
   if (kernel.checksum &&
-      *kernel.checksum != bundle::computeChecksum(asBytes(bytes)))
+      *kernel.checksum != bundle::Checksum().add(asBytes(bytes)).get())
     fail("it is damaged: its checksum is not the manifest's");
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
   if (words.size() < kHeaderWords || bytes.size() % sizeof(uint32_t) != 0)

@@ -1,10 +1,6 @@
 //===- Pipeline.cpp - A kernel, ready to launch ---------------------------===//
 
 #include "Runtime/Pipeline.h"
-#include "Bundle/Error.h"
-#include "Runtime/Matrices.h"
-
-#include <algorithm>
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
@@ -34,88 +30,4 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
   handle = device.get().createComputePipeline(
       device.getPipelineCache(),
       {{}, {flags, kStage, *module, kernel.entryPoint.c_str()}, *layout});
-}
-
-static void checkKernel(const bundle::Kernel &kernel,
-                        const TargetDescription &device) {
-  auto lacks = [&](const auto &...what) {
-    fail("kernel '", kernel.name, "' needs ", what...);
-  };
-  auto checkLimit = [&](uint64_t needed, uint32_t limit, const char *what) {
-    if (needed > limit)
-      lacks(needed, " ", what, ", and the device allows ", limit);
-  };
-  if (kernel.spirvVersion > device.spirvVersion)
-    lacks("SPIR-V ", kernel.spirvVersion.str());
-  for (const std::string &capability : kernel.capabilities)
-    if (!device.hasCapability(capability))
-      lacks("the capability ", capability);
-  for (const std::string &extension : kernel.extensions)
-    if (!device.hasExtension(extension))
-      lacks("the extension ", extension);
-  if (kernel.subgroupSize != 0 && kernel.subgroupSize != device.subgroupSize)
-    lacks("a fixed subgroup size of ", kernel.subgroupSize);
-
-  const TargetLimits &limits = device.limits;
-  uint64_t invocations = 1;
-  for (size_t i = 0; i < 3; ++i) {
-    checkLimit(kernel.workgroupSize[i], limits.workgroupSize[i],
-               "invocations along one axis of a workgroup");
-    invocations *= kernel.workgroupSize[i];
-  }
-  checkLimit(invocations, limits.workgroupInvocations,
-             "invocations in a workgroup");
-  checkLimit(kernel.workgroupMemory, limits.workgroupMemory,
-             "bytes of workgroup memory");
-  checkLimit(kernel.getBindingCount(), limits.storageBuffers, "bindings");
-  checkLimit(kernel.pushConstants.size() * sizeof(uint32_t),
-             limits.pushConstantBytes, "bytes of push constants");
-}
-
-static void checkVariant(const bundle::Variant &variant,
-                         const TargetDescription &device) {
-  for (const bundle::Kernel &kernel : variant.kernels)
-    if (!kernel.language.empty())
-      fail("its kernels are in ", kernel.language,
-           ", and this runtime runs only SPIR-V");
-  uint32_t actual = device.quirks.maxLoopIterations;
-  uint32_t assumed = variant.target.quirks.maxLoopIterations;
-  if (actual != 0 && (assumed == 0 || assumed > actual))
-    fail("it allows longer loops than the ", actual,
-         " iterations after which this driver stops them");
-  if (getRequirements(variant).contains(kMatrixCapability))
-    for (const MatrixShape &shape : variant.target.matrices)
-      if (std::ranges::count(device.matrices, shape) == 0)
-        fail("it is for cooperative matrices of ", shape.size[0], "x",
-             shape.size[1], "x", shape.size[2], ", which the device lacks");
-  for (const bundle::Kernel &kernel : variant.kernels)
-    checkKernel(kernel, device);
-}
-
-size_t runtime::chooseVariant(const bundle::Manifest &manifest,
-                              const TargetDescription &device) {
-  std::string reasons;
-  for (size_t i = 0; i < manifest.variants.size(); ++i) {
-    const bundle::Variant &variant = manifest.variants[i];
-    try {
-      checkVariant(variant, device);
-      return i;
-    } catch (const std::runtime_error &error) {
-      reasons += concat("\n  '", variant.target.name, "': ", error.what());
-    }
-  }
-  fail("the device '", device.name, "' can run no target of this bundle; ",
-       "compile for the target that `tospirv-run --dump-target` prints",
-       reasons);
-}
-
-Requirements runtime::getRequirements(const bundle::Variant &variant) {
-  Requirements names;
-  for (const bundle::Kernel &kernel : variant.kernels) {
-    names.insert(kernel.capabilities.begin(), kernel.capabilities.end());
-    names.insert(kernel.extensions.begin(), kernel.extensions.end());
-    if (kernel.subgroupSize != 0)
-      names.insert(kFullSubgroups);
-  }
-  return names;
 }

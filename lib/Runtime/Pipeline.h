@@ -1,8 +1,4 @@
 //===- Pipeline.h - A kernel, ready to launch -------------------*- C++ -*-===//
-//
-// Also decides whether a device can run a kernel at all.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_RUNTIME_PIPELINE_H
 #define CONVERTTOSPIRV_LIB_RUNTIME_PIPELINE_H
@@ -22,13 +18,6 @@ struct Pipeline {
   vk::raii::PipelineLayout layout = nullptr;
   vk::raii::Pipeline handle = nullptr;
 };
-
-/// Returns the index of the first variant that `device` can run, or fails with
-/// the reason for each.
-size_t chooseVariant(const bundle::Manifest &manifest,
-                     const TargetDescription &device);
-
-Requirements getRequirements(const bundle::Variant &variant);
 
 } // namespace mlir::tospirv::runtime
 

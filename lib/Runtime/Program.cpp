@@ -1,9 +1,11 @@
 //===- Program.cpp - A bundle loaded on a device --------------------------===//
 
 #include "Runtime/Program.h"
+#include "Bundle/Checksum.h"
 #include "Bundle/Error.h"
 #include "Bundle/Files.h"
 #include "Runtime/KernelBinary.h"
+#include "Runtime/Variants.h"
 
 #include <algorithm>
 
@@ -70,9 +72,16 @@ void Program::loadConstants(const fs::path &directory,
   auto storage = storages.begin();
   resources.constants.resize(constants.size());
   for (size_t i : used) {
-    InputFile file(directory / constants[i].file);
-    executor->upload(*storage,
-                     [&](std::span<std::byte> piece) { file.read(piece); });
+    fs::path path = directory / constants[i].file;
+    InputFile file(path);
+    bundle::Checksum checksum;
+    executor->upload(*storage, [&](std::span<std::byte> piece) {
+      file.read(piece);
+      checksum.add(piece);
+    });
+    if (constants[i].checksum.value_or(checksum.get()) != checksum.get())
+      fail("'", path.string(),
+           "' is damaged: its checksum is not the manifest's");
     resources.constants[i] = *storage++;
   }
 }

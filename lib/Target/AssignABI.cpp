@@ -47,44 +47,6 @@ static LogicalResult setWorkgroupSize(KernelOp kernel, gpu::GPUFuncOp function,
   return success();
 }
 
-static int64_t getWorkgroupBytes(Type type) {
-  auto memref = cast<MemRefType>(type);
-  auto storageClass =
-      dyn_cast_if_present<spirv::StorageClassAttr>(memref.getMemorySpace());
-  auto number = dyn_cast_if_present<IntegerAttr>(memref.getMemorySpace());
-  bool isWorkgroup = gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(memref) ||
-                     (storageClass && storageClass.getValue() ==
-                                          spirv::StorageClass::Workgroup) ||
-                     (number && number.getInt() == 3);
-  if (!isWorkgroup || !memref.hasStaticShape())
-    return 0;
-  // Variables are aligned, to at most this.
-  return static_cast<int64_t>(llvm::alignTo(
-      memref.getNumElements() * getStorageSize(memref.getElementType()),
-      bundle::kArrayPadding));
-}
-
-static LogicalResult setWorkgroupMemory(KernelOp kernel,
-                                        gpu::GPUFuncOp function,
-                                        const TargetLimits &limits) {
-  int64_t bytes = 0;
-  for (Value attribution : function.getWorkgroupAttributions())
-    bytes += getWorkgroupBytes(attribution.getType());
-  kernel.walk([&](Operation *op) {
-    if (isa<memref::AllocOp, memref::AllocaOp>(op))
-      bytes += getWorkgroupBytes(op->getResultTypes().front());
-    else if (auto global = dyn_cast<memref::GlobalOp>(op))
-      bytes += getWorkgroupBytes(global.getType());
-  });
-  if (bytes > limits.workgroupMemory)
-    return emitError(function.getLoc())
-           << "the kernel uses " << bytes
-           << " bytes of workgroup memory, but the target has "
-           << limits.workgroupMemory;
-  kernel.setWorkgroupMemory(bytes);
-  return success();
-}
-
 //===----------------------------------------------------------------------===//
 // Launches
 //===----------------------------------------------------------------------===//
@@ -184,8 +146,7 @@ static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
     return kernel.emitError("expected a kernel function in a gpu.module");
   // Nothing launches a kernel that its author supplied, and knows the ABI of.
   auto workgroups = kernel.lookupSymbol<func::FuncOp>(KernelOp::workgroupsName);
-  if (failed(setWorkgroupSize(kernel, function, limits)) ||
-      failed(setWorkgroupMemory(kernel, function, limits)))
+  if (failed(setWorkgroupSize(kernel, function, limits)))
     return failure();
   FailureOr<KernelInterface> interface = lowerKernelInterface(
       kernel, function, limits, /*keepsArguments=*/!workgroups);

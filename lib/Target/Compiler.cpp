@@ -12,6 +12,7 @@
 #include "mlir/IR/Threading.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
@@ -58,9 +59,8 @@ static FailureOr<std::string> serializeKernel(KernelOp kernel,
                                               const TargetBackend &backend,
                                               bundle::Kernel &entry) {
   spirv::ModuleOp module = *kernel.getOps<spirv::ModuleOp>().begin();
-  // Clamping asks a buffer for its length, which not every API can tell.
   FailureOr<SmallVector<uint32_t, 0>> binary = serializeAndValidate(
-      module, kernel.getUnguarded() && backend.getName() == "vulkan");
+      module, kernel.getUnguarded() && backend.canQueryBufferLength());
   if (failed(binary))
     return failure();
   FailureOr<KernelFile> file = backend.serialize(module, *binary);
@@ -163,10 +163,14 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   SmallVector<std::string> names = options.targets;
   if (names.empty())
     names.push_back(TargetDescription().name);
+  llvm::StringSet<> taken;
   for (const std::string &name : names) {
     FailureOr<TargetDescription> target = resolveTarget(name, nowhere);
     if (failed(target))
       return failure();
+    if (!taken.insert(target->name).second)
+      return emitError(nowhere) << "two targets are named '" << target->name
+                                << "'; give each its own \"name\"";
     ModuleOp copy = program.clone();
     copy.removeSymNameAttr();
     setTarget(copy, *target);

@@ -2,8 +2,9 @@
 
 #include "Target/KernelInterface.h"
 
+#include "Bundle/Manifest.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Dialect/Shapes.h"
-#include "Finish/Finish.h"
 #include "Target/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -82,6 +83,14 @@ static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
     if (getStorageSize(type) > 4)
       interface.words.push_back({number, Word::Kind::High});
   }
+  auto isMarked = [&](const Buffer &buffer) {
+    return function.getArgAttr(buffer.argument, kAliasedAttrName) != nullptr;
+  };
+  if (llvm::any_of(interface.buffers, [&](const Buffer &buffer) {
+        return buffer.write && isMarked(buffer);
+      }))
+    for (Buffer &buffer : interface.buffers)
+      buffer.isAliased = isMarked(buffer);
   return interface;
 }
 
@@ -91,9 +100,13 @@ static LogicalResult fitLimits(KernelInterface &interface,
                                gpu::GPUFuncOp function, bool hasStatus,
                                const TargetLimits &limits,
                                bool keepsArguments) {
+  int64_t sharedBytes = 0;
   auto getCost = [&](const Buffer &buffer) {
     Value memref = function.getArgument(buffer.argument);
-    if (keepsArguments || buffer.pieces > 1)
+    // A copy would not see what is written through an alias.
+    if (keepsArguments || buffer.pieces > 1 || buffer.isAliased ||
+        sharedBytes + getStaticBytes(memref).value_or(0) >
+            limits.storageBufferRange)
       return INT64_MAX;
     return getStaticBytes(memref).value_or(limits.storageBufferRange) *
            (buffer.write ? 2 : 1);
@@ -120,6 +133,9 @@ static LogicalResult fitLimits(KernelInterface &interface,
              << " storage buffers, but the target has " << limits.storageBuffers
              << "; compile for the device, whose target `tospirv-run "
                 "--dump-target` prints";
+    sharedBytes += llvm::alignTo(
+        getStaticBytes(function.getArgument(cheapest->argument)).value_or(0),
+        bundle::kBindingAlignment);
     interface.sharedBuffers.push_back(*cheapest);
     interface.words.push_back({cheapest->argument, Word::Kind::Offset});
     interface.buffers.erase(cheapest);
@@ -145,7 +161,8 @@ public:
 
 private:
   Value addArgument(Type type, ArrayRef<NamedAttribute> attributes);
-  Value addView(size_t binding, Type type, bool isReadOnly);
+  Value addView(size_t binding, Type type, bool isReadOnly,
+                bool isAliased = false);
   size_t addBinding(bool read, bool write, int64_t offset = 0,
                     int64_t size = 0);
   void bindBuffer(const Buffer &buffer);
@@ -173,12 +190,15 @@ Value InterfaceBuilder::addArgument(Type type,
   return function.front().insertArgument(numOld + types.size() - 1, type, loc);
 }
 
-Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly) {
+Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly,
+                                bool isAliased) {
   SmallVector<NamedAttribute> attributes = {
       {spirv::getInterfaceVarABIAttrName(),
        spirv::getInterfaceVarABIAttr(0, binding, std::nullopt,
                                      builder.getContext())}};
-  if (isReadOnly)
+  if (isAliased)
+    attributes.emplace_back(kAliasedAttrName, builder.getUnitAttr());
+  else if (isReadOnly)
     attributes.emplace_back(kReadOnlyAttrName, builder.getUnitAttr());
   return addArgument(type, attributes);
 }
@@ -250,7 +270,8 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
   if (buffer.pieces == 1) {
     size_t binding = addBinding(buffer.read, buffer.write);
     for (Value view : views)
-      replaceAccesses(view, addView(binding, view.getType(), !buffer.write));
+      replaceAccesses(view, addView(binding, view.getType(), !buffer.write,
+                                    buffer.isAliased));
     return;
   }
 
@@ -262,7 +283,8 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
   for (Value view : views) {
     SmallVector<Value> pieces =
         llvm::map_to_vector(numbers, [&](size_t number) {
-          return addView(number, getUnsized(view), !buffer.write);
+          return addView(number, getUnsized(view), !buffer.write,
+                         buffer.isAliased);
         });
     for (Operation *access : getAccesses(view)) {
       IRRewriter rewriter(access);

@@ -14,6 +14,8 @@ struct KernelInterface {
   struct Buffer {
     unsigned argument;
     bool read = false, write = false;
+    /// Whether it may be the same memory as another, and one is written.
+    bool isAliased = false;
     /// The bindings that it takes: more than one if it exceeds their range.
     int64_t pieces = 1;
   };

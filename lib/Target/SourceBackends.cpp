@@ -22,6 +22,8 @@ using spirv::Capability;
 namespace {
 class SourceBackend : public TargetBackend {
 public:
+  bool canQueryBufferLength() const override { return false; }
+
   void buildTranslationPipeline(OpPassManager &pm) const override {
     TargetBackend::buildTranslationPipeline(pm);
     pm.addPass(createPrepareForSourcePass());

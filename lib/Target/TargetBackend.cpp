@@ -131,6 +131,14 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
     return emitError(loc, target.error());
   if (!lookupTargetBackend(*target, loc))
     return failure();
+  for (const std::string &name : target->capabilities)
+    if (!spirv::symbolizeCapability(name))
+      emitWarning(loc) << presetOrFile << ": the capability '" << name
+                       << "' is unknown";
+  for (const std::string &name : target->extensions)
+    if (!spirv::symbolizeExtension(name))
+      emitWarning(loc) << presetOrFile << ": the extension '" << name
+                       << "' is unknown";
   if (!target->matrices.empty() &&
       !canValidate(spirv::Capability::CooperativeMatrixKHR)) {
     target->matrices.clear();

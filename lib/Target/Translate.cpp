@@ -2,6 +2,7 @@
 
 #include "Target/Passes.h"
 
+#include "Bundle/Manifest.h"
 #include "Finish/Finish.h"
 #include "Target/Backends.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -47,6 +48,40 @@ static spirv::TargetEnvAttr getTargetEnv(MLIRContext *context,
       resources, spirv::ClientAPI::Vulkan);
 }
 
+static uint64_t getSizeInBytes(Type type) {
+  if (type.isIntOrFloat())
+    return type.isInteger(1) ? 4 : type.getIntOrFloatBitWidth() / 8;
+  auto composite = cast<spirv::CompositeType>(type);
+  if (!isa<spirv::StructType>(type))
+    return composite.getNumElements() *
+           getSizeInBytes(composite.getElementType(0));
+  return llvm::sum_of(
+      llvm::map_range(cast<spirv::StructType>(type).getElementTypes(),
+                      getSizeInBytes),
+      uint64_t(0));
+}
+
+/// Only the finished module shows it all: conversion adds some of its own.
+static LogicalResult setWorkgroupMemory(KernelOp kernel,
+                                        const TargetLimits &limits) {
+  uint64_t bytes = 0;
+  kernel.walk([&](spirv::GlobalVariableOp variable) {
+    // Variables are aligned, to at most this.
+    if (variable.storageClass() == spirv::StorageClass::Workgroup)
+      bytes += llvm::alignTo(
+          getSizeInBytes(
+              cast<spirv::PointerType>(variable.getType()).getPointeeType()),
+          bundle::kArrayPadding);
+  });
+  if (bytes > limits.workgroupMemory)
+    return emitError(kernel.getLoc())
+           << "the kernel uses " << bytes
+           << " bytes of workgroup memory, but the target has "
+           << limits.workgroupMemory;
+  kernel.setWorkgroupMemory(bytes);
+  return success();
+}
+
 namespace {
 /// Holds every back end's pipeline, so that the pass manager knows the dialects
 /// that they create, and its instrumentation reaches their passes.
@@ -76,7 +111,8 @@ public:
                       getTargetEnv(&getContext(), target));
     }
     if (failed(runPipeline(pipelines[backend], kernel)) ||
-        failed(checkResult(kernel, *backend)))
+        failed(checkResult(kernel, *backend)) ||
+        failed(setWorkgroupMemory(kernel, target.limits)))
       return signalPassFailure();
     for (auto source :
          llvm::make_early_inc_range(kernel.getOps<gpu::GPUModuleOp>()))

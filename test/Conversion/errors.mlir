@@ -99,10 +99,10 @@ func.func @pointer(%p: i1) {
 
 // -----
 
+// expected-error@+1 {{it never returns, and a shader must end}}
 func.func @forever() {
   cf.br ^loop
 ^loop:
-  // expected-error@+1 {{it never returns, and a shader must end}}
   cf.br ^loop
 }
 
@@ -190,4 +190,16 @@ func.func @contraction(%x: f32) -> f32 {
       %a, %a, %a : vector<65x65xf32>, vector<65x65xf32> into vector<65x65xf32>
   %r = vector.extract %c[1, 1] : f32 from vector<65x65xf32>
   return %r : f32
+}
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  func.func @divergent(%takes_part: i1, %x: i32) {
+    scf.if %takes_part {
+      // expected-error@+1 {{which all invocations of the workgroup must reach; mark it uniform if they do}}
+      %0 = gpu.all_reduce add %x {} : (i32) -> i32
+    }
+    return
+  }
 }

@@ -49,3 +49,24 @@ gpu.module @core [#spirv.target_env<#spirv.vce<v1.6, [Shader, GroupNonUniform, S
     gpu.return
   }
 }
+
+// -----
+
+// A barrier orders a buffer only if that is coherent, which matters where it is both read and written.
+// CHECK: spirv.module @__spv__exchange
+// CHECK: @k_arg_0 bind(0, 0) {coherent} :
+// CHECK: @k_arg_1 bind(0, 1) :
+// CHECK: @k_arg_2 bind(0, 2) {aliased, coherent} :
+gpu.module @exchange [#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>] {
+  gpu.func @k(%both: memref<8xi32>, %written: memref<8xi32>, %alias: memref<8xi32> {tospirv.aliased})
+      kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %c0 = arith.constant 0 : index
+    %i = gpu.thread_id x
+    %x = memref.load %alias[%i] : memref<8xi32>
+    memref.store %x, %both[%i] : memref<8xi32>
+    gpu.barrier
+    %y = memref.load %both[%c0] : memref<8xi32>
+    memref.store %y, %written[%i] : memref<8xi32>
+    gpu.return
+  }
+}

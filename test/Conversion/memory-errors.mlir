@@ -186,3 +186,51 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
     return %v : memref<4xf32, strided<[1], offset: 4>>
   }
 }
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  // expected-error@+1 {{an initial value has no place in a layout}}
+  memref.global constant @spread : memref<2x2xf32, strided<[30000, 1]>> = dense<[[1.0, 2.0], [3.0, 4.0]]>
+}
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  // expected-error@+1 {{its initial value cannot be read as}}
+  memref.global constant @short : memref<2x2xf32> = dense_resource<short>
+}
+{-# dialect_resources: {builtin: {short: "0x040000000000803F00000040"}} #-}
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  func.func @misaligned(%bytes: memref<16xi8>, %i: index) -> i32 {
+    %c2 = arith.constant 2 : index
+    %words = memref.view %bytes[%c2][] : memref<16xi8> to memref<2xi32>
+    // expected-error@+1 {{its view starts at byte 2, and a pointer cannot be cast; align it to 4 bytes}}
+    %0 = memref.load %words[%i] : memref<2xi32>
+    return %0 : i32
+  }
+}
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  func.func @ranks(%m: memref<8xf32>, %i: index, %mask: vector<2x2xi1>, %v: vector<2x2xf32>) {
+    // expected-error@+1 {{have all of the vector's dimensions}}
+    vector.maskedstore %m[%i], %mask, %v : memref<8xf32>, vector<2x2xi1>, vector<2x2xf32>
+    return
+  }
+}
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  func.func @bitcast(%m: memref<8xi32>, %i: index) -> f32 {
+    // expected-error@+1 {{cannot convert 'arith.bitcast' to SPIR-V}}
+    %floats = arith.bitcast %m : memref<8xi32> to memref<8xf32>
+    %0 = memref.load %floats[%i] : memref<8xf32>
+    return %0 : f32
+  }
+}

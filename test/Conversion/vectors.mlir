@@ -44,7 +44,7 @@ func.func @shuffle(%a: vector<4xf32>, %b: vector<2xf32>) -> vector<3xf32> {
 // NATIVE: spirv.Dot
 func.func @dot(%a: vector<4xf32>, %b: vector<4xf32>) -> f32 {
   %p = arith.mulf %a, %b : vector<4xf32>
-  %r = vector.reduction <add>, %p : vector<4xf32> into f32
+  %r = vector.reduction <add>, %p fastmath<reassoc> : vector<4xf32> into f32
   return %r : f32
 }
 

@@ -4,10 +4,12 @@
 #include "Bundle/Files.h"
 #include "Expect.h"
 
+#include <algorithm>
 #include <csignal>
 #include <set>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <thread>
 #include <unistd.h>
 
 namespace fs = std::filesystem;
@@ -93,21 +95,39 @@ static void testFullDisk() {
   EXPECT(list("full") == Names{"manifest.json", "x"});
 }
 
+/// Bundles alternate between two sets of names, so each has files to remove.
+static std::string writeNumbered(const char *directory, unsigned number) {
+  return writeConstants(directory,
+                        number % 2 ? Names{"a", "b", "c"} : Names{"c", "d"},
+                        std::to_string(number));
+}
+
 static void testKills() {
-  const Names names = {"a", "b", "c", "d"};
   for (unsigned round = 0; round < 100; ++round) {
-    std::string error = writeConstants("killed", names, "first");
+    std::string error = writeNumbered("killed", 0);
     expect(error.empty(), error, __LINE__);
+    EXPECT(list("killed") == Names{"c", "d", "manifest.json"});
     pid_t child = fork();
     EXPECT(child >= 0);
     if (child == 0)
       for (unsigned i = 0;; ++i)
-        writeConstants("killed", names, std::to_string(i));
+        writeNumbered("killed", i);
     usleep(500 + 37 * round);
     kill(child, SIGKILL);
     waitpid(child, nullptr, 0);
     readConstants("killed");
   }
+}
+
+static void testTwoWriters() {
+  auto write = [] {
+    for (unsigned i = 0; i < 50; ++i)
+      EXPECT(writeNumbered("shared", i).empty());
+  };
+  std::thread other(write);
+  write();
+  other.join();
+  EXPECT(list("shared") == Names{"a", "b", "c", "manifest.json"});
 }
 
 static void testRoundTrip() {
@@ -117,7 +137,7 @@ static void testRoundTrip() {
   kernel.bindings = {{bundle::Access::Read, 256, 0}, {}};
   bundle::Manifest manifest;
   manifest.variants.emplace_back().kernels = {kernel};
-  const std::string code = "foobar";
+  const std::string code = "abc";
   EXPECT(writeBundle("trip", manifest,
                      std::array{bundle::File{"k.spv", asBytes(code)}}));
   Result<bundle::Manifest> loaded = bundle::readManifest("trip");
@@ -125,13 +145,21 @@ static void testRoundTrip() {
   const bundle::Kernel &same = loaded->variants[0].kernels[0];
   EXPECT(same.name == kernel.name);
   EXPECT(same.bindings[0].size == 0U && !same.bindings[1].size);
-  // The published FNV-1a value for "foobar".
-  EXPECT(same.checksum == 0xbf9cf968);
+  // The published XXH32 value for "abc".
+  EXPECT(same.checksum == 0x32d153ff);
+
+  // The manifest's checksum is of its contents, not of their layout.
+  std::string json = contentsOf("trip/manifest.json");
+  std::ranges::replace(json, '\n', '\t');
+  EXPECT(bundle::parseManifest(json));
+  json.replace(json.find("256"), 3, "512");
+  expectText(bundle::parseManifest(json).error(), "it is damaged", __LINE__);
 }
 
 static void testTargetLookup() {
   writeFile("t.json", {asBytes(R"({"limits": {"storage_buffers": 8}})")});
   TargetDescription expected = *lookupTarget("vulkan-minimal");
+  expected.name = "t";
   expected.limits.storageBuffers = 8;
   EXPECT(printTarget(*lookupTarget("t.json")) == printTarget(expected));
   expectText(lookupTarget("t").error(), "presets: vulkan-minimal", __LINE__);
@@ -145,6 +173,7 @@ int main(int argc, char **argv) {
   testReplacing();
   testFullDisk();
   testKills();
+  testTwoWriters();
   testRoundTrip();
   testTargetLookup();
 }

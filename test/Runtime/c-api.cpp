@@ -5,9 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include <vulkan/vulkan.h>
-
-#include "ConvertToSPIRV/Runtime.h"
+#include "ConvertToSPIRV/RuntimeVulkan.h"
 #include "Expect.h"
 
 #include <cstring>
@@ -336,6 +334,8 @@ static void testOwnDevice(uint32_t apiVersion) {
   std::string target = tospirv_device_target(wrap(vulkan).get());
   EXPECT(target.find("\"Int8\"") < target.size() &&
          target.find("\"Float16\"") == std::string::npos);
+  // With Int64, it would need shaderSubgroupExtendedTypes.
+  EXPECT(target.find("GroupNonUniformArithmetic") == std::string::npos);
   testOwnBuffer(vulkan);
   testFaults(vulkan);
   // The layer reports any object that the runtime has left.

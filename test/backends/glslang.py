@@ -44,6 +44,7 @@ def pass_counts(block, kernels):
 def compile_bundle(bundle):
     """Turns a bundle of source into one that tospirv-run takes."""
     manifest = json.loads((bundle / "manifest.json").read_text())
+    del manifest["checksum"]
     (variant,) = manifest["variants"]
     for function in variant["functions"]:
         pass_counts(function["body"], variant["kernels"])

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/Phases.h"
+#include "Conversion/Tools.h"
 #include "ConvertToSPIRV/AllExtensions.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"

@@ -2,26 +2,19 @@
 
 #include "ConvertToSPIRV/Compiler.h"
 #include "Progress.h"
-#include "mlir/Bytecode/BytecodeReader.h"
+#include "ToolIO.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Support/Timing.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SourceMgr.h"
-#include "llvm/Support/WithColor.h"
-
-#include <csignal>
 
 using namespace mlir;
 namespace cl = llvm::cl;
-
-static constexpr int maxNesting = 100, maxOperators = 500;
 
 namespace {
 struct Flags {
@@ -54,47 +47,6 @@ struct Flags {
 };
 } // namespace
 
-static LogicalResult reportError(const Twine &message) {
-  llvm::WithColor::error() << message << '\n';
-  return failure();
-}
-
-/// Returns where `text` nests too deep, and how. MLIR's parser recurses at each
-/// bracket and affine operator, and would overflow the stack.
-static std::optional<std::pair<const char *, std::string>>
-findExcessiveNesting(StringRef text) {
-  int depth = 0, operators = 0;
-  while (!text.empty()) {
-    if (text.consume_front("//")) {
-      text = text.substr(text.find('\n'));
-    } else if (text.consume_front("\"")) {
-      // Weights are strings of many megabytes, so this searches for their end.
-      StringRef part;
-      do
-        std::tie(part, text) = text.split('"');
-      while ((part.size() - part.rtrim('\\').size()) % 2 == 1);
-    } else if (!text.consume_front("->") && !text.consume_front(">=") &&
-               !text.consume_front("<=")) {
-      auto isAt = [&](StringRef some) { return some.contains(text.front()); };
-      if (isAt("([{<") && ++depth > maxNesting)
-        return {{text.data(),
-                 llvm::formatv("brackets are nested more than {0} deep",
-                               maxNesting)}};
-      if ((isAt("+-*") || text.starts_with("mod") || text.starts_with("div")) &&
-          ++operators > maxOperators)
-        return {{text.data(),
-                 llvm::formatv("an expression has more than {0} operators",
-                               maxOperators)}};
-      if (isAt(")]}>"))
-        --depth;
-      if (isAt(",:={}"))
-        operators = 0;
-      text = text.drop_front();
-    }
-  }
-  return std::nullopt;
-}
-
 /// Whether standard error is a terminal that nothing else will write to.
 static bool canShowProgress() {
   return llvm::sys::Process::StandardErrIsDisplayed() &&
@@ -113,29 +65,15 @@ static LogicalResult run(const Flags &flags) {
   for (const std::string &path : flags.plugins) {
     llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
     if (!plugin)
-      return reportError(llvm::toString(plugin.takeError()));
+      return tospirv::reportError(llvm::toString(plugin.takeError()));
     plugin->registerDialectRegistryCallbacks(registry);
   }
 
-  std::string problem;
-  std::unique_ptr<llvm::MemoryBuffer> file =
-      openInputFile(flags.input, &problem);
+  std::unique_ptr<llvm::MemoryBuffer> file = tospirv::readProgram(flags.input);
   if (!file)
-    return reportError(problem);
-  StringRef text = file->getBuffer();
-  text.consume_front("\xEF\xBB\xBF"); // The byte-order mark.
+    return failure();
   auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBuffer(text, file->getBufferIdentifier()), {});
-
-  if (auto fault =
-          isBytecode(*file) ? std::nullopt : findExcessiveNesting(text)) {
-    auto [line, column] =
-        sources->getLineAndColumn(SMLoc::getFromPointer(fault->first));
-    llvm::errs() << file->getBufferIdentifier() << ':' << line << ':' << column
-                 << ": ";
-    return reportError(fault->second);
-  }
+  sources->AddNewSourceBuffer(std::move(file), {});
 
   MLIRContext context(registry);
   // An op in a note could be a whole kernel, or a model's weights.
@@ -166,12 +104,7 @@ static LogicalResult run(const Flags &flags) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
-  // A limit on file size then fails a write, as a full disk does.
-  signal(SIGXFSZ, SIG_IGN);
-  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
-    llvm::errs() << "error: out of memory\n";
-    _Exit(1);
-  });
+  tospirv::reportLimitsAsErrors();
   Flags flags;
   // Flags such as --mlir-print-ir-after name passes.
   tospirv::registerCompilerPasses();

@@ -1,10 +1,12 @@
 //===- tospirv-opt.cpp - mlir-opt with this project's passes --------------===//
 
-#include "Conversion/Phases.h"
+#include "Conversion/Tools.h"
 #include "ConvertToSPIRV/Compiler.h"
+#include "ToolIO.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 namespace cl = llvm::cl;
@@ -36,6 +38,22 @@ static bool asksForShortHelp(StringRef argument) {
   return argument == "--help" || argument == "-help" || argument == "-h";
 }
 
+/// Upstream's driver empties the output file first, and deletes it on an error.
+static LogicalResult run(StringRef input, StringRef output,
+                         DialectRegistry &registry,
+                         const MlirOptMainConfig &config) {
+  std::unique_ptr<llvm::MemoryBuffer> program = tospirv::readProgram(input);
+  if (!program)
+    return failure();
+  if (output == "-")
+    return MlirOptMain(llvm::outs(), std::move(program), registry, config);
+  std::string result;
+  llvm::raw_string_ostream stream(result);
+  if (failed(MlirOptMain(stream, std::move(program), registry, config)))
+    return failure();
+  return tospirv::replaceFile(output, result);
+}
+
 int main(int argc, char **argv) {
   tospirv::registerCompilerPasses();
   // A single pass cannot be hidden, and upstream has hundreds.
@@ -57,5 +75,10 @@ int main(int argc, char **argv) {
     tospirv::printConvertibleDialects(registry, llvm::outs());
     return 0;
   }
-  return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return asMainReturnCode(MlirOptMain(argc, argv, input, "-", registry));
+  llvm::InitLLVM init(argc, argv);
+  tospirv::reportLimitsAsErrors();
+  return asMainReturnCode(run(input, output, registry, config));
 }

@@ -14,5 +14,4 @@ add_executable(tospirv-run
   Tune.cpp
   tospirv-run.cpp)
 tospirv_configure_target(tospirv-run)
-target_compile_definitions(tospirv-run PRIVATE TOSPIRV_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tospirv-run PRIVATE tospirv-run-arrays CLI11::CLI11)

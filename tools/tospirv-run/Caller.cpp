@@ -6,6 +6,7 @@
 #include "Bundle/Files.h"
 #include "Compiler.h"
 #include "Data.h"
+#include "Runtime/Variants.h"
 
 #include <algorithm>
 #include <chrono>
@@ -103,7 +104,8 @@ Caller Caller::load(const RunOptions &options) {
   checkOutputs(options.outputs,
                function.results.size() +
                    std::ranges::count(function.arguments, true,
-                                      &bundle::Parameter::isMutable));
+                                      &bundle::Parameter::isMutable),
+               options.program);
 
   auto device =
       std::make_shared<Device>(std::move(physical), getRequirements(variant));

@@ -10,26 +10,30 @@
 
 #include "HostArray.h"
 
-#include <filesystem>
-
 namespace mlir::tospirv::runtime {
 
 /// Reads a .npy file or an inline value, and checks it against `parameter`.
 HostArray readInput(const std::string &input,
                     const bundle::Parameter &parameter);
 
-/// Fails early if `paths` cannot be where `count` outputs go.
-void checkOutputs(std::span<const std::string> paths, size_t count);
+/// Fails early if `paths` cannot be where `count` outputs of `program` go.
+void checkOutputs(std::span<const std::string> paths, size_t count,
+                  const std::string &program);
 
-/// Has `write` make the contents of each of `paths`, given its number and where
-/// to put them. If one cannot be written, no file changes.
-void replaceFiles(
-    std::span<const std::string> paths,
-    const std::function<void(size_t, const std::filesystem::path &)> &write);
+struct Contents {
+  std::string header;
+  std::span<const std::byte> bytes = {};
+};
 
-/// Replaces `paths` by the first of `arrays`.
+/// Gives each of `paths` its `contents`, and prints `text`. If any of that
+/// cannot be written, no file changes.
+void replaceFiles(std::span<const std::string> paths,
+                  std::span<const Contents> contents,
+                  const std::string &text = {});
+
+/// Replaces `paths` by the first of `arrays`, and prints the rest and `report`.
 void writeOutputs(std::span<const std::string> paths,
-                  std::span<const HostArray> arrays);
+                  std::vector<HostArray> arrays, const std::string &report);
 
 } // namespace mlir::tospirv::runtime
 

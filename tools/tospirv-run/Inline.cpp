@@ -7,6 +7,7 @@
 #include "Bundle/Error.h"
 #include "HostArray.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -62,11 +63,14 @@ static std::optional<uint64_t> parseElement(std::string_view text,
   case ElementType::Index:
     return parseNumber<int32_t>(text);
   case ElementType::F16:
-    if (auto value = parseNumber<double>(text))
+    if (auto value = parseNumber<double>(text);
+        value && std::isinf(*value) == std::isinf(double(_Float16(*value))))
       return std::bit_cast<uint16_t>(_Float16(*value));
     break;
   case ElementType::BF16:
-    if (auto value = parseNumber<float>(text))
+    if (auto value = parseNumber<float>(text);
+        value &&
+        std::isinf(*value) == ((roundToBF16(*value) & 0x7fff) == 0x7f80))
       return roundToBF16(*value);
     break;
   case ElementType::F32:
@@ -159,6 +163,8 @@ HostArray runtime::parseInline(std::string_view text) {
     elements.push_back(*element);
     start += word.size();
   }
+  if (std::cmp_greater(std::ranges::count(text, ','), elements.size()))
+    fail("a value is missing before a comma");
   if (elements.size() != count && elements.size() != 1)
     fail("expected ", count, " values, or one for all, but found ",
          elements.size());

@@ -9,8 +9,6 @@
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-constexpr size_t kMaxPrintedElements = 1024;
-
 void runtime::printDevices() {
   size_t index = 0;
   for (const PhysicalDevice &device : listDevices()) {
@@ -34,10 +32,5 @@ void runtime::run(const RunOptions &options) {
     report = caller.benchmark(options.benchmarkCalls);
   if (options.profile)
     report = caller.profile() + report;
-
-  writeOutputs(options.outputs, outputs);
-  for (const HostArray &array :
-       std::span(outputs).subspan(options.outputs.size()))
-    std::cout << printInline(array, kMaxPrintedElements) << "\n";
-  std::cout << report;
+  writeOutputs(options.outputs, std::move(outputs), report);
 }

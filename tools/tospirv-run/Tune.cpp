@@ -96,9 +96,7 @@ static void save(const std::string &path, const Caller &caller,
   Tuning tuning{caller.getVariant().target.name, {}};
   for (const auto &[key, timing] : timings)
     tuning.kernels.push_back({key, timing.strategy});
-  replaceFiles({&path, 1}, [&](size_t, const fs::path &staged) {
-    writeFile(staged, {asBytes(printTuning(tuning))});
-  });
+  replaceFiles({&path, 1}, std::array{Contents{printTuning(tuning)}});
 }
 
 /// Returns each kernel's fastest strategy, which may be its default.
@@ -126,7 +124,7 @@ static Timings search(const RunOptions &options, Caller &untuned,
 void runtime::tune(const RunOptions &options) {
   if (options.program == "-" || fs::is_directory(options.program))
     fail("--tune compiles the program many times, so it needs an MLIR file");
-  checkOutputs({&options.tuningFile, 1}, 1);
+  checkOutputs({&options.tuningFile, 1}, 1, options.program);
   Caller untuned = Caller::load(options);
   std::vector<HostArray> expected = untuned.call();
 

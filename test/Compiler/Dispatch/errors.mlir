@@ -147,19 +147,93 @@ func.func @carried_vector(%m: memref<8xf32>, %n: index) {
 
 // -----
 
-func.func @part_with_dense_type(%m: memref<8xf32>, %other: memref<4xf32>, %which: i1) {
-  // expected-error @below {{a view of part of a memref needs a strided layout in its type}}
-  %head = memref.reinterpret_cast %m to offset: [0], sizes: [4], strides: [1]
-      : memref<8xf32> to memref<4xf32>
-  %chosen = arith.select %which, %head, %other : memref<4xf32>
-  linalg.exp ins(%chosen : memref<4xf32>) outs(%chosen : memref<4xf32>)
+func.func @unknown_to_the_host() {
+  // expected-error @below {{'vector.print' can neither run on the host nor be made into a kernel}}
+  vector.print str "hello"
   return
 }
 
 // -----
 
-func.func @unknown_to_the_host() {
-  // expected-error @below {{'vector.print' can neither run on the host nor be made into a kernel}}
-  vector.print str "hello"
+func.func @slice_in_body(%a: tensor<4x8xf32>) -> tensor<4xf32> {
+  %r = tensor.generate {
+  ^bb0(%i: index):
+    // expected-error @below {{'tensor.extract_slice' cannot work on a tensor inside a kernel}}
+    %row = tensor.extract_slice %a[%i, 0] [1, 8] [1, 1] : tensor<4x8xf32> to tensor<8xf32>
+    %v = tensor.extract %row[%i] : tensor<8xf32>
+    tensor.yield %v : f32
+  } : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+
+// -----
+
+func.func @vector_of_tensor(%a: tensor<8xf32>, %i: index, %pad: f32) -> f32 {
+  // expected-error @below {{'vector.transfer_read' cannot work on a tensor inside a kernel}}
+  %v = vector.transfer_read %a[%i], %pad : tensor<8xf32>, vector<4xf32>
+  %r = vector.reduction <add>, %v : vector<4xf32> into f32
+  return %r : f32
+}
+
+// -----
+
+func.func @shared_in_loop(%a: memref<16xf32>, %k: index) {
+  scf.forall (%i) in (16) {
+    // expected-error @below {{a parallel loop has no workgroup}}
+    %t = memref.alloc() : memref<4xf32, #gpu.address_space<workgroup>>
+    %v = memref.load %t[%k] : memref<4xf32, #gpu.address_space<workgroup>>
+    memref.store %v, %a[%i] : memref<16xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @barrier_in_loop(%a: memref<10xf32>, %v: f32) {
+  scf.forall (%i) in (10) {
+    memref.store %v, %a[%i] : memref<10xf32>
+    // expected-error @below {{a parallel loop has no workgroup}}
+    gpu.barrier
+  }
+  return
+}
+
+// -----
+
+func.func @taken() {
+  return
+}
+gpu.module @kernels {
+  // expected-error @below {{keeps its name, but 'taken' is taken}}
+  gpu.func @taken() kernel attributes {known_block_size = array<i32: 1, 1, 1>} {
+    gpu.return
+  }
+}
+
+// -----
+
+!t = tensor<20000000xf32>
+func.func @too_large_to_share(%a: !t, %b: !t, %c: !t, %d: !t) -> !t {
+  %0 = arith.addf %a, %b : !t
+  %1 = arith.addf %0, %c : !t
+  // expected-error @below {{the kernel needs 5 storage buffers, but the target has 4}}
+  %2 = arith.addf %1, %d : !t
+  return %2 : !t
+}
+
+// -----
+
+func.func @memory_of_the_conversion(%a: memref<128xf32>) {
+  %c1 = arith.constant 1 : index
+  %c128 = arith.constant 128 : index
+  // expected-error @below {{the kernel uses 16896 bytes of workgroup memory, but the target has 16384}}
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%i, %ty, %tz) in (%sx = %c128, %sy = %c1, %sz = %c1)
+             workgroup(%s : memref<4096xf32, #gpu.address_space<workgroup>>) {
+    %v = memref.load %s[%i] : memref<4096xf32, #gpu.address_space<workgroup>>
+    %r = gpu.all_reduce add %v uniform {} : (f32) -> f32
+    memref.store %r, %a[%i] : memref<128xf32>
+    gpu.terminator
+  }
   return
 }

@@ -59,3 +59,20 @@ func.func @slice(%x: tensor<8xf32>, %at: tensor<index>) -> tensor<2xf32> {
 }
 // RUN: not %{run} --function=slice --input=index=7 2>&1 | FileCheck %s --check-prefix=SLICE
 // SLICE: out-of-bounds.mlir:[[@LINE-4]]:8: {{.*}}slice
+
+// The corners of this loop are in bounds, and the rest is not.
+func.func @cycle(%x: tensor<?xf32>) -> tensor<65xf32> {
+  %empty = tensor.empty() : tensor<65xf32>
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i mod 64)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]} ins(%x : tensor<?xf32>) outs(%empty : tensor<65xf32>) {
+  ^bb0(%v: f32, %out: f32):
+    linalg.yield %v : f32
+  } -> tensor<65xf32>
+  return %r : tensor<65xf32>
+}
+// RUN: %{run} --function=cycle | FileCheck %s --check-prefix=CYCLE
+// CYCLE: 65xf32=1,2,3,4,5,6,7,8,{{.*}},1{{$}}
+
+// A back end that writes SPIR-V of its own keeps these guards.
+// RUN: tospirv-compile %s -o %t --load-dialect-plugin=%build_dir/lib/BackendPlugin.so --target=foreign
+// RUN: %{run} --function=vectors --input=1xindex=100000000 | FileCheck %s --check-prefix=VECTORS

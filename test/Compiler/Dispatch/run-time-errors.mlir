@@ -281,3 +281,51 @@ func.func @huge_index(%x: tensor<?xf32>) -> index {
 // RUN: %{fails} --function=huge_index --input=1xf32=0 2>&1 \
 // RUN: | FileCheck %s --check-prefix=HUGE-INDEX
 // HUGE-INDEX: an index does not fit in 32 bits
+
+// The broadcast is fused, so no allocation would notice its size.
+func.func @fused_size(%x: tensor<?xf32>, %init: tensor<f32>) -> tensor<f32> {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xf32>
+  %empty = tensor.empty(%n, %n) : tensor<?x?xf32>
+  %square = linalg.broadcast ins(%x : tensor<?xf32>) outs(%empty : tensor<?x?xf32>) dimensions = [0]
+  %flat = tensor.collapse_shape %square [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>
+  %r = linalg.reduce { arith.maximumf } ins(%flat : tensor<?xf32>) outs(%init : tensor<f32>) dimensions = [0]
+  return %r : tensor<f32>
+}
+// RUN: %{fails} --function=fused_size --input=65536xf32=1 --input=f32=0 2>&1 \
+// RUN: | FileCheck %s --check-prefix=FUSED-SIZE
+// FUSED-SIZE: there are more than 2^31 - 1 elements
+
+func.func @negative_shape(%a: tensor<?xf32>, %shape: tensor<2xi32>, %i: index) -> f32 {
+  %m = tensor.reshape %a(%shape) : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x?xf32>
+  %r = tensor.extract %m[%i, %i] : tensor<?x?xf32>
+  return %r : f32
+}
+// RUN: %{fails} --function=negative_shape --input=6xf32=1 --input=2xi32=-2,-3 --input=index=5000 2>&1 \
+// RUN: | FileCheck %s --check-prefix=NEGATIVE-SHAPE
+// NEGATIVE-SHAPE: a size is negative
+
+func.func @view_of_a_choice(%which: i1, %a: memref<8xf32>, %b: memref<8xf32>, %offset: index) {
+  %chosen = arith.select %which, %a, %b : memref<8xf32>
+  %view = memref.reinterpret_cast %chosen to offset: [%offset], sizes: [4], strides: [1]
+      : memref<8xf32> to memref<4xf32, strided<[1], offset: ?>>
+  linalg.exp ins(%view : memref<4xf32, strided<[1], offset: ?>>) outs(%view : memref<4xf32, strided<[1], offset: ?>>)
+  return
+}
+// RUN: %{fails} --function=view_of_a_choice --input=i1=1 --input=8xf32=0 --input=8xf32=0 --input=index=6 2>&1 \
+// RUN: | FileCheck %s --check-prefix=VIEW-OF-A-CHOICE
+// VIEW-OF-A-CHOICE: the view reaches outside its memref
+
+// The verifier tries (0, 0) and (7, 7), where this is 0.
+func.func @other_corners(%a: tensor<4xf32>, %out: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i - j)>, affine_map<(i, j) -> (i, j)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%a : tensor<4xf32>) outs(%out : tensor<8x8xf32>) {
+  ^bb0(%x: f32, %unused: f32):
+    linalg.yield %x : f32
+  } -> tensor<8x8xf32>
+  return %r : tensor<8x8xf32>
+}
+// RUN: %{fails} --function=other_corners --input=4xf32=0 --input=8x8xf32=0 2>&1 \
+// RUN: | FileCheck %s --check-prefix=OTHER-CORNERS
+// OTHER-CORNERS: dimension 0 of operand 0 is too small

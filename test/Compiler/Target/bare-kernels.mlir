@@ -8,8 +8,9 @@
 // SPIRV: LocalSize 32 1 1
 // CHECK: "bindings":[{"access":"read"},{"access":"read"},{"access":"write"}]
 // CHECK-SAME: "entry_point":"scale"
+// CHECK-SAME: "name":"scale"
 // CHECK-SAME: "push_constants":["i32","index"]
-gpu.module @kernels {
+gpu.module @scale {
   gpu.func @scale(%unused: memref<4xi32>, %from: memref<?xf32>, %factor: f32,
                   %to: memref<?xf32>, %count: index)
       kernel attributes {known_block_size = array<i32: 32, 1, 1>} {

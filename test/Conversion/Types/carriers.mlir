@@ -5,6 +5,14 @@
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader],
     [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>} {
 
+// Stored into a word, undefined upper bits would overwrite the neighbors.
+// CHECK-LABEL: spirv.func @poison() -> i32
+// CHECK-NEXT: spirv.Constant 0 : i32
+func.func @poison() -> i8 {
+  %0 = ub.poison : i8
+  return %0 : i8
+}
+
 // CHECK-LABEL: spirv.func @constant() -> i32
 // CHECK-NEXT:    spirv.Constant 255 : i32
 func.func @constant() -> i8 {

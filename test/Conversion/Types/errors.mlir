@@ -41,3 +41,12 @@ func.func @too_wide(%x: i8) -> i8 {
   %narrow = arith.trunci %square : i128 to i8
   return %narrow : i8
 }
+
+// -----
+
+// expected-error @+1 {{has no bits}}
+func.func @no_bits(%m: memref<8xi0>, %i: index) {
+  %0 = memref.load %m[%i] : memref<8xi0>
+  memref.store %0, %m[%i] : memref<8xi0>
+  return
+}

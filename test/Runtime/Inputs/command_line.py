@@ -32,6 +32,8 @@ class CommandLine(TestCase):
         self.refuses("--nonsense; see --help", "--nonsense")
         self.refuses("--benchmark: Value 0 not in range", ".", "--benchmark=0")
         self.refuses("cannot read 'no.mlir': No such file", "no.mlir")
+        pathlib.Path("a.mlir").touch()
+        self.refuses("cannot write 'a.mlir': it is the program", "a.mlir", "--tune=a.mlir")
         self.refuses("--compile-arg is for a source file", ".", "--compile-arg=--x")
 
     def test_devices(self):

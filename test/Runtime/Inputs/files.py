@@ -2,10 +2,11 @@
 
 import os
 import pathlib
+import subprocess
 import unittest
 
 import numpy as np
-from bundles import Function, TestCase, i32, identity, npy
+from bundles import Bundle, Function, TestCase, i32, identity, npy
 
 TYPES = {"i1": "?", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "index": "i8"}
 TYPES |= {"f16": "f2", "f32": "f4", "f64": "f8"}
@@ -54,6 +55,9 @@ class Files(TestCase):
             "3xi8=1,2": "expected 3 values, or one for all, but found 2",
             "i8=256": "'256' is not a value of type i8",
             "i8=-129": "'-129' is not a value of type i8",
+            "f16=70000": "'70000' is not a value of type f16",
+            "bf16=3.4e38": "'3.4e38' is not a value of type bf16",
+            "3xi8=1,,": "a value is missing before a comma",
             "f32=1.5.": "'1.5.' is not a value of type f32",
             "index=2147483648": "'2147483648' is not a value of type index",
             "2000000000xf64=0": "an inline array may have at most 1073741824 bytes",
@@ -107,8 +111,34 @@ class Files(TestCase):
         pathlib.Path("a").write_text("earlier")
         run = [identity("i8", "i8"), "--input=i8=1", "--input=i8=2", "--output=a"]
         self.refuses("No space left on device", *run, "--output=/dev/full")
+        with open("/dev/full", "w") as full:
+            done = subprocess.run(["tospirv-run", "bundle", *run[1:]], stdout=full)
+        self.assertEqual(done.returncode, 1)
         self.assertEqual(pathlib.Path("a").read_text(), "earlier")
         self.assertCountEqual(os.listdir(), ["a", "bundle"])
+
+    def test_a_kill_changes_no_output(self):
+        pathlib.Path("a").write_text("earlier")
+        os.mkfifo("pipe")
+        Bundle(identity("i8", "?xi8")).write(pathlib.Path("bundle"))
+        run = ["bundle", "--input=i8=1", "--input=4000000xi8=2", "--output=a", "--output=pipe"]
+        # It writes the first output, and then cannot finish the second.
+        with subprocess.Popen(["tospirv-run", *run]) as process, open("pipe", "rb"):
+            process.kill()
+        self.assertEqual(pathlib.Path("a").read_text(), "earlier")
+
+    def test_what_an_output_keeps(self):
+        pathlib.Path("private").touch(0o600)
+        pathlib.Path("log").write_text("earlier")
+        os.symlink("new", "link")
+        Bundle(identity("i8", "i8", "i8", "i8")).write(pathlib.Path("bundle"))
+        outputs = [f"--output={name}" for name in ("private", "link", "/dev/stdout")]
+        with open("log", "a") as log:
+            command = ["tospirv-run", "bundle", *["--input=i8=1"] * 4, *outputs]
+            subprocess.run(command, stdout=log, check=True)
+        self.assertEqual(os.stat("private").st_mode & 0o777, 0o600)
+        array = pathlib.Path("new").read_bytes()
+        self.assertEqual(pathlib.Path("log").read_bytes(), b"earlier" + array + b"i8=1\n")
 
 
 unittest.main()

@@ -56,7 +56,7 @@ class Loading(TestCase):
             return bundle.kernels[ADD]
 
         refuses("has format version 2, but only version 1 is known", top, format_version=2, x=0)
-        refuses("unknown field 'x'; the fields are format_version, constants, variants", top, x=0)
+        refuses("unknown field 'x'; the fields are format_version, checksum, constants", top, x=0)
         refuses("the bundle has no variants", top, variants=[])
         refuses("variants[0]: the field 'target' is missing", top, variants=[{}])
         refuses("variants: expected a list", top, variants=3)
@@ -74,6 +74,8 @@ class Loading(TestCase):
         refuses("it has no compute entry point 'other'", add, entry_point="other")
         refuses("it is SPIR-V 1.3, but the manifest says 1.0", add, spirv_version="1.0")
         refuses("add.spv': it is damaged: its checksum", add, checksum=1)
+        refuses("0.bin' is damaged: its checksum", constant, checksum=1)
+        refuses("manifest.json: it is damaged: its checksum", top, checksum=1)
 
     def test_bad_targets(self):
         for target, message in [
@@ -161,6 +163,13 @@ class Loading(TestCase):
         self.assertEqual(self.lines(bundle), ["1xi32=42"])
         self.assertEqual(self.lines(bundle, "--target=last"), ["1xi32=7"])
         self.refuses("has no target 'x'; its targets are '0', '1'", bundle, "--target=x")
+
+    def test_a_variant_that_counts_on_larger_limits_comes_last(self):
+        bundle = Bundle(answer())
+        bundle.variant["target"] = {"name": "wide", "limits": {"workgroup_count": [2**32 - 1] * 3}}
+        self.assertEqual(self.lines(bundle), ["1xi32=42"])
+        bundle.manifest["variants"].append({"target": {}, "functions": [answer(7).json]})
+        self.assertEqual(self.lines(bundle), ["1xi32=7"])
 
     def test_a_driver_that_cuts_loops_runs_only_what_expects_it(self):
         device = json.loads(self.tool("--dump-target").stdout)

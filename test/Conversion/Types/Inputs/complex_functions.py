@@ -41,7 +41,21 @@ def check(target, t, dtype, sizes, tolerance):
     compare("div", quotients, exact / w, abs(exact / w) < np.finfo(dtype).max)
 
 
+def check_largest():
+    """The modulus overflows, and the parts do not."""
+    z = np.array([3e38 + 3e38j, -3e38 + 2e38j], np.complex64)
+    w = np.array([89 + 0.785j, 88.9 - 2.4j], np.complex64)
+    wants = {"div %z, %z": z * 0 + 1, "sign %z": z / abs(z.astype(complex))}
+    wants["exp %w"] = np.exp(w.astype(complex))
+    programs = [f"%r = complex.{op} : complex<f32>" for op in wants]
+    inputs = {"z": ("complex<f32>", z), "w": ("complex<f32>", w)}
+    rows = device.evaluate("minimal", inputs, "complex<f32>", np.complex64, programs)
+    for got, (op, want) in zip(rows, wants.items(), strict=True):
+        device.expect(op, abs(got - want) <= 2e-5 * abs(want), got, want)
+
+
 np.seterr(all="ignore")
 check("minimal", "f32", np.complex64, [1e-25, 1e-4, 0.3, 0.9, 1.7, 20, 1e30], 4e-6)
 check("floats-only", "f64", np.complex128, [1e-200, 1e-4, 0.3, 0.9, 1.7, 20, 1e250], 1e-14)
+check_largest()
 device.finish()

@@ -43,7 +43,7 @@ class _Source:
         return self.text.replace("TARGET", kernel.TARGETS[target].attribute())
 
 
-def run(target, arguments, body, buffers, count, top=""):
+def run(target, arguments, body, buffers, count, top="", end=""):
     """Runs `body` with %i from 0 to `count` - 1, and returns what `buffers` then hold."""
     assert count % WORKGROUP == 0
     text = f"""
@@ -57,7 +57,7 @@ def run(target, arguments, body, buffers, count, top=""):
         gpu.return
       }}
     }}
-    }}"""
+    }}{end}"""
     try:
         binary = _lane.build(_Source(text), target)
         _lane.validate(binary, kernel.TARGETS[target])

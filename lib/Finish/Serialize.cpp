@@ -1,4 +1,4 @@
-//===- Validate.cpp - Serialize and validate a module ---------------------===//
+//===- Serialize.cpp - From a module to a validated binary ----------------===//
 
 #include "Finish/Finish.h"
 

@@ -1,0 +1,121 @@
+//===- ToolIO.cpp - Files and errors of the MLIR tools --------------------===//
+
+#include "ToolIO.h"
+
+#include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Support/FileUtilities.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/WithColor.h"
+
+#include <csignal>
+
+using namespace mlir;
+namespace fs = llvm::sys::fs;
+
+static constexpr int maxNesting = 100, maxOperators = 500;
+
+LogicalResult tospirv::reportError(const Twine &message) {
+  llvm::WithColor::error() << message << '\n';
+  return failure();
+}
+
+void tospirv::reportLimitsAsErrors() {
+  // A limit on file size then fails a write, as a full disk does.
+  signal(SIGXFSZ, SIG_IGN);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
+    llvm::errs() << "error: out of memory\n";
+    _Exit(1);
+  });
+}
+
+/// Returns where `text` nests too deep, and how. MLIR's parser recurses at each
+/// bracket and affine operator, and would overflow the stack.
+static std::optional<std::pair<const char *, std::string>>
+findExcessiveNesting(StringRef text) {
+  std::string open;
+  int operators = 0;
+  while (!text.empty()) {
+    if (text.consume_front("//")) {
+      text = text.substr(text.find('\n'));
+    } else if (text.consume_front("\"")) {
+      // Weights are strings of many megabytes, so this searches for their end.
+      StringRef part;
+      do
+        std::tie(part, text) = text.split('"');
+      while ((part.size() - part.rtrim('\\').size()) % 2 == 1);
+    } else if (!text.consume_front("->") && !text.consume_front("<=")) {
+      auto isAt = [&](StringRef some) { return some.contains(text.front()); };
+      if (isAt("([{<"))
+        open += text.front();
+      if (open.size() > maxNesting)
+        return {{text.data(),
+                 llvm::formatv("brackets are nested more than {0} deep",
+                               maxNesting)}};
+      if ((isAt("+-*") || text.starts_with("mod") || text.starts_with("div")) &&
+          ++operators > maxOperators)
+        return {{text.data(),
+                 llvm::formatv("an expression has more than {0} operators",
+                               maxOperators)}};
+      // In an integer set, `>` is a comparison.
+      if (!open.empty() && (isAt(")]}") || (isAt(">") && open.back() == '<')))
+        open.pop_back();
+      if (isAt(",:={}"))
+        operators = 0;
+      text = text.drop_front();
+    }
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<llvm::MemoryBuffer> tospirv::readProgram(StringRef path) {
+  std::string problem;
+  std::unique_ptr<llvm::MemoryBuffer> file = openInputFile(path, &problem);
+  if (!file) {
+    (void)reportError(problem);
+    return nullptr;
+  }
+  StringRef text = file->getBuffer(), name = file->getBufferIdentifier();
+  bool hasByteOrderMark = text.consume_front("\xEF\xBB\xBF");
+  if (auto fault =
+          isBytecode(*file) ? std::nullopt : findExcessiveNesting(text)) {
+    StringRef before = text.take_front(fault->first - text.begin());
+    llvm::errs() << name << ':' << before.count('\n') + 1 << ':'
+                 << before.size() - before.rfind('\n') << ": ";
+    (void)reportError(fault->second);
+    return nullptr;
+  }
+  return hasByteOrderMark ? llvm::MemoryBuffer::getMemBufferCopy(text, name)
+                          : std::move(file);
+}
+
+static llvm::Error write(llvm::raw_fd_ostream &stream, StringRef contents) {
+  stream << contents;
+  stream.flush();
+  std::error_code error = stream.error();
+  stream.clear_error();
+  return llvm::errorCodeToError(error);
+}
+
+static llvm::Error tryToReplace(StringRef path, StringRef contents) {
+  fs::file_type type = fs::get_file_type(path, /*Follow=*/false);
+  if (type != fs::file_type::regular_file && fs::exists(path)) {
+    std::error_code error;
+    llvm::raw_fd_ostream stream(path, error);
+    return error ? llvm::errorCodeToError(error) : write(stream, contents);
+  }
+  llvm::Expected<fs::TempFile> file = fs::TempFile::create(path + ".%%%%%%");
+  if (!file)
+    return file.takeError();
+  llvm::raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
+  if (llvm::Error error = write(stream, contents))
+    return llvm::joinErrors(std::move(error), file->discard());
+  return file->keep(path);
+}
+
+LogicalResult tospirv::replaceFile(StringRef path, StringRef contents) {
+  if (llvm::Error error = tryToReplace(path, contents))
+    return reportError("cannot write '" + path +
+                       "': " + llvm::toString(std::move(error)));
+  return success();
+}
