@@ -114,13 +114,11 @@ LogicalResult tospirv::prepareCalls(Operation *root) {
           !callee.getBody().hasOneBlock() ||
           !isa<func::ReturnOp>(callee.front().back()))
         continue;
-      Location loc = call.getLoc();
-      inlined += inlineCall(call, callee.front());
       if (inlined > kMaxInlinedOps)
-        return emitError(loc)
-               << "cannot convert 'func.call' to SPIR-V: calls that pass "
-                  "memrefs are inlined, which takes more than "
+        return tospirv::emitConversionError(call)
+               << "calls that pass memrefs are inlined, which takes more than "
                << kMaxInlinedOps << " ops here; make them in loops";
+      inlined += inlineCall(call, callee.front());
     }
   }
   eraseUnusedFunctions(root, isShader);

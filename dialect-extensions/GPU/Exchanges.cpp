@@ -162,6 +162,21 @@ static Value reduceInTotalOrder(ImplicitLocOpBuilder &b,
   return arith::BitcastOp::create(b, value.getType(), flip(reduced));
 }
 
+StringRef tospirv::explainCluster(gpu::SubgroupReduceOp op,
+                                  const spirv::TargetEnv &targetEnv) {
+  if (!op.getClusterSize())
+    return {};
+  if (uint64_t(op.getClusterSize().value_or(1)) * op.getClusterStride() >
+      kMaxSubgroupSize)
+    return "its cluster spans more than the 128 lanes that a subgroup may have";
+  if (!targetEnv.allows(spirv::Capability::GroupNonUniformShuffle) ||
+      !targetEnv.allows(spirv::Capability::GroupNonUniformBallot))
+    return "this cluster needs the capabilities GroupNonUniformShuffle and "
+           "GroupNonUniformBallot; add them to the target if the device has "
+           "them";
+  return {};
+}
+
 /// Reduces each cluster over its active lanes. Every lane reads every member,
 /// in one order: in a tree, an inactive lane would fail to pass values on.
 static Value reduceByShuffles(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
@@ -225,12 +240,11 @@ struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
 
     std::optional<uint32_t> cluster = op.getClusterSize();
     if (cluster &&
-        *cluster * uint64_t(op.getClusterStride()) > kMaxSubgroupSize)
-      return failure();
-    if (cluster &&
         (op.getClusterStride() != 1 ||
          !tospirv::isNativeScalar(type, targetEnv) ||
          !targetEnv.allows(spirv::Capability::GroupNonUniformClustered))) {
+      if (!tospirv::explainCluster(op, targetEnv).empty())
+        return failure();
       rewriter.replaceOp(op, reduceByShuffles(b, op, targetEnv));
       return success();
     }

@@ -304,6 +304,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
         reduce && !tospirv::isReachedByAll(reduce))
       return "it takes barriers, which all invocations of the workgroup must "
              "reach; mark it uniform if they do";
+    if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
+      return tospirv::explainCluster(reduce, targetEnv).str();
     if (isa<gpu::BlockDimOp, gpu::AllReduceOp>(op))
       return "the workgroup size is unknown here; use the op in a kernel that "
              "states its size";

@@ -15,6 +15,10 @@ DenseI32ArrayAttr findWorkgroupSize(Operation *op);
 /// Whether all invocations of a workgroup are known to run `op` together.
 bool isReachedByAll(gpu::AllReduceOp op);
 
+/// Returns why shuffles cannot reduce the clusters of `op`; empty if they can.
+StringRef explainCluster(gpu::SubgroupReduceOp op,
+                         const spirv::TargetEnv &targetEnv);
+
 /// Reduces exchanges between invocations to shuffles and broadcasts of words,
 /// and reductions of scalars that have at least 32 bits.
 void populateExchangeExpansionPatterns(const spirv::TargetEnv &targetEnv,

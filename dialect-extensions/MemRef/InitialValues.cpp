@@ -42,7 +42,7 @@ static LogicalResult densify(memref::GlobalOp global) {
            << "a constant in a shader has at most "
            << kMaxConstantScalars / count << " elements; pass " << type
            << " as a kernel argument";
-  if (!type.getLayout().isIdentity())
+  if (!type.canonicalizeStridedLayout().getLayout().isIdentity())
     return emitConversionError(global)
            << "an initial value has no place in a layout; drop the layout, and "
               "apply it with memref.reinterpret_cast";

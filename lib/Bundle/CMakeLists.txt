@@ -7,6 +7,7 @@ tospirv_add_library(Bundle
   Files.cpp
   JSON.cpp
   Manifest.cpp
+  Outputs.cpp
   TargetDescription.cpp)
 target_link_libraries(ConvertToSPIRVBundle PRIVATE
   $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

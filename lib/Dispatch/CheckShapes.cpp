@@ -189,11 +189,10 @@ void Checker::checkPack(Value plain, Value packed, ArrayRef<int64_t> tiledDims,
 }
 
 void Checker::checkExtent() {
-  if (auto view = dyn_cast<memref::ReinterpretCastOp>(op);
-      view && !isOwnStorage(getBaseMemRef(view)))
+  // Control flow may have hidden their storage from the first checks.
+  if (auto view = dyn_cast<memref::ReinterpretCastOp>(op))
     checkView(view);
-  if (auto cast = dyn_cast<memref::CastOp>(op);
-      cast && !isOwnStorage(getBaseMemRef(cast)))
+  if (auto cast = dyn_cast<memref::CastOp>(op))
     checkLayout(cast.getSource(), llvm::cast<MemRefType>(cast.getType()));
 
   // These state sizes of their own, and a fused result is never allocated.

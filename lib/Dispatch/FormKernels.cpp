@@ -32,10 +32,10 @@ static void flattenAccess(gpu::LaunchOp launch, OpOperand &array,
   Value count = math.product(shapes.getSizes(base));
   Value last = math.sub(math.max(count, math.constant(1)), math.constant(1));
   auto type = cast<MemRefType>(base.getType());
-  Value flat = buildFlatMemRef(builder, loc, base,
-                               type.hasStaticShape() ? type.getNumElements()
-                                                     : ShapedType::kDynamic,
-                               shapes);
+  int64_t size =
+      type.hasStaticShape() ? type.getNumElements() : ShapedType::kDynamic;
+  Value flat = ReshapeOp::create(
+      builder, loc, MemRefType::get(size, type.getElementType()), base, count);
 
   const Layout &layout = shapes.getLayout(array.get());
   builder.setInsertionPoint(array.getOwner());

@@ -122,13 +122,6 @@ Value tospirv::buildView(OpBuilder &builder, Location loc, MemRefType type,
       mix(type.getShape(), layout.sizes), mix(staticStrides, layout.strides));
 }
 
-Value tospirv::buildFlatMemRef(OpBuilder &builder, Location loc, Value base,
-                               int64_t size, ShapeResolver &shapes) {
-  return ReshapeOp::create(
-      builder, loc, MemRefType::get(size, getElementTypeOrSelf(base)), base,
-      IndexArithmetic(builder, loc).product(shapes.getSizes(base)));
-}
-
 bool tospirv::isWholeView(Value memref) {
   for (Operation *view = memref.getDefiningOp(); isMemRefView(view);
        view = view->getOperand(0).getDefiningOp())
@@ -214,10 +207,40 @@ static std::optional<DenseSet<Origin>> findOrigins(Value memref) {
   return origins;
 }
 
+/// Whether these are buffers that start apart, and that a loop only swaps.
+static bool areSwappedApart(Value lhs, Value rhs) {
+  auto getCarried = [](Value memref) {
+    memref = getBaseMemRef(memref);
+    while (auto reshape = memref.getDefiningOp<ReshapeOp>())
+      memref = getBaseMemRef(reshape.getSource());
+    if (auto loop = memref.getDefiningOp<scf::ForOp>())
+      return loop.getTiedLoopRegionIterArg(
+          loop.getTiedLoopInit(cast<OpResult>(memref)));
+    return dyn_cast<BlockArgument>(memref);
+  };
+  DenseSet<std::pair<Value, Value>> seen;
+  Block *body = nullptr;
+  while (seen.insert({lhs, rhs}).second) {
+    BlockArgument left = getCarried(lhs), right = getCarried(rhs);
+    if (!left || !right || left.getOwner() != right.getOwner() ||
+        (body && body != left.getOwner()))
+      return false;
+    body = left.getOwner();
+    auto loop = dyn_cast<scf::ForOp>(body->getParentOp());
+    if (!loop || mayAlias(loop.getTiedLoopInit(left)->get(),
+                          loop.getTiedLoopInit(right)->get()))
+      return false;
+    lhs = loop.getTiedLoopYieldedValue(left)->get();
+    rhs = loop.getTiedLoopYieldedValue(right)->get();
+  }
+  return true;
+}
+
 bool tospirv::mayAlias(Value lhs, Value rhs) {
   std::optional<DenseSet<Origin>> left = findOrigins(lhs),
                                   right = findOrigins(rhs);
-  return !left || !right || llvm::set_intersects(*left, *right);
+  return (!left || !right || llvm::set_intersects(*left, *right)) &&
+         !areSwappedApart(lhs, rhs);
 }
 
 /// Whether `op` may write an element through `init` that another iteration

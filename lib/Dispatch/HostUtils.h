@@ -44,10 +44,6 @@ void buildStore(OpBuilder &builder, Location loc, Value tensor, Value memref);
 Value buildView(OpBuilder &builder, Location loc, MemRefType type,
                 const Layout &layout);
 
-/// Returns the storage of `base` as a memref of one dimension.
-Value buildFlatMemRef(OpBuilder &builder, Location loc, Value base,
-                      int64_t size, ShapeResolver &shapes);
-
 /// Whether `memref` has all the elements of its base, in the same order.
 bool isWholeView(Value memref);
 

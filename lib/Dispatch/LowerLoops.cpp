@@ -44,19 +44,52 @@ static bool isInjective(Value memref) {
          isInjective(view->getOperand(0));
 }
 
+/// Whether each iteration of `loop` has elements of its own in `store`.
+static bool separatesVectors(affine::AffineForOp loop,
+                             affine::AffineVectorStoreOp store) {
+  ArrayRef<AffineExpr> indices = store.getAffineMap().getResults();
+  ArrayRef<int64_t> shape = store.getVectorType().getShape();
+  for (auto [fromLast, index] : llvm::enumerate(llvm::reverse(indices)))
+    if (auto dim = dyn_cast<AffineDimExpr>(index);
+        dim &&
+        store.getMapOperands()[dim.getPosition()] == loop.getInductionVar())
+      return fromLast >= shape.size() ||
+             loop.getStepAsInt() >= shape[shape.size() - 1 - fromLast];
+  return false;
+}
+
 /// The analysis also takes each access for one element, which other indices do
 /// not reach.
 static bool mayOverlap(affine::AffineForOp loop) {
-  DenseSet<Value> written;
-  loop.walk([&](affine::AffineWriteOpInterface store) {
-    written.insert(store.getMemRef());
+  llvm::MapVector<Value, SmallVector<Operation *>> accesses;
+  loop.walk([&](Operation *op) {
+    if (isa<affine::AffineReadOpInterface, affine::AffineWriteOpInterface>(op))
+      accesses[affine::MemRefAccess(op).memref].push_back(op);
   });
-  return !llvm::all_of(written, isInjective) ||
-         contains(loop, [&](Operation *op) {
-           auto load = dyn_cast<affine::AffineVectorLoadOp>(op);
-           return isa<affine::AffineVectorStoreOp>(op) ||
-                  (load && written.contains(load.getMemRef()));
-         });
+  auto getType = [](Operation *access) {
+    return (access->getNumResults() ? access->getResult(0)
+                                    : access->getOperand(0))
+        .getType();
+  };
+  for (const auto &[memref, ops] : accesses) {
+    Operation *const *write =
+        llvm::find_if(ops, llvm::IsaPred<affine::AffineWriteOpInterface>);
+    if (write == ops.end())
+      continue;
+    if (!isInjective(memref))
+      return true;
+    if (llvm::none_of(ops, llvm::IsaPred<affine::AffineVectorLoadOp,
+                                         affine::AffineVectorStoreOp>))
+      continue;
+    auto store = dyn_cast<affine::AffineVectorStoreOp>(*write);
+    if (!store || !separatesVectors(loop, store) ||
+        llvm::any_of(ops, [&](Operation *op) {
+          return getType(op) != getType(store) ||
+                 affine::MemRefAccess(op) != affine::MemRefAccess(store);
+        }))
+      return true;
+  }
+  return false;
 }
 
 static void parallelizeAffineLoops(func::FuncOp function) {

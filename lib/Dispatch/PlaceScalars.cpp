@@ -39,8 +39,10 @@ static bool isStridedView(Type type) {
 }
 
 static bool carriesValues(Operation *op) {
-  return isa<arith::SelectOp, scf::ConditionOp, scf::ForOp, scf::IfOp,
-             scf::IndexSwitchOp, scf::WhileOp, scf::YieldOp>(op);
+  if (isa<scf::ConditionOp, scf::YieldOp>(op))
+    op = op->getParentOp();
+  return isa<arith::SelectOp, scf::ForOp, scf::IfOp, scf::IndexSwitchOp,
+             scf::WhileOp>(op);
 }
 
 /// Whether the host's control flow carries part of an array, although its type
@@ -90,16 +92,15 @@ static void giveCarriedLayouts(Operation *op) {
 /// definitions that it follows are in flux.
 static void addViewConversion(TypeConverter &converter,
                               SmallVector<Operation *> &casts) {
-  converter.addConversion(
-      [](MemRefType type,
-         SmallVectorImpl<Type> &parts) -> std::optional<LogicalResult> {
-        if (!isStridedView(type))
-          return std::nullopt;
-        parts.push_back(
-            MemRefType::get(ShapedType::kDynamic, type.getElementType()));
-        parts.append(1 + 2 * type.getRank(), IndexType::get(type.getContext()));
-        return success();
-      });
+  converter.addConversion([](MemRefType type, SmallVectorImpl<Type> &parts)
+                              -> std::optional<LogicalResult> {
+    if (!isStridedView(type))
+      return std::nullopt;
+    parts.push_back(MemRefType::get(ShapedType::kDynamic, type.getElementType(),
+                                    AffineMap(), type.getMemorySpace()));
+    parts.append(1 + 2 * type.getRank(), IndexType::get(type.getContext()));
+    return success();
+  });
   converter.addSourceMaterialization(
       [](OpBuilder &builder, MemRefType type, ValueRange parts, Location loc) {
         size_t rank = type.getRank();
@@ -122,9 +123,11 @@ static void takeViewApart(Operation *cast) {
   IRRewriter rewriter(cast);
   ShapeResolver shapes;
   const Layout &layout = shapes.getLayout(cast->getOperand(0));
-  SmallVector<Value> parts = {buildFlatMemRef(rewriter, cast->getLoc(),
-                                              layout.base, ShapedType::kDynamic,
-                                              shapes),
+  Value count = IndexArithmetic(rewriter, cast->getLoc())
+                    .product(shapes.getSizes(layout.base));
+  SmallVector<Value> parts = {ReshapeOp::create(rewriter, cast->getLoc(),
+                                                cast->getResultTypes().front(),
+                                                layout.base, count),
                               layout.offset};
   llvm::append_range(parts, layout.sizes);
   llvm::append_range(parts, layout.strides);

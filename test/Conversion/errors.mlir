@@ -203,3 +203,13 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
     return
   }
 }
+
+// -----
+
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader, GroupNonUniformShuffle], []>, #spirv.resource_limits<>>} {
+  func.func @cluster(%x: i32) -> i32 {
+    // expected-error@+1 {{this cluster needs the capabilities GroupNonUniformShuffle and GroupNonUniformBallot}}
+    %0 = gpu.subgroup_reduce add %x cluster(size = 4) : (i32) -> i32
+    return %0 : i32
+  }
+}

@@ -4,14 +4,12 @@
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Support/FileUtilities.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 
 #include <csignal>
 
 using namespace mlir;
-namespace fs = llvm::sys::fs;
 
 static constexpr int maxNesting = 100, maxOperators = 500;
 
@@ -87,35 +85,4 @@ std::unique_ptr<llvm::MemoryBuffer> tospirv::readProgram(StringRef path) {
   }
   return hasByteOrderMark ? llvm::MemoryBuffer::getMemBufferCopy(text, name)
                           : std::move(file);
-}
-
-static llvm::Error write(llvm::raw_fd_ostream &stream, StringRef contents) {
-  stream << contents;
-  stream.flush();
-  std::error_code error = stream.error();
-  stream.clear_error();
-  return llvm::errorCodeToError(error);
-}
-
-static llvm::Error tryToReplace(StringRef path, StringRef contents) {
-  fs::file_type type = fs::get_file_type(path, /*Follow=*/false);
-  if (type != fs::file_type::regular_file && fs::exists(path)) {
-    std::error_code error;
-    llvm::raw_fd_ostream stream(path, error);
-    return error ? llvm::errorCodeToError(error) : write(stream, contents);
-  }
-  llvm::Expected<fs::TempFile> file = fs::TempFile::create(path + ".%%%%%%");
-  if (!file)
-    return file.takeError();
-  llvm::raw_fd_ostream stream(file->FD, /*shouldClose=*/false);
-  if (llvm::Error error = write(stream, contents))
-    return llvm::joinErrors(std::move(error), file->discard());
-  return file->keep(path);
-}
-
-LogicalResult tospirv::replaceFile(StringRef path, StringRef contents) {
-  if (llvm::Error error = tryToReplace(path, contents))
-    return reportError("cannot write '" + path +
-                       "': " + llvm::toString(std::move(error)));
-  return success();
 }

@@ -17,9 +17,6 @@ void reportLimitsAsErrors();
 /// Returns MLIR text or bytecode that is safe to parse, or null after an error.
 std::unique_ptr<llvm::MemoryBuffer> readProgram(StringRef path);
 
-/// Replaces a file whole or not at all. A link or a device is written through.
-LogicalResult replaceFile(StringRef path, StringRef contents);
-
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_TOOLS_COMMON_TOOLIO_H

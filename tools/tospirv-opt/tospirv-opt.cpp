@@ -1,5 +1,6 @@
 //===- tospirv-opt.cpp - mlir-opt with this project's passes --------------===//
 
+#include "Bundle/Outputs.h"
 #include "Conversion/Tools.h"
 #include "ConvertToSPIRV/Compiler.h"
 #include "ToolIO.h"
@@ -9,6 +10,7 @@
 #include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
+using namespace mlir::tospirv;
 namespace cl = llvm::cl;
 
 static constexpr StringLiteral kOverview =
@@ -39,29 +41,37 @@ static bool asksForShortHelp(StringRef argument) {
 }
 
 /// Upstream's driver empties the output file first, and deletes it on an error.
-static LogicalResult run(StringRef input, StringRef output,
+static LogicalResult run(StringRef input, const std::string &output,
                          DialectRegistry &registry,
                          const MlirOptMainConfig &config) {
-  std::unique_ptr<llvm::MemoryBuffer> program = tospirv::readProgram(input);
+  std::unique_ptr<llvm::MemoryBuffer> program = readProgram(input);
   if (!program)
     return failure();
-  if (output == "-")
-    return MlirOptMain(llvm::outs(), std::move(program), registry, config);
-  std::string result;
-  llvm::raw_string_ostream stream(result);
-  if (failed(MlirOptMain(stream, std::move(program), registry, config)))
-    return failure();
-  return tospirv::replaceFile(output, result);
+  Contents result;
+  llvm::raw_string_ostream buffer(result.header);
+  raw_ostream &stream =
+      output == "-" ? llvm::outs() : static_cast<raw_ostream &>(buffer);
+  LogicalResult status =
+      MlirOptMain(stream, std::move(program), registry, config);
+  llvm::outs().flush();
+  if (llvm::outs().has_error()) {
+    llvm::outs().clear_error();
+    return reportError("cannot write to standard output");
+  }
+  if (failed(status) || output == "-")
+    return status;
+  Result<> written = replaceFiles({&output, 1}, {&result, 1});
+  return written ? success() : reportError(written.error());
 }
 
 int main(int argc, char **argv) {
-  tospirv::registerCompilerPasses();
+  registerCompilerPasses();
   // A single pass cannot be hidden, and upstream has hundreds.
   if (llvm::none_of(ArrayRef(argv, argc), asksForShortHelp))
     registerAllPasses();
 
   DialectRegistry registry;
-  tospirv::registerCompilerDialects(registry);
+  registerCompilerDialects(registry);
   registerCLIOptions("tospirv-opt", registry);
   hideRareOptions();
   cl::opt<bool> showSPIRVDialects(
@@ -72,13 +82,13 @@ int main(int argc, char **argv) {
   auto [input, output] = parseCLIOptions(argc, argv, kOverview);
 
   if (showSPIRVDialects) {
-    tospirv::printConvertibleDialects(registry, llvm::outs());
+    printConvertibleDialects(registry, llvm::outs());
     return 0;
   }
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(MlirOptMain(argc, argv, input, "-", registry));
   llvm::InitLLVM init(argc, argv);
-  tospirv::reportLimitsAsErrors();
+  reportLimitsAsErrors();
   return asMainReturnCode(run(input, output, registry, config));
 }

@@ -3,11 +3,9 @@
 #include "Data.h"
 #include "Bundle/Error.h"
 #include "Bundle/Files.h"
+#include "Bundle/Outputs.h"
 
 #include <cstring>
-#include <iostream>
-#include <list>
-#include <set>
 
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
@@ -53,80 +51,12 @@ HostArray runtime::readInput(const std::string &input,
   return array;
 }
 
-/// It may be a file, which others write to as well.
-static bool isStandardOutput(const fs::path &path) {
-  std::error_code ignored;
-  return fs::equivalent(path, "/dev/stdout", ignored);
-}
-
-/// A device or a pipe, such as /dev/null, is written to and never replaced.
-static bool isStream(const fs::path &path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored) || isStandardOutput(path);
-}
-
-static fs::path resolve(const fs::path &path) {
-  std::error_code error;
-  fs::path resolved = fs::weakly_canonical(fs::current_path() / path, error);
-  if (error)
-    fail("cannot write '", path.string(), "': ", error.message());
-  // A link whose target does not exist yet is left over.
-  if (fs::is_symlink(resolved))
-    return resolve(resolved.parent_path() / fs::read_symlink(resolved));
-  return resolved;
-}
-
 void runtime::checkOutputs(std::span<const std::string> paths, size_t count,
                            const std::string &program) {
   if (paths.size() > count)
     fail("there are ", paths.size(), " --output files, but the function's ",
          "results and mutable arguments number ", count);
-  std::set<fs::path> seen;
-  for (const std::string &path : paths) {
-    if (isStream(path))
-      continue;
-    fs::path resolved = resolve(path);
-    if (fs::is_directory(resolved))
-      fail("cannot write '", path, "': it is a directory");
-    if (!fs::is_directory(resolved.parent_path()))
-      fail("cannot write '", path, "': its directory does not exist");
-    if (resolved == resolve(program))
-      fail("cannot write '", path, "': it is the program");
-    if (!seen.insert(resolved).second)
-      fail("two outputs are both '", path, "'");
-  }
-}
-
-void runtime::replaceFiles(std::span<const std::string> paths,
-                           std::span<const Contents> contents,
-                           const std::string &text) {
-  std::list<TemporaryDirectory> directories;
-  std::vector<std::pair<fs::path, fs::path>> renames;
-  for (size_t i = 0; i < paths.size(); ++i) {
-    const auto &[header, bytes] = contents[i];
-    if (isStandardOutput(paths[i])) {
-      std::cout << header
-                << std::string_view(
-                       reinterpret_cast<const char *>(bytes.data()),
-                       bytes.size());
-      continue;
-    }
-    fs::path staged = paths[i];
-    if (!isStream(staged)) {
-      fs::path path = resolve(staged);
-      directories.emplace_back(path.parent_path() / ".tospirv-");
-      staged = directories.back().getPath() / path.filename();
-      renames.emplace_back(staged, path);
-    }
-    writeFile(staged, {asBytes(header), bytes});
-  }
-  if (!(std::cout << text).flush())
-    fail("cannot write to standard output");
-  for (const auto &[staged, path] : renames) {
-    if (fs::exists(path))
-      fs::permissions(staged, fs::status(path).permissions());
-    fs::rename(staged, path);
-  }
+  unwrap(checkReplaceable(paths, program));
 }
 
 void runtime::writeOutputs(std::span<const std::string> paths,
@@ -143,5 +73,5 @@ void runtime::writeOutputs(std::span<const std::string> paths,
       array = convertIntegers<int32_t, int64_t>(array, ElementType::I64);
     contents.push_back({printNpyHeader(array), array.bytes});
   }
-  replaceFiles(paths, contents, text + report);
+  unwrap(replaceFiles(paths, contents, text + report));
 }

@@ -20,17 +20,6 @@ HostArray readInput(const std::string &input,
 void checkOutputs(std::span<const std::string> paths, size_t count,
                   const std::string &program);
 
-struct Contents {
-  std::string header;
-  std::span<const std::byte> bytes = {};
-};
-
-/// Gives each of `paths` its `contents`, and prints `text`. If any of that
-/// cannot be written, no file changes.
-void replaceFiles(std::span<const std::string> paths,
-                  std::span<const Contents> contents,
-                  const std::string &text = {});
-
 /// Replaces `paths` by the first of `arrays`, and prints the rest and `report`.
 void writeOutputs(std::span<const std::string> paths,
                   std::vector<HostArray> arrays, const std::string &report);

@@ -153,18 +153,22 @@ HostArray runtime::parseInline(std::string_view text) {
 
   constexpr std::string_view kSeparators = ", \t\r\n";
   std::vector<uint64_t> elements;
-  for (size_t start = equals + 1;
-       (start = text.find_first_not_of(kSeparators, start)) < text.size();) {
+  for (size_t end = equals + 1;;) {
+    size_t start =
+        std::min(text.find_first_not_of(kSeparators, end), text.size());
+    if (std::ranges::count(text.substr(end, start - end), ',') >
+        (elements.empty() ? 0 : 1))
+      fail("a value is missing before a comma");
+    if (start == text.size())
+      break;
     std::string_view word =
         text.substr(start, text.find_first_of(kSeparators, start) - start);
     std::optional<uint64_t> element = parseElement(word, array.type);
     if (!element)
       fail("'", word, "' is not a value of type ", stringify(array.type));
     elements.push_back(*element);
-    start += word.size();
+    end = start + word.size();
   }
-  if (std::cmp_greater(std::ranges::count(text, ','), elements.size()))
-    fail("a value is missing before a comma");
   if (elements.size() != count && elements.size() != 1)
     fail("expected ", count, " values, or one for all, but found ",
          elements.size());

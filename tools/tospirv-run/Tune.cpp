@@ -7,6 +7,7 @@
 
 #include "Bundle/Error.h"
 #include "Bundle/Files.h"
+#include "Bundle/Outputs.h"
 #include "Bundle/Tuning.h"
 #include "Caller.h"
 #include "Data.h"
@@ -96,7 +97,7 @@ static void save(const std::string &path, const Caller &caller,
   Tuning tuning{caller.getVariant().target.name, {}};
   for (const auto &[key, timing] : timings)
     tuning.kernels.push_back({key, timing.strategy});
-  replaceFiles({&path, 1}, std::array{Contents{printTuning(tuning)}});
+  unwrap(replaceFiles({&path, 1}, std::array{Contents{printTuning(tuning)}}));
 }
 
 /// Returns each kernel's fastest strategy, which may be its default.

@@ -329,3 +329,18 @@ func.func @other_corners(%a: tensor<4xf32>, %out: tensor<8x8xf32>) -> tensor<8x8
 // RUN: %{fails} --function=other_corners --input=4xf32=0 --input=8x8xf32=0 2>&1 \
 // RUN: | FileCheck %s --check-prefix=OTHER-CORNERS
 // OTHER-CORNERS: dimension 0 of operand 0 is too small
+
+// The loop folds away between the two rounds of checks.
+func.func @view_of_a_loop(%a: memref<8xf32>, %offset: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %same = scf.for %i = %c0 to %offset step %c1 iter_args(%m = %a) -> memref<8xf32> {
+    scf.yield %m : memref<8xf32>
+  }
+  %view = memref.reinterpret_cast %same to offset: [%offset], sizes: [4], strides: [1]
+      : memref<8xf32> to memref<4xf32, strided<[1], offset: ?>>
+  linalg.exp ins(%view : memref<4xf32, strided<[1], offset: ?>>) outs(%view : memref<4xf32, strided<[1], offset: ?>>)
+  return
+}
+// RUN: %{fails} --function=view_of_a_loop --input=8xf32=0 --input=index=6 2>&1 \
+// RUN: | FileCheck %s --check-prefix=VIEW-OF-A-CHOICE

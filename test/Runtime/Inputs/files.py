@@ -57,7 +57,8 @@ class Files(TestCase):
             "i8=-129": "'-129' is not a value of type i8",
             "f16=70000": "'70000' is not a value of type f16",
             "bf16=3.4e38": "'3.4e38' is not a value of type bf16",
-            "3xi8=1,,": "a value is missing before a comma",
+            "2xi8=1,,2": "a value is missing before a comma",
+            "2xi8=,1": "a value is missing before a comma",
             "f32=1.5.": "'1.5.' is not a value of type f32",
             "index=2147483648": "'2147483648' is not a value of type index",
             "2000000000xf64=0": "an inline array may have at most 1073741824 bytes",
@@ -106,6 +107,8 @@ class Files(TestCase):
         self.refuses("cannot write 'no/b': its directory does not exist", *run, "--output=no/b")
         self.refuses("cannot write '.': it is a directory", *run, "--output=.")
         self.assertEqual(os.listdir(), ["bundle"])
+        os.symlink("no/../loop", "loop")
+        self.refuses("too many levels of symbolic links", *run, "--output=loop")
 
     def test_a_failed_write_changes_no_output(self):
         pathlib.Path("a").write_text("earlier")
