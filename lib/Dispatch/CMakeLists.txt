@@ -1,6 +1,7 @@
 tospirv_add_mlir_library(Dispatch
   AdoptGPUModules.cpp
   CheckShapes.cpp
+  FinishInlining.cpp
   FormKernels.cpp
   Fusion.cpp
   HostUtils.cpp
@@ -8,6 +9,7 @@ tospirv_add_mlir_library(Dispatch
   Limits.cpp
   LowerHost.cpp
   LowerLoops.cpp
+  LowerTosa.cpp
   Normalize.cpp
   NormalizeHost.cpp
   NormalizeTensors.cpp

@@ -10,6 +10,7 @@ add_executable(tospirv-run
   Caller.cpp
   Compiler.cpp
   Data.cpp
+  Interruption.cpp
   Run.cpp
   Tune.cpp
   tospirv-run.cpp)

@@ -6,6 +6,7 @@
 #include "Bundle/Files.h"
 #include "Compiler.h"
 #include "Data.h"
+#include "Interruption.h"
 #include "Runtime/Variants.h"
 
 #include <algorithm>
@@ -84,8 +85,11 @@ Caller Caller::load(const RunOptions &options) {
   PhysicalDevice physical = getDevice(options.device);
 
   fs::path directory = options.program;
+  // A bundle may hold gigabytes of weights, so it must not be left behind.
+  std::optional<DeferredInterruption> interruption;
   std::optional<TemporaryDirectory> scratch;
   if (!fs::is_directory(status)) {
+    interruption.emplace();
     scratch.emplace(fs::temp_directory_path() / "tospirv-run-");
     directory = compile(options, physical.target, scratch->getPath());
   } else if (!options.compileArguments.empty()) {

@@ -3,6 +3,7 @@
 #include "Compiler.h"
 #include "Bundle/Error.h"
 
+#include <csignal>
 #include <filesystem>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -34,10 +35,13 @@ void runtime::runCompiler(std::vector<std::string> arguments) {
          "; put it beside tospirv-run or on the PATH, or give a bundle that ",
          "was compiled elsewhere");
   int status = 0;
-  while (waitpid(child, &status, 0) < 0)
+  while (waitpid(child, &status, 0) < 0) {
     if (errno != EINTR)
       fail("cannot wait for ", kCompiler, ": ",
            std::generic_category().message(errno));
+    // Only a request to stop has a handler.
+    kill(child, SIGTERM);
+  }
   if (WIFSIGNALED(status))
     fail(kCompiler, " was ended by signal ", WTERMSIG(status));
   if (WEXITSTATUS(status) != 0)

@@ -16,6 +16,9 @@ source, _, output, *options = sys.argv[1:]
 text = sys.stdin.read() if source == "-" else open(source).read()
 if text == "killed":
     os.kill(os.getpid(), 9)
+if text == "interrupted":
+    os.kill(os.getppid(), 15)
+    sys.exit()
 if text == "bad":
     sys.exit("the compiler's message")
 target = options[0].removeprefix("--target=")
@@ -72,6 +75,7 @@ class CommandLine(TestCase):
         self.assertEqual(given, ["-", False, ["--target=t", "--a=b c", "-d"]])
         self.refuses("the compiler's message", "-", input="bad", **options)
         self.refuses("tospirv-compile was ended by signal 9", "-", input="killed", **options)
+        self.assertEqual(self.tool("-", input="interrupted", **options).returncode, -15)
         self.assertEqual(os.listdir("tmp"), [])
 
 
