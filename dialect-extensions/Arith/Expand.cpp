@@ -45,12 +45,26 @@ static LogicalResult promoteComparison(CmpIOp op, PatternRewriter &rewriter,
   }
 }
 
+/// Turns the high half of an unsigned product into that of the signed one.
+static Expr applySigns(const Expr &high, const Expr &a, const Expr &b) {
+  return high - a.isNegative().select(b, 0) - b.isNegative().select(a, 0);
+}
+
 /// Expands, on emulated types, the ops that give a carry or a high half.
 static LogicalResult expandExtendedOp(Operation *op, PatternRewriter &rewriter,
                                       const spirv::TargetEnv &targetEnv) {
   SmallVector<Expr, 3> x = getExprs(rewriter, op);
   Type element = x[0].getElementType();
   bool isEmulated = element.isInteger(1) || !isNativeScalar(element, targetEnv);
+  // Lavapipe 26.2.3 miscompiles the signed instruction where the factors and
+  // the result are narrowed to 16 bits.
+  if (!isEmulated && element.isInteger(64) && isa<MulSIExtendedOp>(op)) {
+    auto product = MulUIExtendedOp::create(rewriter, op->getLoc(), x[0], x[1]);
+    rewriter.replaceOp(op,
+                       {product.getLow(),
+                        applySigns(x[0].wrap(product.getHigh()), x[0], x[1])});
+    return success();
+  }
   if (!isEmulated || x[0].getWidth() > 64)
     return failure();
   if (isa<AddUIExtendedOp>(op)) {
@@ -77,7 +91,7 @@ static LogicalResult expandExtendedOp(Operation *op, PatternRewriter &rewriter,
   Expr second = aLow * bHigh + (first & UINT32_MAX);
   Expr high = aHigh * bHigh + (first >> 32) + (second >> 32);
   if (isSigned)
-    high = high - a.isNegative().select(b, 0) - b.isNegative().select(a, 0);
+    high = applySigns(high, a, b);
   Expr low = a * b;
   if (width < 64)
     high = (high << (64 - width)) | (low >> width);

@@ -57,8 +57,11 @@ std::pair<Value, Index> ElementEmitter::locate(Value memref,
 
 Value ElementEmitter::compute(OpResult tensor, ArrayRef<Index> indices) {
   return TypeSwitch<Operation *, Value>(tensor.getOwner())
-      .Case([&](bufferization::ToTensorOp op) {
+      .Case([&](bufferization::ToTensorOp op) -> Value {
         auto [flat, position] = locate(op.getBuffer(), indices);
+        // Only a branch that is never taken asks for such an element.
+        if (position.getConstant().value_or(0) < 0)
+          return buildZero(builder, loc, getElementTypeOrSelf(flat));
         return memref::LoadOp::create(builder, loc, flat,
                                       math.materialize(position));
       })

@@ -129,6 +129,13 @@ static bool mayLoopPast(gpu::GPUFuncOp function, int64_t limit) {
 }
 
 static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
+  // A launch that stores only to empty arrays has been erased as dead.
+  if (body.getOps<gpu::LaunchOp>().empty()) {
+    OpBuilder builder(body.front().getTerminator());
+    buildLinearLaunch(builder, body.getLoc(),
+                      IndexArithmetic(builder, body.getLoc()).constant(0),
+                      /*workgroupSize=*/1, getTarget(kernel).limits);
+  }
   auto launches = body.getOps<gpu::LaunchOp>();
   if (!llvm::hasSingleElement(launches))
     return kernel.emitError("expected one gpu.launch in the kernel's body");

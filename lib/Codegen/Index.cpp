@@ -163,6 +163,9 @@ std::pair<Index, Index> IndexBuilder::divide(const Index &lhs,
   std::optional<int64_t> divisor = rhs.getConstant();
   if (divisor && *divisor <= 1)
     return {lhs, 0};
+  // MLIR would fold a negative dividend in 64 bits.
+  if (std::optional<int64_t> known = lhs.getConstant(); known && divisor)
+    return {uint32_t(*known) / *divisor, uint32_t(*known) % *divisor};
   Range range = getRange(lhs), limit = getRange(rhs);
   if (range.min >= 0 && range.max < limit.min)
     return {0, lhs};
