@@ -98,10 +98,11 @@ def build_compiler(build, fault, scratch):
     command = shlex.split(next(e["command"] for e in entries if e["file"] == original))
     command[command.index(original)] = source
     command[command.index("-o") + 1] = scratch / "Faulty.o"
-    subprocess.run([*command, "-w"], cwd=build, check=True)
-    link = subprocess.check_output(["ninja", "-t", "commands", "-s", compiler.name], cwd=build)
-    files = shlex.join(map(str, [scratch / "Faulty.o", "-o", compiler]))
-    command = link.decode().replace(f"-o bin/{compiler.name}", files)
+    subprocess.run([*command, "-w", "-iquote", pathlib.Path(original).parent], cwd=build, check=True)
+    target = f"bin/{compiler.name}"
+    link = subprocess.check_output(["ninja", "-t", "commands", "-s", target], cwd=build, text=True)
+    before, after = link.split(f"-o {target}")
+    command = before + shlex.join(map(str, [scratch / "Faulty.o", "-o", compiler])) + after
     subprocess.run(command, shell=True, cwd=build, check=True)
     return compiler
 
@@ -114,6 +115,8 @@ def find_failure(compiler, count):
         done = subprocess.run([*command, *options], stdout=subprocess.PIPE, text=True)
         if failure := re.search(r"^(wrong|invalid|crash|hang) +\d+", done.stdout, re.M):
             return failure[0]
+        if " right of " not in done.stdout:
+            sys.exit("error: fuzz.py did not finish")
     return None
 
 
@@ -121,7 +124,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--build", type=pathlib.Path, default=ROOT / "build", help="a folder built with Ninja")
-    add("--count", type=int, default=4000, help="programs for each fault (default 4000)")
+    add("--count", type=int, default=2000, help="programs for each fault (default 2000)")
     add("--only", default="", metavar="REGEX", help="keep the faults that match")
     add("--list", action="store_true", help="only check that each fault fits the source")
     options = parser.parse_args()
