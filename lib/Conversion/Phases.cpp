@@ -8,6 +8,7 @@
 
 #include "Conversion/Phases.h"
 
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -42,12 +43,17 @@ SmallVector<Operation *> Root::getChildren() const {
   return children;
 }
 
-/// Refuses the vectors that no phase could cut into native ones.
-static LogicalResult checkVectorSizes(const Root &root,
-                                      const Inventory &inventory) {
+/// Refuses the types that no phase could cut into native ones.
+static LogicalResult checkTypes(const Root &root, const Inventory &inventory) {
   for (auto [type, op] : inventory.types) {
+    if (!root.isConverted(op->getName().getDialectNamespace()))
+      continue;
+    if (auto complex = dyn_cast<ComplexType>(getElementTypeOrSelf(type));
+        complex && complex.getElementType().isInteger())
+      return emitConversionError(op) << "no op can take the integers of "
+                                     << type << " apart; use a vector of two";
     auto vector = dyn_cast<VectorType>(type);
-    if (!vector || !root.isConverted(op->getName().getDialectNamespace()))
+    if (!vector)
       continue;
     double elements = 1; // A product of dimensions can overflow any integer.
     for (int64_t size : vector.getShape())
@@ -144,7 +150,7 @@ LogicalResult tospirv::convertRoot(const Root &root) {
       return failure();
 
     Inventory inventory(root.op);
-    if (failed(checkVectorSizes(root, inventory)))
+    if (failed(checkTypes(root, inventory)))
       return failure();
     FailureOr<bool> changed = runRound(root, inventory);
     if (failed(changed))

@@ -50,3 +50,12 @@ func.func @no_bits(%m: memref<8xi0>, %i: index) {
   memref.store %0, %m[%i] : memref<8xi0>
   return
 }
+
+// -----
+
+// expected-error @+1 {{no op can take the integers of 'memref<8xcomplex<i8>>' apart}}
+func.func @complex_integers(%m: memref<8xcomplex<i8>>, %i: index) {
+  %0 = memref.load %m[%i] : memref<8xcomplex<i8>>
+  memref.store %0, %m[%i] : memref<8xcomplex<i8>>
+  return
+}
