@@ -98,7 +98,9 @@ def build_compiler(build, fault, scratch):
     command = shlex.split(next(e["command"] for e in entries if e["file"] == original))
     command[command.index(original)] = source
     command[command.index("-o") + 1] = scratch / "Faulty.o"
-    subprocess.run([*command, "-w", "-iquote", pathlib.Path(original).parent], cwd=build, check=True)
+    subprocess.run(
+        [*command, "-w", "-iquote", pathlib.Path(original).parent], cwd=build, check=True
+    )
     target = f"bin/{compiler.name}"
     link = subprocess.check_output(["ninja", "-t", "commands", "-s", target], cwd=build, text=True)
     before, after = link.split(f"-o {target}")
