@@ -81,6 +81,18 @@ static LogicalResult convertUniformSelect(Operation *op,
   return success();
 }
 
+static bool isWideIndex(arith::ConstantOp op) {
+  if (!getElementTypeOrSelf(op.getType()).isIndex())
+    return false;
+  auto isWide = [](const APInt &value) {
+    return !value.isIntN(32) && !value.isSignedIntN(32);
+  };
+  if (auto scalar = dyn_cast<IntegerAttr>(op.getValue()))
+    return isWide(scalar.getValue());
+  auto elements = dyn_cast<DenseIntElementsAttr>(op.getValue());
+  return elements && llvm::any_of(elements, isWide);
+}
+
 namespace {
 
 struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
@@ -125,6 +137,14 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     for (StringRef name : {arith::MaximumFOp::getOperationName(),
                            arith::MinimumFOp::getOperationName()})
       addFormula(typeConverter, patterns, name, convertExtremum);
+  }
+
+  std::string explainFailure(Operation *op,
+                             const spirv::TargetEnv &) const override {
+    if (auto constant = dyn_cast<arith::ConstantOp>(op);
+        constant && isWideIndex(constant))
+      return "an index has 32 bits, and this value needs more; compute in i64";
+    return {};
   }
 };
 

@@ -55,15 +55,19 @@ std::pair<Value, Index> ElementEmitter::locate(Value memref,
           math.getAddress(math.get(layout.offset), indices, strides)};
 }
 
+Value ElementEmitter::emitLoad(Value flat, const Index &position) {
+  // Only a branch that is never taken asks for such an element, but MLIR would
+  // fold its address in 64 bits.
+  if (position.getConstant().value_or(0) < 0)
+    return buildZero(builder, loc, getElementTypeOrSelf(flat));
+  return memref::LoadOp::create(builder, loc, flat, math.materialize(position));
+}
+
 Value ElementEmitter::compute(OpResult tensor, ArrayRef<Index> indices) {
   return TypeSwitch<Operation *, Value>(tensor.getOwner())
-      .Case([&](bufferization::ToTensorOp op) -> Value {
+      .Case([&](bufferization::ToTensorOp op) {
         auto [flat, position] = locate(op.getBuffer(), indices);
-        // Only a branch that is never taken asks for such an element.
-        if (position.getConstant().value_or(0) < 0)
-          return buildZero(builder, loc, getElementTypeOrSelf(flat));
-        return memref::LoadOp::create(builder, loc, flat,
-                                      math.materialize(position));
+        return emitLoad(flat, position);
       })
       .Case([&](tensor::EmptyOp op) {
         return buildZero(builder, loc, op.getType().getElementType());
@@ -107,9 +111,8 @@ Value ElementEmitter::emitReshape(Operation *reshape, ArrayRef<Index> indices) {
   auto array = origin.getDefiningOp<bufferization::ToTensorOp>();
   if (array &&
       cast<MemRefType>(array.getBuffer().getType()).getLayout().isIdentity())
-    return memref::LoadOp::create(
-        builder, loc, getBaseMemRef(array.getBuffer()),
-        math.materialize(math.linearize(indices, sizes)));
+    return emitLoad(getBaseMemRef(array.getBuffer()),
+                    math.linearize(indices, sizes));
   return emit(source, math.reshape(indices, sizes, getSizes(source)));
 }
 

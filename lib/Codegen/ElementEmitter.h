@@ -55,6 +55,7 @@ public:
   }
 
 private:
+  Value emitLoad(Value flat, const Index &position);
   Value compute(OpResult tensor, ArrayRef<Index> indices);
   Value emitGeneric(OpResult result, ArrayRef<Index> indices);
   Value emitReshape(Operation *reshape, ArrayRef<Index> indices);

@@ -63,9 +63,6 @@ public:
   Index rem(const Index &lhs, const Index &rhs);
   Index min(const Index &lhs, const Index &rhs);
   Index ceilDiv(const Index &lhs, int64_t rhs) {
-    // A constant would wrap to a negative one.
-    if (std::optional<int64_t> known = lhs.getConstant())
-      return llvm::divideCeilSigned(*known, rhs);
     return div(lhs + (rhs - 1), rhs);
   }
   Index product(ArrayRef<Index> factors);

@@ -2,6 +2,7 @@
 
 #include "Dispatch/Passes.h"
 
+#include "Dispatch/HostUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -22,8 +23,7 @@ struct FinishInliningPass
         call, call.getCalleeAttr());
     if (!callee || !callee.getBody().hasOneBlock() ||
         !isa<func::ReturnOp>(callee.front().back()) ||
-        callee.walk([](func::CallOp) { return WalkResult::interrupt(); })
-            .wasInterrupted())
+        contains(callee, llvm::IsaPred<func::CallOp>))
       return false;
     IRRewriter rewriter(call);
     IRMapping mapping;

@@ -2,6 +2,7 @@
 
 #include "Dispatch/Passes.h"
 
+#include "Dispatch/HostUtils.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToMLProgram/TosaToMLProgram.h"
@@ -35,12 +36,10 @@ struct LowerTosaPass : tospirv::impl::LowerTosaPassBase<LowerTosaPass> {
   }
 
   void runOnOperation() override {
-    WalkResult search = getOperation().walk([](Operation *op) {
-      return op->getName().getDialectNamespace() == "tosa"
-                 ? WalkResult::interrupt()
-                 : WalkResult::advance();
-    });
-    if (search.wasInterrupted() &&
+    auto isTosa = [](Operation *op) {
+      return op->getName().getDialectNamespace() == "tosa";
+    };
+    if (contains(getOperation(), isTosa) &&
         failed(runPipeline(lowering, getOperation())))
       signalPassFailure();
   }

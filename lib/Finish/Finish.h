@@ -9,6 +9,9 @@
 
 namespace mlir::tospirv {
 
+/// Returns the name of the attribute that stands for `decoration`.
+std::string getAttrName(spirv::Decoration decoration);
+
 /// Turns each function that has `spirv.entry_point_abi` into an entry point
 /// whose arguments are global variables. Leaves the list of interface variables
 /// empty, since its contents depend on the final version.

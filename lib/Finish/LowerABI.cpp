@@ -52,7 +52,7 @@ private:
 
 } // namespace
 
-static std::string getAttrName(spirv::Decoration decoration) {
+std::string tospirv::getAttrName(spirv::Decoration decoration) {
   return llvm::convertToSnakeFromCamelCase(stringifyDecoration(decoration));
 }
 

@@ -37,7 +37,8 @@ void tospirv::markCoherentBuffers(ArrayRef<Operation *> functions,
           symbols.lookup<spirv::GlobalVariableOp>(address.getVariable());
       if (variable.storageClass() != spirv::StorageClass::StorageBuffer)
         return;
-      bool isAliased = variable->hasAttr("aliased");
+      bool isAliased =
+          variable->hasAttr(getAttrName(spirv::Decoration::Aliased));
       if (isAliased || isUsedOtherThanBy<spirv::StoreOp>(address))
         read.insert(variable);
       if (isAliased || isUsedOtherThanBy<spirv::LoadOp>(address))
@@ -45,7 +46,8 @@ void tospirv::markCoherentBuffers(ArrayRef<Operation *> functions,
     });
   for (Operation *variable : written)
     if (hasBarrier && read.contains(variable))
-      variable->setAttr("coherent", UnitAttr::get(variable->getContext()));
+      variable->setAttr(getAttrName(spirv::Decoration::Coherent),
+                        UnitAttr::get(variable->getContext()));
 }
 
 static bool isShared(Value pointer) {

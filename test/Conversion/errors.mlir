@@ -17,6 +17,22 @@ func.func @double(%n: i32) -> f32 {
 
 // -----
 
+func.func @wide_index() -> index {
+  // expected-error@+1 {{cannot convert 'arith.constant' to SPIR-V: an index has 32 bits, and this value needs more}}
+  %c = arith.constant 5000000000 : index
+  return %c : index
+}
+
+// -----
+
+func.func @wide_indices() -> vector<2xindex> {
+  // expected-error@+1 {{an index has 32 bits}}
+  %c = arith.constant dense<[1, -5000000000]> : vector<2xindex>
+  return %c : vector<2xindex>
+}
+
+// -----
+
 // expected-error@+1 {{cannot convert 'func.func' to SPIR-V: 'tensor<?xf32>' is a tensor; bufferize}}
 func.func @tensor(%t: tensor<?xf32>) {
   return

@@ -134,6 +134,23 @@ func.func @costly_producer(%x: tensor<8x8xf32>) -> tensor<8x8xf32> {
   return %p : tensor<8x8xf32>
 }
 
+// Rows of another length would be spread as the reduction's are.
+// CHECK-LABEL: func.func @consumer_of_longer_rows
+// CHECK: tospirv.launch @reduction
+// CHECK: tospirv.launch @elementwise
+func.func @consumer_of_longer_rows(%x: tensor<8x4xf32>, %start: tensor<8xf32>, %y: tensor<8x999xf32>)
+    -> tensor<8x999xf32> {
+  %sums = linalg.reduce { arith.addf } ins(%x : tensor<8x4xf32>) outs(%start : tensor<8xf32>) dimensions = [1]
+  %r = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>],
+                       iterator_types = ["parallel", "parallel"]}
+      ins(%sums : tensor<8xf32>) outs(%y : tensor<8x999xf32>) {
+  ^bb0(%sum: f32, %element: f32):
+    %share = arith.divf %element, %sum : f32
+    linalg.yield %share : f32
+  } -> tensor<8x999xf32>
+  return %r : tensor<8x999xf32>
+}
+
 // CHECK-LABEL: func.func @identical_kernels
 // CHECK: tospirv.launch @[[KERNEL:contraction_[0-9]+]][
 // CHECK: tospirv.launch @[[KERNEL]][
