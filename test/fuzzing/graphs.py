@@ -46,6 +46,10 @@ def affine_map(count, dims):
     return f"affine_map<({names}) -> ({', '.join(exprs).replace(' * 1', '')})>"
 
 
+def as_attribute(strategy):
+    return f" attrs = {{tospirv.strategy = #tospirv.strategy<{strategy}>}}"
+
+
 def to_slices(windows):
     return tuple(slice(start, start + count * step, step) for start, count, step in windows)
 
@@ -207,7 +211,7 @@ class Graph:
         ]
         text = f"tile = {tile}" + f" axes = [{', '.join(axes)}]" * bool(axes)
         text += f" reducers = {self.choices.pick([1, 2, 8])}" * may_share
-        return f" attrs = {{tospirv.strategy = #tospirv.strategy<{text}>}}"
+        return as_attribute(text)
 
     def initial(self, element, shape, loop_sizes):
         if self.choices.one_in(3):
@@ -375,17 +379,58 @@ class Graph:
         self.pool += results[:-1]
         return results[-1]
 
+    def multiply_add(self, maps, ins, out, element, strategy):
+        """Returns a generic's text, without its results. Loop 2 is reduced."""
+        count = len({loop for loops in maps for loop in loops})
+        spelled = ", ".join(affine_map(count, [{loop: 1} for loop in loops]) for loops in maps)
+        kinds = ", ".join(['"parallel"', '"parallel"', '"reduction"'][:count])
+        return (
+            f"linalg.generic {{indexing_maps = [{spelled}], iterator_types = [{kinds}]}}\n"
+            f"      ins({ins}) outs({out}){strategy} {{\n"
+            f"  ^bb0(%left: {element}, %right: {element}, %sum: {element}):\n"
+            f"    %term = arith.muli %left, %right : {element}\n"
+            f"    %next = arith.addi %sum, %term : {element}\n"
+            f"    linalg.yield %next : {element}\n  }}"
+        )
+
+    def staged_product(self, a):
+        """Multiplies matrices through workgroup memory."""
+        pick, (rows, depth) = self.choices.pick, a.shape
+        b = self.argument([depth, self.size(MAX_ITERATIONS // a.array.size)], a.element)
+        start = self.argument([rows, b.shape[1]], a.element)
+        axes = (f"<loops = [{loop}], invocations = {pick([2, 3, 8])}>" for loop in range(2))
+        text = f"tile = {[pick([1, 2, 3]), pick([1, 2, 3]), pick([1, 4, 6])]}"
+        text += f" axes = [{', '.join(self.choices.shuffled(axes))}] staging = {pick([1, 2])}"
+        maps, out = [[0, 2], [2, 1], [0, 1]], operands([start])
+        text = self.multiply_add(maps, operands([a, b]), out, a.element, as_attribute(text))
+        array = wrap(start.array + a.array @ b.array, a.element)
+        return self.derive(start, array, start.dynamic, f"{text} -> ")
+
+    def in_place(self, a):
+        """Adds an outer product to a memref, so that an element stored twice is wrong."""
+        factors = [self.argument([size], a.element) for size in a.shape]
+        ins = " : ".join(map(", ".join, zip(*map(self.to_memref, factors))))
+        out, strategy = " : ".join(self.to_memref(a)), self.strategy([0, 1], 2, False)
+        self.lines.append(self.multiply_add([[0], [1], [0, 1]], ins, out, a.element, strategy))
+        array = wrap(a.array + np.outer(*(factor.array for factor in factors)), a.element)
+        return self.derive(a, array, a.dynamic, f"bufferization.to_tensor {out} to ")
+
+    def to_memref(self, a):
+        """Returns a writable copy, and its type."""
+        memref = a.type.replace("tensor", "memref")
+        buffer = self.define(f"bufferization.to_buffer {a} : {a.type} to {memref}")
+        return self.define(f"bufferization.clone {buffer} : {memref} to {memref}"), memref
+
     def through_views(self, a):
         """Copies a view of one memref to a view of another."""
         windows = [self.window(size) for size in a.shape]
-        array, memref = a.array.copy(), a.type.replace("tensor", "memref")
+        array = a.array.copy()
         strides = ", ".join("?" * len(a.shape))
         view = f"memref<{'?x' * len(a.shape)}{a.element}, strided<[{strides}], offset: ?>>"
         sides = []
         for side in (windows, [(0, count, 1) for _, count, _ in windows]):
             parts = (", ".join(self.hidden_index(w[part]) for w in side) for part in range(3))
-            buffer = self.define(f"bufferization.to_buffer {a} : {a.type} to {memref}")
-            buffer = self.define(f"bufferization.clone {buffer} : {memref} to {memref}")
+            buffer, memref = self.to_memref(a)
             text = f"memref.subview {buffer}[{'] ['.join(parts)}] : {memref} to {view}"
             sides.append((buffer, self.define(text), to_slices(side)))
         (_, source, read), (buffer, target, written) = self.choices.shuffled(sides)
@@ -421,7 +466,10 @@ class Graph:
         moves = [self.extract_slice, self.reshape, self.pad, self.concat, self.insert_slice]
         moves.append(self.through_views)
         may_move = a.shape and len(a.shape) < 5 and 0 < a.array.size < MAX_ITERATIONS // 2
-        return self.choices.pick([self.generic] * 8 + [self.host_loop] + moves * bool(may_move))(a)
+        kinds = [self.generic] * 8 + [self.host_loop] + moves * bool(may_move)
+        if len(a.shape) == 2 and a.element not in FLOATS and 0 < a.array.size <= MAX_ELEMENTS:
+            kinds += [self.staged_product, self.in_place] * 2
+        return self.choices.pick(kinds)(a)
 
 
 def generate(choices, elements):
