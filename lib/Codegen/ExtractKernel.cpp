@@ -30,7 +30,7 @@ static void buildWorkgroups(OpBuilder &builder, func::FuncOp body,
   IRMapping mapping;
   mapping.map(body.getArguments(), function.getArguments());
   for (Operation &op : body.front())
-    if (isa<arith::ArithDialect>(op.getDialect()))
+    if (isa_and_present<arith::ArithDialect>(op.getDialect()))
       builder.clone(op, mapping);
   for (Value &count : counts)
     count = mapping.lookup(count);

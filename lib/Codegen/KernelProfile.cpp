@@ -189,7 +189,7 @@ static int64_t countOps(Operation *op) {
   int64_t count = 0;
   for (Region &region : op->getRegions())
     region.walk([&](Operation *inner) {
-      if (isa<math::MathDialect>(inner->getDialect()) ||
+      if (isa_and_present<math::MathDialect>(inner->getDialect()) ||
           isa<tensor::ExtractOp>(inner))
         count += opsPerMathFunction;
       else if (!inner->hasTrait<OpTrait::IsTerminator>() &&

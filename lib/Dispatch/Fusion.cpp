@@ -59,11 +59,11 @@ static bool isWidening(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   if (!generic || op->getNumResults() != 1 ||
       generic.getBody()->getOperations().size() > maxWideningOps ||
-      !llvm::all_of(generic.getBody()->without_terminator(),
-                    [](Operation &inner) {
-                      return isa<arith::ArithDialect, linalg::LinalgDialect>(
-                          inner.getDialect());
-                    }))
+      !llvm::all_of(
+          generic.getBody()->without_terminator(), [](Operation &inner) {
+            return isa_and_present<arith::ArithDialect, linalg::LinalgDialect>(
+                inner.getDialect());
+          }))
     return false;
   auto getBits = [](Value tensor) {
     return 8 * getStorageSize(getElementTypeOrSelf(tensor));

@@ -233,7 +233,7 @@ static bool isSerialDeviceCode(Operation *op, int64_t limit) {
   };
   auto isHostWork = [](Operation *inner) {
     return isHostArithmetic(inner) || isMemRefView(inner) ||
-           isa<scf::SCFDialect>(inner->getDialect()) ||
+           isa_and_present<scf::SCFDialect>(inner->getDialect()) ||
            isa<cf::AssertOp, ShapedDimOpInterface>(inner);
   };
   if (!llvm::all_of(op->getResultTypes(), isStorable) ||

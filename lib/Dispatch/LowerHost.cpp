@@ -111,7 +111,8 @@ static LogicalResult lowerFor(scf::ForOp op, PatternRewriter &rewriter) {
 
 static LogicalResult checkHostOp(Operation *op) {
   auto isArray = llvm::IsaPred<RankedTensorType, MemRefType>;
-  if (isHostArithmetic(op) || isa<ToSPIRVDialect>(op->getDialect()) ||
+  if (isHostArithmetic(op) ||
+      isa_and_present<ToSPIRVDialect>(op->getDialect()) ||
       (isa<arith::ConstantOp, arith::SelectOp>(op) &&
        isArray(op->getResultTypes().front())) ||
       isa<bufferization::ToBufferOp, bufferization::ToTensorOp, cf::AssertOp,
