@@ -21,6 +21,9 @@ struct CompileOptions {
   /// Presets or JSON files, in order of preference. None means
   /// `vulkan-minimal`.
   SmallVector<std::string> targets;
+  /// The public functions to compile. What they do not use is left out, and so
+  /// need not be compilable. None means all functions and kernels.
+  SmallVector<std::string> functions;
   /// Skip the tuned strategies. Kernels are slower, and otherwise the same.
   bool genericStrategy = false;
   /// Pass over this many strategies that are expected to be faster. Tuning

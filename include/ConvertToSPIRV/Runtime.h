@@ -64,6 +64,25 @@ typedef enum tospirv_element {
   TOSPIRV_F32,
   TOSPIRV_F64,
   TOSPIRV_INDEX, ///< An `int32_t`.
+  /// An argument that is an integer takes an array of its width with or
+  /// without a sign. MLIR's `si8` to `si64` are `TOSPIRV_I8` to `TOSPIRV_I64`.
+  TOSPIRV_UI8,
+  TOSPIRV_UI16,
+  TOSPIRV_UI32,
+  TOSPIRV_UI64,
+  /// The real part, and then the imaginary part.
+  TOSPIRV_COMPLEX_F16,
+  TOSPIRV_COMPLEX_F32,
+  TOSPIRV_COMPLEX_F64,
+  /// MLIR's 8-bit floats of these names.
+  TOSPIRV_F8E5M2,
+  TOSPIRV_F8E4M3,
+  TOSPIRV_F8E3M4,
+  TOSPIRV_F8E4M3FN,
+  TOSPIRV_F8E5M2FNUZ,
+  TOSPIRV_F8E4M3FNUZ,
+  TOSPIRV_F8E4M3B11FNUZ,
+  TOSPIRV_F8E8M0FNU,
 } tospirv_element;
 
 /// In a signature, a size of -1 stands for any. A scalar has rank 0.
@@ -96,7 +115,8 @@ tospirv_error *tospirv_array_read(const tospirv_array *array, void *data,
 //===----------------------------------------------------------------------===//
 
 /// Loads the first variant of a bundle that the device can run, and uploads its
-/// constants. The directory is not needed afterwards.
+/// constants. The directory is not needed afterwards. If a compiler is writing
+/// to it, the earlier bundle or the new one is loaded, whole.
 tospirv_error *tospirv_program_load(tospirv_device *device,
                                     const char *directory,
                                     tospirv_program **program);

@@ -115,7 +115,7 @@ static void moveIntoPlace(const fs::path &staged, const fs::path &directory,
 /// with the final names change.
 static void replaceBundle(const fs::path &directory, const Manifest &manifest,
                           std::span<const File> files) {
-  DirectoryLock lock(directory);
+  DirectoryLock lock(directory, DirectoryLock::Write);
   std::set<std::string> owned = getOwnedEntries(directory);
   std::string list;
   for (const std::string &name : owned)

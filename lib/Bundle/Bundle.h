@@ -26,6 +26,8 @@ struct File {
 Result<> writeBundle(const std::string &directory, const Manifest &manifest,
                      std::span<const File> files);
 
+/// To be sure that the other files are this manifest's, hold a `DirectoryLock`
+/// from before this call until they have been read.
 Result<Manifest> readManifest(const std::string &directory);
 
 } // namespace mlir::tospirv::bundle

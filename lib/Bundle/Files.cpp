@@ -77,12 +77,22 @@ TemporaryDirectory::~TemporaryDirectory() {
     fs::remove_all(path, ignored);
 }
 
-DirectoryLock::DirectoryLock(const fs::path &path)
+DirectoryLock::DirectoryLock(const fs::path &path, Mode mode)
     : descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  if (descriptor < 0)
+  // A reader may be allowed to open the files of a directory but not to list
+  // them. If it is not, it finds out at the first file.
+  if (descriptor < 0 && mode == Write)
     failWithErrno("read", path);
-  // A file system without locks can still serve one writer.
-  flock(descriptor, LOCK_EX);
+  // A file system without locks can still serve one user at a time.
+  while (flock(descriptor, mode == Write ? LOCK_EX : LOCK_SH) != 0 &&
+         errno == EINTR) {
+  }
 }
 
-DirectoryLock::~DirectoryLock() { close(descriptor); }
+DirectoryLock::~DirectoryLock() {
+  if (descriptor < 0)
+    return;
+  // Closing is not enough if the application has forked in the meantime.
+  flock(descriptor, LOCK_UN);
+  close(descriptor);
+}

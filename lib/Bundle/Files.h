@@ -58,10 +58,13 @@ private:
   bool kept = false;
 };
 
-/// Waits for, and then holds, an advisory lock on a directory.
+/// Waits for, and then holds, an advisory lock on a directory. Readers share
+/// it, and a writer has it alone.
 class DirectoryLock {
 public:
-  explicit DirectoryLock(const std::filesystem::path &path);
+  enum Mode : bool { Read, Write };
+
+  DirectoryLock(const std::filesystem::path &path, Mode mode);
   DirectoryLock(const DirectoryLock &) = delete;
   DirectoryLock &operator=(const DirectoryLock &) = delete;
   ~DirectoryLock();

@@ -152,13 +152,16 @@ void mapFields(auto &io, Variant &variant) {
   io.field("functions", variant.functions, Defaulted);
 }
 
-void mapVersion(auto &io, unsigned known, const char *what,
+/// A version only adds to those before it, so one reader serves them all.
+void mapVersion(auto &io, unsigned latest, const char *what,
                 const char *remedy) {
-  unsigned version = known;
+  unsigned version = latest;
   io.field("format_version", version, Required);
-  if (version != known)
-    fail("the ", what, " has format version ", version, ", but only version ",
-         known, " is known; ", remedy);
+  if (version < 1 || version > latest)
+    fail("the ", what, " has format version ", version, ", but only ",
+         latest == 1 ? "version 1 is"
+                     : concat("versions 1 to ", latest, " are"),
+         " known; ", remedy);
 }
 
 /// The checksum is of the JSON, so only its file has one.
@@ -202,9 +205,7 @@ Spellings stringifyUpTo(Enum last) {
   return spellings;
 }
 Spellings getSpellings(Opcode) { return stringifyUpTo(Opcode::While); }
-Spellings getSpellings(ElementType) {
-  return stringifyUpTo(ElementType::Index);
-}
+Spellings getSpellings(ElementType) { return stringifyUpTo(kLastElementType); }
 
 //===----------------------------------------------------------------------===//
 // Reading

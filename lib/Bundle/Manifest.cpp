@@ -26,30 +26,57 @@ constexpr auto kOpcodeNames = std::to_array<std::string_view>(
      "if",       "while"});
 static_assert(kOpcodeNames.size() == size_t(Opcode::While) + 1);
 
-constexpr auto kTypeNames = std::to_array<std::string_view>(
-    {"i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64", "index"});
-constexpr auto kTypeSizes =
-    std::to_array<uint32_t>({1, 1, 2, 4, 8, 2, 2, 4, 8, 4});
-static_assert(kTypeNames.size() == size_t(ElementType::Index) + 1 &&
-              kTypeSizes.size() == kTypeNames.size());
+namespace {
+struct TypeInfo {
+  /// As MLIR spells it.
+  std::string_view name;
+  uint32_t size;
+};
+} // namespace
+
+// clang-format off
+constexpr auto kTypes = std::to_array<TypeInfo>({
+    {"i1", 1}, {"i8", 1}, {"i16", 2}, {"i32", 4}, {"i64", 8},
+    {"f16", 2}, {"bf16", 2}, {"f32", 4}, {"f64", 8}, {"index", 4},
+    {"ui8", 1}, {"ui16", 2}, {"ui32", 4}, {"ui64", 8},
+    {"complex<f16>", 4}, {"complex<f32>", 8}, {"complex<f64>", 16},
+    {"f8E5M2", 1}, {"f8E4M3", 1}, {"f8E3M4", 1}, {"f8E4M3FN", 1},
+    {"f8E5M2FNUZ", 1}, {"f8E4M3FNUZ", 1}, {"f8E4M3B11FNUZ", 1},
+    {"f8E8M0FNU", 1}});
+// clang-format on
+static_assert(kTypes.size() == size_t(kLastElementType) + 1);
 
 std::string_view bundle::stringify(Opcode op) {
   return kOpcodeNames[size_t(op)];
 }
 
 std::string_view bundle::stringify(ElementType type) {
-  return kTypeNames[size_t(type)];
+  return kTypes[size_t(type)].name;
 }
 
 std::optional<ElementType> bundle::symbolizeElementType(std::string_view name) {
-  const auto *found = std::ranges::find(kTypeNames, name);
-  if (found == std::end(kTypeNames))
+  const auto *found = std::ranges::find(kTypes, name, &TypeInfo::name);
+  if (found == kTypes.end())
     return std::nullopt;
-  return ElementType(found - std::begin(kTypeNames));
+  return ElementType(found - kTypes.begin());
 }
 
 uint32_t bundle::getElementSize(ElementType type) {
-  return kTypeSizes[size_t(type)];
+  return kTypes[size_t(type)].size;
+}
+
+ElementType bundle::getSignless(ElementType type) {
+  using enum ElementType;
+  if (type < UI8 || type > UI64)
+    return type;
+  return std::array{I8, I16, I32, I64}[size_t(type) - size_t(UI8)];
+}
+
+ElementType bundle::getPartType(ElementType type) {
+  using enum ElementType;
+  if (type < ComplexF16 || type > ComplexF64)
+    return type;
+  return std::array{F16, F32, F64}[size_t(type) - size_t(ComplexF16)];
 }
 
 //===----------------------------------------------------------------------===//

@@ -13,7 +13,8 @@
 
 namespace mlir::tospirv::bundle {
 
-constexpr unsigned kFormatVersion = 1;
+/// The version that is written. The earlier ones are read too.
+constexpr unsigned kFormatVersion = 2;
 constexpr const char *kManifestFile = "manifest.json";
 /// Binding offsets are multiples of this, the largest alignment Vulkan allows.
 constexpr uint64_t kBindingAlignment = 256;
@@ -117,8 +118,13 @@ struct Block {
 // clang-format off
 enum class ElementType : uint8_t {
   I1, I8, I16, I32, I64, F16, BF16, F32, F64, Index,
+  UI8, UI16, UI32, UI64,
+  ComplexF16, ComplexF32, ComplexF64,
+  F8E5M2, F8E4M3, F8E3M4, F8E4M3FN, F8E5M2FNUZ, F8E4M3FNUZ, F8E4M3B11FNUZ,
+  F8E8M0FNU,
 };
 // clang-format on
+constexpr ElementType kLastElementType = ElementType::F8E8M0FNU;
 
 /// An argument or result of a function.
 struct Parameter {
@@ -164,6 +170,13 @@ std::optional<ElementType> symbolizeElementType(std::string_view name);
 
 /// Returns the bytes that an element takes on the device.
 uint32_t getElementSize(ElementType type);
+
+/// Returns `i8` for `ui8` and so on, and any other type as it is.
+ElementType getSignless(ElementType type);
+
+/// Returns the type of the real and the imaginary part of a complex type, and
+/// any other type as it is.
+ElementType getPartType(ElementType type);
 
 /// Checks all that can be checked without the other files or the arguments.
 Result<> verifyManifest(const Manifest &manifest);

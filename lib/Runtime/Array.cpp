@@ -41,7 +41,7 @@ void runtime::checkType(const bundle::Parameter &parameter,
   auto matches = [](int64_t expected, int64_t actual) {
     return expected == bundle::kDynamicSize || expected == actual;
   };
-  if (type != parameter.type ||
+  if (getSignless(type) != getSignless(parameter.type) ||
       !std::ranges::equal(parameter.shape, shape, matches))
     fail("expected ", formatType(parameter.shape, parameter.type), ", found ",
          formatType(shape, type));

@@ -66,7 +66,8 @@ uint64_t countElements(std::span<const int64_t> shape);
 std::string formatType(std::span<const int64_t> shape,
                        bundle::ElementType type);
 
-/// Fails, saying what was expected, unless these suit `parameter`.
+/// Fails, saying what was expected, unless these suit `parameter`. Integers of
+/// one width suit each other, with or without a sign.
 void checkType(const bundle::Parameter &parameter,
                std::span<const int64_t> shape, bundle::ElementType type);
 

@@ -5,6 +5,7 @@
 
 #include "Bundle/Bundle.h"
 #include "Bundle/Error.h"
+#include "Bundle/Files.h"
 #include "ConvertToSPIRV/RuntimeVulkan.h"
 #include "Runtime/Program.h"
 
@@ -12,7 +13,9 @@ using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 using bundle::ElementType;
 
-static_assert(TOSPIRV_INDEX == int(ElementType::Index));
+static_assert(TOSPIRV_INDEX == int(ElementType::Index) &&
+              TOSPIRV_COMPLEX_F16 == int(ElementType::ComplexF16) &&
+              TOSPIRV_F8E8M0FNU == int(bundle::kLastElementType));
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct tospirv_error {
@@ -143,7 +146,7 @@ static tospirv_type wrap(ElementType element, const Shape &shape) {
 
 /// Returns an array of `type` without storage.
 static TypedArray describeArray(const tospirv_type &type) {
-  if (unsigned(type.element) > TOSPIRV_INDEX)
+  if (unsigned(type.element) > unsigned(bundle::kLastElementType))
     fail("there is no element type ", int(type.element));
   auto element = ElementType(type.element);
   auto shape = require(type.shape, type.rank, "shape");
@@ -250,6 +253,7 @@ tospirv_error *tospirv_program_load(tospirv_device *device,
     require(device, "device");
     require(directory, "directory");
     require(program, "program");
+    DirectoryLock lock(directory, DirectoryLock::Read);
     std::unique_ptr<tospirv_program> loaded(
         new tospirv_program{{device->executor, directory,
                              unwrap(bundle::readManifest(directory))}});

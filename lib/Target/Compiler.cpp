@@ -12,6 +12,7 @@
 #include "mlir/IR/Threading.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ScopedPrinter.h"
 
@@ -149,9 +150,38 @@ LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
   return success();
 }
 
+static LogicalResult checkFunctionsExist(ModuleOp program,
+                                         ArrayRef<std::string> names) {
+  SmallVector<StringRef> known;
+  for (auto function : program.getOps<func::FuncOp>())
+    if (function.isPublic())
+      known.push_back(function.getName());
+  for (const std::string &name : names) {
+    if (llvm::is_contained(known, name))
+      continue;
+    InFlightDiagnostic error = emitError(UnknownLoc::get(program.getContext()))
+                               << "there is no public function '" << name;
+    if (known.empty())
+      return error << "', nor any other";
+    return error << "'; the functions are '" << llvm::join(known, "', '")
+                 << "'";
+  }
+  return success();
+}
+
+/// Makes every symbol private but those in `names`, so that it counts as dead
+/// unless one of them uses it.
+static void hideAllBut(ModuleOp program, ArrayRef<std::string> names) {
+  for (auto symbol : program.getOps<SymbolOpInterface>())
+    if (symbol->hasAttr(SymbolTable::getSymbolAttrName()) &&
+        !llvm::is_contained(names, symbol.getName()))
+      symbol.setPrivate();
+}
+
 LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
                                const CompileOptions &options) {
-  if (failed(verifyWithinLimits(program)))
+  if (failed(verifyWithinLimits(program)) ||
+      failed(checkFunctionsExist(program, options.functions)))
     return failure();
   MLIRContext *context = program.getContext();
   context->loadDialect<ToSPIRVDialect>();
@@ -173,6 +203,8 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
                                 << "'; give each its own \"name\"";
     ModuleOp copy = program.clone();
     copy.removeSymNameAttr();
+    if (!options.functions.empty())
+      hideAllBut(copy, options.functions);
     setTarget(copy, *target);
     variants->push_back(copy);
   }
@@ -182,6 +214,8 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
       return failure();
 
   auto pm = PassManager::on<ModuleOp>(context);
+  if (!options.functions.empty())
+    pm.addNestedPass<ModuleOp>(createSymbolDCEPass());
   // Serialization validates.
   buildCompilationPipeline(pm.nest<ModuleOp>(),
                            {options.genericStrategy, options.strategyRank},

@@ -133,9 +133,9 @@ static void testMisuse() {
   EXPECT_ERROR("has 4 bytes, not 3", tospirv_array_write(a.get(), "ab", 3));
   EXPECT_ERROR("'data' is null", tospirv_array_read(a.get(), nullptr, 4));
   tospirv_array *array = nullptr;
-  EXPECT_ERROR("no element type 11",
+  EXPECT_ERROR("no element type 31",
                tospirv_array_create(device.get(),
-                                    {tospirv_element(11), 0, nullptr}, nullptr,
+                                    {tospirv_element(31), 0, nullptr}, nullptr,
                                     0, &array));
   EXPECT(!result && !array);
 }

@@ -30,6 +30,10 @@ struct Flags {
       cl::desc("vulkan-minimal (the default), metal, glsl, hlsl or a file; may "
                "be repeated, best first"),
       cl::cat(category)};
+  cl::list<std::string> functions{
+      "function", cl::value_desc("name"),
+      cl::desc("Compile only this public function; may be repeated"),
+      cl::cat(category)};
   cl::opt<bool> genericStrategy{
       "generic-strategy", cl::desc("Skip the tuned strategies, for comparison"),
       cl::cat(category)};
@@ -89,6 +93,7 @@ static LogicalResult run(const Flags &flags) {
 
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
+  options.functions.assign(flags.functions.begin(), flags.functions.end());
   options.genericStrategy = flags.genericStrategy;
   options.strategyRank = flags.strategyRank;
   options.tuningFiles.assign(flags.tuningFiles.begin(),

@@ -39,6 +39,7 @@ static fs::path compile(const RunOptions &options,
   std::vector<std::string> arguments = {source, "-o", directory};
   for (const std::string &target : targets)
     arguments.push_back("--target=" + target);
+  arguments.push_back("--function=" + options.function);
   arguments.insert(arguments.end(), options.compileArguments.begin(),
                    options.compileArguments.end());
   runCompiler(std::move(arguments));
@@ -96,6 +97,7 @@ Caller Caller::load(const RunOptions &options) {
     fail("--compile-arg is for a source file, and '", options.program,
          "' is a directory");
   }
+  DirectoryLock lock(directory, DirectoryLock::Read);
   bundle::Manifest manifest = unwrap(bundle::readManifest(directory));
   if (!scratch && !options.targets.empty())
     keepTargets(manifest, options.targets);

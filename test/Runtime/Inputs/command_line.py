@@ -72,7 +72,7 @@ class CommandLine(TestCase):
 
         compiler.rename("bin/tospirv-compile")
         given = run("-", "--target=t", "--compile-arg=--a=b c", "--compile-arg=-d", input="")
-        self.assertEqual(given, ["-", False, ["--target=t", "--a=b c", "-d"]])
+        self.assertEqual(given, ["-", False, ["--target=t", "--function=main", "--a=b c", "-d"]])
         self.refuses("the compiler's message", "-", input="bad", **options)
         self.refuses("tospirv-compile was ended by signal 9", "-", input="killed", **options)
         self.assertEqual(self.tool("-", input="interrupted", **options).returncode, -15)

@@ -55,7 +55,7 @@ class Loading(TestCase):
         def add(bundle):
             return bundle.kernels[ADD]
 
-        refuses("has format version 2, but only version 1 is known", top, format_version=2, x=0)
+        refuses("format version 3, but only versions 1 to 2 are known", top, format_version=3, x=0)
         refuses("unknown field 'x'; the fields are format_version, checksum, constants", top, x=0)
         refuses("the bundle has no variants", top, variants=[])
         refuses("variants[0]: the field 'target' is missing", top, variants=[{}])
