@@ -5,8 +5,10 @@ from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
 
 import numpy as np
 
+from elements import STORED
+
 # In the order of tospirv_element.
-DTYPES = [np.dtype(code) for code in ("?", "i1", "i2", "i4", "i8", "f2", "V2", "f4", "f8")]
+ELEMENTS = ["i1", "i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64", "index"]
 
 
 class CallFailed(Exception):
@@ -37,21 +39,21 @@ class Device:
     def load(self, bundle):
         return self.create("program_load", self.handle, bytes(bundle))
 
-    def upload(self, array):
-        type_ = Type(DTYPES.index(array.dtype), array.ndim, (c_int64 * array.ndim)(*array.shape))
+    def upload(self, element, array):
+        type_ = Type(ELEMENTS.index(element), array.ndim, (c_int64 * array.ndim)(*array.shape))
         data = array.tobytes()
         return self.create("array_create", self.handle, type_, data, c_size_t(len(data)))
 
     def take(self, handle):
         type_ = self.library.tospirv_array_type(handle)
-        array = np.empty(type_.shape[: type_.rank], DTYPES[type_.element])
+        array = np.empty(type_.shape[: type_.rank], STORED[ELEMENTS[type_.element]])
         self.check("array_read", handle, c_void_p(array.ctypes.data), c_size_t(array.nbytes))
         self.library.tospirv_array_destroy(handle)
         return array
 
     def call(self, program, function, inputs, count):
-        """Returns `count` results, and what the arguments then hold."""
-        arguments = (c_void_p * len(inputs))(*map(self.upload, inputs))
+        """Each input is an element and an array. Returns `count` results, then the arguments."""
+        arguments = (c_void_p * len(inputs))(*(self.upload(*each) for each in inputs))
         results = (c_void_p * count)()
         lists = arguments, c_size_t(len(inputs)), results, c_size_t(count)
         self.check("program_call", program, function.encode(), *lists)

@@ -4,52 +4,89 @@ import dataclasses
 
 import numpy as np
 
-from scalars import FLOATS, STORED, signed
+from block import indent, listed, types
+from cells import is_inexact, mismatches, numbers
+from context import FAULTS
+from elements import STORED
 
 
-def to_stored(array, element):
-    return np.asarray(array if element in FLOATS else signed(array, element)).astype(
-        STORED[element]
-    )
+@dataclasses.dataclass
+class Array:
+    element: str
+    cells: np.ndarray
 
+    @property
+    def stored(self):
+        return np.asarray(numbers(self.cells, self.element)).astype(STORED[self.element])
 
-def indent(lines):
-    return [f"  {line}" for line in lines]
+    def find_difference(self, got):
+        if got.shape != self.cells.shape:
+            return f"has the shape {got.shape}, not {self.cells.shape}"
+        with np.errstate(all="ignore"):
+            bad = np.argwhere(np.atleast_1d(mismatches(got, self.cells, self.element)))
+        if not len(bad):
+            return None
+        at = tuple(bad[0][: got.ndim])
+        want, slack = numbers(self.cells, self.element)[at], self.cells["slack"][at]
+        return f"has {got[at].item()} at {at}, not {want}" + f" to within {slack}" * bool(slack)
 
 
 @dataclasses.dataclass
 class Program:
-    """`text` is a function `@main`. Its outputs are its results, and then its memref arguments."""
+    """`text` is a function `@main`. Its outputs are its results, or else its memref arguments.
+
+    A program that faults may end with an error. It must if an output depends on the fault, and
+    `expected_with_garbage` finds that out: there, a faulting op gives garbage in place of zeros.
+    """
 
     text: str
     inputs: list
     expected: list
+    traits: set
     made: list
+    expected_with_garbage: list = dataclasses.field(default_factory=list)
 
     @staticmethod
-    def build(choices, arguments, results, lines, inputs, expected):
-        head = f"func.func @main({', '.join(arguments)}) -> ({', '.join(results)}) {{"
-        return Program("\n".join([head, *indent(lines), "}\n"]), inputs, expected, choices.made)
+    def build(context, arguments, results, lines, expected):
+        declared = listed(f"{each.name}: {each.type}" for each in arguments)
+        head = f"func.func @main({declared}) -> ({types(results)}) {{"
+        inputs = [Array(each.element, each.array) for each in arguments]
+        text = "\n".join([head, *indent(lines), "}\n"])
+        return Program(text, inputs, expected, context.traits, context.choices.made)
 
     @property
     def size(self):
-        return self.text.count("\n"), sum(array.size for array in self.inputs), len(self.text)
+        return self.text.count("\n"), sum(each.cells.size for each in self.inputs), len(self.text)
+
+    @property
+    def may_fail(self):
+        return bool(self.traits & FAULTS)
+
+    @property
+    def must_fail(self):
+        pairs = zip(self.expected, self.expected_with_garbage)
+        return any(b.find_difference(a.stored) for a, b in pairs)
+
+    @property
+    def exact_share(self):
+        """How much of the outputs must be right in every bit."""
+        inexact = np.concatenate([np.ravel(is_inexact(each.cells)) for each in self.expected])
+        return 1 - inexact.mean() if inexact.size else 1
 
     def find_fault(self, outputs):
+        if self.must_fail:
+            return "no error, though an output depends on a fault"
         for number, (got, want) in enumerate(zip(outputs, self.expected, strict=True)):
-            if got.shape != want.shape:
-                return f"output {number} has the shape {got.shape}, not {want.shape}"
-            if len(bad := np.argwhere(np.atleast_1d(got != want))):
-                at = tuple(bad[0][: got.ndim])
-                return f"output {number} has {got[at]} at {at}, not {want[at]}"
+            if difference := want.find_difference(got):
+                return f"output {number} {difference}"
         return None
 
     def as_test(self, heading):
         """Returns a file for test/programs."""
-        names = {np.dtype(code): name for name, code in STORED.items()}
         lines = [f"// {line}" for line in heading] + ["//"]
-        for array in self.inputs:
-            numbers = " ".join(str(int(number)) for number in array.flat) or "0"
-            type_ = "x".join([*map(str, array.shape), names[array.dtype]])
-            lines.append(f"// INPUT: {type_} values {numbers}")
-        return "\n".join([*lines, "// TOLERANCE: exact", "// ALLOW-TRIVIAL", self.text])
+        for each in self.inputs:
+            values = np.ravel(numbers(each.cells, each.element)).tolist() or [0]
+            type_ = "x".join([*map(str, each.cells.shape), each.element])
+            lines.append(f"// INPUT: {type_} values {' '.join(map(str, values))}")
+        lines += ["// TOLERANCE: exact"] * (self.exact_share == 1)
+        return "\n".join([*lines, "// ALLOW-TRIVIAL", self.text])

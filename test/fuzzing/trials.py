@@ -1,0 +1,153 @@
+"""Makes the program and the target that a number stands for, and judges a build's tools on them."""
+
+import dataclasses
+import json
+import multiprocessing
+import os
+import pathlib
+import random
+import re
+import subprocess
+import tempfile
+
+import numpy as np
+
+import graphs
+import kernels
+from choices import Choices
+from context import Context
+from device import CallFailed, Device
+
+# Programs with consecutive numbers share a target, and a run of the compiler and the driver.
+BATCH = 20
+OPTIONAL = ["Int8|8Bit", "Int16", "Int64", "Float16", "Float64", "8BitAccess", "16BitAccess"]
+OPTIONAL += ["GroupNonUniform.", "DotProduct", "SignedZero", "RoundingMode"]
+# The error that ends a call when the program itself faults. It names the place and the op.
+FAULT = re.compile(r":\d+:\d+: .*'[\w.]+'.*(out of bounds|division by zero|does not fit)")
+GOOD = ("right", "stopped")
+
+
+@dataclasses.dataclass
+class Tools:
+    compiler: list
+    library: str
+    device: str  # What `tospirv-run --dump-target` prints.
+    timeout: float
+
+    @staticmethod
+    def find(folder, timeout, compiler=None):
+        device = subprocess.check_output([folder / "tospirv-run", "--dump-target"], text=True)
+        library = folder.resolve().parent / "lib/libConvertToSPIRVRuntime.so"
+        return Tools(compiler or [folder / "tospirv-compile"], str(library), device, timeout)
+
+
+def make_target(batch, device):
+    """Returns a target that the device can run, and flags for the compiler."""
+    rng, target = random.Random(batch), json.loads(device)
+    share = rng.choice([0, 0.3, 0.3, 1])
+    for pattern in OPTIONAL:
+        if rng.random() < share:
+            kept = [each for each in target["capabilities"] if not re.search(pattern, each)]
+            target["capabilities"] = kept
+    target["device_kind"] = rng.choice(["cpu", "gpu"])
+    target["spirv_version"] = min(target["spirv_version"], rng.choice(["1.3", "1.4", "1.5", "1.6"]))
+    target["quirks"]["fast_uniform_loads"] = rng.random() < 0.5
+    for field, value in [("limits", {}), ("subgroup_size", 0)]:
+        if rng.random() < 0.3:
+            target[field] = value
+    if rng.random() < 0.3:
+        target["quirks"]["max_loop_iterations"] = 65535
+    target.pop("matrices", None)
+    return target, [f"--strategy-rank={rng.choice([0, 0, 0, 1, 2, 3, 5, 1000])}"]
+
+
+def make_program(number, replay=None):
+    def generate(has_garbage):
+        with np.errstate(all="ignore"):
+            context = Context(Choices(number, replay), has_garbage)
+            return (kernels, graphs)[number % 2].generate(context)
+
+    program = generate(has_garbage=False)
+    if program.may_fail:
+        program.expected_with_garbage = generate(has_garbage=True).expected
+    return program
+
+
+def call(device, loaded, function, program):
+    is_in_place = "memref" in program.text.partition("\n")[0]
+    count = 0 if is_in_place else len(program.expected)
+    inputs = [(each.element, each.stored) for each in program.inputs]
+    try:
+        outputs = device.call(loaded, function, inputs, count)[is_in_place]
+    except CallFailed as error:
+        if not FAULT.search(str(error)):
+            return "refused", str(error)
+        return ("stopped", "") if program.may_fail else ("wrong", f"a false error: {error}")
+    fault = program.find_fault(outputs)
+    return ("wrong", fault) if fault else ("right", "")
+
+
+def call_all(library, bundle, programs, pipe):
+    # No kernel comes twice, and each runs once.
+    os.environ.update(MESA_SHADER_CACHE_DISABLE="true")
+    device = Device(library)
+    try:
+        loaded = device.load(bundle)
+    except CallFailed as error:
+        pipe.send([("refused", str(error))])
+    else:
+        pipe.send([call(device, loaded, f"f{n}", each) for n, each in enumerate(programs)])
+
+
+def run_bundle(tools, bundle, programs):
+    """In a process of its own, which the driver or the validation layer may end."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.Process(target=call_all, args=(tools.library, bundle, programs, sender))
+    child.start()
+    child.join(tools.timeout)
+    status = child.exitcode
+    child.kill()
+    if status is None:
+        return [("hang", "at run time")]
+    return receiver.recv() if status == 0 else [("crash", f"status {status} at run time")]
+
+
+def judge_together(tools, target, flags, programs):
+    """Returns a verdict for each program or one for all, and the line that the compiler blames."""
+    source = "".join(p.text.replace("@main", f"@f{n}") for n, p in enumerate(programs))
+    with tempfile.TemporaryDirectory() as scratch:
+        bundle, file = pathlib.Path(scratch, "bundle"), pathlib.Path(scratch, "target.json")
+        file.write_text(json.dumps(target))
+        command = [*tools.compiler, "-", "-o", bundle, f"--target={file}", *flags]
+        try:
+            done = subprocess.run(
+                command, input=source, capture_output=True, text=True, timeout=tools.timeout
+            )
+        except subprocess.TimeoutExpired:
+            return [("hang", "in the compiler")], None
+        if done.returncode == 0:
+            return run_bundle(tools, bundle, programs), None
+    if done.returncode != 1:
+        return [("crash", f"status {done.returncode} from the compiler")], None
+    place, _, reason = done.stderr.partition("\n")[0].partition("error: ")
+    line = re.search(r":(\d+):\d+: $", place)
+    # An error in the words of a verifier is about the compiler's own IR.
+    is_invalid = re.search(r"module is invalid|does not dominate|^'[\w.]+' op ", reason)
+    return [("invalid" if is_invalid else "refused", reason[:300])], line and int(line[1])
+
+
+def judge(tools, target, flags, programs):
+    """Returns an outcome and a reason for each program. "stopped" is the right error at a fault."""
+    verdicts, line = judge_together(tools, target, flags, programs)
+    if len(verdicts) == len(programs):
+        return verdicts
+    # One program spoils it for the others. Try the suspect alone, or else each half.
+    ends = np.cumsum([program.text.count("\n") for program in programs])
+    suspects = [int(np.searchsorted(ends, line))] if line else range(len(programs) // 2)
+    parts = {}
+    for group in (suspects, [n for n in range(len(programs)) if n not in suspects]):
+        parts.update(zip(group, judge(tools, target, flags, [programs[n] for n in group])))
+    # A fault that only the company of others shows must not get lost.
+    if all(each[0] in GOOD for each in parts.values()):
+        parts[0] = verdicts[0]
+    return [parts[n] for n in range(len(programs))]
