@@ -63,8 +63,9 @@ class Setup:
     compiler: pathlib.Path
     runner: list[str]
     target_file: pathlib.Path
-    iree_device: str
-    iree_target: str
+    iree_device: str = ""
+    iree_target: str = ""
+    other: "Setup | None" = None  # Another build of this project.
 
 
 @dataclasses.dataclass

@@ -1,4 +1,4 @@
-"""Times programs and exported models beside IREE, on one Vulkan device.
+"""Times programs and exported models beside IREE or another build, on one Vulkan device.
 
 Every result is checked. The exit status is 1 if one of ours is missing or wrong.
 """
@@ -42,6 +42,12 @@ def parse_options() -> argparse.Namespace:
     add("--generic", action="store_true", help="also time our generic strategy")
     add("--baselines", action="store_true", help="also time the hand-written kernels")
     add("--no-iree", action="store_true", help="leave IREE out")
+    add(
+        "--against",
+        type=pathlib.Path,
+        metavar="FOLDER",
+        help="time the tools in this folder, such as the last release's, in place of IREE",
+    )
     add("--iree-target", help="IREE's name for the device, such as ampere; needed for a GPU")
     add("--device", type=int, help="a number from tospirv-run --list-devices")
     add("--bin", type=pathlib.Path, default=ROOT / "build/bin", help="the folder of our tools")
@@ -49,7 +55,9 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    for path in [*options.paths, options.bin / "tospirv-run"]:
+    options.no_iree |= options.against is not None
+    runners = (folder / "tospirv-run" for folder in (options.bin, options.against) if folder)
+    for path in [*options.paths, *runners]:
         if not path.exists():
             parser.error(f"{path} does not exist")
     found = (found for path in options.paths for found in workloads.find(path))
@@ -69,15 +77,20 @@ def find_iree_device(name: str) -> str:
     return matches[0]
 
 
-def make_setup(options: argparse.Namespace, work: pathlib.Path) -> Setup:
-    runner = [str(options.bin / "tospirv-run")]
-    if options.device is not None:
-        runner.append(f"--device={options.device}")
-    target_file = work / "target.json"
+def find_tools(folder: pathlib.Path, device: int | None, target_file: pathlib.Path) -> Setup:
+    runner = [str(folder / "tospirv-run")]
+    if device is not None:
+        runner.append(f"--device={device}")
     target_file.write_text(execute(*runner, "--dump-target").output)
-    name = json.loads(target_file.read_text())["name"]
+    return Setup(folder / "tospirv-compile", runner, target_file)
+
+
+def make_setup(options: argparse.Namespace, work: pathlib.Path) -> Setup:
+    setup = find_tools(options.bin, options.device, work / "target.json")
+    name = json.loads(setup.target_file.read_text())["name"]
     print(f"Device: {name}", flush=True)
-    setup = Setup(options.bin / "tospirv-compile", runner, target_file, "", "")
+    if options.against:
+        setup.other = find_tools(options.against, options.device, work / "other-target.json")
     if not options.no_iree:
         if not options.iree_target and "llvmpipe" not in name:
             raise Failure("give --iree-target: IREE's default target is a slow one")
@@ -118,6 +131,8 @@ def measure(
     field: dict[str, Contender] = {report.OURS: Ours(setup, workload, work)}
     if not options.no_iree:
         field[report.IREE] = best_iree(setup, workload, work)
+    if setup.other:
+        field[report.OTHER] = Ours(setup.other, workload, work)
     if options.generic:
         field["generic"] = Ours(setup, workload, work, "--generic-strategy")
     if options.baselines and workload.baseline:
@@ -160,7 +175,8 @@ def main() -> int:
     if options.json:
         figures = {"target": target, "workloads": [dataclasses.asdict(row) for row in rows]}
         options.json.write_text(json.dumps(figures, indent=2) + "\n")
-    ours = (result for row in rows for name, result in row.results.items() if name != report.IREE)
+    theirs = report.IREE, report.OTHER
+    ours = (result for row in rows for name, result in row.results.items() if name not in theirs)
     return int(any(result.failure for result in ours))
 
 

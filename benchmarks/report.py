@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from contenders import Result
 
-OURS, IREE = "ours", "IREE"
+OURS, IREE, OTHER = "ours", "IREE", "other"
 
 
 @dataclasses.dataclass
@@ -89,7 +89,10 @@ def print_report(rows: list[Row]) -> None:
         figure("ours s", OURS, "compile_s"),
         figure("IREE s", IREE, "compile_s"),
         ratio(IREE, "compile_s"),
+        figure("other s", OTHER, "compile_s"),
+        ratio(OTHER, "compile_s"),
         figure("our first call s", OURS, "first_call_s"),
+        figure("other's first call s", OTHER, "first_call_s"),
         figure("IREE's first call s", IREE, "first_call_s"),
     ]
     print_table("Compile time", rows, start)
