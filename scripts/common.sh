@@ -1,11 +1,11 @@
 # shellcheck shell=bash
-# What the scripts share. Sourcing it sets $root and $build.
+# What the scripts share. Sourcing it sets $root, $build and $recent_vulkan.
 
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-# shellcheck disable=SC2034 # The scripts use it.
 build=${TOSPIRV_BUILD_DIR:-$root/build}
+recent_vulkan=$build/recent-vulkan
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -14,11 +14,37 @@ die() {
   exit 1
 }
 
+failed_steps=()
+
+# step NAME COMMAND...
+# Runs and times a command. A failure is kept for finish_steps, so that later steps still run.
+step() {
+  local start=$SECONDS
+  "${@:2}" || failed_steps+=("$1")
+  say "$1 took $((SECONDS - start)) s"
+}
+
+finish_steps() {
+  ((${#failed_steps[@]} == 0)) || die "these steps failed:$(printf " '%s'" "${failed_steps[@]}")"
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    command -v sudo >/dev/null || die "as root, run: $*"
+    sudo "$@"
+  fi
+}
+
+# An unrelated source that is out of reach must not stop what follows.
+update_package_lists() { as_root apt-get update -q || true; }
+
 # install_packages PACKAGE...
 # Installs those that are missing. Without apt, that is left to the user.
 install_packages() {
   command -v apt-get >/dev/null || return 0
-  local package missing=() sudo=()
+  local package missing=()
   for package; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
       missing+=("$package")
@@ -26,13 +52,9 @@ install_packages() {
   ((${#missing[@]})) || return 0
 
   say "Installing ${missing[*]}"
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
-    sudo=(sudo)
-  fi
-  # An unrelated source that is out of reach must not stop the install.
-  "${sudo[@]}" apt-get update -q || true
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+  ((EUID == 0)) || command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -qy --no-install-recommends "${missing[@]}" ||
     die "apt failed. LLVM 22 is in Debian 12's bookworm-security: is that among its sources?"
 }
@@ -47,3 +69,22 @@ make_venv() {
   "$1/bin/pip" install --quiet --requirement "$2"
   cp "$2" "$1/requirements.txt"
 }
+
+# Installs conda-forge's lavapipe, validation layer and SPIRV-Tools in $recent_vulkan.
+install_recent_vulkan() {
+  micromamba create --yes --quiet --prefix "$recent_vulkan" --override-channels \
+    --channel conda-forge mesa-lavapipe=26.2.3 spirv-tools=2026.4 vulkan-validation-layers=1.4.341
+}
+
+# on_recent_lavapipe COMMAND...
+on_recent_lavapipe() { TOSPIRV_VULKAN_PREFIX=$recent_vulkan "$@"; }
+
+# on_swiftshader COMMAND...
+# SwiftShader's compiler has taken 14 GB for one large kernel, so each process gets 4 GiB.
+on_swiftshader() (
+  VK_DRIVER_FILES=$("$root/scripts/fetch-swiftshader") || exit
+  export VK_DRIVER_FILES
+  # AddressSanitizer reserves far more than it uses, and cannot start under any limit.
+  [[ -v ASAN_OPTIONS ]] || ulimit -d $((4 * 1024 * 1024))
+  "$@"
+)
