@@ -42,6 +42,12 @@ def parse_options(name: str, description: str | None) -> argparse.Namespace:
     return options
 
 
+def make_image() -> torch.Tensor:
+    """Smooth blobs of color: unlike white noise, they give classes that stand apart."""
+    coarse = torch.randn(1, 3, 14, 14, generator=torch.Generator().manual_seed(0))
+    return torch.nn.functional.interpolate(coarse, size=224, mode="bicubic")
+
+
 def export(
     module: torch.nn.Module, example: torch.Tensor, out: pathlib.Path, max_length: int | None = None
 ) -> None:

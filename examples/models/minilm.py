@@ -20,8 +20,7 @@ class Embedder(torch.nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        # Eager attention is made of plain ops; the fused kind has no Linalg form.
-        self.model = transformers.AutoModel.from_pretrained(MODEL, attn_implementation="eager")
+        self.model = transformers.AutoModel.from_pretrained(MODEL)
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
         states = self.model(tokens).last_hidden_state

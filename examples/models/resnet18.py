@@ -4,7 +4,6 @@
 import sys
 
 import timm
-import torch
 
 import harness
 
@@ -12,9 +11,7 @@ import harness
 def main() -> None:
     options = harness.parse_options("resnet18", __doc__)
     model = timm.create_model("hf_hub:timm/resnet18.a1_in1k", pretrained=True).eval()
-    # Smooth blobs of color: unlike white noise, they give classes that stand apart.
-    coarse = torch.randn(1, 3, 14, 14, generator=torch.Generator().manual_seed(0))
-    image = torch.nn.functional.interpolate(coarse, size=224, mode="bicubic")
+    image = harness.make_image()
     harness.export(model, image, options.out)
     if options.export_only:
         return
