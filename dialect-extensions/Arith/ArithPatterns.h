@@ -13,10 +13,18 @@ namespace mlir::tospirv {
 
 void populateArithExpansions(const spirv::TargetEnv &targetEnv,
                              RewritePatternSet &patterns);
+void populateDoubleFolding(const spirv::TargetEnv &targetEnv,
+                           RewritePatternSet &patterns);
+void populateArithDoubleEmulation(const TypeEmulator &emulator,
+                                  RewritePatternSet &patterns);
 void populateArithNarrowEmulation(const TypeEmulator &emulator,
                                   RewritePatternSet &patterns);
 void populateArithWideEmulation(const TypeEmulator &emulator,
                                 RewritePatternSet &patterns);
+
+/// Adds the pattern that gives a scalar constant's bits to its one carrier.
+void addConstantEmulation(const TypeEmulator &emulator,
+                          RewritePatternSet &patterns);
 
 /// Returns, as an f32, the float of type `type` whose bits are in the i32
 /// `bits`. The type is narrower than f32.

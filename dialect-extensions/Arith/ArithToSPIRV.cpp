@@ -112,7 +112,9 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                                 RewritePatternSet &patterns) const override {
     emulator.addPiecewisePatterns<arith::SelectOp, arith::AndIOp, arith::OrIOp,
                                   arith::XOrIOp>(patterns);
-    if (emulator.getStep() == TypeEmulator::Step::Narrow)
+    if (emulator.getStep() == TypeEmulator::Step::Double)
+      populateArithDoubleEmulation(emulator, patterns);
+    else if (emulator.getStep() == TypeEmulator::Step::Narrow)
       populateArithNarrowEmulation(emulator, patterns);
     else if (emulator.getStep() == TypeEmulator::Step::Wide)
       populateArithWideEmulation(emulator, patterns);

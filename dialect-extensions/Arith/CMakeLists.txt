@@ -1,7 +1,9 @@
 tospirv_add_mlir_library(Arith
   ArithToSPIRV.cpp
+  EmulateDouble.cpp
   EmulateNarrow.cpp
   EmulateWide.cpp
   Expand.cpp
   FloatFormats.cpp
+  FoldDouble.cpp
   LINK ConvertToSPIRV::ExtensionSupport)

@@ -110,6 +110,11 @@ void tospirv::populateArithNarrowEmulation(const TypeEmulator &emulator,
                                    onCast(emulator, emulateFloatCast));
   addConversions<BitcastOp>(emulator, patterns,
                             onCast(emulator, emulateBitcast));
+  addConstantEmulation(emulator, patterns);
+}
+
+void tospirv::addConstantEmulation(const TypeEmulator &emulator,
+                                   RewritePatternSet &patterns) {
   addConversions<ConstantOp>(
       emulator, patterns,
       [&emulator](Operation *op, ArrayRef<ValueRange>,

@@ -9,6 +9,7 @@
 
 #include "Arith/ArithPatterns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Support/DoublePatterns.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -127,8 +128,10 @@ static Expr buildRemainder(ArrayRef<Expr> x) {
   return isDefined.select(result, NAN);
 }
 
-static LogicalResult expandRemF(Operation *op, PatternRewriter &rewriter) {
-  if (hasFastMath(op, FastMathFlags::afn))
+static LogicalResult expandRemF(Operation *op, PatternRewriter &rewriter,
+                                const spirv::TargetEnv &targetEnv) {
+  if (hasFastMath(op, FastMathFlags::afn) ||
+      isEmulatedDouble(op->getResult(0).getType(), targetEnv))
     return failure();
   rewriter.replaceOp(op,
                      Value(mapScalars(getExprs(rewriter, op), buildRemainder)));
@@ -146,7 +149,7 @@ static LogicalResult foldConstantPredicate(CmpFOp op,
 }
 
 /// Upstream folds only a truncation that is exact. Front ends write f32
-/// literals as truncated f64 constants, which must not need Float64.
+/// literals as truncated f64 constants, which should cost nothing.
 static LogicalResult foldRoundedConstant(TruncFOp op,
                                          PatternRewriter &rewriter) {
   auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
@@ -180,7 +183,8 @@ static LogicalResult expandRoundingMode(TruncFOp op, PatternRewriter &rewriter,
   Expr input(rewriter, op.getLoc(), op.getIn());
   auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
   if (!op.getRoundingmode() || !targetEnv.allows(spirv::Capability::Shader) ||
-      !isNativeScalar(type, targetEnv) || input.getWidth() > 64)
+      !isNativeScalar(type, targetEnv) || input.getWidth() > 64 ||
+      isEmulatedDouble(input.getType(), targetEnv))
     return failure();
   Expr bits = encodeFloat(input, type, op.getRoundingmode());
   rewriter.replaceOp(op,
@@ -192,6 +196,7 @@ void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
                                       RewritePatternSet &patterns) {
   populateCeilFloorDivExpandOpsPatterns(patterns);
   populateExpandScalingExtTruncPatterns(patterns);
+  populateDoubleFolding(targetEnv, patterns);
 
   Rewrite promote = promoteTo(targetEnv);
   addRewrites<AddIOp, SubIOp, MulIOp>(
@@ -220,11 +225,11 @@ void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
       patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
         return expandExtendedOp(op, rewriter, targetEnv);
       });
-  addRewrites<RemFOp>(patterns,
-                      [promote](Operation *op, PatternRewriter &rewriter) {
-                        return success(succeeded(promote(op, rewriter)) ||
-                                       succeeded(expandRemF(op, rewriter)));
-                      });
+  addRewrites<RemFOp>(patterns, [promote, &targetEnv](
+                                    Operation *op, PatternRewriter &rewriter) {
+    return success(succeeded(promote(op, rewriter)) ||
+                   succeeded(expandRemF(op, rewriter, targetEnv)));
+  });
   addRewrites<CmpFOp>(
       patterns, [promote](Operation *op, PatternRewriter &rewriter) {
         return success(

@@ -11,7 +11,6 @@
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Conversion/ComplexToSPIRV/ComplexToSPIRV.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -36,7 +35,6 @@ struct ComplexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   void loadDependentDialects(MLIRContext *context) const override {
     loadSupportDialects(context);
-    context->loadDialect<math::MathDialect>();
   }
 
   void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
@@ -47,7 +45,8 @@ struct ComplexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void
   populateTypeEmulationPatterns(const TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const override {
-    if (emulator.getStep() != TypeEmulator::Step::Narrow)
+    if (emulator.getStep() != TypeEmulator::Step::Double &&
+        emulator.getStep() != TypeEmulator::Step::Narrow)
       return;
     addConversions<complex::CreateOp>(emulator, patterns, emulateCreate);
     addConversions<complex::ReOp, complex::ImOp>(emulator, patterns,

@@ -8,7 +8,7 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Patterns.h"
-#include "Support/Expr.h"
+#include "Support/Rewrites.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
@@ -75,13 +75,14 @@ private:
 } // namespace
 
 /// Makes a shuffle or a broadcast move words.
-template <typename Op>
-static LogicalResult exchangeWords(Op op, PatternRewriter &rewriter) {
+static LogicalResult exchangeWords(Operation *op, PatternRewriter &rewriter,
+                                   const spirv::TargetEnv &targetEnv) {
   Value value = op->getOperand(0);
   Type type = value.getType();
   Type element = getElementTypeOrSelf(type);
-  bool isWord = element.isIndex() || element.isSignlessInteger(32) ||
-                element.isF32() || element.isF64();
+  bool isWord =
+      element.isIndex() || element.isSignlessInteger(32) || element.isF32() ||
+      (element.isF64() && tospirv::isNativeScalar(element, targetEnv));
   Repeater repeater(op, rewriter);
   if (auto vector = dyn_cast<VectorType>(type)) {
     int64_t lanes = vector.getNumElements();
@@ -162,35 +163,40 @@ static Value reduceInTotalOrder(ImplicitLocOpBuilder &b,
   return arith::BitcastOp::create(b, value.getType(), flip(reduced));
 }
 
+/// Whether no instruction can reduce scalars of `type`, or a wider type.
+static bool isEmulatedWide(Type type, const spirv::TargetEnv &targetEnv) {
+  return type.isIntOrFloat() && type.getIntOrFloatBitWidth() > 32 &&
+         !tospirv::isNativeScalar(type, targetEnv);
+}
+
 StringRef tospirv::explainCluster(gpu::SubgroupReduceOp op,
                                   const spirv::TargetEnv &targetEnv) {
-  if (!op.getClusterSize())
+  if (!op.getClusterSize() && !isEmulatedWide(op.getType(), targetEnv))
     return {};
   if (uint64_t(op.getClusterSize().value_or(1)) * op.getClusterStride() >
       kMaxSubgroupSize)
     return "its cluster spans more than the 128 lanes that a subgroup may have";
   if (!targetEnv.allows(spirv::Capability::GroupNonUniformShuffle) ||
       !targetEnv.allows(spirv::Capability::GroupNonUniformBallot))
-    return "this cluster needs the capabilities GroupNonUniformShuffle and "
+    return "this reduction needs the capabilities GroupNonUniformShuffle and "
            "GroupNonUniformBallot; add them to the target if the device has "
            "them";
   return {};
 }
 
-/// Reduces each cluster over its active lanes. Every lane reads every member,
-/// in one order: in a tree, an inactive lane would fail to pass values on.
+/// Reduces each cluster, or else the subgroup, over its active lanes. Every
+/// lane reads every member, in one order: in a tree, an inactive lane would
+/// fail to pass values on.
 static Value reduceByShuffles(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
                               const spirv::TargetEnv &targetEnv) {
-  int64_t size = op.getClusterSize().value_or(1),
-          stride = op.getClusterStride();
   Expr lane(b, b.getLoc(), getLane(b));
-  Expr isEmpty = lane.wrap(getInteger(b, b.getI1Type(), 1));
+  Expr yes = lane.wrap(getInteger(b, b.getI1Type(), 1));
   Value ballot = spirv::GroupNonUniformBallotOp::create(
-      b, VectorType::get(4, lane.getType()), spirv::Scope::Subgroup, isEmpty);
-  Expr first = lane & ~((size - 1) * stride);
-  Expr result = lane.wrap(op.getValue());
-  for (int64_t number : llvm::seq(size)) {
-    Expr member = first + number * stride;
+      b, VectorType::get(4, lane.getType()), spirv::Scope::Subgroup, yes);
+  // The state is the next member, the result so far, and whether it is empty.
+  int64_t stride = op.getClusterStride();
+  auto takeMember = [&](ArrayRef<Expr> state) -> SmallVector<Expr> {
+    const Expr &member = state[0], &result = state[1], &isEmpty = state[2];
     Expr word = lane.wrap(
         spirv::VectorExtractDynamicOp::create(b, ballot, member >> 5));
     Expr isActive = ((word >> (member & 31)) & 1).ne(0);
@@ -202,10 +208,22 @@ static Value reduceByShuffles(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
             .getShuffleResult());
     Expr combined = lane.wrap(vector::makeArithReduction(
         b, b.getLoc(), gpu::convertReductionKind(op.getOp()), result, value));
-    result = isActive.select(isEmpty.select(value, combined), result);
-    isEmpty = isActive.select(0, isEmpty);
+    return {member + stride,
+            isActive.select(isEmpty.select(value, combined), result),
+            isActive.select(0, isEmpty)};
+  };
+
+  SmallVector<Expr> state = {lane.like(0), lane.wrap(op.getValue()), yes};
+  if (std::optional<int64_t> size = op.getClusterSize()) {
+    state[0] = lane & ~((*size - 1) * stride);
+    for (int64_t count = 0; count < *size; ++count)
+      state = takeMember(state);
+    return state[1];
   }
-  return result;
+  Expr end = lane.wrap(gpu::SubgroupSizeOp::create(b, /*upper_bound=*/nullptr))
+                 .to<arith::IndexCastOp>(lane.getType());
+  return tospirv::buildWhile(
+      state, [&](ArrayRef<Expr> now) { return now[0] < end; }, takeMember)[1];
 }
 
 namespace {
@@ -239,10 +257,10 @@ struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
     }
 
     std::optional<uint32_t> cluster = op.getClusterSize();
-    if (cluster &&
-        (op.getClusterStride() != 1 ||
-         !tospirv::isNativeScalar(type, targetEnv) ||
-         !targetEnv.allows(spirv::Capability::GroupNonUniformClustered))) {
+    if (isEmulatedWide(type, targetEnv) ||
+        (cluster &&
+         (op.getClusterStride() != 1 ||
+          !targetEnv.allows(spirv::Capability::GroupNonUniformClustered)))) {
       if (!tospirv::explainCluster(op, targetEnv).empty())
         return failure();
       rewriter.replaceOp(op, reduceByShuffles(b, op, targetEnv));
@@ -332,8 +350,10 @@ static LogicalResult expandAllReduce(gpu::AllReduceOp op,
 
 void tospirv::populateExchangeExpansionPatterns(
     const spirv::TargetEnv &targetEnv, RewritePatternSet &patterns) {
-  patterns.add(exchangeWords<gpu::ShuffleOp>);
-  patterns.add(exchangeWords<gpu::SubgroupBroadcastOp>);
+  addRewrites<gpu::ShuffleOp, gpu::SubgroupBroadcastOp>(
+      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+        return exchangeWords(op, rewriter, targetEnv);
+      });
   patterns.add(expandRotate);
   patterns.add(expandAllReduce);
   patterns.add<ExpandSubgroupReduce>(targetEnv);

@@ -1,4 +1,5 @@
 tospirv_add_mlir_library(Math
+  EmulateDouble.cpp
   Expand.cpp
   Exponentials.cpp
   MathToSPIRV.cpp

@@ -1,7 +1,7 @@
 //===- Expand.cpp - Expansions of math ops --------------------------------===//
 //
-// Every math op on an emulated type is expanded, so this extension has no share
-// in the Emulate phase.
+// Every math op on an emulated type but f64 is expanded, so this extension has
+// a share only in the Double step of the Emulate phase.
 //
 //===----------------------------------------------------------------------===//
 

@@ -9,6 +9,7 @@
 #include "ConvertToSPIRV/Math/MathToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Math/EmulateDouble.h"
 #include "Math/Expand.h"
 #include "Math/Functions.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
@@ -59,12 +60,13 @@ namespace {
 /// Adds the patterns for shaders, a line for each op.
 class FormulaList {
 public:
-  FormulaList(const TypeConverter &converter, RewritePatternSet &patterns)
-      : converter(converter), patterns(patterns) {}
+  /// Makes a pattern of the formula for the op with a given name.
+  using Adder = function_ref<void(StringRef, Formula)>;
+  explicit FormulaList(Adder adder) : adder(adder) {}
 
   template <typename Op>
   void add(Formula formula) {
-    addFormula(converter, patterns, Op::getOperationName(), std::move(formula));
+    adder(Op::getOperationName(), std::move(formula));
   }
 
   /// Adds an op that is the instruction `Target`.
@@ -100,13 +102,13 @@ private:
     };
   }
 
-  const TypeConverter &converter;
-  RewritePatternSet &patterns;
+  Adder adder;
 };
 
 } // namespace
 
-static void populateShaderPatterns(FormulaList list) {
+static void populateShaderPatterns(FormulaList::Adder adder) {
+  FormulaList list(adder);
   using namespace math;
   using namespace spirv;
   using Operands = ArrayRef<SPIRVExpr>;
@@ -183,11 +185,22 @@ struct MathToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     populateMathExpansions(targetEnv, patterns);
   }
 
+  void
+  populateTypeEmulationPatterns(const TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    if (emulator.getStep() == TypeEmulator::Step::Double)
+      populateShaderPatterns([&](StringRef name, Formula formula) {
+        addDoubleEmulation(emulator, patterns, name, std::move(formula));
+      });
+  }
+
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
     if (typeConverter.allows(spirv::Capability::Shader))
-      populateShaderPatterns({typeConverter, patterns});
+      populateShaderPatterns([&](StringRef name, Formula formula) {
+        addFormula(typeConverter, patterns, name, std::move(formula));
+      });
     else
       populateMathToSPIRVPatterns(typeConverter, patterns);
   }

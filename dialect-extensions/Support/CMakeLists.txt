@@ -1,9 +1,11 @@
 tospirv_add_mlir_library(ExtensionSupport
   Atomics.cpp
+  DoublePatterns.cpp
   Expr.cpp
   Rewrites.cpp
   SPIRVExpr.cpp
   Signatures.cpp
+  SoftDouble.cpp
   LINK ConvertToSPIRV::Interface)
 target_include_directories(ConvertToSPIRVExtensionSupport
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/dialect-extensions>)

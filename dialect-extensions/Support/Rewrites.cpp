@@ -9,6 +9,8 @@
 #include "ConvertToSPIRV/Patterns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -54,8 +56,8 @@ struct FunctionConversion final : ConversionPattern {
 
 void tospirv::loadSupportDialects(MLIRContext *context) {
   context->loadDialect<arith::ArithDialect, complex::ComplexDialect,
-                       scf::SCFDialect, spirv::SPIRVDialect,
-                       vector::VectorDialect>();
+                       func::FuncDialect, math::MathDialect, scf::SCFDialect,
+                       spirv::SPIRVDialect, vector::VectorDialect>();
 }
 
 void tospirv::addRewrite(RewritePatternSet &patterns, StringRef name,

@@ -25,7 +25,11 @@ public:
     /// A buffer whose elements the target cannot load or store becomes a buffer
     /// of integers. Values keep their types.
     Buffers,
-    /// A scalar that the target lacks becomes i32, or i64 if it is wider. A
+    /// Without Float64, an f64 becomes an i64, and a complex number of them
+    /// two.
+    Double,
+    /// Any other scalar that the target lacks becomes i32, or i64 if it is
+    /// wider. A
     /// complex number of such scalars becomes two of them.
     Narrow,
     /// Without Int64, an i64 becomes two i32: the low half, then the high half.
@@ -35,12 +39,17 @@ public:
   /// Buffers of the types in `atomicBuffers` are given elements of at least 32
   /// bits, since SPIR-V has no narrower atomic instructions.
   TypeEmulator(Step step, const spirv::TargetEnv &targetEnv,
-               llvm::DenseSet<Type> atomicBuffers = {});
+               llvm::DenseSet<Type> atomicBuffers = {},
+               Operation *functionScope = nullptr);
   TypeEmulator(const TypeEmulator &) = delete;
   TypeEmulator &operator=(const TypeEmulator &) = delete;
 
   Step getStep() const { return step; }
   const spirv::TargetEnv &getTargetEnv() const { return targetEnv; }
+
+  /// Returns the op in which patterns may add functions to symbol tables, for
+  /// code that is too long to repeat. Null if they may add none.
+  Operation *getFunctionScope() const { return functionScope; }
 
   /// Returns the size of `scalar` in a buffer: a power of two of whole bytes.
   static unsigned getNaturalBits(Type scalar);
@@ -82,6 +91,7 @@ private:
   Step step;
   spirv::TargetEnv targetEnv;
   llvm::DenseSet<Type> atomicBuffers;
+  Operation *functionScope;
 };
 
 } // namespace mlir::tospirv

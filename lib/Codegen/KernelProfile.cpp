@@ -18,6 +18,8 @@ using Dims = SmallVector<Dim, 4>;
 static constexpr int64_t typicalDynamicSize = 504;
 /// About what an exponential or a logarithm expands to.
 static constexpr int64_t opsPerMathFunction = 16;
+/// About the instructions of an emulated f64: a sum, and a math function.
+static constexpr int64_t opsPerF64Op = 150, opsPerF64Function = 5000;
 static constexpr int64_t maxAlignment = 32;
 
 bool ArrayAccess::dependsOn(unsigned loop) const {
@@ -185,6 +187,21 @@ void AccessTracer::trace(Value tensor, const Dims &dims, int64_t alignment) {
       .Default([&](Operation *) { addArray(tensor, dims, /*alignment=*/1); });
 }
 
+/// Returns the instructions that `op` takes if f64 is emulated. Those that do
+/// not round, and conversions, are too cheap to count.
+static int64_t countF64Ops(Operation *op) {
+  if (op->getNumResults() == 0 ||
+      !getElementTypeOrSelf(op->getResult(0)).isF64())
+    return 0;
+  if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
+    return opsPerF64Op;
+  if (isa<arith::DivFOp, arith::RemFOp, math::FmaOp, math::SqrtOp>(op))
+    return 2 * opsPerF64Op;
+  return isa<math::MathDialect>(op->getDialect()) && !isa<math::AbsFOp>(op)
+             ? opsPerF64Function
+             : 0;
+}
+
 static int64_t countOps(Operation *op) {
   int64_t count = 0;
   for (Region &region : op->getRegions())
@@ -200,7 +217,8 @@ static int64_t countOps(Operation *op) {
   return count;
 }
 
-KernelProfile::KernelProfile(linalg::GenericOp root)
+KernelProfile::KernelProfile(linalg::GenericOp root,
+                             const TargetDescription &target)
     : sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()),
       reusesInputs(tospirv::reusesInputs(root)) {
   for (auto [loop, size] : llvm::enumerate(sizes)) {
@@ -230,6 +248,10 @@ KernelProfile::KernelProfile(linalg::GenericOp root)
       rows.track(&op, *placement);
       isRepeated = isReduction(&op) || !rows.isPerRow(op.getResult(0));
     }
-    (isRepeated ? opsPerIteration : opsPerRow) += countOps(&op);
+    int64_t emulated = 0;
+    if (!target.hasCapability("Float64"))
+      op.walk([&](Operation *inner) { emulated += countF64Ops(inner); });
+    emulatesF64 |= emulated != 0;
+    (isRepeated ? opsPerIteration : opsPerRow) += countOps(&op) + emulated;
   }
 }

@@ -12,6 +12,8 @@
 
 namespace mlir::tospirv {
 
+struct TargetDescription;
+
 /// How an array is accessed, in terms of the loops of the kernel's root.
 struct ArrayAccess {
   /// The factor of each loop in one dimension's index.
@@ -31,7 +33,7 @@ struct ArrayAccess {
 };
 
 struct KernelProfile {
-  explicit KernelProfile(linalg::GenericOp root);
+  KernelProfile(linalg::GenericOp root, const TargetDescription &target);
 
   /// A dynamic size is replaced by a typical one.
   SmallVector<int64_t> sizes;
@@ -42,6 +44,8 @@ struct KernelProfile {
   SmallVector<ArrayAccess, 0> inputs, perRow;
   /// The same for arithmetic, in instructions.
   int64_t opsPerIteration = 0, opsPerRow = 0;
+  /// Whether those count the emulation of f64.
+  bool emulatesF64 = false;
 };
 
 } // namespace mlir::tospirv

@@ -36,7 +36,7 @@ namespace {
 class Lister {
 public:
   Lister(linalg::GenericOp root, const TargetDescription &target)
-      : root(root), target(target), kernel(root),
+      : root(root), target(target), kernel(root, target),
         machine(Machine::get(target)) {}
 
   SmallVector<StrategyAttr> run();
@@ -135,6 +135,9 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
 }
 
 SmallVector<StrategyAttr> Lister::run() {
+  // Staging saves loads at the price of long code, and here neither would pay.
+  if (kernel.emulatesF64)
+    return {};
   // Another reduction would be unrolled by the depth of a stage.
   if (llvm::count_if(*root->getBlock(),
                      [](Operation &op) { return isReduction(&op); }) != 1 ||

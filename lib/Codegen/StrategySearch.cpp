@@ -53,7 +53,7 @@ namespace {
 class Search {
 public:
   Search(linalg::GenericOp root, const TargetDescription &target)
-      : target(target), kernel(root), machine(Machine::get(target)),
+      : target(target), kernel(root, target), machine(Machine::get(target)),
         mayShareRows(canShareRows(root)) {}
 
   SmallVector<Candidate, 0> run();

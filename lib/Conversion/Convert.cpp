@@ -56,13 +56,6 @@ static SetVector<Type> getTypes(Operation *op) {
 }
 
 std::string Explainer::explain(Type type) const {
-  Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
-  if (auto complex = dyn_cast<ComplexType>(scalar))
-    scalar = complex.getElementType();
-  if (scalar.isF64() && !isNativeScalar(scalar, targetEnv))
-    return llvm::formatv("'{0}' needs the capability Float64, which the target "
-                         "lacks; compute in f32, or add it to spirv.target_env",
-                         type);
   if (isa<TensorType>(type))
     return llvm::formatv("'{0}' is a tensor; bufferize or vectorize it first",
                          type);

@@ -161,10 +161,12 @@ FailureOr<bool> tospirv::emulateTypes(const Root &root,
       return emitConversionError(op) << type << ' ' << fault;
   // Flatten gives memrefs their storage classes in place.
   Inventory current(root.op);
-  for (Step step : {Step::Buffers, Step::Narrow, Step::Wide}) {
+  Operation *functionScope = root.isConverted("func") ? root.op : nullptr;
+  for (Step step : {Step::Buffers, Step::Double, Step::Narrow, Step::Wide}) {
     TypeEmulator emulator(step, root.targetEnv,
                           step == Step::Buffers ? findAtomicBuffers(current)
-                                                : DenseSet<Type>());
+                                                : DenseSet<Type>(),
+                          functionScope);
     FailureOr<bool> changed = runStep(root, current, emulator);
     if (failed(changed) || *changed)
       return changed;

@@ -23,11 +23,9 @@ static Type getScalarType(Type type) {
   return complex ? complex.getElementType() : type;
 }
 
-/// f64 and anything wider are left as they are, to be reported: no cheap
-/// emulation gives their results.
+/// Wider types are left as they are, to be reported.
 static bool canEmulate(Type type) {
-  return type.isIntOrFloat() &&
-         type.getIntOrFloatBitWidth() <= (isa<FloatType>(type) ? wordBits : 64);
+  return type.isIntOrFloat() && type.getIntOrFloatBitWidth() <= 64;
 }
 
 unsigned TypeEmulator::getNaturalBits(Type scalar) {
@@ -41,9 +39,10 @@ static bool isPrivate(MemRefType type) {
 }
 
 TypeEmulator::TypeEmulator(Step step, const spirv::TargetEnv &targetEnv,
-                           llvm::DenseSet<Type> atomicBuffers)
-    : step(step), targetEnv(targetEnv),
-      atomicBuffers(std::move(atomicBuffers)) {
+                           llvm::DenseSet<Type> atomicBuffers,
+                           Operation *functionScope)
+    : step(step), targetEnv(targetEnv), atomicBuffers(std::move(atomicBuffers)),
+      functionScope(functionScope) {
   addConversion([this](Type type, SmallVectorImpl<Type> &results) {
     if (this->step != Step::Buffers)
       convertValue(type, results);
@@ -109,11 +108,11 @@ void TypeEmulator::convertValue(Type type,
     return;
   }
   unsigned width = scalar.getIntOrFloatBitWidth();
-  if (step == Step::Narrow)
+  if (step == (scalar.isF64() ? Step::Double : Step::Narrow))
     carriers.append(
         type == scalar ? 1 : 2,
         IntegerType::get(type.getContext(), width <= wordBits ? wordBits : 64));
-  else if (type.isSignlessInteger(64))
+  else if (step == Step::Wide && type.isSignlessInteger(64))
     carriers.append(2, IntegerType::get(type.getContext(), wordBits));
   else
     carriers.push_back(type);

@@ -8,15 +8,6 @@ func.func @no_interface(%x: f32) {
 
 // -----
 
-func.func @double(%n: i32) -> f32 {
-  // expected-error@+1 {{cannot convert 'arith.sitofp' to SPIR-V: 'f64' needs the capability Float64, which the target lacks}}
-  %y = arith.sitofp %n : i32 to f64
-  %z = arith.truncf %y : f64 to f32
-  return %z : f32
-}
-
-// -----
-
 func.func @wide_index() -> index {
   // expected-error@+1 {{cannot convert 'arith.constant' to SPIR-V: an index has 32 bits, and this value needs more}}
   %c = arith.constant 5000000000 : index
@@ -224,7 +215,7 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
 
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader, GroupNonUniformShuffle], []>, #spirv.resource_limits<>>} {
   func.func @cluster(%x: i32) -> i32 {
-    // expected-error@+1 {{this cluster needs the capabilities GroupNonUniformShuffle and GroupNonUniformBallot}}
+    // expected-error@+1 {{this reduction needs the capabilities GroupNonUniformShuffle and GroupNonUniformBallot}}
     %0 = gpu.subgroup_reduce add %x cluster(size = 4) : (i32) -> i32
     return %0 : i32
   }

@@ -150,8 +150,7 @@ class Kernel:
             else:
                 ways = ["index_cast"] if p.t.name == "index" else ["extsi", "extui"]
                 self.buffers += [Buffer(f"{way}_{p.name}", p, way) for way in ways]
-        f64 = re.search(r"f64", " ".join([ins, outs, body, T]))
-        self.targets = ["full"] if full_only or f64 else ["full", "minimal"]
+        self.targets = ["full"] if full_only else ["full", "minimal"]
 
     def _lines(self):
         lines, known = [], set()

@@ -135,7 +135,6 @@ def parse_options():
         help="an extra argument for the runner; may be repeated",
     )
     add("--only", default="", metavar="REGEX", help="keep the paths that match")
-    add("--without", metavar="REGEX", help="drop the programs whose text matches")
     add("-j", "--jobs", type=int, default=2, help="programs to run at a time (default 2)")
     add("--no-validation", action="store_true", help="run without the validation layer")
     add("--seed", type=int, default=0)
@@ -171,8 +170,6 @@ def parse_options():
             parser.error(f"{path} does not exist")
         found = sorted(path.rglob("*.mlir")) if path.is_dir() else [path]
         options.files += [file for file in found if re.search(options.only, str(file))]
-    if options.without:
-        options.files = [f for f in options.files if not re.search(options.without, f.read_text())]
     if not options.files:
         parser.error("no programs selected")
     if not (options.write_inputs or options.oracle_only or shutil.which(options.runner)):

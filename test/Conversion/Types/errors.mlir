@@ -1,7 +1,7 @@
 // RUN: tospirv-opt %s --convert-to-spirv --split-input-file --verify-diagnostics
 
 func.func @wide_atomic(%buffer: memref<4xi64>, %at: index, %value: i64) {
-  // expected-error @+1 {{cannot convert 'memref.atomic_rmw' to SPIR-V: the target lacks 'memref<4xi64, #spirv.storage_class<StorageBuffer>>', and no Emulate pattern of the op's dialect takes it; use a 32-bit type, or add the type's capabilities to spirv.target_env}}
+  // expected-error @+1 {{cannot convert 'memref.atomic_rmw' to SPIR-V: an atomic update of an i64 or an f64 needs the capability Int64Atomics, which the target lacks; update a 32-bit element, or use a target that has it}}
   %old = memref.atomic_rmw addi %value, %buffer[%at] : (i64, memref<4xi64>) -> i64
   return
 }
@@ -9,7 +9,7 @@ func.func @wide_atomic(%buffer: memref<4xi64>, %at: index, %value: i64) {
 // -----
 
 func.func @unsigned_bytes(%buffer: memref<4xui8>, %at: index) -> ui8 {
-  // expected-error @+1 {{cannot convert 'memref.load' to SPIR-V: the target lacks 'memref<4xui8}}
+  // expected-error @+1 {{cannot convert 'memref.load' to SPIR-V: the target lacks 'memref<4xui8, #spirv.storage_class<StorageBuffer>>', and no Emulate pattern of the op's dialect takes it}}
   %value = memref.load %buffer[%at] : memref<4xui8>
   return %value : ui8
 }
@@ -24,12 +24,10 @@ func.func @wide_uniform(%value: i64 {spirv.interface_var_abi = #spirv.interface_
 
 // -----
 
-func.func @double(%x: f32) -> f32 {
-  // expected-error @+1 {{cannot convert 'arith.extf' to SPIR-V: 'f64' needs the capability Float64}}
-  %wide = arith.extf %x : f32 to f64
-  %log = math.log %wide : f64
-  %narrow = arith.truncf %log : f64 to f32
-  return %narrow : f32
+func.func @double_atomic(%buffer: memref<4xf64>, %at: index, %value: f64) {
+  // expected-error @+1 {{an atomic update of an i64 or an f64 needs the capability Int64Atomics}}
+  %old = memref.atomic_rmw addf %value, %buffer[%at] : (f64, memref<4xf64>) -> f64
+  return
 }
 
 // -----

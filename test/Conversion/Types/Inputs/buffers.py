@@ -11,6 +11,7 @@ ELEMENTS = [
     ("i1", 1, 1), ("i4", 1, 4), ("i8", 1, 8), ("f8E5M2", 1, 8), ("f16", 2, 14), ("bf16", 2, 16),
     ("i24", 4, 24), ("i64", 8, 64), ("complex<f16>", 4, 14), ("complex<bf16>", 4, 32),
     ("vector<4xi8>", 4, 32), ("vector<2xi8>", 2, 16), ("vector<4xbf16>", 8, 64),
+    ("f64", 8, 62),
 ]  # fmt: skip
 rng = np.random.default_rng(0)
 
@@ -79,6 +80,7 @@ def check_globals_and_arguments(target):
     for t, dtype, table, op in (
         ("i8", "i1", [1, -128, 127], "addi"),
         ("i64", "i8", [-(2**40), 2**62, 7], "addi"),
+        ("f64", "f8", [0.1, -2.5, 12345678.9], "addf"),
         ("f16", "f2", [1.5, -2.0, 100.0], "addf"),
     ):
         top = f'memref.global "private" constant @table : memref<3x{t}> = dense<{table}>'

@@ -26,6 +26,14 @@ def _subset(name, *capabilities):
 # Between `minimal` and `full`: each capability can come without its neighbors.
 _subset("no-storage", "Int8", "Int16", "Int64", "Float16")
 _subset("floats-only", "Float16", "Float64")
+_subset(
+    "no-floats",
+    "Int64",
+    "Int64Atomics",
+    "GroupNonUniform",
+    "GroupNonUniformBallot",
+    "GroupNonUniformShuffle",
+)
 _subset("shorts-only", "Int16", "StorageBuffer16BitAccess")
 
 _tools = stages.Tools(

@@ -132,4 +132,12 @@ for t, dtype, target in (("f32", np.float32, "minimal"), ("f64", np.float64, "fl
         keep = ~np.isnan(y) if name == "math.copysign" else ...
         check(f"{name} {t}", row[keep], [x[keep], y[keep]], *entry)
     check_constant_operands(target, t, np.array([*EDGES, 0.3, -7.7], dtype))
+
+# An emulated f64 has the same formulas. Each is long, so these few stand for all.
+x, y = (np.append(draw(np.float64, 256, seed), pairs[seed]) for seed in (0, 1))
+for name in ("exp", "log", "sin", "rsqrt", "atan2", "powf"):
+    operands = [x] if name in UNARY else [x, y]
+    program = f"%r = math.{name} {', '.join(['%x', '%y'][: len(operands)])} : f64"
+    [row] = device.evaluate("minimal", {"x": ("f64", x), "y": ("f64", y)}, "f64", "f8", [program])
+    check(f"emulated {name} f64", row, operands, *(UNARY.get(name) or BINARY[f"math.{name}"]))
 device.finish()

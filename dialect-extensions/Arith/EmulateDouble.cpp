@@ -1,0 +1,133 @@
+//===- EmulateDouble.cpp - Arith ops on the bits of an f64 ----------------===//
+//
+// Arith's share of the Double step.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Arith/ArithPatterns.h"
+#include "Support/DoublePatterns.h"
+#include "Support/SoftDouble.h"
+
+using namespace mlir;
+using namespace mlir::arith;
+using namespace mlir::tospirv;
+
+using Operands = ArrayRef<Expr>;
+
+/// Returns a signed integer that is ordered as the number `x` is. Both zeros
+/// give 0.
+static Expr getRank(const Expr &x) {
+  return x.isNegative().select(-soft::abs(x), x);
+}
+
+static Expr emulateComparison(Operation *op, Operands x) {
+  using enum CmpFPredicate;
+  Expr isUnordered = soft::isNaN(x[0]) | soft::isNaN(x[1]);
+  CmpFPredicate predicate = cast<CmpFOp>(op).getPredicate();
+  auto compare = [&](CmpIPredicate onRanks, CmpFPredicate ordered) {
+    Expr holds = getRank(x[0]).compare(onRanks, getRank(x[1]));
+    return predicate == ordered ? holds & (isUnordered ^ 1)
+                                : holds | isUnordered;
+  };
+  switch (predicate) {
+  case AlwaysFalse:
+  case AlwaysTrue:
+    return isUnordered.like(predicate == AlwaysTrue);
+  case ORD:
+    return isUnordered ^ 1;
+  case UNO:
+    return isUnordered;
+  case OEQ:
+  case UEQ:
+    return compare(CmpIPredicate::eq, OEQ);
+  case ONE:
+  case UNE:
+    return compare(CmpIPredicate::ne, ONE);
+  case OLT:
+  case ULT:
+    return compare(CmpIPredicate::slt, OLT);
+  case OLE:
+  case ULE:
+    return compare(CmpIPredicate::sle, OLE);
+  case OGT:
+  case UGT:
+    return compare(CmpIPredicate::sgt, OGT);
+  case OGE:
+  case UGE:
+    return compare(CmpIPredicate::sge, OGE);
+  }
+  llvm_unreachable("unknown predicate");
+}
+
+static Expr emulateExtremum(Operation *op, Operands x) {
+  // As signed integers, the bits are in order unless both are negative. That
+  // puts -0 below +0.
+  Expr isLess =
+      x[0].compare(CmpIPredicate::slt, x[1]) ^ (x[0] & x[1]).isNegative();
+  bool isMax = isa<MaximumFOp, MaxNumFOp>(op);
+  Expr result = isLess.select(x[isMax], x[!isMax]);
+  bool skipsNaN = isa<MaxNumFOp, MinNumFOp>(op);
+  result = soft::isNaN(x[0]).select(x[skipsNaN], result);
+  return soft::isNaN(x[1]).select(x[!skipsNaN], result);
+}
+
+static Expr emulateExtension(Operation *, Operands x) {
+  return soft::fromF32(x[0].convert(x[0].getBuilder().getF32Type()).getBits());
+}
+
+static Expr emulateTruncation(Operation *op, Operands x) {
+  auto truncation = cast<TruncFOp>(op);
+  OpBuilder &builder = x[0].getBuilder();
+  Type f32 = builder.getF32Type();
+  if (truncation.getType() == f32)
+    return soft::toF32(x[0], truncation.getRoundingmode().value_or(
+                                 RoundingMode::to_nearest_even))
+        .to<BitcastOp>(f32);
+  return x[0].wrap(TruncFOp::create(builder, op->getLoc(), truncation.getType(),
+                                    soft::toOddF32(x[0]).to<BitcastOp>(f32),
+                                    truncation.getRoundingmodeAttr(),
+                                    truncation.getFastmathAttr()));
+}
+
+void tospirv::populateArithDoubleEmulation(const TypeEmulator &emulator,
+                                           RewritePatternSet &patterns) {
+  BitsFormula sum = outlined(emulator, "add",
+                             [](Operands x) { return soft::add(x[0], x[1]); });
+  addBitsFormula<AddFOp>(emulator, patterns, sum);
+  addBitsFormula<SubFOp>(emulator, patterns, [sum](Operation *op, Operands x) {
+    return sum(op, {x[0], soft::negate(x[1])});
+  });
+  addBitsFormula<MulFOp>(emulator, patterns,
+                         outlined(emulator, "multiply", [](Operands x) {
+                           return soft::multiply(x[0], x[1]);
+                         }));
+  addBitsFormula<DivFOp>(emulator, patterns,
+                         outlined(emulator, "divide", [](Operands x) {
+                           return soft::divide(x[0], x[1]);
+                         }));
+  addBitsFormula<RemFOp>(emulator, patterns,
+                         outlined(emulator, "remainder", [](Operands x) {
+                           return soft::remainder(x[0], x[1]);
+                         }));
+  addBitsFormula<NegFOp>(emulator, patterns, [](Operation *, Operands x) {
+    return soft::negate(x[0]);
+  });
+  addBitsFormula<CmpFOp>(emulator, patterns, emulateComparison);
+  addBitsFormula<MaximumFOp, MaxNumFOp, MinimumFOp, MinNumFOp>(
+      emulator, patterns, emulateExtremum);
+
+  addConstantEmulation(emulator, patterns);
+  addBitsFormula<BitcastOp>(emulator, patterns,
+                            [](Operation *, Operands x) { return x[0]; });
+  addBitsFormula<ExtFOp>(emulator, patterns, emulateExtension);
+  addBitsFormula<TruncFOp>(emulator, patterns, emulateTruncation);
+  addBitsFormula<SIToFPOp, UIToFPOp>(
+      emulator, patterns, [](Operation *op, Operands x) {
+        return soft::fromInteger(x[0], isa<SIToFPOp>(op));
+      });
+  addBitsFormula<FPToSIOp, FPToUIOp>(
+      emulator, patterns, [](Operation *op, Operands x) {
+        return soft::toInteger(x[0]).resize(
+            op->getResult(0).getType().getIntOrFloatBitWidth());
+      });
+}

@@ -1,0 +1,196 @@
+//===- FoldDouble.cpp - f64 that is exactly f32 ---------------------------===//
+//
+// Front ends often pass through f64 with values that f32 holds. Where f64 would
+// be emulated, these expansions move such ops to f32, if that gives the same
+// bits:
+//
+//   %wide = arith.extf %x : f32 to f64
+//   %masked = arith.cmpf oeq, %wide, %minusInfinity : f64
+//
+// becomes a comparison in f32. An op that gives an f64 again is followed by an
+// `extf`, which lets its users be moved in their turn.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Arith/ArithPatterns.h"
+#include "Support/DoublePatterns.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::arith;
+using namespace mlir::tospirv;
+
+static bool isDouble(Value value) {
+  return getElementTypeOrSelf(value).isF64();
+}
+
+/// Returns the f64 constant `value`, or the one that it repeats, rounded to f32
+/// in the direction `mode`. With no mode it must be exact. It must not become
+/// subnormal, since a device may flush that.
+static std::optional<APFloat>
+getSingleConstant(Value value, std::optional<llvm::RoundingMode> mode = {}) {
+  APFloat number(0.0);
+  if (!matchPattern(value, m_ConstantFloat(&number)))
+    return std::nullopt;
+  bool isInexact = false;
+  number.convert(APFloat::IEEEsingle(),
+                 mode.value_or(APFloat::rmNearestTiesToEven), &isInexact);
+  if (number.isDenormal() || (isInexact && (!mode || number.isZero())))
+    return std::nullopt;
+  return number;
+}
+
+/// Whether `value` is converted from an integer of at most `width` bits.
+static bool isFromInteger(Value value, unsigned width) {
+  Operation *op = value.getDefiningOp();
+  return isa_and_present<SIToFPOp, UIToFPOp>(op) &&
+         getElementTypeOrSelf(op->getOperand(0)).getIntOrFloatBitWidth() <=
+             width;
+}
+
+/// Whether `value` is no f64, or one that f32 is known to hold.
+static bool fitsSingle(Value value) {
+  return !isDouble(value) || value.getDefiningOp<ExtFOp>() ||
+         isFromInteger(value, 24) || getSingleConstant(value);
+}
+
+/// Builds an op like `op` on `operands`, with f32 in place of an f64 result.
+static Expr buildInSingle(OpBuilder &builder, Operation *op,
+                          ValueRange operands) {
+  Operation *copy = op->clone();
+  copy->setOperands(operands);
+  Expr result(builder, op->getLoc(), copy->getResult(0));
+  if (isDouble(result))
+    Value(result).setType(result.shapedLike(builder.getF32Type()));
+  builder.insert(copy);
+  return result;
+}
+
+/// Builds an f32 constant of the shape of `like`.
+static Value buildSingleConstant(OpBuilder &builder, Value like,
+                                 const APFloat &number) {
+  Type f32 = builder.getF32Type();
+  TypedAttr attr = FloatAttr::get(f32, number);
+  if (auto shaped = dyn_cast<ShapedType>(like.getType()))
+    attr = DenseElementsAttr::get(shaped.clone(f32), attr);
+  return ConstantOp::create(builder, like.getLoc(), attr);
+}
+
+/// Returns a `value` that `fitsSingle`, as f32 if it is an f64.
+static Value getSingle(OpBuilder &builder, Value value) {
+  if (!isDouble(value))
+    return value;
+  if (std::optional<APFloat> number = getSingleConstant(value))
+    return buildSingleConstant(builder, value, *number);
+  Operation *source = value.getDefiningOp();
+  if (isa<ExtFOp>(source))
+    return getExprs(builder, source)[0].convert(builder.getF32Type());
+  return buildInSingle(builder, source, source->getOperands());
+}
+
+/// Builds `op` in f32 if all its operands fit.
+static std::optional<Expr> moveToSingle(OpBuilder &builder, Operation *op) {
+  if (!llvm::all_of(op->getOperands(), fitsSingle))
+    return std::nullopt;
+  return buildInSingle(builder, op,
+                       llvm::map_to_vector(op->getOperands(), [&](Value value) {
+                         return getSingle(builder, value);
+                       }));
+}
+
+/// Moves an op that does not round: it tests its operands, or gives one of
+/// them, perhaps with another sign or without its fraction.
+static LogicalResult foldExactOp(Operation *op, PatternRewriter &rewriter) {
+  std::optional<Expr> result = moveToSingle(rewriter, op);
+  if (!result)
+    return failure();
+  if (isDouble(op->getResult(0)))
+    result = result->convert(rewriter.getF64Type());
+  rewriter.replaceOp(op, Value(*result));
+  return success();
+}
+
+/// No f32 lies between a constant and its neighbors in f32. So `x < c` is
+/// `x < above(c)`, and `x <= c` is `x <= below(c)`.
+static LogicalResult foldComparison(Operation *op, PatternRewriter &rewriter) {
+  if (succeeded(foldExactOp(op, rewriter)))
+    return success();
+  using enum CmpFPredicate;
+  CmpFPredicate predicate = cast<CmpFOp>(op).getPredicate();
+  bool roundsUp = llvm::is_contained({OLT, ULT, OGE, UGE}, predicate);
+  if (!roundsUp && !llvm::is_contained({OLE, ULE, OGT, UGT}, predicate))
+    return failure();
+
+  unsigned side = fitsSingle(op->getOperand(0)) ? 1 : 0;
+  std::optional<APFloat> bound =
+      getSingleConstant(op->getOperand(side), roundsUp == (side == 1)
+                                                  ? APFloat::rmTowardPositive
+                                                  : APFloat::rmTowardNegative);
+  if (!bound || !fitsSingle(op->getOperand(1 - side)))
+    return failure();
+  SmallVector<Value, 2> operands(2);
+  operands[side] = buildSingleConstant(rewriter, op->getOperand(side), *bound);
+  operands[1 - side] = getSingle(rewriter, op->getOperand(1 - side));
+  rewriter.replaceOp(op, Value(buildInSingle(rewriter, op, operands)));
+  return success();
+}
+
+/// Rounds the two sides of a select in its place, if one is a constant. That
+/// costs no more, and the other side may fold too.
+static std::optional<Expr> truncateSides(OpBuilder &builder, TruncFOp op) {
+  auto select = op.getIn().getDefiningOp<SelectOp>();
+  if (!select || !select->hasOneUse() ||
+      !(matchPattern(select.getTrueValue(), m_Constant()) ||
+        matchPattern(select.getFalseValue(), m_Constant())))
+    return std::nullopt;
+  Expr ifTrue = buildInSingle(builder, op, select.getTrueValue());
+  Expr ifFalse = buildInSingle(builder, op, select.getFalseValue());
+  return ifTrue.wrap(select.getCondition()).select(ifTrue, ifFalse);
+}
+
+static std::optional<Expr> truncateInSingle(OpBuilder &builder, TruncFOp op) {
+  Value input = op.getIn();
+  bool isToSingle = getElementTypeOrSelf(op.getType()).isF32();
+  if (fitsSingle(input))
+    return isToSingle ? Expr(builder, op.getLoc(), getSingle(builder, input))
+                      : moveToSingle(builder, op);
+
+  // Rounding to f64 and then to f32 is rounding once to f32, if the first is
+  // exact, as it is for an i32. The same holds for one sum, difference or
+  // product of f32 numbers, since f64 has more than twice their digits. Vulkan
+  // does not round quotients and roots correctly, so those stay.
+  Operation *source = input.getDefiningOp();
+  if (isToSingle && !op.getRoundingmode() &&
+      (isFromInteger(input, 32) ||
+       isa_and_present<AddFOp, SubFOp, MulFOp>(source)))
+    return moveToSingle(builder, source);
+  return truncateSides(builder, op);
+}
+
+static LogicalResult foldTruncation(Operation *op, PatternRewriter &rewriter) {
+  std::optional<Expr> result = truncateInSingle(rewriter, cast<TruncFOp>(op));
+  if (!result)
+    return failure();
+  rewriter.replaceOp(op, Value(*result));
+  return success();
+}
+
+void tospirv::populateDoubleFolding(const spirv::TargetEnv &targetEnv,
+                                    RewritePatternSet &patterns) {
+  if (!isEmulatedDouble(Float64Type::get(patterns.getContext()), targetEnv))
+    return;
+  auto onDoubles = [](LogicalResult (*fold)(Operation *, PatternRewriter &)) {
+    return [fold](Operation *op, PatternRewriter &rewriter) {
+      return success(llvm::any_of(op->getOperands(), isDouble) &&
+                     succeeded(fold(op, rewriter)));
+    };
+  };
+  addRewrites<SelectOp, NegFOp, MaximumFOp, MaxNumFOp, MinimumFOp, MinNumFOp,
+              FPToSIOp, FPToUIOp, math::AbsFOp, math::CopySignOp, math::CeilOp,
+              math::FloorOp, math::RoundEvenOp, math::RoundOp, math::TruncOp,
+              math::IsInfOp, math::IsNaNOp>(patterns, onDoubles(foldExactOp));
+  addRewrites<CmpFOp>(patterns, onDoubles(foldComparison));
+  addRewrites<TruncFOp>(patterns, onDoubles(foldTruncation));
+}
