@@ -33,6 +33,9 @@ struct CompileOptions {
   SmallVector<std::string> tuningFiles;
   /// If set, is shown the pass manager before it runs, to add instrumentation.
   std::function<LogicalResult(PassManager &)> configurePassManager;
+  /// Compute f64 in f32, for speed. Arguments, results and memory keep their
+  /// types.
+  bool demoteF64 = false;
 };
 
 /// Adds the dialects and extensions that programs may use.

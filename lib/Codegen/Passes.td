@@ -16,7 +16,9 @@ def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
     Option<"generic", "generic", "bool", "false",
            "Give each result one invocation, with no tiling or unrolling">,
     Option<"rank", "rank", "unsigned", "0",
-           "Pass over this many strategies that are expected to be faster">
+           "Pass over this many strategies that are expected to be faster">,
+    Option<"demoteF64", "demote-f64", "bool", "false",
+           "Expect f64 to be computed in f32, and so not to be emulated">
   ];
   let dependentDialects = ["linalg::LinalgDialect", "tensor::TensorDialect"];
 }

@@ -59,7 +59,7 @@ struct SelectStrategyPass
   using Base::Base;
 
   StrategyAttr choose(linalg::GenericOp root, StringRef key,
-                      const TargetDescription &target) {
+                      TargetDescription target) {
     if (generic)
       return getGenericStrategy(root);
     if (auto tuning =
@@ -67,6 +67,9 @@ struct SelectStrategyPass
                 kTuningAttrName))
       if (auto tuned = tuning.getAs<StrategyAttr>(key))
         return tuned;
+    // The search asks for this capability only to tell what f64 costs.
+    if (demoteF64)
+      target.capabilities.emplace_back("Float64");
     return searchStrategy(root, target, rank);
   }
 

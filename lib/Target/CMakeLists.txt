@@ -6,6 +6,7 @@ tospirv_add_mlir_library(Compiler
   AssignABI.cpp
   Compiler.cpp
   Constants.cpp
+  DemoteF64.cpp
   KernelInterface.cpp
   Pipeline.cpp
   PrepareForSource.cpp

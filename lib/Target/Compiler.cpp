@@ -217,9 +217,10 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   if (!options.functions.empty())
     pm.addNestedPass<ModuleOp>(createSymbolDCEPass());
   // Serialization validates.
-  buildCompilationPipeline(pm.nest<ModuleOp>(),
-                           {options.genericStrategy, options.strategyRank},
-                           /*validate=*/false);
+  buildCompilationPipeline(
+      pm.nest<ModuleOp>(),
+      {options.genericStrategy, options.strategyRank, options.demoteF64},
+      /*validate=*/false);
   if ((options.configurePassManager &&
        failed(options.configurePassManager(pm))) ||
       failed(pm.run(*variants)))

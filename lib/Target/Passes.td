@@ -27,6 +27,15 @@ def AssignABIPass : Pass<"tospirv-assign-abi", "ModuleOp"> {
   ];
 }
 
+def DemoteF64Pass : Pass<"tospirv-demote-f64", "KernelOp"> {
+  let summary = "Compute a kernel's f64 values in f32";
+  let description = [{
+    Arguments and memory keep their types. A value is rounded to f32 after it is
+    loaded, and extended before it is stored.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect"];
+}
+
 def TranslatePass : Pass<"tospirv-translate", "KernelOp"> {
   let summary = "Run the pipeline of the target's back end on a kernel";
   let options = [

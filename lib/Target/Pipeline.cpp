@@ -36,6 +36,8 @@ struct LinalgToSPIRVOptions : PassPipelineOptions<LinalgToSPIRVOptions> {
   Option<std::string> target{*this, "target",
                              llvm::cl::desc("A preset or a JSON file"),
                              llvm::cl::init("vulkan-minimal")};
+  Option<bool> demoteF64{*this, "demote-f64",
+                         llvm::cl::desc("Compute f64 in f32")};
 };
 } // namespace
 
@@ -48,6 +50,8 @@ void tospirv::buildCompilationPipeline(
   kernels.addPass(createSelectStrategyPass(strategies));
   kernels.addPass(createGenerateCodePass());
   kernels.addPass(createExtractKernelPass());
+  if (strategies.demoteF64)
+    kernels.addPass(createDemoteF64Pass());
 
   // Only generated code shows which arguments a kernel needs.
   pm.addPass(createAssignABIPass());
@@ -69,7 +73,7 @@ void tospirv::registerCompilerPasses() {
       "Compile a program to a host schedule and validated SPIR-V modules",
       [](OpPassManager &pm, const LinalgToSPIRVOptions &options) {
         pm.addPass(createSetTargetPass({options.target}));
-        buildCompilationPipeline(pm, /*strategies=*/{},
+        buildCompilationPipeline(pm, {.demoteF64 = options.demoteF64},
                                  /*validate=*/true);
       });
 }

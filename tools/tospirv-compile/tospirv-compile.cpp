@@ -34,6 +34,10 @@ struct Flags {
       "function", cl::value_desc("name"),
       cl::desc("Compile only this public function; may be repeated"),
       cl::cat(category)};
+  cl::opt<bool> demoteF64{
+      "demote-f64",
+      cl::desc("Compute f64 in f32; arguments and results stay f64"),
+      cl::cat(category)};
   cl::opt<bool> genericStrategy{
       "generic-strategy", cl::desc("Skip the tuned strategies, for comparison"),
       cl::cat(category)};
@@ -94,6 +98,7 @@ static LogicalResult run(const Flags &flags) {
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
   options.functions.assign(flags.functions.begin(), flags.functions.end());
+  options.demoteF64 = flags.demoteF64;
   options.genericStrategy = flags.genericStrategy;
   options.strategyRank = flags.strategyRank;
   options.tuningFiles.assign(flags.tuningFiles.begin(),

@@ -40,6 +40,8 @@ static fs::path compile(const RunOptions &options,
   for (const std::string &target : targets)
     arguments.push_back("--target=" + target);
   arguments.push_back("--function=" + options.function);
+  if (options.demoteF64)
+    arguments.emplace_back("--demote-f64");
   arguments.insert(arguments.end(), options.compileArguments.begin(),
                    options.compileArguments.end());
   runCompiler(std::move(arguments));
@@ -93,9 +95,9 @@ Caller Caller::load(const RunOptions &options) {
     interruption.emplace();
     scratch.emplace(fs::temp_directory_path() / "tospirv-run-");
     directory = compile(options, physical.target, scratch->getPath());
-  } else if (!options.compileArguments.empty()) {
-    fail("--compile-arg is for a source file, and '", options.program,
-         "' is a directory");
+  } else if (options.demoteF64 || !options.compileArguments.empty()) {
+    fail(options.demoteF64 ? "--demote-f64" : "--compile-arg",
+         " is for a source file, and '", options.program, "' is a directory");
   }
   DirectoryLock lock(directory, DirectoryLock::Read);
   bundle::Manifest manifest = unwrap(bundle::readManifest(directory));

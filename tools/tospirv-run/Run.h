@@ -18,6 +18,7 @@ struct RunOptions {
   std::string function = "main";
   std::vector<std::string> targets;
   std::vector<std::string> compileArguments;
+  bool demoteF64 = false;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   unsigned device = 0;

@@ -35,6 +35,9 @@ static void addOptions(CLI::App &app, RunOptions &options) {
           "a bundle");
   addList("--compile-arg", options.compileArguments, "ARG",
           "Passes ARG to tospirv-compile");
+  app.add_flag(
+      "--demote-f64", options.demoteF64,
+      "Compiles f64 arithmetic as f32; arguments and results stay f64");
   app.add_option("--device", options.device,
                  "The device, as --list-devices numbers it (default: 0)")
       ->type_name("N");

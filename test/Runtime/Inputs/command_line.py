@@ -38,6 +38,7 @@ class CommandLine(TestCase):
         pathlib.Path("a.mlir").touch()
         self.refuses("cannot write 'a.mlir': it is the program", "a.mlir", "--tune=a.mlir")
         self.refuses("--compile-arg is for a source file", ".", "--compile-arg=--x")
+        self.refuses("--demote-f64 is for a source file", ".", "--demote-f64")
 
     def test_devices(self):
         name = json.loads(self.tool("--dump-target").stdout)["name"]
