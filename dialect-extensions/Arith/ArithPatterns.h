@@ -26,6 +26,13 @@ void populateArithWideEmulation(const TypeEmulator &emulator,
 void addConstantEmulation(const TypeEmulator &emulator,
                           RewritePatternSet &patterns);
 
+/// Each replaces a conversion to a native float by ops that round as it must,
+/// and fails where the device's own conversion does.
+LogicalResult expandNarrowing(arith::TruncFOp op, PatternRewriter &rewriter,
+                              const spirv::TargetEnv &targetEnv);
+LogicalResult expandIntegerToFloat(Operation *op, PatternRewriter &rewriter,
+                                   const spirv::TargetEnv &targetEnv);
+
 /// Returns, as an f32, the float of type `type` whose bits are in the i32
 /// `bits`. The type is narrower than f32.
 Expr decodeFloat(const Expr &bits, FloatType type);

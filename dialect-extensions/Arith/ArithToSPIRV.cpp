@@ -136,6 +136,8 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                convertInOrder<spirv::FSubOp>);
     addFormula(typeConverter, patterns, arith::MulFOp::getOperationName(),
                convertInOrder<spirv::FMulOp>);
+    addFormula(typeConverter, patterns, arith::DivFOp::getOperationName(),
+               convertInOrder<spirv::FDivOp>);
     for (StringRef name : {arith::MaximumFOp::getOperationName(),
                            arith::MinimumFOp::getOperationName()})
       addFormula(typeConverter, patterns, name, convertExtremum);

@@ -6,4 +6,5 @@ tospirv_add_mlir_library(Arith
   Expand.cpp
   FloatFormats.cpp
   FoldDouble.cpp
+  Rounding.cpp
   LINK ConvertToSPIRV::ExtensionSupport)

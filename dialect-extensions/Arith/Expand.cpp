@@ -176,22 +176,6 @@ static LogicalResult foldRoundedConstant(TruncFOp op,
   return success();
 }
 
-/// Vulkan allows a rounding mode only on a conversion that is stored at once,
-/// and only two of the five.
-static LogicalResult expandRoundingMode(TruncFOp op, PatternRewriter &rewriter,
-                                        const spirv::TargetEnv &targetEnv) {
-  Expr input(rewriter, op.getLoc(), op.getIn());
-  auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
-  if (!op.getRoundingmode() || !targetEnv.allows(spirv::Capability::Shader) ||
-      !isNativeScalar(type, targetEnv) || input.getWidth() > 64 ||
-      isEmulatedDouble(input.getType(), targetEnv))
-    return failure();
-  Expr bits = encodeFloat(input, type, op.getRoundingmode());
-  rewriter.replaceOp(op,
-                     Value(bits.resize(type.getWidth()).to<BitcastOp>(type)));
-  return success();
-}
-
 void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
                                       RewritePatternSet &patterns) {
   populateCeilFloorDivExpandOpsPatterns(patterns);
@@ -209,6 +193,10 @@ void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
               MaximumFOp, MinNumFOp, MaxNumFOp>(patterns, promote);
   addRewrites<DivSIOp, RemSIOp, ShRSIOp, MinSIOp, MaxSIOp, SIToFPOp, FPToSIOp,
               IndexCastOp>(patterns, promoteTo(targetEnv, /*isSigned=*/true));
+  addRewrites<SIToFPOp, UIToFPOp>(
+      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+        return expandIntegerToFloat(op, rewriter, targetEnv);
+      });
 
   addRewrites<UIToFPOp>(
       patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
@@ -236,11 +224,10 @@ void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
             succeeded(foldConstantPredicate(cast<CmpFOp>(op), rewriter)) ||
             succeeded(promote(op, rewriter)));
       });
-  addRewrites<TruncFOp>(
-      patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
-        auto truncation = cast<TruncFOp>(op);
-        return success(
-            succeeded(foldRoundedConstant(truncation, rewriter)) ||
-            succeeded(expandRoundingMode(truncation, rewriter, targetEnv)));
-      });
+  addRewrites<TruncFOp>(patterns, [&targetEnv](Operation *op,
+                                               PatternRewriter &rewriter) {
+    auto truncation = cast<TruncFOp>(op);
+    return success(succeeded(foldRoundedConstant(truncation, rewriter)) ||
+                   succeeded(expandNarrowing(truncation, rewriter, targetEnv)));
+  });
 }

@@ -113,7 +113,10 @@ static Expr getMagnitude(const Expr &bits) {
 /// Returns the bits of the f64 `value` rounded toward zero to f32, and whether
 /// that is inexact, whichever way the device's own conversion rounds.
 static std::pair<Expr, Expr> chopToF32(const Expr &value) {
-  Expr bits = value.convert(value.getBuilder().getF32Type()).getBits();
+  Expr either = value.convert(value.getBuilder().getF32Type());
+  Value(either).getDefiningOp<arith::TruncFOp>().setFastmath(
+      arith::FastMathFlags::afn);
+  Expr bits = either.getBits();
   Expr size = bits.isNegative().select(-value, value);
   Expr rounded = getMagnitude(bits);
   Expr overshot = rounded > size;

@@ -55,7 +55,10 @@ std::pair<SPIRVExpr, SPIRVExpr> functions::frexp(SPIRVExpr x) {
 }
 
 SPIRVExpr functions::sqrt(SPIRVExpr x) {
-  return (x < 0).select(NAN, x.apply<spirv::GLSqrtOp>());
+  // Sqrt may be 1 / InverseSqrt(x) or x * InverseSqrt(x), which is undefined
+  // at zero and at infinity.
+  return ((x > 0) & (x < HUGE_VAL))
+      .select(x.apply<spirv::GLSqrtOp>(), (x < 0).select(NAN, x));
 }
 
 //===----------------------------------------------------------------------===//
@@ -77,13 +80,16 @@ static SPIRVExpr scaledExp(SPIRVExpr k, SPIRVExpr r) {
 /// Limits `x` to a range past which its exponential is 0 or infinite. NaN
 /// stays.
 static SPIRVExpr clampExponent(SPIRVExpr x) {
-  constexpr double limit = 1100;
+  double limit = isDouble(x) ? 1100 : 200;
   return (x > limit).select(limit, (x < -limit).select(-limit, x));
 }
 
 SPIRVExpr functions::exp(SPIRVExpr x) {
+  // Exp need not take NaN or an infinity. Outside these bounds the result
+  // rounds to 0 or overflows, and the sum is infinity or NaN.
   if (!isDouble(x))
-    return x.apply<spirv::GLExpOp>();
+    return (x < -104).select(
+        0, (x < 89).select(x.apply<spirv::GLExpOp>(), x + HUGE_VAL));
   // The first part of ln(2) has 32 bits, so its product with k is exact.
   constexpr double ln2High = 0x1.62e42feep-1, ln2Low = 0x1.a39ef35793c76p-33;
   SPIRVExpr clamped = clampExponent(x);
@@ -93,11 +99,21 @@ SPIRVExpr functions::exp(SPIRVExpr x) {
 }
 
 SPIRVExpr functions::exp2(SPIRVExpr x) {
-  if (!isDouble(x))
-    return x.apply<spirv::GLExp2Op>();
   SPIRVExpr clamped = clampExponent(x);
   SPIRVExpr k = (clamped + 0.5).floor();
-  return x.isNaN().select(x, scaledExp(k, (clamped - k).exactly() * ln2));
+  SPIRVExpr r = (clamped - k).exactly();
+  if (isDouble(x))
+    return x.isNaN().select(x, scaledExp(k, r * ln2));
+
+  // Exp2 may be off by 3 + 2|x| ULP, so it gets only the fraction. The whole
+  // part is applied in two halves, each of which has a normal power of two.
+  SPIRVExpr power = k.to<spirv::ConvertFToSOp>(k.getWordType());
+  SPIRVExpr half = power.apply<spirv::ShiftRightArithmeticOp>(1);
+  SPIRVExpr result = r.apply<spirv::GLExp2Op>();
+  for (SPIRVExpr part : {half, power - half})
+    result = (result * ((part + 127) << 23).to<spirv::BitcastOp>(x.getType()))
+                 .exactly();
+  return x.isNaN().select(x, result);
 }
 
 SPIRVExpr functions::expm1(SPIRVExpr x) {

@@ -20,25 +20,40 @@ using namespace mlir::tospirv;
 
 static SPIRVExpr rsqrt(SPIRVExpr x) {
   SPIRVExpr edge = x.eq(0).select(x.like(HUGE_VAL).withSignOf(x), NAN);
-  return (x > 0).select(x.apply<spirv::GLInverseSqrtOp>(), edge);
+  SPIRVExpr positive =
+      (x < HUGE_VAL).select(x.apply<spirv::GLInverseSqrtOp>(), 0);
+  return (x > 0).select(positive, edge);
 }
 
-static SPIRVExpr truncate(SPIRVExpr x) { return x.abs().floor().withSignOf(x); }
+/// Returns `whole`, which is `x` rounded to a whole number, with C's edge
+/// values. No GLSL.std.450 instruction has to pass on NaN, an infinity or the
+/// sign of a zero.
+static SPIRVExpr withEdgesOf(SPIRVExpr x, SPIRVExpr whole) {
+  return (x.abs() < HUGE_VAL).select(whole.withSignOf(x), x);
+}
+
+static SPIRVExpr roundDown(SPIRVExpr x) { return withEdgesOf(x, x.floor()); }
+static SPIRVExpr roundUp(SPIRVExpr x) {
+  return withEdgesOf(x, x.apply<spirv::GLCeilOp>());
+}
+static SPIRVExpr truncate(SPIRVExpr x) {
+  return withEdgesOf(x, x.abs().floor());
+}
 
 /// Adding one half first would carry the number just below it up to 1.
 static SPIRVExpr roundAway(SPIRVExpr x) {
   SPIRVExpr size = x.abs(), whole = size.floor();
-  return (size - whole < 0.5).select(whole, whole + 1).withSignOf(x);
+  return withEdgesOf(x, (size - whole < 0.5).select(whole, whole + 1));
 }
 
 /// Lavapipe 22 truncates when given RoundEven on f64.
 static SPIRVExpr roundEven(SPIRVExpr x) {
   if (x.getWidth() < 64)
-    return x.apply<spirv::GLRoundEvenOp>();
+    return withEdgesOf(x, x.apply<spirv::GLRoundEvenOp>());
   SPIRVExpr size = x.abs(), whole = size.floor();
   SPIRVExpr rest = size - whole, half = whole * 0.5;
   SPIRVExpr goesUp = (rest > 0.5) | (rest.eq(0.5) & (half.floor() < half));
-  return goesUp.select(whole + 1, whole).withSignOf(x);
+  return withEdgesOf(x, goesUp.select(whole + 1, whole));
 }
 
 // FindUMsb and FindILsb give -1 for zero.
@@ -116,15 +131,15 @@ static void populateShaderPatterns(FormulaList::Adder adder) {
 
   list.direct<AbsFOp, GLFAbsOp>();
   list.direct<AbsIOp, GLSAbsOp>();
-  list.direct<CeilOp, GLCeilOp>();
   list.direct<CtPopOp, BitCountOp>();
-  list.direct<FloorOp, GLFloorOp>();
   list.direct<FmaOp, GLFmaOp>();
 
   list.unary<AcosOp, GLAcosOp>(functions::acos);
   list.unary<AsinOp, GLAsinOp>(functions::asin);
   list.unary<AtanOp, GLAtanOp>(functions::atan);
   list.unary<CosOp, GLCosOp>(functions::cos);
+  list.unary<Exp2Op, GLExp2Op>(functions::exp2);
+  list.unary<ExpOp, GLExpOp>(functions::exp);
   list.unary<Log2Op, GLLog2Op>(functions::log2);
   list.unary<LogOp, GLLogOp>(functions::log);
   list.unary<RsqrtOp, GLInverseSqrtOp>(rsqrt);
@@ -136,14 +151,14 @@ static void populateShaderPatterns(FormulaList::Adder adder) {
   list.unary<AsinhOp>(functions::asinh);
   list.unary<AtanhOp>(functions::atanh);
   list.unary<CbrtOp>(functions::cbrt);
+  list.unary<CeilOp>(roundUp);
   list.unary<CoshOp>(functions::cosh);
   list.unary<CountLeadingZerosOp>(countLeadingZeros);
   list.unary<CountTrailingZerosOp>(countTrailingZeros);
   list.unary<ErfOp>(functions::erf);
   list.unary<ErfcOp>(functions::erfc);
-  list.unary<Exp2Op>(functions::exp2);
   list.unary<ExpM1Op>(functions::expm1);
-  list.unary<ExpOp>(functions::exp);
+  list.unary<FloorOp>(roundDown);
   list.unary<math::IsInfOp>([](SPIRVExpr x) { return x.isInf(); });
   list.unary<IsNaNOp>([](SPIRVExpr x) { return x.isNaN(); });
   list.unary<Log10Op>(functions::log10);

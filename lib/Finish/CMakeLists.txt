@@ -5,6 +5,7 @@ find_package(SPIRV-Tools-opt REQUIRED CONFIG GLOBAL)
 
 tospirv_add_mlir_library(Finish
   FinishSPIRVPass.cpp
+  HideFloats.cpp
   LowerABI.cpp
   MemoryModel.cpp
   Serialize.cpp

@@ -27,6 +27,15 @@ void markCoherentBuffers(ArrayRef<Operation *> functions,
 /// ordering at barriers. Returns whether that needs the device scope.
 bool adoptVulkanMemoryModel(spirv::ModuleOp module);
 
+/// Keeps a driver from folding the float arithmetic of `functions` in ways that
+/// lose a rounding, NaN, infinity or the sign of zero. Only compute shaders may
+/// call them.
+void hideFloats(spirv::ModuleOp module, ArrayRef<Operation *> functions);
+
+/// Replaces IsNan and IsInf by tests of bits, which a driver cannot delete on
+/// the assumption that every float is finite.
+void expandClassTests(Operation *function);
+
 /// Whether the SPIRV-Tools that is linked knows the capability.
 bool canValidate(spirv::Capability capability);
 

@@ -88,22 +88,75 @@ static void eraseDeadFunctions(spirv::ModuleOp module,
       function.erase();
 }
 
-/// Without this mode a driver may assume that no value is NaN or infinite.
-static void preserveSpecialFloats(spirv::ModuleOp module,
-                                  ArrayRef<CallTree> trees) {
-  constexpr auto kMode = spirv::ExecutionMode::SignedZeroInfNanPreserve;
-  DenseSet<StringRef> stated;
-  for (auto mode : module.getOps<spirv::ExecutionModeOp>())
-    if (mode.getExecutionMode() == kMode)
-      stated.insert(mode.getFn());
+/// Asks for IEEE 754's arithmetic, as far as the target offers it. Without
+/// these modes a driver may assume that no value is NaN or infinite, round
+/// toward zero, and flush subnormals. A mode is not added where the module
+/// states it already, or states its opposite.
+static void requestFloatModes(spirv::ModuleOp module, ArrayRef<CallTree> trees,
+                              const spirv::TargetEnv &targetEnv) {
+  using Mode = spirv::ExecutionMode;
+  struct Request {
+    spirv::Capability capability;
+    Mode mode;
+    std::optional<Mode> opposite;
+  };
+  constexpr Request kRequests[] = {
+      {spirv::Capability::SignedZeroInfNanPreserve,
+       Mode::SignedZeroInfNanPreserve, std::nullopt},
+      {spirv::Capability::RoundingModeRTE, Mode::RoundingModeRTE,
+       Mode::RoundingModeRTZ},
+      {spirv::Capability::DenormPreserve, Mode::DenormPreserve,
+       Mode::DenormFlushToZero}};
+
   auto builder = OpBuilder::atBlockEnd(module.getBody());
-  for (const CallTree &tree : trees) {
-    spirv::EntryPointOp entry = tree.entry;
-    if (!stated.contains(entry.getFn()))
-      for (int32_t width : tree.floatWidths)
-        spirv::ExecutionModeOp::create(builder, entry.getLoc(), entry.getFn(),
-                                       kMode, builder.getI32ArrayAttr(width));
+  for (auto [capability, mode, opposite] : kRequests) {
+    if (!targetEnv.allows(capability))
+      continue;
+    DenseSet<StringRef> decided;
+    for (auto stated : module.getOps<spirv::ExecutionModeOp>())
+      if (stated.getExecutionMode() == mode ||
+          stated.getExecutionMode() == opposite)
+        decided.insert(stated.getFn());
+    for (const CallTree &tree : trees) {
+      spirv::EntryPointOp entry = tree.entry;
+      if (!decided.contains(entry.getFn()))
+        for (int32_t width : tree.floatWidths)
+          spirv::ExecutionModeOp::create(builder, entry.getLoc(), entry.getFn(),
+                                         mode, builder.getI32ArrayAttr(width));
+    }
   }
+}
+
+static SmallVector<CallTree, 1> getCallTrees(spirv::ModuleOp module) {
+  SymbolTable symbols(module);
+  SmallVector<CallTree, 1> trees;
+  for (auto entry : module.getOps<spirv::EntryPointOp>())
+    trees.emplace_back(entry, symbols);
+  return trees;
+}
+
+/// Guards the floats of compute shaders against the driver's compiler. The
+/// module is marked, so that a second run does not hide what is hidden.
+static void guardFloats(spirv::ModuleOp module,
+                        const spirv::TargetEnv &targetEnv) {
+  constexpr StringLiteral kGuardedAttrName = "tospirv.guarded_floats";
+  if (module->hasAttr(kGuardedAttrName))
+    return;
+  SetVector<Operation *> functions, others;
+  for (CallTree &tree : getCallTrees(module)) {
+    bool isCompute =
+        tree.entry.getExecutionModel() == spirv::ExecutionModel::GLCompute;
+    if (!tree.floatWidths.empty())
+      (isCompute ? functions : others).insert_range(tree.functions);
+  }
+  functions.set_subtract(others);
+  if (functions.empty())
+    return;
+  if (!targetEnv.allows(spirv::Capability::SignedZeroInfNanPreserve))
+    llvm::for_each(functions, expandClassTests);
+  hideFloats(module, functions.getArrayRef());
+  eraseDeadOps(module);
+  module->setAttr(kGuardedAttrName, UnitAttr::get(module.getContext()));
 }
 
 /// Adds what `op` needs although conversion may create it on any target.
@@ -190,14 +243,11 @@ static LogicalResult finish(spirv::ModuleOp module) {
   if (failed(lowerABI(module, targetEnv)))
     return failure();
   eraseDeadOps(module);
+  guardFloats(module, targetEnv);
 
-  SymbolTable symbols(module);
-  SmallVector<CallTree, 1> trees;
-  for (auto entry : module.getOps<spirv::EntryPointOp>())
-    trees.emplace_back(entry, symbols);
+  SmallVector<CallTree, 1> trees = getCallTrees(module);
   eraseDeadFunctions(module, trees);
-  if (targetEnv.allows(spirv::Capability::SignedZeroInfNanPreserve))
-    preserveSpecialFloats(module, trees);
+  requestFloatModes(module, trees, targetEnv);
 
   // An author who states requirements may know of some that no op shows.
   Requirements requirements(targetEnv);
@@ -212,6 +262,7 @@ static LogicalResult finish(spirv::ModuleOp module) {
       failed(supportMatrices(module, requirements)))
     return failure();
   module.setVceTripleAttr(requirements.getAttr());
+  SymbolTable symbols(module);
   for (const CallTree &tree : trees) {
     listInterface(tree, requirements.getVersion());
     if (module.getMemoryModel() == spirv::MemoryModel::GLSL450)

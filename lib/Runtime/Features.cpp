@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
@@ -27,9 +28,17 @@ struct Feature {
   Field adopted;
 };
 
+using FloatControls = vk::PhysicalDeviceFloatControlsProperties;
+
+/// The properties that offer an execution mode for each float type.
+struct FloatMode {
+  vk::Bool32 FloatControls::*f16, FloatControls::*f32, FloatControls::*f64;
+};
+
 struct Capability {
   const char *name;
   std::vector<Feature> features;
+  std::optional<FloatMode> floatMode = std::nullopt;
 };
 
 /// The capabilities that one Vulkan extension brings.
@@ -52,9 +61,14 @@ struct Extension {
   Feature { FIELD(Struct##Features, member), FIELD(Adopter##Features, member) }
 #define UNADOPTED(Struct, member)                                              \
   Feature { FIELD(Struct, member), FIELD(Struct, member) }
+#define FLOAT_MODE(Mode)                                                       \
+  FloatMode {                                                                  \
+    &FloatControls::shader##Mode##Float16,                                     \
+        &FloatControls::shader##Mode##Float32,                                 \
+        &FloatControls::shader##Mode##Float64                                  \
+  }
 
 constexpr uint32_t kNeverCore = UINT32_MAX;
-constexpr const char *kPreserveSpecialValues = "SignedZeroInfNanPreserve";
 /// Subgroup operations on integers of other than 32 bits, and on f16, have a
 /// feature but no capability. Of those, the compiler emits only i64 reductions.
 constexpr const char *kExtendedTypes = "SubgroupExtendedTypes";
@@ -111,7 +125,9 @@ static const std::vector<Extension> &getExtensions() {
         FEATURE(ShaderAtomicInt64, Vulkan12, shaderSharedInt64Atomics)}}}},
     {"VK_KHR_shader_float_controls", VK_API_VERSION_1_2,
      "SPV_KHR_float_controls", {
-      {kPreserveSpecialValues, {}}}},
+      {"SignedZeroInfNanPreserve", {}, FLOAT_MODE(SignedZeroInfNanPreserve)},
+      {"RoundingModeRTE", {}, FLOAT_MODE(RoundingModeRTE)},
+      {"DenormPreserve", {}, FLOAT_MODE(DenormPreserve)}}},
     {"VK_KHR_vulkan_memory_model", VK_API_VERSION_1_2,
      "SPV_KHR_vulkan_memory_model", {
       {"VulkanMemoryModel", memoryModel},
@@ -183,18 +199,16 @@ static bool isOn(const Field &field, const void *chain) {
   return false;
 }
 
-/// Whether the capability holds for each float type of `target`.
-static bool preservesSpecialValues(const vk::raii::PhysicalDevice &device,
-                                   const TargetDescription &target) {
-  using Controls = vk::PhysicalDeviceFloatControlsProperties;
+/// Whether `device` has `mode` for each float type of `target`.
+static bool hasFloatMode(const vk::raii::PhysicalDevice &device,
+                         const FloatMode &mode,
+                         const TargetDescription &target) {
   auto controls =
-      device.getProperties2<vk::PhysicalDeviceProperties2, Controls>()
-          .get<Controls>();
-  return controls.shaderSignedZeroInfNanPreserveFloat32 &&
-         (controls.shaderSignedZeroInfNanPreserveFloat16 ||
-          !target.hasCapability("Float16")) &&
-         (controls.shaderSignedZeroInfNanPreserveFloat64 ||
-          !target.hasCapability("Float64"));
+      device.getProperties2<vk::PhysicalDeviceProperties2, FloatControls>()
+          .get<FloatControls>();
+  return controls.*mode.f32 &&
+         (controls.*mode.f16 || !target.hasCapability("Float16")) &&
+         (controls.*mode.f64 || !target.hasCapability("Float64"));
 }
 
 static std::vector<const Extension *>
@@ -247,8 +261,8 @@ void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
   target.extensions.clear();
   for (const Extension *extension : extensions) {
     for (const Capability &capability : extension->capabilities)
-      if (std::string_view(capability.name) == kPreserveSpecialValues
-              ? preservesSpecialValues(device, target)
+      if (capability.floatMode
+              ? hasFloatMode(device, *capability.floatMode, target)
               : std::ranges::all_of(capability.features, hasFeature))
         target.capabilities.emplace_back(capability.name);
     if (extension->spirvName)

@@ -8,6 +8,7 @@ tospirv_add_mlir_library(Compiler
   Constants.cpp
   DemoteF64.cpp
   KernelInterface.cpp
+  MergeViews.cpp
   Pipeline.cpp
   PrepareForSource.cpp
   Schedule.cpp

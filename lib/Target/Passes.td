@@ -44,6 +44,15 @@ def TranslatePass : Pass<"tospirv-translate", "KernelOp"> {
   ];
 }
 
+def MergeViewsPass : Pass<"tospirv-merge-views", "KernelOp"> {
+  let summary = "Keep a kernel's buffer variables within the limit on bindings";
+  let description = [{
+    For OpenGL, which counts each variable of a binding. Where there are too
+    many, those of one binding become a single array of words.
+  }];
+  let dependentDialects = ["spirv::SPIRVDialect"];
+}
+
 def PrepareForSourcePass : Pass<"tospirv-prepare-for-source"> {
   let summary = "Expand the SPIR-V ops that SPIRV-Cross mistranslates";
   let dependentDialects = ["spirv::SPIRVDialect"];

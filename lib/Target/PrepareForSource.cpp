@@ -2,8 +2,10 @@
 
 #include "Target/Passes.h"
 
+#include "Finish/Finish.h"
 #include "Support/Atomics.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVWebGPUTransforms.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::tospirv {
@@ -76,6 +78,23 @@ static LogicalResult expandSignedAtomic(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// SPIRV-Cross declares a result with NoContraction `precise`. GLSL and HLSL
+/// then keep to IEEE 754 in all that the result is computed from; without it,
+/// DXC assumes that a comparison never meets NaN. So this marks the ops that
+/// make a boolean or an integer of floats.
+static void markFloatTests(Operation *root) {
+  auto isFloat = [](Type type) {
+    return isa<FloatType>(getElementTypeOrSelf(type));
+  };
+  root->walk([&](Operation *op) {
+    if (op->getNumResults() == 1 &&
+        isa<IntegerType>(getElementTypeOrSelf(op->getResult(0))) &&
+        llvm::any_of(op->getOperandTypes(), isFloat))
+      op->setAttr(getAttrName(spirv::Decoration::NoContraction),
+                  UnitAttr::get(op->getContext()));
+  });
+}
+
 namespace {
 struct PrepareForSourcePass
     : tospirv::impl::PrepareForSourcePassBase<PrepareForSourcePass> {
@@ -94,6 +113,7 @@ struct PrepareForSourcePass
 
   void runOnOperation() override {
     walkAndApplyPatterns(getOperation(), patterns);
+    markFloatTests(getOperation());
   }
 
   FrozenRewritePatternSet patterns;

@@ -15,6 +15,8 @@
 #include <spirv_hlsl.hpp>
 #include <spirv_msl.hpp>
 
+#include <set>
+
 using namespace mlir;
 using namespace mlir::tospirv;
 using spirv::Capability;
@@ -119,6 +121,35 @@ static void orderAliases(spirv_cross::Compiler &compiler,
       compiler.set_decoration(buffer.id, spv::DecorationVolatile);
 }
 
+namespace {
+/// Declares every result with NoContraction `precise`. SPIRV-Cross does so only
+/// for floats, which leaves a comparison of floats open to fast math.
+template <typename Compiler>
+class PreciseWriter : public Compiler {
+public:
+  explicit PreciseWriter(ArrayRef<uint32_t> binary)
+      : Compiler(binary.data(), binary.size()) {
+    // `configure` leaves a temporary no name but its number.
+    for (uint32_t id = 1; id < this->get_current_id_bound(); ++id)
+      if (this->has_decoration(id, spv::DecorationNoContraction))
+        preciseNames.insert(this->get_fallback_name(id));
+  }
+
+private:
+  using spirv_cross::CompilerGLSL::variable_decl;
+
+  std::string variable_decl(const spirv_cross::SPIRType &type,
+                            const std::string &name, uint32_t id) override {
+    bool lacksQualifier = preciseNames.contains(name) &&
+                          !spirv_cross::type_is_floating_point(type);
+    return (lacksQualifier ? "precise " : "") +
+           spirv_cross::CompilerGLSL::variable_decl(type, name, id);
+  }
+
+  std::set<std::string> preciseNames;
+};
+} // namespace
+
 //===----------------------------------------------------------------------===//
 // Metal
 //===----------------------------------------------------------------------===//
@@ -134,10 +165,10 @@ class MetalBackend final : public SourceBackend {
     return R"({
       "capabilities": [
         "Shader", "Int8", "Int16", "Float16", "StorageBuffer8BitAccess",
-        "StorageBuffer16BitAccess", "GroupNonUniform"],
+        "StorageBuffer16BitAccess", "GroupNonUniform", "RoundingModeRTE"],
       "extensions": [
         "SPV_KHR_storage_buffer_storage_class", "SPV_KHR_8bit_storage",
-        "SPV_KHR_16bit_storage"],
+        "SPV_KHR_16bit_storage", "SPV_KHR_float_controls"],
       "limits": {
         "workgroup_size": [1024, 1024, 1024], "workgroup_invocations": 1024,
         "workgroup_memory": 32768, "push_constant_bytes": 4096,
@@ -148,6 +179,7 @@ class MetalBackend final : public SourceBackend {
   bool canExpress(Capability capability) const override {
     return llvm::is_contained({Capability::Int8, Capability::Int16,
                                Capability::Int64, Capability::Float16,
+                               Capability::RoundingModeRTE,
                                Capability::StorageBuffer8BitAccess,
                                Capability::StorageBuffer16BitAccess,
                                Capability::GroupNonUniformShuffleRelative},
@@ -158,6 +190,11 @@ class MetalBackend final : public SourceBackend {
     spirv_cross::CompilerMSL compiler(binary.data(), binary.size());
     spirv_cross::ShaderResources resources = configure(compiler);
     orderAliases(compiler, resources);
+    // For NoContraction SPIRV-Cross calls `fma(x, y, 0)` in a function that is
+    // never optimized, which is slow and loses the sign of a zero. The lines at
+    // the head of the file keep plain operators strict instead.
+    for (uint32_t id = 1; id < compiler.get_current_id_bound(); ++id)
+      compiler.unset_decoration(id, spv::DecorationNoContraction);
     spirv_cross::CompilerMSL::Options options;
     options.set_msl_version(2, 3);
     compiler.set_msl_options(options);
@@ -182,10 +219,12 @@ class MetalBackend final : public SourceBackend {
          kConstantSlot);
 
     KernelFile file;
-    // Metal's default is to assume that no float is NaN or infinite.
+    // Metal's default is to assume that no float is NaN or infinite. Even
+    // without that it may fuse a product with a sum.
     file.contents = "#ifdef __FAST_MATH__\n"
                     "#error \"compile this kernel with -fno-fast-math\"\n"
-                    "#endif\n" +
+                    "#endif\n"
+                    "#pragma METAL fp contract(off)\n" +
                     compiler.compile();
     file.suffix = ".metal";
     file.entryPoint = compiler.get_cleansed_entry_point_name(
@@ -209,11 +248,22 @@ std::unique_ptr<TargetBackend> tospirv::createMetalBackend() {
 
 namespace {
 /// Writes one source for both OpenGL and Vulkan.
-class GLSLWriter final : public spirv_cross::CompilerGLSL {
+class GLSLWriter final : public PreciseWriter<spirv_cross::CompilerGLSL> {
 public:
-  using CompilerGLSL::CompilerGLSL;
+  using PreciseWriter::PreciseWriter;
 
 private:
+  /// SPIRV-Cross writes nothing for a cast between an f64 and its two words.
+  std::string bitcast_glsl_op(const spirv_cross::SPIRType &to,
+                              const spirv_cross::SPIRType &from) override {
+    using spirv_cross::SPIRType;
+    if (to.basetype == SPIRType::Double && from.basetype == SPIRType::UInt)
+      return "packDouble2x32";
+    if (to.basetype == SPIRType::UInt && from.basetype == SPIRType::Double)
+      return "unpackDouble2x32";
+    return CompilerGLSL::bitcast_glsl_op(to, from);
+  }
+
   /// The members are 32-bit scalars, so both layouts give the same offsets.
   void emit_push_constant_block(const spirv_cross::SPIRVariable &var) override {
     statement("#ifdef VULKAN");
@@ -241,6 +291,11 @@ class GLSLBackend final : public SourceBackend {
         "storage_buffers": 8}})";
   }
 
+  void buildTranslationPipeline(OpPassManager &pm) const override {
+    SourceBackend::buildTranslationPipeline(pm);
+    pm.addPass(createMergeViewsPass());
+  }
+
   bool canExpress(Capability capability) const override {
     return llvm::is_contained(
         {Capability::Float64, Capability::GroupNonUniformShuffleRelative},
@@ -248,7 +303,7 @@ class GLSLBackend final : public SourceBackend {
   }
 
   KernelFile translate(ArrayRef<uint32_t> binary) const override {
-    GLSLWriter compiler(binary.data(), binary.size());
+    GLSLWriter compiler(binary);
     spirv_cross::ShaderResources resources = configure(compiler);
     orderAliases(compiler, resources);
     spirv_cross::CompilerGLSL::Options options = compiler.get_common_options();
@@ -300,7 +355,7 @@ class HLSLBackend final : public SourceBackend {
   bool canExpress(Capability capability) const override { return false; }
 
   KernelFile translate(ArrayRef<uint32_t> binary) const override {
-    spirv_cross::CompilerHLSL compiler(binary.data(), binary.size());
+    PreciseWriter<spirv_cross::CompilerHLSL> compiler(binary);
     spirv_cross::ShaderResources resources = configure(compiler);
     spirv_cross::CompilerHLSL::Options options;
     options.shader_model = 60;

@@ -16,13 +16,30 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Whether `capability` implies a type that `target` does not list. In SPIR-V,
+/// declaring DotProductInput4x8Bit declares Int8 too, and MLIR concludes that a
+/// target with the first has the second. On a device they are separate
+/// features, and one without the second can use neither.
+static bool impliesMissingType(spirv::Capability capability,
+                               const TargetDescription &target) {
+  using enum spirv::Capability;
+  return llvm::any_of(
+      spirv::getRecursiveImpliedCapabilities(capability),
+      [&](spirv::Capability implied) {
+        return llvm::is_contained({Int8, Int16, Int64, Float16, Float64},
+                                  implied) &&
+               !target.hasCapability(spirv::stringifyCapability(implied));
+      });
+}
+
 static spirv::TargetEnvAttr getTargetEnv(MLIRContext *context,
                                          const TargetDescription &target) {
   // No op can need what MLIR has no name for.
   SmallVector<spirv::Capability> capabilities;
   for (const std::string &name : target.capabilities)
     if (std::optional<spirv::Capability> known =
-            spirv::symbolizeCapability(name))
+            spirv::symbolizeCapability(name);
+        known && !impliesMissingType(*known, target))
       capabilities.push_back(*known);
   SmallVector<spirv::Extension> extensions;
   for (const std::string &name : target.extensions)

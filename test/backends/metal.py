@@ -72,6 +72,7 @@ def to_cxx(source, kernel):
     )
     source = re.sub(overload, "", source, flags=re.M)
     source = re.sub(r"^    threadgroup (?=[^=]*$)", "    static ", source, flags=re.M)
+    source = source.replace("#pragma METAL fp contract", "#pragma clang fp contract")
     launcher = LAUNCHER.format(
         size=", ".join(map(str, kernel["workgroup_size"])),
         entry=entry,
@@ -85,6 +86,8 @@ def build(source, kernel, library, *flags):
     """Returns clang's errors, if any. It optimizes, so that undefined behaviour can show."""
     command = [CLANG, "-xc++", "-std=c++20", "-O1", "-w", "-fsigned-char", "-fno-exceptions"]
     command += ["-Xclang", "-cl-single-precision-constant", "-flax-vector-conversions=none"]
+    # Like Apple's compiler, fuse products with sums unless the source forbids it.
+    command += ["-march=native", "-ffp-contract=fast-honor-pragmas"]
     command += ["-shared", "-fPIC", "-fuse-ld=lld", "-nostdlib++", f"-I{HEADERS}", *flags]
     done = subprocess.run(
         [*command, "-", "-o", library], input=to_cxx(source, kernel), capture_output=True, text=True

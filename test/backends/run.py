@@ -13,6 +13,7 @@ import numpy as np
 import engine
 import glslang
 import metal
+import opengl
 
 # For each way to run: the target.
 TARGETS = {
@@ -20,12 +21,15 @@ TARGETS = {
     # Debian's lavapipe cuts loops short.
     "hlsl": {"backend": "hlsl", "quirks": {"max_loop_iterations": 65535}},
     "metal": {"backend": "metal"},
+    "opengl": {"backend": "glsl"},
 }
+# The ways that do not go through tospirv-run: how each loads a kernel.
+KERNELS = {"metal": metal.Kernel, "opengl": opengl.Kernel}
 
 
-def run_on_cpu(bundle, options):
+def run_in_engine(bundle, options):
     manifest = json.loads((bundle / "manifest.json").read_text())
-    call = engine.Engine(bundle, manifest, metal.Kernel).call
+    call = engine.Engine(bundle, manifest, KERNELS[options.on]).call
     try:
         outputs = list(call(options.function, map(np.load, options.input)))
     except engine.CallFailed as error:
@@ -59,7 +63,7 @@ def main():
         command = ["tospirv-compile", options.program, "-o", bundle]
         if status := subprocess.run([*command, f"--target={options.target or target}"]).returncode:
             return status
-        run = run_on_cpu if options.on == "metal" else run_on_vulkan
+        run = run_in_engine if options.on in KERNELS else run_on_vulkan
         try:
             return run(bundle, options)
         except RuntimeError as error:

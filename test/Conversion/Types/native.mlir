@@ -23,13 +23,13 @@ func.func @integers(%a: i8, %b: i64) -> i64 {
 // CHECK-LABEL: spirv.func @floats
 // CHECK-NEXT:    spirv.GL.Fma {{.*}} : vector<4xf16>
 // CHECK-NEXT:    spirv.FConvert {{.*}} : vector<4xf16> to vector<4xf32>
-// CHECK-NEXT:    spirv.GL.Exp {{.*}} : vector<4xf32>
+// CHECK-NEXT:    spirv.GL.FAbs {{.*}} : vector<4xf32>
 // CHECK-NEXT:    spirv.ReturnValue
 func.func @floats(%a: vector<4xf16>) -> vector<4xf32> {
   %sum = math.fma %a, %a, %a : vector<4xf16>
   %wide = arith.extf %sum : vector<4xf16> to vector<4xf32>
-  %power = math.exp %wide : vector<4xf32>
-  return %power : vector<4xf32>
+  %size = math.absf %wide : vector<4xf32>
+  return %size : vector<4xf32>
 }
 
 // CHECK-LABEL: spirv.func @store
