@@ -18,8 +18,10 @@ tospirv_add_mlir_library(Dispatch
   PlaceScalars.cpp
   PrepareInput.cpp
   SearchSplitter.cpp
+  Signs.cpp
   Simplify.cpp
   SplitReductions.cpp
   Splitter.cpp
-  LINK ConvertToSPIRV::Dialect)
+  TosaImages.cpp
+  LINK ConvertToSPIRV::Dialect ConvertToSPIRV::ExtensionSupport)
 tospirv_tablegen(Dispatch Passes.td "Passes.h.inc=-gen-pass-decls -name Dispatch")

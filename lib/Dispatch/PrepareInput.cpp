@@ -4,7 +4,10 @@
 
 #include "Bundle/Manifest.h"
 #include "Dispatch/HostUtils.h"
+#include "Dispatch/Signs.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 namespace mlir::tospirv {
@@ -22,10 +25,9 @@ static LogicalResult checkArrayType(Location loc, Type type) {
   if (!array.hasRank())
     return emitError(loc) << type << " is unranked; give it a rank";
   if (!isStorable(array.getElementType()))
-    return emitError(loc)
-           << "the elements of " << type
-           << " cannot be stored on a device; use signless integers or floats "
-              "of at most 64 bits";
+    return emitError(loc) << "the elements of " << type
+                          << " cannot be stored on a device; use integers or "
+                             "floats of at most 64 bits";
   if (auto tensor = dyn_cast<RankedTensorType>(type);
       tensor && tensor.getEncoding())
     return emitError(loc) << type << " has an encoding; tensors must be dense";
@@ -43,11 +45,21 @@ static LogicalResult checkArrayType(Location loc, Type type) {
   return success();
 }
 
-static LogicalResult checkOp(Operation *op) {
+/// Refuses what a test harness does around its kernels. This comes before the
+/// other checks, which would object to the ops that only lead up to it.
+static LogicalResult checkSelfContained(Operation *op) {
+  if (isa<gpu::PrintfOp, vector::PrintOp>(op))
+    return op->emitError() << "'" << op->getName()
+                           << "' is not supported: a program cannot print; "
+                              "remove it, and return the values instead";
   if (auto call = dyn_cast<func::CallOp>(op))
     return op->emitError() << "cannot inline the call to "
                            << call.getCalleeAttr()
                            << ": it must have a body, and not be recursive";
+  return success();
+}
+
+static LogicalResult checkOp(Operation *op) {
   if (isa<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(op) &&
       !cast<MemRefType>(op->getResultTypes().front()).getLayout().isIdentity())
     return op->emitError("an allocation must have the identity layout; "
@@ -66,9 +78,11 @@ static FailureOr<Type> getParameterType(Location loc, Type type) {
   std::string name;
   llvm::raw_string_ostream(name) << element;
   if (!bundle::symbolizeElementType(name))
-    return emitError(loc) << "a public function cannot take or return " << type
-                          << "; its element types are i1, i8, i16, i32, i64, "
-                             "index, f16, bf16, f32 and f64";
+    return emitError(loc)
+           << "a public function cannot take or return " << type
+           << "; its elements must be i1, integers of 8, 16, 32 or "
+              "64 bits, index, floats of 8, 16, 32 or 64 bits, or complex "
+              "numbers of f16, f32 or f64";
   if (auto memref = dyn_cast<MemRefType>(type)) {
     Type dense = MemRefType::Builder(memref).setLayout({});
     if (!memref::CastOp::areCastCompatible(dense, type))
@@ -160,7 +174,38 @@ static LogicalResult lowerGlobal(ml_program::GlobalOp global, ModuleOp module) {
   return success();
 }
 
+/// Returns the value of `op` if it is one of the LLVM dialect's constants, with
+/// which C front ends initialize variables. Zero will do for an undefined one.
+static TypedAttr getLLVMConstant(Operation *op) {
+  if (!isa<LLVM::ConstantOp, LLVM::PoisonOp, LLVM::UndefOp, LLVM::ZeroOp>(op))
+    return {};
+  Type type = op->getResultTypes().front();
+  if (!getElementTypeOrSelf(type).isIntOrFloat())
+    return {};
+  auto constant = dyn_cast<LLVM::ConstantOp>(op);
+  if (!constant)
+    return Builder(op).getZeroAttr(type);
+  auto value = dyn_cast<TypedAttr>(constant.getValue());
+  if (value && value.getType() == type)
+    return value;
+  // As in `llvm.mlir.constant(1 : index) : i64`, the two types may differ.
+  auto integer = dyn_cast_if_present<IntegerAttr>(value);
+  if (!integer || !type.isInteger())
+    return {};
+  unsigned width = type.getIntOrFloatBitWidth();
+  bool isSigned =
+      !integer.getType().isUnsignedInteger() && !integer.getType().isInteger(1);
+  return IntegerAttr::get(type, isSigned
+                                    ? integer.getValue().sextOrTrunc(width)
+                                    : integer.getValue().zextOrTrunc(width));
+}
+
 static LogicalResult prepare(ModuleOp module) {
+  dropSigns(module);
+  module.walk([](Operation *op) {
+    if (TypedAttr value = getLLVMConstant(op))
+      IRRewriter(op).replaceOpWithNewOp<arith::ConstantOp>(op, value);
+  });
   for (auto global :
        llvm::make_early_inc_range(module.getOps<ml_program::GlobalOp>()))
     if (failed(lowerGlobal(global, module)))
@@ -174,6 +219,10 @@ static LogicalResult prepare(ModuleOp module) {
                                "expected functions, globals and gpu.modules";
     hasEntry |= !isa<memref::GlobalOp>(op);
     auto function = dyn_cast<func::FuncOp>(op);
+    if (op.walk([](Operation *op) {
+            return WalkResult(checkSelfContained(op));
+          }).wasInterrupted())
+      return failure();
     if (!function || function.isExternal())
       continue;
     if (function.walk([](Operation *op) { return WalkResult(checkOp(op)); })

@@ -2,6 +2,7 @@
 
 #include "Target/Schedule.h"
 
+#include "Dispatch/Signs.h"
 #include "Target/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -243,9 +244,10 @@ LogicalResult ScheduleWriter::writeRegion(Region &region,
   return success();
 }
 
-static bundle::Parameter getParameter(Type type) {
+static bundle::Parameter getParameter(Type type, bool isUnsigned) {
   auto array = cast<ShapedType>(type);
-  std::string name;
+  std::string name =
+      isUnsigned && !array.getElementType().isInteger(1) ? "u" : "";
   llvm::raw_string_ostream(name) << array.getElementType();
   bundle::Parameter parameter{*bundle::symbolizeElementType(name)};
   for (int64_t size : array.getShape())
@@ -260,11 +262,14 @@ tospirv::exportFunction(func::FuncOp function,
                         ConstantPool &constants) {
   bundle::Function result;
   result.name = function.getName();
-  for (Type type : function.getArgumentTypes())
-    result.arguments.emplace_back(getParameter(type)).isMutable =
-        isa<MemRefType>(type);
-  for (Type type : function.getResultTypes())
-    result.results.push_back(getParameter(type));
+  for (auto [number, type] : llvm::enumerate(function.getArgumentTypes())) {
+    result.arguments.push_back(getParameter(
+        type, function.getArgAttr(number, kUnsignedAttrName) != nullptr));
+    result.arguments.back().isMutable = isa<MemRefType>(type);
+  }
+  for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
+    result.results.push_back(getParameter(
+        type, function.getResultAttr(number, kUnsignedAttrName) != nullptr));
   if (failed(ScheduleWriter(kernels, constants)
                  .writeRegion(function.getBody(), result.body)))
     return failure();

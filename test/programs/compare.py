@@ -9,6 +9,9 @@ DEFAULT_RTOL = {"float16": 2e-3, "float32": 5e-5, "float64": 1e-11}
 
 def mismatches(got: Array, want: Array, tolerance: Tolerance) -> Array:
     """A mask of the elements of `got` that are not acceptable."""
+    if want.dtype.kind == "c":
+        got, want = (np.stack([array.real, array.imag]) for array in (got, want))
+        return np.asarray(mismatches(got, want, tolerance).any(axis=0))
     if want.dtype.kind != "f":
         return np.asarray(got != want)
     rtol = DEFAULT_RTOL[want.dtype.name] if tolerance.rtol is None else tolerance.rtol

@@ -99,7 +99,7 @@ def parse_types(text):
 
 
 def parse_type(text):
-    match = re.match(r"(tensor|memref)<((?:(?:\d+|\?)x)*)(\w+)", text)
+    match = re.match(r"(tensor|memref)<((?:(?:\d+|\?)x)*)(complex<\w+>|\w+)", text)
     kind, sizes, element = match.groups() if match else ("scalar", "", text)
     if element not in DTYPES:
         raise BrokenProgram(f"{text} has no .npy form")
@@ -198,6 +198,10 @@ def to_llvm_ir(text, function, arguments, results, work):
     text = launches_to_loops(mlir_opt(text, f"--symbol-privatize=exclude={ENTRY}", "--symbol-dce"))
     if "tosa." in text:
         text = mlir_opt(text, TOSA_PASSES)
+    # Bufferization stops at a cast between integers with a sign and without. Only TOSA reads signs.
+    text, signs = re.subn(r"(?<=[\sx<(])[su](i\d+)\b", r"\1", text)
+    if signs:
+        text = mlir_opt(text, "--reconcile-unrealized-casts")
     script = work / "decompose.mlir"
     script.write_text(DECOMPOSE)
     text = mlir_opt(text, f"--transform-preload-library=transform-library-paths={script}", *PASSES)

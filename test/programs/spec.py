@@ -21,6 +21,10 @@ DTYPES = {
     "f16": np.float16,
     "f32": np.float32,
     "f64": np.float64,
+    "complex<f32>": np.complex64,
+    "complex<f64>": np.complex128,
+    **{f"si{bits}": np.dtype(f"int{bits}").type for bits in (8, 16, 32, 64)},
+    **{f"ui{bits}": np.dtype(f"uint{bits}").type for bits in (8, 16, 32, 64)},
 }
 
 
@@ -91,9 +95,13 @@ def load(path: pathlib.Path) -> Program:
 
 def make_input(line, rng, directory):
     type_text, kind, *words = line.split()
-    match = re.fullmatch(r"((?:\d+x)*)(\w+)", type_text)
+    match = re.fullmatch(r"((?:\d+x)*)([\w<>]+)", type_text)
     shape = tuple(int(size) for size in match[1].split("x")[:-1])
     dtype = DTYPES[match[2]]
+    if np.issubdtype(dtype, np.complexfloating):
+        part = match[2].removeprefix("complex<").removesuffix(">")
+        pairs = make_input(" ".join([f"{match[1]}2x{part}", kind, *words]), rng, directory)
+        return pairs.view(dtype).reshape(shape)
     count = int(np.prod(shape, dtype=np.int64))
     if kind == "uniform":
         data = rng.uniform(float(words[0]), float(words[1]), count)

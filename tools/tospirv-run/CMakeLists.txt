@@ -1,7 +1,8 @@
 find_package(CLI11 2.1 REQUIRED)
+find_package(Threads REQUIRED)
 
 # The fuzzers link these parsers too.
-add_library(tospirv-run-arrays STATIC Inline.cpp Npy.cpp)
+add_library(tospirv-run-arrays STATIC Elements.cpp Inline.cpp Npy.cpp)
 tospirv_configure_target(tospirv-run-arrays)
 target_include_directories(tospirv-run-arrays PUBLIC .)
 target_link_libraries(tospirv-run-arrays PUBLIC ConvertToSPIRVRuntimeCore)
@@ -15,4 +16,4 @@ add_executable(tospirv-run
   Tune.cpp
   tospirv-run.cpp)
 tospirv_configure_target(tospirv-run)
-target_link_libraries(tospirv-run PRIVATE tospirv-run-arrays CLI11::CLI11)
+target_link_libraries(tospirv-run PRIVATE tospirv-run-arrays CLI11::CLI11 Threads::Threads)

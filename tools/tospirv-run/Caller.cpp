@@ -89,11 +89,9 @@ Caller Caller::load(const RunOptions &options) {
 
   fs::path directory = options.program;
   // A bundle may hold gigabytes of weights, so it must not be left behind.
-  std::optional<DeferredInterruption> interruption;
-  std::optional<TemporaryDirectory> scratch;
+  std::optional<ScratchDirectory> scratch;
   if (!fs::is_directory(status)) {
-    interruption.emplace();
-    scratch.emplace(fs::temp_directory_path() / "tospirv-run-");
+    scratch.emplace("tospirv-run-");
     directory = compile(options, physical.target, scratch->getPath());
   } else if (options.demoteF64 || !options.compileArguments.empty()) {
     fail(options.demoteF64 ? "--demote-f64" : "--compile-arg",

@@ -2,6 +2,7 @@
 
 #include "Compiler.h"
 #include "Bundle/Error.h"
+#include "Interruption.h"
 
 #include <csignal>
 #include <filesystem>
@@ -29,19 +30,23 @@ void runtime::runCompiler(std::vector<std::string> arguments) {
   argv.push_back(nullptr);
 
   pid_t child = 0;
-  if (int error = posix_spawnp(&child, program.c_str(), nullptr, nullptr,
-                               argv.data(), environ))
-    fail("cannot run ", kCompiler, ": ", std::generic_category().message(error),
-         "; put it beside tospirv-run or on the PATH, or give a bundle that ",
-         "was compiled elsewhere");
+  auto start = [&] {
+    if (int error = posix_spawnp(&child, program.c_str(), nullptr, nullptr,
+                                 argv.data(), environ))
+      fail("cannot run ", kCompiler, ": ",
+           std::generic_category().message(error),
+           "; put it beside tospirv-run or on the PATH, or give a bundle that ",
+           "was compiled elsewhere");
+  };
+  // It must have ended before the directory that it writes to is removed.
+  InterruptionGuard guard(start, [&] {
+    if (waitpid(child, nullptr, WNOHANG) == 0 && kill(child, SIGKILL) == 0)
+      waitpid(child, nullptr, 0);
+  });
   int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR)
-      fail("cannot wait for ", kCompiler, ": ",
-           std::generic_category().message(errno));
-    // Only a request to stop has a handler.
-    kill(child, SIGTERM);
-  }
+  if (waitpid(child, &status, 0) < 0)
+    fail("cannot wait for ", kCompiler, ": ",
+         std::generic_category().message(errno));
   if (WIFSIGNALED(status))
     fail(kCompiler, " was ended by signal ", WTERMSIG(status));
   if (WEXITSTATUS(status) != 0)

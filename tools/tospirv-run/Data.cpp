@@ -5,6 +5,7 @@
 #include "Bundle/Files.h"
 #include "Bundle/Outputs.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace fs = std::filesystem;
@@ -30,24 +31,56 @@ static HostArray convertIntegers(const HostArray &array, ElementType type) {
   return result;
 }
 
-static HostArray readArray(const std::string &input) {
+/// Whether `input` starts as values without a type do, and not as a path.
+static bool startsWithValue(const std::string &input) {
+  std::string word = input.substr(0, input.find_first_of(", "));
+  return (input.find_first_of("[(+-.0123456789") == 0 &&
+          input.find('/') == std::string::npos) ||
+         std::ranges::count(
+             std::array{"true", "false", "True", "False", "nan", "inf"}, word);
+}
+
+static bool namesFile(const std::string &input) {
   std::error_code ignored;
-  if (input.find('=') != std::string::npos && !input.ends_with(".npy") &&
-      !fs::exists(input, ignored))
-    return parseInline(input);
-  InputFile file(input);
-  return withContext(input, [&] {
+  return input.ends_with(".npy") || input.ends_with(".npz") ||
+         fs::exists(input, ignored) ||
+         (input.find('=') == std::string::npos && !startsWithValue(input));
+}
+
+static HostArray readNpy(const std::string &path, ElementType wanted) {
+  InputFile file(path);
+  return withContext(path, [&] {
     return parseNpy(
-        [&](std::span<std::byte> bytes) { return file.readSome(bytes); });
+        [&](std::span<std::byte> bytes) { return file.readSome(bytes); },
+        wanted);
   });
 }
 
 HostArray runtime::readInput(const std::string &input,
                              const bundle::Parameter &parameter) {
-  HostArray array = readArray(input);
-  if (parameter.type == ElementType::Index && array.type == ElementType::I64)
+  bool isFile = namesFile(input);
+  HostArray array;
+  if (isFile)
+    array = readNpy(input, parameter.type);
+  else if (input.find('=') != std::string::npos)
+    array = parseInline(input);
+  else
+    array = parseUntyped(input, parameter);
+
+  if (parameter.type == ElementType::Index &&
+      getSignless(array.type) == ElementType::I64)
     array = convertIntegers<int64_t, int32_t>(array, ElementType::Index);
+  if (getSignless(array.type) != getSignless(parameter.type))
+    fail("expected ", formatType(parameter.shape, parameter.type), ", found ",
+         formatType(array.shape, array.type), "; ",
+         isFile
+             ? concat("convert the array with ",
+                      getNumpyConversion(parameter.type), " before saving it")
+             : concat("write ", stringify(parameter.type),
+                      " in the value, or leave its type out"));
   checkType(parameter, array.shape, array.type);
+  // A mutable argument is an output too, and then has the parameter's sign.
+  array.type = parameter.type;
   return array;
 }
 

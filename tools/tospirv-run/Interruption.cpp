@@ -1,27 +1,101 @@
-//===- Interruption.cpp - Time to clean up after Ctrl-C -------------------===//
+//===- Interruption.cpp - Cleaning up after Ctrl-C ------------------------===//
 
 #include "Interruption.h"
 
+#include <atomic>
+#include <csignal>
+#include <mutex>
+#include <semaphore.h>
+#include <thread>
+#include <vector>
+
+namespace fs = std::filesystem;
 using namespace mlir::tospirv::runtime;
 
-constexpr std::array kSignals = {SIGINT, SIGTERM};
+namespace {
+/// Waits for a signal, on a thread that lasts as long as the process.
+class Watcher {
+public:
+  static Watcher &get() {
+    // Never destroyed, because its thread may outlive `main`.
+    static auto *watcher = new Watcher;
+    return *watcher;
+  }
 
-static volatile sig_atomic_t received = 0;
+  void push(const std::function<void()> &start, std::function<void()> undo) {
+    std::scoped_lock lock(mutex);
+    start();
+    cleanUps.push_back(std::move(undo));
+  }
 
-DeferredInterruption::DeferredInterruption() {
+  void pop() {
+    std::scoped_lock lock(mutex);
+    if (received)
+      endProcess();
+    cleanUps.pop_back();
+  }
+
+private:
+  Watcher();
+  /// The caller holds the mutex, and so keeps it for good.
+  [[noreturn]] void endProcess();
+
+  // A signal handler may use these, but may not take a lock.
+  static inline std::atomic<int> received = 0;
+  static inline sem_t wakeUp;
+
+  std::mutex mutex;
+  std::vector<std::function<void()>> cleanUps;
+};
+} // namespace
+
+Watcher::Watcher() {
+  sem_init(&wakeUp, /*pshared=*/0, /*value=*/0);
+  std::thread([this] {
+    while (!received)
+      sem_wait(&wakeUp);
+    std::scoped_lock lock(mutex);
+    endProcess();
+  }).detach();
+
   struct sigaction action = {};
-  action.sa_handler = [](int number) { received = number; };
-  action.sa_flags = int(SA_RESETHAND);
-  for (size_t i = 0; i < kSignals.size(); ++i) {
-    sigaction(kSignals[i], nullptr, &previous[i]);
-    if (previous[i].sa_handler != SIG_IGN)
-      sigaction(kSignals[i], &action, nullptr);
+  action.sa_handler = [](int number) {
+    received = number;
+    sem_post(&wakeUp);
+  };
+  // A second signal ends the process without waiting for the cleaning up.
+  action.sa_flags = int(SA_RESETHAND | SA_RESTART);
+  for (int number : {SIGINT, SIGTERM}) {
+    struct sigaction previous = {};
+    sigaction(number, nullptr, &previous);
+    if (previous.sa_handler != SIG_IGN)
+      sigaction(number, &action, nullptr);
   }
 }
 
-DeferredInterruption::~DeferredInterruption() {
-  for (size_t i = 0; i < kSignals.size(); ++i)
-    sigaction(kSignals[i], &previous[i], nullptr);
-  if (received)
-    raise(received);
+void Watcher::endProcess() {
+  for (; !cleanUps.empty(); cleanUps.pop_back())
+    cleanUps.back()();
+  raise(received);
+  // The first process of a container cannot be ended by its own signal.
+  _Exit(128 + received);
+}
+
+InterruptionGuard::InterruptionGuard(const std::function<void()> &start,
+                                     std::function<void()> undo) {
+  Watcher::get().push(start, std::move(undo));
+}
+
+InterruptionGuard::~InterruptionGuard() { Watcher::get().pop(); }
+
+ScratchDirectory::ScratchDirectory(const char *prefix)
+    : guard([&] { directory.emplace(fs::temp_directory_path() / prefix); },
+            [this] { remove(); }) {}
+
+// The directory goes while it is still guarded.
+ScratchDirectory::~ScratchDirectory() { remove(); }
+
+void ScratchDirectory::remove() const {
+  std::error_code ignored;
+  fs::remove_all(getPath(), ignored);
 }

@@ -19,23 +19,66 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kMaxHeaderSize = size_t(1) << 16;
 constexpr size_t kHeaderAlignment = 64;
 
-/// The first entry for a type is the one that is written. Integers have no
-/// sign in MLIR, and NumPy saves a bfloat16 as two raw bytes.
-constexpr std::pair<std::string_view, ElementType> kTypeCodes[] = {
-    {"b1", ElementType::I1},  {"i1", ElementType::I8},
-    {"i2", ElementType::I16}, {"i4", ElementType::I32},
-    {"i8", ElementType::I64}, {"u1", ElementType::I8},
-    {"u2", ElementType::I16}, {"u4", ElementType::I32},
-    {"u8", ElementType::I64}, {"f2", ElementType::F16},
-    {"f4", ElementType::F32}, {"f8", ElementType::F64},
-    {"V2", ElementType::BF16}};
+namespace {
+struct NumpyType {
+  ElementType type;
+  /// As a file's header has it.
+  std::string_view code;
+  /// As Python has it.
+  std::string_view name;
+};
+} // namespace
+
+/// The first entry for a type is the one that is written. The types that NumPy
+/// itself lacks are saved as raw bytes, but for one.
+constexpr auto kTypes = std::to_array<NumpyType>({
+    {ElementType::I1, "b1", "bool"},
+    {ElementType::I8, "i1", "'int8'"},
+    {ElementType::I16, "i2", "'int16'"},
+    {ElementType::I32, "i4", "'int32'"},
+    {ElementType::I64, "i8", "'int64'"},
+    {ElementType::UI8, "u1", "'uint8'"},
+    {ElementType::UI16, "u2", "'uint16'"},
+    {ElementType::UI32, "u4", "'uint32'"},
+    {ElementType::UI64, "u8", "'uint64'"},
+    {ElementType::F16, "f2", "'float16'"},
+    {ElementType::F32, "f4", "'float32'"},
+    {ElementType::F64, "f8", "'float64'"},
+    {ElementType::ComplexF32, "c8", "'complex64'"},
+    {ElementType::ComplexF64, "c16", "'complex128'"},
+    {ElementType::ComplexF16, "V4", ""},
+    {ElementType::BF16, "V2", "ml_dtypes.bfloat16"},
+    {ElementType::F8E4M3FN, "V1", "ml_dtypes.float8_e4m3fn"},
+    {ElementType::F8E5M2, "V1", "ml_dtypes.float8_e5m2"},
+    {ElementType::F8E5M2, "f1", "ml_dtypes.float8_e5m2"},
+    {ElementType::F8E4M3, "V1", "ml_dtypes.float8_e4m3"},
+    {ElementType::F8E3M4, "V1", "ml_dtypes.float8_e3m4"},
+    {ElementType::F8E5M2FNUZ, "V1", "ml_dtypes.float8_e5m2fnuz"},
+    {ElementType::F8E4M3FNUZ, "V1", "ml_dtypes.float8_e4m3fnuz"},
+    {ElementType::F8E4M3B11FNUZ, "V1", "ml_dtypes.float8_e4m3b11fnuz"},
+    {ElementType::F8E8M0FNU, "V1", "ml_dtypes.float8_e8m0fnu"},
+});
+
+/// An `index` is saved as int64.
+static const NumpyType &getNumpyType(ElementType type) {
+  return *std::ranges::find(
+      kTypes, type == ElementType::Index ? ElementType::I64 : type,
+      &NumpyType::type);
+}
+
+std::string runtime::getNumpyConversion(ElementType type) {
+  if (type == ElementType::ComplexF16)
+    return ".astype('complex64').view('float32').astype('float16').view('V4')";
+  return concat(".astype(", getNumpyType(type).name, ")");
+}
 
 namespace {
 
 /// The Python dictionary at the start of a file.
 class Header {
 public:
-  explicit Header(std::string_view text) : rest(text) {
+  Header(std::string_view text, ElementType wanted)
+      : rest(text), wanted(wanted) {
     expect("{");
     parseList("}", [&] { parseEntry(); });
     if (!type || !isFortranOrder || !shape)
@@ -90,12 +133,14 @@ private:
     isBigEndian = code.starts_with('>');
     if (code.find_first_of("<>|=") == 0)
       code.remove_prefix(1);
-    for (auto [known, knownType] : kTypeCodes)
-      if (code == known)
-        type = knownType;
+    for (const NumpyType &known : kTypes)
+      if (code == known.code && (!type || known.type == wanted))
+        type = known.type;
     if (!type)
       fail("its elements are '", description,
-           "', not booleans, integers or floats of up to 64 bits");
+           "', not numbers of a type that a program can take; convert the "
+           "array with ",
+           getNumpyConversion(wanted), " before saving it");
   }
 
   int64_t parseSize() {
@@ -129,6 +174,7 @@ private:
   }
 
   std::string_view rest;
+  ElementType wanted;
 };
 
 } // namespace
@@ -147,11 +193,14 @@ static std::vector<std::byte> readBytes(const ByteSource &source, size_t size) {
   return bytes;
 }
 
-static Header readHeader(const ByteSource &source) {
+static Header readHeader(const ByteSource &source, ElementType wanted) {
   std::string start(kMagic.size() + 2, '\0');
-  if (source(std::as_writable_bytes(std::span(start))) != start.size() ||
-      !start.starts_with(kMagic))
-    fail("it is not a .npy file");
+  size_t count = source(std::as_writable_bytes(std::span(start)));
+  if (start.starts_with("PK"))
+    fail("it is a zip archive, as a .npz file is; give each array as a .npy "
+         "file of its own, from numpy.save or by unzipping the .npz file");
+  if (count != start.size() || !start.starts_with(kMagic))
+    fail("it is not a .npy file; write it with numpy.save");
   unsigned version = uint8_t(start[kMagic.size()]);
   if (version < 1 || version > 3)
     fail("it has version ", version, " of the .npy format, not 1 to 3");
@@ -162,7 +211,8 @@ static Header readHeader(const ByteSource &source) {
   if (size > kMaxHeaderSize)
     fail("its header is over the limit of ", kMaxHeaderSize, " bytes");
   bytes = readBytes(source, size);
-  return Header({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
+  return Header({reinterpret_cast<const char *>(bytes.data()), bytes.size()},
+                wanted);
 }
 
 static std::vector<std::byte> toRowMajor(const HostArray &array) {
@@ -183,11 +233,12 @@ static std::vector<std::byte> toRowMajor(const HostArray &array) {
   return result;
 }
 
-HostArray runtime::parseNpy(const ByteSource &source) {
-  Header header = readHeader(source);
+HostArray runtime::parseNpy(const ByteSource &source, ElementType wanted) {
+  Header header = readHeader(source, wanted);
   HostArray array{header.type.value(), header.shape.value(), {}};
-  ptrdiff_t size = getElementSize(array.type);
-  array.bytes = readBytes(source, countElements(array.shape) * size);
+  array.bytes = readBytes(source, countElements(array.shape) *
+                                      getElementSize(array.type));
+  ptrdiff_t size = getElementSize(getPartType(array.type));
   if (header.isBigEndian)
     for (auto i = array.bytes.begin(); i != array.bytes.end(); i += size)
       std::reverse(i, i + size);
@@ -200,13 +251,11 @@ HostArray runtime::parseNpy(const ByteSource &source) {
 }
 
 std::string runtime::printNpyHeader(const HostArray &array) {
-  const auto *code = std::ranges::find(
-      kTypeCodes, array.type, [](const auto &entry) { return entry.second; });
-  std::string text =
-      concat("{'descr': '", getElementSize(array.type) == 1 ? '|' : '<',
-             code->first, "', 'fortran_order': False, 'shape': (",
-             join(array.shape, ", ", std::identity()),
-             array.shape.size() == 1 ? "," : "", "), }");
+  std::string text = concat(
+      "{'descr': '", getElementSize(array.type) == 1 ? '|' : '<',
+      getNumpyType(array.type).code, "', 'fortran_order': False, 'shape': (",
+      join(array.shape, ", ", std::identity()),
+      array.shape.size() == 1 ? "," : "", "), }");
   // The version and the length take two bytes each.
   size_t prefixSize = kMagic.size() + 4;
   size_t size =

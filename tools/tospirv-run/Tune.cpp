@@ -11,6 +11,8 @@
 #include "Bundle/Tuning.h"
 #include "Caller.h"
 #include "Data.h"
+#include "Elements.h"
+#include "Interruption.h"
 
 #include <algorithm>
 #include <cmath>
@@ -37,6 +39,18 @@ struct Timing {
 using Timings = std::map<std::string, Timing>;
 } // namespace
 
+/// Returns the floats in `array`, two for a complex number, or none if it holds
+/// integers.
+static std::vector<double> getFloats(const HostArray &array) {
+  bundle::ElementType type = getPartType(array.type);
+  size_t size = getElementSize(type);
+  std::vector<double> floats;
+  for (size_t start = 0; start < array.bytes.size(); start += size)
+    if (auto value = decodeFloat({&array.bytes[start], size}, type))
+      floats.push_back(*value);
+  return floats;
+}
+
 /// Another strategy may sum in another order, so floats only need to be close,
 /// relative to their own size and to the array's typical one.
 static bool agrees(const HostArray &got, const HostArray &want) {
@@ -44,15 +58,16 @@ static bool agrees(const HostArray &got, const HostArray &want) {
     return false;
   if (got.bytes == want.bytes)
     return true;
-  if (!want.getFloat(0))
+  std::vector<double> gotten = getFloats(got), wanted = getFloats(want);
+  if (wanted.empty())
     return false;
-  double tolerance = getElementSize(want.type) == 2 ? 2e-2 : 1e-3;
+  double tolerance = getElementSize(getPartType(want.type)) <= 2 ? 2e-2 : 1e-3;
   double typical = 0;
-  for (size_t i = 0; i < want.size(); ++i)
-    if (double value = want.getFloat(i).value_or(0); std::isfinite(value))
-      typical += std::abs(value) / double(want.size());
-  for (size_t i = 0; i < want.size(); ++i) {
-    double a = got.getFloat(i).value_or(0), b = want.getFloat(i).value_or(0);
+  for (double value : wanted)
+    if (std::isfinite(value))
+      typical += std::abs(value) / double(wanted.size());
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    double a = gotten[i], b = wanted[i];
     bool isClose = std::isfinite(b)
                        ? std::abs(a - b) <= tolerance * (std::abs(b) + typical)
                        : a == b || (std::isnan(a) && std::isnan(b));
@@ -131,7 +146,7 @@ void runtime::tune(const RunOptions &options) {
 
   // The best of many noisy times is partly luck, so the winners must show their
   // gain again, in turns with the defaults.
-  TemporaryDirectory scratch(fs::temp_directory_path() / "tospirv-tune-");
+  ScratchDirectory scratch("tospirv-tune-");
   std::string trial = scratch.getPath() / "tuning.json";
   save(trial, untuned, search(options, untuned, expected));
   Caller tuned = loadChecked(options, "--tuning=" + trial, expected);

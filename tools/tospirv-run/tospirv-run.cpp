@@ -26,7 +26,8 @@ static void addOptions(CLI::App &app, RunOptions &options) {
                  "The function to call (default: main)")
       ->type_name("NAME");
   addList("--input", options.inputs, "FILE|VALUE",
-          "The next argument: a .npy file, or a value such as 2x2xf32=1,2,3,4");
+          "The next argument: a .npy file, or a value such as 2x2xf32=1,2,3,4 "
+          "or [1,2,3]");
   addList("--output", options.outputs, "FILE",
           "The .npy file for the next result or mutable argument; those "
           "without one are printed");

@@ -7,8 +7,8 @@ func.func @unranked(%x: tensor<*xf32>) {
 
 // -----
 
-// expected-error @below {{the elements of 'tensor<4xui8>' cannot be stored on a device}}
-func.func @unsigned(%x: tensor<4xui8>) {
+// expected-error @below {{the elements of 'tensor<4xi128>' cannot be stored on a device}}
+func.func @wide(%x: tensor<4xi128>) {
   return
 }
 
@@ -148,7 +148,7 @@ func.func @carried_vector(%m: memref<8xf32>, %n: index) {
 // -----
 
 func.func @unknown_to_the_host() {
-  // expected-error @below {{'vector.print' can neither run on the host nor be made into a kernel}}
+  // expected-error @below {{'vector.print' is not supported: a program cannot print}}
   vector.print str "hello"
   return
 }

@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import pathlib
+import re
 import subprocess
 import tempfile
 import unittest
@@ -52,9 +53,9 @@ def compile_kernel(name):
 
 def parameter(text):
     """Parses a type such as "2x?xi32", after "mutable " if it is."""
-    *sizes, element = text.removeprefix("mutable ").replace("index", "#").split("x")
+    *sizes, element = re.split(r"(?<=[\d?])x", text.removeprefix("mutable "))
     return {
-        "type": element.replace("#", "index"),
+        "type": element,
         "shape": [None if size == "?" else int(size) for size in sizes],
         "mutable": text.startswith("mutable "),
     }

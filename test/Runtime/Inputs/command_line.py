@@ -4,6 +4,7 @@ import json
 import os
 import pathlib
 import shutil
+import subprocess
 import sys
 import unittest
 
@@ -77,6 +78,30 @@ class CommandLine(TestCase):
         self.refuses("the compiler's message", "-", input="bad", **options)
         self.refuses("tospirv-compile was ended by signal 9", "-", input="killed", **options)
         self.assertEqual(self.tool("-", input="interrupted", **options).returncode, -15)
+        self.assertEqual(os.listdir("tmp"), [])
+
+    def test_an_interruption_while_loading(self):
+        # A pipe that stays empty holds the tool where a driver that compiles would.
+        for name in ("bin", "tmp"):
+            os.mkdir(name)
+        os.mkfifo("input.npy")
+        Bundle(identity("i8")).write(pathlib.Path("bundle"))
+        compiler = pathlib.Path("bin/tospirv-compile")
+        compiler.write_text(f"#!{sys.executable}{COMPILER}")
+        compiler.chmod(0o755)
+        command = [
+            shutil.copy(shutil.which("tospirv-run"), "bin"),
+            "/dev/null",
+            "--input=input.npy",
+        ]
+        environment = os.environ | {"TMPDIR": os.path.abspath("tmp")}
+        with (
+            subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as process,
+            open("input.npy", "wb"),
+        ):
+            self.assertEqual(len(os.listdir("tmp")), 1)
+            process.terminate()
+            self.assertEqual((process.wait(timeout=10), process.stderr.read()), (-15, b""))
         self.assertEqual(os.listdir("tmp"), [])
 
 

@@ -9,7 +9,8 @@ import numpy as np
 from bundles import Bundle, Function, TestCase, i32, identity, npy
 
 TYPES = {"i1": "?", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "index": "i8"}
-TYPES |= {"f16": "f2", "f32": "f4", "f64": "f8"}
+TYPES |= {"f16": "f2", "f32": "f4", "f64": "f8", "complex<f32>": "c8", "complex<f64>": "c16"}
+TYPES |= {"ui8": "u1", "ui16": "u2", "ui32": "u4", "ui64": "u8"}
 
 
 def header(text, data=b""):
@@ -19,6 +20,7 @@ def header(text, data=b""):
 class Files(TestCase):
     def test_every_type_in_every_layout(self):
         arrays = [np.arange(-5, 19).reshape(2, 3, 1, 4).astype(code) for code in TYPES.values()]
+        arrays = [a * (1 + 2j) if a.dtype.kind == "c" else a for a in arrays]
         f = identity(*(f"2x3x1x4x{name}" for name in TYPES))
         for version, order, layout in [(1, "<", "C"), (2, ">", "C"), (3, "<", "F"), (1, ">", "F")]:
             saved = [a.astype(a.dtype.newbyteorder(order), order=layout) for a in arrays]
@@ -44,10 +46,43 @@ class Files(TestCase):
             "3xindex=-4": "3xindex=-4,-4,-4",
             "2xi1=true,0": "2xi1=1,0",
             "0xi16=": "0xi16=",
+            "2xi1=True,False": "2xi1=1,0",
+            "2xui64=18446744073709551615,0": "2xui64=18446744073709551615,0",
+            "3xcomplex<f32>=1, -2j, (1e+3 - 2.5e-1j)": "3xcomplex<f32>=1+0j,0-2j,1000-0.25j",
+            "complex<f16>=inf+0.1j": "complex<f16>=inf+0.099975586j",
+            "3xf8E4M3FN=0.3,-448,nan": "3xf8E4M3FN=0.3125,-448,nan",
+            "3xi8=[1, 2, 3]": "3xi8=1,2,3",
+            "2x2xi8=[[1,2],[3,4]]": "2x2xi8=1,2,3,4",
+            "2x2xi16=[1 2][3 4]": "2x2xi16=1,2,3,4",
+            "2x2xi32=[1,2,3,4]": "2x2xi32=1,2,3,4",
             "1025xi8=1": "1025xi8=" + "1," * 1024 + "...",
         }
         f = identity(*(text.split("=")[0] for text in cases))
         self.assertEqual(self.lines(f, *(f"--input={text}" for text in cases)), [*cases.values()])
+
+    def test_values_without_a_type(self):
+        cases = [
+            ("i1", "True", "i1=1"),
+            ("f32", "-1.5", "f32=-1.5"),
+            ("?xindex", "[1,2,3]", "3xindex=1,2,3"),
+            ("?xi8", "1,2", "2xi8=1,2"),
+            ("?xi8", "[]", "0xi8="),
+            ("2x2xf16", "1", "2x2xf16=1,1,1,1"),
+            ("?x?x2xf64", "[[[1. 2.]\n [3. nan]]]", "1x2x2xf64=1,2,3,nan"),
+            ("?x1xcomplex<f32>", "[[1. +2.j], [3j]]", "2x1xcomplex<f32>=1+2j,0+3j"),
+        ]
+        types, texts, printed = zip(*cases)
+        self.assertEqual(self.lines(identity(*types), *(f"--input={t}" for t in texts)), [*printed])
+        self.refuses("expected 3xf32, found 2xf32", identity("3xf32"), "--input=[1,2]")
+
+    def test_integers_of_one_width_suit_each_other(self):
+        f = identity("2xui8", "2xi8")
+        self.assertEqual(
+            self.lines(f, "--input=2xi8=1,-1", "--input=2xui8=1,255"), ["2xui8=1,255", "2xi8=1,-1"]
+        )
+        self.gives(
+            [np.array([255], "u1")], Function("mutable 1xui8").returns(), np.array([-1], "i1")
+        )
 
     def test_bad_inline_values(self):
         for text, message in {
@@ -58,6 +93,16 @@ class Files(TestCase):
             "f16=70000": "'70000' is not a value of type f16",
             "bf16=3.4e38": "'3.4e38' is not a value of type bf16",
             "2xi8=1,,2": "a value is missing before a comma",
+            "ui8=-1": "'-1' is not a value of type ui8",
+            "2xcomplex<f32>=1+2j 3+4j": "write 1+2j, with commas between values",
+            "3xi8=[1]": "expected 3 values, but found 1",
+            "2x3xi8=[[1,2],[3,4],[5,6]]": "the brackets hold 3x2xi8, not 2x3xi8",
+            "[[1,2],[3]]": "the lists in brackets differ in length or depth",
+            "[1,[2]]": "the lists in brackets differ in length or depth",
+            "[1,2": "a '[' is never closed",
+            "1,2]": "a ']' has no '[' before it",
+            "[" * 100: "brackets are nested more than 64 deep",
+            "f32=1": "expected i8, found f32; write i8 in the value, or leave its type out",
             "2xi8=,1": "a value is missing before a comma",
             "f32=1.5.": "'1.5.' is not a value of type f32",
             "index=2147483648": "'2147483648' is not a value of type index",
@@ -76,11 +121,15 @@ class Files(TestCase):
             (good.replace(b"NUMPY\1", b"NUMPY\4"), "it has version 4 of the .npy format"),
             (b"\x93NUMPY\2\0\0\0\0\1", "its header is over the limit of 65536 bytes"),
             (header("{'descr': '<f4'}"), "its header is damaged"),
-            (npy(np.zeros(3, "c8")), "its elements are '<c8'"),
+            (npy(np.array(["1"])), "its elements are '<U1', not numbers"),
             (npy(np.zeros(3, "i4,i4")), "it holds records"),
             (npy(np.array([2**31])), "the index 2147483648 does not fit in 32 bits"),
         ]:
             self.refuses(message, identity("?xindex"), data)
+        np.savez("all.npz", [1])
+        self.refuses(
+            "as a .npz file is; give each array as a .npy file", identity("i8"), "--input=all.npz"
+        )
         self.refuses("cannot read 'no.npy': No such file", identity("i8"), "--input=no.npy")
 
     def test_wrong_inputs(self):
@@ -88,7 +137,8 @@ class Files(TestCase):
         self.refuses("'main' takes 2 arguments (2x?xf32, i1), but was given 1", f, a)
         self.refuses("argument 1 of 'main': expected i1, found 2x1xf32", f, a, a)
         self.refuses("expected 2x?xf32, found 3x1xf32", f, "--input=3x1xf32=0", a)
-        self.refuses("expected 2x?xf32, found 2x1xf64", f, np.zeros((2, 1)), a)
+        remedy = "convert the array with .astype('float32') before saving it"
+        self.refuses(f"expected 2x?xf32, found 2x1xf64; {remedy}", f, np.zeros((2, 1)), a)
 
     def test_odd_paths(self):
         name = "[a, b] $(c)=é"

@@ -1,0 +1,20 @@
+//===- Signs.h - Integer types that have a sign -----------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_DISPATCH_SIGNS_H
+#define CONVERTTOSPIRV_LIB_DISPATCH_SIGNS_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::tospirv {
+
+/// On an argument or result of a public function: its integers were unsigned.
+constexpr StringLiteral kUnsignedAttrName = "tospirv.unsigned";
+
+/// Replaces types such as `ui8` and `si32` by the signless ones of their width,
+/// and removes the casts between the two. Ops of TOSA lose their signs too, so
+/// those that depend on them must be rewritten by the caller.
+void dropSigns(ModuleOp module);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_DISPATCH_SIGNS_H

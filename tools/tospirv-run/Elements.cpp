@@ -1,0 +1,243 @@
+//===- Elements.cpp - Single elements as text -----------------------------===//
+
+#include "Elements.h"
+#include "Bundle/Error.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+using bundle::ElementType;
+
+//===----------------------------------------------------------------------===//
+// 8-bit floats
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// Which bit patterns of a format are not finite numbers.
+enum class Specials : uint8_t {
+  /// Those with the largest exponent, which are the infinities and NaN.
+  IEEE,
+  /// Only that whose exponent and mantissa are all ones, which is NaN.
+  AllOnes,
+  /// Only that of the negative zero, which is NaN.
+  NegativeZero,
+};
+
+/// A format is a sign, an exponent and a mantissa, but for `f8E8M0FNU`, which
+/// is only an exponent.
+struct Float8 {
+  ElementType type;
+  int mantissaBits;
+  int bias;
+  Specials specials;
+
+  bool hasSign() const { return mantissaBits != 0; }
+  unsigned getMagnitudeMask() const { return hasSign() ? 0x7f : 0xff; }
+  double decode(unsigned bits) const;
+  std::optional<uint64_t> encode(double value) const;
+};
+} // namespace
+
+static const Float8 *getFloat8(ElementType type) {
+  static constexpr auto kFormats = std::to_array<Float8>({
+      {ElementType::F8E5M2, 2, 15, Specials::IEEE},
+      {ElementType::F8E4M3, 3, 7, Specials::IEEE},
+      {ElementType::F8E3M4, 4, 3, Specials::IEEE},
+      {ElementType::F8E4M3FN, 3, 7, Specials::AllOnes},
+      {ElementType::F8E5M2FNUZ, 2, 16, Specials::NegativeZero},
+      {ElementType::F8E4M3FNUZ, 3, 8, Specials::NegativeZero},
+      {ElementType::F8E4M3B11FNUZ, 3, 11, Specials::NegativeZero},
+      {ElementType::F8E8M0FNU, 0, 127, Specials::AllOnes},
+  });
+  const auto *found = std::ranges::find(kFormats, type, &Float8::type);
+  return found == kFormats.end() ? nullptr : found;
+}
+
+double Float8::decode(unsigned bits) const {
+  unsigned magnitude = bits & getMagnitudeMask(), one = 1U << mantissaBits;
+  unsigned exponent = magnitude / one, mantissa = magnitude % one;
+  double sign = magnitude == bits ? 1 : -1;
+  if ((specials == Specials::AllOnes && magnitude == getMagnitudeMask()) ||
+      (specials == Specials::NegativeZero && bits == 0x80))
+    return NAN;
+  if (specials == Specials::IEEE && exponent == getMagnitudeMask() / one)
+    return mantissa == 0 ? sign * INFINITY : NAN;
+  if (exponent == 0 && hasSign())
+    return sign * std::ldexp(mantissa, 1 - bias - mantissaBits);
+  return sign * std::ldexp(one + mantissa, int(exponent) - bias - mantissaBits);
+}
+
+std::optional<uint64_t> Float8::encode(double value) const {
+  if (std::isnan(value))
+    return specials == Specials::NegativeZero ? 0x80 : getMagnitudeMask();
+  if (!hasSign() && value <= 0)
+    return std::nullopt;
+  // Magnitudes grow with their bits. Find the largest that is not too large.
+  double size = std::abs(value);
+  unsigned bits = 0;
+  while (bits < getMagnitudeMask() && decode(bits + 1) <= size)
+    ++bits;
+  if (double below = decode(bits); below < size) {
+    double step =
+        bits == 0
+            ? decode(1) - below
+            : std::ldexp(1, std::max(std::ilogb(below), hasSign() - bias) -
+                                mantissaBits);
+    double middle = below + step / 2;
+    if (size > middle || (size == middle && bits % 2 == 1))
+      ++bits;
+    if (bits > getMagnitudeMask() || !std::isfinite(decode(bits)))
+      return std::nullopt;
+  }
+  bool hasNoSuchZero = bits == 0 && specials == Specials::NegativeZero;
+  return std::signbit(value) && !hasNoSuchZero ? bits | 0x80 : bits;
+}
+
+//===----------------------------------------------------------------------===//
+// Parsing
+//===----------------------------------------------------------------------===//
+
+/// A signless integer may be written with either reading of its bits.
+static std::optional<uint64_t> parseInteger(std::string_view text,
+                                            unsigned bits) {
+  uint64_t max = UINT64_MAX >> (64 - bits);
+  if (auto value = parseNumber<uint64_t>(text); value && *value <= max)
+    return value;
+  if (auto value = parseNumber<int64_t>(text);
+      value && *value < 0 && ~uint64_t(*value) <= max / 2)
+    return value;
+  return std::nullopt;
+}
+
+/// A bf16 is the upper half of an f32.
+static uint16_t roundToBF16(float value) {
+  auto bits = std::bit_cast<uint32_t>(value);
+  return (std::isnan(value) ? bits : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+}
+
+/// Returns the bits of a value of any type that is not complex.
+static std::optional<uint64_t> parseScalar(std::string_view text,
+                                           ElementType type) {
+  if (const Float8 *format = getFloat8(type)) {
+    std::optional<double> value = parseNumber<double>(text);
+    return value ? format->encode(*value) : std::nullopt;
+  }
+  if (type != getSignless(type) && text.starts_with('-'))
+    return std::nullopt;
+  switch (type) {
+  case ElementType::I1:
+    if (text == "true" || text == "True" || text == "1")
+      return 1;
+    if (text == "false" || text == "False" || text == "0")
+      return 0;
+    break;
+  case ElementType::Index:
+    return parseNumber<int32_t>(text);
+  case ElementType::F16:
+    if (auto value = parseNumber<double>(text);
+        value && std::isinf(*value) == std::isinf(double(_Float16(*value))))
+      return std::bit_cast<uint16_t>(_Float16(*value));
+    break;
+  case ElementType::BF16:
+    if (auto value = parseNumber<float>(text);
+        value &&
+        std::isinf(*value) == ((roundToBF16(*value) & 0x7fff) == 0x7f80))
+      return roundToBF16(*value);
+    break;
+  case ElementType::F32:
+    if (auto value = parseNumber<float>(text))
+      return std::bit_cast<uint32_t>(*value);
+    break;
+  case ElementType::F64:
+    if (auto value = parseNumber<double>(text))
+      return std::bit_cast<uint64_t>(*value);
+    break;
+  default:
+    return parseInteger(text, 8 * getElementSize(type));
+  }
+  return std::nullopt;
+}
+
+/// Splits a complex number as Python writes it: `1.5`, `2j` or `(1e-3-2j)`.
+static std::vector<std::string_view> splitComplex(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')'))
+    text = text.substr(1, text.size() - 2);
+  if (!text.ends_with('j'))
+    return {text, "0"};
+  text.remove_suffix(1);
+  for (size_t i = 1; i < text.size(); ++i)
+    if ((text[i] == '+' || text[i] == '-') && std::tolower(text[i - 1]) != 'e')
+      return {text.substr(0, i), text.substr(i)};
+  return {"0", text};
+}
+
+void runtime::parseElement(std::string_view text, ElementType type,
+                           std::vector<std::byte> &bytes) {
+  ElementType partType = getPartType(type);
+  for (std::string_view part :
+       partType == type ? std::vector{text} : splitComplex(text)) {
+    std::optional<uint64_t> bits = parseScalar(part, partType);
+    if (!bits)
+      fail("'", text, "' is not a value of type ", stringify(type),
+           partType == type ? "" : "; write 1+2j, with commas between values");
+    for (size_t i = 0; i < getElementSize(partType); ++i)
+      bytes.push_back(std::byte(*bits >> 8 * i));
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Printing
+//===----------------------------------------------------------------------===//
+
+template <typename T>
+static std::string printNumber(T value) {
+  std::array<char, 32> text{};
+  return {text.data(),
+          std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+static uint64_t getBits(std::span<const std::byte> bytes) {
+  uint64_t bits = 0;
+  memcpy(&bits, bytes.data(), std::min(bytes.size(), sizeof(bits)));
+  return bits;
+}
+
+std::optional<double> runtime::decodeFloat(std::span<const std::byte> bytes,
+                                           ElementType type) {
+  uint64_t bits = getBits(bytes);
+  if (const Float8 *format = getFloat8(type))
+    return format->decode(bits);
+  switch (type) {
+  case ElementType::F16:
+    return double(std::bit_cast<_Float16>(uint16_t(bits)));
+  case ElementType::BF16:
+    return std::bit_cast<float>(uint32_t(bits << 16));
+  case ElementType::F32:
+    return std::bit_cast<float>(uint32_t(bits));
+  case ElementType::F64:
+    return std::bit_cast<double>(bits);
+  default:
+    return std::nullopt;
+  }
+}
+
+std::string runtime::printElement(std::span<const std::byte> bytes,
+                                  ElementType type) {
+  if (ElementType partType = getPartType(type); partType != type) {
+    size_t half = bytes.size() / 2;
+    std::string imaginary = printElement(bytes.last(half), partType);
+    return concat(printElement(bytes.first(half), partType),
+                  imaginary.starts_with('-') ? "" : "+", imaginary, 'j');
+  }
+  if (std::optional<double> real = decodeFloat(bytes, type))
+    return type == ElementType::F64 ? printNumber(*real)
+                                    : printNumber(float(*real));
+  if (type != getSignless(type))
+    return printNumber(getBits(bytes));
+  size_t unused = 64 - 8 * bytes.size();
+  return printNumber(int64_t(getBits(bytes) << unused) >> unused);
+}
