@@ -1,7 +1,10 @@
 """Damaged bundles, and the choice of a variant."""
 
+import fcntl
 import json
+import os
 import pathlib
+import subprocess
 import unittest
 
 from bundles import ADD, Bundle, Function, TestCase, Value, compile_kernel, i32, kernels
@@ -26,6 +29,23 @@ class Loading(TestCase):
         text = "\ufeff// é\n" + json.dumps(good().manifest, indent="\t")
         MANIFEST.write_text(text, encoding="utf-8", newline="\r\n")
         self.assertEqual(self.lines("bundle"), ["1xi32=42"])
+
+    def test_loading_waits_for_a_writer(self):
+        good().write(MANIFEST.parent)
+        directory = os.open("bundle", os.O_RDONLY)
+        self.addCleanup(os.close, directory)
+        fcntl.flock(directory, fcntl.LOCK_SH)
+        self.assertEqual(self.lines("bundle", timeout=60), ["1xi32=42"])
+
+        fcntl.flock(directory, fcntl.LOCK_EX)
+        os.remove("bundle/0.bin")
+        with subprocess.Popen(["tospirv-run", "bundle"], stdout=subprocess.PIPE) as reader:
+            try:
+                self.assertRaises(subprocess.TimeoutExpired, reader.wait, 2)
+                Bundle(answer(7)).write(MANIFEST.parent)
+            finally:
+                fcntl.flock(directory, fcntl.LOCK_UN)
+            self.assertEqual(reader.stdout.read(), b"1xi32=7\n")
 
     def test_bad_json(self):
         self.refuses("cannot read './manifest.json': No such file", ".")
