@@ -109,6 +109,14 @@ static LogicalResult lowerFor(scf::ForOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Such an op moves into the kernels that use its result. If it is still on the
+/// host, the one to blame is most likely a user that has become no kernel.
+static bool mayServeAnother(Operation *op) {
+  return isa<memref::LoadOp, tensor::ExtractOp>(op) ||
+         op->hasTrait<OpTrait::ConstantLike>() ||
+         op->hasTrait<OpTrait::Elementwise>();
+}
+
 static LogicalResult checkHostOp(Operation *op) {
   auto isArray = llvm::IsaPred<RankedTensorType, MemRefType>;
   if (isHostArithmetic(op) ||
@@ -135,9 +143,11 @@ struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     cf::AssertOp::getCanonicalizationPatterns(patterns, &getContext());
     (void)applyPatternsGreedily(function, std::move(patterns));
-    for (Operation *op : getHostOps(function))
-      if (failed(checkHostOp(op)))
-        return signalPassFailure();
+    SmallVector<Operation *> ops = getHostOps(function);
+    for (bool serves : {false, true})
+      for (Operation *op : ops)
+        if (mayServeAnother(op) == serves && failed(checkHostOp(op)))
+          return signalPassFailure();
   }
 };
 } // namespace

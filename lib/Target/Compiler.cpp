@@ -9,6 +9,7 @@
 #include "Target/Passes.h"
 #include "Target/Schedule.h"
 #include "Target/TuningFiles.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/Threading.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -170,12 +171,32 @@ static LogicalResult checkFunctionsExist(ModuleOp program,
 }
 
 /// Makes every symbol private but those in `names`, so that it counts as dead
-/// unless one of them uses it.
+/// unless one of them uses it. The uses of a `tosa.variable` name it by a plain
+/// string, and so would not keep it alive.
 static void hideAllBut(ModuleOp program, ArrayRef<std::string> names) {
   for (auto symbol : program.getOps<SymbolOpInterface>())
     if (symbol->hasAttr(SymbolTable::getSymbolAttrName()) &&
+        symbol->getName().getStringRef() != "tosa.variable" &&
         !llvm::is_contained(names, symbol.getName()))
       symbol.setPrivate();
+}
+
+/// The conversion to SPIR-V advises its users to add what the target lacks to
+/// `spirv.target_env`. Here that attribute is made from the target that the
+/// options name, so this replaces that advice, which follows a semicolon.
+static LogicalResult adviseAnotherTarget(Diagnostic &diagnostic) {
+  std::string message = diagnostic.str();
+  size_t advice = message.rfind(spirv::getTargetEnvAttrName());
+  if (advice != std::string::npos)
+    advice = message.rfind("; ", advice);
+  if (advice != std::string::npos) {
+    diagnostic = Diagnostic(diagnostic.getLocation(), diagnostic.getSeverity());
+    diagnostic << Twine(message.substr(0, advice))
+               << "; compile for a target that has it, such as the device's "
+                  "from `tospirv-run --dump-target`";
+  }
+  // The next handler reports it.
+  return failure();
 }
 
 LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
@@ -213,6 +234,7 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
     if (failed(applyTuningFile(*variants, path)))
       return failure();
 
+  ScopedDiagnosticHandler advice(context, adviseAnotherTarget);
   auto pm = PassManager::on<ModuleOp>(context);
   if (!options.functions.empty())
     pm.addNestedPass<ModuleOp>(createSymbolDCEPass());

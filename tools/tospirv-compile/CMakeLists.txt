@@ -1,4 +1,5 @@
-tospirv_add_mlir_tool(tospirv-compile ../common/ToolIO.cpp Progress.cpp tospirv-compile.cpp
+tospirv_add_mlir_tool(tospirv-compile ../common/ToolIO.cpp Advice.cpp Progress.cpp
+  tospirv-compile.cpp
   LINK ConvertToSPIRV::Compiler)
 # A plugin finds the interface's helper functions and the back ends' registry here.
 set_target_properties(tospirv-compile PROPERTIES ENABLE_EXPORTS ON)

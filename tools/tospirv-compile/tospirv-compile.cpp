@@ -1,5 +1,6 @@
 //===- tospirv-compile.cpp - Programs to bundles --------------------------===//
 
+#include "Advice.h"
 #include "ConvertToSPIRV/Compiler.h"
 #include "Progress.h"
 #include "ToolIO.h"
@@ -87,6 +88,7 @@ static LogicalResult run(const Flags &flags) {
   // An op in a note could be a whole kernel, or a model's weights.
   context.printOpOnDiagnostic(false);
   SourceMgrDiagnosticHandler diagnostics(*sources, &context);
+  tospirv::Advice advice(context, *sources);
   std::optional<tospirv::Progress> progress;
   if (canShowProgress())
     progress.emplace(context);
@@ -94,6 +96,7 @@ static LogicalResult run(const Flags &flags) {
       sources, ParserConfig(&context, /*verifyAfterParse=*/false));
   if (!program)
     return failure();
+  advice.startVerifying();
 
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
@@ -104,6 +107,7 @@ static LogicalResult run(const Flags &flags) {
   options.tuningFiles.assign(flags.tuningFiles.begin(),
                              flags.tuningFiles.end());
   options.configurePassManager = [&](PassManager &pm) {
+    advice.startCompiling(flags.functions.empty() ? *program : ModuleOp());
     if (progress)
       progress->watch(pm);
     applyDefaultTimingPassManagerCLOptions(pm);
