@@ -5,6 +5,7 @@ if(TOSPIRV_BUILD_RUNTIME)
 endif()
 
 if(TOSPIRV_BUILD_COMPILER)
+  add_subdirectory(IRUtils)
   add_subdirectory(Conversion)
   add_subdirectory(Finish)
   add_subdirectory(Dialect)

@@ -4,6 +4,7 @@
 
 #include "Accesses.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/SubViews.h"
 #include "InitialValues.h"
 #include "Layouts.h"
 #include "MemRef/Emulate.h"
@@ -202,6 +203,7 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(eraseHint<memref::PrefetchOp>);
     patterns.add(expandAllocaScope);
     patterns.add(expandCopy);
+    patterns.add(tospirv::restateMisreadSubView);
     patterns.add<ExpandAllocation<memref::AllocOp>,
                  ExpandAllocation<memref::AllocaOp>>(targetEnv);
   }

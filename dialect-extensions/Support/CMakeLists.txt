@@ -6,6 +6,6 @@ tospirv_add_mlir_library(ExtensionSupport
   SPIRVExpr.cpp
   Signatures.cpp
   SoftDouble.cpp
-  LINK ConvertToSPIRV::Interface)
+  LINK ConvertToSPIRV::Interface ConvertToSPIRV::IRUtils)
 target_include_directories(ConvertToSPIRVExtensionSupport
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/dialect-extensions>)

@@ -9,5 +9,5 @@ tospirv_add_mlir_library(Conversion
   Phases.cpp
   Requirements.cpp
   Shape.cpp
-  LINK ConvertToSPIRV::Interface)
+  LINK ConvertToSPIRV::Interface ConvertToSPIRV::IRUtils)
 tospirv_tablegen(Conversion Passes.td "Passes.h.inc=-gen-pass-decls")

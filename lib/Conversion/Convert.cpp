@@ -210,7 +210,7 @@ LogicalResult tospirv::convertOps(const Root &root,
 
   ConversionConfig config;
   config.buildMaterializations = false;
-  config.foldingMode = DialectConversionFoldingMode::AfterPatterns;
+  config.foldingMode = DialectConversionFoldingMode::Never;
   if (failed(
           applyPartialConversion(scope, target, std::move(patterns), config)))
     return failure();

@@ -7,12 +7,12 @@
 
 #include "Conversion/Phases.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
+#include "IRUtils/Rewriting.h"
 
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "mlir/Transforms/CSE.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -147,7 +147,7 @@ static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
   }
   // Patterns spell out every piece of a value. Many are constant or unused.
   std::reverse(ops.begin(), ops.end());
-  (void)applyOpPatternsGreedily(ops, FrozenRewritePatternSet());
+  (void)rewriteGreedily(ops, RewritePatternSet(context));
   return true;
 }
 

@@ -8,9 +8,8 @@
 
 #include "Conversion/Phases.h"
 
+#include "IRUtils/Rewriting.h"
 #include "mlir/IR/TypeUtilities.h"
-#include "mlir/Rewrite/FrozenRewritePatternSet.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -88,27 +87,32 @@ static LogicalResult prepare(const Root &root) {
 /// The Expand phase. Visits only the ops that some pattern is rooted at, so an
 /// op that converts directly costs one look-up.
 static FailureOr<bool> expandOps(const Root &root, const Inventory &inventory) {
-  RewritePatternSet set(root.op->getContext());
+  RewritePatternSet patterns(root.op->getContext());
   for (const auto *interface : root.filter(inventory.getInterfaces()))
-    interface->populateExpansionPatterns(root.targetEnv, set);
-  FrozenRewritePatternSet patterns(std::move(set));
+    interface->populateExpansionPatterns(root.targetEnv, patterns);
+  bool matchesAny = bool(patterns.getPDLPatterns().getModule());
+  DenseSet<OperationName> roots;
+  for (const auto &pattern : patterns.getNativePatterns()) {
+    if (std::optional<OperationName> name = pattern->getRootKind())
+      roots.insert(*name);
+    else
+      matchesAny = true;
+  }
 
   // The driver starts from the end of the list. Outer ops and producers must
   // come first, as upstream's lowerings expect.
-  bool matchesAny = !patterns.getMatchAnyOpNativePatterns().empty() ||
-                    patterns.getPDLByteCode();
   SmallVector<Operation *> candidates;
   for (Operation *op : llvm::reverse(inventory.ops))
-    if (matchesAny ||
-        patterns.getOpSpecificNativePatterns().contains(op->getName()))
+    if (matchesAny || roots.contains(op->getName()))
       candidates.push_back(op);
 
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
       .setMaxNumRewrites(kMinExpansionLimit +
                          kMaxExpansionsPerOp * std::ssize(inventory.ops));
-  bool changed = false;
-  if (failed(applyOpPatternsGreedily(candidates, patterns, config, &changed)))
+  FailureOr<bool> changed =
+      rewriteGreedily(candidates, std::move(patterns), config);
+  if (failed(changed))
     return emitEndlessRewriting(root);
   return changed;
 }

@@ -4,8 +4,8 @@
 
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
@@ -34,6 +34,18 @@ Value tospirv::buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
   return id;
 }
 
+std::optional<uint64_t> tospirv::countTrips(scf::ForOp loop) {
+  APInt lower, upper, step;
+  if (!matchPattern(loop.getLowerBound(), m_ConstantInt(&lower)) ||
+      !matchPattern(loop.getUpperBound(), m_ConstantInt(&upper)) ||
+      !matchPattern(loop.getStep(), m_ConstantInt(&step)) ||
+      !step.isStrictlyPositive() || step.getBitWidth() > 64)
+    return std::nullopt;
+  if (loop.getUnsignedCmp() ? upper.ule(lower) : upper.sle(lower))
+    return 0;
+  return llvm::divideCeil((upper - lower).getZExtValue(), step.getZExtValue());
+}
+
 std::optional<int64_t> tospirv::countLoopIterations(Region &region) {
   // Branches between blocks may form loops.
   if (!region.empty() && !region.hasOneBlock())
@@ -59,10 +71,10 @@ std::optional<int64_t> tospirv::countLoopIterations(Operation *op) {
     return inside;
 
   auto loop = dyn_cast<scf::ForOp>(op);
-  std::optional<APInt> trips = loop ? loop.getStaticTripCount() : std::nullopt;
-  if (!trips || trips->getActiveBits() > 32)
+  std::optional<uint64_t> trips = loop ? countTrips(loop) : std::nullopt;
+  if (!trips || *trips > UINT32_MAX)
     return std::nullopt;
   // The test that ends the loop counts too, and masked lanes run the body then.
-  auto passes = static_cast<int64_t>(trips->getZExtValue()) + 1;
+  auto passes = static_cast<int64_t>(*trips) + 1;
   return llvm::checkedMulAdd(passes, *inside, passes);
 }

@@ -5,6 +5,7 @@
 
 #include "Bundle/TargetDescription.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::tospirv {
 
@@ -13,6 +14,10 @@ namespace mlir::tospirv {
 /// goes, and returns that workgroup's number.
 Value buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
                         int64_t workgroupSize, const TargetLimits &limits);
+
+/// Returns how often `loop` runs, if its bounds are constants. Upstream's count
+/// is 0 where their distance overflows, as from -100 to 100 in i8.
+std::optional<uint64_t> countTrips(scf::ForOp loop);
 
 /// Returns a bound on what one run of `op` takes from the budget described at
 /// `TargetQuirks::maxLoopIterations`, or nothing if none is known.

@@ -1,6 +1,7 @@
 tospirv_add_mlir_library(Dispatch
   AdoptGPUModules.cpp
   CheckShapes.cpp
+  Cleanup.cpp
   FinishInlining.cpp
   FormKernels.cpp
   Fusion.cpp
@@ -23,5 +24,6 @@ tospirv_add_mlir_library(Dispatch
   SplitReductions.cpp
   Splitter.cpp
   TosaImages.cpp
-  LINK ConvertToSPIRV::Dialect ConvertToSPIRV::ExtensionSupport)
+  LINK ConvertToSPIRV::Dialect ConvertToSPIRV::ExtensionSupport
+       ConvertToSPIRV::IRUtils)
 tospirv_tablegen(Dispatch Passes.td "Passes.h.inc=-gen-pass-decls -name Dispatch")

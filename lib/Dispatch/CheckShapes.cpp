@@ -4,6 +4,7 @@
 
 #include "Bundle/Manifest.h"
 #include "Dispatch/HostUtils.h"
+#include "IRUtils/SubViews.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -311,6 +312,11 @@ static void resolveMetadata(memref::ExtractStridedMetadataOp op) {
 namespace {
 struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
   void runOnOperation() override {
+    getOperation().walk([](memref::SubViewOp op) {
+      PatternRewriter rewriter(op.getContext());
+      rewriter.setInsertionPoint(op);
+      (void)restateMisreadSubView(op, rewriter);
+    });
     for (Operation *op : getHostOps(getOperation()))
       if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op))
         resolveMetadata(metadata);

@@ -2,9 +2,9 @@
 
 #include "Dispatch/Passes.h"
 
+#include "Dispatch/Cleanup.h"
 #include "Dispatch/HostUtils.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_LOWERHOSTPASS
@@ -141,8 +141,8 @@ struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
     RewritePatternSet patterns(&getContext());
     patterns.add(lowerSwitch).add(lowerFor);
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
-    cf::AssertOp::getCanonicalizationPatterns(patterns, &getContext());
-    (void)applyPatternsGreedily(function, std::move(patterns));
+    populateControlFlowCleanupPatterns(patterns);
+    rewriteGreedily(function, std::move(patterns));
     SmallVector<Operation *> ops = getHostOps(function);
     for (bool serves : {false, true})
       for (Operation *op : ops)

@@ -2,6 +2,7 @@
 
 #include "Dispatch/LowerLoops.h"
 
+#include "Dispatch/Cleanup.h"
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -10,7 +11,6 @@
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -164,13 +164,15 @@ static void lowerToSCF(func::FuncOp function) {
   ConversionTarget target(*function.getContext());
   target.addIllegalDialect<affine::AffineDialect>();
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  (void)applyPartialConversion(function, target, std::move(patterns));
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  (void)applyPartialConversion(function, target, std::move(patterns), config);
 
   // Only the outermost parallel loop is spread over invocations, so merge
   // nests.
   RewritePatternSet merge(function.getContext());
-  scf::ParallelOp::getCanonicalizationPatterns(merge, function.getContext());
-  (void)applyPatternsGreedily(function, std::move(merge));
+  takeCanonicalizations<scf::ParallelOp>(merge, {"MergeNestedParallelLoops"});
+  rewriteGreedily(function, std::move(merge));
 }
 
 void tospirv::lowerHostLoops(func::FuncOp function) {

@@ -4,8 +4,8 @@
 
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Normalize.h"
+#include "IRUtils/Rewriting.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_NORMALIZEPASS
@@ -87,7 +87,7 @@ struct NormalizePass : tospirv::impl::NormalizePassBase<NormalizePass> {
     populateNormalizeTensorPatterns(patterns);
     patterns.add<Generalize>(&getContext());
     linalg::populateElementwiseToLinalgConversionPatterns(patterns);
-    (void)applyPatternsGreedily(function, std::move(patterns));
+    rewriteGreedily(function, std::move(patterns));
 
     function.walk(normalizeGeneric);
     resolveDims(function);

@@ -47,7 +47,7 @@ def PrepareInputPass : DispatchPass<"tospirv-prepare-input", "ModuleOp"> {
 def CheckShapesPass : DispatchPass<"tospirv-check-shapes", "func::FuncOp"> {
   let summary = "Assert what ops assume of their dynamic sizes";
   let description = [{
-    Runs before canonicalization, which takes these assumptions for granted.
+    Runs before any rewriting, which takes these assumptions for granted.
   }];
 }
 
@@ -56,6 +56,14 @@ def NormalizePass : DispatchPass<"tospirv-normalize", "func::FuncOp"> {
   let description = [{
     What remains is `linalg.generic`, slices, pads, concatenations and reshapes.
     A generic's loop is parallel only if each iteration has its own outputs.
+  }];
+}
+
+def CleanupPass : DispatchPass<"tospirv-cleanup", "func::FuncOp"> {
+  let summary = "Fold constants into ops, types and control flow";
+  let description = [{
+    This takes the place of MLIR's canonicalizer, some of whose patterns and
+    folders change results. It runs only those that have been read and tested.
   }];
 }
 

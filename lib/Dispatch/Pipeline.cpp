@@ -24,7 +24,7 @@ void tospirv::buildDispatchPipeline(OpPassManager &pm) {
   functions.addPass(createCheckShapesPass());
   functions.addPass(createNormalizePass());
   // Loop analysis and workgroup sizes need constants to be visible.
-  functions.addPass(createCanonicalizerPass());
+  functions.addPass(createCleanupPass());
   functions.addPass(createLaunchLoopsPass());
   functions.addPass(createSimplifyPass());
   functions.addPass(createPlaceScalarsPass());

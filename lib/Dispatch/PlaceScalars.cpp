@@ -170,7 +170,10 @@ static LogicalResult convertCarriedValues(func::FuncOp function) {
   target.addLegalOp<linalg::GenericOp, gpu::LaunchOp, tensor::PadOp>();
   target.markOpRecursivelyLegal<linalg::GenericOp, gpu::LaunchOp,
                                 tensor::PadOp>();
-  if (failed(applyPartialConversion(function, target, std::move(patterns))))
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  if (failed(applyPartialConversion(function, target, std::move(patterns),
+                                    config)))
     return failure();
   llvm::for_each(casts, takeViewApart);
   resolveDims(function);

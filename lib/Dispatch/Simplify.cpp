@@ -2,11 +2,11 @@
 
 #include "Dispatch/Passes.h"
 
+#include "Dispatch/Cleanup.h"
 #include "Dispatch/HostUtils.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/CSE.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_SIMPLIFYPASS
@@ -15,6 +15,16 @@ namespace mlir::tospirv {
 
 using namespace mlir;
 using namespace mlir::tospirv;
+
+/// Upstream's pattern erases whatever op updates an unused accumulator.
+static bool hasPlainUpdates(Operation *op) {
+  return llvm::all_of(
+      cast<linalg::GenericOp>(op).getRegionOutputArgs(), [](Value accumulator) {
+        return llvm::all_of(accumulator.getUsers(), [](Operation *user) {
+          return user->getNumResults() <= 1 && isMemoryEffectFree(user);
+        });
+      });
+}
 
 /// Front ends broadcast through unit dimensions, and the reshapes that add and
 /// remove those would separate ops that belong together.
@@ -39,12 +49,51 @@ static void dropUnitDims(func::FuncOp function) {
   };
   RewritePatternSet drop(function.getContext());
   linalg::populateFoldUnitExtentDimsPatterns(drop, options);
-  (void)applyPatternsGreedily(function, std::move(drop));
+  rewriteGreedily(function, std::move(drop));
 
   RewritePatternSet cleanup(function.getContext());
-  linalg::populateFoldUnitExtentDimsCanonicalizationPatterns(cleanup, options);
-  linalg::populateEraseUnusedOperandsAndResultsPatterns(cleanup);
-  (void)applyPatternsGreedily(function, std::move(cleanup));
+  populateShapeCleanupPatterns(cleanup);
+  takeUpstreamPatterns(
+      cleanup,
+      [&](RewritePatternSet &all) {
+        linalg::populateFoldUnitExtentDimsCanonicalizationPatterns(all,
+                                                                   options);
+      },
+      {"RankReducedExtractSliceOp", "RankReducedInsertSliceOp"});
+  takeUpstreamPatterns(cleanup,
+                       linalg::populateEraseUnusedOperandsAndResultsPatterns,
+                       {"DeduplicateAndRemoveDeadOperandsAndResults"});
+  takeUpstreamPatterns(cleanup,
+                       linalg::populateEraseUnusedOperandsAndResultsPatterns,
+                       {"RemoveUnusedCycleInGenericOp"}, hasPlainUpdates);
+  rewriteGreedily(function, std::move(cleanup));
+}
+
+/// Replaces a reshape with an earlier tensor of its chain of reshapes that has
+/// the same sizes, and a reshape of an empty tensor with an empty tensor. Types
+/// do not show whether dynamic sizes are the same, but values do.
+static void skipReshapes(func::FuncOp function) {
+  ShapeResolver shapes;
+  for (Operation *op : getHostOps(function)) {
+    if (!isTensorReshape(op))
+      continue;
+    Value result = op->getResult(0), same = result, source = result;
+    SmallVector<Value> sizes(shapes.getSizes(result));
+    while (isTensorReshape(source.getDefiningOp())) {
+      source = source.getDefiningOp()->getOperand(0);
+      if (source.getType() == result.getType() &&
+          getAsOpFoldResult(shapes.getSizes(source)) ==
+              getAsOpFoldResult(sizes))
+        same = source;
+    }
+    if (same == result && source.getDefiningOp<tensor::EmptyOp>()) {
+      OpBuilder builder(op->getNextNode());
+      same = buildEmpty(builder, op->getLoc(),
+                        cast<RankedTensorType>(result.getType()), sizes);
+    }
+    if (same != result)
+      result.replaceAllUsesWith(same);
+  }
 }
 
 /// A splat costs nothing inside a kernel, but memory as a constant.
@@ -109,13 +158,14 @@ struct SimplifyPass : tospirv::impl::SimplifyPassBase<SimplifyPass> {
     // Upstream's patterns state sizes with affine ops.
     RewritePatternSet patterns(&getContext());
     populateAffineToStdConversionPatterns(patterns);
-    (void)applyPatternsGreedily(function, std::move(patterns));
+    rewriteGreedily(function, std::move(patterns));
 
     function.walk(expandSplat);
     function.walk(detachUnreadOutputs);
     IRRewriter rewriter(function);
     DominanceInfo dominance;
     eliminateCommonSubExpressions(rewriter, dominance, function);
+    skipReshapes(function);
     eraseDeadOps(function);
   }
 };

@@ -1,0 +1,3 @@
+tospirv_add_mlir_library(IRUtils
+  Rewriting.cpp
+  SubViews.cpp)
