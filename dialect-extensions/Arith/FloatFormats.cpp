@@ -17,6 +17,8 @@ constexpr int f32Bias = 127;
 constexpr uint32_t f32Infinity = 0x7f800000;
 constexpr uint32_t f32NaN = 0x7fc00000;
 constexpr uint32_t f32Magnitude = 0x7fffffff;
+constexpr double f32Least = 0x1p-149;
+constexpr double f32LeastNormal = 0x1p-126;
 
 namespace {
 /// A signed format, described relative to f32.
@@ -107,7 +109,12 @@ static Expr shiftAndRound(const Expr &magnitude, const Expr &shift,
 /// Returns the absolute value, as an f64, of the f32 that has `bits`. Going by
 /// the bits matters: Mesa drops a narrowing that is directly widened again.
 static Expr getMagnitude(const Expr &bits) {
-  return asF32(bits & f32Magnitude).convert(bits.getBuilder().getF64Type());
+  Type f64 = bits.getBuilder().getF64Type();
+  Expr code = bits & f32Magnitude;
+  // A conversion may flush a subnormal, but that is also a scaled integer.
+  return (code < (1U << f32Fraction))
+      .select(code.to<arith::UIToFPOp>(f64) * f32Least,
+              asF32(code).convert(f64));
 }
 
 /// Returns the bits of the f64 `value` rounded toward zero to f32, and whether
@@ -118,6 +125,10 @@ static std::pair<Expr, Expr> chopToF32(const Expr &value) {
       arith::FastMathFlags::afn);
   Expr bits = either.getBits();
   Expr size = bits.isNegative().select(-value, value);
+  Expr subnormal =
+      (size * (1 / f32Least)).to<arith::FPToUIOp>(bits.getElementType());
+  bits =
+      (size < f32LeastNormal).select((bits & ~f32Magnitude) | subnormal, bits);
   Expr rounded = getMagnitude(bits);
   Expr overshot = rounded > size;
   return {bits - overshot.resize(32), overshot | (rounded < size)};

@@ -3,7 +3,8 @@
 // The functions of C's <math.h> on f32 and f64, with its values at zeros,
 // infinities and NaN. Vulkan has none of them on f64. On f32 it allows most an
 // absolute error, or leaves them undefined outside a range, so only `exp`,
-// `exp2` and `sqrt` are built on the instruction of that name.
+// `exp2` and `sqrt` are built on the instruction of that name. No instruction
+// has to take NaN or an infinity, so its result for those is never used.
 //
 //===----------------------------------------------------------------------===//
 

@@ -43,6 +43,11 @@ _lane = stages.Lane(_tools)
 _failures = []
 
 
+def use_least_accurate_device():
+    """Makes later runs imitate the errors that Vulkan allows f32 instructions."""
+    _tools.convert = [sys.executable, str(pathlib.Path(__file__).with_name("least_accurate.py"))]
+
+
 class _Source:
     def __init__(self, text):
         self.text = text

@@ -25,13 +25,14 @@ def by_result(*operands):
     return abs(np.log(abs(operands[-1])))
 
 
-# name: (reference, bound in ULP, further ULP as a function of the operands and the result)
+# name: (reference, bound in ULP, growth as a function of the operands and the result, and the
+# further ULP for each unit of it if that is not 2)
 UNARY = {
     "sqrt": (np.sqrt, 4, None),
     "rsqrt": (lambda x: 1 / np.sqrt(x), 4, None),
     "cbrt": (np.cbrt, 4, None),
     "exp": (np.exp, 4, by_result),
-    "exp2": (np.exp2, 4, by_result),
+    "exp2": (np.exp2, 4, None),
     "expm1": (np.expm1, 8, by_argument),
     "log": (np.log, 4, None),
     "log2": (np.log2, 4, None),
@@ -57,9 +58,25 @@ UNARY = {
 }
 BINARY = {
     "math.atan2": (np.arctan2, 4, None),
-    "math.powf": (np.power, 4, lambda *operands: 2 * by_result(*operands)),
+    "math.powf": (np.power, 4, by_result, 4),
     "math.copysign": (np.copysign, 0, None),
     "arith.remf": (np.fmod, 0, None),
+}
+
+# The bounds above are lavapipe's. These, which the manual states, hold on a device that makes all
+# the errors that Vulkan allows. name: (bound in ULP, further ULP for each unit of growth)
+VULKAN_BOUNDS = {
+    "rsqrt": (2, 0),
+    "sqrt": (7, 0),
+    "exp": (3, 2),
+    "expm1": (8, 4),
+    "erfc": (24, 5),
+    "math.powf": (4, 12),
+    **dict.fromkeys(["cbrt", "exp2", "sin", "cos"], (4, 0)),
+    **dict.fromkeys(["log", "log2", "log10", "log1p", "erf"], (16, 0)),
+    **dict.fromkeys(["tan", "atan", "math.atan2", "tanh", "atanh"], (16, 0)),
+    **dict.fromkeys(["asin", "acos", "asinh", "acosh"], (24, 0)),
+    **dict.fromkeys(["sinh", "cosh"], (24, 4)),
 }
 
 
@@ -76,13 +93,13 @@ def draw(dtype, count, seed):
     return rng.permutation(np.concatenate(sizes) * rng.choice([-1, 1], 5 * count)).astype(dtype)
 
 
-def check(name, row, operands, reference, bound, growth):
+def check(name, row, operands, reference, bound, growth, slope=2):
     limits = np.finfo(row.dtype)
     operands = [operand.astype(np.longdouble) for operand in operands]
     want = reference(*operands)
     rounded = want.astype(row.dtype)
     error = abs(row - want) / np.spacing(abs(rounded))
-    allowed = bound + (2 * growth(*operands, want) if growth else 0)
+    allowed = bound + (slope * growth(*operands, want) if growth else 0)
     # A zero or an infinity must be exact. A subnormal may be flushed.
     is_edge = ~np.isfinite(rounded) | (want == 0)
     is_tiny = (abs(want) < 2 * limits.tiny) & ~is_edge
@@ -140,4 +157,16 @@ for name in ("exp", "log", "sin", "rsqrt", "atan2", "powf"):
     program = f"%r = math.{name} {', '.join(['%x', '%y'][: len(operands)])} : f64"
     [row] = device.evaluate("minimal", {"x": ("f64", x), "y": ("f64", y)}, "f64", "f8", [program])
     check(f"emulated {name} f64", row, operands, *(UNARY.get(name) or BINARY[f"math.{name}"]))
+
+device.use_least_accurate_device()
+x, y = (draw(np.float32, 4096, seed) for seed in (0, 1))
+programs = [
+    f"%r = math.{name} %x : f32" if name in UNARY else f"%r = {name} %x, %y : f32"
+    for name in VULKAN_BOUNDS
+]
+rows = device.evaluate("minimal", {"x": ("f32", x), "y": ("f32", y)}, "f32", "f4", programs)
+for (name, (bound, slope)), row in zip(VULKAN_BOUNDS.items(), rows, strict=True):
+    reference, _, growth, *_ = (UNARY | BINARY)[name]
+    operands = [x] if name in UNARY else [x, y]
+    check(f"{name} at worst", row, operands, reference, bound, growth, slope)
 device.finish()

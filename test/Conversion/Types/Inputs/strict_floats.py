@@ -19,6 +19,8 @@ DTYPES = {"i1": "?", "i32": "i4", "i64": "i8", "f16": "f2", "f32": "f4", "f64": 
 EDGES = [0.0, -0.0, 1.0, -1.0, 0.5, -0.5, -2.5, 0.1, 2049.0, 60000.0, np.inf, -np.inf, np.nan]
 # Each rounds up, or ties, in some narrower type. The last ties in f16 only after a first rounding.
 INEXACT = [1 / 3, -0.7, 2051.0, 65519.0, 65520.0, 1e-9, 3e-6, 2**24 + 3, 1e300, 2049 + 2**-30]
+# These round to zero in f32, even on a device that flushes subnormals.
+TINY = [1e-300, -1e-46]
 INTEGERS = [0, 5, 2049, 2051, 2**24 + 1, 2**24 + 3, -123456789, 2**31 - 200]
 LONGS = [2**40 + 2**16 + 1, 2**53 + 3, -(2**60 + 2**36 + 1), 2**47 - 1, -(2**47) - 2**23 - 1]
 
@@ -187,6 +189,7 @@ def get_conversions(type, types):
     cases = {"through i32": through_integer}
     for narrow in types:
         if int(narrow[1:]) < int(type[1:]):
+            cases[f"to {narrow}"] = lambda x, y, t=narrow: x.to(t)
             cases[f"through {narrow}"] = lambda x, y, t=narrow: x.to(t).to(type)
             cases[f"x - {narrow}(x)"] = lambda x, y, t=narrow: x - x.to(t).to(type)
     return cases
@@ -265,7 +268,7 @@ def main():
     np.seterr(all="ignore")
     types, runner = sys.argv[1].split(","), sys.argv[2:]
     runs = [(type, EDGES, get_identities()) for type in types]
-    runs += [(type, EDGES + INEXACT, get_conversions(type, types)) for type in types]
+    runs += [(type, EDGES + INEXACT + TINY, get_conversions(type, types)) for type in types]
     runs += [
         (type, numbers, get_integer_conversions(type, types))
         for type, numbers in (("i32", INTEGERS), ("i64", INTEGERS + LONGS))
