@@ -111,7 +111,8 @@ static bool revealsResult(Operation *op, bool hasTables) {
     return isFloat(op->getOperand(0).getType());
   if (op->getNumResults() != 1 || !isFloat(op->getResult(0).getType()))
     return false;
-  if (isa<spirv::ConvertSToFOp, spirv::ConvertUToFOp, spirv::ReferenceOfOp>(op))
+  if (isa<spirv::ConvertSToFOp, spirv::ConvertUToFOp, spirv::ReferenceOfOp,
+          spirv::SpecConstantOperationOp>(op))
     return true;
   if (isa<spirv::FConvertOp>(op))
     return getWidth(op->getResult(0)) < getWidth(op->getOperand(0));
@@ -298,11 +299,20 @@ Value Hider::hide(spirv::ConstantOp constant) {
   return hidden;
 }
 
+/// Whether `op` is evaluated before the shader runs, and so takes only
+/// constants.
+static bool needsConstants(Operation *op) {
+  return isa<spirv::VariableOp>(op) ||
+         isa<spirv::SpecConstantOperationOp>(op->getParentOp());
+}
+
 static void hideIn(spirv::FuncOp function, bool hasTables) {
   // Decide first, since the ops that hide a value look like ones to hide.
   SmallVector<OpOperand *> constantUses;
   SmallVector<Operation *> revealing, cancelling;
   function.walk([&](Operation *op) {
+    if (needsConstants(op))
+      return;
     if (revealsResult(op, hasTables))
       revealing.push_back(op);
     if (mayCancel(op))
@@ -313,7 +323,7 @@ static void hideIn(spirv::FuncOp function, bool hasTables) {
     bool isOrdinary = llvm::all_of(
         getScalars(constant), [](const APFloat &x) { return x.isNormal(); });
     for (OpOperand &use : constant->getUses())
-      if (!isa<spirv::VariableOp>(use.getOwner()) &&
+      if (!needsConstants(use.getOwner()) &&
           !(isOrdinary && computesWithUnknown(use.getOwner())))
         constantUses.push_back(&use);
   });
@@ -326,7 +336,8 @@ static void hideIn(spirv::FuncOp function, bool hasTables) {
     ImplicitLocOpBuilder b(op->getLoc(), op->getNextNode());
     Value hidden = hider.hide(b, op->getResult(0));
     for (OpOperand *use : uses)
-      use->set(hidden);
+      if (!needsConstants(use->getOwner()))
+        use->set(hidden);
   }
   for (Operation *op : cancelling) {
     ImplicitLocOpBuilder b(op->getLoc(), op);

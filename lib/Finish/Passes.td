@@ -11,8 +11,8 @@ def FinishSPIRVPass : Pass<"finish-spirv"> {
   let description = [{
     Runs on any op, and finishes every `spirv.module` in it, whoever made it.
     Writes the entry points, turns their arguments into variables, erases dead
-    code, and states the least version, capabilities and extensions. It can run
-    twice.
+    code, keeps the driver from folding floats, and states the least version,
+    capabilities and extensions. It can run twice.
   }];
   // The public header declares this, and the struct of options.
   let constructor = "mlir::tospirv::createFinishSPIRVPass()";

@@ -80,3 +80,29 @@ module attributes {spirv.target_env = #spirv.target_env<
     spirv.ExecutionMode @k "RoundingModeRTZ", 32
   }
 }
+
+// -----
+
+// An initial value must stay a constant, so what is read from its variable is hidden instead.
+// CHECK-LABEL: spirv.module @initialized
+// CHECK: [[SCALE:%.+]] = spirv.mlir.referenceof @scale
+// CHECK: [[LOCAL:%.+]] = spirv.Variable init([[SCALE]])
+// CHECK: spirv.Load "Function" [[LOCAL]]
+// CHECK-NEXT: spirv.Bitcast
+// CHECK-NEXT: spirv.BitwiseXor
+spirv.module @initialized Logical GLSL450 {
+  spirv.SpecConstant @scale = 0.0 : f32
+  spirv.GlobalVariable @x : !spirv.ptr<f32, Workgroup>
+  spirv.func @k() "None" {
+    %scale = spirv.mlir.referenceof @scale : f32
+    %local = spirv.Variable init(%scale) : !spirv.ptr<f32, Function>
+    %factor = spirv.Load "Function" %local : f32
+    %pointer = spirv.mlir.addressof @x : !spirv.ptr<f32, Workgroup>
+    %x = spirv.Load "Workgroup" %pointer : f32
+    %product = spirv.FMul %x, %factor : f32
+    spirv.Store "Workgroup" %pointer, %product : f32
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @k
+  spirv.ExecutionMode @k "LocalSize", 1, 1, 1
+}
