@@ -18,10 +18,7 @@ class NextToken(torch.nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        # Eager attention is made of plain ops; the fused kind has no Linalg form.
-        self.model = transformers.AutoModelForCausalLM.from_pretrained(
-            MODEL, attn_implementation="eager"
-        )
+        self.model = transformers.AutoModelForCausalLM.from_pretrained(MODEL)
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
         # With no mask, the model looks for packed sequences with a scan, which Linalg lacks.
