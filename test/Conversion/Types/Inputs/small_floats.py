@@ -87,6 +87,7 @@ for name in values.FLOATS:
         check_format("minimal", name, "f32", np.float32)
 for name in ("f16", "bf16", "f8E4M3FN"):
     check_format("floats-only", name, "f64", np.float64)
+    check_format("no-storage", name, "f64", np.float64)
 check_format("full", "f16", "f32", np.float32)
 check_f64_to_f32()
 for target in ("minimal", "shorts-only"):
