@@ -51,6 +51,23 @@ static LogicalResult expandBitCount(Operation *op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream counts leading zeros with an instruction that OpenCL lacks. This is
+/// a binary search for the highest bit.
+static LogicalResult expandLeadingZeros(CountLeadingZerosOp op,
+                                        PatternRewriter &rewriter) {
+  Expr x = getExprs(rewriter, op)[0];
+  if (!x.getElementType().isInteger(32))
+    return failure();
+  Expr count = x.eq(0).resize(32);
+  for (unsigned places : {16, 8, 4, 2, 1}) {
+    Expr isClear = (x >> (32 - places)).eq(0);
+    count = isClear.select(count + places, count);
+    x = isClear.select(x << places, x);
+  }
+  rewriter.replaceOp(op, Value(count));
+  return success();
+}
+
 static LogicalResult expandAbsI(Operation *op, PatternRewriter &rewriter,
                                 const spirv::TargetEnv &targetEnv) {
   Expr x = getExprs(rewriter, op)[0];
@@ -167,6 +184,8 @@ void tospirv::populateMathExpansions(const spirv::TargetEnv &targetEnv,
 
   addRewrites<CountLeadingZerosOp, CountTrailingZerosOp, CtPopOp>(
       patterns, expandBitCount);
+  if (!targetEnv.allows(spirv::Capability::Shader))
+    patterns.add(expandLeadingZeros);
   addRewrites<IsFiniteOp, IsNormalOp>(patterns, expandRangeTest);
   addRewrites<AbsIOp>(patterns,
                       [&targetEnv](Operation *op, PatternRewriter &rewriter) {

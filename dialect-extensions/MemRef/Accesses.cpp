@@ -74,7 +74,23 @@ bool tospirv::isDirectAccess(Operation *access, StorageClass storage,
     return !atomic || atomic.getKind() != arith::AtomicRMWKind::muli;
   return atomic && atomic.getKind() == arith::AtomicRMWKind::addf &&
          ((type.isF32() && targetEnv.allows(Capability::AtomicFloat32AddEXT)) ||
-          (type.isF64() && targetEnv.allows(Capability::AtomicFloat64AddEXT)));
+          (type.isF64() && isNativeScalar(type, targetEnv) &&
+           targetEnv.allows(Capability::AtomicFloat64AddEXT)));
+}
+
+LogicalResult tospirv::checkAtomic(Operation *access, StorageClass storage,
+                                   const spirv::TargetEnv &targetEnv) {
+  if (!isAtomic(access) || isLocal(storage) ||
+      targetEnv.allows(Capability::Int64Atomics))
+    return success();
+  Type type = getAccessedType(access);
+  if (!type.isIntOrFloat() || getNaturalSize(type) != 8 ||
+      (type.isF64() && isDirectAccess(access, storage, targetEnv)))
+    return success();
+  return emitConversionError(access)
+         << "an atomic update of " << type
+         << " needs the capability Int64Atomics, which the target lacks; "
+            "update a 32-bit element, or use a target that has it";
 }
 
 /// The element type that holds vectors of `type` which are accessed whole.

@@ -19,6 +19,11 @@ std::optional<int64_t> getNaturalSize(Type type);
 bool isDirectAccess(Operation *access, spirv::StorageClass storage,
                     const spirv::TargetEnv &targetEnv);
 
+/// Emits an error if `access` is an atomic that is wider than any that the
+/// target has.
+LogicalResult checkAtomic(Operation *access, spirv::StorageClass storage,
+                          const spirv::TargetEnv &targetEnv);
+
 /// The element type for a variable of `declared` elements that serves all of
 /// `accesses`. A logical pointer cannot be cast, so it is the finest type that
 /// any of them needs. Null if there is none.

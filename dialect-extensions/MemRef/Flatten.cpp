@@ -312,6 +312,10 @@ LogicalResult Flattener::chooseType(Variable &variable) {
   auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
                                   type.getMemorySpace());
 
+  for (Operation *access : variable.accesses)
+    if (failed(checkAtomic(access, storage, targetEnv)))
+      return failure();
+
   // Convert can index any static layout of words. Emulation wants flat memory.
   bool isWord =
       element == declared &&

@@ -2,7 +2,6 @@
 
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 
-#include "Accesses.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/SubViews.h"
 #include "InitialValues.h"
@@ -238,12 +237,6 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
             op))
       return "a logical pointer has no address, and belongs to one storage "
              "class; access the memref where it is";
-    if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op) &&
-        getNaturalSize(op->getResult(0).getType()) == 8 &&
-        !targetEnv.allows(spirv::Capability::Int64Atomics))
-      return "an atomic update of an i64 or an f64 needs the capability "
-             "Int64Atomics, which the target lacks; update a 32-bit element, "
-             "or use a target that has it";
     if (isView(op))
       return "a logical pointer cannot be offset, so a view must be of an "
              "argument, an allocation or a global, and only be loaded from and "

@@ -242,9 +242,10 @@ double Estimator::run() const {
   }
 
   // A dynamic size may be far above the typical one, and the kernel may pass
-  // over its rows several times.
+  // over its rows several times. A product is unrolled anyway, unless its f64
+  // is emulated.
   if (machine.loopLimit > 0 && !kernel.reductionLoops.empty() &&
-      !kernel.reusesInputs) {
+      (!kernel.reusesInputs || kernel.emulatesF64)) {
     unsigned last = kernel.reductionLoops.back();
     if (kernel.isDynamic[last] &&
         candidate.tile[last] * candidate.reducers < minDynamicSpan)

@@ -1,5 +1,10 @@
 // RUN: tospirv-opt %s --convert-to-spirv --cse | FileCheck %s
 
+// Run on a function, the pass cannot add others, and so repeats their code.
+// RUN: tospirv-opt %s --pass-pipeline='builtin.module(func.func(convert-to-spirv{filter-dialects=arith,math}))' \
+// RUN:   | FileCheck %s --check-prefix=INLINE --implicit-check-not=call --implicit-check-not=arith.addf
+// INLINE: spirv.GL.FindUMsb
+
 // Without Float64, an op on f64 that is exactly one on f32 is not emulated.
 // doubles.test checks the results.
 

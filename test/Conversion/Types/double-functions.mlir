@@ -1,4 +1,6 @@
 // RUN: tospirv-opt %s --convert-to-spirv | FileCheck %s --implicit-check-not='{{[ (<x]f64}}'
+// RUN: sed 's/^func.func/module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Kernel], []>, #spirv.resource_limits<>>} { &/; s/^}/}}/' %s \
+// RUN:   | tospirv-opt --convert-to-spirv | FileCheck %s --implicit-check-not=spirv.GL
 
 // Every math function converts without Float64, whatever instructions its
 // formula has. functions.test runs some of them, and the op matrix all.

@@ -1,7 +1,7 @@
 // RUN: tospirv-opt %s --convert-to-spirv --split-input-file --verify-diagnostics
 
 func.func @wide_atomic(%buffer: memref<4xi64>, %at: index, %value: i64) {
-  // expected-error @+1 {{cannot convert 'memref.atomic_rmw' to SPIR-V: an atomic update of an i64 or an f64 needs the capability Int64Atomics, which the target lacks; update a 32-bit element, or use a target that has it}}
+  // expected-error @+1 {{cannot convert 'memref.atomic_rmw' to SPIR-V: an atomic update of 'i64' needs the capability Int64Atomics, which the target lacks; update a 32-bit element, or use a target that has it}}
   %old = memref.atomic_rmw addi %value, %buffer[%at] : (i64, memref<4xi64>) -> i64
   return
 }
@@ -25,7 +25,7 @@ func.func @wide_uniform(%value: i64 {spirv.interface_var_abi = #spirv.interface_
 // -----
 
 func.func @double_atomic(%buffer: memref<4xf64>, %at: index, %value: f64) {
-  // expected-error @+1 {{an atomic update of an i64 or an f64 needs the capability Int64Atomics}}
+  // expected-error @+1 {{cannot convert 'memref.atomic_rmw' to SPIR-V: an atomic update of 'f64' needs the capability Int64Atomics}}
   %old = memref.atomic_rmw addf %value, %buffer[%at] : (f64, memref<4xf64>) -> f64
   return
 }

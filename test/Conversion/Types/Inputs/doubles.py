@@ -211,7 +211,21 @@ def check_folds(target):
         )
         for op, z in {"addf": x + y, "subf": x - y, "mulf": x * y, "divf": x / y}.items()
     }
+    choose = "%_c = arith.cmpf olt, %_x, %_y : f64\n%_k = arith.constant 0.1 : f64\n"
+    choose += "%_z = arith.select %_c, %_x, %_k : f64\n%r = arith.truncf %_z : f64 to f32"
+    cases[extend + choose] = np.where(x < y, x, 0.1).astype("f4")
+    whole = "%_n = arith.bitcast %a : f32 to i32\n%_z = arith.sitofp %_n : i32 to f64\n"
+    cases[whole + "%r = arith.truncf %_z : f64 to f32"] = a.view("i4").astype("f4")
     check(target, inputs, "f32", cases)
+
+    cases = {
+        "arith.negf %_x": -x,
+        "math.absf %_x": abs(x),
+        "math.floor %_x": np.floor(x),
+        "math.roundeven %_x": np.rint(x),
+        "math.copysign %_x, %_y": np.copysign(x, y),
+    }
+    check(target, inputs, "f64", {f"{extend}%r = {op} : f64": w for op, w in cases.items()})
 
     cases = {}
     for bound in np.array([0.1, float(tenth), -1e300, 1e-300, -1e-42, -np.inf]):
