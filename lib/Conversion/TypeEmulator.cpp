@@ -87,17 +87,23 @@ Type TypeEmulator::convertBuffer(MemRefType type) const {
     return type;
 
   unsigned stride = getScalarStride(type);
-  Type unit = IntegerType::get(type.getContext(), stride);
-  if (needsWords || needsIntegerStorage(unit, space.getValue(), targetEnv))
-    unit = IntegerType::get(type.getContext(), wordBits);
-  int64_t size = ShapedType::kDynamic;
-  if (type.hasStaticShape()) {
-    int64_t scalars = type.getNumElements() *
-                      (isa<ComplexType>(type.getElementType()) ? 2 : 1);
-    size =
-        llvm::divideCeilSigned(scalars * stride, unit.getIntOrFloatBitWidth());
-  }
-  return MemRefType::get(size, unit, MemRefLayoutAttrInterface(), space);
+  auto inUnitsOf = [&](unsigned bits) {
+    int64_t size = ShapedType::kDynamic;
+    if (type.hasStaticShape()) {
+      int64_t scalars = type.getNumElements() *
+                        (isa<ComplexType>(type.getElementType()) ? 2 : 1);
+      size = llvm::divideCeilSigned(scalars * stride, bits);
+    }
+    return MemRefType::get(size, IntegerType::get(type.getContext(), bits),
+                           MemRefLayoutAttrInterface(), space);
+  };
+  // The result must need no conversion itself. A buffer of i1 would, if it
+  // became one of i8 and another buffer of that type had atomics.
+  MemRefType narrow = inUnitsOf(stride);
+  if (needsWords || atomicBuffers.contains(narrow) ||
+      needsIntegerStorage(narrow.getElementType(), space.getValue(), targetEnv))
+    return inUnitsOf(wordBits);
+  return narrow;
 }
 
 void TypeEmulator::convertValue(Type type,
