@@ -67,7 +67,16 @@ void tospirv::buildCheck(OpBuilder &builder, Location loc, Value condition,
     llvm::raw_string_ostream(text)
         << llvm::sys::path::filename(source.getFilename()) << ':'
         << source.getLine() << ':' << source.getColumn() << ": ";
-  cf::AssertOp::create(builder, loc, condition, (text + message).str());
+  // A message may start with the name of an op. If that op was lowered from
+  // TOSA, the location has the name that the user knows.
+  std::string problem = message.str();
+  if (auto origin = loc->findInstanceOf<NameLoc>();
+      origin && origin.getName().strref().starts_with("tosa.")) {
+    auto [name, rest] = StringRef(problem).split(": ");
+    problem = origin.getName().str() + ": " +
+              (rest.empty() || name.contains(' ') ? problem : rest.str());
+  }
+  cf::AssertOp::create(builder, loc, condition, text + problem);
 }
 
 void tospirv::buildIndexCheck(OpBuilder &builder, Location loc, Value index) {

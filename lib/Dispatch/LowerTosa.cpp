@@ -292,6 +292,39 @@ static void prepareParameters(Operation *op) {
 }
 
 //===----------------------------------------------------------------------===//
+// Dynamic sizes that upstream takes on trust
+//===----------------------------------------------------------------------===//
+
+/// Upstream inserts slices into an empty tensor, and would leave a part of it
+/// undefined if an input were too narrow. A `tensor.concat` gets checked.
+static void lowerConcat(tosa::ConcatOp concat) {
+  IRRewriter(concat).replaceOpWithNewOp<tensor::ConcatOp>(
+      concat, concat.getType(), concat.getAxis(), concat.getInput1());
+}
+
+/// Upstream takes all sizes from the updates. The shapes are [N, K, C] for the
+/// destination, [N, W] for the indices and [N, W, C] for the updates.
+static void checkScatter(tosa::ScatterOp scatter) {
+  OpBuilder builder(scatter);
+  Location loc = scatter.getLoc();
+  auto requireSame = [&](Value tensor, int64_t dim, StringRef what) {
+    auto getSize = [&](Value of) {
+      return builder.createOrFold<tensor::DimOp>(loc, of, dim);
+    };
+    Value size = getSize(tensor);
+    buildCheck(
+        builder, loc,
+        builder.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::eq, size,
+                                            getSize(scatter.getInput())),
+        "the " + what + " and the updates differ in dimension " + Twine(dim));
+  };
+  for (int64_t dim : {0, 2})
+    requireSame(scatter.getValuesIn(), dim, "destination");
+  for (int64_t dim : {0, 1})
+    requireSame(scatter.getIndices(), dim, "indices");
+}
+
+//===----------------------------------------------------------------------===//
 // The pass
 //===----------------------------------------------------------------------===//
 
@@ -337,8 +370,15 @@ static LogicalResult lowerTosa(ModuleOp module) {
   if (failed(lowerSigns(module)))
     return failure();
   for (Operation *op : getTosaOps(module)) {
+    // Errors at run time then name this op, and not those that it becomes.
+    op->setLoc(NameLoc::get(op->getName().getIdentifier(), op->getLoc()));
     prepareParameters(op);
-    lowerTosaImageOp(op);
+    if (auto concat = dyn_cast<tosa::ConcatOp>(op))
+      lowerConcat(concat);
+    else if (auto scatter = dyn_cast<tosa::ScatterOp>(op))
+      checkScatter(scatter);
+    else
+      lowerTosaImageOp(op);
   }
   if (failed(applyUpstreamPatterns(module)))
     return failure();

@@ -16,7 +16,12 @@ class DispatchPass<string name, string anchor> : Pass<name, anchor> {
 }
 
 def LowerTosaPass : Pass<"tospirv-lower-tosa", "ModuleOp"> {
-  let summary = "Run upstream's lowering of TOSA, if the program has any";
+  let summary = "Lower TOSA to Linalg, if the program has any";
+  let description = [{
+    Infers shapes, and applies upstream's conversion patterns without folding or
+    canonicalizing. Average pooling, resizing and transposed convolution have
+    lowerings of their own, which take images of dynamic size.
+  }];
 }
 
 def AdoptGPUModulesPass
@@ -40,7 +45,8 @@ def PrepareInputPass : DispatchPass<"tospirv-prepare-input", "ModuleOp"> {
   let description = [{
     Runs after inlining. Scalar arguments and results become 0-d tensors, memref
     arguments get the identity layout, and `ml_program` globals become constants
-    or `memref.global`s.
+    or `memref.global`s. Integer types lose their signs, and the LLVM dialect's
+    constants become those of `arith`.
   }];
 }
 

@@ -8,6 +8,7 @@
 #include "ConvertToSPIRV/RuntimeVulkan.h"
 #include "Expect.h"
 
+#include <complex>
 #include <cstring>
 #include <malloc.h>
 #include <memory>
@@ -113,6 +114,27 @@ static void testState() {
   EXPECT(signature.argument_count == 1 && signature.result_count == 1);
   EXPECT(signature.arguments[0].shape[0] == -1 &&
          signature.results[0].shape[0] == 1);
+}
+
+static void testElementTypes() {
+  Device device = openDevice();
+  Program program = load(device);
+  // An unsigned argument takes signed integers too.
+  Array bits = call(program, "bits", {create(device, {1, -1})});
+  EXPECT(tospirv_array_type(bits.get()).element == TOSPIRV_UI32);
+  EXPECT(read(call(program, "add", {bits, bits})) == Values{2, -2});
+
+  const std::complex<float> sent(1, -2);
+  const int64_t size = 1;
+  tospirv_array *array = nullptr;
+  EXPECT_OK(tospirv_array_create(device.get(), {TOSPIRV_COMPLEX_F32, 1, &size},
+                                 &sent, sizeof(sent), &array));
+  Array result = call(program, "signal", {{array, tospirv_array_destroy}});
+  std::complex<float> received;
+  EXPECT_OK(tospirv_array_read(result.get(), &received, sizeof(received)));
+  EXPECT(received == sent);
+  EXPECT_ERROR("expected 1xcomplex<f32>, found 2xui32",
+               tryCall(program, "signal", {bits}, &result));
 }
 
 static void testMisuse() {
@@ -352,6 +374,7 @@ int main(int argc, char **argv) {
   }
   testResultsStayOnTheDevice();
   testState();
+  testElementTypes();
   testMisuse();
   testThreads();
   testOwnDevice(VK_API_VERSION_1_1);

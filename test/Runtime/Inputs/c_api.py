@@ -25,9 +25,14 @@ check.returns()
 peek = Function("?xi32", name="peek")
 peek.returns((peek.step("write", peek.read(*peek.arguments), element_size=4), "1xi32"))
 
+bits = Function("2xui32", name="bits")
+bits.returns((*bits.arguments, "2xui32"))
+signal = Function("1xcomplex<f32>", name="signal")
+signal.returns((*signal.arguments, "1xcomplex<f32>"))
+
 directory = pathlib.Path(sys.argv[1])
 directory.mkdir(exist_ok=True)
-bundle = Bundle(add, accumulate, count, check, peek, constants=[i32([0])])
+bundle = Bundle(add, accumulate, count, check, peek, bits, signal, constants=[i32([0])])
 bundle.write(directory / "plain")
 bundle.kernels[ADD]["capabilities"] += ["Int64", "Int8"]
 bundle.write(directory / "features")

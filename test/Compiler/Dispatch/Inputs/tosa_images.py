@@ -181,7 +181,8 @@ class Images(TestCase):
         outputs = [f"--output=r{i}.npy" for i in range(len(program.results))]
         pathlib.Path("device.json").write_text(self.tool("--dump-target").stdout)
         command = ["tospirv-compile", program.write(), "-o", "compiled", "--target=device.json"]
-        subprocess.run(command, check=True)
+        # The driver takes minutes over large tiles once the validation layer has instrumented them.
+        subprocess.run([*command, "--generic-strategy"], check=True)
         for size in sizes:
             x = random((2, *size, 3), program.dtype)
             self.lines("compiled", x, *program.arguments, *outputs)
@@ -258,7 +259,8 @@ class Images(TestCase):
 
     def test_sizes_that_do_not_suit(self):
         def refuses(message, program, size):
-            self.refuses(message, program.write(), np.zeros((2, *size, 3), "f4"))
+            image = np.zeros((2, *size, 3), "f4")
+            self.refuses(message, program.write(), image, "--compile-arg=--generic-strategy")
 
         program = Program("f4")
         add_pools(program, (3, 3), (2, 2), (1, 1, 0, 0))
