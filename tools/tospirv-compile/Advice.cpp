@@ -91,10 +91,9 @@ static FunctionOpInterface findCulprit(ModuleOp program, Location loc) {
 
 void Advice::edit(Diagnostic &error) {
   if (stage == Stage::Compiling) {
-    if (auto culprit = program ? findCulprit(program, error.getLocation())
-                               : FunctionOpInterface())
+    if (auto culprit = findCulprit(program, error.getLocation()))
       error.attachNote() << "this is in the function '" << culprit.getName()
-                         << "'; to compile others without it, name each with "
+                         << "'; to use another without it, name that one with "
                             "--function=NAME";
     return;
   }

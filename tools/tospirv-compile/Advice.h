@@ -18,10 +18,9 @@ public:
   Advice(MLIRContext &context, llvm::SourceMgr &sources);
 
   void startVerifying() { stage = Stage::Verifying; }
-  /// `whole` is the program if all its functions are compiled, or else null.
-  void startCompiling(ModuleOp whole) {
+  void startCompiling(ModuleOp verified) {
     stage = Stage::Compiling;
-    program = whole;
+    program = verified;
   }
 
 private:

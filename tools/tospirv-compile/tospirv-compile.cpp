@@ -107,7 +107,7 @@ static LogicalResult run(const Flags &flags) {
   options.tuningFiles.assign(flags.tuningFiles.begin(),
                              flags.tuningFiles.end());
   options.configurePassManager = [&](PassManager &pm) {
-    advice.startCompiling(flags.functions.empty() ? *program : ModuleOp());
+    advice.startCompiling(*program);
     if (progress)
       progress->watch(pm);
     applyDefaultTimingPassManagerCLOptions(pm);
