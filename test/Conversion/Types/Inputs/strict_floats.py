@@ -157,7 +157,7 @@ def get_identities():
     return cases | {
         "rsqrt": lambda x, y: only_edges(x).apply("math.rsqrt", lambda a: 1 / np.sqrt(a)),
         "x * y": lambda x, y: x * y,
-        "x * y + x": lambda x, y: x * y + x,
+        "x * 10 - y": lambda x, y: x * 10 - y,
         "x * y - x * y": lambda x, y: x * y - y * x,
         "x + y - y": lambda x, y: x + y - y,
         "x - x": lambda x, y: x - x,
