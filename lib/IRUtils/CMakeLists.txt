@@ -1,3 +1,1 @@
-tospirv_add_mlir_library(IRUtils
-  Rewriting.cpp
-  SubViews.cpp)
+tospirv_add_mlir_library(IRUtils Rewriting.cpp SubViews.cpp)

@@ -82,6 +82,8 @@ static bool hasTrustedFolder(Operation *op) {
         return llvm::all_of(op.getElements(), isNumber);
       })
       .Case(extractsKnownElement)
+      // With one dimension or none it is the identity, which no pattern takes.
+      .Case([](vector::TransposeOp op) { return op.getType().getRank() <= 1; })
       .Default([](Operation *op) {
         StringRef dialect = op->getName().getDialectNamespace();
         // x ^ x and its kin make a constant, which needs a static shape.

@@ -6,17 +6,28 @@
 
 using namespace mlir;
 
-LogicalResult tospirv::restateMisreadSubView(memref::SubViewOp op,
-                                             PatternRewriter &rewriter) {
+static bool isMisread(memref::SubViewOp op) {
   ArrayRef<int64_t> sizes = op.getStaticSizes();
   ArrayRef<int64_t> shape = op.getType().getShape();
+  // Upstream compares with the strides of the source, as if `op` had none of
+  // its own, and getDroppedDims crashes if they do not match.
+  bool hasChoice = shape.size() < sizes.size() && llvm::is_contained(shape, 1);
+  if (hasChoice && !op.hasUnitStride())
+    return true;
   llvm::SmallBitVector dropped = op.getDroppedDims();
   SmallVector<int64_t> asRead;
   for (auto [dim, size] : llvm::enumerate(sizes))
     if (!dropped[dim])
       asRead.push_back(size);
-  if (ArrayRef(asRead) == shape)
+  return ArrayRef(asRead) != shape;
+}
+
+LogicalResult tospirv::restateMisreadSubView(memref::SubViewOp op,
+                                             PatternRewriter &rewriter) {
+  if (!isMisread(op))
     return failure();
+  ArrayRef<int64_t> sizes = op.getStaticSizes();
+  ArrayRef<int64_t> shape = op.getType().getShape();
 
   // Each dimension that is kept takes in the dropped ones before it, and the
   // last also those after it.
@@ -31,6 +42,15 @@ LogicalResult tospirv::restateMisreadSubView(memref::SubViewOp op,
   Value whole = memref::SubViewOp::create(
       rewriter, loc, op.getSource(), op.getMixedOffsets(), op.getMixedSizes(),
       op.getMixedStrides());
+  // Collapsing may give a dimension of size 1 another stride than `op` does.
+  // That is harmless, but a cast between two static strides would be invalid.
+  auto type = cast<MemRefType>(whole.getType());
+  auto anyLayout = StridedLayoutAttr::get(
+      op.getContext(), ShapedType::kDynamic,
+      SmallVector<int64_t>(type.getRank(), ShapedType::kDynamic));
+  whole = memref::CastOp::create(
+      rewriter, loc, MemRefType(MemRefType::Builder(type).setLayout(anyLayout)),
+      whole);
   rewriter.replaceOpWithNewOp<memref::CastOp>(
       op, op.getType(),
       memref::CollapseShapeOp::create(rewriter, loc, whole, groups));

@@ -14,7 +14,9 @@ namespace mlir::tospirv {
 ///   memref.subview %m[0, 0, 2] [1, 5, 1] [1, 1, 1]
 ///     : memref<?x?x?xf32, strided<[?, ?, ?]>> to memref<1x5xf32, ...>
 ///
-/// If `op` is misread, this restates it as a subview that drops nothing and a
+/// If the subview has strides other than 1, the comparison can crash instead.
+///
+/// In either case this restates `op` as a subview that drops nothing and a
 /// `memref.collapse_shape`.
 LogicalResult restateMisreadSubView(memref::SubViewOp op,
                                     PatternRewriter &rewriter);
