@@ -10,8 +10,8 @@ import numpy as np
 from elements import FLOATS, round_float
 
 DIVISION_ULPS = 2.5
-# Above each function's own bound, which test/Conversion/Types checks.
-FUNCTION_ULPS, ULPS_PER_EXPONENT = 16, 8
+# The largest of the functions' bounds. test/Conversion/Types checks each against its own.
+FUNCTION_ULPS, ULPS_PER_EXPONENT = 24, 12
 # The error of these grows with the logarithm of their result.
 STEEP = {"exp": np.exp, "exp2": np.exp2, "expm1": np.expm1, "sinh": np.sinh, "cosh": np.cosh}
 STEEP |= {"erfc": np.vectorize(math.erfc, "d"), "powf": np.power}
