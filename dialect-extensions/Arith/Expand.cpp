@@ -109,23 +109,27 @@ static Expr buildRemainder(ArrayRef<Expr> x) {
   Expr dividend = abs(x[0]), divisor = abs(x[1]);
   Expr isDefined = (dividend < HUGE_VAL) & (divisor > 0);
   Expr isLarge = isDefined & (dividend >= divisor);
+  // A driver may find a constant subnormal divisor positive as it compiles, and
+  // flush it as it runs. The loops must end then too, so they test for zero.
   Expr top = buildWhile(
       {divisor},
       [&](ArrayRef<Expr> step) {
-        return isLarge & (step[0] <= dividend * 0.5);
+        return isLarge & (step[0] > 0) & (step[0] <= dividend * 0.5);
       },
       [](ArrayRef<Expr> step) -> SmallVector<Expr> {
         return {step[0] * 2};
       })[0];
   Expr rest = buildWhile(
       {dividend, top},
-      [&](ArrayRef<Expr> state) { return isLarge & (state[1] >= divisor); },
+      [&](ArrayRef<Expr> state) {
+        return isLarge & (state[1] > 0) & (state[1] >= divisor);
+      },
       [](ArrayRef<Expr> state) -> SmallVector<Expr> {
         return {(state[0] >= state[1]).select(state[0] - state[1], state[0]),
                 state[1] * 0.5};
       })[0];
   Expr result = isLarge.select((x[0] < 0).select(-rest, rest), x[0]);
-  return isDefined.select(result, NAN);
+  return (isDefined & (top > 0)).select(result, NAN);
 }
 
 static LogicalResult expandRemF(Operation *op, PatternRewriter &rewriter,
