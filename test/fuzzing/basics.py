@@ -35,6 +35,8 @@ def arith(block, name, a, b):
             return rounding.extremum(name, np.stack([x, y]), 0)
         if a.element == "index" and name in ("divui", "remui", "ceildivui", "shrui"):
             block.context.note(Trait.WIDE_INDEX, (x | y) >= 2**31)
+        if a.element == "index" and name in SHIFTS:
+            block.context.note(Trait.WIDE_INDEX, y >= 32)
         if name.endswith("si"):
             x, y = signed(x, a.element), signed(y, a.element)
         return (BINARY | SHIFTS | DIVISIONS | EXACT)[name](x, y)

@@ -7,7 +7,7 @@ import numpy as np
 import rounding
 from basics import BINARY, DIVISIONS, EXACT, EXTREMA, SHIFTS, arith, compare, random_predicate
 from casts import convert, get, like, reinterpret, resize_integer, round_trip
-from context import special_floats
+from context import Trait, special_floats
 from elements import FLOATS, STORED, signed, width, wrap
 
 # Factors and divisors of sample rates and hashes, and the neighbours of 2^31 and 2^32.
@@ -63,7 +63,9 @@ def affine_apply(block, a):
     text = f"affine.apply affine_map<(d) -> ((d * {factor} + {term}) {name} {divisor})>({a})"
 
     def compute(x):
-        return AFFINE[name](signed(x, "index") * factor + term, divisor)
+        dividend = signed(x, "index") * factor + term
+        block.context.note(Trait.WIDE_INDEX, np.maximum(np.abs(dividend), divisor) >= 2**31)
+        return AFFINE[name](dividend, divisor)
 
     return block.emit(text, "index", None, compute, a)
 

@@ -37,12 +37,12 @@ def save_shrunk(options, number, outcome):
     def verdict(program):
         return judge(options.tools, target, flags, [program])[0]
 
-    program = shrink(
-        make_program(number),
-        functools.partial(make_program, number),
-        lambda other: verdict(other)[0] == outcome,
-        options.shrink,
-    )
+    def fails_alike(other):
+        """With a new trait, it might fail for another reason."""
+        return other.traits <= original.traits and verdict(other)[0] == outcome
+
+    original = make_program(number)
+    program = shrink(original, functools.partial(make_program, number), fails_alike, options.shrink)
     path = options.out / f"{number}.mlir"
     options.out.mkdir(parents=True, exist_ok=True)
     path.with_suffix(".json").write_text(json.dumps(target))
