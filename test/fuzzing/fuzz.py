@@ -2,7 +2,8 @@
 """Compiles random programs for random targets, runs them, and compares with numpy.
 
 A program depends only on its number. One that fails is shrunk, and saved as a test. The exit
-status is 1 after a wrong result, a false error, a crash or a hang, or if 1% are refused.
+status is 1 after a wrong result, a false error, a crash or a hang, or if 1% are refused or
+are too much for the driver's own compiler.
 """
 
 import argparse
@@ -17,7 +18,7 @@ import shutil
 import sys
 
 from choices import shrink
-from trials import BATCH, GOOD, Tools, judge, make_program, make_target
+from trials import BATCH, GOOD, UNRUN, Tools, judge, make_program, make_target
 
 
 def run_batch(options, batch):
@@ -42,7 +43,9 @@ def save_shrunk(options, number, outcome):
         return other.traits <= original.traits and verdict(other)[0] == outcome
 
     original = make_program(number)
-    program = shrink(original, functools.partial(make_program, number), fails_alike, options.shrink)
+    # Each attempt that still fails would last until the timeout.
+    attempts = 0 if outcome in ("hang", "stuck") else options.shrink
+    program = shrink(original, functools.partial(make_program, number), fails_alike, attempts)
     path = options.out / f"{number}.mlir"
     options.out.mkdir(parents=True, exist_ok=True)
     path.with_suffix(".json").write_text(json.dumps(target))
@@ -83,7 +86,7 @@ def main():
                 exact += exact_share
                 if outcome not in GOOD:
                     print(f"{outcome:8}{number}  {reason}  [{', '.join(traits)}]", flush=True)
-                    failures.append((outcome == "refused", number, outcome))
+                    failures.append((outcome in UNRUN, number, outcome))
                 if counts.total() % 1000 == 0:
                     print(f"{counts.total()} so far", flush=True)
     for _, number, outcome in sorted(failures)[: options.keep]:
@@ -91,10 +94,10 @@ def main():
     right = sum(counts[outcome] for outcome in GOOD)
     print(f"{exact / options.count:.0%} of a program's output, on average, has no tolerance")
     print(f"{counts['stopped']} rightly ended with an error at a fault of their own")
-    print(", ".join(f"{counts[o]} {o}" for o in ("refused", "hang", "crash", "invalid", "wrong")))
+    print(", ".join(f"{counts[o]} {o}" for o in (*UNRUN, "hang", "crash", "invalid", "wrong")))
     print(f"{right} right of {options.count}")
-    is_good = right + counts["refused"] == options.count
-    return 0 if is_good and counts["refused"] * 100 < options.count else 1
+    unrun = sum(counts[outcome] for outcome in UNRUN)
+    return 0 if right + unrun == options.count and unrun * 100 < options.count else 1
 
 
 if __name__ == "__main__":

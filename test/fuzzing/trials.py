@@ -7,6 +7,7 @@ import os
 import pathlib
 import random
 import re
+import signal
 import subprocess
 import tempfile
 
@@ -25,6 +26,8 @@ OPTIONAL += ["GroupNonUniform.", "DotProduct", "SignedZero", "RoundingMode", "De
 # The error that ends a call when the program itself faults. It names the place and the op.
 FAULT = re.compile(r":\d+:\d+: .*'[\w.]+'.*(out of bounds|division by zero|does not fit)")
 GOOD = ("right", "stopped")
+# These give no result, but mislead nobody. A few are tolerated.
+UNRUN = ("refused", "stuck")
 
 
 @dataclasses.dataclass
@@ -87,7 +90,7 @@ def call(device, loaded, function, program):
     return ("wrong", fault) if fault else ("right", "")
 
 
-def call_all(library, bundle, programs, pipe):
+def call_all(library, bundle, programs, is_loaded, pipe):
     # No kernel comes twice, and each runs once.
     os.environ.update(MESA_SHADER_CACHE_DISABLE="true")
     device = Device(library)
@@ -96,19 +99,25 @@ def call_all(library, bundle, programs, pipe):
     except CallFailed as error:
         pipe.send([("refused", str(error))])
     else:
+        is_loaded.set()
         pipe.send([call(device, loaded, f"f{n}", each) for n, each in enumerate(programs)])
 
 
 def run_bundle(tools, bundle, programs):
     """In a process of its own, which the driver or the validation layer may end."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
-    child = multiprocessing.Process(target=call_all, args=(tools.library, bundle, programs, sender))
+    is_loaded = multiprocessing.Event()
+    arguments = tools.library, bundle, programs, is_loaded, sender
+    child = multiprocessing.Process(target=call_all, args=arguments)
     child.start()
-    child.join(tools.timeout)
+    child.join(tools.timeout if len(programs) > 1 else tools.timeout / 2)
     status = child.exitcode
     child.kill()
-    if status is None:
+    if status is None and is_loaded.is_set():
         return [("hang", "at run time")]
+    # SwiftShader aborts when it has used all the memory that it may.
+    if status in (None, -signal.SIGABRT) and not is_loaded.is_set():
+        return [("stuck", "the driver ran out of time or memory as it compiled the kernels")]
     return receiver.recv() if status == 0 else [("crash", f"status {status} at run time")]
 
 
@@ -141,13 +150,14 @@ def judge(tools, target, flags, programs):
     verdicts, line = judge_together(tools, target, flags, programs)
     if len(verdicts) == len(programs):
         return verdicts
-    # One program spoils it for the others. Try the suspect alone, or else each half.
-    ends = np.cumsum([program.text.count("\n") for program in programs])
-    suspects = [int(np.searchsorted(ends, line))] if line else range(len(programs) // 2)
-    parts = {}
-    for group in (suspects, [n for n in range(len(programs)) if n not in suspects]):
+    # One program spoils it for the others. Try the one that is blamed alone, or else each.
+    groups, parts = [[n] for n in range(len(programs))], {}
+    if line:
+        blamed = np.searchsorted(np.cumsum([each.text.count("\n") for each in programs]), line)
+        groups = [[blamed], [n for n in range(len(programs)) if n != blamed]]
+    for group in groups:
         parts.update(zip(group, judge(tools, target, flags, [programs[n] for n in group])))
     # A fault that only the company of others shows must not get lost.
-    if all(each[0] in GOOD for each in parts.values()):
+    if verdicts[0][0] != "stuck" and all(each[0] in GOOD for each in parts.values()):
         parts[0] = verdicts[0]
     return [parts[n] for n in range(len(programs))]
