@@ -222,7 +222,7 @@ void ElementEmitter::emitOp(Operation &op, IRMapping &mapping,
     return mapping.map(index.getResult(),
                        math.materialize(loops[index.getDim()]));
 
-  // An index computed from data may be anything, so a gather is guarded.
+  // GuardFaults has seen to it that the indices of a gather are in bounds.
   auto gather = dyn_cast<tensor::ExtractOp>(op);
   if (gather && !mapping.contains(gather.getTensor())) {
     Indices indices =
@@ -232,7 +232,7 @@ void ElementEmitter::emitOp(Operation &op, IRMapping &mapping,
     Value zero = buildZero(builder, loc, gather.getType());
     return mapping.map(gather.getResult(),
                        emitOr(gather.getTensor(), indices, zero,
-                              llvm::SmallBitVector(indices.size(), true)));
+                              llvm::SmallBitVector(indices.size())));
   }
 
   if (!llvm::all_of(op.getRegions(), [](Region &region) {

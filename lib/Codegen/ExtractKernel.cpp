@@ -3,6 +3,7 @@
 #include "Codegen/Passes.h"
 
 #include "Dialect/Builders.h"
+#include "Dialect/Faults.h"
 #include "Dialect/Launches.h"
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -153,6 +154,7 @@ static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
     workgroupSize.push_back(static_cast<int32_t>(*constant));
   }
 
+  lowerFaults(launch);
   OpBuilder builder(body);
   buildWorkgroups(builder, body, launch);
   auto module = gpu::GPUModuleOp::create(builder, kernel.getLoc(), "code");

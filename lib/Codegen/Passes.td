@@ -38,12 +38,13 @@ def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
 def ExtractKernelPass : Pass<"tospirv-extract-kernel", "KernelOp"> {
   let summary = "Split a kernel's gpu.launch into a gpu.func and its grid";
   let description = [{
-    If the target cuts long loops short and the kernel may reach that limit, the
+    Each `tospirv.checked` becomes assertions where its value has an effect. If
+    the target cuts long loops short and the kernel may reach that limit, the
     kernel ends with an assertion that it did not.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "gpu::GPUDialect",
-    "scf::SCFDialect"
+    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
   ];
 }
 

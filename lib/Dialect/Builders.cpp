@@ -5,6 +5,7 @@
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
@@ -13,12 +14,26 @@
 using namespace mlir;
 
 Value tospirv::buildZero(OpBuilder &builder, Location loc, Type type) {
+  if (auto matrix = dyn_cast<gpu::MMAMatrixType>(type)) {
+    Type element = matrix.getElementType();
+    return gpu::SubgroupMmaConstantMatrixOp::create(
+        builder, loc, type, buildZero(builder, loc, element));
+  }
   auto complex = dyn_cast<ComplexType>(type);
   if (!complex)
     return arith::ConstantOp::create(builder, loc, builder.getZeroAttr(type));
   Attribute zero = builder.getZeroAttr(complex.getElementType());
   return complex::ConstantOp::create(builder, loc, type,
                                      builder.getArrayAttr({zero, zero}));
+}
+
+Value tospirv::buildInteger(OpBuilder &builder, Location loc, Type type,
+                            int64_t value) {
+  TypedAttr constant =
+      builder.getIntegerAttr(getElementTypeOrSelf(type), value);
+  if (auto vector = dyn_cast<VectorType>(type))
+    constant = SplatElementsAttr::get(vector, constant);
+  return arith::ConstantOp::create(builder, loc, constant);
 }
 
 Value tospirv::buildEmpty(OpBuilder &builder, Location loc,
@@ -57,26 +72,48 @@ linalg::GenericOp tospirv::buildCopy(OpBuilder &builder, Location loc,
                   [](OpBuilder &, ValueRange elements) { return elements[0]; });
 }
 
-void tospirv::buildCheck(OpBuilder &builder, Location loc, Value condition,
-                         const Twine &message) {
-  if (matchPattern(condition, m_One()))
-    return;
+SmallVector<Value> tospirv::buildLoopIndices(OpBuilder &builder, Location loc,
+                                             int64_t count) {
+  return llvm::map_to_vector(llvm::seq(count), [&](int64_t loop) -> Value {
+    return linalg::IndexOp::create(builder, loc, loop);
+  });
+}
+
+void tospirv::noteWrittenName(Operation *op) {
+  op->setLoc(FusedLocWith<FlatSymbolRefAttr>::get(
+      op->getContext(), ArrayRef(op->getLoc()),
+      FlatSymbolRefAttr::get(op->getName().getIdentifier())));
+}
+
+StringRef tospirv::getWrittenName(Operation *op) {
+  auto noted = op->getLoc()->findInstanceOf<FusedLocWith<FlatSymbolRefAttr>>();
+  return noted ? noted.getMetadata().getValue() : op->getName().getStringRef();
+}
+
+std::string tospirv::locateMessage(Location loc, const Twine &message) {
   std::string text;
   // Without its folder, the file's name leaves the bundle reproducible.
   if (auto source = loc->findInstanceOf<FileLineColLoc>())
     llvm::raw_string_ostream(text)
         << llvm::sys::path::filename(source.getFilename()) << ':'
         << source.getLine() << ':' << source.getColumn() << ": ";
-  // A message may start with the name of an op. If that op was lowered from
-  // TOSA, the location has the name that the user knows.
-  std::string problem = message.str();
-  if (auto origin = loc->findInstanceOf<NameLoc>();
-      origin && origin.getName().strref().starts_with("tosa.")) {
-    auto [name, rest] = StringRef(problem).split(": ");
-    problem = origin.getName().str() + ": " +
-              (rest.empty() || name.contains(' ') ? problem : rest.str());
-  }
-  cf::AssertOp::create(builder, loc, condition, text + problem);
+  return (text + message).str();
+}
+
+std::string tospirv::getOutOfBoundsProblem(size_t dim) {
+  return "the index is out of bounds in dimension " + std::to_string(dim);
+}
+
+void tospirv::buildCheck(OpBuilder &builder, Location loc, Value condition,
+                         const Twine &message) {
+  if (!matchPattern(condition, m_One()))
+    cf::AssertOp::create(builder, loc, condition, locateMessage(loc, message));
+}
+
+void tospirv::buildCheck(OpBuilder &builder, Operation *cause, Value condition,
+                         const Twine &problem) {
+  buildCheck(builder, cause->getLoc(), condition,
+             getWrittenName(cause) + ": " + problem);
 }
 
 void tospirv::buildIndexCheck(OpBuilder &builder, Location loc, Value index) {

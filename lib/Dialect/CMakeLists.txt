@@ -1,7 +1,10 @@
 tospirv_add_mlir_library(Dialect
   Builders.cpp
   Dialect.cpp
+  Faults.cpp
   Launches.cpp
+  Prover.cpp
+  Ranges.cpp
   Reductions.cpp
   Shapes.cpp
   LINK ConvertToSPIRV::Bundle)

@@ -6,6 +6,7 @@
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def ToSPIRV_Dialect : Dialect {
@@ -89,13 +90,15 @@ def ToSPIRV_BindingAttr : ToSPIRV_Attr<"Binding", "binding"> {
   let summary = "A kernel's use of a storage buffer";
   let description = [{
     The binding covers `size` bytes of an array from byte `offset` on, or all
-    the rest if `size` is 0.
+    the rest if `size` is 0. If it is `movable`, each launch adds an offset of
+    its own.
   }];
   let parameters = (ins
     DefaultValuedParameter<"bool", "false">:$read,
     DefaultValuedParameter<"bool", "false">:$write,
     DefaultValuedParameter<"int64_t", "0">:$offset,
-    DefaultValuedParameter<"int64_t", "0">:$size);
+    DefaultValuedParameter<"int64_t", "0">:$size,
+    DefaultValuedParameter<"bool", "false">:$movable);
 }
 
 //===----------------------------------------------------------------------===//
@@ -117,11 +120,14 @@ def ToSPIRV_KernelOp : ToSPIRV_Op<"kernel", [
     the three workgroup counts. The ABI pass sets the attributes, which mirror
     the manifest, and translation leaves one `spirv.module`. If the compiler
     chose the `strategy`, then `key` names the kernel in a tuning file. An
-    `unguarded` kernel has accesses that nothing keeps in bounds yet.
+    `unguarded` kernel has accesses that the compiler could not check. The
+    `fallback` is another kernel that takes the same arguments and computes the
+    same, for sizes that exceed the limits of a device.
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
     UnitAttr:$unguarded,
+    OptionalAttr<FlatSymbolRefAttr>:$fallback,
     OptionalAttr<StrAttr>:$key,
     OptionalAttr<ToSPIRV_StrategyAttr>:$strategy,
     OptionalAttr<TypedArrayAttrBase<ToSPIRV_BindingAttr, "bindings">>:$bindings,
@@ -147,7 +153,8 @@ def ToSPIRV_LaunchOp : ToSPIRV_Op<"launch", [
   let description = [{
     At first the arguments are those of the kernel's `@body`. Once the kernel
     has an ABI there are three workgroup counts, and the arguments are an array
-    for each binding and then an integer for each push constant.
+    for each binding, an integer for each push constant, and an offset in bytes
+    for each movable binding.
   }];
   let arguments = (ins
     FlatSymbolRefAttr:$kernel,
@@ -204,6 +211,44 @@ def ToSPIRV_ViewOp : ToSPIRV_Op<"view", [Pure]> {
   let arguments = (ins MemRefRankOf<[AnyType], [1]>:$source);
   let results = (outs MemRefRankOf<[AnyType], [1]>:$result);
   let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
+}
+
+def ToSPIRV_BufferRangeOp : ToSPIRV_Op<"buffer_range", [Pure]> {
+  let summary = "The bytes that one binding covers on the device at hand";
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+def ToSPIRV_CheckedOp : ToSPIRV_Op<"checked", [
+    Pure, AllTypesMatch<["value", "result"]>]> {
+  let summary = "A value that is an error to use unless a condition holds";
+  let description = [{
+    If `condition` is false, the call fails with `message` as soon as the result
+    has an effect, such as through a store. It does not fail if the result is
+    discarded, as by an `arith.select`. A vector may have a condition for each
+    element.
+  }];
+  let arguments = (ins AnyType:$value, BoolLike:$condition, StrAttr:$message);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = [{
+    $value `,` $condition `,` $message attr-dict `:` type($value) `,`
+    type($condition)
+  }];
+}
+
+def ToSPIRV_InductionOp : ToSPIRV_Op<"induction", [Pure]> {
+  let summary = "The counter of a parallel loop, in one invocation";
+  let description = [{
+    Its value is `lower_bound + iteration * step`. Unlike that arithmetic, the
+    op says that the value is below `upper_bound`, and that the block which it
+    is in runs once for each iteration.
+  }];
+  let arguments = (ins Index:$iteration, Index:$lower_bound, Index:$upper_bound,
+                       Index:$step);
+  let results = (outs Index:$result);
+  let assemblyFormat = [{
+    $iteration `of` $lower_bound `to` $upper_bound `step` $step attr-dict
+  }];
 }
 
 #endif // CONVERTTOSPIRV_LIB_DIALECT_DIALECT_TD

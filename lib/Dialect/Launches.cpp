@@ -15,9 +15,10 @@ Value tospirv::buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
                                  const TargetLimits &limits) {
   IndexArithmetic math(builder, loc);
   Value one = math.constant(1);
-  Value rows = math.ceilDiv(count, math.constant(limits.workgroupCount[0]));
-  rows = math.max(rows, one);
-  Value columns = math.ceilDiv(count, rows);
+  Value longest = math.constant(limits.workgroupCount[0]);
+  Value rows = math.max(math.ceilDiv(count, longest), one);
+  // The minimum changes nothing, but it shows that the ids fit in 32 bits.
+  Value columns = math.min(math.ceilDiv(count, rows), longest);
   auto launch = gpu::LaunchOp::create(builder, loc, columns, rows, one,
                                       math.constant(workgroupSize), one, one);
   builder.setInsertionPointToStart(&launch.getBody().front());

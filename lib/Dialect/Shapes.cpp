@@ -61,6 +61,11 @@ Value IndexArithmetic::max(Value lhs, Value rhs) {
   return builder.createOrFold<arith::MaxUIOp>(loc, lhs, rhs);
 }
 
+Value IndexArithmetic::countTrips(Value lower, Value upper, Value step) {
+  Value end = builder.createOrFold<arith::MaxSIOp>(loc, upper, lower);
+  return builder.createOrFold<arith::CeilDivUIOp>(loc, sub(end, lower), step);
+}
+
 Value IndexArithmetic::product(ValueRange values) {
   Value result = constant(1);
   for (Value value : values)
@@ -97,6 +102,16 @@ bool tospirv::isMemRefView(Operation *op) {
                          memref::CollapseShapeOp, memref::ExpandShapeOp,
                          memref::ReinterpretCastOp, memref::SubViewOp,
                          memref::TransposeOp>(op);
+}
+
+std::optional<ElementAccess> tospirv::getElementAccess(Operation *op) {
+  return TypeSwitch<Operation *, std::optional<ElementAccess>>(op)
+      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
+            memref::GenericAtomicRMWOp>([](auto access) {
+        return ElementAccess{access.getMemrefMutable(),
+                             access.getIndicesMutable()};
+      })
+      .Default(std::nullopt);
 }
 
 Value tospirv::getBaseMemRef(Value memref) {

@@ -29,6 +29,8 @@ public:
   Value min(Value lhs, Value rhs);
   Value max(Value lhs, Value rhs);
 
+  /// Returns how often a loop with signed bounds and a positive step runs.
+  Value countTrips(Value lower, Value upper, Value step);
   Value product(ValueRange values);
   /// Returns `offset` plus the sum of `indices` times `strides`.
   Value linearize(Value offset, ValueRange indices, ValueRange strides);
@@ -76,6 +78,15 @@ bool isTensorReshape(Operation *op);
 
 /// Whether `op` is a view of its first operand that `ShapeResolver` follows.
 bool isMemRefView(Operation *op);
+
+/// The operands by which an op names one element of a memref.
+struct ElementAccess {
+  OpOperand &memref;
+  MutableOperandRange indices;
+};
+
+/// Returns those of a load, a store or an atomic op; nothing for any other.
+std::optional<ElementAccess> getElementAccess(Operation *op);
 
 /// Returns `Layout::base` without building any op.
 Value getBaseMemRef(Value memref);

@@ -2,18 +2,23 @@ tospirv_add_mlir_library(Dispatch
   AdoptGPUModules.cpp
   CheckShapes.cpp
   Cleanup.cpp
+  ExposeAccesses.cpp
   FinishInlining.cpp
   FormKernels.cpp
   Fusion.cpp
+  GuardFaults.cpp
+  HostChecks.cpp
   HostUtils.cpp
   LaunchLoops.cpp
   Limits.cpp
+  LocalizeMemory.cpp
   LowerHost.cpp
   LowerLoops.cpp
   LowerTosa.cpp
   Normalize.cpp
   NormalizeHost.cpp
   NormalizeTensors.cpp
+  NoteNames.cpp
   Outliner.cpp
   Pipeline.cpp
   PlaceScalars.cpp
@@ -23,7 +28,9 @@ tospirv_add_mlir_library(Dispatch
   Simplify.cpp
   SplitReductions.cpp
   Splitter.cpp
+  TensorsOfMemRefs.cpp
   TosaImages.cpp
+  WidenIndices.cpp
   LINK ConvertToSPIRV::Dialect ConvertToSPIRV::ExtensionSupport
        ConvertToSPIRV::IRUtils)
 tospirv_tablegen(Dispatch Passes.td "Passes.h.inc=-gen-pass-decls -name Dispatch")

@@ -41,8 +41,7 @@ private:
     return compare(Predicate::eq, math.product(sizes), math.constant(0));
   }
   void require(Value condition, const Twine &problem) {
-    buildCheck(builder, loc, condition,
-               op->getName().getStringRef() + ": " + problem);
+    buildCheck(builder, op, condition, problem);
   }
 
   void requireSameSizes(ValueRange lhs, ValueRange rhs, const Twine &what,
@@ -230,6 +229,12 @@ void Checker::checkAssumptions() {
           [&](auto) { requireNonNegative(op->getOperands(), "a size"); })
       .Case<tensor::ExtractSliceOp, memref::SubViewOp>(
           [&](auto slice) { checkSlice(slice, slice.getSource()); })
+      .Case([&](tensor::InsertOp insert) {
+        for (auto [dim, index, size] :
+             llvm::enumerate(insert.getIndices(), sizesOf(insert.getDest())))
+          require(compare(Predicate::ult, index, size),
+                  getOutOfBoundsProblem(dim));
+      })
       .Case([&](tensor::InsertSliceOp insert) {
         checkSlice(insert, insert.getDest());
         for (Value stride : math.get(insert.getMixedStrides()))

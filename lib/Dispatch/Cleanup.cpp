@@ -5,6 +5,7 @@
 #include "Dialect/Launches.h"
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Passes.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::tospirv {
@@ -199,7 +200,7 @@ static LogicalResult removeShortLoop(scf::ForOp op, PatternRewriter &rewriter) {
 
 static LogicalResult eraseTrueAssertion(cf::AssertOp op,
                                         PatternRewriter &rewriter) {
-  if (!isOneInteger(op.getArg()))
+  if (!matchPattern(op.getArg(), m_One()))
     return failure();
   rewriter.eraseOp(op);
   return success();

@@ -9,7 +9,6 @@
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_FORMKERNELSPASS
@@ -20,29 +19,28 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 /// Makes an access to one element of a host's array an access to its flat
-/// storage. The position is clamped, since nothing proves it in bounds.
-static void flattenAccess(gpu::LaunchOp launch, OpOperand &array,
-                          MutableOperandRange indices, ShapeResolver &shapes) {
-  Value base = getBaseMemRef(array.get());
+/// storage.
+static void flattenAccess(gpu::LaunchOp launch, ElementAccess access,
+                          ShapeResolver &shapes) {
+  Value base = getBaseMemRef(access.memref.get());
   if (launch.getBody().isAncestor(base.getParentRegion()))
     return;
-  Location loc = array.getOwner()->getLoc();
+  Location loc = access.memref.getOwner()->getLoc();
   OpBuilder builder(launch);
   IndexArithmetic math(builder, loc);
-  Value count = math.product(shapes.getSizes(base));
-  Value last = math.sub(math.max(count, math.constant(1)), math.constant(1));
   auto type = cast<MemRefType>(base.getType());
   int64_t size =
       type.hasStaticShape() ? type.getNumElements() : ShapedType::kDynamic;
-  Value flat = ReshapeOp::create(
-      builder, loc, MemRefType::get(size, type.getElementType()), base, count);
+  Value flat = ReshapeOp::create(builder, loc,
+                                 MemRefType::get(size, type.getElementType()),
+                                 base, math.product(shapes.getSizes(base)));
 
-  const Layout &layout = shapes.getLayout(array.get());
-  builder.setInsertionPoint(array.getOwner());
-  Value position = math.linearize(layout.offset, indices.getAsOperandRange(),
-                                  layout.strides);
-  array.set(flat);
-  indices.assign(math.min(position, last));
+  const Layout &layout = shapes.getLayout(access.memref.get());
+  builder.setInsertionPoint(access.memref.getOwner());
+  Value position = math.linearize(
+      layout.offset, access.indices.getAsOperandRange(), layout.strides);
+  access.memref.set(flat);
+  access.indices.assign(position);
 }
 
 static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
@@ -61,12 +59,8 @@ static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
                                                 extract.getIndices());
   });
   launch.walk([&](Operation *op) {
-    TypeSwitch<Operation *>(op)
-        .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
-              memref::GenericAtomicRMWOp>([&](auto access) {
-          flattenAccess(launch, access.getMemrefMutable(),
-                        access.getIndicesMutable(), shapes);
-        });
+    if (std::optional<ElementAccess> access = getElementAccess(op))
+      flattenAccess(launch, *access, shapes);
   });
 }
 
@@ -101,7 +95,7 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
     function.walk(
         [&](gpu::LaunchOp launch) { flattenAccesses(launch, shapes); });
   }
-  // Each access has brought its own bound, which would take a push constant,
+  // Each access has brought its own strides, which would take push constants,
   // and views that are left without users would be captured.
   IRRewriter rewriter(function);
   DominanceInfo dominance;

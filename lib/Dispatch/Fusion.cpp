@@ -76,15 +76,6 @@ static bool isWidening(Operation *op) {
   return bitsRead < getBits(op->getResult(0));
 }
 
-/// Returns the op on the host that `use` is in.
-static Operation *getHostUser(OpOperand &use) {
-  Operation *user = use.getOwner();
-  for (Operation *op = user; !isa<func::FuncOp>(op); op = op->getParentOp())
-    if (hasDeviceRegions(op))
-      user = op;
-  return user;
-}
-
 //===----------------------------------------------------------------------===//
 // Fuser
 //===----------------------------------------------------------------------===//

@@ -2,8 +2,10 @@
 
 #include "Dispatch/HostUtils.h"
 
+#include "Dialect/Faults.h"
 #include "Dialect/Reductions.h"
 #include "Dispatch/Passes.h"
+#include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
 #include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
@@ -24,6 +26,14 @@ SmallVector<Operation *> tospirv::getHostOps(Operation *root) {
   return ops;
 }
 
+Operation *tospirv::getHostUser(OpOperand &use) {
+  Operation *user = use.getOwner();
+  for (Operation *op = user; !isa<func::FuncOp>(op); op = op->getParentOp())
+    if (hasDeviceRegions(op))
+      user = op;
+  return user;
+}
+
 bool tospirv::contains(Operation *root, function_ref<bool(Operation *)> test) {
   return root
       ->walk([&](Operation *op) {
@@ -38,9 +48,71 @@ bool tospirv::isHostArithmetic(Operation *op) {
              RemUIOp, CeilDivSIOp, CeilDivUIOp, FloorDivSIOp, AndIOp, OrIOp,
              XOrIOp, ShLIOp, ShRSIOp, ShRUIOp, MinSIOp, MinUIOp, MaxSIOp,
              MaxUIOp, CmpIOp, SelectOp, ExtSIOp, ExtUIOp, TruncIOp, IndexCastOp,
-             IndexCastUIOp>(op) &&
+             IndexCastUIOp, CheckedOp>(op) &&
          llvm::all_of(op->getOperandTypes(), isHostInteger) &&
          llvm::all_of(op->getResultTypes(), isHostInteger);
+}
+
+bool tospirv::isDivision(Operation *op) {
+  using namespace arith;
+  return isa<CeilDivSIOp, CeilDivUIOp, DivSIOp, DivUIOp, FloorDivSIOp, RemSIOp,
+             RemUIOp>(op);
+}
+
+bool tospirv::mayDiscard(Operation *op) {
+  return isa<arith::SelectOp>(op) ||
+         (isa<arith::AndIOp, arith::OrIOp>(op) &&
+          getElementTypeOrSelf(op->getResult(0)).isInteger(1));
+}
+
+Operation *tospirv::guardRead(Operation *read, Operation *cause, Value array,
+                              ValueRange indices) {
+  ImplicitLocOpBuilder builder(read->getLoc(), read);
+  ShapeResolver shapes;
+  SmallVector<std::pair<size_t, Value>> tests;
+  Value isInside;
+  for (auto [dim, index, size] :
+       llvm::enumerate(indices, shapes.getSizes(array))) {
+    Value test = builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ult,
+                                                     index, size);
+    if (matchPattern(test, m_One()))
+      continue;
+    tests.emplace_back(dim, test);
+    isInside =
+        isInside ? builder.createOrFold<arith::AndIOp>(isInside, test) : test;
+  }
+  if (!isInside)
+    return read;
+  scf::IfOp branch = runOnlyIf(read, isInside);
+  for (auto [dim, test] : tests)
+    markResults(branch, cause, test, getOutOfBoundsProblem(dim));
+  return branch;
+}
+
+/// Returns the storage class that the conversion to SPIR-V gives `type`.
+static std::optional<spirv::StorageClass> getStorageClass(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  Attribute space = memref ? memref.getMemorySpace() : Attribute();
+  if (auto storage = dyn_cast_if_present<spirv::StorageClassAttr>(space))
+    return storage.getValue();
+  auto address = dyn_cast_if_present<gpu::AddressSpaceAttr>(space);
+  if (!address)
+    return spirv::mapMemorySpaceToVulkanStorageClass(space);
+  if (address.getValue() == gpu::AddressSpace::Workgroup)
+    return spirv::StorageClass::Workgroup;
+  return address.getValue() == gpu::AddressSpace::Private
+             ? spirv::StorageClass::Function
+             : spirv::StorageClass::StorageBuffer;
+}
+
+bool tospirv::isWorkgroupMemory(Type type) {
+  return getStorageClass(type) == spirv::StorageClass::Workgroup;
+}
+
+bool tospirv::isPrivateMemory(Type type) {
+  std::optional<spirv::StorageClass> storage = getStorageClass(type);
+  return storage == spirv::StorageClass::Function ||
+         storage == spirv::StorageClass::Private;
 }
 
 void tospirv::resolveDims(Operation *root) {
@@ -136,11 +208,10 @@ void tospirv::buildReshapeCheck(OpBuilder &builder, Operation *reshape,
   Location loc = reshape->getLoc();
   IndexArithmetic math(builder, loc);
   Value before = math.product(from), after = math.product(to);
-  buildCheck(builder, loc,
+  buildCheck(builder, reshape,
              builder.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::eq,
                                                  before, after),
-             reshape->getName().getStringRef() +
-                 ": the result has another number of elements than the source");
+             "the result has another number of elements than the source");
 }
 
 RankedTensorType tospirv::getTensorType(ValueRange sizes, Value like) {

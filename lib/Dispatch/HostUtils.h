@@ -15,11 +15,31 @@ bool hasDeviceRegions(Operation *op);
 /// Returns the ops under `root` that run on the host, each before those in it.
 SmallVector<Operation *> getHostOps(Operation *root);
 
+/// Returns the op on the host that `use` is in.
+Operation *getHostUser(OpOperand &use);
+
 /// Whether `root` or an op in it passes `test`.
 bool contains(Operation *root, function_ref<bool(Operation *)> test);
 
 /// Whether `op` is integer arithmetic that the host can do.
 bool isHostArithmetic(Operation *op);
+
+/// Whether `op` divides integers by its second operand.
+bool isDivision(Operation *op);
+
+/// Whether the result of `op` may not depend on one of its operands, so that a
+/// fault in that operand is no error.
+bool mayDiscard(Operation *op);
+
+/// Builds a test of each of `indices` against the size of `array`, and has
+/// `read` run only if all hold. Otherwise its result is a fault of `cause`.
+/// Returns the op that then stands for `read`.
+Operation *guardRead(Operation *read, Operation *cause, Value array,
+                     ValueRange indices);
+
+/// Whether `type` is a memref in the memory of a workgroup; of an invocation.
+bool isWorkgroupMemory(Type type);
+bool isPrivateMemory(Type type);
 
 /// Replaces each `tensor.dim` and `memref.dim` under `root` with what
 /// `ShapeResolver` finds.

@@ -3,10 +3,10 @@
 #include "Dispatch/Passes.h"
 
 #include "Dialect/Launches.h"
+#include "Dialect/Ranges.h"
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/LowerLoops.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::tospirv {
@@ -83,23 +83,51 @@ static scf::ForOp serialize(scf::ParallelOp loop) {
   return nest.loops.front();
 }
 
+/// An invocation runs the iterations of a parallel loop inside it in order. One
+/// with a mapping is left for the conversion to refuse.
+static void serializeNestedLoops(Operation *owner) {
+  owner->walk([](scf::ParallelOp loop) {
+    if (!loop->hasAttr("mapping"))
+      serialize(loop);
+  });
+}
+
+/// Returns the type in which an array carries `value` from one kernel to the
+/// next. The program does not store that value, so an index keeps all its bits.
+static Type getCarrierType(Value value) {
+  ShapeResolver shapes;
+  return value.getType().isIndex() && !fitsInt32(Ranges(shapes).get(value))
+             ? IntegerType::get(value.getContext(), 64)
+             : value.getType();
+}
+
+static Value castTo(OpBuilder &builder, Type type, Value value) {
+  if (value.getType() == type)
+    return value;
+  return getValueOrCreateCastToIndexLike(builder, value.getLoc(), type, value);
+}
+
 /// Folds `values` into `init` with the region of an `scf.reduce`.
 static Value buildReduction(OpBuilder &builder, Value values, Value init,
                             Region &combiner) {
   Location loc = combiner.getLoc();
-  auto type = RankedTensorType::get({}, init.getType());
+  Type own = init.getType(), carrier = getElementTypeOrSelf(values);
+  auto type = RankedTensorType::get({}, carrier);
   MLIRContext *context = builder.getContext();
+  Value start = tensor::FromElementsOp::create(builder, loc, type,
+                                               castTo(builder, carrier, init));
   auto generic = linalg::GenericOp::create(
-      builder, loc, type, buildTensorView(builder, loc, values),
-      ValueRange(tensor::FromElementsOp::create(builder, loc, type, init)),
+      builder, loc, type, buildTensorView(builder, loc, values), start,
       {builder.getDimIdentityMap(), AffineMap::get(1, 0, context)},
       utils::IteratorType::reduction,
       [&](OpBuilder &body, Location, ValueRange arguments) {
-        linalg::YieldOp::create(
-            body, loc,
-            buildCombination(body, combiner, arguments[1], arguments[0]));
+        Value partial = castTo(body, own, arguments[1]);
+        Value next = buildCombination(body, combiner, partial,
+                                      castTo(body, own, arguments[0]));
+        linalg::YieldOp::create(body, loc, castTo(body, carrier, next));
       });
-  return tensor::ExtractOp::create(builder, loc, generic.getResult(0));
+  return castTo(builder, own,
+                tensor::ExtractOp::create(builder, loc, generic.getResult(0)));
 }
 
 /// Gives each iteration of `loop` an invocation.
@@ -110,20 +138,31 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
   SmallVector<Value> trips;
   for (auto [lower, upper, step] : llvm::zip_equal(
            loop.getLowerBound(), loop.getUpperBound(), loop.getStep())) {
-    Value span = rewriter.createOrFold<arith::MaxSIOp>(
-        loc, math.sub(upper, lower), math.constant(0));
-    trips.push_back(math.ceilDiv(span, step));
+    buildCheck(rewriter, loc,
+               rewriter.createOrFold<arith::CmpIOp>(
+                   loc, arith::CmpIPredicate::sgt, step, math.constant(0)),
+               "the step of a parallel loop is not positive");
+    trips.push_back(math.countTrips(lower, upper, step));
   }
-  Value total = math.product(trips);
-  buildCheck(
-      rewriter, loc,
-      rewriter.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::ule,
-                                           total, math.constant(INT32_MAX)),
-      "a parallel loop has more than 2^31 - 1 iterations");
+  // The product saturates, so that it cannot wrap around. After the check, the
+  // minimum changes nothing, but it shows that the counts fit in 32 bits.
+  Value limit = math.constant(INT32_MAX), total = math.constant(1);
+  Value tooMany = math.add(limit, total);
+  for (Value &count : trips) {
+    total = math.min(math.mul(total, math.min(count, tooMany)), tooMany);
+    count = math.min(count, limit);
+  }
+  buildCheck(rewriter, loc,
+             rewriter.createOrFold<arith::CmpIOp>(
+                 loc, arith::CmpIPredicate::ule, total, limit),
+             "a parallel loop has more than 2^31 - 1 iterations");
+  total = math.min(total, limit);
   SmallVector<Value> contributions =
-      llvm::map_to_vector(loop.getResultTypes(), [&](Type type) {
-        return buildAlloc(rewriter, loc,
-                          MemRefType::get(ShapedType::kDynamic, type), total);
+      llvm::map_to_vector(loop.getResults(), [&](Value result) {
+        return buildAlloc(
+            rewriter, loc,
+            MemRefType::get(ShapedType::kDynamic, getCarrierType(result)),
+            total);
       });
 
   Value size = math.constant(loopWorkgroupSize);
@@ -143,15 +182,18 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
     // An empty loop launches nothing, but its kernel must not divide by zero.
     Value count = math.max(trips[dim], math.constant(1));
     indices[dim] =
-        math.linearize(loop.getLowerBound()[dim],
-                       dim ? math.rem(rest, count) : rest, loop.getStep()[dim]);
+        InductionOp::create(rewriter, loc, dim ? math.rem(rest, count) : rest,
+                            loop.getLowerBound()[dim],
+                            loop.getUpperBound()[dim], loop.getStep()[dim]);
     rest = math.div(rest, count);
   }
 
   auto reduce = cast<scf::ReduceOp>(loop.getBody()->getTerminator());
   rewriter.inlineBlockBefore(loop.getBody(), guard.thenYield(), indices);
   for (auto [value, memref] : llvm::zip(reduce.getOperands(), contributions))
-    memref::StoreOp::create(rewriter, loc, value, memref, id);
+    memref::StoreOp::create(
+        rewriter, loc, castTo(rewriter, getElementTypeOrSelf(memref), value),
+        memref, id);
   rewriter.setInsertionPoint(loop);
   SmallVector<Value> results;
   for (auto [memref, init, combiner] :
@@ -173,22 +215,20 @@ static void cutIntoPieces(scf::ForOp loop, int64_t limit) {
   OpBuilder builder(loop);
   Location loc = loop.getLoc();
   IndexArithmetic math(builder, loc);
-  auto castTo = [&](Type type, Value value) {
-    return getValueOrCreateCastToIndexLike(builder, loc, type, value);
-  };
   Type index = builder.getIndexType(), own = loop.getStep().getType();
-  Value upper = castTo(index, loop.getUpperBound());
-  Value span = math.mul(castTo(index, loop.getStep()),
+  Value upper = castTo(builder, index, loop.getUpperBound());
+  Value span = math.mul(castTo(builder, index, loop.getStep()),
                         math.constant(limit / 2 / (*inside + 1)));
   auto pieces = scf::ForOp::create(
-      builder, loc, castTo(index, loop.getLowerBound()), upper, span,
+      builder, loc, castTo(builder, index, loop.getLowerBound()), upper, span,
       loop.getInitArgs(), [](OpBuilder &, Location, Value, ValueRange) {});
   loop.replaceAllUsesWith(pieces);
   builder.setInsertionPointToEnd(pieces.getBody());
   Value start = pieces.getInductionVar();
-  loop.setLowerBound(castTo(own, start));
+  loop.setLowerBound(castTo(builder, own, start));
   loop.setUpperBound(castTo(
-      own, arith::MinSIOp::create(builder, loc, math.add(start, span), upper)));
+      builder, own,
+      arith::MinSIOp::create(builder, loc, math.add(start, span), upper)));
   loop.getInitArgsMutable().assign(pieces.getRegionIterArgs());
   loop->moveBefore(scf::YieldOp::create(builder, loc, loop.getResults()));
 }
@@ -197,21 +237,28 @@ static void cutIntoPieces(scf::ForOp loop, int64_t limit) {
 static void launchSerial(Operation *op, const TargetDescription &target) {
   if (auto loop = dyn_cast<scf::ForOp>(op))
     cutIntoPieces(loop, target.quirks.maxLoopIterations);
+  // Whether a lone read is discarded shows only outside its kernel.
+  if (auto load = dyn_cast<memref::LoadOp>(op))
+    op = guardRead(load, load, load.getMemref(), load.getIndices());
   OpBuilder builder(op);
   Location loc = op->getLoc();
   SmallVector<Value> slots =
-      llvm::map_to_vector(op->getResultTypes(), [&](Type type) {
-        return buildAlloc(builder, loc, MemRefType::get({}, type), {});
+      llvm::map_to_vector(op->getResults(), [&](Value result) {
+        return buildAlloc(builder, loc,
+                          MemRefType::get({}, getCarrierType(result)), {});
       });
   OpBuilder inside = builder;
   buildLinearLaunch(inside, loc, IndexArithmetic(builder, loc).constant(1),
                     /*workgroupSize=*/1, target.limits);
   for (auto [result, slot] : llvm::zip(op->getResults(), slots))
-    result.replaceAllUsesWith(tensor::ExtractOp::create(
-        builder, loc, buildTensorView(builder, loc, slot)));
+    result.replaceAllUsesWith(
+        castTo(builder, result.getType(),
+               tensor::ExtractOp::create(builder, loc,
+                                         buildTensorView(builder, loc, slot))));
   op->moveBefore(&*inside.getInsertionPoint());
   for (auto [result, slot] : llvm::zip(op->getResults(), slots))
-    memref::StoreOp::create(inside, loc, result, slot);
+    memref::StoreOp::create(
+        inside, loc, castTo(inside, getElementTypeOrSelf(slot), result), slot);
 }
 
 /// Whether one pass through `op` has counted loops that may be too long for the
@@ -294,20 +341,9 @@ static Operation *groupLongVectors(Operation *first) {
 /// An iteration becomes an invocation, and how those are grouped is not the
 /// program's to know.
 static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
-  auto isShared = [](Type type) {
-    auto memref = dyn_cast<MemRefType>(type);
-    if (!memref)
-      return false;
-    Attribute space = memref.getMemorySpace();
-    auto number = dyn_cast_if_present<IntegerAttr>(space);
-    auto storage = dyn_cast_if_present<spirv::StorageClassAttr>(space);
-    return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(memref) ||
-           (number && number.getInt() == 3) ||
-           (storage && storage.getValue() == spirv::StorageClass::Workgroup);
-  };
   return failure(contains(loop, [&](Operation *op) {
     if (!isa_and_present<gpu::GPUDialect>(op->getDialect()) &&
-        llvm::none_of(op->getResultTypes(), isShared))
+        llvm::none_of(op->getResultTypes(), isWorkgroupMemory))
       return false;
     op->emitError("a parallel loop has no workgroup, so it can use neither gpu "
                   "ops nor workgroup memory; write it as a gpu.launch");
@@ -358,8 +394,10 @@ struct LaunchLoopsPass : tospirv::impl::LaunchLoopsPassBase<LaunchLoopsPass> {
     for (Operation *op : getHostOps(function)) {
       if (auto launch = dyn_cast<gpu::LaunchOp>(op))
         lowerInsideLaunch(launch);
-      else if (auto generic = dyn_cast<linalg::GenericOp>(op);
-               generic && generic.getNumResults() == 0)
+      if (hasDeviceRegions(op))
+        serializeNestedLoops(op);
+      if (auto generic = dyn_cast<linalg::GenericOp>(op);
+          generic && generic.getNumResults() == 0)
         restateOnTensors(generic);
     }
   }

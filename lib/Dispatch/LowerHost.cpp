@@ -2,6 +2,7 @@
 
 #include "Dispatch/Passes.h"
 
+#include "Dialect/Faults.h"
 #include "Dispatch/Cleanup.h"
 #include "Dispatch/HostUtils.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -138,6 +139,7 @@ struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
     lowerReshapes(function);
+    lowerFaults(function);
     RewritePatternSet patterns(&getContext());
     patterns.add(lowerSwitch).add(lowerFor);
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);

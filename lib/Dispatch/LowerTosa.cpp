@@ -313,7 +313,7 @@ static void checkScatter(tosa::ScatterOp scatter) {
     };
     Value size = getSize(tensor);
     buildCheck(
-        builder, loc,
+        builder, scatter,
         builder.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::eq, size,
                                             getSize(scatter.getInput())),
         "the " + what + " and the updates differ in dimension " + Twine(dim));
@@ -370,8 +370,6 @@ static LogicalResult lowerTosa(ModuleOp module) {
   if (failed(lowerSigns(module)))
     return failure();
   for (Operation *op : getTosaOps(module)) {
-    // Errors at run time then name this op, and not those that it becomes.
-    op->setLoc(NameLoc::get(op->getName().getIdentifier(), op->getLoc()));
     prepareParameters(op);
     if (auto concat = dyn_cast<tosa::ConcatOp>(op))
       lowerConcat(concat);

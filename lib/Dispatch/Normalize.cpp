@@ -15,20 +15,6 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// From here on `to_tensor` and `to_buffer` share storage, so those that came
-/// with the program get a copy.
-static void separateTensorsFromMemRefs(Operation *op) {
-  IRRewriter rewriter(op);
-  Location loc = op->getLoc();
-  if (auto load = dyn_cast<bufferization::ToTensorOp>(op)) {
-    rewriter.replaceOp(op, buildSnapshot(rewriter, loc, load.getBuffer()));
-  } else if (auto store = dyn_cast<bufferization::ToBufferOp>(op)) {
-    Value copy = buildWritableCopy(rewriter, loc, store.getTensor());
-    rewriter.replaceOp(
-        op, rewriter.createOrFold<memref::CastOp>(loc, store.getType(), copy));
-  }
-}
-
 namespace {
 /// Unlike upstream's pattern, this keeps a strategy that the user chose.
 struct Generalize : OpInterfaceRewritePattern<linalg::LinalgOp> {
@@ -69,8 +55,7 @@ namespace {
 struct NormalizePass : tospirv::impl::NormalizePassBase<NormalizePass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    for (Operation *op : getHostOps(function))
-      separateTensorsFromMemRefs(op);
+    separateTensorsFromMemRefs(function);
     // Upstream's pattern would select element by element.
     function.walk([](arith::SelectOp op) {
       if (isa<TensorType>(op.getType()) &&

@@ -34,13 +34,6 @@ static LogicalResult lowerAllocTensor(bufferization::AllocTensorOp op,
   return success();
 }
 
-static SmallVector<Value> buildLoopIndices(OpBuilder &builder, Location loc,
-                                           int64_t rank) {
-  return llvm::map_to_vector(llvm::seq(rank), [&](int64_t loop) -> Value {
-    return linalg::IndexOp::create(builder, loc, loop);
-  });
-}
-
 static LogicalResult lowerGenerate(tensor::GenerateOp op,
                                    PatternRewriter &rewriter) {
   Location loc = op.getLoc();

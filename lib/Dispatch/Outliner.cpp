@@ -132,18 +132,6 @@ void BodyBuilder::store(Value tensor, Value memref) {
   buildStore(builder, tensor.getLoc(), mapping.lookup(tensor), capture(memref));
 }
 
-/// Only such a map is in bounds if it is at the corners of its loops.
-static bool isLinear(AffineMap map) {
-  bool divides = false;
-  for (AffineExpr result : map.getResults())
-    result.walk([&](AffineExpr part) {
-      divides |= isa<AffineBinaryOpExpr>(part) &&
-                 part.getKind() != AffineExprKind::Add &&
-                 part.getKind() != AffineExprKind::Mul;
-    });
-  return !divides;
-}
-
 /// Marks the arguments that control flow on the host may make one array.
 static void markAliases(func::FuncOp body, ArrayRef<Value> arguments) {
   for (auto [number, argument] : llvm::enumerate(arguments))
@@ -156,24 +144,16 @@ static void markAliases(func::FuncOp body, ArrayRef<Value> arguments) {
                       UnitAttr::get(body.getContext()));
 }
 
-/// Whether `body` accesses memory at indices of the program's own. The elements
-/// of an argument are reached only through clamped positions, and a tensor op
-/// stays within sizes that have been checked.
+/// Whether `body` accesses memory in a way that GuardFaults does not check to
+/// the element: with an op that it does not know, such as one of another
+/// dialect, or through a view that control flow has chosen.
 static bool hasUnguardedAccess(func::FuncOp body) {
-  WalkResult search = body.walk([&](MemoryEffectOpInterface op) {
-    if (auto generic = dyn_cast<linalg::GenericOp>(*op);
-        generic && !llvm::all_of(generic.getIndexingMapsArray(), isLinear))
-      return WalkResult::interrupt();
-    SmallVector<MemoryEffects::EffectInstance> effects;
-    if (op->getParentOp() != body)
-      op.getEffects(effects);
-    for (const MemoryEffects::EffectInstance &effect : effects)
-      if (Value memref = effect.getValue();
-          memref && !llvm::is_contained(body.getArguments(), memref))
-        return WalkResult::interrupt();
-    return WalkResult::advance();
+  return contains(body, [&](Operation *op) {
+    if (op == body || op->getParentOp() == body || getElementAccess(op) ||
+        isMemRefView(op) || isa<memref::DimOp, memref::ViewOp>(op))
+      return false;
+    return llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
   });
-  return search.wasInterrupted();
 }
 
 KernelOp Outliner::intern(KernelOp kernel, Operation *user) {

@@ -11,8 +11,16 @@ class DispatchPass<string name, string anchor> : Pass<name, anchor> {
     "bufferization::BufferizationDialect", "cf::ControlFlowDialect",
     "func::FuncDialect", "gpu::GPUDialect", "linalg::LinalgDialect",
     "math::MathDialect", "memref::MemRefDialect", "scf::SCFDialect",
-    "tensor::TensorDialect", "tospirv::ToSPIRVDialect"
+    "tensor::TensorDialect", "tospirv::ToSPIRVDialect", "vector::VectorDialect"
   ];
+}
+
+def NoteNamesPass : Pass<"tospirv-note-names", "ModuleOp"> {
+  let summary = "Note the names of ops in their locations";
+  let description = [{
+    An error at run time then names the op that the program wrote, such as
+    `tosa.gather`, and not what that op was lowered to.
+  }];
 }
 
 def LowerTosaPass : Pass<"tospirv-lower-tosa", "ModuleOp"> {
@@ -48,6 +56,11 @@ def PrepareInputPass : DispatchPass<"tospirv-prepare-input", "ModuleOp"> {
     or `memref.global`s. Integer types lose their signs, and the LLVM dialect's
     constants become those of `arith`.
   }];
+}
+
+def LocalizeMemoryPass
+    : DispatchPass<"tospirv-localize-memory", "func::FuncOp"> {
+  let summary = "Move workgroup and private memory into the launches that use it";
 }
 
 def CheckShapesPass : DispatchPass<"tospirv-check-shapes", "func::FuncOp"> {
@@ -104,6 +117,23 @@ def CheckExtentsPass : DispatchPass<"tospirv-check-extents", "func::FuncOp"> {
   let description = [{
     Runs once the host's control flow carries only whole arrays, so that every
     view's storage is known.
+  }];
+}
+
+def GuardFaultsPass : DispatchPass<"tospirv-guard-faults", "func::FuncOp"> {
+  let summary = "Guard accesses to single elements, and integer divisions";
+  let description = [{
+    A bound that is proved costs nothing, and one that is linear in the counters
+    of loops is checked once by the host. For any other, the kernel skips the op
+    and marks its result with `tospirv.checked`.
+  }];
+}
+
+def WidenIndicesPass : DispatchPass<"tospirv-widen-indices", "func::FuncOp"> {
+  let summary = "Compute in i64 the indices that may not fit in 32 bits";
+  let description = [{
+    Afterwards every `index` in device code fits in 32 bits, so the conversion
+    to SPIR-V gives the results that 64 bits would.
   }];
 }
 

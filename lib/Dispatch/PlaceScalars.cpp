@@ -5,6 +5,8 @@
 #include "Dispatch/HostUtils.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -197,46 +199,64 @@ static void readBack(Value integer, DenseSet<Value> &visited) {
     OpBuilder builder(op->getBlock(), ++op->getIterator());
     Location loc = op->getLoc();
     IndexArithmetic math(builder, loc);
-    Value source, position = math.constant(0);
-    if (auto extract = dyn_cast<tensor::ExtractOp>(op)) {
-      source = extract.getTensor();
-      ShapeResolver shapes;
-      ArrayRef<Value> sizes = shapes.getSizes(source);
-      for (auto [dim, index, size] :
-           llvm::enumerate(extract.getIndices(), sizes))
-        buildCheck(builder, loc,
-                   builder.createOrFold<arith::CmpIOp>(
-                       loc, arith::CmpIPredicate::ult, index, size),
-                   "tensor.extract: the index is out of bounds in dimension " +
-                       Twine(dim));
-      position = math.linearize(position, extract.getIndices(),
-                                math.getRowMajorStrides(sizes));
-      llvm::append_range(worklist, extract.getIndices());
-      llvm::append_range(worklist, sizes);
-    } else {
-      source = buildBox(builder, loc, value);
+    auto extract = dyn_cast<tensor::ExtractOp>(op);
+    if (!extract) {
+      Value box = buildBox(builder, loc, value);
+      value.replaceAllUsesExcept(
+          ReadOp::create(builder, loc, value.getType(), box, math.constant(0)),
+          box.getDefiningOp());
+      continue;
     }
-    value.replaceAllUsesExcept(
-        ReadOp::create(builder, loc, value.getType(), source, position),
-        source.getDefiningOp());
+    ShapeResolver shapes;
+    ArrayRef<Value> sizes = shapes.getSizes(extract.getTensor());
+    Value position = math.linearize(math.constant(0), extract.getIndices(),
+                                    math.getRowMajorStrides(sizes));
+    auto read = ReadOp::create(builder, loc, value.getType(),
+                               extract.getTensor(), position);
+    value.replaceAllUsesWith(read);
+    guardRead(read, extract, extract.getTensor(), extract.getIndices());
+    llvm::append_range(worklist, extract.getIndices());
+    llvm::append_range(worklist, sizes);
   }
 }
 
-static void readBackWhatTheHostNeeds(func::FuncOp function) {
+/// Returns the integers that the host needs.
+static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
   DenseSet<Value> visited;
   for (Operation *op : getHostOps(function))
     if (!isScalarComputation(op) && !isa<tensor::FromElementsOp>(op))
       for (OpOperand &operand : op->getOpOperands())
         if (isHostInteger(operand.get().getType()))
           readBack(operand.get(), visited);
+  return visited;
 }
 
-/// Returns the ops whose results only the device can compute.
-static DenseSet<Operation *> findDeviceScalars(func::FuncOp function) {
-  DenseSet<Operation *> onDevice;
+/// Returns the ops that compute an operand of a select, or of its kin.
+static DenseSet<Operation *> findDiscardable(func::FuncOp function) {
+  DenseSet<Operation *> discardable;
+  function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    if (mayDiscard(op) || discardable.contains(op))
+      for (Value operand : op->getOperands())
+        if (isScalarComputation(operand.getDefiningOp()))
+          discardable.insert(operand.getDefiningOp());
+  });
+  return discardable;
+}
+
+/// Returns the ops whose results the device computes: those that the host
+/// cannot, and those whose faults only a kernel could discard.
+static DenseSet<Operation *>
+findDeviceScalars(func::FuncOp function, const DenseSet<Value> &neededByHost) {
+  DenseSet<Operation *> onDevice, discardable = findDiscardable(function);
+  auto mayFault = [](Operation *op) {
+    return isa<CheckedOp>(op) ||
+           (isDivision(op) && !matchPattern(op->getOperand(1), m_NonZero()));
+  };
   for (Operation *op : getHostOps(function))
     if (isScalarComputation(op) &&
         (!isHostArithmetic(op) ||
+         (mayFault(op) && discardable.contains(op) &&
+          !neededByHost.contains(op->getResult(0))) ||
          llvm::any_of(op->getOperands(), [&](Value operand) {
            return onDevice.contains(operand.getDefiningOp());
          })))
@@ -311,9 +331,8 @@ struct PlaceScalarsPass
     func::FuncOp function = getOperation();
     if (failed(convertCarriedValues(function)))
       return signalPassFailure();
-    readBackWhatTheHostNeeds(function);
-
-    DenseSet<Operation *> onDevice = findDeviceScalars(function);
+    DenseSet<Operation *> onDevice =
+        findDeviceScalars(function, readBackWhatTheHostNeeds(function));
     for (Operation *op : getHostOps(function)) {
       auto elements = dyn_cast<tensor::FromElementsOp>(op);
       if (!elements || op->getNumOperands() == 0)

@@ -158,6 +158,12 @@ static LogicalResult lowerGlobal(ml_program::GlobalOp global, ModuleOp module) {
       return memref::GetGlobalOp::create(builder, loc, memref,
                                          global.getSymName());
     };
+    // What is loaded keeps its value through later stores.
+    auto buildLoad = [&]() -> Value {
+      return bufferization::AllocTensorOp::create(
+          builder, loc, type, /*dynamicSizes=*/ValueRange(),
+          /*copy=*/buildTensorView(builder, loc, getGlobal()));
+    };
     if (auto store = dyn_cast<ml_program::GlobalStoreOp>(user))
       buildStore(builder, loc, store.getValue(), getGlobal());
     else if (!isa<ml_program::GlobalLoadOp, ml_program::GlobalLoadConstOp>(
@@ -166,7 +172,7 @@ static LogicalResult lowerGlobal(ml_program::GlobalOp global, ModuleOp module) {
     else
       user->getResult(0).replaceAllUsesWith(
           global.getIsMutable()
-              ? buildTensorView(builder, loc, getGlobal())
+              ? buildLoad()
               : arith::ConstantOp::create(builder, loc, value));
     user->erase();
   }

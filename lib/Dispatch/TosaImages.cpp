@@ -87,9 +87,9 @@ private:
 
 void ImageLowering::require(Predicate predicate, Value lhs, Value rhs,
                             const Twine &problem) {
-  buildCheck(builder, loc,
+  buildCheck(builder, op,
              builder.createOrFold<arith::CmpIOp>(loc, predicate, lhs, rhs),
-             op->getName().getStringRef() + ": " + problem);
+             problem);
 }
 
 /// `travel` is the distance from the result's first position to its last.

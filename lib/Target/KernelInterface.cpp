@@ -6,7 +6,6 @@
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Dialect/Shapes.h"
 #include "Target/Passes.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -29,22 +28,10 @@ static void findAccess(Value memref, Buffer &buffer) {
   }
 }
 
-/// Returns the operands by which `op` names one element of a flat memref.
-static std::pair<OpOperand *, OpOperand *> getElementOperands(Operation *op) {
-  using Operands = std::pair<OpOperand *, OpOperand *>;
-  return TypeSwitch<Operation *, Operands>(op)
-      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
-            memref::GenericAtomicRMWOp>([](auto access) {
-        return Operands(&access.getMemrefMutable(),
-                        &access.getIndicesMutable()[0]);
-      })
-      .Default(Operands());
-}
-
 /// Whether every access to `memref` can be sent somewhere else.
 static bool isRedirectable(Value memref) {
   return llvm::all_of(memref.getUsers(), [](Operation *user) {
-    return isa<ViewOp>(user) || getElementOperands(user).first;
+    return isa<ViewOp>(user) || getElementAccess(user);
   });
 }
 
@@ -205,7 +192,8 @@ Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly,
 
 size_t InterfaceBuilder::addBinding(bool read, bool write, int64_t offset,
                                     int64_t size) {
-  bindings.push_back(builder.getAttr<BindingAttr>(read, write, offset, size));
+  bindings.push_back(builder.getAttr<BindingAttr>(read, write, offset, size,
+                                                  /*movable=*/false));
   return bindings.size() - 1;
 }
 
@@ -241,8 +229,8 @@ static ValueRange buildPiecewise(OpBuilder &builder, Operation *access,
   Location loc = access->getLoc();
   if (pieces.size() == 1) {
     Operation *copy = builder.clone(*access);
-    getElementOperands(copy).first->set(pieces.front());
-    getElementOperands(copy).second->set(position);
+    getElementAccess(copy)->memref.set(pieces.front());
+    getElementAccess(copy)->indices.assign(position);
     return copy->getResults();
   }
   IndexArithmetic math(builder, loc);
@@ -292,7 +280,7 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
           access,
           buildPiecewise(rewriter, access, pieces,
                          bytes / getStorageSize(getElementTypeOrSelf(view)),
-                         getElementOperands(access).second->get()));
+                         getElementAccess(access)->indices[0].get()));
     }
   }
 }
@@ -365,28 +353,40 @@ void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
       builder.createOrFold<arith::BitcastOp>(loc, type, value));
 }
 
+/// The status word keeps the largest code that an invocation writes. Messages
+/// are numbered from the last, so that the first to fail in the program is the
+/// one reported. A block writes once, at its end, for all its assertions.
 ArrayAttr InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
   Type i32 = builder.getI32Type();
   Value status =
       addView(bindings.size(), MemRefType::get(1, i32), /*isReadOnly=*/false);
-  Value zero = math.constant(0);
+  Value position = math.constant(0);
+  Value zero = arith::ConstantIntOp::create(builder, loc, i32, 0);
   SetVector<Attribute> messages;
-  for (cf::AssertOp assertion : assertions) {
+  for (cf::AssertOp assertion : assertions)
     messages.insert(assertion.getMsgAttr());
-    int64_t code =
-        llvm::find(messages, assertion.getMsgAttr()) - messages.begin() + 1;
+
+  llvm::MapVector<Block *, Value> codes;
+  for (cf::AssertOp assertion : assertions) {
     IRRewriter rewriter(assertion);
-    Value fails = arith::XOrIOp::create(
-        rewriter, loc, assertion.getArg(),
-        arith::ConstantOp::create(rewriter, loc, rewriter.getBoolAttr(true)));
-    rewriter.setInsertionPoint(
-        scf::IfOp::create(rewriter, loc, fails).thenYield());
-    memref::AtomicRMWOp::create(
-        rewriter, loc, arith::AtomicRMWKind::maxu,
-        arith::ConstantIntOp::create(rewriter, loc, i32, code), status, zero);
+    Value code = arith::SelectOp::create(
+        rewriter, loc, assertion.getArg(), zero,
+        arith::ConstantIntOp::create(
+            rewriter, loc, i32,
+            messages.end() - llvm::find(messages, assertion.getMsgAttr())));
+    Value &worst = codes[assertion->getBlock()];
+    worst = worst ? arith::MaxUIOp::create(rewriter, loc, worst, code) : code;
     rewriter.eraseOp(assertion);
   }
-  return builder.getArrayAttr(messages.getArrayRef());
+  for (auto [block, code] : codes) {
+    auto atEnd = OpBuilder::atBlockTerminator(block);
+    Value fails =
+        arith::CmpIOp::create(atEnd, loc, arith::CmpIPredicate::ne, code, zero);
+    atEnd.setInsertionPoint(scf::IfOp::create(atEnd, loc, fails).thenYield());
+    memref::AtomicRMWOp::create(atEnd, loc, arith::AtomicRMWKind::maxu, code,
+                                status, position);
+  }
+  return builder.getArrayAttr(llvm::to_vector(llvm::reverse(messages)));
 }
 
 void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,

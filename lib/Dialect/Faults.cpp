@@ -1,0 +1,415 @@
+//===- Faults.cpp - Errors that count only if their value is used ---------===//
+//
+// Each value that a fault can reach gets a *code*: an i32 that is 0 while the
+// value is sound, and otherwise the number of a message. A vector may have one
+// code for each element. An op passes the largest code of its operands on to
+// its results, and a select that of the operand which it chooses:
+//
+//   %v = tospirv.checked %x, %ok, "..."    %v.code = select %ok, 0, 1
+//   %w = arith.select %c, %v, %zero        %w.code = select %c, %v.code, 0
+//   memref.store %w, %m[%i]                cf.assert %w.code != 1, "..."
+//
+// An op that cannot pass a code on, such as that store, *consumes* it, and is
+// preceded by the assertions.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Dialect/Faults.h"
+
+#include "Dialect/Builders.h"
+#include "Dialect/Dialect.h"
+#include "Dialect/Ranges.h"
+#include "Dialect/Shapes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/SparseBitVector.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Predicate = arith::CmpIPredicate;
+
+//===----------------------------------------------------------------------===//
+// Marking
+//===----------------------------------------------------------------------===//
+
+Value tospirv::buildChecked(OpBuilder &builder, Operation *cause, Value value,
+                            Value condition, const Twine &problem) {
+  return CheckedOp::create(
+      builder, cause->getLoc(), value, condition,
+      locateMessage(cause->getLoc(), getWrittenName(cause) + ": " + problem));
+}
+
+void tospirv::markResults(Operation *op, Operation *cause, Value condition,
+                          const Twine &problem) {
+  OpBuilder builder(op->getNextNode());
+  for (Value result : op->getResults()) {
+    Value marked = buildChecked(builder, cause, result, condition, problem);
+    result.replaceAllUsesExcept(marked, marked.getDefiningOp());
+  }
+}
+
+scf::IfOp tospirv::runOnlyIf(Operation *op, Value condition,
+                             ValueRange fallback) {
+  OpBuilder builder(op);
+  Location loc = op->getLoc();
+  bool hasResults = op->getNumResults() > 0;
+  auto branch = scf::IfOp::create(builder, loc, op->getResultTypes(), condition,
+                                  /*addThenBlock=*/true, hasResults);
+  op->replaceAllUsesWith(branch);
+  builder.setInsertionPointToEnd(branch.thenBlock());
+  op->moveBefore(scf::YieldOp::create(builder, loc, op->getResults()));
+  if (!hasResults)
+    return branch;
+  builder.setInsertionPointToEnd(branch.elseBlock());
+  SmallVector<Value> others = fallback;
+  if (others.empty())
+    for (Type type : op->getResultTypes())
+      others.push_back(buildZero(builder, loc, type));
+  scf::YieldOp::create(builder, loc, others);
+  return branch;
+}
+
+//===----------------------------------------------------------------------===//
+// Where faults go
+//===----------------------------------------------------------------------===//
+
+bool tospirv::isSealed(Operation *op) {
+  return op && (isa<gpu::AllReduceOp, memref::GenericAtomicRMWOp>(op) ||
+                isSealed(op->getParentOp()));
+}
+
+static bool onlyReads(Operation *op) {
+  std::optional<SmallVector<MemoryEffects::EffectInstance>> effects =
+      getEffectsRecursively(op);
+  return effects && llvm::all_of(*effects, [](const auto &effect) {
+           return isa<MemoryEffects::Read>(effect.getEffect());
+         });
+}
+
+/// Whether the only effect of `op` is on its own results, which are numbers.
+/// The ops of the gpu dialect hand their operands to other invocations.
+static bool passesFaultsOn(Operation *op) {
+  return op->getNumResults() > 0 &&
+         llvm::none_of(op->getResultTypes(),
+                       llvm::IsaPred<TensorType, MemRefType>) &&
+         !isa_and_present<gpu::GPUDialect>(op->getDialect()) && onlyReads(op);
+}
+
+namespace {
+class FaultLowering {
+public:
+  explicit FaultLowering(Operation *root)
+      : root(root), builder(root->getLoc(), root->getContext()) {}
+
+  void run();
+
+private:
+  using Messages = llvm::SparseBitVector<>;
+
+  void findFlows();
+  void spread(unsigned message, SmallVector<Value> worklist);
+
+  Value getConstant(Type like, unsigned code);
+  Value getCode(Value value, Type like);
+  Value reshape(Value code, Type like);
+  Value worst(Value lhs, Value rhs);
+  Value isSound(Value code);
+  Value buildCodeOfLogic(Operation *op);
+  void passOn(Operation *op);
+  void consume(Operation *op, ArrayRef<Value> values);
+  Value getVariable(Value carried);
+  void receive(ValueRange carried);
+  void lowerBlock(Block &block);
+
+  Operation *root;
+  ImplicitLocOpBuilder builder;
+  /// In the order of the program. Message n has the code `size() - n`, so that
+  /// the largest code is that of the first cause.
+  SetVector<StringAttr> messages;
+  /// For each value that a fault can reach, the messages that it may carry.
+  DenseMap<Value, Messages> reached;
+  /// The arguments and results that control flow gives each operand to.
+  RegionBranchSuccessorMapping flows;
+  DenseSet<Operation *> transparent;
+  DenseMap<Value, Value> codes;
+  /// Control flow carries a code in a variable, so that its ops need no change.
+  DenseMap<Value, Value> variables;
+  DenseSet<std::pair<Value, Block *>> reported;
+};
+} // namespace
+
+/// The host has no variables, so there control flow consumes what it carries.
+void FaultLowering::findFlows() {
+  if (isa<gpu::LaunchOp>(root))
+    root->walk([&](RegionBranchOpInterface op) {
+      if (isa<scf::ExecuteRegionOp, scf::ForOp, scf::IfOp, scf::IndexSwitchOp,
+              scf::WhileOp>(op))
+        op.getSuccessorOperandInputMapping(flows);
+    });
+}
+
+void FaultLowering::spread(unsigned message, SmallVector<Value> worklist) {
+  while (!worklist.empty()) {
+    Value value = worklist.pop_back_val();
+    if (!reached[value].test_and_set(message))
+      continue;
+    for (OpOperand &use : value.getUses()) {
+      Operation *user = use.getOwner();
+      if (isSealed(user->getParentOp()))
+        continue;
+      if (auto flow = flows.find(&use); flow != flows.end()) {
+        llvm::append_range(worklist, flow->second);
+      } else if (transparent.contains(user) || passesFaultsOn(user)) {
+        transparent.insert(user);
+        llvm::append_range(worklist, user->getResults());
+      }
+    }
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Codes
+//===----------------------------------------------------------------------===//
+
+/// Returns the type of a code for each element of `like`.
+static Type getCodeType(Type like) {
+  Type i32 = IntegerType::get(like.getContext(), 32);
+  auto vector = dyn_cast<VectorType>(like);
+  return vector ? vector.clone(i32) : i32;
+}
+
+Value FaultLowering::getConstant(Type like, unsigned code) {
+  return buildInteger(builder, builder.getLoc(), getCodeType(like), code);
+}
+
+/// Gives `code` the shape of `like`. One code for many elements is the largest.
+Value FaultLowering::reshape(Value code, Type like) {
+  Type type = getCodeType(like);
+  if (code.getType() == type)
+    return code;
+  if (auto vector = dyn_cast<VectorType>(code.getType()))
+    code = vector::ReductionOp::create(
+        builder, vector::CombiningKind::MAXUI,
+        vector::ShapeCastOp::create(
+            builder,
+            VectorType::get(vector.getNumElements(), builder.getI32Type()),
+            code));
+  return isa<VectorType>(type)
+             ? vector::BroadcastOp::create(builder, type, code)
+             : code;
+}
+
+Value FaultLowering::getCode(Value value, Type like) {
+  Value code = codes.lookup(value);
+  return code ? reshape(code, like) : getConstant(like, 0);
+}
+
+Value FaultLowering::worst(Value lhs, Value rhs) {
+  if (!lhs || matchPattern(lhs, m_Zero()))
+    return rhs;
+  return builder.createOrFold<arith::MaxUIOp>(lhs, rhs);
+}
+
+Value FaultLowering::isSound(Value code) {
+  return arith::CmpIOp::create(builder, Predicate::eq, code,
+                               getConstant(code.getType(), 0));
+}
+
+/// `and` with a sound false discards its other operand, as in
+/// `i < n && x[i] != 0`, and so does `or` with a sound true.
+Value FaultLowering::buildCodeOfLogic(Operation *op) {
+  Type type = op->getResult(0).getType();
+  Value zero = getConstant(type, 0);
+  Value code =
+      worst(getCode(op->getOperand(0), type), getCode(op->getOperand(1), type));
+  for (Value operand : op->getOperands()) {
+    Value unlessDecided =
+        isa<arith::AndIOp>(op)
+            ? arith::SelectOp::create(builder, operand, code, zero)
+            : arith::SelectOp::create(builder, operand, zero, code);
+    code =
+        codes.contains(operand)
+            ? arith::SelectOp::create(builder, isSound(getCode(operand, type)),
+                                      unlessDecided, code)
+            : unlessDecided;
+  }
+  return code;
+}
+
+void FaultLowering::passOn(Operation *op) {
+  Type type = op->getResult(0).getType();
+  // The operands that make all results faulty, and the codes that the results
+  // have besides.
+  SmallVector<Value> whole;
+  SmallVector<Value> own = llvm::map_to_vector(
+      op->getResults(), [&](Value result) { return codes.lookup(result); });
+  if (auto select = dyn_cast<arith::SelectOp>(op)) {
+    whole = {select.getCondition()};
+    own[0] = arith::SelectOp::create(builder, select.getCondition(),
+                                     getCode(select.getTrueValue(), type),
+                                     getCode(select.getFalseValue(), type));
+  } else if (isa<arith::AndIOp, arith::OrIOp>(op) &&
+             getElementTypeOrSelf(type).isInteger(1)) {
+    own[0] = buildCodeOfLogic(op);
+  } else if (isVectorMovement(op)) {
+    SmallVector<Value> operands;
+    for (OpOperand &operand : op->getOpOperands()) {
+      Value value = operand.get();
+      if (isVectorPosition(operand))
+        whole.push_back(value);
+      operands.push_back(
+          isVectorPosition(operand) ? value : getCode(value, value.getType()));
+    }
+    own =
+        clone(builder, op,
+              llvm::map_to_vector(op->getResultTypes(), getCodeType), operands)
+            ->getResults();
+  } else {
+    for (OpOperand &operand : op->getOpOperands())
+      if (!flows.contains(&operand))
+        whole.push_back(operand.get());
+  }
+  if (auto checked = dyn_cast<CheckedOp>(op))
+    own[0] = arith::SelectOp::create(
+        builder, checked.getCondition(), getConstant(type, 0),
+        getConstant(type, messages.end() -
+                              llvm::find(messages, checked.getMessageAttr())));
+
+  bool isByElement = op->hasTrait<OpTrait::Elementwise>() || isa<CheckedOp>(op);
+  for (auto [result, code] : llvm::zip_equal(op->getResults(), own)) {
+    if (code)
+      code = reshape(code, result.getType());
+    for (Value operand : whole)
+      if (Value theirs = codes.lookup(operand))
+        code = worst(code, reshape(isByElement
+                                       ? theirs
+                                       : reshape(theirs, builder.getI32Type()),
+                                   result.getType()));
+    if (code)
+      codes[result] = code;
+  }
+}
+
+void FaultLowering::consume(Operation *op, ArrayRef<Value> values) {
+  Type i32 = builder.getI32Type();
+  for (Value value : values) {
+    if (!reported.insert({codes.at(value), op->getBlock()}).second)
+      continue;
+    Value code = getCode(value, i32);
+    for (unsigned message : reached.at(value))
+      cf::AssertOp::create(
+          builder,
+          arith::CmpIOp::create(builder, Predicate::ne, code,
+                                getConstant(i32, messages.size() - message)),
+          messages[message]);
+  }
+  if (!isa<gpu::LaunchOp>(root))
+    return;
+
+  // A kernel runs on after a failed assertion. A faulty value must not choose
+  // which element it writes, nor keep a loop from ending.
+  ValueRange steering;
+  if (isa<scf::ConditionOp, scf::IfOp>(op))
+    steering = op->getOperands().take_front();
+  else if (std::optional<ElementAccess> access = getElementAccess(op))
+    steering = access->indices.getAsOperandRange();
+  Value code;
+  for (Value value : steering)
+    if (codes.contains(value))
+      code = worst(code, getCode(value, i32));
+  if (!code)
+    return;
+  if (isa<scf::ConditionOp, scf::IfOp>(op))
+    op->setOperand(
+        0, arith::AndIOp::create(builder, op->getOperand(0), isSound(code)));
+  else
+    runOnlyIf(op, isSound(code));
+}
+
+//===----------------------------------------------------------------------===//
+// Control flow
+//===----------------------------------------------------------------------===//
+
+Value FaultLowering::getVariable(Value carried) {
+  Value &variable = variables[carried];
+  if (!variable) {
+    auto atStart = OpBuilder::atBlockBegin(&root->getRegion(0).front());
+    variable = memref::AllocaOp::create(
+        atStart, root->getLoc(), MemRefType::get({}, builder.getI32Type()));
+  }
+  return variable;
+}
+
+void FaultLowering::receive(ValueRange carried) {
+  for (Value value : carried)
+    if (Value variable = variables.lookup(value))
+      codes[value] = memref::LoadOp::create(builder, variable, ValueRange());
+}
+
+void FaultLowering::lowerBlock(Block &block) {
+  SmallVector<Operation *> ops =
+      llvm::to_vector(llvm::make_pointer_range(block));
+  builder.setInsertionPointToStart(&block);
+  receive(block.getArguments());
+  for (Operation *op : ops) {
+    builder.setInsertionPoint(op);
+    builder.setLoc(op->getLoc());
+    SmallVector<Value> faulty;
+    for (OpOperand &operand : op->getOpOperands()) {
+      auto flow = flows.find(&operand);
+      if (flow == flows.end()) {
+        if (codes.contains(operand.get()))
+          faulty.push_back(operand.get());
+        continue;
+      }
+      for (Value carried : flow->second)
+        if (reached.contains(carried))
+          memref::StoreOp::create(builder,
+                                  getCode(operand.get(), builder.getI32Type()),
+                                  getVariable(carried), ValueRange());
+    }
+    if (isSealed(op))
+      visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) {
+        if (codes.contains(use->get()))
+          faulty.push_back(use->get());
+      });
+    bool passesOn = transparent.contains(op) || isa<CheckedOp>(op);
+    if (!passesOn)
+      consume(op, faulty);
+
+    if (!isSealed(op))
+      for (Region &region : op->getRegions())
+        for (Block &inner : region)
+          lowerBlock(inner);
+    builder.setInsertionPointAfter(op);
+    receive(op->getResults());
+    if (passesOn)
+      passOn(op);
+  }
+}
+
+void FaultLowering::run() {
+  SmallVector<CheckedOp> marks;
+  DenseMap<StringAttr, SmallVector<Value>> marked;
+  root->walk([&](CheckedOp op) {
+    marks.push_back(op);
+    messages.insert(op.getMessageAttr());
+    marked[op.getMessageAttr()].push_back(op);
+  });
+  if (marks.empty())
+    return;
+  findFlows();
+  for (auto [number, message] : llvm::enumerate(messages))
+    spread(number, marked[message]);
+  for (Block &block : root->getRegion(0))
+    lowerBlock(block);
+  for (CheckedOp op : marks)
+    IRRewriter(op).replaceOp(op, op.getValue());
+  eraseDeadOps(root);
+}
+
+void tospirv::lowerFaults(Operation *root) { FaultLowering(root).run(); }

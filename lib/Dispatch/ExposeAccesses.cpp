@@ -1,0 +1,110 @@
+//===- ExposeAccesses.cpp - One form for each access and counter ----------===//
+
+#include "Dispatch/ExposeAccesses.h"
+
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Dispatch/HostUtils.h"
+#include "Dispatch/Passes.h"
+#include "IRUtils/Rewriting.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Replaces the ops that ask for an id with the launch's own argument, and
+/// those that ask for a size with the operand that the host gives.
+static void unifyLaunchValues(gpu::LaunchOp launch) {
+  auto toArray = [](gpu::KernelDim3 values) {
+    return std::array{values.x, values.y, values.z};
+  };
+  std::array workgroups = toArray(launch.getBlockIds()),
+             invocations = toArray(launch.getThreadIds()),
+             gridSizes = toArray(launch.getGridSizeOperandValues()),
+             workgroupSizes = toArray(launch.getBlockSizeOperandValues());
+  for (auto [argument, operand] :
+       llvm::zip(toArray(launch.getGridSize()), gridSizes))
+    argument.replaceAllUsesWith(operand);
+  for (auto [argument, operand] :
+       llvm::zip(toArray(launch.getBlockSize()), workgroupSizes))
+    argument.replaceAllUsesWith(operand);
+  launch.walk([&](Operation *op) {
+    IRRewriter rewriter(op);
+    auto along = [](auto query, const std::array<Value, 3> &values) {
+      return values[static_cast<size_t>(query.getDimension())];
+    };
+    Value same =
+        TypeSwitch<Operation *, Value>(op)
+            .Case([&](gpu::BlockIdOp id) { return along(id, workgroups); })
+            .Case([&](gpu::ThreadIdOp id) { return along(id, invocations); })
+            .Case([&](gpu::GridDimOp size) { return along(size, gridSizes); })
+            .Case([&](gpu::BlockDimOp size) {
+              return along(size, workgroupSizes);
+            })
+            .Case([&](gpu::GlobalIdOp id) {
+              return IndexArithmetic(rewriter, id.getLoc())
+                  .linearize(along(id, invocations), along(id, workgroups),
+                             along(id, workgroupSizes));
+            })
+            .Default(Value());
+    if (same)
+      rewriter.replaceOp(op, same);
+  });
+}
+
+/// The offsets of a gather or a scatter may run on from one row into the next.
+/// So it gets a view of its memref that has a single row.
+template <typename Op>
+static void joinRows(Op op) {
+  auto type = dyn_cast<MemRefType>(op.getBase().getType());
+  if (!type || type.getRank() < 2 ||
+      !type.areTrailingDimsContiguous(type.getRank()))
+    return;
+  OpBuilder builder(op);
+  if (auto mask = dyn_cast<vector::MaskOp>(op->getParentOp()))
+    builder.setInsertionPoint(mask);
+  IndexArithmetic math(builder, op.getLoc());
+  Layout layout = ShapeResolver().getLayout(op.getBase());
+  Value start =
+      math.linearize(math.constant(0), op.getOffsets(), layout.strides);
+  layout.sizes = {math.product(layout.sizes)};
+  layout.strides = {math.constant(1)};
+  auto row = MemRefType::get(
+      ShapedType::kDynamic, type.getElementType(),
+      builder.getAttr<StridedLayoutAttr>(ShapedType::kDynamic, 1),
+      type.getMemorySpace());
+  op.getBaseMutable().set(buildView(builder, op.getLoc(), row, layout));
+  op.getOffsetsMutable().assign(start);
+}
+
+/// Has the conversion's own patterns make an access for each element, as they
+/// would do later anyway.
+static void expandVectorAccesses(Operation *owner) {
+  owner->walk([](vector::GatherOp op) { joinRows(op); });
+  owner->walk([](vector::ScatterOp op) { joinRows(op); });
+  SmallVector<Operation *> accesses;
+  owner->walk([&](Operation *op) {
+    if (isa_and_present<vector::VectorDialect>(op->getDialect()) &&
+        llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
+      accesses.push_back(
+          isa<vector::MaskOp>(op->getParentOp()) ? op->getParentOp() : op);
+  });
+  if (accesses.empty())
+    return;
+  MLIRContext *context = owner->getContext();
+  RewritePatternSet patterns(context);
+  if (auto *interface = dyn_cast<ConvertToSPIRVPatternInterface>(
+          accesses.front()->getDialect()))
+    interface->populateExpansionPatterns(
+        spirv::TargetEnv(spirv::getDefaultTargetEnv(context)), patterns);
+  (void)rewriteGreedily(accesses, std::move(patterns),
+                        GreedyRewriteConfig().setStrictness(
+                            GreedyRewriteStrictness::ExistingOps));
+}
+
+void tospirv::exposeAccesses(Operation *owner) {
+  if (auto launch = dyn_cast<gpu::LaunchOp>(owner))
+    unifyLaunchValues(launch);
+  expandVectorAccesses(owner);
+}

@@ -1,0 +1,27 @@
+//===- NoteNames.cpp - Remember what the program wrote --------------------===//
+
+#include "Dispatch/Passes.h"
+
+#include "Dialect/Builders.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_NOTENAMESPASS
+#include "Dispatch/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+struct NoteNamesPass : tospirv::impl::NoteNamesPassBase<NoteNamesPass> {
+  void runOnOperation() override {
+    // The ops of these dialects are lowered to others before they are checked.
+    static constexpr StringLiteral dialects[] = {
+        "affine", "index", "linalg", "memref", "tensor", "tosa", "vector"};
+    getOperation().walk([](Operation *op) {
+      if (llvm::is_contained(dialects, op->getName().getDialectNamespace()))
+        noteWrittenName(op);
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,134 @@
+// A read out of bounds or a division by zero is no error if the program discards its value.
+
+// RUN: tospirv-compile %s -o %t
+// DEFINE: %{run} = tospirv-run %t --input=4xf32=10,11,12,13
+
+// The second read depends on the first.
+func.func @select(%x: tensor<4xf32>, %ids: tensor<2xi32>) -> tensor<3xf32> {
+  %c2 = arith.constant 2 : index
+  %none = arith.constant -1.0 : f32
+  %r = tensor.generate {
+  ^bb0(%i: index):
+    %id = tensor.extract %ids[%i] : tensor<2xi32>
+    %at = arith.index_cast %id : i32 to index
+    %v = tensor.extract %x[%at] : tensor<4xf32>
+    %twice = arith.addf %v, %v : f32
+    %inside = arith.cmpi ult, %i, %c2 : index
+    %w = arith.select %inside, %twice, %none : f32
+    tensor.yield %w : f32
+  } : tensor<3xf32>
+  return %r : tensor<3xf32>
+}
+// RUN: %{run} --function=select --input=2xi32=3,1 | FileCheck %s --check-prefix=SELECT
+// RUN: not %{run} --function=select --input=2xi32=3,4 2>&1 | FileCheck %s --check-prefix=CHOSEN
+// SELECT: 3xf32=26,22,-1
+// CHOSEN: tensor.extract: the index is out of bounds
+
+// On whole tensors, and with two selects that are in different kernels.
+func.func @where(%a: tensor<3xi32>, %b: tensor<3xi32>) -> (tensor<3xi32>, tensor<i32>) {
+  %zero = arith.constant dense<0> : tensor<3xi32>
+  %start = arith.constant dense<0> : tensor<i32>
+  %q = arith.divsi %a, %b : tensor<3xi32>
+  %valid = arith.cmpi ne, %b, %zero : tensor<3xi32>
+  %r = arith.select %valid, %q, %a : tensor<3xi1>, tensor<3xi32>
+  %terms = arith.select %valid, %q, %zero : tensor<3xi1>, tensor<3xi32>
+  %sum = linalg.reduce { arith.addi } ins(%terms : tensor<3xi32>) outs(%start : tensor<i32>) dimensions = [0]
+  return %r, %sum : tensor<3xi32>, tensor<i32>
+}
+// RUN: tospirv-run %t --function=where --input=3xi32=7,-7,9 --input=3xi32=2,0,-9 \
+// RUN: | FileCheck %s --check-prefix=WHERE
+// WHERE: 3xi32=3,-7,-1
+// WHERE: i32=2
+
+// `and` with false discards. So does a loop that reads one element ahead.
+func.func @loops(%x: memref<?xf32>, %wanted: f32) -> (index, f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0.0 : f32
+  %n = memref.dim %x, %c0 : memref<?xf32>
+  %found = scf.while (%i = %c0) : (index) -> index {
+    %inside = arith.cmpi slt, %i, %n : index
+    %v = memref.load %x[%i] : memref<?xf32>
+    %differs = arith.cmpf one, %v, %wanted : f32
+    %more = arith.andi %inside, %differs : i1
+    scf.condition(%more) %i : index
+  } do {
+  ^bb0(%i: index):
+    %next = arith.addi %i, %c1 : index
+    scf.yield %next : index
+  }
+  %first = memref.load %x[%c0] : memref<?xf32>
+  %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %zero, %v = %first) -> (f32, f32) {
+    %j = arith.addi %i, %c1 : index
+    %ahead = memref.load %x[%j] : memref<?xf32>
+    %s = arith.addf %sum, %v : f32
+    scf.yield %s, %ahead : f32, f32
+  }
+  return %found, %r#0 : index, f32
+}
+// RUN: %{run} --function=loops --input=f32=5 | FileCheck %s --check-prefix=LOOPS
+// LOOPS: index=4
+// LOOPS: f32=46
+
+// Outside any loop: a float, an integer that the host needs, and a quotient of sizes.
+func.func @scalars(%x: memref<4xf32>, %sizes: tensor<?xindex>, %i: index) -> (f32, tensor<?xf32>, f32) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %none = arith.constant -1.0 : f32
+  %v = memref.load %x[%i] : memref<4xf32>
+  %inside = arith.cmpi ult, %i, %c4 : index
+  %w = arith.select %inside, %v, %none : f32
+
+  %n = tensor.dim %sizes, %c0 : tensor<?xindex>
+  %any = arith.cmpi ne, %n, %c0 : index
+  %first = tensor.extract %sizes[%c0] : tensor<?xindex>
+  %size = arith.select %any, %first, %c2 : index
+  %filled = tensor.splat %none[%size] : tensor<?xf32>
+
+  %share = arith.divui %c4, %n : index
+  %word = arith.index_cast %share : index to i32
+  %real = arith.sitofp %word : i32 to f32
+  %mean = arith.select %any, %real, %none : f32
+  return %w, %filled, %mean : f32, tensor<?xf32>, f32
+}
+// RUN: %{run} --function=scalars --input=0xindex= --input=index=4 | FileCheck %s --check-prefix=NONE
+// RUN: %{run} --function=scalars --input=2xindex=3 --input=index=1 | FileCheck %s --check-prefix=SOME
+// NONE: f32=-1
+// NONE: 2xf32=-1,-1
+// NONE: f32=-1
+// SOME: f32=11
+// SOME: 3xf32=-1,-1,-1
+// SOME: f32=2
+
+func.func @lanes(%a: memref<4xi32>, %b: memref<4xi32>) {
+  scf.forall (%i) in (1) {
+    %zero = arith.constant dense<0> : vector<4xi32>
+    %x = vector.load %a[%i] : memref<4xi32>, vector<4xi32>
+    %y = vector.load %b[%i] : memref<4xi32>, vector<4xi32>
+    %r = arith.remui %x, %y : vector<4xi32>
+    %valid = arith.cmpi ne, %y, %zero : vector<4xi32>
+    %z = arith.select %valid, %r, %x : vector<4xi1>, vector<4xi32>
+    vector.store %z, %a[%i] : memref<4xi32>, vector<4xi32>
+  }
+  return
+}
+// RUN: tospirv-run %t --function=lanes --input=4xi32=7,8,9,10 --input=4xi32=4,0,5,0 \
+// RUN: | FileCheck %s --check-prefix=LANES
+// LANES: 4xi32=3,8,4,10
+
+// A loop that does not run accesses nothing, however far its addresses would be.
+func.func @never(%x: memref<4xf32>, %from: index, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.forall (%i) in (4) {
+    scf.for %j = %c0 to %n step %c1 {
+      %at = arith.addi %from, %j : index
+      %v = memref.load %x[%at] : memref<4xf32>
+      memref.store %v, %x[%i] : memref<4xf32>
+    }
+  }
+  return
+}
+// RUN: %{run} --function=never --input=index=500000000 --input=index=0 | FileCheck %s --check-prefix=NEVER
+// NEVER: 4xf32=10,11,12,13

@@ -1,0 +1,43 @@
+// `index` has 64 bits. The programs `index_*` have the other cases; the CPU reference cannot judge
+// the first here, because upstream's lowering for the CPU switches on the low 32 bits.
+
+// RUN: tospirv-compile %s -o %t
+
+func.func @switch(%keys: memref<4xi64>) {
+  scf.forall (%i) in (4) {
+    %key = memref.load %keys[%i] : memref<4xi64>
+    %k = arith.index_cast %key : i64 to index
+    %case = scf.index_switch %k -> i64
+    case 3 {
+      %one = arith.constant 1 : i64
+      scf.yield %one : i64
+    }
+    case 4294967299 {
+      %two = arith.constant 2 : i64
+      scf.yield %two : i64
+    }
+    default {
+      %zero = arith.constant 0 : i64
+      scf.yield %zero : i64
+    }
+    memref.store %case, %keys[%i] : memref<4xi64>
+  }
+  return
+}
+// RUN: tospirv-run %t --function=switch --input=4xi64=3,4294967299,-4294967293,0 \
+// RUN: | FileCheck %s --check-prefix=SWITCH
+// SWITCH: 4xi64=1,2,0,0
+
+// A mask's size saturates.
+func.func @mask(%x: memref<4xi32>, %n: i64) {
+  scf.forall (%i) in (1) {
+    %size = arith.index_cast %n : i64 to index
+    %mask = vector.create_mask %size : vector<4xi1>
+    %ones = arith.constant dense<1> : vector<4xi32>
+    vector.maskedstore %x[%i], %mask, %ones : memref<4xi32>, vector<4xi1>, vector<4xi32>
+  }
+  return
+}
+// RUN: tospirv-run %t --function=mask --input=4xi32=0 --input=i64=4294967297 \
+// RUN: | FileCheck %s --check-prefix=MASK
+// MASK: 4xi32=1,1,1,1
