@@ -76,6 +76,7 @@ void mapFields(auto &io, Binding &binding) {
   io.field("access", binding.access, Required);
   io.field("offset", binding.offset, Optional);
   io.field("size", binding.size, Optional);
+  io.field("movable", binding.isMovable, Optional);
 }
 
 void mapFields(auto &io, Kernel &kernel) {
@@ -111,7 +112,7 @@ void mapFields(auto &io, Step &step) {
     io.field("bits", step.bits, Required);
   if (op == Alloc || op == Constant || op == Write)
     io.field("element_size", step.elementSize, Required);
-  if (op == Constant || op == Dim || op == Launch)
+  if (op == Constant || op == Dim || op == Launch || op == Call)
     io.field("index", step.index, Required);
   if (op == Assert)
     io.field("message", step.message, Required);
@@ -146,10 +147,16 @@ void mapFields(auto &io, Constant &constant) {
   io.field("checksum", constant.checksum, Optional);
 }
 
+void mapFields(auto &io, Procedure &procedure) {
+  io.field("arrays", procedure.arrays, Required);
+  io.field("body", procedure.body, Required);
+}
+
 void mapFields(auto &io, Variant &variant) {
   io.field("target", variant.target, Required);
   io.field("kernels", variant.kernels, Defaulted);
   io.field("functions", variant.functions, Defaulted);
+  io.field("procedures", variant.procedures, Optional);
 }
 
 /// A version only adds to those before it, so one reader serves them all.
@@ -204,7 +211,7 @@ Spellings stringifyUpTo(Enum last) {
     spellings.push_back(stringify(Enum(i)));
   return spellings;
 }
-Spellings getSpellings(Opcode) { return stringifyUpTo(Opcode::While); }
+Spellings getSpellings(Opcode) { return stringifyUpTo(Opcode::Call); }
 Spellings getSpellings(ElementType) { return stringifyUpTo(kLastElementType); }
 
 //===----------------------------------------------------------------------===//

@@ -17,14 +17,14 @@ using namespace mlir::tospirv::bundle;
 //===----------------------------------------------------------------------===//
 
 constexpr auto kOpcodeNames = std::to_array<std::string_view>(
-    {"integer",  "add",         "sub",    "mul",   "div_s",    "div_u",
-     "rem_s",    "rem_u",       "and",    "or",    "xor",      "shl",
-     "shr_s",    "shr_u",       "min_s",  "min_u", "max_s",    "max_u",
-     "eq",       "ne",          "lt_s",   "le_s",  "lt_u",     "le_u",
-     "truncate", "zero_extend", "select", "alloc", "constant", "write",
-     "reshape",  "dim",         "read",   "copy",  "launch",   "assert",
-     "if",       "while"});
-static_assert(kOpcodeNames.size() == size_t(Opcode::While) + 1);
+    {"integer",  "add",         "sub",          "mul",   "div_s",    "div_u",
+     "rem_s",    "rem_u",       "and",          "or",    "xor",      "shl",
+     "shr_s",    "shr_u",       "min_s",        "min_u", "max_s",    "max_u",
+     "eq",       "ne",          "lt_s",         "le_s",  "lt_u",     "le_u",
+     "truncate", "zero_extend", "select",       "alloc", "constant", "write",
+     "reshape",  "dim",         "read",         "copy",  "launch",   "assert",
+     "if",       "while",       "buffer_range", "call"});
+static_assert(kOpcodeNames.size() == size_t(Opcode::Call) + 1);
 
 namespace {
 struct TypeInfo {
@@ -99,10 +99,23 @@ public:
            Kinds(function.results.size(), 'a'));
   }
 
+  void verify(const Procedure &procedure) {
+    isInProcedure = true;
+    expect("results", verifyBlock(procedure.body, getArgumentKinds(procedure)),
+           "");
+  }
+
 private:
   static std::string describe(const Kinds &kinds) {
     auto name = [](char kind) { return kind == 'a' ? "array" : "integer"; };
     return concat("(", join(kinds, ", ", name), ")");
+  }
+
+  static Kinds getArgumentKinds(const Procedure &procedure) {
+    size_t count = procedure.body.arguments.size();
+    if (procedure.arrays > count)
+      fail("a procedure has more arrays than arguments");
+    return Kinds(procedure.arrays, 'a') + Kinds(count - procedure.arrays, 'i');
   }
 
   static void expect(const char *what, const Kinds &actual,
@@ -188,6 +201,7 @@ private:
 
     switch (step.op) {
     case Integer:
+    case BufferRange:
       return signature("", "i");
     case Truncate:
     case ZeroExtend:
@@ -217,10 +231,16 @@ private:
     case Launch: {
       checkIndex(step, variant.kernels.size(), "kernel");
       const Kernel &kernel = variant.kernels[step.index];
+      size_t offsets =
+          std::ranges::count_if(kernel.bindings, &Binding::isMovable);
       return signature("iii" + Kinds(kernel.bindings.size(), 'a') +
-                           Kinds(kernel.pushConstants.size(), 'i'),
+                           Kinds(kernel.pushConstants.size() + offsets, 'i'),
                        "");
     }
+    case Call:
+      checkIndex(step, isInProcedure ? 0 : variant.procedures.size(),
+                 "procedure to call with the number");
+      return signature(getArgumentKinds(variant.procedures[step.index]), "");
     case Assert:
       return signature("i", "");
     case If: {
@@ -253,6 +273,7 @@ private:
   std::unordered_map<ValueId, char> kinds;
   std::vector<ValueId> visible;
   unsigned depth = 0;
+  bool isInProcedure = false;
 };
 
 } // namespace
@@ -278,6 +299,9 @@ static void verifyVariant(const Manifest &manifest, const Variant &variant) {
   unwrap(verifyTarget(variant.target));
   for (const Kernel &kernel : variant.kernels)
     withContext("kernel '" + kernel.name + "'", [&] { verifyKernel(kernel); });
+  for (const Procedure &procedure : variant.procedures)
+    withContext(concat("procedure ", &procedure - variant.procedures.data()),
+                [&] { ScheduleVerifier(manifest, variant).verify(procedure); });
   std::set<std::string> names;
   for (const Function &function : variant.functions) {
     if (!names.insert(function.name).second)

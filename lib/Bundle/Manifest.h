@@ -35,6 +35,8 @@ struct Binding {
   Access access = Access::ReadWrite;
   uint64_t offset = 0;
   std::optional<uint64_t> size = std::nullopt;
+  /// Whether each launch adds an offset of its own.
+  bool isMovable = false;
 };
 
 enum class PushConstant : uint8_t { Index, I32 };
@@ -85,7 +87,7 @@ enum class Opcode : uint8_t {
   Eq, Ne, LtS, LeS, LtU, LeU,
   Truncate, ZeroExtend, Select,
   Alloc, Constant, Write, Reshape, Dim, Read, Copy, Launch,
-  Assert, If, While,
+  Assert, If, While, BufferRange, Call,
 };
 // clang-format on
 
@@ -141,6 +143,14 @@ struct Function {
   Block body;
 };
 
+/// Steps that several places of a schedule share. It has no results, and calls
+/// no other.
+struct Procedure {
+  /// So many arguments of the body are arrays; the rest are integers.
+  uint32_t arrays = 0;
+  Block body;
+};
+
 //===----------------------------------------------------------------------===//
 // The manifest
 //===----------------------------------------------------------------------===//
@@ -156,6 +166,7 @@ struct Variant {
   TargetDescription target;
   std::vector<Kernel> kernels;
   std::vector<Function> functions;
+  std::vector<Procedure> procedures = {};
 };
 
 struct Manifest {

@@ -1,4 +1,5 @@
 tospirv_add_mlir_library(Codegen
+  AddFallbacks.cpp
   CostModel.cpp
   Distribution.cpp
   ElementEmitter.cpp

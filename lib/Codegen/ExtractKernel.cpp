@@ -7,7 +7,6 @@
 #include "Dialect/Launches.h"
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/IR/IRMapping.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::tospirv {
@@ -17,27 +16,6 @@ namespace mlir::tospirv {
 
 using namespace mlir;
 using namespace mlir::tospirv;
-
-/// Builds the function from the kernel's arguments to its workgroup counts.
-static void buildWorkgroups(OpBuilder &builder, func::FuncOp body,
-                            gpu::LaunchOp launch) {
-  OpBuilder::InsertionGuard guard(builder);
-  gpu::KernelDim3 grid = launch.getGridSizeOperandValues();
-  SmallVector<Value> counts = {grid.x, grid.y, grid.z};
-  auto function = func::FuncOp::create(
-      builder, body.getLoc(), KernelOp::workgroupsName,
-      builder.getFunctionType(body.getArgumentTypes(), ValueRange(counts)));
-  builder.setInsertionPointToEnd(function.addEntryBlock());
-  IRMapping mapping;
-  mapping.map(body.getArguments(), function.getArguments());
-  for (Operation &op : body.front())
-    if (isa_and_present<arith::ArithDialect>(op.getDialect()))
-      builder.clone(op, mapping);
-  for (Value &count : counts)
-    count = mapping.lookup(count);
-  func::ReturnOp::create(builder, body.getLoc(), counts);
-  eraseDeadOps(function);
-}
 
 /// Moves the code of `body` and of the launch in it into a new `gpu.func`.
 static gpu::GPUFuncOp buildEntryPoint(OpBuilder &builder, func::FuncOp body,
@@ -156,7 +134,8 @@ static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
 
   lowerFaults(launch);
   OpBuilder builder(body);
-  buildWorkgroups(builder, body, launch);
+  gpu::KernelDim3 grid = launch.getGridSizeOperandValues();
+  buildHostFunction(body, KernelOp::workgroupsName, {grid.x, grid.y, grid.z});
   auto module = gpu::GPUModuleOp::create(builder, kernel.getLoc(), "code");
   for (auto global :
        llvm::make_early_inc_range(kernel.getOps<memref::GlobalOp>()))

@@ -23,6 +23,17 @@ def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
   let dependentDialects = ["linalg::LinalgDialect", "tensor::TensorDialect"];
 }
 
+def AddFallbacksPass : Pass<"tospirv-add-fallbacks", "ModuleOp"> {
+  let summary = "Give kernels copies for sizes beyond the limits of a device";
+  let description = [{
+    A kernel whose arrays may exceed the range of a binding gets a *fallback*
+    that the ABI pass launches window by window. One whose rows may exceed the
+    target's limit on loops gets a fallback that shares each row among a whole
+    workgroup. The schedule chooses among them by the sizes of each call.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "func::FuncDialect"];
+}
+
 def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
   let summary = "Apply the strategy, giving a gpu.launch of scalar code";
   let description = [{

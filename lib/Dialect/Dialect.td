@@ -122,7 +122,9 @@ def ToSPIRV_KernelOp : ToSPIRV_Op<"kernel", [
     chose the `strategy`, then `key` names the kernel in a tuning file. An
     `unguarded` kernel has accesses that the compiler could not check. The
     `fallback` is another kernel that takes the same arguments and computes the
-    same, for sizes that exceed the limits of a device.
+    same, for sizes that exceed the limits of a device. If rows may be too long
+    for this kernel, a `func.func @rows_fit` of those arguments tells whether
+    they are not.
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
@@ -143,6 +145,7 @@ def ToSPIRV_KernelOp : ToSPIRV_Op<"kernel", [
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral bodyName = "body";
     static constexpr ::llvm::StringLiteral workgroupsName = "workgroups";
+    static constexpr ::llvm::StringLiteral rowsFitName = "rows_fit";
   }];
 }
 

@@ -82,6 +82,33 @@ bool tospirv::isSealed(Operation *op) {
                 isSealed(op->getParentOp()));
 }
 
+static bool isLogic(Operation *op) {
+  return isa<arith::AndIOp, arith::OrIOp>(op) &&
+         getElementTypeOrSelf(op->getResult(0)).isInteger(1);
+}
+
+bool tospirv::mayDiscard(OpOperand &use) {
+  return isLogic(use.getOwner()) ||
+         (isa<arith::SelectOp>(use.getOwner()) && use.getOperandNumber() > 0);
+}
+
+SetVector<Value> tospirv::followFault(Value value) {
+  // More than the body of any loop that is worth a shortcut.
+  constexpr size_t maxValues = 256;
+  SetVector<Value> faulty;
+  faulty.insert(value);
+  for (size_t next = 0; next < std::min(faulty.size(), maxValues); ++next) {
+    for (OpOperand &use : faulty[next].getUses()) {
+      Operation *user = use.getOwner();
+      if (user->getBlock() == value.getParentBlock() && !mayDiscard(use) &&
+          (isa<CheckedOp, memref::LoadOp>(user) ||
+           user->hasTrait<OpTrait::Elementwise>()))
+        faulty.insert_range(user->getResults());
+    }
+  }
+  return faulty;
+}
+
 static bool onlyReads(Operation *op) {
   std::optional<SmallVector<MemoryEffects::EffectInstance>> effects =
       getEffectsRecursively(op);
@@ -252,8 +279,7 @@ void FaultLowering::passOn(Operation *op) {
     own[0] = arith::SelectOp::create(builder, select.getCondition(),
                                      getCode(select.getTrueValue(), type),
                                      getCode(select.getFalseValue(), type));
-  } else if (isa<arith::AndIOp, arith::OrIOp>(op) &&
-             getElementTypeOrSelf(type).isInteger(1)) {
+  } else if (isLogic(op)) {
     own[0] = buildCodeOfLogic(op);
   } else if (isVectorMovement(op)) {
     SmallVector<Value> operands;

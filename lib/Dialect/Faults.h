@@ -33,6 +33,14 @@ void markResults(Operation *op, Operation *cause, Value condition,
 /// replace those of `op`, and are otherwise `fallback`, or else zero.
 scf::IfOp runOnlyIf(Operation *op, Value condition, ValueRange fallback = {});
 
+/// Whether the result of an op may not depend on its operand `use`, as that of
+/// a select on the value that it does not choose.
+bool mayDiscard(OpOperand &use);
+
+/// Returns `value`, and the values in its block that are sure to be faulty if
+/// it is. The search is cut short, so there may be more.
+SetVector<Value> followFault(Value value);
+
 /// Whether the regions of `op` can hold no assertion, because they must stay
 /// free of effects: those of an atomic op or of a `gpu.all_reduce`.
 bool isSealed(Operation *op);

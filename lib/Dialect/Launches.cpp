@@ -2,9 +2,11 @@
 
 #include "Dialect/Launches.h"
 
+#include "Dialect/Builders.h"
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -33,6 +35,37 @@ Value tospirv::buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
   builder.setInsertionPoint(
       scf::IfOp::create(builder, loc, inRange).thenYield());
   return id;
+}
+
+void tospirv::buildHostFunction(func::FuncOp body, StringRef name,
+                                ValueRange results) {
+  OpBuilder builder(body);
+  auto function = func::FuncOp::create(
+      builder, body.getLoc(), name,
+      builder.getFunctionType(body.getArgumentTypes(), results));
+  builder.setInsertionPointToEnd(function.addEntryBlock());
+  IRMapping mapping;
+  mapping.map(body.getArguments(), function.getArguments());
+  for (Operation &op : body.front())
+    if (isa_and_present<arith::ArithDialect>(op.getDialect()))
+      builder.clone(op, mapping);
+  func::ReturnOp::create(builder, body.getLoc(),
+                         llvm::map_to_vector(results, [&](Value result) {
+                           return mapping.lookup(result);
+                         }));
+  eraseDeadOps(function);
+}
+
+SmallVector<Value> tospirv::inlineHostFunction(OpBuilder &builder,
+                                               func::FuncOp function,
+                                               ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(function.getArguments(), arguments);
+  for (Operation &op : function.front().without_terminator())
+    builder.clone(op, mapping);
+  return llvm::map_to_vector(
+      function.front().back().getOperands(),
+      [&](Value result) { return mapping.lookup(result); });
 }
 
 std::optional<uint64_t> tospirv::countTrips(scf::ForOp loop) {

@@ -8,6 +8,7 @@
 
 #include "Dispatch/Fusion.h"
 
+#include "Dialect/Faults.h"
 #include "Dialect/Reductions.h"
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Passes.h"
@@ -89,6 +90,8 @@ struct Reads {
   bool isRepeated = false;
   /// Whether some elements may not be read at all.
   bool isPartial = false;
+  /// Whether a fault in any element is sure to reach a result of the kernel.
+  bool usesAll = false;
 };
 
 class Fuser {
@@ -106,7 +109,7 @@ private:
   void addConsumers(size_t group, linalg::GenericOp root);
   void addReads(OpOperand &use, const Reads &ofUser, Reads &reads);
   bool isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
-                          bool isOnlyReader);
+                          bool isOnlyReader, bool defersFaults);
   void placeProducer(Operation *op);
   linalg::GenericOp insertCopy(Value tensor, Operation *before);
 
@@ -116,6 +119,8 @@ private:
   DenseMap<Operation *, llvm::SmallMapVector<size_t, Reads, 1>> placements;
   /// Ops that also stay on the host.
   DenseSet<Operation *> onHost;
+  /// Elementwise ops whose results may hold faults; see Faults.h.
+  DenseSet<Operation *> mayFault;
   DenseMap<std::pair<unsigned, const void *>, unsigned> indexingNames;
   ShapeResolver shapes;
 };
@@ -130,6 +135,7 @@ size_t Fuser::startGroup(Operation *root) {
 void Fuser::addMember(size_t group, Operation *op) {
   groups[group].members.insert(op);
   placements[op][group].indexings.insert(0);
+  placements[op][group].usesAll = true;
 }
 
 linalg::GenericOp Fuser::insertCopy(Value tensor, Operation *before) {
@@ -242,10 +248,24 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
     addMember(group, member);
 }
 
+/// Whether each element of the operand `use` goes into a result of its op.
+static bool usesAllElements(OpOperand &use) {
+  Operation *user = use.getOwner();
+  auto generic = dyn_cast<linalg::GenericOp>(user);
+  if (!generic)
+    return isTensorReshape(user) || isa<tensor::ConcatOp>(user);
+  SetVector<Value> faulty = followFault(generic.getMatchingBlockArgument(&use));
+  return llvm::any_of(generic.getBody()->getTerminator()->getOperands(),
+                      [&](Value yielded) { return faulty.contains(yielded); });
+}
+
 void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
   Operation *user = use.getOwner();
   reads.isRepeated |= ofUser.isRepeated;
   reads.isPartial |= ofUser.isPartial;
+  reads.usesAll |=
+      ofUser.usesAll &&
+      (!mayFault.contains(use.get().getDefiningOp()) || usesAllElements(use));
   const void *step = &use;
   if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
     AffineMap map = generic.getMatchingIndexingMap(&use);
@@ -268,7 +288,7 @@ void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
 }
 
 bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
-                               bool isOnlyReader) {
+                               bool isOnlyReader, bool defersFaults) {
   if (isa<tensor::EmptyOp>(op))
     return true;
   const FusionGroup &into = groups[group];
@@ -278,6 +298,8 @@ bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
   // An assertion must hold for the elements that nobody reads, too.
   if (reads.isPartial && !isMemoryEffectFree(op))
     return false;
+  if (defersFaults)
+    return reads.indexings.size() <= maxMovementCopies;
   // These branch for each element.
   if (isa<tensor::ConcatOp, tensor::InsertSliceOp>(op))
     return isOnlyReader && !reads.isRepeated && reads.indexings.size() == 1;
@@ -301,10 +323,17 @@ void Fuser::placeProducer(Operation *op) {
         addReads(use, ofUser, readers[group]);
   }
 
+  // Storing a faulty element is an error. If every reader may discard it, they
+  // get copies of the op instead, whatever that costs.
+  bool defersFaults = mayFault.contains(op) && !isUsedOnHost &&
+                      llvm::none_of(readers, [](auto &reader) {
+                        return reader.second.usesAll;
+                      });
   bool isStored = isUsedOnHost;
   for (const auto &[group, reads] : readers) {
     if (isWorthRecomputing(op, group, reads,
-                           readers.size() == 1 && !isUsedOnHost)) {
+                           readers.size() == 1 && !isUsedOnHost,
+                           defersFaults)) {
       groups[group].producers.insert(op);
       placements[op][group] = reads;
     } else {
@@ -326,6 +355,15 @@ SmallVector<FusionGroup, 0> Fuser::run(func::FuncOp function) {
         insertCopy(store.getSource(), store).getResult(0));
   });
   SmallVector<Operation *> ops = getHostOps(function);
+  auto hasFaults = [&](Operation *op) {
+    return isa<CheckedOp>(op) ||
+           llvm::any_of(op->getOperands(), [&](Value operand) {
+             return mayFault.contains(operand.getDefiningOp());
+           });
+  };
+  for (Operation *op : ops)
+    if (isElementwiseComputable(op) && contains(op, hasFaults))
+      mayFault.insert(op);
   for (Operation *op : ops)
     if (isReduction(op) && !placements.contains(op))
       addConsumers(startGroup(op), cast<linalg::GenericOp>(op));

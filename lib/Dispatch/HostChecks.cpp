@@ -2,6 +2,7 @@
 
 #include "Dispatch/HostChecks.h"
 
+#include "Dialect/Faults.h"
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Passes.h"
 
@@ -9,55 +10,31 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using Predicate = arith::CmpIPredicate;
 
-/// Where a search gives up, the kernel makes the check. These bounds are far
-/// above what addressing needs, and keep the cost of each access constant.
-static constexpr unsigned maxFormSize = 64, maxUsesFollowed = 256;
-
-//===----------------------------------------------------------------------===//
-// Whether a fault would count
-//===----------------------------------------------------------------------===//
-
-/// Returns the values in the block of `value` that are sure to be faulty if it
-/// is, and sets `hasEffect` if one of them is stored.
-static SetVector<Value> followFault(Value value, bool &hasEffect) {
-  SetVector<Value> faulty;
-  faulty.insert(value);
-  for (size_t next = 0; next < std::min<size_t>(faulty.size(), maxUsesFollowed);
-       ++next) {
-    for (Operation *user : faulty[next].getUsers()) {
-      if (user->getBlock() != value.getParentBlock())
-        continue;
-      hasEffect |= isa<memref::AtomicRMWOp, memref::StoreOp>(user);
-      if (isa_and_present<arith::ArithDialect, math::MathDialect>(
-              user->getDialect())
-              ? !mayDiscard(user)
-              : isa<memref::LoadOp>(user))
-        faulty.insert_range(user->getResults());
-    }
-  }
-  return faulty;
-}
+/// Far more ops than an address needs. The bound keeps the cost of each access
+/// constant; past it, the kernel makes the check.
+static constexpr unsigned maxFormSize = 64;
 
 /// Whether the program cannot discard `value`. It cannot if the value goes into
 /// a store, or into a sum that a loop carries and that does.
 static bool isSurelyUsed(Value value) {
-  bool hasEffect = false, ignored = false;
-  SetVector<Value> faulty = followFault(value, hasEffect);
-  auto loop = dyn_cast<scf::ForOp>(value.getParentBlock()->getParentOp());
-  if (hasEffect || !loop)
-    return hasEffect;
+  Block *block = value.getParentBlock();
+  SetVector<Value> faulty = followFault(value);
+  for (Value each : faulty)
+    for (Operation *user : each.getUsers())
+      if (user->getBlock() == block &&
+          isa<memref::AtomicRMWOp, memref::StoreOp>(user))
+        return true;
+  auto loop = dyn_cast<scf::ForOp>(block->getParentOp());
+  if (!loop)
+    return false;
   for (auto [carried, yielded, result] :
        llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues(),
                        loop.getResults()))
-    if (faulty.contains(yielded) &&
-        followFault(carried, ignored).contains(yielded) && isSurelyUsed(result))
+    if (faulty.contains(yielded) && followFault(carried).contains(yielded) &&
+        isSurelyUsed(result))
       return true;
   return false;
 }
-
-//===----------------------------------------------------------------------===//
-// Indices as functions of counters
-//===----------------------------------------------------------------------===//
 
 namespace {
 /// An index in the first iteration, and how much each counter adds to it with

@@ -59,12 +59,6 @@ bool tospirv::isDivision(Operation *op) {
              RemUIOp>(op);
 }
 
-bool tospirv::mayDiscard(Operation *op) {
-  return isa<arith::SelectOp>(op) ||
-         (isa<arith::AndIOp, arith::OrIOp>(op) &&
-          getElementTypeOrSelf(op->getResult(0)).isInteger(1));
-}
-
 Operation *tospirv::guardRead(Operation *read, Operation *cause, Value array,
                               ValueRange indices) {
   ImplicitLocOpBuilder builder(read->getLoc(), read);

@@ -27,10 +27,6 @@ bool isHostArithmetic(Operation *op);
 /// Whether `op` divides integers by its second operand.
 bool isDivision(Operation *op);
 
-/// Whether the result of `op` may not depend on one of its operands, so that a
-/// fault in that operand is no error.
-bool mayDiscard(Operation *op);
-
 /// Builds a test of each of `indices` against the size of `array`, and has
 /// `read` run only if all hold. Otherwise its result is a fault of `cause`.
 /// Returns the op that then stands for `read`.

@@ -203,8 +203,34 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
   rewriter.replaceOp(loop, results);
 }
 
+/// Runs `op` in one invocation.
+static void launchWhole(Operation *op, const TargetLimits &limits) {
+  OpBuilder builder(op);
+  Location loc = op->getLoc();
+  // To store a result that nothing uses would make an error of a fault in it.
+  auto results = llvm::filter_to_vector(
+      op->getResults(), [](Value result) { return !result.use_empty(); });
+  SmallVector<Value> slots = llvm::map_to_vector(results, [&](Value result) {
+    return buildAlloc(builder, loc, MemRefType::get({}, getCarrierType(result)),
+                      {});
+  });
+  OpBuilder inside = builder;
+  buildLinearLaunch(inside, loc, IndexArithmetic(builder, loc).constant(1),
+                    /*workgroupSize=*/1, limits);
+  for (auto [result, slot] : llvm::zip(results, slots))
+    result.replaceAllUsesWith(
+        castTo(builder, result.getType(),
+               tensor::ExtractOp::create(builder, loc,
+                                         buildTensorView(builder, loc, slot))));
+  op->moveBefore(&*inside.getInsertionPoint());
+  for (auto [result, slot] : llvm::zip(results, slots))
+    memref::StoreOp::create(
+        inside, loc, castTo(inside, getElementTypeOrSelf(slot), result), slot);
+}
+
 /// If `loop` may pass the target's loop limit, has the host run it in pieces.
-static void cutIntoPieces(scf::ForOp loop, int64_t limit) {
+static void cutIntoPieces(scf::ForOp loop, const TargetDescription &target) {
+  int64_t limit = target.quirks.maxLoopIterations;
   std::optional<int64_t> total = countLoopIterations(loop);
   std::optional<int64_t> inside = countLoopIterations(loop.getRegion());
   if (limit == 0 || (total && *total < limit) || !inside ||
@@ -216,12 +242,29 @@ static void cutIntoPieces(scf::ForOp loop, int64_t limit) {
   Location loc = loop.getLoc();
   IndexArithmetic math(builder, loc);
   Type index = builder.getIndexType(), own = loop.getStep().getType();
+  Value lower = castTo(builder, index, loop.getLowerBound());
   Value upper = castTo(builder, index, loop.getUpperBound());
-  Value span = math.mul(castTo(builder, index, loop.getStep()),
-                        math.constant(limit / 2 / (*inside + 1)));
-  auto pieces = scf::ForOp::create(
-      builder, loc, castTo(builder, index, loop.getLowerBound()), upper, span,
-      loop.getInitArgs(), [](OpBuilder &, Location, Value, ValueRange) {});
+  Value step = castTo(builder, index, loop.getStep());
+  Value length = math.constant(limit / 2 / (*inside + 1));
+  Value span = math.mul(step, length);
+
+  // A loop that reads ahead ends with a faulty value, which it discards. Pieces
+  // store all that they carry, so then the last one is a kernel of its own.
+  if (llvm::any_of(loop.getResults(),
+                   [](Value result) { return result.use_empty(); })) {
+    Value trips = math.max(math.countTrips(lower, upper, step), length);
+    upper = math.linearize(lower, math.sub(trips, length), step);
+    Value middle = castTo(builder, own, upper);
+    auto last = cast<scf::ForOp>(OpBuilder(loop->getNextNode()).clone(*loop));
+    loop.replaceAllUsesWith(last);
+    last.setLowerBound(middle);
+    last.getInitArgsMutable().assign(loop.getResults());
+    launchWhole(last, target.limits);
+  }
+
+  auto pieces =
+      scf::ForOp::create(builder, loc, lower, upper, span, loop.getInitArgs(),
+                         [](OpBuilder &, Location, Value, ValueRange) {});
   loop.replaceAllUsesWith(pieces);
   builder.setInsertionPointToEnd(pieces.getBody());
   Value start = pieces.getInductionVar();
@@ -233,32 +276,14 @@ static void cutIntoPieces(scf::ForOp loop, int64_t limit) {
   loop->moveBefore(scf::YieldOp::create(builder, loc, loop.getResults()));
 }
 
-/// Runs `op` in one invocation.
+/// Runs `op` in one invocation, or in one for each piece if it is long.
 static void launchSerial(Operation *op, const TargetDescription &target) {
   if (auto loop = dyn_cast<scf::ForOp>(op))
-    cutIntoPieces(loop, target.quirks.maxLoopIterations);
+    cutIntoPieces(loop, target);
   // Whether a lone read is discarded shows only outside its kernel.
   if (auto load = dyn_cast<memref::LoadOp>(op))
     op = guardRead(load, load, load.getMemref(), load.getIndices());
-  OpBuilder builder(op);
-  Location loc = op->getLoc();
-  SmallVector<Value> slots =
-      llvm::map_to_vector(op->getResults(), [&](Value result) {
-        return buildAlloc(builder, loc,
-                          MemRefType::get({}, getCarrierType(result)), {});
-      });
-  OpBuilder inside = builder;
-  buildLinearLaunch(inside, loc, IndexArithmetic(builder, loc).constant(1),
-                    /*workgroupSize=*/1, target.limits);
-  for (auto [result, slot] : llvm::zip(op->getResults(), slots))
-    result.replaceAllUsesWith(
-        castTo(builder, result.getType(),
-               tensor::ExtractOp::create(builder, loc,
-                                         buildTensorView(builder, loc, slot))));
-  op->moveBefore(&*inside.getInsertionPoint());
-  for (auto [result, slot] : llvm::zip(op->getResults(), slots))
-    memref::StoreOp::create(
-        inside, loc, castTo(inside, getElementTypeOrSelf(slot), result), slot);
+  launchWhole(op, target.limits);
 }
 
 /// Whether one pass through `op` has counted loops that may be too long for the

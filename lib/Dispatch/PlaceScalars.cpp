@@ -2,6 +2,7 @@
 
 #include "Dispatch/Passes.h"
 
+#include "Dialect/Faults.h"
 #include "Dispatch/HostUtils.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
@@ -235,10 +236,11 @@ static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
 static DenseSet<Operation *> findDiscardable(func::FuncOp function) {
   DenseSet<Operation *> discardable;
   function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (mayDiscard(op) || discardable.contains(op))
-      for (Value operand : op->getOperands())
-        if (isScalarComputation(operand.getDefiningOp()))
-          discardable.insert(operand.getDefiningOp());
+    for (OpOperand &use : op->getOpOperands())
+      if (Operation *source = use.get().getDefiningOp();
+          isScalarComputation(source) &&
+          (mayDiscard(use) || discardable.contains(op)))
+        discardable.insert(source);
   });
   return discardable;
 }

@@ -90,20 +90,21 @@ void Executor::download(const StorageRef &storage, uint64_t offset,
 // Deferred operations
 //===----------------------------------------------------------------------===//
 
-/// Returns the offset and size of what `binding` covers of `size` bytes.
+/// Returns the offset and size of what `binding`, from `offset` on, covers of
+/// `size` bytes.
 static std::pair<uint64_t, uint64_t>
-getBoundRange(const bundle::Binding &binding, uint64_t size) {
+getBoundRange(const bundle::Binding &binding, uint64_t offset, uint64_t size) {
   // Vulkan has no empty range.
-  if (binding.offset >= size)
+  if (offset >= size)
     return {0, bundle::kArrayPadding};
-  uint64_t rest = size - binding.offset;
-  return {binding.offset,
-          getPaddedSize(std::min(rest, binding.size.value_or(rest)))};
+  uint64_t rest = size - offset;
+  return {offset, getPaddedSize(std::min(rest, binding.size.value_or(rest)))};
 }
 
 void Executor::launch(const Pipeline &pipeline,
                       std::array<uint32_t, 3> workgroups,
                       std::span<const StorageRef> bindings,
+                      std::span<const uint64_t> offsets,
                       std::vector<uint32_t> pushConstants) {
   flushIfFull();
   const bundle::Kernel &kernel = pipeline.kernel;
@@ -114,7 +115,8 @@ void Executor::launch(const Pipeline &pipeline,
                   workgroups};
   uint32_t maxRange = device->getTarget().limits.storageBufferRange;
   for (size_t i = 0; i < bindings.size(); ++i) {
-    auto [offset, size] = getBoundRange(kernel.bindings[i], bindings[i]->size);
+    auto [offset, size] =
+        getBoundRange(kernel.bindings[i], offsets[i], bindings[i]->size);
     if (size > maxRange)
       fail("kernel '", kernel.name, "' needs ", size, " bytes in binding ", i,
            ", and the device allows ", maxRange);

@@ -65,8 +65,10 @@ public:
   // Deferred
   //===--------------------------------------------------------------------===//
 
+  /// Each binding starts at its entry of `offsets`.
   void launch(const Pipeline &pipeline, std::array<uint32_t, 3> workgroups,
               std::span<const StorageRef> bindings,
+              std::span<const uint64_t> offsets,
               std::vector<uint32_t> pushConstants);
   void copy(const StorageRef &source, uint64_t sourceOffset,
             const StorageRef &target, uint64_t targetOffset, uint64_t size);

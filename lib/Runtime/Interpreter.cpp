@@ -169,6 +169,12 @@ private:
       return copy(operands);
     case Opcode::Launch:
       return launch(resources.pipelines[step.index], operands);
+    case Opcode::Call: {
+      const Schedule &procedure = resources.procedures[step.index];
+      Interpreter(procedure, resources, executor)
+          .run(procedure.body, gather(instruction.operands));
+      return;
+    }
     case Opcode::Assert:
       if (operands.getInteger(0) == 0) {
         // An earlier kernel's failure is the cause, if there is one.
@@ -204,6 +210,8 @@ private:
     switch (step.op) {
     case Opcode::Integer:
       return step.value;
+    case Opcode::BufferRange:
+      return executor.getDevice()->getTarget().limits.storageBufferRange;
     case Opcode::Truncate:
       return signExtend(operands.getInteger(0), step.bits);
     case Opcode::ZeroExtend:
@@ -307,7 +315,16 @@ private:
              ", which does not fit in 32 bits");
       words.push_back(uint32_t(value));
     }
-    executor.launch(pipeline, workgroups, bindings, std::move(words));
+    std::vector<uint64_t> offsets;
+    for (const bundle::Binding &binding : kernel.bindings) {
+      int64_t offset = binding.isMovable ? operands.getInteger(next++) : 0;
+      if (offset < 0 || offset % bundle::kBindingAlignment != 0)
+        fail("kernel '", kernel.name, "' is given the offset ", offset,
+             ", which is not 0 or a positive multiple of ",
+             bundle::kBindingAlignment);
+      offsets.push_back(binding.offset + offset);
+    }
+    executor.launch(pipeline, workgroups, bindings, offsets, std::move(words));
   }
 
   const Resources &resources;

@@ -17,6 +17,7 @@ namespace mlir::tospirv::runtime {
 /// What a schedule refers to by index.
 struct Resources {
   std::vector<Pipeline> pipelines;
+  std::vector<Schedule> procedures;
   /// Null for a constant that only other variants use.
   std::vector<std::shared_ptr<Storage>> constants;
 };

@@ -35,6 +35,8 @@ Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
   }
   for (const bundle::Function &function : variant.functions)
     schedules.emplace_back(function.body);
+  for (const bundle::Procedure &procedure : variant.procedures)
+    resources.procedures.emplace_back(procedure.body);
   loadConstants(directory, manifest.constants);
 }
 
@@ -53,6 +55,8 @@ void Program::loadConstants(const fs::path &directory,
   std::set<size_t> used;
   for (const bundle::Function &function : variant.functions)
     collectConstants(function.body, used);
+  for (const bundle::Procedure &procedure : variant.procedures)
+    collectConstants(procedure.body, used);
 
   std::vector<uint64_t> sizes;
   for (size_t i : used) {

@@ -2,13 +2,13 @@
 
 #include "Target/Passes.h"
 
-#include "Bundle/Manifest.h"
 #include "Dialect/Builders.h"
-#include "Dialect/Shapes.h"
-#include "Target/KernelInterface.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "Dialect/Launches.h"
+#include "Target/Fallbacks.h"
+#include "Target/LaunchArguments.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
-#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_ASSIGNABIPASS
@@ -17,14 +17,12 @@ namespace mlir::tospirv {
 
 using namespace mlir;
 using namespace mlir::tospirv;
-using Word = KernelInterface::Word;
 
-//===----------------------------------------------------------------------===//
-// Workgroups
-//===----------------------------------------------------------------------===//
-
-static LogicalResult setWorkgroupSize(KernelOp kernel, gpu::GPUFuncOp function,
+static LogicalResult setWorkgroupSize(KernelOp kernel,
                                       const TargetLimits &limits) {
+  gpu::GPUFuncOp function = findEntryPoint(kernel);
+  if (!function)
+    return kernel.emitError("expected a kernel function in a gpu.module");
   DenseI32ArrayAttr size = function.getKnownBlockSizeAttr();
   if (spirv::EntryPointABIAttr abi = spirv::lookupEntryPointABI(function))
     size = abi.getWorkgroupSize();
@@ -47,114 +45,65 @@ static LogicalResult setWorkgroupSize(KernelOp kernel, gpu::GPUFuncOp function,
   return success();
 }
 
-//===----------------------------------------------------------------------===//
-// Launches
-//===----------------------------------------------------------------------===//
-
-static SmallVector<Value> inlineWorkgroups(OpBuilder &builder, LaunchOp launch,
-                                           func::FuncOp workgroups) {
-  IRMapping mapping;
-  mapping.map(workgroups.getArguments(), launch.getArguments());
-  for (Operation &op : workgroups.front().without_terminator())
-    builder.clone(op, mapping);
-  return llvm::map_to_vector(
-      workgroups.front().back().getOperands(),
-      [&](Value count) { return mapping.lookup(count); });
-}
-
-/// Copies the shared buffers into one new array before `launch`, and those that
-/// it writes back afterwards. Returns that array, and fills in `offsets`.
-static Value buildSharedArray(LaunchOp launch, const KernelInterface &interface,
-                              DenseMap<unsigned, Value> &offsets) {
-  OpBuilder builder(launch), after(launch->getBlock(), ++launch->getIterator());
-  Location loc = launch.getLoc();
-  IndexArithmetic math(builder, loc);
-  ShapeResolver shapes;
-  Value zero = math.constant(0), total = zero;
-  Value padding = math.constant(bundle::kBindingAlignment);
-  SmallVector<Value> lengths;
-  for (const KernelInterface::Buffer &buffer : interface.sharedBuffers) {
-    Value array = launch.getArguments()[buffer.argument];
-    lengths.push_back(
-        math.mul(math.product(shapes.getSizes(array)),
-                 math.constant(getStorageSize(getElementTypeOrSelf(array)))));
-    offsets[buffer.argument] = total;
-    Value rounded = math.mul(math.ceilDiv(lengths.back(), padding), padding);
-    total = math.add(total, math.max(rounded, padding));
-  }
-  Value shared = buildAlloc(
-      builder, loc, MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
-      total);
-  for (auto [buffer, length] : llvm::zip(interface.sharedBuffers, lengths)) {
-    Value array = launch.getArguments()[buffer.argument];
-    Value offset = offsets[buffer.argument];
-    // A kernel may write only some elements, so even outputs are copied in.
-    CopyOp::create(builder, loc, array, zero, shared, offset, length);
-    if (buffer.write)
-      CopyOp::create(after, loc, shared, offset, array, zero, length);
-  }
-  return shared;
-}
-
-static void rewriteLaunch(LaunchOp launch, const KernelInterface &interface,
-                          func::FuncOp workgroups) {
+/// Replaces `launch` with one that follows `interface`. If its kernel has a
+/// `fallback`, that is called instead for sizes that the kernel cannot take.
+static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
+                          const KernelInterface &interface,
+                          const TargetLimits &limits,
+                          function_ref<func::FuncOp()> getFallback) {
   OpBuilder builder(launch);
   Location loc = launch.getLoc();
-  SmallVector<Value> arguments;
-  for (const KernelInterface::Buffer &buffer : interface.buffers)
-    arguments.append(buffer.pieces, launch.getArguments()[buffer.argument]);
-  DenseMap<unsigned, Value> offsets;
-  if (!interface.sharedBuffers.empty())
-    arguments.push_back(buildSharedArray(launch, interface, offsets));
-
-  SmallVector<Value> words =
-      llvm::map_to_vector(interface.words, [&](Word word) -> Value {
-        Value value = launch.getArguments()[word.argument];
-        if (word.kind != Word::Kind::High)
-          return word.kind == Word::Kind::Low ? value : offsets[word.argument];
-        return arith::ShRSIOp::create(
-            builder, loc, value,
-            arith::ConstantIntOp::create(builder, loc, value.getType(), 32));
-      });
-  if (auto spilled = ArrayRef(words).drop_front(interface.numPushed);
-      !spilled.empty()) {
-    for (Value word : spilled)
-      if (word.getType().isIndex())
-        buildIndexCheck(builder, loc, word);
-    arguments.push_back(WriteOp::create(
-        builder, loc,
-        RankedTensorType::get(std::ssize(spilled), builder.getI32Type()),
-        spilled));
+  ValueRange arguments = launch.getArguments();
+  if (kernel.getFallback()) {
+    Value fits = builder.createOrFold<arith::AndIOp>(
+        loc, buildArraysFit(builder, loc, interface, arguments, limits),
+        buildRowsFit(builder, loc, kernel, arguments));
+    if (!matchPattern(fits, m_One())) {
+      auto branch =
+          scf::IfOp::create(builder, loc, fits, /*withElseRegion=*/true);
+      builder.setInsertionPoint(branch.elseYield());
+      buildFallbackCall(builder, loc, getFallback(), arguments);
+      builder.setInsertionPoint(branch.thenYield());
+    }
   }
-  llvm::append_range(arguments,
-                     ArrayRef(words).take_front(interface.numPushed));
-
-  LaunchOp::create(builder, loc, launch.getKernel(),
-                   inlineWorkgroups(builder, launch, workgroups), arguments);
+  auto workgroups = kernel.lookupSymbol<func::FuncOp>(KernelOp::workgroupsName);
+  buildLaunch(builder, loc, kernel, interface,
+              inlineHostFunction(builder, workgroups, arguments), arguments);
   launch.erase();
 }
 
 static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
+                               SymbolTable &symbols,
                                const TargetLimits &limits) {
-  gpu::GPUFuncOp function;
-  kernel.walk<WalkOrder::PreOrder>([&](gpu::GPUFuncOp candidate) {
-    if (candidate.isKernel())
-      function = candidate;
-    return WalkResult::skip();
-  });
-  if (!function)
-    return kernel.emitError("expected a kernel function in a gpu.module");
   // Nothing launches a kernel that its author supplied, and knows the ABI of.
-  auto workgroups = kernel.lookupSymbol<func::FuncOp>(KernelOp::workgroupsName);
-  if (failed(setWorkgroupSize(kernel, function, limits)))
-    return failure();
   FailureOr<KernelInterface> interface = lowerKernelInterface(
-      kernel, function, limits, /*keepsArguments=*/!workgroups);
-  if (failed(interface) || !workgroups)
-    return interface;
+      kernel, findEntryPoint(kernel), limits,
+      {.keepsArguments = !kernel.lookupSymbol(KernelOp::workgroupsName),
+       .mayExceedRange = kernel.getFallback().has_value()});
+  if (failed(interface))
+    return failure();
+
+  FailureOr<func::FuncOp> fallback = func::FuncOp();
+  SmallVector<KernelOp> fallbacks;
+  for (KernelOp last = kernel; last.getFallback(); last = fallbacks.back())
+    fallbacks.push_back(symbols.lookup<KernelOp>(*last.getFallback()));
+  if (!fallbacks.empty() &&
+      failed(fallback = buildFallbackProcedure(fallbacks, symbols, limits)))
+    return failure();
+  bool callsFallback = false;
   for (LaunchOp launch : launches)
-    rewriteLaunch(launch, *interface, workgroups);
-  workgroups.erase();
+    rewriteLaunch(launch, kernel, *interface, limits, [&] {
+      callsFallback = true;
+      return *fallback;
+    });
+
+  // Pieces may have covered all of the kernel's arrays.
+  if (*fallback && !callsFallback) {
+    symbols.erase(*fallback);
+    for (KernelOp unused : fallbacks)
+      symbols.erase(unused);
+    kernel.removeFallbackAttr();
+  }
   return success();
 }
 
@@ -168,9 +117,28 @@ struct AssignABIPass : tospirv::impl::AssignABIPassBase<AssignABIPass> {
         launches[launch.getKernel()].push_back(launch);
       });
     TargetLimits limits = getTarget(module).limits;
-    for (auto kernel : module.getOps<KernelOp>())
-      if (failed(assignABI(kernel, launches[kernel.getSymName()], limits)))
+    llvm::StringSet<> fallbacks;
+    for (auto kernel : module.getOps<KernelOp>()) {
+      if (failed(setWorkgroupSize(kernel, limits)))
         return signalPassFailure();
+      if (std::optional<StringRef> fallback = kernel.getFallback())
+        fallbacks.insert(*fallback);
+    }
+
+    SymbolTable symbols(module);
+    for (KernelOp kernel : llvm::filter_to_vector(
+             module.getOps<KernelOp>(), [&](KernelOp kernel) {
+               return !fallbacks.contains(kernel.getSymName());
+             }))
+      if (failed(assignABI(kernel, launches[kernel.getSymName()], symbols,
+                           limits)))
+        return signalPassFailure();
+
+    // The host has its copies of these.
+    for (auto kernel : module.getOps<KernelOp>())
+      for (auto function :
+           llvm::make_early_inc_range(kernel.getOps<func::FuncOp>()))
+        function.erase();
   }
 };
 } // namespace

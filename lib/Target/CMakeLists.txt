@@ -7,7 +7,10 @@ tospirv_add_mlir_library(Compiler
   Compiler.cpp
   Constants.cpp
   DemoteF64.cpp
+  Fallbacks.cpp
+  Footprint.cpp
   KernelInterface.cpp
+  LaunchArguments.cpp
   MergeViews.cpp
   Pipeline.cpp
   PrepareForSource.cpp

@@ -41,6 +41,7 @@ static void describeABI(KernelOp kernel, bundle::Kernel &entry) {
     else if (!attr.getRead())
       binding.access = bundle::Access::Write;
     binding.offset = attr.getOffset();
+    binding.isMovable = attr.getMovable();
     if (attr.getSize() != 0)
       binding.size = attr.getSize();
   }
@@ -124,19 +125,7 @@ LogicalResult BundleBuilder::addVariant(ModuleOp module) {
           })))
     return failure();
 
-  llvm::StringMap<uint32_t> numbers;
-  for (auto [number, kernel] : llvm::enumerate(kernels))
-    numbers[kernel.getSymName()] = number;
-  for (auto function : module.getOps<func::FuncOp>()) {
-    if (!function.isPublic())
-      continue;
-    FailureOr<bundle::Function> entry =
-        exportFunction(function, numbers, constants);
-    if (failed(entry))
-      return failure();
-    variant.functions.push_back(std::move(*entry));
-  }
-  return success();
+  return exportSchedules(module, variant, constants);
 }
 
 LogicalResult BundleBuilder::write(StringRef directory, Location loc) {

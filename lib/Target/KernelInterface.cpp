@@ -12,9 +12,22 @@ using namespace mlir::tospirv;
 using Buffer = KernelInterface::Buffer;
 using Word = KernelInterface::Word;
 
+/// Each access to an array in pieces branches to all of them. With the least
+/// range of Vulkan, a window of an array of unknown size covers 1 GiB, and any
+/// window at most the 8 GiB of the largest array of words.
+static constexpr int64_t maxDynamicPieces = 8, maxWindowPieces = 64;
+
 //===----------------------------------------------------------------------===//
 // Planning
 //===----------------------------------------------------------------------===//
+
+gpu::GPUFuncOp tospirv::findEntryPoint(KernelOp kernel) {
+  for (auto module : kernel.getOps<gpu::GPUModuleOp>())
+    for (auto function : module.getOps<gpu::GPUFuncOp>())
+      if (function.isKernel())
+        return function;
+  return {};
+}
 
 static void findAccess(Value memref, Buffer &buffer) {
   for (Operation *user : memref.getUsers()) {
@@ -28,18 +41,27 @@ static void findAccess(Value memref, Buffer &buffer) {
   }
 }
 
-/// Whether every access to `memref` can be sent somewhere else.
-static bool isRedirectable(Value memref) {
-  return llvm::all_of(memref.getUsers(), [](Operation *user) {
-    return isa<ViewOp>(user) || getElementAccess(user);
-  });
+std::optional<SmallVector<Operation *>>
+tospirv::findElementAccesses(Value argument) {
+  SmallVector<Operation *> accesses;
+  for (Operation *user : argument.getUsers()) {
+    if (isa<ViewOp>(user))
+      llvm::append_range(accesses, user->getUsers());
+    else
+      accesses.push_back(user);
+  }
+  if (!llvm::all_of(accesses, [](Operation *op) {
+        return getElementAccess(op).has_value();
+      }))
+    return std::nullopt;
+  return accesses;
 }
 
-static int64_t getPieceBytes(const TargetLimits &limits) {
+int64_t tospirv::getPieceBytes(const TargetLimits &limits) {
   return llvm::bit_floor(limits.storageBufferRange);
 }
 
-static std::optional<int64_t> getStaticBytes(Value memref) {
+std::optional<int64_t> tospirv::getStaticBytes(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   if (!type.hasStaticShape())
     return std::nullopt;
@@ -47,7 +69,6 @@ static std::optional<int64_t> getStaticBytes(Value memref) {
 }
 
 static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
-                                                const TargetLimits &limits,
                                                 bool keepsArguments) {
   KernelInterface interface;
   for (unsigned number : llvm::seq(function.getNumArguments())) {
@@ -58,9 +79,6 @@ static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
     if (isa<MemRefType>(type)) {
       Buffer &buffer = interface.buffers.emplace_back(Buffer{number});
       findAccess(argument, buffer);
-      int64_t bytes = keepsArguments ? 0 : getStaticBytes(argument).value_or(0);
-      if (bytes > limits.storageBufferRange && isRedirectable(argument))
-        buffer.pieces = llvm::divideCeilSigned(bytes, getPieceBytes(limits));
       continue;
     }
     if (!isa<IndexType, IntegerType, FloatType>(type) || !isStorable(type))
@@ -81,21 +99,22 @@ static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
   return interface;
 }
 
-/// Moves buffers to the shared binding, cheapest to copy first, until the
-/// kernel is within the target's limits.
-static LogicalResult fitLimits(KernelInterface &interface,
-                               gpu::GPUFuncOp function, bool hasStatus,
-                               const TargetLimits &limits,
-                               bool keepsArguments) {
+/// Moves buffers to the shared binding, cheapest to copy first, while the
+/// kernel has more bindings than the target. That binding takes at most
+/// `sharedLimit` bytes. Returns the number of bindings.
+static int64_t shareBuffers(KernelInterface &interface, gpu::GPUFuncOp function,
+                            bool hasStatus, const TargetLimits &limits,
+                            int64_t sharedLimit) {
   int64_t sharedBytes = 0;
+  auto getBytes = [&](const Buffer &buffer) {
+    return getStaticBytes(function.getArgument(buffer.argument));
+  };
   auto getCost = [&](const Buffer &buffer) {
-    Value memref = function.getArgument(buffer.argument);
     // A copy would not see what is written through an alias.
-    if (keepsArguments || buffer.pieces > 1 || buffer.isAliased ||
-        sharedBytes + getStaticBytes(memref).value_or(0) >
-            limits.storageBufferRange)
+    if (buffer.pieces > 1 || buffer.isAliased ||
+        sharedBytes + getBytes(buffer).value_or(0) > sharedLimit)
       return INT64_MAX;
-    return getStaticBytes(memref).value_or(limits.storageBufferRange) *
+    return getBytes(buffer).value_or(limits.storageBufferRange) *
            (buffer.write ? 2 : 1);
   };
   while (true) {
@@ -107,26 +126,70 @@ static LogicalResult fitLimits(KernelInterface &interface,
         true);
     for (const Buffer &buffer : interface.buffers)
       needed += buffer.pieces;
-    if (needed <= limits.storageBuffers)
-      return success();
-
     Buffer *cheapest = llvm::min_element(
         interface.buffers, [&](const Buffer &lhs, const Buffer &rhs) {
           return getCost(lhs) < getCost(rhs);
         });
-    if (getCost(*cheapest) == INT64_MAX)
-      return emitError(function.getLoc())
-             << "the kernel needs " << needed
-             << " storage buffers, but the target has " << limits.storageBuffers
-             << "; compile for the device, whose target `tospirv-run "
-                "--dump-target` prints";
-    sharedBytes += llvm::alignTo(
-        getStaticBytes(function.getArgument(cheapest->argument)).value_or(0),
-        bundle::kBindingAlignment);
+    if (needed <= limits.storageBuffers || getCost(*cheapest) == INT64_MAX)
+      return needed;
+    sharedBytes += llvm::alignTo(getBytes(*cheapest).value_or(0),
+                                 bundle::kBindingAlignment);
     interface.sharedBuffers.push_back(*cheapest);
     interface.words.push_back({cheapest->argument, Word::Kind::Offset});
     interface.buffers.erase(cheapest);
   }
+}
+
+/// Tries ways to bind the arguments, from the best to the worst, and returns
+/// the first that is within the target's number of bindings.
+static FailureOr<KernelInterface> plan(gpu::GPUFuncOp function, bool hasStatus,
+                                       const TargetLimits &limits,
+                                       const BindingPolicy &policy) {
+  FailureOr<KernelInterface> listed =
+      listArguments(function, policy.keepsArguments);
+  if (failed(listed))
+    return failure();
+  KernelInterface interface;
+  int64_t needed = 0;
+  auto fits = [&](int64_t maxPieces, int64_t sharedLimit) {
+    interface = *listed;
+    for (Buffer &buffer : interface.buffers) {
+      Value memref = function.getArgument(buffer.argument);
+      buffer.isWindowed = llvm::is_contained(policy.windowed, buffer.argument);
+      std::optional<int64_t> bytes = getStaticBytes(memref);
+      bool isCut = buffer.isWindowed
+                       ? llvm::is_contained(policy.widened, buffer.argument)
+                       : bytes > limits.storageBufferRange &&
+                             findElementAccesses(memref);
+      if (isCut)
+        buffer.pieces = std::clamp<int64_t>(
+            bytes ? llvm::divideCeilSigned(*bytes, getPieceBytes(limits))
+                  : maxDynamicPieces,
+            1, maxPieces);
+    }
+    needed = shareBuffers(interface, function, hasStatus, limits, sharedLimit);
+    return needed <= limits.storageBuffers;
+  };
+
+  if (policy.keepsArguments) {
+    if (fits(/*maxPieces=*/1, /*sharedLimit=*/-1))
+      return interface;
+  } else if (!policy.windowed.empty()) {
+    for (int64_t pieces =
+             std::min<int64_t>(limits.storageBuffers, maxWindowPieces);
+         pieces > 0; --pieces)
+      if (fits(pieces, /*sharedLimit=*/INT64_MAX))
+        return interface;
+  } else if (fits(/*maxPieces=*/INT64_MAX, limits.storageBufferRange) ||
+             (policy.mayExceedRange &&
+              fits(/*maxPieces=*/1, /*sharedLimit=*/INT64_MAX))) {
+    return interface;
+  }
+  return emitError(function.getLoc())
+         << "the kernel needs " << needed
+         << " storage buffers, but the target has " << limits.storageBuffers
+         << "; compile for the device, whose target `tospirv-run "
+            "--dump-target` prints";
 }
 
 //===----------------------------------------------------------------------===//
@@ -150,8 +213,8 @@ private:
   Value addArgument(Type type, ArrayRef<NamedAttribute> attributes);
   Value addView(size_t binding, Type type, bool isReadOnly,
                 bool isAliased = false);
-  size_t addBinding(bool read, bool write, int64_t offset = 0,
-                    int64_t size = 0);
+  size_t addBinding(bool read, bool write, int64_t offset = 0, int64_t size = 0,
+                    bool isMovable = false);
   void bindBuffer(const Buffer &buffer);
   void bindShared(const Buffer &buffer, size_t binding, bool isReadOnly,
                   Value byteOffset);
@@ -191,9 +254,9 @@ Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly,
 }
 
 size_t InterfaceBuilder::addBinding(bool read, bool write, int64_t offset,
-                                    int64_t size) {
-  bindings.push_back(builder.getAttr<BindingAttr>(read, write, offset, size,
-                                                  /*movable=*/false));
+                                    int64_t size, bool isMovable) {
+  bindings.push_back(
+      builder.getAttr<BindingAttr>(read, write, offset, size, isMovable));
   return bindings.size() - 1;
 }
 
@@ -255,7 +318,7 @@ static ValueRange buildPiecewise(OpBuilder &builder, Operation *access,
 
 void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
   SmallVector<Value> views = getViews(function.getArgument(buffer.argument));
-  if (buffer.pieces == 1) {
+  if (buffer.pieces == 1 && !buffer.isWindowed) {
     size_t binding = addBinding(buffer.read, buffer.write);
     for (Value view : views)
       replaceAccesses(view, addView(binding, view.getType(), !buffer.write,
@@ -266,8 +329,8 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
   int64_t bytes = getPieceBytes(limits);
   SmallVector<size_t> numbers;
   for (int64_t piece : llvm::seq(buffer.pieces))
-    numbers.push_back(
-        addBinding(buffer.read, buffer.write, piece * bytes, bytes));
+    numbers.push_back(addBinding(buffer.read, buffer.write, piece * bytes,
+                                 bytes, buffer.isWindowed));
   for (Value view : views) {
     SmallVector<Value> pieces =
         llvm::map_to_vector(numbers, [&](size_t number) {
@@ -426,14 +489,13 @@ void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,
 
 FailureOr<KernelInterface>
 tospirv::lowerKernelInterface(KernelOp kernel, gpu::GPUFuncOp function,
-                              const TargetLimits &limits, bool keepsArguments) {
+                              const TargetLimits &limits,
+                              const BindingPolicy &policy) {
   SmallVector<cf::AssertOp> assertions;
   function.walk([&](cf::AssertOp op) { assertions.push_back(op); });
   FailureOr<KernelInterface> interface =
-      listArguments(function, limits, keepsArguments);
-  if (failed(interface) ||
-      failed(fitLimits(*interface, function, !assertions.empty(), limits,
-                       keepsArguments)))
+      plan(function, !assertions.empty(), limits, policy);
+  if (failed(interface))
     return failure();
   InterfaceBuilder(function, limits).build(kernel, *interface, assertions);
   return interface;

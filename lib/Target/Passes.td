@@ -19,11 +19,13 @@ def AssignABIPass : Pass<"tospirv-assign-abi", "ModuleOp"> {
   let description = [{
     Keeps within the target's limits: integers spill to a buffer, small arrays
     are copied into one binding, and a large array takes several. Assertions in
-    a kernel set a status word. Each launch gets its workgroup counts.
+    a kernel set a status word. Each launch gets its workgroup counts. A
+    kernel's fallbacks are launched by a private function, window by window,
+    which the schedule calls for sizes that the kernel cannot take.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "cf::ControlFlowDialect", "memref::MemRefDialect",
-    "scf::SCFDialect", "spirv::SPIRVDialect"
+    "arith::ArithDialect", "cf::ControlFlowDialect", "func::FuncDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "spirv::SPIRVDialect"
   ];
 }
 

@@ -46,8 +46,9 @@ void tospirv::buildCompilationPipeline(
     bool validate) {
   buildDispatchPipeline(pm);
 
+  pm.addNestedPass<KernelOp>(createSelectStrategyPass(strategies));
+  pm.addPass(createAddFallbacksPass());
   OpPassManager &kernels = pm.nest<KernelOp>();
-  kernels.addPass(createSelectStrategyPass(strategies));
   kernels.addPass(createGenerateCodePass());
   kernels.addPass(createExtractKernelPass());
   if (strategies.demoteF64)

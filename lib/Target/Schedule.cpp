@@ -5,6 +5,7 @@
 #include "Dispatch/Signs.h"
 #include "Target/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -17,9 +18,9 @@ using bundle::ValueId;
 namespace {
 class ScheduleWriter {
 public:
-  ScheduleWriter(const llvm::StringMap<uint32_t> &kernels,
+  ScheduleWriter(const llvm::StringMap<uint32_t> &numbers,
                  ConstantPool &constants)
-      : kernels(kernels), constants(constants) {}
+      : numbers(numbers), constants(constants) {}
 
   LogicalResult writeRegion(Region &region, bundle::Block &block);
 
@@ -42,7 +43,8 @@ private:
   LogicalResult writeControlFlow(Opcode opcode, Operation *op);
   LogicalResult writeOp(Operation *op);
 
-  const llvm::StringMap<uint32_t> &kernels;
+  /// The number of each kernel, and of each procedure.
+  const llvm::StringMap<uint32_t> &numbers;
   ConstantPool &constants;
   bundle::Block *current = nullptr;
   DenseMap<Value, ValueId> ids;
@@ -217,8 +219,12 @@ LogicalResult ScheduleWriter::writeOp(Operation *op) {
             getStorageSize(write.getType().getElementType());
       })
       .Case([&](LaunchOp launch) {
-        mirror(Opcode::Launch, op).index = kernels.at(launch.getKernel());
+        mirror(Opcode::Launch, op).index = numbers.at(launch.getKernel());
       })
+      .Case([&](func::CallOp call) {
+        mirror(Opcode::Call, op).index = numbers.at(call.getCallee());
+      })
+      .Case([&](BufferRangeOp) { mirror(Opcode::BufferRange, op); })
       .Case([&](cf::AssertOp assertion) {
         mirror(Opcode::Assert, op).message = assertion.getMsg();
       })
@@ -256,10 +262,7 @@ static bundle::Parameter getParameter(Type type, bool isUnsigned) {
   return parameter;
 }
 
-FailureOr<bundle::Function>
-tospirv::exportFunction(func::FuncOp function,
-                        const llvm::StringMap<uint32_t> &kernels,
-                        ConstantPool &constants) {
+static bundle::Function describeSignature(func::FuncOp function) {
   bundle::Function result;
   result.name = function.getName();
   for (auto [number, type] : llvm::enumerate(function.getArgumentTypes())) {
@@ -270,8 +273,36 @@ tospirv::exportFunction(func::FuncOp function,
   for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
     result.results.push_back(getParameter(
         type, function.getResultAttr(number, kUnsignedAttrName) != nullptr));
-  if (failed(ScheduleWriter(kernels, constants)
-                 .writeRegion(function.getBody(), result.body)))
-    return failure();
   return result;
+}
+
+LogicalResult tospirv::exportSchedules(ModuleOp module,
+                                       bundle::Variant &variant,
+                                       ConstantPool &constants) {
+  llvm::StringMap<uint32_t> numbers;
+  for (auto [number, kernel] : llvm::enumerate(module.getOps<KernelOp>()))
+    numbers[kernel.getSymName()] = number;
+  auto functions = llvm::filter_to_vector(
+      module.getOps<func::FuncOp>(),
+      [](func::FuncOp function) { return !function.isExternal(); });
+  uint32_t procedures = 0;
+  for (func::FuncOp function : functions)
+    if (!function.isPublic())
+      numbers[function.getName()] = procedures++;
+
+  for (func::FuncOp function : functions) {
+    bundle::Block body;
+    if (failed(ScheduleWriter(numbers, constants)
+                   .writeRegion(function.getBody(), body)))
+      return failure();
+    if (function.isPublic()) {
+      variant.functions.emplace_back(describeSignature(function)).body =
+          std::move(body);
+      continue;
+    }
+    uint32_t arrays =
+        llvm::count_if(function.getArgumentTypes(), llvm::IsaPred<MemRefType>);
+    variant.procedures.push_back({arrays, std::move(body)});
+  }
+  return success();
 }

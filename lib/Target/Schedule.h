@@ -4,15 +4,15 @@
 #define CONVERTTOSPIRV_LIB_TARGET_SCHEDULE_H
 
 #include "Target/Constants.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 
 namespace mlir::tospirv {
 
-/// Restates a function that has been through `linalg-to-spirv` as a schedule.
-/// `kernels` gives the number of each kernel in its variant.
-FailureOr<bundle::Function>
-exportFunction(func::FuncOp function, const llvm::StringMap<uint32_t> &kernels,
-               ConstantPool &constants);
+/// Restates the functions of a module that has been through `linalg-to-spirv`
+/// as schedules. The public ones become functions of `variant`, and the private
+/// ones its procedures. Kernels are numbered in their order in `module`.
+LogicalResult exportSchedules(ModuleOp module, bundle::Variant &variant,
+                              ConstantPool &constants);
 
 } // namespace mlir::tospirv
 

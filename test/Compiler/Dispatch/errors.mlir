@@ -212,13 +212,44 @@ gpu.module @kernels {
 
 // -----
 
-!t = tensor<20000000xf32>
-func.func @too_large_to_share(%a: !t, %b: !t, %c: !t, %d: !t) -> !t {
-  %0 = arith.addf %a, %b : !t
-  %1 = arith.addf %0, %c : !t
-  // expected-error @below {{the kernel needs 5 storage buffers, but the target has 4}}
-  %2 = arith.addf %1, %d : !t
-  return %2 : !t
+func.func @workgroup_memory_of_the_host(%x: f32) {
+  %c1 = arith.constant 1 : index
+  %tile = memref.alloc() : memref<1xf32, 3>
+  // expected-error @below {{'linalg.fill' uses the memory of a workgroup or an invocation outside the gpu.launch}}
+  linalg.fill ins(%x : f32) outs(%tile : memref<1xf32, 3>)
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    memref.store %x, %tile[%tx] : memref<1xf32, 3>
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+// expected-error @below {{cannot be passed to a gpu.launch; allocate it in the launch}}
+func.func @workgroup_memory_of_the_caller(%tile: memref<1xf32, 3>, %x: f32) {
+  %c1 = arith.constant 1 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    memref.store %x, %tile[%tx] : memref<1xf32, 3>
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+func.func @divisor_of_an_atomic(%x: memref<1xi32>, %n: i32) {
+  scf.forall (%i) in (1) {
+    %old = memref.generic_atomic_rmw %x[%i] : memref<1xi32> {
+    ^bb0(%v: i32):
+      // expected-error @below {{a divisor that may be zero must be computed before the 'memref.generic_atomic_rmw'}}
+      %q = arith.divsi %n, %v : i32
+      memref.atomic_yield %q : i32
+    }
+  }
+  return
 }
 
 // -----
