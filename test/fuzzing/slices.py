@@ -64,8 +64,8 @@ class Slicing:
         array[self.where] = part.reshape(array[self.where].shape)
         return array
 
-    def view_type(self, a):
-        """The type of this view of a contiguous memref like `a`. None stands for `?`."""
+    def layout(self, a):
+        """The offset and all strides of this view of a memref like `a`. None stands for `?`."""
 
         def times(known, operand):
             if operand == "0":
@@ -76,10 +76,30 @@ class Slicing:
         for window, size, is_dynamic in reversed([*zip(self.windows, a.shape, a.dynamic)]):
             step = times(pitch, window.offset)
             offset = None if None in (offset, step) else offset + step
-            if not window.is_dropped:
-                strides.insert(0, times(pitch, window.stride))
+            strides.insert(0, times(pitch, window.stride))
             pitch = None if is_dynamic else times(pitch, str(size))
-        layout = f"strided<{strides}, offset: {offset}>".replace("None", "?")
+        return offset, strides
+
+    def kept(self, strides):
+        return [stride for stride, each in zip(strides, self.windows) if not each.is_dropped]
+
+    def is_valid_view(self, a):
+        """Of unit dimensions with one stride, MLIR's verifier takes the first to be dropped."""
+        strides, assumed = self.layout(a)[1], []
+        dropped = [stride for stride, each in zip(strides, self.windows) if each.is_dropped]
+        for stride, window in zip(strides, self.windows):
+            if window.size == "1" and stride in dropped:
+                dropped.remove(stride)
+            else:
+                assumed.append(stride)
+        return assumed == self.kept(strides)
+
+    def with_all_dimensions(self):
+        return Slicing([dataclasses.replace(each, is_dropped=False) for each in self.windows])
+
+    def view_type(self, a):
+        offset, strides = self.layout(a)
+        layout = f"strided<{self.kept(strides)}, offset: {offset}>".replace("None", "?")
         return f"memref<{shaped(self.shape, self.dynamic, a.element)}, {layout}>"
 
 
@@ -103,7 +123,10 @@ def insert_slice(graph, a):
 def through_views(graph, a):
     """Copies a view of one memref to a view of another."""
     first, sides = Slicing.random(graph, a), []
-    for slicing in graph.choices.shuffled([first, first.elsewhere(graph, a)]):
+    slicings = graph.choices.shuffled([first, first.elsewhere(graph, a)])
+    if not all(each.is_valid_view(a) for each in slicings):
+        slicings = [each.with_all_dimensions() for each in slicings]
+    for slicing in slicings:
         (buffer, memref), type_ = graph.to_memref(a), slicing.view_type(a)
         view = graph.define(f"memref.subview {buffer}{slicing} : {memref} to {type_}")
         sides.append((f"{view} : {type_}", slicing))

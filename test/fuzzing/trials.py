@@ -24,7 +24,7 @@ BATCH = 20
 OPTIONAL = ["Int8|8Bit", "Int16", "Int64", "Float16", "Float64", "8BitAccess", "16BitAccess"]
 OPTIONAL += ["GroupNonUniform.", "DotProduct", "SignedZero", "RoundingMode", "Denorm"]
 # The error that ends a call when the program itself faults. It names the place and the op.
-FAULT = re.compile(r":\d+:\d+: .*'[\w.]+'.*(out of bounds|division by zero|does not fit)")
+FAULT = re.compile(r":\d+:\d+: '?\w+\.\w+.*(out of bounds|division by zero|does not fit)")
 GOOD = ("right", "stopped")
 # These give no result, but mislead nobody. A few are tolerated.
 UNRUN = ("refused", "stuck")
