@@ -140,6 +140,20 @@ static int64_t shareBuffers(KernelInterface &interface, gpu::GPUFuncOp function,
   }
 }
 
+/// Returns how many pieces `memref` can make use of.
+static int64_t countPieces(Value memref, const TargetLimits &limits) {
+  auto getCount = [&](int64_t bytes) {
+    return llvm::divideCeilSigned(bytes, getPieceBytes(limits));
+  };
+  if (std::optional<int64_t> bytes = getStaticBytes(memref))
+    return getCount(*bytes);
+  // No array has more than INT32_MAX elements, so no index in 32 bits could
+  // reach a piece beyond those.
+  Type element = cast<MemRefType>(memref.getType()).getElementType();
+  return std::min<int64_t>(
+      maxDynamicPieces, getCount(int64_t(INT32_MAX) * getStorageSize(element)));
+}
+
 /// Tries ways to bind the arguments, from the best to the worst, and returns
 /// the first that is within the target's number of bindings.
 static FailureOr<KernelInterface> plan(gpu::GPUFuncOp function, bool hasStatus,
@@ -162,10 +176,8 @@ static FailureOr<KernelInterface> plan(gpu::GPUFuncOp function, bool hasStatus,
                        : bytes > limits.storageBufferRange &&
                              findElementAccesses(memref);
       if (isCut)
-        buffer.pieces = std::clamp<int64_t>(
-            bytes ? llvm::divideCeilSigned(*bytes, getPieceBytes(limits))
-                  : maxDynamicPieces,
-            1, maxPieces);
+        buffer.pieces =
+            std::clamp<int64_t>(countPieces(memref, limits), 1, maxPieces);
     }
     needed = shareBuffers(interface, function, hasStatus, limits, sharedLimit);
     return needed <= limits.storageBuffers;

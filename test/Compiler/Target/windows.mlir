@@ -8,6 +8,10 @@
 // RUN: not tospirv-run %t --function=columns --input=5000x9xf32=1 2>&1 | FileCheck %s
 // CHECK: windows.mlir:{{.*}}: the arrays of this op exceed what the device can bind at once
 
+// Two pieces of 1 GiB hold any array of bytes. More would start past the range of an index.
+// RUN: echo '{"limits": {"storage_buffer_range": 1073741824, "storage_buffers": 30}}' > %t.large.json
+// RUN: tospirv-compile %s -o %t.large --target=%t.large.json
+
 // CASE large
 // INPUT: 301x67xf32 uniform -1 1
 // INPUT: 301x67xf32 uniform -1 1
