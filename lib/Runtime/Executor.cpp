@@ -106,6 +106,7 @@ void Executor::launch(const Pipeline &pipeline,
                       std::span<const StorageRef> bindings,
                       std::span<const uint64_t> offsets,
                       std::vector<uint32_t> pushConstants) {
+  pipeline.compile(*device);
   flushIfFull();
   const bundle::Kernel &kernel = pipeline.kernel;
   Command command{Command::Kind::Launch,

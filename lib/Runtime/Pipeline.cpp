@@ -2,13 +2,16 @@
 
 #include "Runtime/Pipeline.h"
 
+#include <algorithm>
+
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
+
+constexpr auto kStage = vk::ShaderStageFlagBits::eCompute;
 
 Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
                    std::span<const uint32_t> code)
     : kernel(kernel), id(device.takeId()) {
-  constexpr auto kStage = vk::ShaderStageFlagBits::eCompute;
   std::vector<vk::DescriptorSetLayoutBinding> bindings;
   for (uint32_t i = 0; i < kernel.getBindingCount(); ++i)
     bindings.emplace_back(i, vk::DescriptorType::eStorageBuffer, 1, kStage);
@@ -19,8 +22,17 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
   layout = device.get().createPipelineLayout(
       {{}, 1, &*setLayout, range.size == 0 ? 0U : 1U, &range});
 
-  vk::raii::ShaderModule module =
+  module =
       device.get().createShaderModule({{}, code.size_bytes(), code.data()});
+  // A kernel that binds windows runs only on arrays beyond the buffer range.
+  // Few calls have those, and its many branches are slow to compile.
+  if (std::ranges::none_of(kernel.bindings, &bundle::Binding::isMovable))
+    compile(device);
+}
+
+void Pipeline::compile(Device &device) const {
+  if (*handle)
+    return;
   // Otherwise a driver may spread a workgroup over more subgroups than it
   // fills.
   vk::PipelineShaderStageCreateFlags flags;

@@ -12,11 +12,15 @@ struct Pipeline {
   Pipeline(Device &device, const bundle::Kernel &kernel,
            std::span<const uint32_t> code);
 
+  /// Has the driver compile the kernel and sets `handle`, unless that is done.
+  void compile(Device &device) const;
+
   const bundle::Kernel &kernel;
   uint64_t id;
   vk::raii::DescriptorSetLayout setLayout = nullptr;
   vk::raii::PipelineLayout layout = nullptr;
-  vk::raii::Pipeline handle = nullptr;
+  vk::raii::ShaderModule module = nullptr;
+  mutable vk::raii::Pipeline handle = nullptr;
 };
 
 } // namespace mlir::tospirv::runtime
