@@ -51,8 +51,8 @@ public:
   /// dialects that they depend on, and validates their result.
   virtual void buildTranslationPipeline(OpPassManager &pm) const;
 
-  /// Whether a kernel can ask a buffer for its length. If so, indices that come
-  /// from data are clamped to it.
+  /// Whether a kernel can ask a buffer for its length. If so, the accesses that
+  /// the compiler cannot check are clamped to it.
   virtual bool canQueryBufferLength() const { return true; }
 
   /// Returns the file for `module`, whose validated form is `binary`, or emits

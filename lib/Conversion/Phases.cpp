@@ -9,6 +9,7 @@
 #include "Conversion/Phases.h"
 
 #include "IRUtils/Rewriting.h"
+#include "IRUtils/Vectors.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -18,9 +19,6 @@ using namespace mlir::tospirv;
 constexpr int kMaxRounds = 64;
 constexpr int64_t kMaxExpansionsPerOp = 100;
 constexpr int64_t kMinExpansionLimit = 1 << 20;
-
-/// Each element of a vector takes a register and instructions of its own.
-constexpr int64_t kMaxVectorElements = 1 << 14;
 
 bool Root::isConverted(StringRef dialect) const {
   return options.filterDialects.empty() ||
@@ -52,12 +50,7 @@ static LogicalResult checkTypes(const Root &root, const Inventory &inventory) {
       return emitConversionError(op) << "no op can take the integers of "
                                      << type << " apart; use a vector of two";
     auto vector = dyn_cast<VectorType>(type);
-    if (!vector)
-      continue;
-    double elements = 1; // A product of dimensions can overflow any integer.
-    for (int64_t size : vector.getShape())
-      elements *= static_cast<double>(size);
-    if (!vector.isScalable() && elements <= kMaxVectorElements)
+    if (!vector || canTakeApart(vector))
       continue;
     InFlightDiagnostic error = emitConversionError(op);
     error << type;

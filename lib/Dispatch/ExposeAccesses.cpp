@@ -6,6 +6,7 @@
 #include "Dispatch/HostUtils.h"
 #include "Dispatch/Passes.h"
 #include "IRUtils/Rewriting.h"
+#include "IRUtils/Vectors.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -83,10 +84,16 @@ static void joinRows(Op op) {
 static void expandVectorAccesses(Operation *owner) {
   owner->walk([](vector::GatherOp op) { joinRows(op); });
   owner->walk([](vector::ScatterOp op) { joinRows(op); });
+  // The conversion refuses such a vector, and says why.
+  auto isTooLong = [](Type type) {
+    return isa<VectorType>(type) && !canTakeApart(cast<VectorType>(type));
+  };
   SmallVector<Operation *> accesses;
   owner->walk([&](Operation *op) {
     if (isa_and_present<vector::VectorDialect>(op->getDialect()) &&
-        llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
+        llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) &&
+        llvm::none_of(op->getOperandTypes(), isTooLong) &&
+        llvm::none_of(op->getResultTypes(), isTooLong))
       accesses.push_back(
           isa<vector::MaskOp>(op->getParentOp()) ? op->getParentOp() : op);
   });

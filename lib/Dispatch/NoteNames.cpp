@@ -19,7 +19,8 @@ struct NoteNamesPass : tospirv::impl::NoteNamesPassBase<NoteNamesPass> {
     static constexpr StringLiteral dialects[] = {
         "affine", "index", "linalg", "memref", "tensor", "tosa", "vector"};
     getOperation().walk([](Operation *op) {
-      if (llvm::is_contained(dialects, op->getName().getDialectNamespace()))
+      if (isa<func::ReturnOp>(op) ||
+          llvm::is_contained(dialects, op->getName().getDialectNamespace()))
         noteWrittenName(op);
     });
   }
