@@ -7,10 +7,11 @@
 //
 //   %v = tospirv.checked %x, %ok, "..."    %v.code = select %ok, 0, 1
 //   %w = arith.select %c, %v, %zero        %w.code = select %c, %v.code, 0
-//   memref.store %w, %m[%i]                cf.assert %w.code != 1, "..."
+//   memref.store %w, %m[%i]                consumes %w.code
 //
-// An op that cannot pass a code on, such as that store, *consumes* it, and is
-// preceded by the assertions.
+// An op that cannot pass a code on, such as that store, *consumes* it. The host
+// asserts then and there that the code is none of the messages'. A kernel keeps
+// the largest code that it has consumed, and asserts that at its end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -147,16 +148,20 @@ private:
   Value isSound(Value code);
   Value buildCodeOfLogic(Operation *op);
   void passOn(Operation *op);
+  void buildAssertion(Value code, unsigned message);
   void consume(Operation *op, ArrayRef<Value> values);
-  Value getVariable(Value carried);
+  Value buildVariable(Type like);
+  SmallVector<Value> getOrigin(Value variable);
+  Value load(Value variable, Type like);
+  void store(Value code, Value variable);
   void receive(ValueRange carried);
   void lowerBlock(Block &block);
 
   Operation *root;
   ImplicitLocOpBuilder builder;
-  /// In the order of the program. Message n has the code `size() - n`, so that
-  /// the largest code is that of the first cause.
-  SetVector<StringAttr> messages;
+  /// The number of each message, in the order of the program. Message n has the
+  /// code `size() - n`, so that the largest code is that of the first cause.
+  llvm::MapVector<StringAttr, unsigned> messages;
   /// For each value that a fault can reach, the messages that it may carry.
   DenseMap<Value, Messages> reached;
   /// The arguments and results that control flow gives each operand to.
@@ -165,6 +170,8 @@ private:
   DenseMap<Value, Value> codes;
   /// Control flow carries a code in a variable, so that its ops need no change.
   DenseMap<Value, Value> variables;
+  /// In a kernel, the variable for the largest code that has been consumed.
+  Value consumed;
   DenseSet<std::pair<Value, Block *>> reported;
 };
 } // namespace
@@ -302,8 +309,8 @@ void FaultLowering::passOn(Operation *op) {
   if (auto checked = dyn_cast<CheckedOp>(op))
     own[0] = arith::SelectOp::create(
         builder, checked.getCondition(), getConstant(type, 0),
-        getConstant(type, messages.end() -
-                              llvm::find(messages, checked.getMessageAttr())));
+        getConstant(type, messages.size() -
+                              messages.lookup(checked.getMessageAttr())));
 
   bool isByElement = op->hasTrait<OpTrait::Elementwise>() || isa<CheckedOp>(op);
   for (auto [result, code] : llvm::zip_equal(op->getResults(), own)) {
@@ -320,21 +327,36 @@ void FaultLowering::passOn(Operation *op) {
   }
 }
 
+void FaultLowering::buildAssertion(Value code, unsigned message) {
+  cf::AssertOp::create(
+      builder,
+      arith::CmpIOp::create(
+          builder, Predicate::ne, code,
+          getConstant(code.getType(), messages.size() - message)),
+      messages.begin()[message].first);
+}
+
 void FaultLowering::consume(Operation *op, ArrayRef<Value> values) {
   Type i32 = builder.getI32Type();
   for (Value value : values) {
     if (!reported.insert({codes.at(value), op->getBlock()}).second)
       continue;
     Value code = getCode(value, i32);
-    for (unsigned message : reached.at(value))
-      cf::AssertOp::create(
-          builder,
-          arith::CmpIOp::create(builder, Predicate::ne, code,
-                                getConstant(i32, messages.size() - message)),
-          messages[message]);
+    if (consumed)
+      store(worst(load(consumed, i32), code), consumed);
+    else
+      for (unsigned message : reached.at(value))
+        buildAssertion(code, message);
   }
-  if (!isa<gpu::LaunchOp>(root))
+  if (!consumed)
     return;
+
+  // The program's own assertion is not to blame for a faulty condition.
+  if (isa<cf::AssertOp>(op) && !values.empty())
+    op->setOperand(
+        0, arith::SelectOp::create(
+               builder, isSound(getCode(values.front(), i32)), values.front(),
+               arith::ConstantIntOp::create(builder, 1, /*width=*/1)));
 
   // A kernel runs on after a failed assertion. A faulty value must not choose
   // which element it writes, nor keep a loop from ending.
@@ -360,20 +382,39 @@ void FaultLowering::consume(Operation *op, ArrayRef<Value> values) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
-Value FaultLowering::getVariable(Value carried) {
-  Value &variable = variables[carried];
-  if (!variable) {
-    auto atStart = OpBuilder::atBlockBegin(&root->getRegion(0).front());
-    variable = memref::AllocaOp::create(
-        atStart, root->getLoc(), MemRefType::get({}, builder.getI32Type()));
-  }
-  return variable;
+/// Returns a new variable of the invocation, for codes of `like`.
+Value FaultLowering::buildVariable(Type like) {
+  auto vector = dyn_cast<VectorType>(like);
+  auto atStart = OpBuilder::atBlockBegin(&root->getRegion(0).front());
+  return memref::AllocaOp::create(
+      atStart, root->getLoc(),
+      MemRefType::get(vector ? vector.getShape() : ArrayRef<int64_t>(),
+                      builder.getI32Type()));
+}
+
+SmallVector<Value> FaultLowering::getOrigin(Value variable) {
+  return SmallVector<Value>(cast<MemRefType>(variable.getType()).getRank(),
+                            arith::ConstantIndexOp::create(builder, 0));
+}
+
+Value FaultLowering::load(Value variable, Type like) {
+  if (isa<VectorType>(like))
+    return vector::LoadOp::create(builder, getCodeType(like), variable,
+                                  getOrigin(variable));
+  return memref::LoadOp::create(builder, variable, ValueRange());
+}
+
+void FaultLowering::store(Value code, Value variable) {
+  if (isa<VectorType>(code.getType()))
+    vector::StoreOp::create(builder, code, variable, getOrigin(variable));
+  else
+    memref::StoreOp::create(builder, code, variable, ValueRange());
 }
 
 void FaultLowering::receive(ValueRange carried) {
   for (Value value : carried)
     if (Value variable = variables.lookup(value))
-      codes[value] = memref::LoadOp::create(builder, variable, ValueRange());
+      codes[value] = load(variable, value.getType());
 }
 
 void FaultLowering::lowerBlock(Block &block) {
@@ -392,11 +433,14 @@ void FaultLowering::lowerBlock(Block &block) {
           faulty.push_back(operand.get());
         continue;
       }
-      for (Value carried : flow->second)
-        if (reached.contains(carried))
-          memref::StoreOp::create(builder,
-                                  getCode(operand.get(), builder.getI32Type()),
-                                  getVariable(carried), ValueRange());
+      for (Value carried : flow->second) {
+        if (!reached.contains(carried))
+          continue;
+        Value &variable = variables[carried];
+        if (!variable)
+          variable = buildVariable(carried.getType());
+        store(getCode(operand.get(), carried.getType()), variable);
+      }
     }
     if (isSealed(op))
       visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) {
@@ -423,16 +467,29 @@ void FaultLowering::run() {
   DenseMap<StringAttr, SmallVector<Value>> marked;
   root->walk([&](CheckedOp op) {
     marks.push_back(op);
-    messages.insert(op.getMessageAttr());
+    messages.try_emplace(op.getMessageAttr(), messages.size());
     marked[op.getMessageAttr()].push_back(op);
   });
   if (marks.empty())
     return;
   findFlows();
-  for (auto [number, message] : llvm::enumerate(messages))
+  for (auto [message, number] : messages)
     spread(number, marked[message]);
-  for (Block &block : root->getRegion(0))
+  Type i32 = builder.getI32Type();
+  if (isa<gpu::LaunchOp>(root)) {
+    consumed = buildVariable(i32);
+    builder.setInsertionPointAfterValue(consumed);
+    store(getConstant(i32, 0), consumed);
+  }
+  for (Block &block : root->getRegion(0)) {
     lowerBlock(block);
+    if (!isa<gpu::TerminatorOp>(block.back()))
+      continue;
+    builder.setInsertionPoint(&block.back());
+    Value code = load(consumed, i32);
+    for (unsigned message : llvm::make_second_range(messages))
+      buildAssertion(code, message);
+  }
   for (CheckedOp op : marks)
     IRRewriter(op).replaceOp(op, op.getValue());
   eraseDeadOps(root);

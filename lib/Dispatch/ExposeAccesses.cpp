@@ -79,33 +79,42 @@ static void joinRows(Op op) {
   op.getOffsetsMutable().assign(start);
 }
 
-/// Has the conversion's own patterns make an access for each element, as they
-/// would do later anyway.
-static void expandVectorAccesses(Operation *owner) {
-  owner->walk([](vector::GatherOp op) { joinRows(op); });
-  owner->walk([](vector::ScatterOp op) { joinRows(op); });
+/// Whether `op` accesses memory, has a mask, or makes each element of its
+/// result from some of its operands' elements. A fault is then a matter of
+/// single elements, which only the op's expansion shows.
+static bool needsExpansion(Operation *op) {
   // The conversion refuses such a vector, and says why.
   auto isTooLong = [](Type type) {
     return isa<VectorType>(type) && !canTakeApart(cast<VectorType>(type));
   };
-  SmallVector<Operation *> accesses;
+  if (!isa_and_present<vector::VectorDialect>(op->getDialect()) ||
+      llvm::any_of(op->getOperandTypes(), isTooLong) ||
+      llvm::any_of(op->getResultTypes(), isTooLong))
+    return false;
+  return isa<vector::ContractionOp, vector::MaskOp, vector::MultiDimReductionOp,
+             vector::OuterProductOp, vector::ScanOp>(op) ||
+         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
+}
+
+/// Has the conversion's own patterns take those ops apart, as they would do
+/// later anyway.
+static void expandVectorOps(Operation *owner) {
+  owner->walk([](vector::GatherOp op) { joinRows(op); });
+  owner->walk([](vector::ScatterOp op) { joinRows(op); });
+  SmallVector<Operation *> ops;
   owner->walk([&](Operation *op) {
-    if (isa_and_present<vector::VectorDialect>(op->getDialect()) &&
-        llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) &&
-        llvm::none_of(op->getOperandTypes(), isTooLong) &&
-        llvm::none_of(op->getResultTypes(), isTooLong))
-      accesses.push_back(
-          isa<vector::MaskOp>(op->getParentOp()) ? op->getParentOp() : op);
+    if (needsExpansion(op))
+      ops.push_back(op);
   });
-  if (accesses.empty())
+  if (ops.empty())
     return;
   MLIRContext *context = owner->getContext();
   RewritePatternSet patterns(context);
-  if (auto *interface = dyn_cast<ConvertToSPIRVPatternInterface>(
-          accesses.front()->getDialect()))
+  if (auto *interface =
+          dyn_cast<ConvertToSPIRVPatternInterface>(ops.front()->getDialect()))
     interface->populateExpansionPatterns(
         spirv::TargetEnv(spirv::getDefaultTargetEnv(context)), patterns);
-  (void)rewriteGreedily(accesses, std::move(patterns),
+  (void)rewriteGreedily(ops, std::move(patterns),
                         GreedyRewriteConfig().setStrictness(
                             GreedyRewriteStrictness::ExistingOps));
 }
@@ -113,5 +122,5 @@ static void expandVectorAccesses(Operation *owner) {
 void tospirv::exposeAccesses(Operation *owner) {
   if (auto launch = dyn_cast<gpu::LaunchOp>(owner))
     unifyLaunchValues(launch);
-  expandVectorAccesses(owner);
+  expandVectorOps(owner);
 }

@@ -57,7 +57,8 @@ private:
     return owner->getRegion(0).isAncestor(value.getParentRegion());
   }
   void addElementBounds(Value array, ValueRange indices);
-  void addViewBounds(Value view, SmallVector<Value> indices);
+  SmallVector<Value> getSourceIndices(Operation *view, ArrayRef<Value> indices);
+  void addViewBounds(Value memref, SmallVector<Value> indices);
   void addByteViewBounds(memref::ViewOp view, Value position);
   void addMatrixBounds(Value memref, ValueRange indices, Type matrix,
                        const APInt &leadDimension, bool isTransposed);
@@ -93,40 +94,85 @@ void Guard::addElementBounds(Value array, ValueRange indices) {
     addViewBounds(array, indices);
 }
 
-/// The host has checked its own views. One that a kernel makes may reach beyond
-/// its source, as the tile at an edge does, so the accessed element is checked.
-void Guard::addViewBounds(Value view, SmallVector<Value> indices) {
-  while (isInKernel(view)) {
-    auto slice = view.getDefiningOp<memref::SubViewOp>();
-    if (!slice)
-      break;
-    llvm::SmallBitVector dropped = slice.getDroppedDims();
-    ArrayRef<Value> kept = indices;
-    SmallVector<Value> inSource = math.get(slice.getMixedOffsets());
-    view = slice.getSource();
-    for (auto [dim, index, stride, size] : llvm::enumerate(
-             inSource, slice.getMixedStrides(), shapes.getSizes(view))) {
-      if (!dropped[dim])
-        index = math.linearize(index, kept.consume_front(), math.get(stride));
-      bounds.push_back({index, size, getOutOfBoundsProblem(dim), slice});
-    }
-    indices = inSource;
-  }
-  if (!isInKernel(view))
-    return;
+/// Returns the indices in the source of `view` of the element at `indices`.
+/// `view` is any view but a `memref.reinterpret_cast`.
+SmallVector<Value> Guard::getSourceIndices(Operation *view,
+                                           ArrayRef<Value> indices) {
+  using Indices = SmallVector<Value>;
+  return TypeSwitch<Operation *, Indices>(view)
+      .Case([&](memref::SubViewOp slice) {
+        llvm::SmallBitVector dropped = slice.getDroppedDims();
+        Indices result = math.get(slice.getMixedOffsets());
+        for (auto [dim, index, stride] :
+             llvm::enumerate(result, slice.getMixedStrides()))
+          if (!dropped[dim])
+            index = math.linearize(index, indices.consume_front(),
+                                   math.get(stride));
+        return result;
+      })
+      .Case([&](memref::TransposeOp transpose) {
+        return applyPermutationMap(
+            inversePermutation(transpose.getPermutation()), indices);
+      })
+      .Case([&](memref::ExpandShapeOp expand) {
+        ArrayRef<Value> sizes = shapes.getSizes(expand);
+        return llvm::map_to_vector(
+            expand.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
+              return math.linearize(math.constant(0),
+                                    indices.slice(group.front(), group.size()),
+                                    math.getRowMajorStrides(sizes.slice(
+                                        group.front(), group.size())));
+            });
+      })
+      .Case([&](memref::CollapseShapeOp collapse) {
+        ArrayRef<Value> sizes = shapes.getSizes(collapse.getSrc());
+        Indices result(sizes.size(), math.constant(0));
+        for (auto [index, group] :
+             llvm::zip_equal(indices, collapse.getReassociationIndices())) {
+          Value rest = index;
+          for (int64_t dim : llvm::reverse(group)) {
+            Value size = math.max(sizes[dim], math.constant(1));
+            result[dim] = math.rem(rest, size);
+            rest = math.div(rest, size);
+          }
+        }
+        return result;
+      })
+      .Default(Indices(indices));
+}
 
-  // Through any other view, the element must at least be in the storage.
-  const Layout &layout = shapes.getLayout(view);
-  auto bytes = layout.base.getDefiningOp<memref::ViewOp>();
-  if (view == layout.base && !bytes)
-    return;
-  Value position = math.linearize(layout.offset, indices, layout.strides);
-  if (view != layout.base)
-    bounds.push_back({position, math.product(shapes.getSizes(layout.base)),
-                      "the view reaches outside its memref",
-                      view.getDefiningOp()});
-  if (bytes)
-    addByteViewBounds(bytes, position);
+/// The host has checked its own views. One that a kernel makes may reach beyond
+/// its source, as the tile at an edge does, so the accessed element is followed
+/// down to the storage.
+void Guard::addViewBounds(Value memref, SmallVector<Value> indices) {
+  while (isInKernel(memref)) {
+    Operation *view = memref.getDefiningOp();
+    if (auto bytes = dyn_cast_if_present<memref::ViewOp>(view))
+      return addByteViewBounds(
+          bytes, math.linearize(math.constant(0), indices,
+                                shapes.getLayout(memref).strides));
+    if (!isMemRefView(view))
+      return;
+    if (isa<memref::ReinterpretCastOp>(view)) {
+      const Layout &layout = shapes.getLayout(memref);
+      Value position = math.linearize(layout.offset, indices, layout.strides);
+      bounds.push_back({position, math.product(shapes.getSizes(layout.base)),
+                        "the view reaches outside its memref", view});
+      if (auto bytes = layout.base.getDefiningOp<memref::ViewOp>())
+        addByteViewBounds(bytes, position);
+      return;
+    }
+    indices = getSourceIndices(view, indices);
+    memref = view->getOperand(0);
+    // These state sizes of their own, which may be more than the source has.
+    if (isa<memref::SubViewOp, memref::CastOp, memref::ExpandShapeOp>(view))
+      for (auto [dim, index, size] :
+           llvm::enumerate(indices, shapes.getSizes(memref)))
+        if (!llvm::any_of(bounds, [&](const Bound &bound) {
+              return bound.index == index && bound.size == size;
+            }))
+          bounds.push_back({index, size, getOutOfBoundsProblem(dim), view});
+  }
 }
 
 void Guard::addByteViewBounds(memref::ViewOp view, Value position) {

@@ -176,13 +176,13 @@ Value HostCheckBuilder::build(Value index, Value size) {
     highest =
         math.add(highest, builder.createOrFold<arith::MaxSIOp>(span, zero));
   }
-  Value isInside = builder.createOrFold<arith::CmpIOp>(
-      Predicate::ult, math.max(lowest, highest), size);
+  Value fewest = math.constant(1);
   for (Value count : llvm::make_second_range(trips))
-    isInside = builder.createOrFold<arith::OrIOp>(
-        isInside,
-        builder.createOrFold<arith::CmpIOp>(Predicate::eq, count, zero));
-  return isInside;
+    fewest = math.min(count, fewest);
+  return builder.createOrFold<arith::OrIOp>(
+      builder.createOrFold<arith::CmpIOp>(Predicate::ult,
+                                          math.max(lowest, highest), size),
+      builder.createOrFold<arith::CmpIOp>(Predicate::eq, fewest, zero));
 }
 
 Value tospirv::buildHostCheck(Operation *access, Value index, Value size) {

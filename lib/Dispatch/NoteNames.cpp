@@ -3,6 +3,7 @@
 #include "Dispatch/Passes.h"
 
 #include "Dialect/Builders.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_NOTENAMESPASS
@@ -19,8 +20,13 @@ struct NoteNamesPass : tospirv::impl::NoteNamesPassBase<NoteNamesPass> {
     static constexpr StringLiteral dialects[] = {
         "affine", "index", "linalg", "memref", "tensor", "tosa", "vector"};
     getOperation().walk([](Operation *op) {
-      if (isa<func::ReturnOp>(op) ||
-          llvm::is_contained(dialects, op->getName().getDialectNamespace()))
+      // What a mask is expanded to does the work of the op inside it.
+      if (auto mask = dyn_cast<vector::MaskOp>(op);
+          mask && mask.getMaskableOp())
+        op->setLoc(mask.getMaskableOp()->getLoc());
+      else if (isa<func::ReturnOp>(op) ||
+               llvm::is_contained(dialects,
+                                  op->getName().getDialectNamespace()))
         noteWrittenName(op);
     });
   }

@@ -224,6 +224,15 @@ static void readBack(Value integer, DenseSet<Value> &visited) {
 /// Returns the integers that the host needs.
 static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
   DenseSet<Value> visited;
+  // The host has an integer argument without waiting, and with it can check the
+  // addresses of a launch.
+  if (contains(function, llvm::IsaPred<gpu::LaunchOp>))
+    for (Value argument : function.getArguments())
+      for (Operation *user : llvm::to_vector(argument.getUsers()))
+        if (auto unbox = dyn_cast<tensor::ExtractOp>(user);
+            unbox && unbox.getIndices().empty() &&
+            isHostInteger(unbox.getType()) && unbox->getParentOp() == function)
+          readBack(unbox, visited);
   for (Operation *op : getHostOps(function))
     if (!isScalarComputation(op) && !isa<tensor::FromElementsOp>(op))
       for (OpOperand &operand : op->getOpOperands())

@@ -99,6 +99,8 @@ static void takeSnapshots(bufferization::ToTensorOp load) {
         snapshot = buildSnapshot(builder, loc, memref);
       if (!isApart)
         current = snapshot;
+      // The operands of a view may be defined inside `op`.
+      builder.setInsertionPoint(getHostUser(*read));
       if (snapshot != first)
         read->set(rebuild(builder, read->get(), load, snapshot));
     }
@@ -117,14 +119,23 @@ static void takeSnapshots(bufferization::ToTensorOp load) {
 }
 
 void tospirv::separateTensorsFromMemRefs(Operation *function) {
+  SmallVector<bufferization::ToTensorOp> loads;
   for (Operation *op : getHostOps(function)) {
-    if (auto load = dyn_cast<bufferization::ToTensorOp>(op)) {
-      takeSnapshots(load);
-    } else if (auto store = dyn_cast<bufferization::ToBufferOp>(op)) {
-      IRRewriter rewriter(op);
-      Value copy = buildWritableCopy(rewriter, op->getLoc(), store.getTensor());
-      rewriter.replaceOp(op, rewriter.createOrFold<memref::CastOp>(
-                                 op->getLoc(), store.getType(), copy));
-    }
+    if (auto load = dyn_cast<bufferization::ToTensorOp>(op))
+      loads.push_back(load);
+    auto store = dyn_cast<bufferization::ToBufferOp>(op);
+    if (!store)
+      continue;
+    // Partial bufferization leaves pairs of these ops, which are one memref.
+    IRRewriter rewriter(op);
+    auto load = store.getTensor().getDefiningOp<bufferization::ToTensorOp>();
+    Value memref =
+        load && memref::CastOp::areCastCompatible(load.getBuffer().getType(),
+                                                  store.getType())
+            ? load.getBuffer()
+            : buildWritableCopy(rewriter, op->getLoc(), store.getTensor());
+    rewriter.replaceOp(op, rewriter.createOrFold<memref::CastOp>(
+                               op->getLoc(), store.getType(), memref));
   }
+  llvm::for_each(loads, takeSnapshots);
 }

@@ -46,9 +46,7 @@ static bool isComputedWith(OpOperand &operand) {
   Operation *op = operand.getOwner();
   return (isa_and_present<arith::ArithDialect, math::MathDialect>(
               op->getDialect()) ||
-          isa<CheckedOp, InductionOp, vector::ContractionOp,
-              vector::MultiDimReductionOp, vector::OuterProductOp,
-              vector::ReductionOp, vector::ScanOp>(op) ||
+          isa<CheckedOp, InductionOp, vector::ReductionOp>(op) ||
           isVectorMovement(op)) &&
          !isVectorPosition(operand);
 }
@@ -412,6 +410,45 @@ void Widener::apply() {
     rewrite(op);
 }
 
+/// A tensor of indices that only goes from one Linalg op into the bodies of
+/// others is none that the program stores. If its elements may not fit, this
+/// makes it a tensor of i64.
+static void widenIntermediates(linalg::GenericOp op, Ranges &ranges) {
+  Operation *yield = op.getBody()->getTerminator();
+  for (auto [result, init, yielded] : llvm::zip_equal(
+           op.getResults(), op.getDpsInitsMutable(), yield->getOpOperands())) {
+    auto isInput = [](OpOperand &use) {
+      auto user = dyn_cast<linalg::GenericOp>(use.getOwner());
+      return user && user.isDpsInput(&use);
+    };
+    if (!yielded.get().getType().isIndex() ||
+        !init.get().getDefiningOp<tensor::EmptyOp>() ||
+        op.payloadUsesValueFromOperand(&init) ||
+        !llvm::all_of(result.getUses(), isInput) ||
+        fitsInt32(ranges.get(yielded.get())))
+      continue;
+    OpBuilder builder(op);
+    Location loc = op.getLoc();
+    Type i64 = builder.getI64Type();
+    auto type = cast<RankedTensorType>(result.getType()).clone(i64);
+    init.set(
+        buildEmpty(builder, loc, type, ShapeResolver().getSizes(init.get())));
+    op.getMatchingBlockArgument(&init).setType(i64);
+    Value(result).setType(type);
+    builder.setInsertionPoint(yield);
+    yielded.set(arith::IndexCastOp::create(builder, loc, i64, yielded.get()));
+    for (OpOperand &use : result.getUses()) {
+      auto user = cast<linalg::GenericOp>(use.getOwner());
+      Value element = user.getMatchingBlockArgument(&use);
+      element.setType(i64);
+      builder.setInsertionPointToStart(user.getBody());
+      auto index = arith::IndexCastOp::create(builder, loc,
+                                              builder.getIndexType(), element);
+      element.replaceAllUsesExcept(index, index);
+    }
+  }
+}
+
 namespace {
 struct WidenIndicesPass
     : tospirv::impl::WidenIndicesPassBase<WidenIndicesPass> {
@@ -421,6 +458,8 @@ struct WidenIndicesPass
     for (Operation *op : getHostOps(getOperation())) {
       if (!hasDeviceRegions(op))
         continue;
+      if (auto generic = dyn_cast<linalg::GenericOp>(op))
+        widenIntermediates(generic, ranges);
       Widener widener(op, ranges);
       widener.decide();
       widener.apply();

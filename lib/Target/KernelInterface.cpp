@@ -437,18 +437,18 @@ ArrayAttr InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
       addView(bindings.size(), MemRefType::get(1, i32), /*isReadOnly=*/false);
   Value position = math.constant(0);
   Value zero = arith::ConstantIntOp::create(builder, loc, i32, 0);
-  SetVector<Attribute> messages;
+  llvm::MapVector<Attribute, int64_t> messages;
   for (cf::AssertOp assertion : assertions)
-    messages.insert(assertion.getMsgAttr());
+    messages.try_emplace(assertion.getMsgAttr(), messages.size());
 
   llvm::MapVector<Block *, Value> codes;
   for (cf::AssertOp assertion : assertions) {
     IRRewriter rewriter(assertion);
     Value code = arith::SelectOp::create(
         rewriter, loc, assertion.getArg(), zero,
-        arith::ConstantIntOp::create(
-            rewriter, loc, i32,
-            messages.end() - llvm::find(messages, assertion.getMsgAttr())));
+        arith::ConstantIntOp::create(rewriter, loc, i32,
+                                     std::ssize(messages) -
+                                         messages[assertion.getMsgAttr()]));
     Value &worst = codes[assertion->getBlock()];
     worst = worst ? arith::MaxUIOp::create(rewriter, loc, worst, code) : code;
     rewriter.eraseOp(assertion);
@@ -461,7 +461,7 @@ ArrayAttr InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
     memref::AtomicRMWOp::create(atEnd, loc, arith::AtomicRMWKind::maxu, code,
                                 status, position);
   }
-  return builder.getArrayAttr(llvm::to_vector(llvm::reverse(messages)));
+  return builder.getArrayAttr(llvm::to_vector(llvm::reverse(messages.keys())));
 }
 
 void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,

@@ -1,4 +1,4 @@
-// RUN: tospirv-compile %s -o %t --mlir-disable-threading \
+// RUN: tospirv-compile %s -o %t --mlir-disable-threading --target=%S/../Dispatch/Inputs/no-fallbacks.json \
 // RUN:   --mlir-print-ir-after=tospirv-generate-code 2>&1 | FileCheck %s
 
 #four = #tospirv.strategy<tile = [1, 4] axes = [<loops = [0, 1], invocations = 64>]>

@@ -1,7 +1,8 @@
 // Ordinary addressing costs a kernel neither a check nor 64-bit arithmetic.
 
-// RUN: tospirv-opt %s --linalg-to-spirv=target=%S/Inputs/no-loop-limit.json \
-// RUN: | FileCheck %s --implicit-check-not=assertions --implicit-check-not=": i64"
+// RUN: tospirv-opt %s --linalg-to-spirv=target=%S/Inputs/no-fallbacks.json -o /dev/null \
+// RUN:   --mlir-print-ir-after=tospirv-extract-kernel --mlir-disable-threading 2>&1 \
+// RUN: | FileCheck %s --implicit-check-not=cf.assert --implicit-check-not=i64
 // CHECK-COUNT-6: tospirv.kernel
 
 // Proved from the bounds of the loops: a window, and a triangle.
