@@ -93,8 +93,8 @@ private:
     Type stored = element.isIndex() ? b.getI32Type() : element;
     Value identity = arith::getIdentityValue(
         getArithKind(kind, isa<FloatType>(element)), stored, b, b.getLoc());
-    return convertScalarToDtype(b, b.getLoc(), identity, element,
-                                /*isUnsignedCast=*/false);
+    return element.isIndex() ? arith::IndexCastOp::create(b, element, identity)
+                             : identity;
   }
 
   ElementBuilder &b;

@@ -49,12 +49,20 @@ StrategyAttr tospirv::getGenericStrategy(linalg::GenericOp root) {
   return toAttribute(root.getContext(), candidate);
 }
 
+/// Whether the kernel of `root` may compute a faulty value. To hand one to
+/// another invocation is an error, even if that one would discard it.
+static bool mayFault(linalg::GenericOp root) {
+  return root->getBlock()
+      ->walk([](CheckedOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 namespace {
 class Search {
 public:
   Search(linalg::GenericOp root, const TargetDescription &target)
       : target(target), kernel(root, target), machine(Machine::get(target)),
-        mayShareRows(canShareRows(root)) {}
+        mayShareRows(canShareRows(root)), mayShareLoads(!mayFault(root)) {}
 
   SmallVector<Candidate, 0> run();
 
@@ -69,7 +77,7 @@ private:
   const TargetDescription &target;
   KernelProfile kernel;
   Machine machine;
-  bool mayShareRows;
+  bool mayShareRows, mayShareLoads;
   /// Candidates that lack only their tiles.
   SmallVector<Candidate, 0> layouts;
   SmallVector<int64_t, 8> tile;
@@ -135,7 +143,7 @@ void Search::tryLayouts() {
     candidate.tile = tile;
     consider(candidate);
     if (machine.uniformWord > 0 || kernel.reductionLoops.empty() ||
-        candidate.reducers > 1)
+        candidate.reducers > 1 || !mayShareLoads)
       continue;
     int64_t width = getShuffleWidth(target, candidate.invocations);
     for (unsigned loop : kernel.parallelLoops) {
@@ -195,7 +203,7 @@ StrategyAttr tospirv::searchStrategy(linalg::GenericOp root,
                                      size_t rank) {
   // On a CPU, workgroup memory is no faster than any other.
   SmallVector<StrategyAttr> staged;
-  if (target.deviceKind == DeviceKind::GPU)
+  if (target.deviceKind == DeviceKind::GPU && !mayFault(root))
     staged = listStagedStrategies(root, target);
   // The two kinds have models of their own, so they take turns.
   if (rank % 2 == 0 && rank / 2 < staged.size())

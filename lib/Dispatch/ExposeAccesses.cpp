@@ -79,6 +79,25 @@ static void joinRows(Op op) {
   op.getOffsetsMutable().assign(start);
 }
 
+/// The expansion of a masked reduction starts from a neutral value, which for
+/// an index would be that of 32 bits. So such a reduction is done in i64.
+static void widenMaskedReduction(vector::ReductionOp op) {
+  auto mask = dyn_cast<vector::MaskOp>(op->getParentOp());
+  if (!mask || !op.getType().isIndex() || op.getAcc())
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), mask);
+  Type i64 = builder.getI64Type();
+  op.getVectorMutable().set(arith::IndexCastOp::create(
+      builder, op.getSourceVectorType().clone(i64), op.getVector()));
+  op.getResult().setType(i64);
+  Value result = mask.getResult(0);
+  result.setType(i64);
+  builder.setInsertionPointAfter(mask);
+  auto index =
+      arith::IndexCastOp::create(builder, builder.getIndexType(), result);
+  result.replaceAllUsesExcept(index, index);
+}
+
 /// Whether `op` accesses memory, has a mask, or makes each element of its
 /// result from some of its operands' elements. A fault is then a matter of
 /// single elements, which only the op's expansion shows.
@@ -101,6 +120,7 @@ static bool needsExpansion(Operation *op) {
 static void expandVectorOps(Operation *owner) {
   owner->walk([](vector::GatherOp op) { joinRows(op); });
   owner->walk([](vector::ScatterOp op) { joinRows(op); });
+  owner->walk(widenMaskedReduction);
   SmallVector<Operation *> ops;
   owner->walk([&](Operation *op) {
     if (needsExpansion(op))

@@ -224,9 +224,28 @@ void tospirv::replaceWithBranch(arith::SelectOp select) {
       scf::YieldOp::create(body, loc, value);
     };
   };
-  IRRewriter(select).replaceOpWithNewOp<scf::IfOp>(
+  auto branch = IRRewriter(select).replaceOpWithNewOp<scf::IfOp>(
       select, select.getCondition(), yield(select.getTrueValue()),
       yield(select.getFalseValue()));
+
+  // A tensor that is not chosen is discarded, with its faults. So the ops that
+  // only one arm needs move into it.
+  for (Block *arm : {branch.thenBlock(), branch.elseBlock()}) {
+    auto isInArm = [&](Operation *user) {
+      return arm->findAncestorOpInBlock(*user);
+    };
+    for (SmallVector<Value> needed = {arm->back().getOperand(0)};
+         !needed.empty();) {
+      Value value = needed.pop_back_val();
+      Operation *op = value.getDefiningOp();
+      if (!op || op->getBlock() != branch->getBlock() ||
+          !isa<TensorType>(value.getType()) || !isMemoryEffectFree(op) ||
+          !llvm::all_of(op->getUsers(), isInArm))
+        continue;
+      op->moveBefore(&arm->front());
+      llvm::append_range(needed, op->getOperands());
+    }
+  }
 }
 
 bool tospirv::isOwnStorage(Value base) {

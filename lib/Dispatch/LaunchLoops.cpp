@@ -366,12 +366,20 @@ static Operation *groupLongVectors(Operation *first) {
 /// An iteration becomes an invocation, and how those are grouped is not the
 /// program's to know.
 static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
+  // Such memory from outside the loop would be one array for all iterations.
+  auto isLocalOutside = [&](Value value) {
+    return (isWorkgroupMemory(value.getType()) ||
+            isPrivateMemory(value.getType())) &&
+           loop.isDefinedOutsideOfLoop(value);
+  };
   return failure(contains(loop, [&](Operation *op) {
     if (!isa_and_present<gpu::GPUDialect>(op->getDialect()) &&
+        llvm::none_of(op->getOperands(), isLocalOutside) &&
         llvm::none_of(op->getResultTypes(), isWorkgroupMemory))
       return false;
     op->emitError("a parallel loop has no workgroup, so it can use neither gpu "
-                  "ops nor workgroup memory; write it as a gpu.launch");
+                  "ops nor workgroup memory, nor private memory from outside; "
+                  "write it as a gpu.launch");
     return true;
   }));
 }

@@ -71,6 +71,13 @@ static LogicalResult rebuild(OpBuilder &builder, Value memref,
   return success();
 }
 
+static bool mayBeWritten(Value memref) {
+  return llvm::any_of(memref.getUsers(), [&](Operation *user) {
+    return isView(user) ? mayBeWritten(user->getResult(0))
+                        : mightHaveEffect<MemoryEffects::Write>(user, memref);
+  });
+}
+
 static LogicalResult localizeMemory(gpu::LaunchOp launch) {
   Region &body = launch.getBody();
   SetVector<Value> captured;
@@ -82,6 +89,15 @@ static LogicalResult localizeMemory(gpu::LaunchOp launch) {
       return failure();
     replaceAllUsesInRegionWith(memref, mapping.lookup(memref), body);
   }
+  for (Operation &op : body.front())
+    if (isa<memref::AllocOp, memref::AllocaOp>(op) &&
+        llvm::is_contained(llvm::make_second_range(mapping.getOperationMap()),
+                           &op) &&
+        !mayBeWritten(op.getResult(0)))
+      return launch.emitError(
+          "this launch reads the memory of a workgroup or an invocation, but "
+          "never writes it; such memory keeps nothing from an earlier launch, "
+          "so use a memref without a memory space");
   return success();
 }
 

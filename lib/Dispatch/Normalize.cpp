@@ -55,7 +55,8 @@ namespace {
 struct NormalizePass : tospirv::impl::NormalizePassBase<NormalizePass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
-    separateTensorsFromMemRefs(function);
+    if (failed(separateTensorsFromMemRefs(function)))
+      return signalPassFailure();
     // Upstream's pattern would select element by element.
     function.walk([](arith::SelectOp op) {
       if (isa<TensorType>(op.getType()) &&

@@ -9,7 +9,7 @@ namespace mlir::tospirv {
 
 /// Gives each `to_tensor` and `to_buffer` that came with the program a copy.
 /// From then on, those ops share the storage of their operands.
-void separateTensorsFromMemRefs(Operation *function);
+LogicalResult separateTensorsFromMemRefs(Operation *function);
 
 /// Leaves allocations, strided views and Linalg ops as the only ops on whole
 /// memrefs, and `arith` as the only dialect of integer arithmetic.

@@ -65,7 +65,7 @@ static Value rebuild(OpBuilder &builder, Value tensor,
   return builder.clone(*view, mapping)->getResult(0);
 }
 
-static void takeSnapshots(bufferization::ToTensorOp load) {
+static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
   Block *block = load->getBlock();
   Value memref = load.getBuffer();
   DenseMap<Operation *, SmallVector<OpOperand *, 1>> readsWithin;
@@ -93,6 +93,11 @@ static void takeSnapshots(bufferization::ToTensorOp load) {
                 .getResult());
         continue;
       }
+      if (isApart && getHostUser(*read) != user &&
+          mayWrite(getHostUser(*read), memref))
+        return user->emitError(
+            "this reads a view of a tensor whose memref the same kernel "
+            "writes; read the memref instead");
       builder.setInsertionPoint(isApart ? getHostUser(*read) : op);
       Value snapshot = isApart ? Value() : current;
       if (!snapshot)
@@ -116,9 +121,10 @@ static void takeSnapshots(bufferization::ToTensorOp load) {
       if (isa<bufferization::MaterializeInDestinationOp>(user))
         user->erase();
   }
+  return success();
 }
 
-void tospirv::separateTensorsFromMemRefs(Operation *function) {
+LogicalResult tospirv::separateTensorsFromMemRefs(Operation *function) {
   SmallVector<bufferization::ToTensorOp> loads;
   for (Operation *op : getHostOps(function)) {
     if (auto load = dyn_cast<bufferization::ToTensorOp>(op))
@@ -137,5 +143,7 @@ void tospirv::separateTensorsFromMemRefs(Operation *function) {
     rewriter.replaceOp(op, rewriter.createOrFold<memref::CastOp>(
                                op->getLoc(), store.getType(), memref));
   }
-  llvm::for_each(loads, takeSnapshots);
+  return success(llvm::all_of(loads, [](bufferization::ToTensorOp load) {
+    return succeeded(takeSnapshots(load));
+  }));
 }

@@ -40,9 +40,16 @@ private:
     return {math.constant(low), math.constant(high)};
   }
   Interval choose(Value condition, Interval ifTrue, Interval ifFalse);
-  Interval within(Interval interval, int64_t low, int64_t high);
+  Value isWithin(Interval interval, int64_t low, int64_t high);
+  /// Returns `interval` if it is from `low` to `high`, and else all of that.
+  Interval within(Interval interval, int64_t low, int64_t high) {
+    return choose(isWithin(interval, low, high), interval, between(low, high));
+  }
+  Value isExactOnHost(Operation *op);
   Interval get(Value value);
-  Interval asUnsigned(Value value) { return within(get(value), 0, UINT32_MAX); }
+  Interval getAny(Value value);
+  Interval asUnsigned(Value value);
+  Interval select(arith::SelectOp op);
   Interval multiply(Value lhs, Value rhs);
   Interval divide(Operation *op);
   std::optional<Interval> compute(Operation *op);
@@ -55,8 +62,12 @@ private:
 };
 } // namespace
 
+static bool isWide(Value value) { return value.getType().isInteger(64); }
+
+/// Whether `value` has a type in which addresses are computed.
 static bool isWord(Value value) {
-  return value.getType().isIndex() || value.getType().isInteger(32);
+  return value.getType().isIndex() || value.getType().isInteger(32) ||
+         isWide(value);
 }
 
 IntervalBuilder::IntervalBuilder(OpBuilder &host, KernelOp kernel,
@@ -74,7 +85,8 @@ IntervalBuilder::IntervalBuilder(OpBuilder &host, KernelOp kernel,
   // What no address depends on is left dead.
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto loop = dyn_cast<scf::ForOp>(op);
-    if (loop && isWord(loop.getInductionVar())) {
+    if (loop && isWord(loop.getInductionVar()) &&
+        !isWide(loop.getInductionVar())) {
       auto getBound = [&](Value bound) {
         return loop.getUnsignedCmp() ? asUnsigned(bound) : get(bound);
       };
@@ -85,8 +97,12 @@ IntervalBuilder::IntervalBuilder(OpBuilder &host, KernelOp kernel,
                  INT32_MAX);
     } else if (op->getNumResults() == 1 && isWord(op->getResult(0))) {
       // The kernel computes modulo 2^32, so what overflows may be anything.
+      Value result = op->getResult(0);
       if (std::optional<Interval> interval = compute(op))
-        intervals[op->getResult(0)] = within(*interval, INT32_MIN, INT32_MAX);
+        intervals[result] =
+            isWide(result)
+                ? choose(isExactOnHost(op), *interval, getAny(result))
+                : within(*interval, INT32_MIN, INT32_MAX);
     }
   });
 }
@@ -99,19 +115,40 @@ Interval IntervalBuilder::choose(Value condition, Interval ifTrue,
                                             ifFalse.high)};
 }
 
-/// Returns `interval` if it is from `low` to `high`, and else all of that.
-Interval IntervalBuilder::within(Interval interval, int64_t low, int64_t high) {
-  Interval all = between(low, high);
-  return choose(builder.createOrFold<arith::AndIOp>(
-                    compare(Predicate::sge, interval.low, all.low),
-                    compare(Predicate::sle, interval.high, all.high)),
-                interval, all);
+Value IntervalBuilder::isWithin(Interval interval, int64_t low, int64_t high) {
+  return builder.createOrFold<arith::AndIOp>(
+      compare(Predicate::sge, interval.low, math.constant(low)),
+      compare(Predicate::sle, interval.high, math.constant(high)));
+}
+
+/// Builds whether the host's own 64 bits give the bounds of `op`, an op on i64.
+/// They do if its operands are small enough that nothing overflows, and not
+/// negative where that matters.
+Value IntervalBuilder::isExactOnHost(Operation *op) {
+  using namespace arith;
+  int64_t high = isa<MulIOp, ShLIOp>(op) ? INT32_MAX : INT64_MAX / 2;
+  bool takesNegatives = isa<AddIOp, ExtSIOp, IndexCastOp, MaxSIOp, MinSIOp,
+                            MulIOp, SelectOp, ShRSIOp, SubIOp>(op);
+  Value isExact = ConstantIntOp::create(builder, 1, /*width=*/1);
+  for (Value operand : llvm::make_filter_range(op->getOperands(), isWord))
+    isExact = builder.createOrFold<AndIOp>(
+        isWithin(get(operand), takesNegatives ? -high : 0, high), isExact);
+  return isExact;
 }
 
 Interval IntervalBuilder::get(Value value) {
   auto known = intervals.find(value);
-  return known != intervals.end() ? known->second
-                                  : between(INT32_MIN, INT32_MAX);
+  return known != intervals.end() ? known->second : getAny(value);
+}
+
+Interval IntervalBuilder::getAny(Value value) {
+  return isWide(value) ? between(INT64_MIN, INT64_MAX)
+                       : between(INT32_MIN, INT32_MAX);
+}
+
+/// An i64 counts only where it is not negative; see `isExactOnHost`.
+Interval IntervalBuilder::asUnsigned(Value value) {
+  return isWide(value) ? get(value) : within(get(value), 0, UINT32_MAX);
 }
 
 Interval IntervalBuilder::multiply(Value lhs, Value rhs) {
@@ -144,11 +181,24 @@ Interval IntervalBuilder::divide(Operation *op) {
     result = choose(compare(Predicate::eq, result.low, result.high), rising,
                     {math.constant(0), math.sub(b.high, one)});
   }
-  if (isa<arith::DivUIOp, arith::RemUIOp>(op))
+  if (isa<arith::DivUIOp, arith::RemUIOp>(op) || isWide(op->getResult(0)))
     return result;
   return choose(
       compare(Predicate::sle, max(a.high, b.high), math.constant(INT32_MAX)),
       result, between(INT32_MIN, INT32_MAX));
+}
+
+/// An affine `floordiv` or `mod` is lowered to selects on the sign of a value,
+/// which its interval usually decides.
+Interval IntervalBuilder::select(arith::SelectOp op) {
+  Interval ifTrue = get(op.getTrueValue()), ifFalse = get(op.getFalseValue());
+  Interval either{min(ifTrue.low, ifFalse.low), max(ifTrue.high, ifFalse.high)};
+  auto test = op.getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!test || test.getPredicate() != Predicate::slt || !isWord(test.getLhs()))
+    return either;
+  return choose(
+      compare(Predicate::sge, get(test.getLhs()).low, get(test.getRhs()).high),
+      ifFalse, either);
 }
 
 std::optional<Interval> IntervalBuilder::compute(Operation *op) {
@@ -178,7 +228,9 @@ std::optional<Interval> IntervalBuilder::compute(Operation *op) {
         return between(0,
                        (isa<gpu::LaneIdOp>(op) ? lanes : sizes[0] / lanes) - 1);
       })
-      .Case<IndexCastOp, IndexCastUIOp>([&](auto) { return get(in(0)); })
+      .Case<ExtSIOp, ExtUIOp, IndexCastOp, IndexCastUIOp, TruncIOp>([&](auto) {
+        return isWord(in(0)) ? Result(get(in(0))) : std::nullopt;
+      })
       .Case([&](AddIOp) {
         Interval a = get(in(0)), b = get(in(1));
         return Interval{math.add(a.low, b.low), math.add(a.high, b.high)};
@@ -190,13 +242,18 @@ std::optional<Interval> IntervalBuilder::compute(Operation *op) {
       .Case([&](MulIOp) { return multiply(in(0), in(1)); })
       .Case<DivSIOp, DivUIOp, RemSIOp, RemUIOp>(
           [&](auto) { return divide(op); })
-      .Case([&](ShRSIOp) -> Result {
-        if (!matchPattern(in(1), m_Constant()))
+      .Case<ShLIOp, ShRSIOp, ShRUIOp>([&](auto) -> Result {
+        int64_t bits = getConstantIntValue(in(1)).value_or(-1);
+        if (bits < 0 || bits >= 32)
           return std::nullopt;
-        Interval a = get(in(0));
-        Value shift = get(in(1)).low;
-        return Interval{builder.createOrFold<ShRSIOp>(a.low, shift),
-                        builder.createOrFold<ShRSIOp>(a.high, shift)};
+        Interval a = isa<ShRUIOp>(op) ? asUnsigned(in(0)) : get(in(0));
+        auto shift = [&](Value bound) {
+          return isa<ShLIOp>(op)
+                     ? math.mul(bound, math.constant(int64_t(1) << bits))
+                     : builder.createOrFold<ShRSIOp>(bound,
+                                                     math.constant(bits));
+        };
+        return Interval{shift(a.low), shift(a.high)};
       })
       .Case<MaxSIOp, MaxUIOp, MinSIOp, MinUIOp>([&](auto) {
         bool isSigned = isa<MaxSIOp, MinSIOp>(op);
@@ -206,10 +263,7 @@ std::optional<Interval> IntervalBuilder::compute(Operation *op) {
                    ? Interval{max(a.low, b.low), max(a.high, b.high)}
                    : Interval{min(a.low, b.low), min(a.high, b.high)};
       })
-      .Case([&](SelectOp) {
-        Interval a = get(in(1)), b = get(in(2));
-        return Interval{min(a.low, b.low), max(a.high, b.high)};
-      })
+      .Case([&](SelectOp choice) { return select(choice); })
       .Default(std::nullopt);
 }
 

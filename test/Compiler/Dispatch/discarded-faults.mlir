@@ -132,3 +132,44 @@ func.func @never(%x: memref<4xf32>, %from: index, %n: index) {
 }
 // RUN: %{run} --function=never --input=index=500000000 --input=index=0 | FileCheck %s --check-prefix=NEVER
 // NEVER: 4xf32=10,11,12,13
+
+// The fourth lane is padding. It is divided by, carried by a loop, and left out by a mask.
+func.func @padding(%x: memref<2x?xi32>, %sum: memref<i32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %zero = arith.constant 0 : i32
+  %zeros = arith.constant dense<0> : vector<4xi32>
+  %hundreds = arith.constant dense<100> : vector<4xi32>
+  scf.forall (%n) in (1) {
+    %r = scf.for %i = %c0 to %c2 step %c1 iter_args(%s = %zeros) -> vector<4xi32> {
+      %row = vector.transfer_read %x[%i, %c0], %zero : memref<2x?xi32>, vector<4xi32>
+      %q = arith.divsi %hundreds, %row : vector<4xi32>
+      %t = arith.addi %s, %q : vector<4xi32>
+      scf.yield %t : vector<4xi32>
+    }
+    %width = memref.dim %x, %c1 : memref<2x?xi32>
+    %mask = vector.create_mask %width : vector<4xi1>
+    %all = vector.mask %mask { vector.multi_reduction <add>, %r, %zero [0] : vector<4xi32> to i32 }
+      : vector<4xi1> -> i32
+    memref.store %all, %sum[] : memref<i32>
+  }
+  return
+}
+// RUN: tospirv-run %t --function=padding --input=2x3xi32=1,2,4,5,10,20 --input=i32=0 \
+// RUN: | FileCheck %s --check-prefix=PADDING
+// RUN: not tospirv-run %t --function=padding --input=2x3xi32=1,2,0,5,10,20 --input=i32=0 2>&1 \
+// RUN: | FileCheck %s --check-prefix=DIVIDED
+// PADDING: i32=210
+// DIVIDED: arith.divsi: division by zero
+
+// One condition chooses a whole tensor.
+func.func @whole(%a: tensor<2xi32>, %b: tensor<2xi32>, %valid: i1) -> tensor<2xi32> {
+  %q = arith.divsi %a, %b : tensor<2xi32>
+  %r = arith.select %valid, %q, %a : tensor<2xi32>
+  return %r : tensor<2xi32>
+}
+// DEFINE: %{whole} = tospirv-run %t --function=whole --input=2xi32=7,8 --input=2xi32=0
+// RUN: %{whole} --input=i1=0 | FileCheck %s --check-prefix=WHOLE
+// RUN: not %{whole} --input=i1=1 2>&1 | FileCheck %s --check-prefix=DIVIDED
+// WHOLE: 2xi32=7,8

@@ -240,6 +240,48 @@ func.func @workgroup_memory_of_the_caller(%tile: memref<1xf32, 3>, %x: f32) {
 
 // -----
 
+func.func @workgroup_memory_of_another_launch(%x: memref<1xf32>) {
+  %c1 = arith.constant 1 : index
+  %tile = memref.alloc() : memref<1xf32, 3>
+  // expected-error @below {{this launch reads the memory of a workgroup or an invocation, but never writes it}}
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %v = memref.load %tile[%tx] : memref<1xf32, 3>
+    memref.store %v, %x[%tx] : memref<1xf32>
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+func.func @view_of_a_tensor_that_changes(%x: memref<4xf32>) {
+  %c1 = arith.constant 1 : index
+  %t = bufferization.to_tensor %x : memref<4xf32> to tensor<4xf32>
+  %tail = tensor.extract_slice %t[2] [2] [1] : tensor<4xf32> to tensor<2xf32>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    // expected-error @below {{this reads a view of a tensor whose memref the same kernel writes}}
+    %v = tensor.extract %tail[%tx] : tensor<2xf32>
+    memref.store %v, %x[%tx] : memref<4xf32>
+    gpu.terminator
+  }
+  return
+}
+
+// -----
+
+func.func @workgroup_memory_of_a_parallel_loop(%x: f32) {
+  %tile = memref.alloc() : memref<4xf32, 3>
+  scf.forall (%i) in (4) {
+    // expected-error @below {{a parallel loop has no workgroup}}
+    memref.store %x, %tile[%i] : memref<4xf32, 3>
+  }
+  return
+}
+
+// -----
+
 func.func @divisor_of_an_atomic(%x: memref<1xi32>, %n: i32) {
   scf.forall (%i) in (1) {
     %old = memref.generic_atomic_rmw %x[%i] : memref<1xi32> {

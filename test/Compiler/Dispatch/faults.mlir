@@ -180,6 +180,23 @@ func.func @views(%x: memref<4xf32>, %bytes: memref<12xi8>, %at: index, %shift: i
 // MISALIGNED: memref.view: the shift is no multiple of the size of an element
 // BEYOND: memref.view: the view reaches outside its memref
 
+// A tile that is too wide does not reach into the next row, whatever view is taken of it.
+!tile = memref<1x2xf32, strided<[2, 1], offset: ?>>
+func.func @view_of_a_tile(%x: memref<2x2xf32>, %at: index) {
+  %c1 = arith.constant 1 : index
+  %one = arith.constant 1.0 : f32
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
+             threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %tile = memref.subview %x[0, %at] [1, 2] [1, 1] : memref<2x2xf32> to !tile
+    %row = memref.collapse_shape %tile [[0, 1]] : !tile into memref<2xf32, strided<[1], offset: ?>>
+    memref.store %one, %row[%c1] : memref<2xf32, strided<[1], offset: ?>>
+    gpu.terminator
+  }
+  return
+}
+// RUN: not tospirv-run %t --function=view_of_a_tile --input=2x2xf32=0 --input=index=1 2>&1 \
+// RUN: | FileCheck %s --check-prefix=TILE
+
 !pair = memref<2xf32, strided<[1], offset: ?>>
 func.func @chosen(%x: memref<4xf32>, %at: index) {
   %c0 = arith.constant 0 : index

@@ -41,3 +41,29 @@ func.func @mask(%x: memref<4xi32>, %n: i64) {
 // RUN: tospirv-run %t --function=mask --input=4xi32=0 --input=i64=4294967297 \
 // RUN: | FileCheck %s --check-prefix=MASK
 // MASK: 4xi32=1,1,1,1
+
+// The product is a tensor of indices, but none that the program stores.
+func.func @resample(%x: tensor<2xindex>) -> tensor<2xindex> {
+  %from = arith.constant dense<44100> : tensor<2xindex>
+  %to = arith.constant dense<48000> : tensor<2xindex>
+  %p = arith.muli %x, %from : tensor<2xindex>
+  %q = arith.divsi %p, %to : tensor<2xindex>
+  return %q : tensor<2xindex>
+}
+// RUN: tospirv-run %t --function=resample --input=2xindex=1,100000 | FileCheck %s --check-prefix=RESAMPLE
+// RESAMPLE: 2xindex=0,91875
+
+// The least of two large indices, with the other lanes masked off.
+func.func @least(%x: memref<1xi64>, %n: index) {
+  scf.forall (%i) in (1) {
+    %lanes = arith.constant dense<[6000000000, 5000000000, 1, 2]> : vector<4xindex>
+    %mask = vector.create_mask %n : vector<4xi1>
+    %least = vector.mask %mask { vector.reduction <minsi>, %lanes : vector<4xindex> into index }
+      : vector<4xi1> -> index
+    %word = arith.index_cast %least : index to i64
+    memref.store %word, %x[%i] : memref<1xi64>
+  }
+  return
+}
+// RUN: tospirv-run %t --function=least --input=1xi64=0 --input=index=2 | FileCheck %s --check-prefix=LEAST
+// LEAST: 1xi64=5000000000

@@ -21,6 +21,7 @@
 // INPUT: 97x83xf32 uniform -1 1
 // INPUT: 200xi32 ints 0 96
 // INPUT: 30011xi32 ints -9 9
+// INPUT: 28000xi32 ints -9 9
 // CASE small
 // INPUT: 3x5xf32 uniform -1 1
 // INPUT: 3x5xf32 uniform -1 1
@@ -30,9 +31,11 @@
 // INPUT: 2x3xf32 uniform -1 1
 // INPUT: 2xi32 values 1 0
 // INPUT: 3xi32 values 1 2 3
+// INPUT: 2xi32 values 4 5
 !matrix = tensor<?x?xf32>
 func.func @main(%a: !matrix, %b: !matrix, %bytes: tensor<?x?xi8>, %halves: tensor<?x?xf16>,
-                %static: tensor<300x64xf32>, %table: !matrix, %ids: tensor<?xi32>, %line: memref<?xi32>)
+                %static: tensor<300x64xf32>, %table: !matrix, %ids: tensor<?xi32>, %line: memref<?xi32>,
+                %samples: tensor<?xi32>)
     -> (!matrix, tensor<?x?xi8>, tensor<300x64xf32>, tensor<300x64xf32>, !matrix, !matrix, tensor<?xf32>) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -65,11 +68,12 @@ func.func @main(%a: !matrix, %b: !matrix, %bytes: tensor<?x?xi8>, %halves: tenso
   } : !matrix
   %columns = func.call @columns(%table) : (!matrix) -> tensor<?xf32>
 
-  // A loop, in place.
+  // A loop, in place, with an address that is computed in 64 bits.
   %length = memref.dim %line, %c0 : memref<?xi32>
   scf.forall (%i) in (%length) {
     %v = memref.load %line[%i] : memref<?xi32>
-    %at = arith.index_cast %i : index to i32
+    %from = affine.apply affine_map<(i) -> ((i * 441000) floordiv 480000)>(%i)
+    %at = tensor.extract %samples[%from] : tensor<?xi32>
     %w = arith.addi %v, %at : i32
     memref.store %w, %line[%i] : memref<?xi32>
   }

@@ -1,6 +1,6 @@
 // A tensor of a memref shows what the memref holds when the tensor is used. torch-mlir's lowering of
 // tm_tensor puts to_tensor before the stores in this way. It is read through a slice, in the loop
-// that writes the memref, between two writes, and at the end.
+// that writes the memref, between two writes, and at the end. The last write goes through to_buffer.
 // INPUT: 6xf32 values 1 2 3 4 5 6
 func.func @main(%x: tensor<6xf32>) -> (tensor<6xf32>, tensor<3xf32>) {
   %c0 = arith.constant 0 : index
@@ -20,6 +20,7 @@ func.func @main(%x: tensor<6xf32>) -> (tensor<6xf32>, tensor<3xf32>) {
   }
   %squares = arith.mulf %tail, %tail : tensor<3xf32>
   %c5 = arith.constant 5 : index
-  memref.store %one, %m[%c5] : memref<6xf32>
+  %same = bufferization.to_buffer %t : tensor<6xf32> to memref<6xf32>
+  memref.store %one, %same[%c5] : memref<6xf32>
   return %t, %squares : tensor<6xf32>, tensor<3xf32>
 }

@@ -65,7 +65,8 @@ def indices(length):
     body += f"%b0 = arith.addi %a{length}, %i : index\n"
     square = "%s{n} = arith.muli %b{n}, %b{n} : index\n%b{next} = arith.addi %s{n}, %i : index"
     body += repeat(20, square)
-    body += f"%v = tensor.extract %x[%b20] : {TENSOR}\ntensor.yield %v : f32\n}} : {TENSOR}"
+    body += "%n = arith.constant 3 : index\n%at = arith.remui %b20, %n : index\n"
+    body += f"%v = tensor.extract %x[%at] : {TENSOR}\ntensor.yield %v : f32\n}} : {TENSOR}"
     return function(body, f"%x: {TENSOR}, %i: index", TENSOR)
 
 
