@@ -13,6 +13,7 @@ tospirv_add_mlir_library(Compiler
   LaunchArguments.cpp
   MergeViews.cpp
   Pipeline.cpp
+  PlanInterface.cpp
   PrepareForSource.cpp
   Schedule.cpp
   SourceBackends.cpp

@@ -63,6 +63,13 @@ struct BindingPolicy {
   SmallVector<unsigned> windowed = {}, widened = {};
 };
 
+/// Tries ways to bind the arguments of `function`, from the best to the worst,
+/// and returns the first that is within the target's number of bindings.
+FailureOr<KernelInterface> planKernelInterface(gpu::GPUFuncOp function,
+                                               bool hasStatus,
+                                               const TargetLimits &limits,
+                                               const BindingPolicy &policy);
+
 /// Gives `function`, the entry point of `kernel`, an argument for each view of
 /// a binding and each push constant, and records that ABI on `kernel`.
 FailureOr<KernelInterface> lowerKernelInterface(KernelOp kernel,

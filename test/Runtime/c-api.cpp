@@ -137,6 +137,22 @@ static void testElementTypes() {
                tryCall(program, "signal", {bits}, &result));
 }
 
+/// Neither an index out of bounds nor one that is read from out of bounds makes
+/// a kernel write another element.
+static void testFaultsOverwriteNothing() {
+  Device device = openDevice();
+  Program program = load(device, "/scatter");
+  auto scatter = [&](const Values &ids, int32_t shift, const char *error) {
+    Array x = create(device, {0, 0, 0, 0});
+    EXPECT_ERROR(error,
+                 tryCall(program, "main",
+                         {x, create(device, ids), create(device, {shift})}));
+    return read(x);
+  };
+  EXPECT(scatter({-1, 1, 4}, 0, "memref.store") == Values({0, 7, 0, 0}));
+  EXPECT(scatter({3, 1, 2}, 1, "memref.load") == Values({0, 7, 7, 0}));
+}
+
 static void testMisuse() {
   Device device = openDevice();
   Program program = load(device);
@@ -375,6 +391,7 @@ int main(int argc, char **argv) {
   testResultsStayOnTheDevice();
   testState();
   testElementTypes();
+  testFaultsOverwriteNothing();
   testMisuse();
   testThreads();
   testOwnDevice(VK_API_VERSION_1_1);

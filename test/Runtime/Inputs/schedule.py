@@ -173,6 +173,34 @@ class Schedule(TestCase):
         self.refuses("error: host message", f, i32(0), i32(0), i32(0))
         self.refuses("'check' failed with the unknown status 3", f, i32(3), i32(0), i32(1))
 
+    def test_procedures_and_movable_bindings(self):
+        def build(offset, change=lambda procedure: None):
+            """Adds the first element of x to that at `offset` bytes, into a new array."""
+            inner = Function("?xi32", "?xi32", "index")
+            x, result, at = inner.arguments
+            inner.step("launch", 1, 1, 1, x, x, result, 1, 0, at, index=ADD, results=0)
+            procedure = {"arrays": 2, "body": inner.block}
+            change(procedure)
+            f = Function("?xi32")
+            result = f.step("alloc", 1, element_size=4)
+            f.step("call", f.arguments[0], result, offset, index=0, results=0)
+            fits = f.step("le_u", 2**27, f.step("buffer_range"))
+            fits = f.step("write", fits, element_size=4)
+            bundle = Bundle(f.returns((result, "1xi32"), (fits, "1xi32")))
+            bundle.manifest["format_version"] = 2
+            bundle.kernels[ADD]["bindings"][1]["movable"] = True
+            bundle.variant["procedures"] = [procedure]
+            return bundle
+
+        x = i32(range(5, 205))
+        self.gives([i32([5 + 133]), i32([-1])], build(512), x)
+        self.refuses("the offset 4, which is not 0 or a positive multiple of 256", build(4), x)
+        self.refuses("the offset -256", build(-256), x)
+        self.refuses("more arrays than arguments", build(0, lambda p: p.update(arrays=4)), x)
+        again = {"op": "call", "index": 0, "operands": [0, 1, 2]}
+        recursive = build(0, lambda p: p["body"]["steps"].append(again))
+        self.refuses("there is no procedure to call with the number 0", recursive, x)
+
     def test_errors(self):
         def refuses(message, build):
             f = Function("4xi32")
