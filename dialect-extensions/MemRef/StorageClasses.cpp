@@ -147,6 +147,13 @@ LogicalResult StorageAssigner::visit(Operation *op) {
     return emitConversionError(op)
            << "the memory space of " << unknown << " has no storage class; use "
            << "#spirv.storage_class or #gpu.address_space";
+
+  // Several memory spaces name one storage class.
+  auto spaceCast = dyn_cast<memref::MemorySpaceCastOp>(op);
+  if (spaceCast && spaceCast.getType() == spaceCast.getSource().getType()) {
+    spaceCast.replaceAllUsesWith(spaceCast.getSource());
+    spaceCast.erase();
+  }
   return success();
 }
 

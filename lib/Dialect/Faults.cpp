@@ -150,6 +150,7 @@ private:
   void passOn(Operation *op);
   void buildAssertion(Value code, unsigned message);
   void consume(Operation *op, ArrayRef<Value> values);
+  void contain(Operation *op);
   Value buildVariable(Type like);
   SmallVector<Value> getOrigin(Value variable);
   Value load(Value variable, Type like);
@@ -348,32 +349,38 @@ void FaultLowering::consume(Operation *op, ArrayRef<Value> values) {
       for (unsigned message : reached.at(value))
         buildAssertion(code, message);
   }
-  if (!consumed)
-    return;
+}
 
-  // The program's own assertion is not to blame for a faulty condition.
-  if (isa<cf::AssertOp>(op) && !values.empty())
-    op->setOperand(
-        0, arith::SelectOp::create(
-               builder, isSound(getCode(values.front(), i32)), values.front(),
-               arith::ConstantIntOp::create(builder, 1, /*width=*/1)));
-
-  // A kernel runs on after a failed assertion. A faulty value must not choose
-  // which element it writes, nor keep a loop from ending.
+/// A kernel runs on after a fault. So a faulty value must not choose which
+/// element is written, keep a loop from ending, or fail the program's own
+/// assertion.
+void FaultLowering::contain(Operation *op) {
   ValueRange steering;
-  if (isa<scf::ConditionOp, scf::IfOp>(op))
+  if (isa<scf::ForOp>(op))
+    steering = op->getOperands().take_front(3);
+  else if (isa<cf::AssertOp, scf::ConditionOp, scf::IfOp>(op))
     steering = op->getOperands().take_front();
   else if (std::optional<ElementAccess> access = getElementAccess(op))
     steering = access->indices.getAsOperandRange();
   Value code;
   for (Value value : steering)
     if (codes.contains(value))
-      code = worst(code, getCode(value, i32));
+      code = worst(code, getCode(value, builder.getI32Type()));
   if (!code)
     return;
-  if (isa<scf::ConditionOp, scf::IfOp>(op))
-    op->setOperand(
-        0, arith::AndIOp::create(builder, op->getOperand(0), isSound(code)));
+  auto replaceIfFaulty = [&](unsigned operand, Value harmless) {
+    Value own = op->getOperand(operand);
+    op->setOperand(operand, arith::SelectOp::create(builder, isSound(code), own,
+                                                    harmless));
+    if (Value kept = codes.lookup(own))
+      codes[op->getOperand(operand)] = kept;
+  };
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    replaceIfFaulty(/*operand=*/1, loop.getLowerBound());
+  else if (!getElementAccess(op))
+    replaceIfFaulty(/*operand=*/0,
+                    arith::ConstantIntOp::create(builder, isa<cf::AssertOp>(op),
+                                                 /*width=*/1));
   else
     runOnlyIf(op, isSound(code));
 }
@@ -450,6 +457,8 @@ void FaultLowering::lowerBlock(Block &block) {
     bool passesOn = transparent.contains(op) || isa<CheckedOp>(op);
     if (!passesOn)
       consume(op, faulty);
+    if (consumed && (!passesOn || isa<scf::ForOp>(op)))
+      contain(op);
 
     if (!isSealed(op))
       for (Region &region : op->getRegions())

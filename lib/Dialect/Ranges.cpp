@@ -181,8 +181,9 @@ Value Ranges::getUpperBound(Value value) {
   return {};
 }
 
-/// Returns the range of `counter`, which starts at `lower`, or at 0 if that is
-/// null. What starts at 0 counts elements or workgroups, and so fits.
+/// Returns the range of `counter`, which starts at `lower`. That is null for
+/// the loops of a Linalg op and the ids of a launch, which start at 0 and are
+/// known to fit in 32 bits.
 ConstantRange Ranges::computeCounter(Value counter, Value lower) {
   SmallVector<Fact> here = getFacts(counter.getParentBlock());
   ConstantRange range =

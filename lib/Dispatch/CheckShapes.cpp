@@ -322,9 +322,7 @@ struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
       rewriter.setInsertionPoint(op);
       (void)restateMisreadSubView(op, rewriter);
     });
-    for (Operation *op : getHostOps(getOperation()))
-      if (auto metadata = dyn_cast<memref::ExtractStridedMetadataOp>(op))
-        resolveMetadata(metadata);
+    getOperation().walk(resolveMetadata);
     ShapeResolver shapes;
     for (Operation *op : getHostOps(getOperation()))
       Checker(op, shapes).checkAssumptions();

@@ -77,6 +77,41 @@ static bool isWidening(Operation *op) {
   return bitsRead < getBits(op->getResult(0));
 }
 
+/// Whether the op of `use`, a tensor, may leave some of its elements unused.
+static bool mayDiscardElements(OpOperand &use) {
+  Operation *user = use.getOwner();
+  auto generic = dyn_cast<linalg::GenericOp>(user);
+  if (!generic)
+    return isa<tensor::ExtractOp, tensor::ExtractSliceOp,
+               tensor::InsertSliceOp>(user);
+  SetVector<Value> faulty = followFault(generic.getMatchingBlockArgument(&use));
+  return llvm::none_of(generic.getBody()->getTerminator()->getOperands(),
+                       [&](Value yielded) { return faulty.contains(yielded); });
+}
+
+/// Returns the elementwise ops among `ops` whose results may hold faults
+/// (Faults.h) that every reader may discard. To store such an element would be
+/// an error, so the readers get copies of the op, whatever that costs.
+static DenseSet<Operation *> findDiscardedFaults(ArrayRef<Operation *> ops) {
+  DenseSet<Operation *> mayFault, discarded;
+  auto hasFaults = [&](Operation *op) {
+    return isa<CheckedOp>(op) ||
+           llvm::any_of(op->getOperands(), [&](Value operand) {
+             return mayFault.contains(operand.getDefiningOp());
+           });
+  };
+  for (Operation *op : ops)
+    if (isElementwiseComputable(op) && contains(op, hasFaults))
+      mayFault.insert(op);
+  for (Operation *op : llvm::reverse(ops))
+    if (mayFault.contains(op) &&
+        llvm::all_of(op->getUses(), [&](OpOperand &use) {
+          return discarded.contains(use.getOwner()) || mayDiscardElements(use);
+        }))
+      discarded.insert(op);
+  return discarded;
+}
+
 //===----------------------------------------------------------------------===//
 // Fuser
 //===----------------------------------------------------------------------===//
@@ -90,8 +125,6 @@ struct Reads {
   bool isRepeated = false;
   /// Whether some elements may not be read at all.
   bool isPartial = false;
-  /// Whether a fault in any element is sure to reach a result of the kernel.
-  bool usesAll = false;
 };
 
 class Fuser {
@@ -109,7 +142,7 @@ private:
   void addConsumers(size_t group, linalg::GenericOp root);
   void addReads(OpOperand &use, const Reads &ofUser, Reads &reads);
   bool isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
-                          bool isOnlyReader, bool defersFaults);
+                          bool isOnlyReader);
   void placeProducer(Operation *op);
   linalg::GenericOp insertCopy(Value tensor, Operation *before);
 
@@ -119,8 +152,8 @@ private:
   DenseMap<Operation *, llvm::SmallMapVector<size_t, Reads, 1>> placements;
   /// Ops that also stay on the host.
   DenseSet<Operation *> onHost;
-  /// Elementwise ops whose results may hold faults; see Faults.h.
-  DenseSet<Operation *> mayFault;
+  /// Ops whose results should not be stored; see `findDiscardedFaults`.
+  DenseSet<Operation *> defersFaults;
   DenseMap<std::pair<unsigned, const void *>, unsigned> indexingNames;
   ShapeResolver shapes;
 };
@@ -135,7 +168,6 @@ size_t Fuser::startGroup(Operation *root) {
 void Fuser::addMember(size_t group, Operation *op) {
   groups[group].members.insert(op);
   placements[op][group].indexings.insert(0);
-  placements[op][group].usesAll = true;
 }
 
 linalg::GenericOp Fuser::insertCopy(Value tensor, Operation *before) {
@@ -239,8 +271,10 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
     rows.track(user, *placement);
     members.insert(user);
   }
-  // A final reshape or broadcast is cheaper wherever it is read.
+  // A final reshape or broadcast is cheaper wherever it is read, and only there
+  // can a fault be discarded.
   while (isTensorReshape(members.back()) ||
+         defersFaults.contains(members.back()) ||
          (members.size() > 1 && isMovement(members.back()) &&
           !rows.isPerRow(members.back()->getResult(0))))
     members.pop_back();
@@ -248,24 +282,10 @@ void Fuser::addConsumers(size_t group, linalg::GenericOp root) {
     addMember(group, member);
 }
 
-/// Whether each element of the operand `use` goes into a result of its op.
-static bool usesAllElements(OpOperand &use) {
-  Operation *user = use.getOwner();
-  auto generic = dyn_cast<linalg::GenericOp>(user);
-  if (!generic)
-    return isTensorReshape(user) || isa<tensor::ConcatOp>(user);
-  SetVector<Value> faulty = followFault(generic.getMatchingBlockArgument(&use));
-  return llvm::any_of(generic.getBody()->getTerminator()->getOperands(),
-                      [&](Value yielded) { return faulty.contains(yielded); });
-}
-
 void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
   Operation *user = use.getOwner();
   reads.isRepeated |= ofUser.isRepeated;
   reads.isPartial |= ofUser.isPartial;
-  reads.usesAll |=
-      ofUser.usesAll &&
-      (!mayFault.contains(use.get().getDefiningOp()) || usesAllElements(use));
   const void *step = &use;
   if (auto generic = dyn_cast<linalg::GenericOp>(user)) {
     AffineMap map = generic.getMatchingIndexingMap(&use);
@@ -288,7 +308,7 @@ void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
 }
 
 bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
-                               bool isOnlyReader, bool defersFaults) {
+                               bool isOnlyReader) {
   if (isa<tensor::EmptyOp>(op))
     return true;
   const FusionGroup &into = groups[group];
@@ -298,7 +318,7 @@ bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
   // An assertion must hold for the elements that nobody reads, too.
   if (reads.isPartial && !isMemoryEffectFree(op))
     return false;
-  if (defersFaults)
+  if (defersFaults.contains(op))
     return reads.indexings.size() <= maxMovementCopies;
   // These branch for each element.
   if (isa<tensor::ConcatOp, tensor::InsertSliceOp>(op))
@@ -323,17 +343,10 @@ void Fuser::placeProducer(Operation *op) {
         addReads(use, ofUser, readers[group]);
   }
 
-  // Storing a faulty element is an error. If every reader may discard it, they
-  // get copies of the op instead, whatever that costs.
-  bool defersFaults = mayFault.contains(op) && !isUsedOnHost &&
-                      llvm::none_of(readers, [](auto &reader) {
-                        return reader.second.usesAll;
-                      });
   bool isStored = isUsedOnHost;
   for (const auto &[group, reads] : readers) {
     if (isWorthRecomputing(op, group, reads,
-                           readers.size() == 1 && !isUsedOnHost,
-                           defersFaults)) {
+                           readers.size() == 1 && !isUsedOnHost)) {
       groups[group].producers.insert(op);
       placements[op][group] = reads;
     } else {
@@ -355,15 +368,7 @@ SmallVector<FusionGroup, 0> Fuser::run(func::FuncOp function) {
         insertCopy(store.getSource(), store).getResult(0));
   });
   SmallVector<Operation *> ops = getHostOps(function);
-  auto hasFaults = [&](Operation *op) {
-    return isa<CheckedOp>(op) ||
-           llvm::any_of(op->getOperands(), [&](Value operand) {
-             return mayFault.contains(operand.getDefiningOp());
-           });
-  };
-  for (Operation *op : ops)
-    if (isElementwiseComputable(op) && contains(op, hasFaults))
-      mayFault.insert(op);
+  defersFaults = findDiscardedFaults(ops);
   for (Operation *op : ops)
     if (isReduction(op) && !placements.contains(op))
       addConsumers(startGroup(op), cast<linalg::GenericOp>(op));

@@ -141,9 +141,9 @@ SmallVector<Value> Guard::getSourceIndices(Operation *view,
       .Default(Indices(indices));
 }
 
-/// The host has checked its own views. One that a kernel makes may reach beyond
-/// its source, as the tile at an edge does, so the accessed element is followed
-/// down to the storage.
+/// The host has checked its own views. One that is made in a `gpu.launch` may
+/// reach beyond its source, as the tile at an edge does. So the accessed
+/// element is followed down to the storage, and checked on the way.
 void Guard::addViewBounds(Value memref, SmallVector<Value> indices) {
   while (isInKernel(memref)) {
     Operation *view = memref.getDefiningOp();
@@ -350,7 +350,8 @@ LogicalResult Guard::guardDivision() {
   auto getConstant = [&](int64_t value) {
     return buildInteger(builder, op->getLoc(), divisor.getType(), value);
   };
-  // The divisor that stands in for 0 keeps the quotient in its known range.
+  // Proofs rely on the range of the quotient as the program has it. So the
+  // divisor that stands in for 0 is one that the program could have had too.
   int64_t other = range.contains(APInt(range.getBitWidth(), 1)) ? 1 : -1;
   Value test =
       arith::CmpIOp::create(builder, Predicate::ne, divisor, getConstant(0));

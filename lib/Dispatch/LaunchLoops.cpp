@@ -248,8 +248,9 @@ static void cutIntoPieces(scf::ForOp loop, const TargetDescription &target) {
   Value length = math.constant(limit / 2 / (*inside + 1));
   Value span = math.mul(step, length);
 
-  // A loop that reads ahead ends with a faulty value, which it discards. Pieces
-  // store all that they carry, so then the last one is a kernel of its own.
+  // A loop that reads one element ahead ends with a faulty value, in a result
+  // that nothing uses. Each piece stores all that it carries, which would make
+  // that an error. So such a loop's last piece is a kernel of its own.
   if (llvm::any_of(loop.getResults(),
                    [](Value result) { return result.use_empty(); })) {
     Value trips = math.max(math.countTrips(lower, upper, step), length);

@@ -65,6 +65,19 @@ static Value rebuild(OpBuilder &builder, Value tensor,
   return builder.clone(*view, mapping)->getResult(0);
 }
 
+/// Whether `memref` may be written between `op` and a use of its results.
+static bool isWrittenBeforeUse(Operation *op, Value memref) {
+  Operation *last = op;
+  for (Operation *user : op->getUsers())
+    if (user = op->getBlock()->findAncestorOpInBlock(*user);
+        last->isBeforeInBlock(user))
+      last = user;
+  while (op != last)
+    if (op = op->getNextNode(); op != last && mayWrite(op, memref))
+      return true;
+  return false;
+}
+
 static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
   Block *block = load->getBlock();
   Value memref = load.getBuffer();
@@ -83,6 +96,15 @@ static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
     for (OpOperand *read : readsWithin.lookup(op)) {
       Operation *user = read->getOwner();
       Location loc = user->getLoc();
+      // On the CPU, what a branch chooses is still the memref itself.
+      if ((isa<arith::SelectOp>(user)
+               ? user->getOperand(0).getType().isInteger()
+               : isa<scf::YieldOp>(user) &&
+                     isa<scf::IfOp, scf::IndexSwitchOp>(op)) &&
+          isWrittenBeforeUse(op, memref))
+        return op->emitError("this may give the tensor of a memref that is "
+                             "written afterwards; choose between memrefs, or "
+                             "copy it with bufferization.alloc_tensor");
       // Within a loop that writes, each read is of another state.
       bool isApart = writes && user != op;
       auto extract = dyn_cast<tensor::ExtractOp>(user);

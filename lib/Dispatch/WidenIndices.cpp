@@ -321,8 +321,8 @@ Value Widener::resize(Value value, unsigned width, bool isSigned) {
                   : builder.createOrFold<arith::ExtUIOp>(type, value);
 }
 
-/// Returns `index` as an integer. If it is to have 64 bits but its source has
-/// only 32, then it fits.
+/// Returns `index` as an integer. An index whose high bits are needed has kept
+/// 32 bits only if it fits in them, so extending its sign gives the rest.
 Value Widener::getAs(Value index, unsigned width) {
   Value source = retyped.lookup_or(index, index);
   Value &cast = casts[{source, width}];

@@ -70,11 +70,11 @@ static bool hasTrustedFolder(Operation *op) {
       // These look through a cast, or read what a type or an operand states.
       .Case<bufferization::ToBufferOp, bufferization::ToTensorOp,
             linalg::GenericOp, linalg::IndexOp, memref::CastOp, memref::DimOp,
-            memref::LoadOp, memref::RankOp, memref::StoreOp, tensor::CastOp,
-            tensor::ConcatOp, tensor::DimOp, tensor::ExtractSliceOp,
-            tensor::InsertSliceOp, tensor::RankOp, UnrealizedConversionCastOp,
-            vector::FromElementsOp, vector::ToElementsOp>(
-          [](auto) { return true; })
+            memref::LoadOp, memref::MemorySpaceCastOp, memref::RankOp,
+            memref::StoreOp, tensor::CastOp, tensor::ConcatOp, tensor::DimOp,
+            tensor::ExtractSliceOp, tensor::InsertSliceOp, tensor::RankOp,
+            UnrealizedConversionCastOp, vector::FromElementsOp,
+            vector::ToElementsOp>([](auto) { return true; })
       // Equal types are taken for equal sizes.
       .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(hasStaticShapes)
       .Case(isConstantAndInBounds)

@@ -54,13 +54,14 @@ static BindingPolicy chooseWindows(gpu::GPUFuncOp function,
     if (getStaticBytes(array).value_or(INT64_MAX) <= getPieceBytes(limits))
       continue;
     if (llvm::any_of(*accesses, mayReachFar))
-      policy.widened.push_back(number);
+      policy.inPieces.push_back(number);
     if (llvm::any_of(*accesses, llvm::IsaPred<memref::LoadOp>))
       read.push_back(number);
   }
-  // Results are written in order, so it is the input that a transpose strides.
-  if (policy.widened.empty())
-    policy.widened = read;
+  // A workgroup writes neighbouring results. So if it reaches far without a
+  // loop, as in a transpose, it does so in an input.
+  if (policy.inPieces.empty())
+    policy.inPieces = read;
   policy.mayExceedRange = true;
   return policy;
 }

@@ -60,7 +60,7 @@ struct BindingPolicy {
   bool mayExceedRange = false;
   /// The arguments that are bound by windows, and those of them for which a
   /// window of several pieces is worth the bindings.
-  SmallVector<unsigned> windowed = {}, widened = {};
+  SmallVector<unsigned> windowed = {}, inPieces = {};
 };
 
 /// Tries ways to bind the arguments of `function`, from the best to the worst,

@@ -167,7 +167,7 @@ tospirv::planKernelInterface(gpu::GPUFuncOp function, bool hasStatus,
       buffer.isWindowed = llvm::is_contained(policy.windowed, buffer.argument);
       std::optional<int64_t> bytes = getStaticBytes(memref);
       bool isCut = buffer.isWindowed
-                       ? llvm::is_contained(policy.widened, buffer.argument)
+                       ? llvm::is_contained(policy.inPieces, buffer.argument)
                        : bytes > limits.storageBufferRange &&
                              findElementAccesses(memref);
       if (isCut)

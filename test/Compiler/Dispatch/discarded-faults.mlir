@@ -173,3 +173,24 @@ func.func @whole(%a: tensor<2xi32>, %b: tensor<2xi32>, %valid: i1) -> tensor<2xi
 // RUN: %{whole} --input=i1=0 | FileCheck %s --check-prefix=WHOLE
 // RUN: not %{whole} --input=i1=1 2>&1 | FileCheck %s --check-prefix=DIVIDED
 // WHOLE: 2xi32=7,8
+
+// The quotient follows a reduction, and is discarded in a later kernel.
+#all = affine_map<(i, j) -> (i, j)>
+#column = affine_map<(i, j) -> (j)>
+func.func @after_a_sum(%x: tensor<2x2xi32>, %n: tensor<2xi32>) -> tensor<2x2xi32> {
+  %zeros = arith.constant dense<0> : tensor<2xi32>
+  %zero = arith.constant 0 : i32
+  %sum = linalg.reduce { arith.addi } ins(%x : tensor<2x2xi32>) outs(%zeros : tensor<2xi32>) dimensions = [1]
+  %mean = arith.divsi %sum, %n : tensor<2xi32>
+  %r = linalg.generic {indexing_maps = [#column, #column, #all], iterator_types = ["parallel", "parallel"]}
+      ins(%mean, %n : tensor<2xi32>, tensor<2xi32>) outs(%x : tensor<2x2xi32>) {
+  ^bb0(%m: i32, %count: i32, %own: i32):
+    %any = arith.cmpi ne, %count, %zero : i32
+    %v = arith.select %any, %m, %own : i32
+    linalg.yield %v : i32
+  } -> tensor<2x2xi32>
+  return %r : tensor<2x2xi32>
+}
+// RUN: tospirv-run %t --function=after_a_sum --input=2x2xi32=4,6,1,2 --input=2xi32=2,0 \
+// RUN: | FileCheck %s --check-prefix=MEAN
+// MEAN: 2x2xi32=5,6,5,2

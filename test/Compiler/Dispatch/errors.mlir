@@ -282,6 +282,16 @@ func.func @workgroup_memory_of_a_parallel_loop(%x: f32) {
 
 // -----
 
+func.func @chosen_tensor_that_changes(%x: memref<4xf32>, %y: tensor<4xf32>, %c: i1, %v: f32) -> tensor<4xf32> {
+  %t = bufferization.to_tensor %x : memref<4xf32> to tensor<4xf32>
+  // expected-error @below {{this may give the tensor of a memref that is written afterwards}}
+  %r = arith.select %c, %t, %y : tensor<4xf32>
+  linalg.fill ins(%v : f32) outs(%x : memref<4xf32>)
+  return %r : tensor<4xf32>
+}
+
+// -----
+
 func.func @divisor_of_an_atomic(%x: memref<1xi32>, %n: i32) {
   scf.forall (%i) in (1) {
     %old = memref.generic_atomic_rmw %x[%i] : memref<1xi32> {

@@ -259,6 +259,22 @@ func.func @search(%x: memref<4xf32>, %wanted: f32) -> index {
 // RUN: not %{run} --function=search --input=f32=5 2>&1 | FileCheck %s --check-prefix=LOAD
 // LOAD: memref.load: the index is out of bounds
 
+// The faulty read gives no step of 0, which would never end.
+func.func @stepped(%x: memref<4xf32>, %steps: memref<1xindex>, %which: memref<1xindex>) {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %one = arith.constant 1.0 : f32
+  scf.forall (%n) in (1) {
+    %at = memref.load %which[%n] : memref<1xindex>
+    %step = memref.load %steps[%at] : memref<1xindex>
+    scf.for %i = %c0 to %c4 step %step {
+      memref.store %one, %x[%i] : memref<4xf32>
+    }
+  }
+  return
+}
+// RUN: not %{run} --function=stepped --input=1xindex=1 --input=1xindex=1 2>&1 | FileCheck %s --check-prefix=LOAD
+
 func.func @divide(%a: tensor<3xi32>, %b: tensor<3xi32>) -> tensor<3xi32> {
   %r = arith.divsi %a, %b : tensor<3xi32>
   return %r : tensor<3xi32>
