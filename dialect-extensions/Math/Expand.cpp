@@ -160,11 +160,10 @@ static LogicalResult expandPower(Operation *op, PatternRewriter &rewriter) {
 void tospirv::populateMathExpansions(const spirv::TargetEnv &targetEnv,
                                      RewritePatternSet &patterns) {
   addRewrites<AbsFOp, CeilOp, CopySignOp, FloorOp, FmaOp, IsInfOp, IsNaNOp,
-              RoundEvenOp, RoundOp, RsqrtOp, SqrtOp, TruncOp>(
-      patterns, promoteTo(targetEnv));
+              RoundEvenOp, RoundOp, TruncOp>(patterns, promoteTo(targetEnv));
 
   // Even where f16 is native, intermediate results need more digits than it
-  // has.
+  // has, and its roots may be several ULP off.
   auto promoteHalves = [&targetEnv](Operation *op, PatternRewriter &rewriter) {
     auto widen = [&](Type type) {
       return type.isF16() ? rewriter.getF32Type()
@@ -174,8 +173,8 @@ void tospirv::populateMathExpansions(const spirv::TargetEnv &targetEnv,
   };
   addRewrites<AcosOp, AcoshOp, AsinOp, AsinhOp, Atan2Op, AtanOp, AtanhOp,
               CbrtOp, CosOp, CoshOp, ErfOp, ErfcOp, Exp2Op, ExpM1Op, ExpOp,
-              Log10Op, Log1pOp, Log2Op, LogOp, SinOp, SincosOp, SinhOp, TanOp,
-              TanhOp>(patterns, promoteHalves);
+              Log10Op, Log1pOp, Log2Op, LogOp, RsqrtOp, SinOp, SincosOp, SinhOp,
+              SqrtOp, TanOp, TanhOp>(patterns, promoteHalves);
   addRewrites<FPowIOp, IPowIOp, PowFOp>(
       patterns, [promoteHalves](Operation *op, PatternRewriter &rewriter) {
         return success(succeeded(promoteHalves(op, rewriter)) ||
