@@ -183,16 +183,46 @@ static LogicalResult convertCarriedValues(func::FuncOp function) {
   return success();
 }
 
+static bool mayFault(Operation *op) {
+  return isa<CheckedOp>(op) ||
+         (isDivision(op) && !matchPattern(op->getOperand(1), m_NonZero()));
+}
+
+/// Returns the selects and their kin that may discard a fault in a value that
+/// the host cannot compute. To read that value back would be to store it, so
+/// the device has to discard it first.
+static DenseSet<Operation *> findDeviceDiscards(func::FuncOp function) {
+  DenseSet<Operation *> faulty, faultyOnDevice, discards;
+  for (Operation *op : getHostOps(function)) {
+    if (!isScalarComputation(op))
+      continue;
+    if (mayFault(op))
+      faulty.insert(op);
+    for (OpOperand &use : op->getOpOperands()) {
+      Operation *source = use.get().getDefiningOp();
+      if (!faulty.contains(source))
+        continue;
+      faulty.insert(op);
+      if (faultyOnDevice.contains(source) || !isHostArithmetic(op))
+        faultyOnDevice.insert(op);
+      if (faultyOnDevice.contains(source) && mayDiscard(use))
+        discards.insert(op);
+    }
+  }
+  return discards;
+}
+
 /// Makes `integer` known to the host, by reading back the values that depend on
-/// data and that it is computed from.
-static void readBack(Value integer, DenseSet<Value> &visited) {
+/// data and that it is computed from, and the results of `deviceDiscards`.
+static void readBack(Value integer, const DenseSet<Operation *> &deviceDiscards,
+                     DenseSet<Value> &visited) {
   SmallVector<Value> worklist = {integer};
   while (!worklist.empty()) {
     Value value = worklist.pop_back_val();
     Operation *op = value.getDefiningOp();
     if (!isScalarComputation(op) || !visited.insert(value).second)
       continue;
-    if (isHostArithmetic(op)) {
+    if (isHostArithmetic(op) && !deviceDiscards.contains(op)) {
       llvm::append_range(worklist, op->getOperands());
       continue;
     }
@@ -223,6 +253,7 @@ static void readBack(Value integer, DenseSet<Value> &visited) {
 
 /// Returns the integers that the host needs.
 static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
+  DenseSet<Operation *> deviceDiscards = findDeviceDiscards(function);
   DenseSet<Value> visited;
   // The host has an integer argument without waiting, and with it can check the
   // addresses of a launch.
@@ -232,12 +263,12 @@ static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
         if (auto unbox = dyn_cast<tensor::ExtractOp>(user);
             unbox && unbox.getIndices().empty() &&
             isHostInteger(unbox.getType()) && unbox->getParentOp() == function)
-          readBack(unbox, visited);
+          readBack(unbox, deviceDiscards, visited);
   for (Operation *op : getHostOps(function))
     if (!isScalarComputation(op) && !isa<tensor::FromElementsOp>(op))
       for (OpOperand &operand : op->getOpOperands())
         if (isHostInteger(operand.get().getType()))
-          readBack(operand.get(), visited);
+          readBack(operand.get(), deviceDiscards, visited);
   return visited;
 }
 
@@ -259,10 +290,6 @@ static DenseSet<Operation *> findDiscardable(func::FuncOp function) {
 static DenseSet<Operation *>
 findDeviceScalars(func::FuncOp function, const DenseSet<Value> &neededByHost) {
   DenseSet<Operation *> onDevice, discardable = findDiscardable(function);
-  auto mayFault = [](Operation *op) {
-    return isa<CheckedOp>(op) ||
-           (isDivision(op) && !matchPattern(op->getOperand(1), m_NonZero()));
-  };
   for (Operation *op : getHostOps(function))
     if (isScalarComputation(op) &&
         (!isHostArithmetic(op) ||

@@ -138,14 +138,30 @@ static Value stripNegations(Value value) {
   return value;
 }
 
-/// Whether the driver may find that `a` and `b` are equal but for their signs.
-/// It simplifies indices better than we do, so any two integers may be.
+/// Whether the elements of `value` are those of its op's operands.
+static bool isMoved(Value value) {
+  return isa_and_nonnull<spirv::CompositeConstructOp, spirv::CompositeExtractOp,
+                         spirv::CompositeInsertOp,
+                         spirv::VectorExtractDynamicOp,
+                         spirv::VectorInsertDynamicOp, spirv::VectorShuffleOp>(
+      value.getDefiningOp());
+}
+
+/// Whether the driver may find that an element of `a` and one of `b` are equal
+/// but for their signs. It simplifies indices better than we do, so any two
+/// integers may be.
 static bool mayBeEqual(Value a, Value b, unsigned depth = kComparisonDepth) {
   a = stripNegations(a);
   b = stripNegations(b);
   if (a == b || depth == 0 || isa<IntegerType>(getElementTypeOrSelf(a)))
     return true;
+  if (isMoved(b))
+    std::swap(a, b);
   Operation *first = a.getDefiningOp(), *second = b.getDefiningOp();
+  if (isMoved(a))
+    return llvm::any_of(first->getOperands(), [&](Value source) {
+      return mayBeEqual(source, b, depth - 1);
+    });
   if (!first || !second)
     return !first && !second;
   if (first->getName() != second->getName() ||

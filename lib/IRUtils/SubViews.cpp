@@ -10,9 +10,11 @@ static bool isMisread(memref::SubViewOp op) {
   ArrayRef<int64_t> sizes = op.getStaticSizes();
   ArrayRef<int64_t> shape = op.getType().getShape();
   // Upstream compares with the strides of the source, as if `op` had none of
-  // its own, and getDroppedDims crashes if they do not match.
+  // its own, and getDroppedDims crashes if they do not match. An operand that
+  // is 1 counts too, since it makes the stride in the type dynamic.
   bool hasChoice = shape.size() < sizes.size() && llvm::is_contained(shape, 1);
-  if (hasChoice && !op.hasUnitStride())
+  if (hasChoice && llvm::any_of(op.getStaticStrides(),
+                                [](int64_t stride) { return stride != 1; }))
     return true;
   llvm::SmallBitVector dropped = op.getDroppedDims();
   SmallVector<int64_t> asRead;

@@ -194,3 +194,23 @@ func.func @after_a_sum(%x: tensor<2x2xi32>, %n: tensor<2xi32>) -> tensor<2x2xi32
 // RUN: tospirv-run %t --function=after_a_sum --input=2x2xi32=4,6,1,2 --input=2xi32=2,0 \
 // RUN: | FileCheck %s --check-prefix=MEAN
 // MEAN: 2x2xi32=5,6,5,2
+
+// The host needs the position, but only the device can take the quotient through a float.
+func.func @position(%x: tensor<4xi32>, %a: i32, %b: i32) -> tensor<4xi32> {
+  %zero = arith.constant 0 : i32
+  %quotient = arith.divsi %a, %b : i32
+  %float = arith.sitofp %quotient : i32 to f32
+  %floor = math.floor %float : f32
+  %whole = arith.fptosi %floor : f32 to i32
+  %any = arith.cmpi ne, %b, %zero : i32
+  %chosen = arith.select %any, %whole, %zero : i32
+  %at = arith.index_cast %chosen : i32 to index
+  %r = tensor.insert %a into %x[%at] : tensor<4xi32>
+  return %r : tensor<4xi32>
+}
+// RUN: tospirv-run %t --function=position --input=4xi32=1 --input=i32=6 --input=i32=0 \
+// RUN: | FileCheck %s --check-prefix=AT-ZERO
+// RUN: tospirv-run %t --function=position --input=4xi32=1 --input=i32=6 --input=i32=3 \
+// RUN: | FileCheck %s --check-prefix=AT-TWO
+// AT-ZERO: 4xi32=6,1,1,1
+// AT-TWO: 4xi32=1,1,6,1
