@@ -487,6 +487,12 @@ struct GuardFaultsPass : tospirv::impl::GuardFaultsPassBase<GuardFaultsPass> {
     for (Operation *assertion : provedAssertions)
       assertion->erase();
     eraseDeadOps(function);
+
+    // A kernel may repeat a faulty computation of the host, so that it can
+    // discard the fault. If CSE merged the two, the launch would consume it.
+    for (Operation *op : getHostOps(function))
+      if (isa<CheckedOp>(op))
+        op->setDiscardableAttr("on_host", UnitAttr::get(&getContext()));
   }
 };
 } // namespace

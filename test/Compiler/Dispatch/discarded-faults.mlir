@@ -214,3 +214,21 @@ func.func @position(%x: tensor<4xi32>, %a: i32, %b: i32) -> tensor<4xi32> {
 // RUN: | FileCheck %s --check-prefix=AT-TWO
 // AT-ZERO: 4xi32=6,1,1,1
 // AT-TWO: 4xi32=1,1,6,1
+
+// Both the host and a kernel, which widens it, need the hash. Each discards its own.
+func.func @twice(%x: tensor<4xf32>, %table: tensor<2xi32>, %at: index) -> tensor<4xf32> {
+  %c2 = arith.constant 2 : index
+  %one = arith.constant 1 : index
+  %entry = tensor.extract %table[%at] : tensor<2xi32>
+  %key = arith.index_cast %entry : i32 to index
+  %hash = affine.apply affine_map<(d) -> (d * 1000003 mod 3)>(%key)
+  %inside = arith.cmpi ult, %at, %c2 : index
+  %position = arith.select %inside, %hash, %one : index
+  %integer = arith.index_cast %position : index to i64
+  %value = arith.sitofp %integer : i64 to f32
+  %r = tensor.insert %value into %x[%position] : tensor<4xf32>
+  return %r : tensor<4xf32>
+}
+// RUN: tospirv-run %t --function=twice --input=4xf32=9 --input=2xi32=2,3 --input=index=5 \
+// RUN: | FileCheck %s --check-prefix=TWICE
+// TWICE: 4xf32=9,1,9,9
