@@ -230,8 +230,12 @@ def ToSPIRV_CheckedOp : ToSPIRV_Op<"checked", [
     has an effect, such as through a store. It does not fail if the result is
     discarded, as by an `arith.select`. A vector may have a condition for each
     element.
+
+    A kernel may repeat a computation of the host so that it can discard the
+    fault. The host's mark is `on_host`, which keeps CSE from merging the two.
   }];
-  let arguments = (ins AnyType:$value, BoolLike:$condition, StrAttr:$message);
+  let arguments = (ins AnyType:$value, BoolLike:$condition, StrAttr:$message,
+                       UnitAttr:$on_host);
   let results = (outs AnyType:$result);
   let assemblyFormat = [{
     $value `,` $condition `,` $message attr-dict `:` type($value) `,`

@@ -488,11 +488,9 @@ struct GuardFaultsPass : tospirv::impl::GuardFaultsPassBase<GuardFaultsPass> {
       assertion->erase();
     eraseDeadOps(function);
 
-    // A kernel may repeat a faulty computation of the host, so that it can
-    // discard the fault. If CSE merged the two, the launch would consume it.
     for (Operation *op : getHostOps(function))
-      if (isa<CheckedOp>(op))
-        op->setDiscardableAttr("on_host", UnitAttr::get(&getContext()));
+      if (auto mark = dyn_cast<CheckedOp>(op))
+        mark.setOnHost(true);
   }
 };
 } // namespace

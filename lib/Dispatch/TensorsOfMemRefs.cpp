@@ -68,14 +68,23 @@ static Value rebuild(OpBuilder &builder, Value tensor,
 /// Whether `memref` may be written between `op` and a use of its results.
 static bool isWrittenBeforeUse(Operation *op, Value memref) {
   Operation *last = op;
-  for (Operation *user : op->getUsers())
-    if (user = op->getBlock()->findAncestorOpInBlock(*user);
-        last->isBeforeInBlock(user))
-      last = user;
-  while (op != last)
-    if (op = op->getNextNode(); op != last && mayWrite(op, memref))
-      return true;
-  return false;
+  for (Operation *user : op->getUsers()) {
+    Operation *beside = op->getBlock()->findAncestorOpInBlock(*user);
+    if (last->isBeforeInBlock(beside))
+      last = beside;
+  }
+  return last != op && std::any_of(++op->getIterator(), last->getIterator(),
+                                   [&](Operation &between) {
+                                     return mayWrite(&between, memref);
+                                   });
+}
+
+/// Whether `user`, which is `op` or inside it, makes `op` give one of several
+/// whole tensors. On the CPU, such a result is still the memref itself.
+static bool choosesTensor(Operation *op, Operation *user) {
+  if (auto select = dyn_cast<arith::SelectOp>(user))
+    return select.getCondition().getType().isInteger();
+  return isa<scf::YieldOp>(user) && isa<scf::IfOp, scf::IndexSwitchOp>(op);
 }
 
 static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
@@ -96,12 +105,7 @@ static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
     for (OpOperand *read : readsWithin.lookup(op)) {
       Operation *user = read->getOwner();
       Location loc = user->getLoc();
-      // On the CPU, what a branch chooses is still the memref itself.
-      if ((isa<arith::SelectOp>(user)
-               ? user->getOperand(0).getType().isInteger()
-               : isa<scf::YieldOp>(user) &&
-                     isa<scf::IfOp, scf::IndexSwitchOp>(op)) &&
-          isWrittenBeforeUse(op, memref))
+      if (choosesTensor(op, user) && isWrittenBeforeUse(op, memref))
         return op->emitError("this may give the tensor of a memref that is "
                              "written afterwards; choose between memrefs, or "
                              "copy it with bufferization.alloc_tensor");

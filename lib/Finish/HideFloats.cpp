@@ -63,15 +63,21 @@ static SmallVector<APFloat, 4> getScalars(spirv::ConstantOp constant) {
 // What a driver may know
 //===----------------------------------------------------------------------===//
 
+/// Whether the elements of `value` are those of its op's operands.
+static bool isMoved(Value value) {
+  return isa_and_nonnull<spirv::CompositeConstructOp, spirv::CompositeExtractOp,
+                         spirv::CompositeInsertOp,
+                         spirv::VectorExtractDynamicOp,
+                         spirv::VectorInsertDynamicOp, spirv::VectorShuffleOp>(
+      value.getDefiningOp());
+}
+
 /// Whether `op` computes with a float, as opposed to passing it on unchanged.
 static bool computes(Operation *op) {
-  return op->getNumResults() == 1 &&
+  return op->getNumResults() == 1 && !isMoved(op->getResult(0)) &&
          llvm::any_of(op->getOperandTypes(), isFloat) &&
-         !isa<spirv::BitcastOp, spirv::CompositeConstructOp,
-              spirv::CompositeExtractOp, spirv::CompositeInsertOp,
-              spirv::FunctionCallOp, spirv::SelectOp, spirv::VariableOp,
-              spirv::VectorExtractDynamicOp, spirv::VectorInsertDynamicOp,
-              spirv::VectorShuffleOp>(op);
+         !isa<spirv::BitcastOp, spirv::FunctionCallOp, spirv::SelectOp,
+              spirv::VariableOp>(op);
 }
 
 /// Whether `user` computes with a float that is not a constant.
@@ -136,15 +142,6 @@ static Value stripNegations(Value value) {
   while (auto negation = value.getDefiningOp<spirv::FNegateOp>())
     value = negation.getOperand();
   return value;
-}
-
-/// Whether the elements of `value` are those of its op's operands.
-static bool isMoved(Value value) {
-  return isa_and_nonnull<spirv::CompositeConstructOp, spirv::CompositeExtractOp,
-                         spirv::CompositeInsertOp,
-                         spirv::VectorExtractDynamicOp,
-                         spirv::VectorInsertDynamicOp, spirv::VectorShuffleOp>(
-      value.getDefiningOp());
 }
 
 /// Whether the driver may find that an element of `a` and one of `b` are equal
