@@ -1,4 +1,4 @@
-add_subdirectory(Support)
+add_subdirectory(Common)
 
 set(extensions Affine Arith Complex ControlFlow Func GPU Index Math MemRef SCF UB Vector)
 foreach(extension IN LISTS extensions)

@@ -7,7 +7,7 @@
 #ifndef CONVERTTOSPIRV_ARITH_ARITHPATTERNS_H
 #define CONVERTTOSPIRV_ARITH_ARITHPATTERNS_H
 
-#include "Support/Rewrites.h"
+#include "Common/Rewrites.h"
 
 namespace mlir::tospirv {
 

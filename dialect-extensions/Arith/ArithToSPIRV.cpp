@@ -8,8 +8,8 @@
 #include "ConvertToSPIRV/Arith/ArithToSPIRV.h"
 
 #include "Arith/ArithPatterns.h"
+#include "Common/SPIRVExpr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "Support/SPIRVExpr.h"
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/Matchers.h"

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arith/ArithPatterns.h"
-#include "Support/DoublePatterns.h"
-#include "Support/SoftDouble.h"
+#include "Common/DoublePatterns.h"
+#include "Common/SoftDouble.h"
 
 using namespace mlir;
 using namespace mlir::arith;

@@ -8,8 +8,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arith/ArithPatterns.h"
+#include "Common/DoublePatterns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "Support/DoublePatterns.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -13,7 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Arith/ArithPatterns.h"
-#include "Support/DoublePatterns.h"
+#include "Common/DoublePatterns.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"

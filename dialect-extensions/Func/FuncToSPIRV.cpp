@@ -7,9 +7,9 @@
 #include "ConvertToSPIRV/Func/FuncToSPIRV.h"
 
 #include "Calls.h"
+#include "Common/Rewrites.h"
+#include "Common/Signatures.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "Support/Rewrites.h"
-#include "Support/Signatures.h"
 #include "mlir/Conversion/FuncToSPIRV/FuncToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"

@@ -2,10 +2,10 @@
 
 #include "ConvertToSPIRV/GPU/GPUToSPIRV.h"
 
+#include "Common/Rewrites.h"
+#include "Common/Signatures.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Patterns.h"
-#include "Support/Rewrites.h"
-#include "Support/Signatures.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -12,8 +12,8 @@
 
 #include "Math/EmulateDouble.h"
 
-#include "Support/DoublePatterns.h"
-#include "Support/SoftDouble.h"
+#include "Common/DoublePatterns.h"
+#include "Common/SoftDouble.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -3,7 +3,7 @@
 #ifndef CONVERTTOSPIRV_MATH_EMULATEDOUBLE_H
 #define CONVERTTOSPIRV_MATH_EMULATEDOUBLE_H
 
-#include "Support/SPIRVExpr.h"
+#include "Common/SPIRVExpr.h"
 
 namespace mlir::tospirv {
 

@@ -7,7 +7,7 @@
 #ifndef CONVERTTOSPIRV_MATH_EXPAND_H
 #define CONVERTTOSPIRV_MATH_EXPAND_H
 
-#include "Support/Rewrites.h"
+#include "Common/Rewrites.h"
 
 namespace mlir::tospirv {
 

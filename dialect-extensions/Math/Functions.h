@@ -11,7 +11,7 @@
 #ifndef CONVERTTOSPIRV_MATH_FUNCTIONS_H
 #define CONVERTTOSPIRV_MATH_FUNCTIONS_H
 
-#include "Support/SPIRVExpr.h"
+#include "Common/SPIRVExpr.h"
 
 namespace mlir::tospirv::functions {
 

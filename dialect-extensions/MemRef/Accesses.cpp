@@ -2,9 +2,9 @@
 
 #include "Accesses.h"
 
+#include "Common/Expr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
-#include "Support/Expr.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"

@@ -9,8 +9,8 @@
 
 #include "MemRef/Emulate.h"
 
+#include "Common/Rewrites.h"
 #include "InitialValues.h"
-#include "Support/Rewrites.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -2,13 +2,13 @@
 
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 
+#include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/SubViews.h"
 #include "InitialValues.h"
 #include "Layouts.h"
 #include "MemRef/Emulate.h"
 #include "Phases.h"
-#include "Support/Rewrites.h"
 #include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

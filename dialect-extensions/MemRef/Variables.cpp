@@ -2,7 +2,7 @@
 
 #include "Phases.h"
 
-#include "Support/Atomics.h"
+#include "Common/Atomics.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 

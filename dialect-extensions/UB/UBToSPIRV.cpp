@@ -2,8 +2,8 @@
 
 #include "ConvertToSPIRV/UB/UBToSPIRV.h"
 
+#include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "Support/Rewrites.h"
 #include "mlir/Conversion/UBToSPIRV/UBToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"

@@ -7,8 +7,8 @@
 
 #include "Vector/Bitcast.h"
 
+#include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "Support/Rewrites.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;

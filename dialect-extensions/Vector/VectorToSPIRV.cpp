@@ -2,9 +2,9 @@
 
 #include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
 
+#include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Patterns.h"
-#include "Support/Rewrites.h"
 #include "Vector/Bitcast.h"
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

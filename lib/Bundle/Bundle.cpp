@@ -1,9 +1,9 @@
 //===- Bundle.cpp - Bundles on disk ---------------------------------------===//
 
 #include "Bundle/Bundle.h"
-#include "Bundle/Checksum.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
+#include "Support/Checksum.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 #include <algorithm>
 #include <map>

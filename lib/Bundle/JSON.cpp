@@ -5,11 +5,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Bundle/Checksum.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
 #include "Bundle/Manifest.h"
 #include "Bundle/Tuning.h"
+#include "Support/Checksum.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 #include <nlohmann/json.hpp>
 

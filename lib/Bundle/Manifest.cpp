@@ -1,7 +1,7 @@
 //===- Manifest.cpp - Names and verification of manifests -----------------===//
 
 #include "Bundle/Manifest.h"
-#include "Bundle/Error.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,8 +1,8 @@
 //===- TargetDescription.cpp - What a device can do -----------------------===//
 
 #include "Bundle/TargetDescription.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 #include <algorithm>
 #include <bit>

@@ -7,7 +7,7 @@
 #ifndef CONVERTTOSPIRV_LIB_BUNDLE_TARGETDESCRIPTION_H
 #define CONVERTTOSPIRV_LIB_BUNDLE_TARGETDESCRIPTION_H
 
-#include "Bundle/Result.h"
+#include "Support/Result.h"
 
 #include <array>
 #include <compare>

@@ -7,7 +7,7 @@
 #ifndef CONVERTTOSPIRV_LIB_BUNDLE_TUNING_H
 #define CONVERTTOSPIRV_LIB_BUNDLE_TUNING_H
 
-#include "Bundle/Result.h"
+#include "Support/Result.h"
 
 #include <string_view>
 #include <vector>

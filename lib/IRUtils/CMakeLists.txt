@@ -1,1 +1,5 @@
-tospirv_add_mlir_library(IRUtils Rewriting.cpp SubViews.cpp)
+tospirv_add_mlir_library(IRUtils
+  IndexArithmetic.cpp
+  Loops.cpp
+  Rewriting.cpp
+  SubViews.cpp)

@@ -1,7 +1,7 @@
 //===- Array.cpp - Arrays and their storage -------------------------------===//
 
 #include "Runtime/Array.h"
-#include "Bundle/Error.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 

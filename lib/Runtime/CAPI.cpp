@@ -1,13 +1,13 @@
 //===- CAPI.cpp - The runtime's C API -------------------------------------===//
 
 // First, since it configures the Vulkan headers.
-#include "Runtime/Vulkan.h"
+#include "Runtime/Vulkan/Vulkan.h"
 
 #include "Bundle/Bundle.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
 #include "ConvertToSPIRV/RuntimeVulkan.h"
 #include "Runtime/Program.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;

@@ -5,24 +5,24 @@ find_path(TOSPIRV_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp
 # The C++ core, which both the C API and tospirv-run link statically.
 add_library(ConvertToSPIRVRuntimeCore STATIC
   Array.cpp
-  Device.cpp
   Executor.cpp
-  Features.cpp
   Heap.cpp
   Interpreter.cpp
   KernelBinary.cpp
-  Matrices.cpp
   MemoryPlan.cpp
-  PhysicalDevice.cpp
-  Pipeline.cpp
   Program.cpp
-  Recording.cpp
   Schedule.cpp
-  Variants.cpp)
+  Variants.cpp
+  Vulkan/Device.cpp
+  Vulkan/Features.cpp
+  Vulkan/Matrices.cpp
+  Vulkan/PhysicalDevice.cpp
+  Vulkan/Pipeline.cpp
+  Vulkan/Recording.cpp)
 tospirv_configure_target(ConvertToSPIRVRuntimeCore)
 target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
 target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})
-target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan.h)
+target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan/Vulkan.h)
 
 add_library(ConvertToSPIRVRuntime SHARED CAPI.cpp)
 add_library(ConvertToSPIRV::Runtime ALIAS ConvertToSPIRVRuntime)

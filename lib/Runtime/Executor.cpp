@@ -1,8 +1,8 @@
 //===- Executor.cpp - Deferred execution on a device ----------------------===//
 
 #include "Runtime/Executor.h"
-#include "Bundle/Error.h"
-#include "Runtime/Pipeline.h"
+#include "Runtime/Vulkan/Pipeline.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 #include <cstring>

@@ -13,7 +13,7 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_EXECUTOR_H
 
 #include "Runtime/Heap.h"
-#include "Runtime/Recording.h"
+#include "Runtime/Vulkan/Recording.h"
 
 #include <functional>
 #include <list>

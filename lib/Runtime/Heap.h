@@ -9,8 +9,8 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_HEAP_H
 
 #include "Runtime/Batch.h"
-#include "Runtime/Device.h"
 #include "Runtime/MemoryPlan.h"
+#include "Runtime/Vulkan/Device.h"
 
 namespace mlir::tospirv::runtime {
 

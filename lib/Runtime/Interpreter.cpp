@@ -1,7 +1,7 @@
 //===- Interpreter.cpp - Runs a schedule's steps --------------------------===//
 
 #include "Runtime/Interpreter.h"
-#include "Bundle/Error.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 #include <bit>

@@ -9,8 +9,8 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_INTERPRETER_H
 
 #include "Runtime/Executor.h"
-#include "Runtime/Pipeline.h"
 #include "Runtime/Schedule.h"
+#include "Runtime/Vulkan/Pipeline.h"
 
 namespace mlir::tospirv::runtime {
 

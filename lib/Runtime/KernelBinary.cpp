@@ -1,9 +1,9 @@
 //===- KernelBinary.cpp - Checks on a kernel's SPIR-V ---------------------===//
 
 #include "Runtime/KernelBinary.h"
-#include "Bundle/Checksum.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
+#include "Support/Checksum.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 #include <cstring>
 

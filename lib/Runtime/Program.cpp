@@ -1,11 +1,11 @@
 //===- Program.cpp - A bundle loaded on a device --------------------------===//
 
 #include "Runtime/Program.h"
-#include "Bundle/Checksum.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
 #include "Runtime/KernelBinary.h"
 #include "Runtime/Variants.h"
+#include "Support/Checksum.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 //===- Variants.cpp - Which variant of a bundle a device runs -------------===//
 
 #include "Runtime/Variants.h"
-#include "Bundle/Error.h"
-#include "Runtime/Matrices.h"
+#include "Runtime/Vulkan/Matrices.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 

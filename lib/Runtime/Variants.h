@@ -4,7 +4,7 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_VARIANTS_H
 
 #include "Bundle/Manifest.h"
-#include "Runtime/Features.h"
+#include "Runtime/Vulkan/Features.h"
 
 namespace mlir::tospirv::runtime {
 

@@ -1,8 +1,8 @@
 //===- bundle-writer.cpp - Tests of writing bundles -----------------------===//
 
 #include "Bundle/Bundle.h"
-#include "Bundle/Files.h"
 #include "Expect.h"
+#include "Support/Files.h"
 
 #include <algorithm>
 #include <csignal>

@@ -1,8 +1,8 @@
 //===- tospirv-opt.cpp - mlir-opt with this project's passes --------------===//
 
-#include "Bundle/Outputs.h"
 #include "Conversion/Tools.h"
 #include "ConvertToSPIRV/Compiler.h"
+#include "Support/Outputs.h"
 #include "ToolIO.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"

@@ -2,12 +2,12 @@
 
 #include "Caller.h"
 #include "Bundle/Bundle.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
 #include "Compiler.h"
 #include "Data.h"
 #include "Interruption.h"
 #include "Runtime/Variants.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 #include <algorithm>
 #include <chrono>

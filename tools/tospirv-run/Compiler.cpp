@@ -1,8 +1,8 @@
 //===- Compiler.cpp - Calls tospirv-compile -------------------------------===//
 
 #include "Compiler.h"
-#include "Bundle/Error.h"
 #include "Interruption.h"
+#include "Support/Error.h"
 
 #include <csignal>
 #include <filesystem>

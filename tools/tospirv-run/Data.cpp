@@ -1,9 +1,9 @@
 //===- Data.cpp - The inputs and outputs of a run -------------------------===//
 
 #include "Data.h"
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
-#include "Bundle/Outputs.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
+#include "Support/Outputs.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 //===- Elements.cpp - Single elements as text -----------------------------===//
 
 #include "Elements.h"
-#include "Bundle/Error.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 #include <bit>

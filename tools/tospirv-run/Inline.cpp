@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Bundle/Error.h"
 #include "Elements.h"
 #include "HostArray.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 #include <cstring>

@@ -9,7 +9,7 @@
 #ifndef CONVERTTOSPIRV_TOOLS_TOSPIRV_RUN_INTERRUPTION_H
 #define CONVERTTOSPIRV_TOOLS_TOSPIRV_RUN_INTERRUPTION_H
 
-#include "Bundle/Files.h"
+#include "Support/Files.h"
 
 #include <functional>
 #include <optional>

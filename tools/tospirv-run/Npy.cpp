@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Bundle/Error.h"
 #include "HostArray.h"
+#include "Support/Error.h"
 
 #include <algorithm>
 #include <charconv>

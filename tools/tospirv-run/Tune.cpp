@@ -5,14 +5,14 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
-#include "Bundle/Outputs.h"
 #include "Bundle/Tuning.h"
 #include "Caller.h"
 #include "Data.h"
 #include "Elements.h"
 #include "Interruption.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
+#include "Support/Outputs.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 //===- tospirv-run.cpp - Runs a program on a Vulkan device ----------------===//
 
-#include "Bundle/Error.h"
 #include "Run.h"
+#include "Support/Error.h"
 
 #include <CLI/CLI.hpp>
 

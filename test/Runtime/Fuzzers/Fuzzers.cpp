@@ -5,12 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Bundle/Error.h"
-#include "Bundle/Files.h"
 #include "Bundle/Tuning.h"
 #include "HostArray.h"
 #include "Runtime/KernelBinary.h"
 #include "Runtime/Schedule.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,0 +1,144 @@
+//===- AssignABI.cpp - Connect kernels and their launches -----------------===//
+
+#include "Compiler/ABI/Passes.h"
+
+#include "Compiler/ABI/Fallbacks.h"
+#include "Compiler/ABI/KernelInterface.h"
+#include "Compiler/ABI/LaunchArguments.h"
+#include "Compiler/IR/Launches.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_ASSIGNABIPASS
+#include "Compiler/ABI/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+static LogicalResult setWorkgroupSize(KernelOp kernel,
+                                      const TargetLimits &limits) {
+  gpu::GPUFuncOp function = findEntryPoint(kernel);
+  if (!function)
+    return kernel.emitError("expected a kernel function in a gpu.module");
+  DenseI32ArrayAttr size = function.getKnownBlockSizeAttr();
+  if (spirv::EntryPointABIAttr abi = spirv::lookupEntryPointABI(function))
+    size = abi.getWorkgroupSize();
+  if (!size || size.size() != 3)
+    return emitError(function.getLoc(),
+                     "the kernel has no workgroup size; give it a "
+                     "'known_block_size' or a 'spirv.entry_point_abi'");
+  int64_t invocations = 1;
+  for (auto [axis, limit] : llvm::zip(size.asArrayRef(), limits.workgroupSize))
+    if (axis < 1 || std::cmp_greater(axis, limit) ||
+        (invocations *= axis) > limits.workgroupInvocations)
+      return emitError(function.getLoc())
+             << "a workgroup of " << size.asArrayRef()
+             << " exceeds the target's limits of "
+             << ArrayRef(limits.workgroupSize) << " and "
+             << limits.workgroupInvocations << " invocations in all";
+  function->setAttr(spirv::getEntryPointABIAttrName(),
+                    spirv::getEntryPointABIAttr(kernel.getContext(), size));
+  kernel.setWorkgroupSizeAttr(size);
+  return success();
+}
+
+/// Replaces `launch` with one that follows `interface`. If its kernel has a
+/// `fallback`, that is called instead for sizes that the kernel cannot take.
+static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
+                          const KernelInterface &interface,
+                          const TargetLimits &limits,
+                          function_ref<func::FuncOp()> getFallback) {
+  OpBuilder builder(launch);
+  Location loc = launch.getLoc();
+  ValueRange arguments = launch.getArguments();
+  if (kernel.getFallback()) {
+    Value fits = builder.createOrFold<arith::AndIOp>(
+        loc, buildArraysFit(builder, loc, interface, arguments, limits),
+        buildRowsFit(builder, loc, kernel, arguments));
+    if (!matchPattern(fits, m_One())) {
+      auto branch =
+          scf::IfOp::create(builder, loc, fits, /*withElseRegion=*/true);
+      builder.setInsertionPoint(branch.elseYield());
+      buildFallbackCall(builder, loc, getFallback(), arguments);
+      builder.setInsertionPoint(branch.thenYield());
+    }
+  }
+  auto workgroups = kernel.lookupSymbol<func::FuncOp>(KernelOp::workgroupsName);
+  buildLaunch(builder, loc, kernel, interface,
+              inlineHostFunction(builder, workgroups, arguments), arguments);
+  launch.erase();
+}
+
+static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
+                               SymbolTable &symbols,
+                               const TargetLimits &limits) {
+  // Nothing launches a kernel that its author supplied, and knows the ABI of.
+  FailureOr<KernelInterface> interface = lowerKernelInterface(
+      kernel, findEntryPoint(kernel), limits,
+      {.keepsArguments = !kernel.lookupSymbol(KernelOp::workgroupsName),
+       .mayExceedRange = kernel.getFallback().has_value()});
+  if (failed(interface))
+    return failure();
+
+  FailureOr<func::FuncOp> fallback = func::FuncOp();
+  SmallVector<KernelOp> fallbacks;
+  for (KernelOp last = kernel; last.getFallback(); last = fallbacks.back())
+    fallbacks.push_back(symbols.lookup<KernelOp>(*last.getFallback()));
+  if (!fallbacks.empty() &&
+      failed(fallback = buildFallbackProcedure(fallbacks, symbols, limits)))
+    return failure();
+  bool callsFallback = false;
+  for (LaunchOp launch : launches)
+    rewriteLaunch(launch, kernel, *interface, limits, [&] {
+      callsFallback = true;
+      return *fallback;
+    });
+
+  // Pieces may have covered all of the kernel's arrays.
+  if (*fallback && !callsFallback) {
+    symbols.erase(*fallback);
+    for (KernelOp unused : fallbacks)
+      symbols.erase(unused);
+    kernel.removeFallbackAttr();
+  }
+  return success();
+}
+
+namespace {
+struct AssignABIPass : tospirv::impl::AssignABIPassBase<AssignABIPass> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    llvm::StringMap<SmallVector<LaunchOp>> launches;
+    for (auto function : module.getOps<func::FuncOp>())
+      function.walk([&](LaunchOp launch) {
+        launches[launch.getKernel()].push_back(launch);
+      });
+    TargetLimits limits = getTarget(module).limits;
+    llvm::StringSet<> fallbacks;
+    for (auto kernel : module.getOps<KernelOp>()) {
+      if (failed(setWorkgroupSize(kernel, limits)))
+        return signalPassFailure();
+      if (std::optional<StringRef> fallback = kernel.getFallback())
+        fallbacks.insert(*fallback);
+    }
+
+    SymbolTable symbols(module);
+    for (KernelOp kernel : llvm::filter_to_vector(
+             module.getOps<KernelOp>(), [&](KernelOp kernel) {
+               return !fallbacks.contains(kernel.getSymName());
+             }))
+      if (failed(assignABI(kernel, launches[kernel.getSymName()], symbols,
+                           limits)))
+        return signalPassFailure();
+
+    // The host has its copies of these.
+    for (auto kernel : module.getOps<KernelOp>())
+      for (auto function :
+           llvm::make_early_inc_range(kernel.getOps<func::FuncOp>()))
+        function.erase();
+  }
+};
+} // namespace

@@ -1,0 +1,8 @@
+tospirv_add_compiler_layer(ABI
+  AssignABI.cpp
+  Fallbacks.cpp
+  Footprint.cpp
+  KernelInterface.cpp
+  LaunchArguments.cpp
+  PlanInterface.cpp
+  USES Compiler/Quirks)

@@ -1,0 +1,278 @@
+//===- Fallbacks.cpp - Launching a kernel window by window ----------------===//
+
+#include "Compiler/ABI/Fallbacks.h"
+
+#include "Bundle/Manifest.h"
+#include "Compiler/ABI/Footprint.h"
+#include "Compiler/ABI/KernelInterface.h"
+#include "Compiler/ABI/LaunchArguments.h"
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Checks.h"
+#include "Compiler/IR/Launches.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
+#include "IRUtils/IndexArithmetic.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Predicate = arith::CmpIPredicate;
+
+//===----------------------------------------------------------------------===//
+// The kernel's side
+//===----------------------------------------------------------------------===//
+
+/// Whether one workgroup may reach across the array with `access`: whether its
+/// address depends on a loop, or on memory.
+static bool mayReachFar(Operation *access) {
+  SetVector<Value> sources;
+  sources.insert(getElementAccess(access)->indices[0].get());
+  for (size_t next = 0; next < sources.size(); ++next) {
+    Value source = sources[next];
+    Operation *op = source.getDefiningOp();
+    if (op ? !isMemoryEffectFree(op) || op->getNumRegions() > 0
+           : !isa<gpu::GPUFuncOp>(source.getParentBlock()->getParentOp()))
+      return true;
+    if (op)
+      sources.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+static BindingPolicy chooseWindows(gpu::GPUFuncOp function,
+                                   const TargetLimits &limits) {
+  // Arrays up to this size leave room for others in a shared binding.
+  int64_t small = limits.storageBufferRange / 64;
+  BindingPolicy policy;
+  SmallVector<unsigned> read;
+  for (BlockArgument array :
+       function.getArguments().take_front(function.getNumArguments())) {
+    if (!isa<MemRefType>(array.getType()) || array.use_empty() ||
+        getStaticBytes(array).value_or(INT64_MAX) <= small)
+      continue;
+    std::optional<SmallVector<Operation *>> accesses =
+        findElementAccesses(array);
+    if (!accesses)
+      continue;
+    unsigned number = array.getArgNumber();
+    policy.windowed.push_back(number);
+    if (getStaticBytes(array).value_or(INT64_MAX) <= getPieceBytes(limits))
+      continue;
+    if (llvm::any_of(*accesses, mayReachFar))
+      policy.inPieces.push_back(number);
+    if (llvm::any_of(*accesses, llvm::IsaPred<memref::LoadOp>))
+      read.push_back(number);
+  }
+  // A workgroup writes neighbouring results. So if it reaches far without a
+  // loop, as in a transpose, it does so in an input.
+  if (policy.inPieces.empty())
+    policy.inPieces = read;
+  policy.mayExceedRange = true;
+  return policy;
+}
+
+/// Makes `function` a kernel for one run of workgroups. It gets arguments for
+/// the grid, for the first workgroup, and for the start of each window in units
+/// of the alignment of bindings.
+static void restrictToRun(gpu::GPUFuncOp function,
+                          ArrayRef<unsigned> windowed) {
+  Location loc = function.getLoc();
+  auto builder = OpBuilder::atBlockBegin(&function.front());
+  IndexArithmetic math(builder, loc);
+  unsigned numOld = function.getNumArguments();
+  for (unsigned extra : llvm::seq(6 + windowed.size()))
+    (void)function.insertArgument(numOld + extra, builder.getIndexType(),
+                                  builder.getDictionaryAttr({}), loc);
+  ArrayRef<BlockArgument> added =
+      function.getArguments().slice(numOld, 6 + windowed.size());
+
+  function.walk([&](gpu::GridDimOp size) {
+    IRRewriter(size).replaceOp(size,
+                               added[static_cast<size_t>(size.getDimension())]);
+  });
+  function.walk([&](gpu::BlockIdOp id) {
+    builder.setInsertionPointAfter(id);
+    auto sum = arith::AddIOp::create(
+        builder, loc, id, added[3 + static_cast<size_t>(id.getDimension())]);
+    id.getResult().replaceAllUsesExcept(sum, sum);
+  });
+  for (auto [number, start] : llvm::zip_equal(windowed, added.drop_front(6))) {
+    SmallVector<Operation *> accesses =
+        *findElementAccesses(function.getArgument(number));
+    for (Operation *op : accesses) {
+      ElementAccess access = *getElementAccess(op);
+      builder.setInsertionPoint(op);
+      int64_t size = getStorageSize(getElementTypeOrSelf(access.memref.get()));
+      Value skipped =
+          math.mul(start, math.constant(bundle::kBindingAlignment / size));
+      access.indices.assign(math.sub(access.indices[0].get(), skipped));
+    }
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// The host's side
+//===----------------------------------------------------------------------===//
+
+/// Builds one step of the loop over runs, and returns how many workgroups it
+/// has launched: `run.count`, or 0 if their windows are too large.
+static FailureOr<Value> buildAttempt(OpBuilder &builder, KernelOp kernel,
+                                     SmallVector<Value> arguments,
+                                     const WorkgroupRun &run,
+                                     const TargetLimits &limits) {
+  Location loc = kernel.getLoc();
+  IndexArithmetic math(builder, loc);
+  gpu::GPUFuncOp function = findEntryPoint(kernel);
+  BindingPolicy policy = chooseWindows(function, limits);
+  Windows windows =
+      buildFootprint(builder, kernel, arguments, run, policy.windowed);
+  restrictToRun(function, policy.windowed);
+  llvm::append_range(arguments, run.grid);
+  llvm::append_range(arguments, run.first);
+  for (unsigned number : policy.windowed)
+    arguments.push_back(math.div(windows[number].start,
+                                 math.constant(bundle::kBindingAlignment)));
+  FailureOr<KernelInterface> interface =
+      lowerKernelInterface(kernel, function, limits, policy);
+  if (failed(interface))
+    return failure();
+
+  Value one = math.constant(1);
+  Value fits =
+      buildArraysFit(builder, loc, *interface, arguments, limits, windows);
+  buildCheck(
+      builder, loc,
+      builder.createOrFold<arith::OrIOp>(
+          loc,
+          arith::CmpIOp::create(builder, loc, Predicate::ugt, run.count, one),
+          fits),
+      "the arrays of this op exceed what the device can bind at once, "
+      "and it cannot be run in parts; make them smaller, or compile for "
+      "the device, whose target `tospirv-run --dump-target` prints");
+  Value launched =
+      arith::SelectOp::create(builder, loc, fits, run.count, math.constant(0));
+  OpBuilder inside(scf::IfOp::create(builder, loc, fits).thenYield());
+  buildLaunch(inside, loc, kernel, *interface, {run.count, one, one}, arguments,
+              windows);
+  return launched;
+}
+
+/// Builds the loop that launches all workgroups of `kernel`. It carries the
+/// number of a line of workgroups along x, a place in that, and a count to try.
+static LogicalResult buildRuns(OpBuilder builder, KernelOp kernel,
+                               ArrayRef<Value> arguments,
+                               const TargetLimits &limits) {
+  Location loc = kernel.getLoc();
+  IndexArithmetic math(builder, loc);
+  WorkgroupRun run;
+  llvm::copy(inlineHostFunction(
+                 builder,
+                 kernel.lookupSymbol<func::FuncOp>(KernelOp::workgroupsName),
+                 arguments),
+             run.grid.begin());
+  auto [columns, rows, layers] = run.grid;
+  Value zero = math.constant(0), one = math.constant(1), two = math.constant(2);
+  Value longest = math.constant(TargetLimits().workgroupCount[0]);
+  Value lines = math.mul(math.mul(rows, layers), math.min(columns, one));
+  SmallVector<Value> start = {zero, zero, longest};
+  auto loop = scf::WhileOp::create(
+      builder, loc, ValueRange(start).getTypes(), start,
+      [&](OpBuilder &before, Location, ValueRange state) {
+        scf::ConditionOp::create(
+            before, loc,
+            arith::CmpIOp::create(before, loc, Predicate::ult, state[0], lines),
+            state);
+      },
+      nullptr);
+
+  builder.setInsertionPointToEnd(loop.getAfterBody());
+  builder.setInsertionPoint(scf::YieldOp::create(builder, loc, start));
+  ValueRange state = loop.getAfterArguments();
+  Value line = state[0], column = state[1];
+  run.first = {column, math.rem(line, rows), math.div(line, rows)};
+  run.count = math.min(state[2], math.sub(columns, column));
+  FailureOr<Value> launched =
+      buildAttempt(builder, kernel, llvm::to_vector(arguments), run, limits);
+  if (failed(launched))
+    return failure();
+  Value next = math.add(column, *launched);
+  Value count = arith::SelectOp::create(
+      builder, loc,
+      arith::CmpIOp::create(builder, loc, Predicate::eq, *launched, zero),
+      math.div(run.count, two), math.min(math.mul(state[2], two), longest));
+  loop.getYieldOp()->setOperands({math.add(line, math.div(next, columns)),
+                                  math.rem(next, columns), count});
+  return success();
+}
+
+Value tospirv::buildRowsFit(OpBuilder &builder, Location loc, KernelOp kernel,
+                            ValueRange arguments) {
+  if (auto test = kernel.lookupSymbol<func::FuncOp>(KernelOp::rowsFitName))
+    return inlineHostFunction(builder, test, arguments).front();
+  return arith::ConstantIntOp::create(builder, loc, 1, /*width=*/1);
+}
+
+/// Returns the positions of `types` in the order in which a procedure takes
+/// them: the arrays first.
+static SmallVector<unsigned> getArgumentOrder(TypeRange types) {
+  SmallVector<unsigned> order;
+  for (bool arrays : {true, false})
+    for (auto [position, type] : llvm::enumerate(types))
+      if (isa<ShapedType>(type) == arrays)
+        order.push_back(position);
+  return order;
+}
+
+FailureOr<func::FuncOp>
+tospirv::buildFallbackProcedure(ArrayRef<KernelOp> kernels,
+                                SymbolTable &symbols,
+                                const TargetLimits &limits) {
+  KernelOp first = kernels.front();
+  Location loc = first.getLoc();
+  OpBuilder builder(first.getContext());
+  ArrayRef<Type> types = findEntryPoint(first).getArgumentTypes();
+  SmallVector<unsigned> order = getArgumentOrder(types);
+  auto procedure = func::FuncOp::create(
+      loc, ("run_" + first.getSymName()).str(),
+      builder.getFunctionType(
+          llvm::map_to_vector(order, [&](unsigned at) { return types[at]; }),
+          {}));
+  procedure.setPrivate();
+  symbols.insert(procedure);
+  builder.setInsertionPointToEnd(procedure.addEntryBlock());
+  builder.setInsertionPoint(func::ReturnOp::create(builder, loc));
+  SmallVector<Value> arguments(types.size());
+  for (auto [position, argument] : llvm::zip(order, procedure.getArguments()))
+    arguments[position] = argument;
+
+  for (KernelOp kernel : kernels.drop_back()) {
+    auto branch = scf::IfOp::create(
+        builder, loc, buildRowsFit(builder, loc, kernel, arguments),
+        /*withElseRegion=*/true);
+    if (failed(buildRuns(OpBuilder(branch.thenYield()), kernel, arguments,
+                         limits)))
+      return failure();
+    builder.setInsertionPoint(branch.elseYield());
+  }
+  if (failed(buildRuns(builder, kernels.back(), arguments, limits)))
+    return failure();
+  eraseDeadOps(procedure);
+  return procedure;
+}
+
+void tospirv::buildFallbackCall(OpBuilder &builder, Location loc,
+                                func::FuncOp procedure, ValueRange arguments) {
+  SmallVector<Value> operands;
+  for (auto [position, type] :
+       llvm::zip_equal(getArgumentOrder(arguments.getTypes()),
+                       procedure.getArgumentTypes())) {
+    Value value = arguments[position];
+    if (value.getType() != type)
+      value = ReshapeOp::create(builder, loc, type, value,
+                                IndexArithmetic(builder, loc)
+                                    .product(ShapeResolver().getSizes(value)));
+    operands.push_back(value);
+  }
+  func::CallOp::create(builder, loc, procedure, operands);
+}

@@ -1,0 +1,43 @@
+//===- Fallbacks.h - Launching a kernel window by window --------*- C++ -*-===//
+//
+// A binding covers only so many bytes, but the workgroups of a kernel usually
+// access an array in order. So a *fallback* kernel (Codegen/AddFallbacks.cpp)
+// is launched in runs of workgroups, and each run binds only the *window* of
+// each array that it accesses. The host finds the longest run that fits:
+//
+//   while workgroups are left:
+//     windows = footprint(first, count)
+//     if they fit: launch; first += count; count *= 2
+//     else:        count /= 2, or fail if it is 1
+//
+// Bindings that are left over widen the windows, for a kernel in which a single
+// workgroup reaches far.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_ABI_FALLBACKS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_ABI_FALLBACKS_H
+
+#include "Compiler/IR/Dialect.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::tospirv {
+
+/// Builds whether the rows that `arguments` describe are short enough for
+/// `kernel`.
+Value buildRowsFit(OpBuilder &builder, Location loc, KernelOp kernel,
+                   ValueRange arguments);
+
+/// Gives each of `kernels` an ABI, and returns a private function that launches
+/// the first for which the rows are short enough, or else the last.
+FailureOr<func::FuncOp> buildFallbackProcedure(ArrayRef<KernelOp> kernels,
+                                               SymbolTable &symbols,
+                                               const TargetLimits &limits);
+
+/// Calls such a function with the `arguments` of a launch.
+void buildFallbackCall(OpBuilder &builder, Location loc, func::FuncOp procedure,
+                       ValueRange arguments);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_ABI_FALLBACKS_H

@@ -1,0 +1,319 @@
+//===- KernelInterface.cpp - A kernel's arguments as resources ------------===//
+
+#include "Compiler/ABI/KernelInterface.h"
+
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/IndexArithmetic.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Buffer = KernelInterface::Buffer;
+using Word = KernelInterface::Word;
+
+namespace {
+/// Adds the new arguments of a kernel after the old ones, which it removes
+/// last.
+class InterfaceBuilder {
+public:
+  InterfaceBuilder(gpu::GPUFuncOp function, const TargetLimits &limits)
+      : function(function), limits(limits), loc(function.getLoc()),
+        builder(OpBuilder::atBlockBegin(&function.front())), math(builder, loc),
+        numOld(function.getNumArguments()) {}
+
+  void build(KernelOp kernel, const KernelInterface &interface,
+             ArrayRef<cf::AssertOp> assertions);
+
+private:
+  Value addArgument(Type type, ArrayRef<NamedAttribute> attributes);
+  Value addView(size_t binding, Type type, bool isReadOnly,
+                bool isAliased = false);
+  size_t addBinding(bool read, bool write, int64_t offset = 0, int64_t size = 0,
+                    bool isMovable = false);
+  void bindBuffer(const Buffer &buffer);
+  void bindShared(const Buffer &buffer, size_t binding, bool isReadOnly,
+                  Value byteOffset);
+  SmallVector<Value> bindWords(const KernelInterface &interface);
+  void joinWords(Value argument, Value low, Value high);
+  ArrayAttr bindStatus(ArrayRef<cf::AssertOp> assertions);
+
+  gpu::GPUFuncOp function;
+  const TargetLimits &limits;
+  Location loc;
+  OpBuilder builder;
+  IndexArithmetic math;
+  unsigned numOld;
+  SmallVector<Type> types, pushConstants;
+  SmallVector<Attribute> argumentAttributes, bindings;
+};
+} // namespace
+
+Value InterfaceBuilder::addArgument(Type type,
+                                    ArrayRef<NamedAttribute> attributes) {
+  types.push_back(type);
+  argumentAttributes.push_back(builder.getDictionaryAttr(attributes));
+  return function.front().insertArgument(numOld + types.size() - 1, type, loc);
+}
+
+Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly,
+                                bool isAliased) {
+  SmallVector<NamedAttribute> attributes = {
+      {spirv::getInterfaceVarABIAttrName(),
+       spirv::getInterfaceVarABIAttr(0, binding, std::nullopt,
+                                     builder.getContext())}};
+  if (isAliased)
+    attributes.emplace_back(kAliasedAttrName, builder.getUnitAttr());
+  else if (isReadOnly)
+    attributes.emplace_back(kReadOnlyAttrName, builder.getUnitAttr());
+  return addArgument(type, attributes);
+}
+
+size_t InterfaceBuilder::addBinding(bool read, bool write, int64_t offset,
+                                    int64_t size, bool isMovable) {
+  bindings.push_back(
+      builder.getAttr<BindingAttr>(read, write, offset, size, isMovable));
+  return bindings.size() - 1;
+}
+
+/// Returns `argument` and its views, as far as they are accessed.
+static SmallVector<Value> getViews(Value argument) {
+  SmallVector<Value> views;
+  for (Operation *user : argument.getUsers())
+    if (isa<ViewOp>(user) && !user->use_empty())
+      views.push_back(user->getResult(0));
+  if (!llvm::all_of(argument.getUsers(), llvm::IsaPred<ViewOp>))
+    views.push_back(argument);
+  return views;
+}
+
+static SmallVector<Operation *> getAccesses(Value view) {
+  return llvm::filter_to_vector(
+      view.getUsers(), [](Operation *user) { return !isa<ViewOp>(user); });
+}
+
+static void replaceAccesses(Value view, Value replacement) {
+  view.replaceUsesWithIf(
+      replacement, [](OpOperand &use) { return !isa<ViewOp>(use.getOwner()); });
+}
+
+static MemRefType getUnsized(Value view) {
+  return MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(view));
+}
+
+/// Builds `access` on the one of `pieces` that has the element at `position`.
+static ValueRange buildPiecewise(OpBuilder &builder, Operation *access,
+                                 ValueRange pieces, int64_t pieceLength,
+                                 Value position) {
+  Location loc = access->getLoc();
+  if (pieces.size() == 1) {
+    Operation *copy = builder.clone(*access);
+    getElementAccess(copy)->memref.set(pieces.front());
+    getElementAccess(copy)->indices.assign(position);
+    return copy->getResults();
+  }
+  IndexArithmetic math(builder, loc);
+  size_t half = pieces.size() / 2;
+  Value boundary = math.constant(static_cast<int64_t>(half) * pieceLength);
+  Value beyond = math.sub(position, boundary);
+  auto branchTo = [&](ValueRange some, Value within) {
+    return [=](OpBuilder &branch, Location) {
+      scf::YieldOp::create(
+          branch, loc,
+          buildPiecewise(branch, access, some, pieceLength, within));
+    };
+  };
+  return scf::IfOp::create(builder, loc,
+                           arith::CmpIOp::create(builder, loc,
+                                                 arith::CmpIPredicate::ult,
+                                                 position, boundary),
+                           branchTo(pieces.take_front(half), position),
+                           branchTo(pieces.drop_front(half), beyond))
+      .getResults();
+}
+
+void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
+  SmallVector<Value> views = getViews(function.getArgument(buffer.argument));
+  if (buffer.pieces == 1 && !buffer.isWindowed) {
+    size_t binding = addBinding(buffer.read, buffer.write);
+    for (Value view : views)
+      replaceAccesses(view, addView(binding, view.getType(), !buffer.write,
+                                    buffer.isAliased));
+    return;
+  }
+
+  int64_t bytes = getPieceBytes(limits);
+  SmallVector<size_t> numbers;
+  for (int64_t piece : llvm::seq(buffer.pieces))
+    numbers.push_back(addBinding(buffer.read, buffer.write, piece * bytes,
+                                 bytes, buffer.isWindowed));
+  for (Value view : views) {
+    SmallVector<Value> pieces =
+        llvm::map_to_vector(numbers, [&](size_t number) {
+          return addView(number, getUnsized(view), !buffer.write,
+                         buffer.isAliased);
+        });
+    for (Operation *access : getAccesses(view)) {
+      IRRewriter rewriter(access);
+      rewriter.replaceOp(
+          access,
+          buildPiecewise(rewriter, access, pieces,
+                         bytes / getStorageSize(getElementTypeOrSelf(view)),
+                         getElementAccess(access)->indices[0].get()));
+    }
+  }
+}
+
+void InterfaceBuilder::bindShared(const Buffer &buffer, size_t binding,
+                                  bool isReadOnly, Value byteOffset) {
+  for (Value view : getViews(function.getArgument(buffer.argument))) {
+    // Conversion retypes bytes that have only one view. No access reads a
+    // dynamic size of this one.
+    auto type = cast<MemRefType>(view.getType());
+    Value bytes =
+        addView(binding,
+                MemRefType::get(ShapedType::kDynamic, builder.getI8Type(),
+                                AffineMap(), type.getMemorySpace()),
+                isReadOnly);
+    replaceAccesses(view, memref::ViewOp::create(
+                              builder, loc, type, bytes, byteOffset,
+                              SmallVector<Value>(type.getNumDynamicDims(),
+                                                 math.constant(0))));
+  }
+}
+
+SmallVector<Value>
+InterfaceBuilder::bindWords(const KernelInterface &interface) {
+  Type i32 = builder.getI32Type();
+  Value spill;
+  SmallVector<Value> values;
+  for (auto [number, word] : llvm::enumerate(interface.words)) {
+    bool isIndex = word.kind == Word::Kind::Offset ||
+                   function.getArgument(word.argument).getType().isIndex();
+    Type type = isIndex ? builder.getIndexType() : i32;
+    auto position = static_cast<int32_t>(number);
+    if (number < interface.numPushed) {
+      pushConstants.push_back(type);
+      values.push_back(addArgument(
+          type, NamedAttribute(kPushConstantOffsetAttrName,
+                               builder.getI32IntegerAttr(4 * position))));
+      continue;
+    }
+    if (!spill)
+      spill = addView(addBinding(/*read=*/true, /*write=*/false),
+                      MemRefType::get(ShapedType::kDynamic, i32),
+                      /*isReadOnly=*/true);
+    Value loaded = memref::LoadOp::create(
+        builder, loc, spill,
+        math.constant(position - static_cast<int64_t>(interface.numPushed)));
+    values.push_back(
+        getValueOrCreateCastToIndexLike(builder, loc, type, loaded));
+  }
+  return values;
+}
+
+void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
+  Type type = argument.getType();
+  if (type.isIndex())
+    return argument.replaceAllUsesWith(low);
+  Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
+  auto resize = [&](Value word) {
+    return convertScalarToDtype(builder, loc, word, bits,
+                                /*isUnsignedCast=*/true);
+  };
+  Value value = resize(low);
+  if (high) {
+    Value shift = arith::ConstantIntOp::create(builder, loc, bits, 32);
+    value = arith::OrIOp::create(
+        builder, loc, value,
+        arith::ShLIOp::create(builder, loc, resize(high), shift));
+  }
+  argument.replaceAllUsesWith(
+      builder.createOrFold<arith::BitcastOp>(loc, type, value));
+}
+
+/// The status word keeps the largest code that an invocation writes. Messages
+/// are numbered from the last, so that the first to fail in the program is the
+/// one reported. A block writes once, at its end, for all its assertions.
+ArrayAttr InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
+  Type i32 = builder.getI32Type();
+  Value status =
+      addView(bindings.size(), MemRefType::get(1, i32), /*isReadOnly=*/false);
+  Value position = math.constant(0);
+  Value zero = arith::ConstantIntOp::create(builder, loc, i32, 0);
+  llvm::MapVector<Attribute, int64_t> messages;
+  for (cf::AssertOp assertion : assertions)
+    messages.try_emplace(assertion.getMsgAttr(), messages.size());
+
+  llvm::MapVector<Block *, Value> codes;
+  for (cf::AssertOp assertion : assertions) {
+    IRRewriter rewriter(assertion);
+    Value code = arith::SelectOp::create(
+        rewriter, loc, assertion.getArg(), zero,
+        arith::ConstantIntOp::create(rewriter, loc, i32,
+                                     std::ssize(messages) -
+                                         messages[assertion.getMsgAttr()]));
+    Value &worst = codes[assertion->getBlock()];
+    worst = worst ? arith::MaxUIOp::create(rewriter, loc, worst, code) : code;
+    rewriter.eraseOp(assertion);
+  }
+  for (auto [block, code] : codes) {
+    auto atEnd = OpBuilder::atBlockTerminator(block);
+    Value fails =
+        arith::CmpIOp::create(atEnd, loc, arith::CmpIPredicate::ne, code, zero);
+    atEnd.setInsertionPoint(scf::IfOp::create(atEnd, loc, fails).thenYield());
+    memref::AtomicRMWOp::create(atEnd, loc, arith::AtomicRMWKind::maxu, code,
+                                status, position);
+  }
+  return builder.getArrayAttr(llvm::to_vector(llvm::reverse(messages.keys())));
+}
+
+void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,
+                             ArrayRef<cf::AssertOp> assertions) {
+  // The op that the builder points at may be replaced below.
+  builder.setInsertionPoint(math.constant(0).getDefiningOp());
+  for (const Buffer &buffer : interface.buffers)
+    bindBuffer(buffer);
+  bool writesShared =
+      llvm::any_of(interface.sharedBuffers,
+                   [](const Buffer &buffer) { return buffer.write; });
+  size_t shared = bindings.size();
+  if (!interface.sharedBuffers.empty())
+    addBinding(/*read=*/true, writesShared);
+
+  SmallVector<Value> values = bindWords(interface);
+  const Buffer *nextShared = interface.sharedBuffers.begin();
+  for (auto [number, word] : llvm::enumerate(interface.words)) {
+    Value argument = function.getArgument(word.argument);
+    if (word.kind == Word::Kind::Offset)
+      bindShared(*nextShared++, shared, !writesShared, values[number]);
+    else if (word.kind == Word::Kind::High)
+      joinWords(argument, values[number - 1], values[number]);
+    else if (getStorageSize(argument.getType()) <= 4)
+      joinWords(argument, values[number], /*high=*/nullptr);
+  }
+  if (!assertions.empty())
+    kernel.setAssertionsAttr(bindStatus(assertions));
+  kernel.setBindingsAttr(builder.getArrayAttr(bindings));
+  kernel.setPushConstantsAttr(builder.getTypeArrayAttr(pushConstants));
+
+  function.walk([](ViewOp view) { view.erase(); });
+  function.front().eraseArguments(0, numOld);
+  function.setFunctionType(builder.getFunctionType(types, {}));
+  function.setArgAttrsAttr(builder.getArrayAttr(argumentAttributes));
+}
+
+FailureOr<KernelInterface>
+tospirv::lowerKernelInterface(KernelOp kernel, gpu::GPUFuncOp function,
+                              const TargetLimits &limits,
+                              const BindingPolicy &policy) {
+  SmallVector<cf::AssertOp> assertions;
+  function.walk([&](cf::AssertOp op) { assertions.push_back(op); });
+  FailureOr<KernelInterface> interface =
+      planKernelInterface(function, !assertions.empty(), limits, policy);
+  if (failed(interface))
+    return failure();
+  InterfaceBuilder(function, limits).build(kernel, *interface, assertions);
+  return interface;
+}

@@ -1,0 +1,82 @@
+//===- KernelInterface.h - A kernel's arguments as resources ----*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H
+#define CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H
+
+#include "Compiler/IR/Dialect.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace mlir::tospirv {
+
+/// Where the arguments of a kernel go. Numbers are those of its arguments
+/// before lowering.
+struct KernelInterface {
+  struct Buffer {
+    unsigned argument;
+    bool read = false, write = false;
+    /// Whether it may be the same memory as another, and one is written.
+    bool isAliased = false;
+    /// The bindings that it takes: more than one if it exceeds their range.
+    int64_t pieces = 1;
+    /// Whether each launch binds only a window of the array.
+    bool isWindowed = false;
+  };
+  /// 32 bits of an integer argument, or the byte offset of a shared buffer.
+  struct Word {
+    enum class Kind : uint8_t { Low, High, Offset };
+    unsigned argument;
+    Kind kind;
+  };
+
+  /// Bindings are numbered in the order of these, then come one for all
+  /// `sharedBuffers`, one for the words that spill, and the status word.
+  SmallVector<Buffer> buffers;
+  SmallVector<Buffer> sharedBuffers;
+  /// The first `numPushed` are push constants, and the rest spill.
+  SmallVector<Word> words;
+  size_t numPushed = 0;
+};
+
+/// Returns the kernel function in `kernel`, or null if it has none.
+gpu::GPUFuncOp findEntryPoint(KernelOp kernel);
+
+/// Returns the bytes of `memref`, if its type states them.
+std::optional<int64_t> getStaticBytes(Value memref);
+
+/// Returns the bytes that each piece of an array has.
+int64_t getPieceBytes(const TargetLimits &limits);
+
+/// Returns the accesses to `argument` and to its views, or nothing if one of
+/// them cannot be sent to another place.
+std::optional<SmallVector<Operation *>> findElementAccesses(Value argument);
+
+/// How arrays that may exceed the range of a binding are bound.
+struct BindingPolicy {
+  /// Binding and push constant numbers follow the arguments, and nothing is
+  /// split or shared.
+  bool keepsArguments = false;
+  /// If the arrays cannot be bound within the target's range, they are bound
+  /// whole all the same. The schedule then asks the device for its range.
+  bool mayExceedRange = false;
+  /// The arguments that are bound by windows, and those of them for which a
+  /// window of several pieces is worth the bindings.
+  SmallVector<unsigned> windowed = {}, inPieces = {};
+};
+
+/// Tries ways to bind the arguments of `function`, from the best to the worst,
+/// and returns the first that is within the target's number of bindings.
+FailureOr<KernelInterface> planKernelInterface(gpu::GPUFuncOp function,
+                                               bool hasStatus,
+                                               const TargetLimits &limits,
+                                               const BindingPolicy &policy);
+
+/// Gives `function`, the entry point of `kernel`, an argument for each view of
+/// a binding and each push constant, and records that ABI on `kernel`.
+FailureOr<KernelInterface> lowerKernelInterface(KernelOp kernel,
+                                                gpu::GPUFuncOp function,
+                                                const TargetLimits &limits,
+                                                const BindingPolicy &policy);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H

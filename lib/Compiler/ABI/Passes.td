@@ -1,0 +1,23 @@
+//===- Passes.td - Bindings and push constants -------------*- tablegen -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_ABI_PASSES_TD
+#define CONVERTTOSPIRV_LIB_COMPILER_ABI_PASSES_TD
+
+include "Compiler/IR/PassBase.td"
+
+def AssignABIPass : Pass<"tospirv-assign-abi", "ModuleOp"> {
+  let summary = "Turn kernel arguments into bindings and push constants";
+  let description = [{
+    Keeps within the target's limits: integers spill to a buffer, small arrays
+    are copied into one binding, and a large array takes several. Assertions in
+    a kernel set a status word. Each launch gets its workgroup counts. A
+    kernel's fallbacks are launched by a private function, window by window,
+    which the schedule calls for sizes that the kernel cannot take.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "func::FuncDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "spirv::SPIRVDialect"
+  ];
+}
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_ABI_PASSES_TD

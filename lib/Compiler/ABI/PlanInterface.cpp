@@ -1,0 +1,201 @@
+//===- PlanInterface.cpp - Which bindings a kernel's arguments get --------===//
+
+#include "Compiler/ABI/KernelInterface.h"
+
+#include "Bundle/Manifest.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Buffer = KernelInterface::Buffer;
+using Word = KernelInterface::Word;
+
+/// Each access to an array in pieces branches to all of them. With the least
+/// range of Vulkan, a window of an array of unknown size covers 1 GiB, and any
+/// window at most the 8 GiB of the largest array of words.
+static constexpr int64_t maxDynamicPieces = 8, maxWindowPieces = 64;
+
+gpu::GPUFuncOp tospirv::findEntryPoint(KernelOp kernel) {
+  for (auto module : kernel.getOps<gpu::GPUModuleOp>())
+    for (auto function : module.getOps<gpu::GPUFuncOp>())
+      if (function.isKernel())
+        return function;
+  return {};
+}
+
+static void findAccess(Value memref, Buffer &buffer) {
+  for (Operation *user : memref.getUsers()) {
+    if (isa<ViewOp>(user) || isMemRefView(user)) {
+      findAccess(user->getResult(0), buffer);
+      continue;
+    }
+    // Any other op may pass the memref on.
+    buffer.read |= !isa<memref::StoreOp>(user);
+    buffer.write |= !hasSingleEffect<MemoryEffects::Read>(user, memref);
+  }
+}
+
+std::optional<SmallVector<Operation *>>
+tospirv::findElementAccesses(Value argument) {
+  SmallVector<Operation *> accesses;
+  for (Operation *user : argument.getUsers()) {
+    if (isa<ViewOp>(user))
+      llvm::append_range(accesses, user->getUsers());
+    else
+      accesses.push_back(user);
+  }
+  if (!llvm::all_of(accesses, [](Operation *op) {
+        return getElementAccess(op).has_value();
+      }))
+    return std::nullopt;
+  return accesses;
+}
+
+int64_t tospirv::getPieceBytes(const TargetLimits &limits) {
+  return llvm::bit_floor(limits.storageBufferRange);
+}
+
+std::optional<int64_t> tospirv::getStaticBytes(Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  if (!type.hasStaticShape())
+    return std::nullopt;
+  return type.getNumElements() * getStorageSize(type.getElementType());
+}
+
+static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
+                                                bool keepsArguments) {
+  KernelInterface interface;
+  for (unsigned number : llvm::seq(function.getNumArguments())) {
+    BlockArgument argument = function.getArgument(number);
+    Type type = argument.getType();
+    if (argument.use_empty() && !keepsArguments)
+      continue;
+    if (isa<MemRefType>(type)) {
+      Buffer &buffer = interface.buffers.emplace_back(Buffer{number});
+      findAccess(argument, buffer);
+      continue;
+    }
+    if (!isa<IndexType, IntegerType, FloatType>(type) || !isStorable(type))
+      return emitError(argument.getLoc())
+             << "a kernel takes memrefs, integers and floats, not " << type;
+    interface.words.push_back({number, Word::Kind::Low});
+    if (getStorageSize(type) > 4)
+      interface.words.push_back({number, Word::Kind::High});
+  }
+  auto isMarked = [&](const Buffer &buffer) {
+    return function.getArgAttr(buffer.argument, kAliasedAttrName) != nullptr;
+  };
+  if (llvm::any_of(interface.buffers, [&](const Buffer &buffer) {
+        return buffer.write && isMarked(buffer);
+      }))
+    for (Buffer &buffer : interface.buffers)
+      buffer.isAliased = isMarked(buffer);
+  return interface;
+}
+
+/// Moves buffers to the shared binding, cheapest to copy first, while the
+/// kernel has more bindings than the target. That binding takes at most
+/// `sharedLimit` bytes. Returns the number of bindings.
+static int64_t shareBuffers(KernelInterface &interface, gpu::GPUFuncOp function,
+                            bool hasStatus, const TargetLimits &limits,
+                            int64_t sharedLimit) {
+  int64_t sharedBytes = 0;
+  auto getBytes = [&](const Buffer &buffer) {
+    return getStaticBytes(function.getArgument(buffer.argument));
+  };
+  auto getCost = [&](const Buffer &buffer) {
+    // A copy would not see what is written through an alias.
+    if (buffer.pieces > 1 || buffer.isAliased ||
+        sharedBytes + getBytes(buffer).value_or(0) > sharedLimit)
+      return INT64_MAX;
+    return getBytes(buffer).value_or(limits.storageBufferRange) *
+           (buffer.write ? 2 : 1);
+  };
+  while (true) {
+    interface.numPushed =
+        std::min<size_t>(interface.words.size(), limits.pushConstantBytes / 4);
+    int64_t needed = llvm::count(
+        std::array{!interface.sharedBuffers.empty(),
+                   interface.numPushed < interface.words.size(), hasStatus},
+        true);
+    for (const Buffer &buffer : interface.buffers)
+      needed += buffer.pieces;
+    Buffer *cheapest = llvm::min_element(
+        interface.buffers, [&](const Buffer &lhs, const Buffer &rhs) {
+          return getCost(lhs) < getCost(rhs);
+        });
+    if (needed <= limits.storageBuffers || getCost(*cheapest) == INT64_MAX)
+      return needed;
+    sharedBytes += llvm::alignTo(getBytes(*cheapest).value_or(0),
+                                 bundle::kBindingAlignment);
+    interface.sharedBuffers.push_back(*cheapest);
+    interface.words.push_back({cheapest->argument, Word::Kind::Offset});
+    interface.buffers.erase(cheapest);
+  }
+}
+
+/// Returns how many pieces `memref` can make use of.
+static int64_t countPieces(Value memref, const TargetLimits &limits) {
+  auto getCount = [&](int64_t bytes) {
+    return llvm::divideCeilSigned(bytes, getPieceBytes(limits));
+  };
+  if (std::optional<int64_t> bytes = getStaticBytes(memref))
+    return getCount(*bytes);
+  // No array has more than INT32_MAX elements, so no index in 32 bits could
+  // reach a piece beyond those.
+  Type element = cast<MemRefType>(memref.getType()).getElementType();
+  return std::min<int64_t>(
+      maxDynamicPieces, getCount(int64_t(INT32_MAX) * getStorageSize(element)));
+}
+
+FailureOr<KernelInterface>
+tospirv::planKernelInterface(gpu::GPUFuncOp function, bool hasStatus,
+                             const TargetLimits &limits,
+                             const BindingPolicy &policy) {
+  FailureOr<KernelInterface> listed =
+      listArguments(function, policy.keepsArguments);
+  if (failed(listed))
+    return failure();
+  KernelInterface interface;
+  int64_t needed = 0;
+  auto fits = [&](int64_t maxPieces, int64_t sharedLimit) {
+    interface = *listed;
+    for (Buffer &buffer : interface.buffers) {
+      Value memref = function.getArgument(buffer.argument);
+      buffer.isWindowed = llvm::is_contained(policy.windowed, buffer.argument);
+      std::optional<int64_t> bytes = getStaticBytes(memref);
+      bool isCut = buffer.isWindowed
+                       ? llvm::is_contained(policy.inPieces, buffer.argument)
+                       : bytes > limits.storageBufferRange &&
+                             findElementAccesses(memref);
+      if (isCut)
+        buffer.pieces =
+            std::clamp<int64_t>(countPieces(memref, limits), 1, maxPieces);
+    }
+    needed = shareBuffers(interface, function, hasStatus, limits, sharedLimit);
+    return needed <= limits.storageBuffers;
+  };
+
+  if (policy.keepsArguments) {
+    if (fits(/*maxPieces=*/1, /*sharedLimit=*/-1))
+      return interface;
+  } else if (!policy.windowed.empty()) {
+    for (int64_t pieces =
+             std::min<int64_t>(limits.storageBuffers, maxWindowPieces);
+         pieces > 0; --pieces)
+      if (fits(pieces, /*sharedLimit=*/INT64_MAX))
+        return interface;
+  } else if (fits(/*maxPieces=*/INT64_MAX, limits.storageBufferRange) ||
+             (policy.mayExceedRange &&
+              fits(/*maxPieces=*/1, /*sharedLimit=*/INT64_MAX))) {
+    return interface;
+  }
+  return emitError(function.getLoc())
+         << "the kernel needs " << needed
+         << " storage buffers, but the target has " << limits.storageBuffers
+         << "; compile for the device, whose target `tospirv-run "
+            "--dump-target` prints";
+}

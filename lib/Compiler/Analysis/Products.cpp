@@ -1,0 +1,39 @@
+//===- Products.cpp - Recognize sums of products --------------------------===//
+
+#include "Compiler/Analysis/Products.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+template <typename AddOp, typename MulOp, typename ExtendOp>
+static bool isWideningProduct(linalg::GenericOp op, Type from, Type to) {
+  Block *body = op.getBody();
+  if (op.getNumDpsInputs() != 2 ||
+      !llvm::equal(body->getArgumentTypes(), ArrayRef{from, from, to}) ||
+      !llvm::hasNItems(body->without_terminator(), 4))
+    return false;
+  Value accumulator = body->getArgument(2);
+  auto product = matchAddedProduct<AddOp, MulOp>(accumulator);
+  auto isFactor = [&](Value input) {
+    return llvm::any_of(product->getOperands(), [&](Value factor) {
+      auto extension = factor.getDefiningOp<ExtendOp>();
+      return extension && extension.getIn() == input;
+    });
+  };
+  return product && llvm::all_of(op.getRegionInputArgs(), isFactor) &&
+         body->getTerminator()->getOperand(0).getDefiningOp() ==
+             *accumulator.user_begin();
+}
+
+std::optional<FactorType> tospirv::matchWideningProduct(linalg::GenericOp op) {
+  Builder types(op);
+  if (isWideningProduct<arith::AddFOp, arith::MulFOp, arith::ExtFOp>(
+          op, types.getF16Type(), types.getF32Type()))
+    return FactorType::F16;
+  if (isWideningProduct<arith::AddIOp, arith::MulIOp, arith::ExtSIOp>(
+          op, types.getI8Type(), types.getI32Type()))
+    return FactorType::I8;
+  return std::nullopt;
+}

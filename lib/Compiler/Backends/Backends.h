@@ -1,0 +1,27 @@
+//===- Backends.h - The registered back ends --------------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_BACKENDS_BACKENDS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_BACKENDS_BACKENDS_H
+
+#include "Bundle/TargetDescription.h"
+#include "ConvertToSPIRV/TargetBackend.h"
+
+namespace mlir::tospirv {
+
+std::unique_ptr<TargetBackend> createGLSLBackend();
+std::unique_ptr<TargetBackend> createHLSLBackend();
+std::unique_ptr<TargetBackend> createMetalBackend();
+
+SmallVector<const TargetBackend *> getTargetBackends();
+
+/// Returns the back end of `target`, or emits an error and returns null.
+const TargetBackend *lookupTargetBackend(const TargetDescription &target,
+                                         Location loc);
+
+/// Returns a back end's preset or the target in a file, or emits an error.
+FailureOr<TargetDescription> resolveTarget(const std::string &presetOrFile,
+                                           Location loc);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_BACKENDS_BACKENDS_H

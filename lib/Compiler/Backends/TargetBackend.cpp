@@ -1,0 +1,151 @@
+//===- TargetBackend.cpp - The default back end, and the registry ---------===//
+
+#include "Compiler/Backends/Backends.h"
+
+#include "ConvertToSPIRV/ConvertToSPIRVPass.h"
+#include "ConvertToSPIRV/FinishSPIRVPass.h"
+#include "Finish/Finish.h"
+#include "mlir/Pass/PassManager.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+void TargetBackend::buildTranslationPipeline(OpPassManager &pm) const {
+  ConvertToSPIRVPassOptions options;
+  options.convertGPUModules = true;
+  pm.addPass(createConvertToSPIRVPass(options));
+  pm.addPass(createFinishSPIRVPass({.validate = false}));
+}
+
+FailureOr<KernelFile>
+TargetBackend::serialize(spirv::ModuleOp module,
+                         ArrayRef<uint32_t> binary) const {
+  KernelFile file;
+  file.contents.assign(reinterpret_cast<const char *>(binary.begin()),
+                       reinterpret_cast<const char *>(binary.end()));
+  file.suffix = ".spv";
+  file.entryPoint = (*module.getOps<spirv::EntryPointOp>().begin()).getFn();
+  return file;
+}
+
+namespace {
+
+struct VulkanBackend final : TargetBackend {
+  StringRef getName() const override { return "vulkan"; }
+  StringRef getPreset() const override {
+    return R"({"name": "vulkan-minimal"})";
+  }
+};
+
+/// Only grows, so pointers to its back ends stay valid.
+class BackendRegistry {
+public:
+  static BackendRegistry &get() {
+    static BackendRegistry registry;
+    return registry;
+  }
+
+  llvm::Error add(std::unique_ptr<TargetBackend> backend);
+
+  SmallVector<const TargetBackend *> getBackends() {
+    std::scoped_lock lock(mutex);
+    return llvm::to_vector_of<const TargetBackend *>(
+        llvm::make_pointer_range(llvm::make_pointee_range(backends)));
+  }
+
+  std::vector<TargetDescription> getPresets() {
+    std::scoped_lock lock(mutex);
+    return presets;
+  }
+
+private:
+  BackendRegistry() {
+    llvm::cantFail(add(std::make_unique<VulkanBackend>()));
+    for (auto create :
+         {createMetalBackend, createGLSLBackend, createHLSLBackend})
+      llvm::cantFail(add(create()));
+  }
+
+  std::mutex mutex;
+  std::vector<std::unique_ptr<TargetBackend>> backends;
+  std::vector<TargetDescription> presets;
+};
+
+} // namespace
+
+llvm::Error BackendRegistry::add(std::unique_ptr<TargetBackend> backend) {
+  StringRef name = backend->getName();
+  auto refuse = [&](const Twine &reason) {
+    return llvm::createStringError("cannot register the back end '" + name +
+                                   "': " + reason);
+  };
+  TargetDescription defaults;
+  defaults.name = defaults.backend = name;
+  Result<TargetDescription> preset =
+      parseTarget(backend->getPreset(), defaults);
+  if (!preset)
+    return refuse("its preset: " + preset.error());
+  if (preset->backend != name)
+    return refuse("its preset is for '" + preset->backend + "'");
+
+  std::scoped_lock lock(mutex);
+  for (const TargetDescription &other : presets)
+    if (other.backend == name || other.name == preset->name)
+      return refuse("its name or its preset's is taken");
+  presets.push_back(std::move(*preset));
+  backends.push_back(std::move(backend));
+  return llvm::Error::success();
+}
+
+llvm::Error
+tospirv::registerTargetBackend(std::unique_ptr<TargetBackend> backend) {
+  return BackendRegistry::get().add(std::move(backend));
+}
+
+SmallVector<const TargetBackend *> tospirv::getTargetBackends() {
+  return BackendRegistry::get().getBackends();
+}
+
+const TargetBackend *
+tospirv::lookupTargetBackend(const TargetDescription &target, Location loc) {
+  SmallVector<const TargetBackend *> backends = getTargetBackends();
+  for (const TargetBackend *backend : backends)
+    if (backend->getName() == target.backend)
+      return backend;
+  InFlightDiagnostic error = emitError(loc)
+                             << "there is no back end '" << target.backend
+                             << "'; there are: ";
+  llvm::interleaveComma(backends, error, [&](const TargetBackend *backend) {
+    error << backend->getName();
+  });
+  return nullptr;
+}
+
+FailureOr<TargetDescription>
+tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
+  Result<TargetDescription> target =
+      lookupTarget(presetOrFile, BackendRegistry::get().getPresets());
+  if (!target)
+    return emitError(loc, target.error());
+  if (!lookupTargetBackend(*target, loc))
+    return failure();
+  for (const std::string &name : target->capabilities)
+    if (!spirv::symbolizeCapability(name))
+      emitWarning(loc) << presetOrFile << ": the capability '" << name
+                       << "' is unknown";
+  for (const std::string &name : target->extensions)
+    if (!spirv::symbolizeExtension(name))
+      emitWarning(loc) << presetOrFile << ": the extension '" << name
+                       << "' is unknown";
+  if (!target->matrices.empty() &&
+      !canValidate(spirv::Capability::CooperativeMatrixKHR)) {
+    target->matrices.clear();
+    // A CPU would not have used them.
+    if (target->deviceKind == DeviceKind::GPU)
+      emitRemark(loc, "cooperative matrices are not used: this compiler's "
+                      "SPIRV-Tools is too old to validate them");
+  }
+  return std::move(*target);
+}

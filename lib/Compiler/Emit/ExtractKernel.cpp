@@ -1,0 +1,166 @@
+//===- ExtractKernel.cpp - From a launch to a gpu.func --------------------===//
+
+#include "Compiler/Emit/Passes.h"
+
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Launches.h"
+#include "Compiler/Quirks/LoopLimit.h"
+#include "Compiler/Rewrites/LowerFaults.h"
+#include "IRUtils/IndexArithmetic.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_EXTRACTKERNELPASS
+#include "Compiler/Emit/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Moves the code of `body` and of the launch in it into a new `gpu.func`.
+static gpu::GPUFuncOp buildEntryPoint(OpBuilder &builder, func::FuncOp body,
+                                      gpu::LaunchOp launch,
+                                      ArrayRef<int32_t> workgroupSize) {
+  Location loc = launch.getLoc();
+  auto function = gpu::GPUFuncOp::create(
+      builder, loc, "main", body.getFunctionType(),
+      ValueRange(launch.getWorkgroupAttributions()).getTypes(),
+      ValueRange(launch.getPrivateAttributions()).getTypes());
+  function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                    builder.getUnitAttr());
+  function.setKnownBlockSize(workgroupSize);
+  function.setArgAttrsAttr(body.getArgAttrsAttr());
+
+  IRRewriter rewriter(builder.getContext());
+  Block &entry = function.front();
+  rewriter.mergeBlocks(&body.front(), &entry, function.getArguments());
+  rewriter.eraseOp(entry.getTerminator());
+  rewriter.setInsertionPointToEnd(&entry);
+  SmallVector<Value> arguments;
+  static constexpr std::array dims = {gpu::Dimension::x, gpu::Dimension::y,
+                                      gpu::Dimension::z};
+  for (gpu::Dimension dim : dims)
+    arguments.push_back(gpu::BlockIdOp::create(rewriter, loc, dim));
+  for (gpu::Dimension dim : dims)
+    arguments.push_back(gpu::ThreadIdOp::create(rewriter, loc, dim));
+  for (gpu::Dimension dim : dims)
+    arguments.push_back(gpu::GridDimOp::create(rewriter, loc, dim));
+  for (int32_t size : workgroupSize)
+    arguments.push_back(arith::ConstantIndexOp::create(rewriter, loc, size));
+  llvm::append_range(
+      arguments, entry.getArguments().drop_front(function.getNumArguments()));
+
+  Region &code = launch.getBody();
+  rewriter.mergeBlocks(&code.front(), &entry, arguments);
+  rewriter.inlineRegionBefore(code, function.getBody(),
+                              function.getBody().end());
+  rewriter.eraseOp(launch);
+  for (Block &block : function.getBody()) {
+    if (auto exit = dyn_cast<gpu::TerminatorOp>(block.back())) {
+      rewriter.setInsertionPoint(exit);
+      rewriter.replaceOpWithNewOp<gpu::ReturnOp>(exit);
+    }
+  }
+  eraseDeadOps(function);
+  return function;
+}
+
+/// Once the driver's budget is spent, every loop ends after one iteration. So a
+/// last loop that gets to its second proves that none before was cut short.
+static void assertLoopsRanWhole(gpu::ReturnOp exit, int64_t limit) {
+  OpBuilder builder(exit);
+  Location loc = exit.getLoc();
+  IndexArithmetic math(builder, loc);
+  // This is 2, in a way that the driver cannot see through and unroll.
+  Value zero = math.constant(0), one = math.constant(1);
+  Value trips =
+      math.add(math.div(gpu::GridDimOp::create(builder, loc, gpu::Dimension::z),
+                        math.constant(1 << 30)),
+               math.constant(2));
+  auto loop = scf::ForOp::create(
+      builder, loc, zero, trips, one, zero,
+      [&](OpBuilder &body, Location, Value, ValueRange count) {
+        scf::YieldOp::create(body, loc,
+                             IndexArithmetic(body, loc).add(count[0], one));
+      });
+  cf::AssertOp::create(
+      builder, loc,
+      arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq,
+                            loop.getResult(0), trips),
+      llvm::formatv(
+          "a sequential loop is too long for this driver, which stops "
+          "an invocation after {0} iterations; use a newer driver",
+          limit)
+          .str());
+}
+
+/// Whether the loops of `function` may pass `limit`, counting those that the
+/// conversion to SPIR-V makes of single ops.
+static bool mayLoopPast(gpu::GPUFuncOp function, int64_t limit) {
+  std::optional<int64_t> iterations = countLoopIterations(function.getBody());
+  WalkResult search = function.walk([](Operation *op) {
+    return isa<arith::RemFOp, math::FPowIOp, math::IPowIOp, complex::PowiOp,
+               memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return !iterations || *iterations >= limit || search.wasInterrupted();
+}
+
+static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
+  // A launch that stores only to empty arrays has been erased as dead.
+  if (body.getOps<gpu::LaunchOp>().empty()) {
+    OpBuilder builder(body.front().getTerminator());
+    buildLinearLaunch(builder, body.getLoc(),
+                      IndexArithmetic(builder, body.getLoc()).constant(0),
+                      /*workgroupSize=*/1, getTarget(kernel).limits);
+  }
+  auto launches = body.getOps<gpu::LaunchOp>();
+  if (!llvm::hasSingleElement(launches))
+    return kernel.emitError("expected one gpu.launch in the kernel's body");
+  gpu::LaunchOp launch = *launches.begin();
+  if (launch.getAsyncToken() || launch.hasClusterSize())
+    return launch.emitError(
+        "only a synchronous launch without clusters is supported");
+  gpu::KernelDim3 block = launch.getBlockSizeOperandValues();
+  SmallVector<int32_t> workgroupSize;
+  for (Value size : {block.x, block.y, block.z}) {
+    std::optional<int64_t> constant = getConstantIntValue(size);
+    if (!constant || *constant < 1 || *constant > INT32_MAX)
+      return launch.emitError("the workgroup size of a SPIR-V kernel is fixed, "
+                              "so it must be made of positive constants");
+    workgroupSize.push_back(static_cast<int32_t>(*constant));
+  }
+
+  lowerFaults(launch);
+  OpBuilder builder(body);
+  gpu::KernelDim3 grid = launch.getGridSizeOperandValues();
+  buildHostFunction(body, KernelOp::workgroupsName, {grid.x, grid.y, grid.z});
+  auto module = gpu::GPUModuleOp::create(builder, kernel.getLoc(), "code");
+  for (auto global :
+       llvm::make_early_inc_range(kernel.getOps<memref::GlobalOp>()))
+    global->moveBefore(module.getBody(), module.getBody()->end());
+  builder.setInsertionPointToEnd(module.getBody());
+  gpu::GPUFuncOp function =
+      buildEntryPoint(builder, body, launch, workgroupSize);
+  body.erase();
+
+  int64_t limit = getTarget(kernel).quirks.maxLoopIterations;
+  if (limit > 0 && mayLoopPast(function, limit))
+    function.walk(
+        [&](gpu::ReturnOp exit) { assertLoopsRanWhole(exit, limit); });
+  return success();
+}
+
+namespace {
+struct ExtractKernelPass
+    : tospirv::impl::ExtractKernelPassBase<ExtractKernelPass> {
+  void runOnOperation() override {
+    KernelOp kernel = getOperation();
+    auto body = kernel.lookupSymbol<func::FuncOp>(KernelOp::bodyName);
+    if (body && failed(extractKernel(kernel, body)))
+      signalPassFailure();
+  }
+};
+} // namespace

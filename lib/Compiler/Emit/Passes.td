@@ -1,0 +1,42 @@
+//===- Passes.td - From a kernel's ops to GPU code ---------*- tablegen -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_PASSES_TD
+#define CONVERTTOSPIRV_LIB_COMPILER_EMIT_PASSES_TD
+
+include "Compiler/IR/PassBase.td"
+
+def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
+  let summary = "Apply the strategy, giving a gpu.launch of scalar code";
+  let description = [{
+    Each element is computed where it is needed, from the elements of its
+    operands. Accesses to neighbouring elements are then merged into wide ones.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "gpu::GPUDialect", "math::MathDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def ExtractKernelPass : Pass<"tospirv-extract-kernel", "KernelOp"> {
+  let summary = "Split a kernel's gpu.launch into a gpu.func and its grid";
+  let description = [{
+    Each `tospirv.checked` becomes assertions where its value has an effect. If
+    the target cuts long loops short and the kernel may reach that limit, the
+    kernel ends with an assertion that it did not.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "cf::ControlFlowDialect", "gpu::GPUDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def DemoteF64Pass : Pass<"tospirv-demote-f64", "KernelOp"> {
+  let summary = "Compute a kernel's f64 values in f32";
+  let description = [{
+    Arguments and memory keep their types. A value is rounded to f32 after it is
+    loaded, and extended before it is stored.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect"];
+}
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_EMIT_PASSES_TD

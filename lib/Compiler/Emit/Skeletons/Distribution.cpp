@@ -1,0 +1,135 @@
+//===- Distribution.cpp - Parallel loops over invocations -----------------===//
+
+#include "Compiler/Emit/Skeletons/Distribution.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+Distribution::Distribution(IndexBuilder &math, StrategyAttr strategy,
+                           ArrayRef<unsigned> parallel, ArrayRef<Index> sizes)
+    : math(math) {
+  for (unsigned loop : parallel) {
+    int64_t tile = strategy.getTile()[loop];
+    if (std::optional<int64_t> size = sizes[loop].getConstant())
+      tile = std::clamp<int64_t>(*size, 1, tile);
+    loops.push_back({sizes[loop], tile, math.ceilDiv(sizes[loop], tile), {}});
+  }
+
+  llvm::SmallBitVector isOnAxis(parallel.size());
+  int64_t stride = 1;
+  for (AxisAttr axis : strategy.getAxes()) {
+    Group group{{}, axis.getInvocations(), stride};
+    for (int64_t loop : axis.getLoops()) {
+      group.positions.push_back(llvm::find(parallel, loop) - parallel.begin());
+      isOnAxis.set(group.positions.back());
+    }
+    stride *= group.invocations;
+    groups.push_back(group);
+  }
+  for (unsigned position : isOnAxis.flip().set_bits())
+    groups.push_back({{position}});
+  llvm::sort(groups, [](const Group &lhs, const Group &rhs) {
+    return lhs.positions.back() < rhs.positions.back();
+  });
+  for (const Group &group : groups)
+    grid.push_back(
+        math.ceilDiv(math.product(getTileCounts(group)), group.invocations));
+}
+
+Indices Distribution::getTileCounts(const Group &group) const {
+  return llvm::map_to_vector<4>(group.positions, [&](unsigned position) {
+    return loops[position].numTiles;
+  });
+}
+
+Index Distribution::getTile(const Group &group, const Index &invocation) {
+  return group.step * group.invocations +
+         math.rem(math.div(invocation, group.stride), group.invocations);
+}
+
+Indices Distribution::getTiles(const Index &invocation) {
+  Indices tiles(loops.size());
+  for (const Group &group : groups) {
+    Indices counts = getTileCounts(group);
+    Index tile = getTile(group, invocation);
+    if (group.invocations > 1)
+      tile = math.min(tile, math.product(counts) - 1);
+    for (auto [position, current] :
+         llvm::zip(group.positions, math.delinearize(tile, counts)))
+      tiles[position] = current;
+  }
+  return tiles;
+}
+
+Index Distribution::getIndex(const Loop &loop, const Index &tile,
+                             const Index &offset) {
+  std::optional<int64_t> size = loop.size.getConstant();
+  if (!size)
+    return offset == 0 ? tile * loop.tile
+                       : math.min(tile * loop.tile + offset, loop.size - 1);
+  if (*size % loop.tile == 0)
+    return tile * loop.tile + offset;
+  // The last tile moves back to end with the loop, so that its indices stay
+  // consecutive. The common factor keeps their alignment visible.
+  int64_t common = std::gcd(*size, loop.tile);
+  return math.min(tile * (loop.tile / common), (*size - loop.tile) / common) *
+             common +
+         offset;
+}
+
+Index Distribution::getIndex(unsigned position, const Index &offset) {
+  return getIndex(loops[position], loops[position].current, offset);
+}
+
+Indices Distribution::getIndices(const Index &invocation,
+                                 ArrayRef<Index> offsets) {
+  Indices indices = getTiles(invocation);
+  // A loop may be shorter than the strategy's tile.
+  for (auto [index, loop, offset] : llvm::zip_equal(indices, loops, offsets))
+    index = getIndex(loop, index, math.min(offset, loop.tile - 1));
+  return indices;
+}
+
+Value Distribution::isOwned(unsigned position, int64_t offset) {
+  const Loop &loop = loops[position];
+  std::optional<int64_t> size = loop.size.getConstant();
+  if (!size)
+    return offset == 0
+               ? Value()
+               : math.isBelow(loop.current * loop.tile + offset, loop.size);
+  int64_t overlap = loop.numTiles.constant * loop.tile - *size;
+  return offset < overlap ? math.isBelow(loop.current, loop.numTiles - 1)
+                          : Value();
+}
+
+SmallVector<Row, 0> Distribution::getRows(const Index &workgroup,
+                                          const Index &invocation) {
+  Value hasWork;
+  for (auto [group, step] :
+       llvm::zip(groups, math.delinearize(workgroup, grid))) {
+    group.step = step;
+    if (group.invocations > 1)
+      hasWork =
+          math.both(hasWork, math.isBelow(getTile(group, invocation),
+                                          math.product(getTileCounts(group))));
+  }
+  for (auto [loop, tile] : llvm::zip_equal(loops, getTiles(invocation)))
+    loop.current = tile;
+
+  SmallVector<Row, 0> rows = {{{}, {}, hasWork}};
+  for (auto [position, loop] : llvm::enumerate(loops)) {
+    SmallVector<Row, 0> longer;
+    for (const Row &row : rows) {
+      for (int64_t offset : llvm::seq(loop.tile)) {
+        Row &next = longer.emplace_back(row);
+        next.indices.push_back(getIndex(position, offset));
+        next.offsets.push_back(offset);
+        next.isOwned = math.both(row.isOwned, isOwned(position, offset));
+      }
+    }
+    rows = std::move(longer);
+  }
+  return rows;
+}

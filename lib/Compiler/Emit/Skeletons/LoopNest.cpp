@@ -1,0 +1,108 @@
+//===- LoopNest.cpp - The loops within a row ------------------------------===//
+
+#include "Compiler/Emit/Skeletons/LoopNest.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Continues each of `prefixes` with `count` indices from `start` on.
+static SmallVector<Indices, 1> extend(ArrayRef<Indices> prefixes,
+                                      const Index &start, int64_t count,
+                                      int64_t step = 1) {
+  SmallVector<Indices, 1> result;
+  for (const Indices &prefix : prefixes)
+    for (int64_t number : llvm::seq(count))
+      result.emplace_back(prefix).push_back(start + number * step);
+  return result;
+}
+
+void LoopNest::emit(ArrayRef<Index> sizes, Values &carried, Body body) {
+  assert(sizes.size() == unrolling.size() &&
+         "all rows are shaped as the root's");
+  emitLoops(sizes, Indices(), carried, body);
+}
+
+void LoopNest::emitFor(const Index &start, const Index &end, int64_t step,
+                       Values &carried,
+                       function_ref<void(const Index &, Values &)> iteration) {
+  if (start == end)
+    return;
+  if (end - start == step)
+    return iteration(start, carried);
+
+  auto emitNonEmpty = [&] {
+    Value lower = math.materialize(start), upper = math.materialize(end);
+    auto loop = scf::ForOp::create(
+        builder, loc, lower, upper, math.materialize(step), carried,
+        [](OpBuilder &, Location, Value, ValueRange) {});
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(loop.getBody());
+    Values inside = llvm::to_vector_of<Value>(loop.getRegionIterArgs());
+    iteration(math.addVariable(loop.getInductionVar(), end), inside);
+    scf::YieldOp::create(builder, loc, inside);
+    return Values(loop.getResults());
+  };
+  // Lavapipe skips a branch that no lane takes, but runs the body of an empty
+  // loop once with its lanes masked, and performs the uniform loads in it.
+  carried = emitIf(builder, loc, math.isBelow(start, end),
+                   ValueRange(carried).getTypes(), emitNonEmpty,
+                   [&] { return carried; });
+}
+
+/// Emits the loops over `sizes` for each of `prefixes`, the indices of the
+/// loops around them.
+void LoopNest::emitLoops(ArrayRef<Index> sizes, ArrayRef<Indices> prefixes,
+                         Values &carried, Body body) {
+  if (prefixes.empty())
+    return;
+  if (sizes.empty())
+    return body(prefixes, carried);
+  std::optional<int64_t> size = sizes.front().getConstant();
+  bool isShared = sizes.size() == 1 && numSharers > 1;
+  if (size && *size <= unrolling[prefixes.front().size()] && !isShared)
+    return emitLoops(sizes.drop_front(), extend(prefixes, 0, *size), carried,
+                     body);
+  for (const Indices &prefix : prefixes)
+    emitLoop(sizes, prefix, carried, body);
+}
+
+void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
+                        Values &carried, Body body) {
+  const Index &size = sizes.front();
+  bool isLast = sizes.size() == 1;
+  int64_t sharers = isLast ? numSharers : 1;
+  Index own = isLast ? sharer : 0;
+  int64_t unroll = unrolling[prefix.size()], span = unroll * sharers;
+  auto emitInner = [&](const Index &start, int64_t count, int64_t step,
+                       Values &values) {
+    emitLoops(sizes.drop_front(), extend(prefix, start, count, step), values,
+              body);
+  };
+
+  Index rounds = math.div(size, span);
+  emitFor(0, rounds, 1, carried, [&](const Index &round, Values &values) {
+    emitInner(round * span + own * unroll, unroll, 1, values);
+  });
+
+  // What is left is dealt out one iteration at a time.
+  Index done = rounds * span;
+  std::optional<int64_t> left = (size - done).getConstant();
+  if (!left)
+    return emitFor(done + own, size, sharers, carried,
+                   [&](const Index &index, Values &values) {
+                     emitInner(index, 1, 1, values);
+                   });
+  emitInner(done + own, *left / sharers, sharers, carried);
+  if (int64_t last = *left % sharers) {
+    Values before = carried;
+    carried = emitIf(
+        builder, loc, math.isBelow(own, last), ValueRange(before).getTypes(),
+        [&] {
+          emitInner(size - last + own, 1, 1, carried);
+          return carried;
+        },
+        [&] { return before; });
+  }
+}

@@ -1,0 +1,44 @@
+//===- Products.cpp - Sums of products ------------------------------------===//
+
+#include "Compiler/Emit/Skeletons/Products.h"
+
+#include "Compiler/Analysis/Products.h"
+#include "Compiler/IR/PassBase.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+void tospirv::fuseMultiplyAdds(linalg::GenericOp op) {
+  for (BlockArgument accumulator : op.getRegionOutputArgs()) {
+    auto product = matchAddedProduct<arith::AddFOp, arith::MulFOp>(accumulator);
+    if (!product || !isa<Float32Type, Float64Type>(accumulator.getType()))
+      continue;
+    Operation *sum = *accumulator.user_begin();
+    IRRewriter rewriter(sum);
+    rewriter.replaceOpWithNewOp<math::FmaOp>(sum, product.getLhs(),
+                                             product.getRhs(), accumulator);
+    rewriter.eraseOp(product);
+  }
+}
+
+bool tospirv::usesDotProducts(linalg::GenericOp op,
+                              const TargetDescription &target) {
+  // Lavapipe takes the bytes apart again, for each product.
+  return target.deviceKind == DeviceKind::GPU && target.hasCapability("Int8") &&
+         target.hasCapability("DotProductInput4x8Bit") &&
+         matchWideningProduct(op) == FactorType::I8;
+}
+
+Value tospirv::buildDotProduct(OpBuilder &builder, Location loc, ValueRange lhs,
+                               ValueRange rhs, Value sum) {
+  auto widen = [&](ValueRange bytes) -> Value {
+    auto type = VectorType::get(dotProductLength, bytes.front().getType());
+    Value packed = vector::FromElementsOp::create(builder, loc, type, bytes);
+    return arith::ExtSIOp::create(builder, loc, type.clone(sum.getType()),
+                                  packed);
+  };
+  Value left = widen(lhs), right = widen(rhs);
+  return vector::ReductionOp::create(
+      builder, loc, vector::CombiningKind::ADD,
+      arith::MulIOp::create(builder, loc, left, right), sum);
+}

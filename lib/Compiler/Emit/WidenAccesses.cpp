@@ -1,0 +1,285 @@
+//===- WidenAccesses.cpp - Merge neighbouring accesses --------------------===//
+
+#include "Compiler/Emit/WidenAccesses.h"
+
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Types.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Every device can load and store words of this size.
+static constexpr int64_t minWordBytes = 4;
+static constexpr int64_t maxAlignment = 32;
+
+namespace {
+/// A load or store at a constant distance from a position shared with others.
+struct Access {
+  Operation *op;
+  int64_t offset;
+};
+
+/// Accesses to one array, in one block, from one `base`, which may be null.
+struct Neighbours {
+  Value memref, base;
+  SmallVector<Access> accesses;
+};
+
+/// A wide access: number `position` of its size from the base on.
+struct Chunk {
+  int64_t bytes, wordBytes, position;
+};
+
+class Widener {
+public:
+  Widener(func::FuncOp body, const Machine &machine)
+      : body(body), machine(machine), builder(body.getContext()) {}
+  void run();
+
+private:
+  void analyze(Operation *op);
+  /// Returns a power of two that divides `index`.
+  int64_t getAlignment(Value index) const {
+    return index ? alignments.lookup_or(index, 1) : maxAlignment;
+  }
+  void widen(const Neighbours &group, int64_t bytes, int64_t wordBytes);
+  void mergeLoads(const Neighbours &group, Chunk chunk);
+  void mergeStores(const Neighbours &group, Chunk chunk);
+  TypedValue<MemRefType> getView(Value memref, Chunk chunk);
+  Value buildPosition(const Neighbours &group, Chunk chunk);
+  Value getConstant(Type type, int64_t value);
+
+  func::FuncOp body;
+  const Machine &machine;
+  OpBuilder builder;
+  /// The values that may differ between lanes.
+  DenseSet<Value> varying;
+  DenseMap<Value, int64_t> alignments;
+  DenseMap<std::pair<Value, Type>, Value> views;
+  DenseMap<Attribute, Value> constants;
+  DenseMap<std::tuple<Value, int64_t, Block *>, Value> wideBases;
+};
+} // namespace
+
+static int64_t getElementBytes(Value memref) {
+  return getStorageSize(getElementTypeOrSelf(memref));
+}
+
+/// Goes forwards, since a program's arithmetic may be too deep to recurse on.
+void Widener::analyze(Operation *op) {
+  if (auto loop = dyn_cast<scf::ForOp>(op);
+      loop && varying.contains(loop.getLowerBound()))
+    varying.insert_range(loop.getBody()->getArguments());
+  if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::ThreadIdOp>(op) ||
+      llvm::any_of(op->getOperands(),
+                   [&](Value operand) { return varying.contains(operand); }))
+    varying.insert_range(op->getResults());
+
+  if (auto constant = dyn_cast<arith::ConstantIndexOp>(op))
+    alignments[constant] =
+        static_cast<int64_t>(llvm::MinAlign(constant.value(), maxAlignment));
+  else if (auto sum = dyn_cast<arith::AddIOp>(op))
+    alignments[sum] =
+        std::min(getAlignment(sum.getLhs()), getAlignment(sum.getRhs()));
+  else if (auto product = dyn_cast<arith::MulIOp>(op))
+    alignments[product] =
+        std::min(maxAlignment, getAlignment(product.getLhs()) *
+                                   getAlignment(product.getRhs()));
+}
+
+Value Widener::getConstant(Type type, int64_t value) {
+  TypedAttr attr = builder.getIntegerAttr(type, value);
+  Value &constant = constants[attr];
+  if (!constant) {
+    auto atStart = OpBuilder::atBlockBegin(&body.front());
+    constant = arith::ConstantOp::create(atStart, body.getLoc(), attr);
+  }
+  return constant;
+}
+
+TypedValue<MemRefType> Widener::getView(Value memref, Chunk chunk) {
+  Type type = getElementBytes(memref) == chunk.wordBytes
+                  ? getElementTypeOrSelf(memref)
+                  : builder.getIntegerType(8 * chunk.wordBytes);
+  if (chunk.bytes > chunk.wordBytes)
+    type = VectorType::get(chunk.bytes / chunk.wordBytes, type);
+  Value &view = views[{memref, type}];
+  if (!view) {
+    auto atStart = OpBuilder::atBlockBegin(&body.front());
+    view = ViewOp::create(atStart, memref.getLoc(),
+                          MemRefType::get(ShapedType::kDynamic, type), memref);
+  }
+  return cast<TypedValue<MemRefType>>(view);
+}
+
+Value Widener::buildPosition(const Neighbours &group, Chunk chunk) {
+  Location loc = group.accesses.front().op->getLoc();
+  Value narrow = group.base;
+  Value position = getConstant(builder.getIndexType(), chunk.position);
+  if (!narrow)
+    return position;
+  int64_t shift = llvm::Log2_64(chunk.bytes / getElementBytes(group.memref));
+  Value &wide = wideBases[{narrow, shift, builder.getBlock()}];
+  if (!wide) {
+    auto early = OpBuilder::atBlockBegin(builder.getBlock());
+    if (narrow.getParentBlock() == builder.getBlock())
+      early.setInsertionPointAfterValue(narrow);
+    // Without its offset, a base may be negative.
+    wide = arith::ShRSIOp::create(early, loc, narrow,
+                                  getConstant(narrow.getType(), shift));
+  }
+  return builder.createOrFold<arith::AddIOp>(loc, wide, position);
+}
+
+void Widener::mergeLoads(const Neighbours &group, Chunk chunk) {
+  Location loc = group.accesses.front().op->getLoc();
+  builder.setInsertionPoint(group.accesses.front().op);
+  Value position = buildPosition(group, chunk);
+  Value wide = memref::LoadOp::create(builder, loc,
+                                      getView(group.memref, chunk), position);
+  Type type = getElementTypeOrSelf(group.memref);
+  int64_t size = getElementBytes(group.memref);
+
+  // Returns the `bytes` from byte `start` of the chunk on. Halving 64 bits
+  // first keeps most of the work in 32.
+  DenseMap<std::pair<int64_t, int64_t>, Value> parts;
+  std::function<Value(int64_t, int64_t)> getPart = [&](int64_t start,
+                                                       int64_t bytes) -> Value {
+    if (bytes == chunk.bytes)
+      return wide;
+    if (Value known = parts.lookup({start, bytes}))
+      return known;
+    Value part;
+    if (bytes == chunk.wordBytes) {
+      part = vector::ExtractOp::create(builder, loc, wide, start / bytes);
+    } else {
+      int64_t outer = bytes < minWordBytes ? minWordBytes : chunk.wordBytes;
+      part = getPart(start - start % outer, outer);
+      part = builder.createOrFold<arith::ShRUIOp>(
+          loc, part, getConstant(part.getType(), start % outer * 8));
+      unsigned bits = bytes == size ? type.getIntOrFloatBitWidth() : 8 * bytes;
+      part = arith::TruncIOp::create(builder, loc, builder.getIntegerType(bits),
+                                     part);
+    }
+    return parts[{start, bytes}] = part;
+  };
+  for (const Access &access : group.accesses) {
+    builder.setInsertionPoint(access.op);
+    Value element =
+        getPart(access.offset * size - chunk.position * chunk.bytes, size);
+    if (element.getType() != type)
+      element = arith::BitcastOp::create(builder, loc, type, element);
+    access.op->getResult(0).replaceAllUsesWith(element);
+    access.op->erase();
+  }
+}
+
+void Widener::mergeStores(const Neighbours &group, Chunk chunk) {
+  Location loc = group.accesses.back().op->getLoc();
+  builder.setInsertionPoint(group.accesses.back().op);
+  TypedValue<MemRefType> view = getView(group.memref, chunk);
+  Type wideType = view.getType().getElementType();
+  Type wordType = getElementTypeOrSelf(wideType);
+  int64_t size = getElementBytes(group.memref);
+  SmallVector<Value, 4> words(chunk.bytes / chunk.wordBytes, Value());
+  for (const Access &access : group.accesses) {
+    int64_t start = access.offset * size - chunk.position * chunk.bytes;
+    Value element = cast<memref::StoreOp>(access.op).getValue();
+    if (size < chunk.wordBytes) {
+      Type bits =
+          builder.getIntegerType(element.getType().getIntOrFloatBitWidth());
+      if (element.getType() != bits)
+        element = arith::BitcastOp::create(builder, loc, bits, element);
+      element = builder.createOrFold<arith::ShLIOp>(
+          loc, arith::ExtUIOp::create(builder, loc, wordType, element),
+          getConstant(wordType, start % chunk.wordBytes * 8));
+    }
+    Value &word = words[start / chunk.wordBytes];
+    word = word ? arith::OrIOp::create(builder, loc, word, element) : element;
+  }
+  Value wide =
+      words.size() == 1
+          ? words.front()
+          : vector::FromElementsOp::create(builder, loc, wideType, words);
+  memref::StoreOp::create(builder, loc, wide, view,
+                          buildPosition(group, chunk));
+  for (const Access &access : group.accesses)
+    access.op->erase();
+}
+
+/// Merges what fills an aligned chunk of `bytes`, and tries the rest narrower.
+void Widener::widen(const Neighbours &group, int64_t bytes, int64_t wordBytes) {
+  int64_t lanes = bytes / getElementBytes(group.memref);
+  if (bytes < minWordBytes || lanes < 2 || group.accesses.size() < 2)
+    return;
+  if (getAlignment(group.base) < lanes)
+    return widen(group, bytes / 2, wordBytes);
+
+  llvm::MapVector<int64_t, Neighbours> parts;
+  for (const Access &access : group.accesses) {
+    Neighbours &part = parts[llvm::divideFloorSigned(access.offset, lanes)];
+    part.memref = group.memref;
+    part.base = group.base;
+    part.accesses.push_back(access);
+  }
+  bool areLoads = isa<memref::LoadOp>(group.accesses.front().op);
+  for (const auto &[position, part] : parts) {
+    llvm::SmallDenseSet<int64_t> offsets;
+    for (const Access &access : part.accesses)
+      offsets.insert(access.offset);
+    int64_t used = offsets.size();
+    Chunk chunk{bytes, std::min(wordBytes, bytes), position};
+    // A load that uses both its halves stays within the array's padding.
+    if (areLoads && 2 * used > lanes)
+      mergeLoads(part, chunk);
+    else if (!areLoads && used == lanes && std::ssize(part.accesses) == lanes)
+      mergeStores(part, chunk);
+    else
+      widen(part, bytes / 2, wordBytes);
+  }
+}
+
+void Widener::run() {
+  using Key = std::tuple<Block *, OperationName, Value, Value>;
+  llvm::MapVector<Key, Neighbours> groups;
+  auto add = [&](Operation *op, Value memref, ValueRange indices) {
+    Type type = getElementTypeOrSelf(memref);
+    if (!isa<BlockArgument>(memref) ||
+        memref.getParentBlock() != &body.front() || !type.isIntOrFloat() ||
+        (type.getIntOrFloatBitWidth() > 16 &&
+         type.getIntOrFloatBitWidth() != 32))
+      return;
+    Value base = indices.front();
+    std::optional<int64_t> offset = getConstantIntValue(base);
+    if (offset)
+      base = nullptr;
+    else if (auto sum = base.getDefiningOp<arith::AddIOp>();
+             sum && (offset = getConstantIntValue(sum.getRhs())))
+      base = sum.getLhs();
+    Neighbours &group = groups[{op->getBlock(), op->getName(), memref, base}];
+    group.memref = memref;
+    group.base = base;
+    group.accesses.push_back({op, offset.value_or(0)});
+  };
+  body.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    analyze(op);
+    if (auto load = dyn_cast<memref::LoadOp>(op))
+      add(op, load.getMemref(), load.getIndices());
+    else if (auto store = dyn_cast<memref::StoreOp>(op))
+      add(op, store.getMemref(), store.getIndices());
+  });
+
+  // Where a uniform load is cheap, taking a long word apart costs more than it
+  // saves. Merging erases loads that bases depend on, so this is decided first.
+  SmallVector<int64_t> wordBytes;
+  for (const auto &[key, group] : groups)
+    wordBytes.push_back(machine.uniformWord > 0 && !varying.contains(group.base)
+                            ? minWordBytes
+                            : machine.wordBytes);
+  for (auto [entry, bytes] : llvm::zip(groups, wordBytes))
+    widen(entry.second, 4 * bytes, bytes);
+}
+
+void tospirv::widenAccesses(func::FuncOp body, const Machine &machine) {
+  Widener(body, machine).run();
+}

@@ -1,0 +1,36 @@
+//===- Constants.h - The constants of a bundle ------------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_EXPORT_CONSTANTS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_EXPORT_CONSTANTS_H
+
+#include "Bundle/Bundle.h"
+#include "mlir/IR/BuiltinAttributes.h"
+#include "mlir/IR/Location.h"
+
+#include <deque>
+
+namespace mlir::tospirv {
+
+/// Numbers the constants of all variants of a program. Where an attribute has
+/// the device's layout already, as weights do, its bytes are not copied.
+class ConstantPool {
+public:
+  /// Returns the number of the array of `type` that holds `value`, or zeros if
+  /// that is null. One that kernels write to is known by its `global`'s name.
+  FailureOr<uint32_t> add(Location loc, ShapedType type, ElementsAttr value,
+                          StringAttr global = {});
+
+  ArrayRef<bundle::File> getFiles() const { return files; }
+
+private:
+  FailureOr<ArrayRef<char>> getBytes(Location loc, ShapedType type,
+                                     ElementsAttr value);
+
+  DenseMap<Attribute, uint32_t> numbers;
+  std::vector<bundle::File> files;
+  std::deque<std::vector<char>> converted;
+};
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_EXPORT_CONSTANTS_H

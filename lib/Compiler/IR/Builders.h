@@ -1,0 +1,42 @@
+//===- Builders.h - Common pieces of IR -------------------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_BUILDERS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_IR_BUILDERS_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tospirv {
+
+/// Builds a zero of a storable type, a vector or a matrix.
+Value buildZero(OpBuilder &builder, Location loc, Type type);
+
+/// Builds a constant integer or index, or a vector of equal ones.
+Value buildInteger(OpBuilder &builder, Location loc, Type type, int64_t value);
+
+Value buildEmpty(OpBuilder &builder, Location loc, RankedTensorType type,
+                 ValueRange sizes);
+Value buildAlloc(OpBuilder &builder, Location loc, ShapedType type,
+                 ValueRange sizes);
+
+/// Builds a parallel generic that writes each element of `init`, a tensor or a
+/// memref, from the same elements of `inputs`.
+linalg::GenericOp
+buildMap(OpBuilder &builder, Location loc, ValueRange inputs, Value init,
+         function_ref<Value(OpBuilder &, ValueRange elements)> element);
+linalg::GenericOp buildCopy(OpBuilder &builder, Location loc, Value source,
+                            Value init);
+
+/// Returns the counter of each of the first `count` loops of the Linalg op that
+/// `builder` is in.
+SmallVector<Value> buildLoopIndices(OpBuilder &builder, Location loc,
+                                    int64_t count);
+
+/// Erases the ops under `root` that have no effect and no use.
+void eraseDeadOps(Operation *root);
+
+/// Returns the type of a tensor with `sizes`, and the elements of `like`.
+RankedTensorType getTensorType(ValueRange sizes, Value like);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_IR_BUILDERS_H

@@ -1,0 +1,17 @@
+tospirv_add_compiler_layer(IR
+  Builders.cpp
+  Checks.cpp
+  Dialect.cpp
+  Faults.cpp
+  HostOps.cpp
+  Launches.cpp
+  Types.cpp
+  Views.cpp
+  USES Bundle IRUtils Support)
+tospirv_tablegen(CompilerIR Dialect.td
+  "Dialect.h.inc=-gen-dialect-decls -dialect=tospirv"
+  "Dialect.cpp.inc=-gen-dialect-defs -dialect=tospirv"
+  "Attributes.h.inc=-gen-attrdef-decls -attrdefs-dialect=tospirv"
+  "Attributes.cpp.inc=-gen-attrdef-defs -attrdefs-dialect=tospirv"
+  "Ops.h.inc=-gen-op-decls"
+  "Ops.cpp.inc=-gen-op-defs")

@@ -1,0 +1,25 @@
+//===- Types.h - The types that arrays and the host hold --------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_TYPES_H
+#define CONVERTTOSPIRV_LIB_COMPILER_IR_TYPES_H
+
+#include "mlir/IR/BuiltinTypes.h"
+
+namespace mlir::tospirv {
+
+/// Whether an array can have elements of this type.
+bool isStorable(Type elementType);
+
+/// Returns the bytes that an element takes in an array.
+int64_t getStorageSize(Type elementType);
+
+/// Whether the host can compute with values of `type`.
+bool isHostInteger(Type type);
+
+/// Whether `type` is a memref in the memory of a workgroup; of an invocation.
+bool isWorkgroupMemory(Type type);
+bool isPrivateMemory(Type type);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_IR_TYPES_H

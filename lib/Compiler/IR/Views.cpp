@@ -1,0 +1,96 @@
+//===- Views.cpp - Arrays that share storage ------------------------------===//
+
+#include "Compiler/IR/Views.h"
+
+#include "Compiler/IR/Dialect.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+bool tospirv::isTensorReshape(Operation *op) {
+  return isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp, ReshapeOp>(op) &&
+         isa<TensorType>(op->getResultTypes().front());
+}
+
+bool tospirv::isMemRefView(Operation *op) {
+  return isa_and_present<memref::AssumeAlignmentOp, memref::CastOp,
+                         memref::CollapseShapeOp, memref::ExpandShapeOp,
+                         memref::ReinterpretCastOp, memref::SubViewOp,
+                         memref::TransposeOp>(op);
+}
+
+Value tospirv::getBaseMemRef(Value memref) {
+  while (isMemRefView(memref.getDefiningOp()))
+    memref = memref.getDefiningOp()->getOperand(0);
+  return memref;
+}
+
+bool tospirv::isWholeView(Value memref) {
+  for (Operation *view = memref.getDefiningOp(); isMemRefView(view);
+       view = view->getOperand(0).getDefiningOp())
+    if (!isa<memref::AssumeAlignmentOp, memref::CastOp, memref::CollapseShapeOp,
+             memref::ExpandShapeOp>(view))
+      return false;
+  return true;
+}
+
+bool tospirv::isOwnStorage(Value base) {
+  if (Operation *op = base.getDefiningOp())
+    return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
+               gpu::AllocOp, bufferization::ToBufferOp>(op);
+  // The runtime refuses arguments that overlap.
+  return isa<func::FuncOp>(base.getParentBlock()->getParentOp());
+}
+
+Value tospirv::buildView(OpBuilder &builder, Location loc, MemRefType type,
+                         const Layout &layout) {
+  // The op must state as attributes what its type has as static.
+  auto mix = [&](ArrayRef<int64_t> known, ValueRange values) {
+    SmallVector<OpFoldResult> mixed = getAsOpFoldResult(values);
+    for (auto [constant, entry] : llvm::zip_equal(known, mixed))
+      if (ShapedType::isStatic(constant))
+        entry = builder.getIndexAttr(constant);
+    return mixed;
+  };
+  auto [staticStrides, staticOffset] = type.getStridesAndOffset();
+  return memref::ReinterpretCastOp::create(
+      builder, loc, type, layout.base, mix(staticOffset, layout.offset).front(),
+      mix(type.getShape(), layout.sizes), mix(staticStrides, layout.strides));
+}
+
+Value tospirv::buildTensorView(OpBuilder &builder, Location loc, Value memref) {
+  return bufferization::ToTensorOp::create(
+      builder, loc, memref::getTensorTypeFromMemRefType(memref.getType()),
+      memref);
+}
+
+Value tospirv::buildMemRefView(OpBuilder &builder, Location loc, Value tensor) {
+  auto type = cast<RankedTensorType>(tensor.getType());
+  return bufferization::ToBufferOp::create(
+      builder, loc, MemRefType::get(type.getShape(), type.getElementType()),
+      tensor, /*read_only=*/true);
+}
+
+void tospirv::buildStore(OpBuilder &builder, Location loc, Value tensor,
+                         Value memref) {
+  bufferization::MaterializeInDestinationOp::create(
+      builder, loc, TypeRange(), tensor, memref, /*restrict=*/false,
+      /*writable=*/true);
+}
+
+std::optional<ElementAccess> tospirv::getElementAccess(Operation *op) {
+  return TypeSwitch<Operation *, std::optional<ElementAccess>>(op)
+      .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
+            memref::GenericAtomicRMWOp>([](auto access) {
+        return ElementAccess{access.getMemrefMutable(),
+                             access.getIndicesMutable()};
+      })
+      .Default(std::nullopt);
+}

@@ -1,0 +1,60 @@
+//===- Views.h - Arrays that share storage ----------------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_VIEWS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_IR_VIEWS_H
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::tospirv {
+
+/// The sizes of a tensor or memref and, for a memref, where its elements are.
+struct Layout {
+  SmallVector<Value> sizes;
+  /// The memref that this one is a view of, or this one if it is no view. Its
+  /// storage is dense and row-major.
+  Value base;
+  Value offset;
+  SmallVector<Value> strides;
+};
+
+/// Whether `op` gives the elements of its first operand, in the same row-major
+/// order, with other sizes.
+bool isTensorReshape(Operation *op);
+
+/// Whether `op` is a view of its first operand that `ShapeResolver` follows.
+bool isMemRefView(Operation *op);
+
+/// Returns `Layout::base` without building any op.
+Value getBaseMemRef(Value memref);
+
+/// Whether `memref` has all the elements of its base, in the same order.
+bool isWholeView(Value memref);
+
+/// Whether `base` is known to be a whole array, and no alias of another.
+bool isOwnStorage(Value base);
+
+/// Returns a view of `layout.base` of the given type.
+Value buildView(OpBuilder &builder, Location loc, MemRefType type,
+                const Layout &layout);
+
+/// Returns the contents of `memref`, without a copy: they must not change while
+/// the tensor is in use.
+Value buildTensorView(OpBuilder &builder, Location loc, Value memref);
+
+/// Returns a memref with the contents of `tensor`, for reading only.
+Value buildMemRefView(OpBuilder &builder, Location loc, Value tensor);
+
+void buildStore(OpBuilder &builder, Location loc, Value tensor, Value memref);
+
+/// The operands by which an op names one element of a memref.
+struct ElementAccess {
+  OpOperand &memref;
+  MutableOperandRange indices;
+};
+
+/// Returns those of a load, a store or an atomic op; nothing for any other.
+std::optional<ElementAccess> getElementAccess(Operation *op);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_IR_VIEWS_H

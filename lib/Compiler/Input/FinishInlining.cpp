@@ -1,0 +1,50 @@
+//===- FinishInlining.cpp - The calls that upstream's inliner leaves ------===//
+
+#include "Compiler/Input/Passes.h"
+
+#include "Compiler/IR/HostOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_FINISHINLININGPASS
+#include "Compiler/Input/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+struct FinishInliningPass
+    : tospirv::impl::FinishInliningPassBase<FinishInliningPass> {
+  /// Takes only callees that call nothing, so recursion is left to be refused.
+  static bool inlineLeaf(func::CallOp call, SymbolTableCollection &symbols) {
+    auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
+        call, call.getCalleeAttr());
+    if (!callee || !callee.getBody().hasOneBlock() ||
+        !isa<func::ReturnOp>(callee.front().back()) ||
+        contains(callee, llvm::IsaPred<func::CallOp>))
+      return false;
+    IRRewriter rewriter(call);
+    IRMapping mapping;
+    mapping.map(callee.getArguments(), call.getOperands());
+    for (Operation &op : callee.front().without_terminator())
+      rewriter.clone(op, mapping);
+    rewriter.replaceOp(call,
+                       llvm::map_to_vector(
+                           callee.front().back().getOperands(),
+                           [&](Value value) { return mapping.lookup(value); }));
+    return true;
+  }
+
+  void runOnOperation() override {
+    SymbolTableCollection symbols;
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (auto function : getOperation().getOps<func::FuncOp>())
+        function.walk(
+            [&](func::CallOp call) { changed |= inlineLeaf(call, symbols); });
+    }
+  }
+};
+} // namespace

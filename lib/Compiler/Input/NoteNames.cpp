@@ -1,0 +1,34 @@
+//===- NoteNames.cpp - Remember what the program wrote --------------------===//
+
+#include "Compiler/Input/Passes.h"
+
+#include "Compiler/IR/Checks.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_NOTENAMESPASS
+#include "Compiler/Input/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+struct NoteNamesPass : tospirv::impl::NoteNamesPassBase<NoteNamesPass> {
+  void runOnOperation() override {
+    // The ops of these dialects are lowered to others before they are checked.
+    static constexpr StringLiteral dialects[] = {
+        "affine", "index", "linalg", "memref", "tensor", "tosa", "vector"};
+    getOperation().walk([](Operation *op) {
+      // What a mask is expanded to does the work of the op inside it.
+      if (auto mask = dyn_cast<vector::MaskOp>(op);
+          mask && mask.getMaskableOp())
+        op->setLoc(mask.getMaskableOp()->getLoc());
+      else if (isa<func::ReturnOp>(op) ||
+               llvm::is_contained(dialects,
+                                  op->getName().getDialectNamespace()))
+        noteWrittenName(op);
+    });
+  }
+};
+} // namespace

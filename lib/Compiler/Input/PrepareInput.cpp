@@ -1,0 +1,254 @@
+//===- PrepareInput.cpp - Check a program and box its signatures ----------===//
+
+#include "Compiler/Input/Passes.h"
+
+#include "Bundle/Manifest.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Input/Signs.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_PREPAREINPUTPASS
+#include "Compiler/Input/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+static LogicalResult checkArrayType(Location loc, Type type) {
+  if (!isa<TensorType, BaseMemRefType>(type))
+    return success();
+  auto array = cast<ShapedType>(type);
+  if (!array.hasRank())
+    return emitError(loc) << type << " is unranked; give it a rank";
+  if (!isStorable(array.getElementType()))
+    return emitError(loc) << "the elements of " << type
+                          << " cannot be stored on a device; use integers or "
+                             "floats of at most 64 bits";
+  if (auto tensor = dyn_cast<RankedTensorType>(type);
+      tensor && tensor.getEncoding())
+    return emitError(loc) << type << " has an encoding; tensors must be dense";
+  if (auto memref = dyn_cast<MemRefType>(type); memref && !memref.isStrided())
+    return emitError(loc) << "the layout of " << type << " is not strided";
+
+  int64_t count = 1;
+  for (int64_t size : array.getShape()) {
+    count =
+        llvm::checkedMul(count, std::max<int64_t>(size, 1)).value_or(INT64_MAX);
+    if (count > bundle::kMaxElements)
+      return emitError(loc) << type << " is too large: the limit is "
+                            << bundle::kMaxElements << " elements";
+  }
+  return success();
+}
+
+/// Refuses what a test harness does around its kernels. This comes before the
+/// other checks, which would object to the ops that only lead up to it.
+static LogicalResult checkSelfContained(Operation *op) {
+  if (isa<gpu::PrintfOp, vector::PrintOp>(op))
+    return op->emitError() << "'" << op->getName()
+                           << "' is not supported: a program cannot print; "
+                              "remove it, and return the values instead";
+  if (auto call = dyn_cast<func::CallOp>(op))
+    return op->emitError() << "cannot inline the call to "
+                           << call.getCalleeAttr()
+                           << ": it must have a body, and not be recursive";
+  return success();
+}
+
+static LogicalResult checkOp(Operation *op) {
+  if (isa<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(op) &&
+      !cast<MemRefType>(op->getResultTypes().front()).getLayout().isIdentity())
+    return op->emitError("an allocation must have the identity layout; "
+                         "take a view of a larger one");
+  for (Type type : op->getResultTypes())
+    if (failed(checkArrayType(op->getLoc(), type)))
+      return failure();
+  return success();
+}
+
+/// Returns the array type in which a caller passes a value of `type`.
+static FailureOr<Type> getParameterType(Location loc, Type type) {
+  if (failed(checkArrayType(loc, type)))
+    return failure();
+  Type element = isa<VectorType>(type) ? type : getElementTypeOrSelf(type);
+  std::string name;
+  llvm::raw_string_ostream(name) << element;
+  if (!bundle::symbolizeElementType(name))
+    return emitError(loc)
+           << "a public function cannot take or return " << type
+           << "; its elements must be i1, integers of 8, 16, 32 or "
+              "64 bits, index, floats of 8, 16, 32 or 64 bits, or complex "
+              "numbers of f16, f32 or f64";
+  if (auto memref = dyn_cast<MemRefType>(type)) {
+    Type dense = MemRefType::Builder(memref).setLayout({});
+    if (!memref::CastOp::areCastCompatible(dense, type))
+      return emitError(loc) << "callers pass dense row-major arrays, which "
+                            << type << " cannot describe";
+    return dense;
+  }
+  return isa<TensorType>(type) ? type : RankedTensorType::get({}, type);
+}
+
+static LogicalResult boxSignature(func::FuncOp function) {
+  Block &entry = function.front();
+  auto builder = OpBuilder::atBlockBegin(&entry);
+  for (BlockArgument argument : entry.getArguments()) {
+    Location loc = argument.getLoc();
+    Type original = argument.getType();
+    FailureOr<Type> type = getParameterType(loc, original);
+    if (failed(type))
+      return failure();
+    if (*type == original)
+      continue;
+    argument.setType(*type);
+    Operation *unbox =
+        isa<MemRefType>(original)
+            ? memref::CastOp::create(builder, loc, original, argument)
+            : tensor::ExtractOp::create(builder, loc, argument).getOperation();
+    argument.replaceAllUsesExcept(unbox->getResult(0), unbox);
+  }
+
+  auto exit = dyn_cast<func::ReturnOp>(entry.getTerminator());
+  if (!exit)
+    return function.emitError("the function never returns");
+  builder.setInsertionPoint(exit);
+  for (OpOperand &result : exit->getOpOperands()) {
+    Value value = result.get();
+    Location loc = exit.getLoc();
+    // What may be a view is returned as a dense copy.
+    if (auto memref = dyn_cast<MemRefType>(value.getType());
+        memref && (!memref.getLayout().isIdentity() || !isWholeView(value) ||
+                   !isOwnStorage(getBaseMemRef(value))))
+      value = buildTensorView(builder, loc, value);
+    FailureOr<Type> type = getParameterType(loc, value.getType());
+    if (failed(type))
+      return failure();
+    if (*type != value.getType())
+      value = tensor::FromElementsOp::create(builder, loc, *type, value);
+    result.set(value);
+  }
+  function.setType(builder.getFunctionType(entry.getArgumentTypes(),
+                                           exit.getOperandTypes()));
+  return success();
+}
+
+static LogicalResult lowerGlobal(ml_program::GlobalOp global, ModuleOp module) {
+  auto type = dyn_cast<RankedTensorType>(global.getType());
+  auto value = dyn_cast_if_present<ElementsAttr>(global.getValueAttr());
+  if (!type || !type.hasStaticShape() || !value || value.getType() != type)
+    return global.emitError(
+        "a global must be a tensor of static shape with an initial value");
+  auto memref = MemRefType::get(type.getShape(), type.getElementType());
+
+  OpBuilder builder(global);
+  if (global.getIsMutable())
+    memref::GlobalOp::create(builder, global.getLoc(), global.getSymName(),
+                             builder.getStringAttr("private"), memref, value,
+                             /*constant=*/false, /*alignment=*/nullptr);
+  for (SymbolTable::SymbolUse use : SymbolTable::getSymbolUses(global, module)
+                                        .value_or(SymbolTable::UseRange({}))) {
+    Operation *user = use.getUser();
+    Location loc = user->getLoc();
+    builder.setInsertionPoint(user);
+    auto getGlobal = [&] {
+      return memref::GetGlobalOp::create(builder, loc, memref,
+                                         global.getSymName());
+    };
+    // What is loaded keeps its value through later stores.
+    auto buildLoad = [&]() -> Value {
+      return bufferization::AllocTensorOp::create(
+          builder, loc, type, /*dynamicSizes=*/ValueRange(),
+          /*copy=*/buildTensorView(builder, loc, getGlobal()));
+    };
+    if (auto store = dyn_cast<ml_program::GlobalStoreOp>(user))
+      buildStore(builder, loc, store.getValue(), getGlobal());
+    else if (!isa<ml_program::GlobalLoadOp, ml_program::GlobalLoadConstOp>(
+                 user))
+      return user->emitError("only plain loads and stores may use a global");
+    else
+      user->getResult(0).replaceAllUsesWith(
+          global.getIsMutable()
+              ? buildLoad()
+              : arith::ConstantOp::create(builder, loc, value));
+    user->erase();
+  }
+  global.erase();
+  return success();
+}
+
+/// Returns the value of `op` if it is one of the LLVM dialect's constants, with
+/// which C front ends initialize variables. Zero will do for an undefined one.
+static TypedAttr getLLVMConstant(Operation *op) {
+  if (!isa<LLVM::ConstantOp, LLVM::PoisonOp, LLVM::UndefOp, LLVM::ZeroOp>(op))
+    return {};
+  Type type = op->getResultTypes().front();
+  if (!getElementTypeOrSelf(type).isIntOrFloat())
+    return {};
+  auto constant = dyn_cast<LLVM::ConstantOp>(op);
+  if (!constant)
+    return Builder(op).getZeroAttr(type);
+  auto value = dyn_cast<TypedAttr>(constant.getValue());
+  if (value && value.getType() == type)
+    return value;
+  // As in `llvm.mlir.constant(1 : index) : i64`, the two types may differ.
+  auto integer = dyn_cast_if_present<IntegerAttr>(value);
+  if (!integer || !type.isInteger())
+    return {};
+  unsigned width = type.getIntOrFloatBitWidth();
+  bool isSigned =
+      !integer.getType().isUnsignedInteger() && !integer.getType().isInteger(1);
+  return IntegerAttr::get(type, isSigned
+                                    ? integer.getValue().sextOrTrunc(width)
+                                    : integer.getValue().zextOrTrunc(width));
+}
+
+static LogicalResult prepare(ModuleOp module) {
+  dropSigns(module);
+  module.walk([](Operation *op) {
+    if (TypedAttr value = getLLVMConstant(op))
+      IRRewriter(op).replaceOpWithNewOp<arith::ConstantOp>(op, value);
+  });
+  for (auto global :
+       llvm::make_early_inc_range(module.getOps<ml_program::GlobalOp>()))
+    if (failed(lowerGlobal(global, module)))
+      return failure();
+
+  bool hasEntry = false;
+  for (Operation &op : llvm::make_early_inc_range(module.getOps())) {
+    if (!isa<func::FuncOp, memref::GlobalOp, KernelOp>(op))
+      return op.emitError() << "'" << op.getName()
+                            << "' is not supported at the top of a program; "
+                               "expected functions, globals and gpu.modules";
+    hasEntry |= !isa<memref::GlobalOp>(op);
+    auto function = dyn_cast<func::FuncOp>(op);
+    if (op.walk([](Operation *op) {
+            return WalkResult(checkSelfContained(op));
+          }).wasInterrupted())
+      return failure();
+    if (!function || function.isExternal())
+      continue;
+    if (function.walk([](Operation *op) { return WalkResult(checkOp(op)); })
+            .wasInterrupted() ||
+        (function.isPublic() && failed(boxSignature(function))))
+      return failure();
+  }
+  if (!hasEntry)
+    return emitError(module.getLoc(),
+                     "nothing to compile: no public function and no kernel");
+  return success();
+}
+
+namespace {
+struct PrepareInputPass
+    : tospirv::impl::PrepareInputPassBase<PrepareInputPass> {
+  void runOnOperation() override {
+    if (failed(prepare(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,17 @@
+//===- Signs.h - Integer types that have a sign -----------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_INPUT_SIGNS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_INPUT_SIGNS_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::tospirv {
+
+/// Replaces types such as `ui8` and `si32` by the signless ones of their width,
+/// and removes the casts between the two. Ops of TOSA lose their signs too, so
+/// those that depend on them must be rewritten by the caller.
+void dropSigns(ModuleOp module);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_INPUT_SIGNS_H

@@ -1,0 +1,178 @@
+//===- TensorsOfMemRefs.cpp - Tensors that a program makes of memrefs -----===//
+//
+// On the CPU, `bufferization.to_tensor` copies nothing, so an op that uses the
+// tensor sees what the memref holds when that op runs. Front ends rely on it:
+//
+//   %t = bufferization.to_tensor %m
+//   scf.for ... { memref.store %v, %m[%i] }
+//   return %t
+//
+// In the rest of the compiler a tensor never changes. So each use of such a
+// tensor gets a copy, a *snapshot*, of the memref as it is at that use.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compiler/Input/Normalize.h"
+
+#include "Compiler/Analysis/Aliasing.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/Arrays.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+static bool mayWrite(Operation *root, Value memref) {
+  return contains(root, [&](Operation *op) {
+    return !isMemRefView(op) &&
+           llvm::any_of(op->getOperands(), [&](Value operand) {
+             return isa<MemRefType>(operand.getType()) &&
+                    mightHaveEffect<MemoryEffects::Write>(op, operand) &&
+                    mayAlias(operand, memref);
+           });
+  });
+}
+
+/// Whether `op` gives a tensor that the CPU would keep in the same memory.
+static bool isTensorView(Operation *op) {
+  return isTensorReshape(op) ||
+         isa<tensor::ExtractSliceOp, tensor::ReshapeOp>(op);
+}
+
+/// Returns the uses that read the elements of `tensor`, or of a view of it.
+static SmallVector<OpOperand *> findReads(Value tensor) {
+  SmallVector<OpOperand *> reads;
+  for (SmallVector<Value> views = {tensor}; !views.empty();) {
+    for (OpOperand &use : views.pop_back_val().getUses()) {
+      Operation *user = use.getOwner();
+      if (isTensorView(user) && use.getOperandNumber() == 0)
+        views.push_back(user->getResult(0));
+      else if (!isa<tensor::DimOp>(user))
+        reads.push_back(&use);
+    }
+  }
+  return reads;
+}
+
+/// Builds `tensor` anew, with `source` in place of the tensor that `load`
+/// gives. `tensor` is that one or a view of it.
+static Value rebuild(OpBuilder &builder, Value tensor,
+                     bufferization::ToTensorOp load, Value source) {
+  Operation *view = tensor.getDefiningOp();
+  if (view == load)
+    return source;
+  IRMapping mapping;
+  mapping.map(view->getOperand(0),
+              rebuild(builder, view->getOperand(0), load, source));
+  return builder.clone(*view, mapping)->getResult(0);
+}
+
+/// Whether `memref` may be written between `op` and a use of its results.
+static bool isWrittenBeforeUse(Operation *op, Value memref) {
+  Operation *last = op;
+  for (Operation *user : op->getUsers()) {
+    Operation *beside = op->getBlock()->findAncestorOpInBlock(*user);
+    if (last->isBeforeInBlock(beside))
+      last = beside;
+  }
+  return last != op && std::any_of(++op->getIterator(), last->getIterator(),
+                                   [&](Operation &between) {
+                                     return mayWrite(&between, memref);
+                                   });
+}
+
+/// Whether `user`, which is `op` or inside it, makes `op` give one of several
+/// whole tensors. On the CPU, such a result is still the memref itself.
+static bool choosesTensor(Operation *op, Operation *user) {
+  if (auto select = dyn_cast<arith::SelectOp>(user))
+    return select.getCondition().getType().isInteger();
+  return isa<scf::YieldOp>(user) && isa<scf::IfOp, scf::IndexSwitchOp>(op);
+}
+
+static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
+  Block *block = load->getBlock();
+  Value memref = load.getBuffer();
+  DenseMap<Operation *, SmallVector<OpOperand *, 1>> readsWithin;
+  for (OpOperand *read : findReads(load))
+    readsWithin[block->findAncestorOpInBlock(*read->getOwner())].push_back(
+        read);
+
+  // The reads up to the first write share the snapshot at `load` itself.
+  OpBuilder builder(load);
+  Value first = buildSnapshot(builder, load.getLoc(), memref);
+  Value current = first;
+  for (Operation *op = load->getNextNode(); !readsWithin.empty();
+       op = op->getNextNode()) {
+    bool writes = mayWrite(op, memref);
+    for (OpOperand *read : readsWithin.lookup(op)) {
+      Operation *user = read->getOwner();
+      Location loc = user->getLoc();
+      if (choosesTensor(op, user) && isWrittenBeforeUse(op, memref))
+        return op->emitError("this may give the tensor of a memref that is "
+                             "written afterwards; choose between memrefs, or "
+                             "copy it with bufferization.alloc_tensor");
+      // Within a loop that writes, each read is of another state.
+      bool isApart = writes && user != op;
+      auto extract = dyn_cast<tensor::ExtractOp>(user);
+      if (isApart && extract && read->get() == load) {
+        builder.setInsertionPoint(user);
+        extract.replaceAllUsesWith(
+            memref::LoadOp::create(builder, loc, memref, extract.getIndices())
+                .getResult());
+        continue;
+      }
+      if (isApart && getHostUser(*read) != user &&
+          mayWrite(getHostUser(*read), memref))
+        return user->emitError(
+            "this reads a view of a tensor whose memref the same kernel "
+            "writes; read the memref instead");
+      builder.setInsertionPoint(isApart ? getHostUser(*read) : op);
+      Value snapshot = isApart ? Value() : current;
+      if (!snapshot)
+        snapshot = buildSnapshot(builder, loc, memref);
+      if (!isApart)
+        current = snapshot;
+      // The operands of a view may be defined inside `op`.
+      builder.setInsertionPoint(getHostUser(*read));
+      if (snapshot != first)
+        read->set(rebuild(builder, read->get(), load, snapshot));
+    }
+    readsWithin.erase(op);
+    if (writes)
+      current = nullptr;
+  }
+  IRRewriter(load).replaceOp(load, first);
+  // The copy of a snapshot that nothing reads would otherwise stay.
+  if (findReads(first).empty()) {
+    Value copy = first.getDefiningOp()->getOperand(0);
+    for (Operation *user : llvm::make_early_inc_range(copy.getUsers()))
+      if (isa<bufferization::MaterializeInDestinationOp>(user))
+        user->erase();
+  }
+  return success();
+}
+
+LogicalResult tospirv::separateTensorsFromMemRefs(Operation *function) {
+  SmallVector<bufferization::ToTensorOp> loads;
+  for (Operation *op : getHostOps(function)) {
+    if (auto load = dyn_cast<bufferization::ToTensorOp>(op))
+      loads.push_back(load);
+    auto store = dyn_cast<bufferization::ToBufferOp>(op);
+    if (!store)
+      continue;
+    // Partial bufferization leaves pairs of these ops, which are one memref.
+    IRRewriter rewriter(op);
+    auto load = store.getTensor().getDefiningOp<bufferization::ToTensorOp>();
+    Value memref =
+        load && memref::CastOp::areCastCompatible(load.getBuffer().getType(),
+                                                  store.getType())
+            ? load.getBuffer()
+            : buildWritableCopy(rewriter, op->getLoc(), store.getTensor());
+    rewriter.replaceOp(op, rewriter.createOrFold<memref::CastOp>(
+                               op->getLoc(), store.getType(), memref));
+  }
+  return success(llvm::all_of(loads, [](bufferization::ToTensorOp load) {
+    return succeeded(takeSnapshots(load));
+  }));
+}

@@ -1,0 +1,18 @@
+//===- Tosa.h - The steps of the lowering of TOSA ---------------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_INPUT_TOSA_H
+#define CONVERTTOSPIRV_LIB_COMPILER_INPUT_TOSA_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::tospirv {
+
+/// Lowers `op` if it is an average pooling, a resize, a transposed convolution
+/// or a tiling of dynamic size. If it is another op that slides a window over
+/// an image, only asserts that the sizes suit it. The tensors must be ranked,
+/// and the shapes and the zero points of convolutions constant.
+void lowerTosaImageOp(Operation *op);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_INPUT_TOSA_H

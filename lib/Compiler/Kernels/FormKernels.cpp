@@ -1,0 +1,167 @@
+//===- FormKernels.cpp - Outline groups and launches ----------------------===//
+
+#include "Compiler/Kernels/Passes.h"
+
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Kernels/Fusion.h"
+#include "Compiler/Kernels/Outliner.h"
+#include "IRUtils/IndexArithmetic.h"
+#include "mlir/Analysis/TopologicalSortUtils.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_FORMKERNELSPASS
+#include "Compiler/Kernels/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Makes an access to one element of a host's array an access to its flat
+/// storage.
+static void flattenAccess(gpu::LaunchOp launch, ElementAccess access,
+                          ShapeResolver &shapes) {
+  Value base = getBaseMemRef(access.memref.get());
+  if (launch.getBody().isAncestor(base.getParentRegion()))
+    return;
+  Location loc = access.memref.getOwner()->getLoc();
+  OpBuilder builder(launch);
+  IndexArithmetic math(builder, loc);
+  auto type = cast<MemRefType>(base.getType());
+  int64_t size =
+      type.hasStaticShape() ? type.getNumElements() : ShapedType::kDynamic;
+  Value flat = ReshapeOp::create(builder, loc,
+                                 MemRefType::get(size, type.getElementType()),
+                                 base, math.product(shapes.getSizes(base)));
+
+  const Layout &layout = shapes.getLayout(access.memref.get());
+  builder.setInsertionPoint(access.memref.getOwner());
+  Value position = math.linearize(
+      layout.offset, access.indices.getAsOperandRange(), layout.strides);
+  access.memref.set(flat);
+  access.indices.assign(position);
+}
+
+static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
+  launch.walk([&](memref::GetGlobalOp global) {
+    if (!global.getType().getMemorySpace())
+      global->moveBefore(launch);
+  });
+  launch.walk([&](tensor::ExtractOp extract) {
+    if (launch.getBody().isAncestor(extract.getTensor().getParentRegion()))
+      return;
+    IRRewriter rewriter(launch);
+    Value memref =
+        buildMemRefView(rewriter, extract.getLoc(), extract.getTensor());
+    rewriter.setInsertionPoint(extract);
+    rewriter.replaceOpWithNewOp<memref::LoadOp>(extract, memref,
+                                                extract.getIndices());
+  });
+  launch.walk([&](Operation *op) {
+    if (std::optional<ElementAccess> access = getElementAccess(op))
+      flattenAccess(launch, *access, shapes);
+  });
+}
+
+/// An invocation holds no tensor. It can only read elements of the host's.
+static LogicalResult checkDeviceCode(Operation *owner) {
+  return failure(contains(owner, [&](Operation *op) {
+    auto isTensor = llvm::IsaPred<TensorType>;
+    if (op == owner || isa<tensor::ExtractOp>(op) ||
+        (llvm::none_of(op->getOperandTypes(), isTensor) &&
+         llvm::none_of(op->getResultTypes(), isTensor)))
+      return false;
+    op->emitError() << "'" << op->getName()
+                    << "' cannot work on a tensor inside a kernel; read its "
+                       "elements with tensor.extract, or use a memref";
+    return true;
+  }));
+}
+
+static StringRef getKind(Operation *root) {
+  if (!isReduction(root))
+    return "elementwise";
+  return reusesInputs(cast<linalg::GenericOp>(root)) ? "contraction"
+                                                     : "reduction";
+}
+
+static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
+  for (Operation *op : getHostOps(function))
+    if (hasDeviceRegions(op) && failed(checkDeviceCode(op)))
+      return failure();
+  {
+    ShapeResolver shapes;
+    function.walk(
+        [&](gpu::LaunchOp launch) { flattenAccesses(launch, shapes); });
+  }
+  // Each access has brought its own strides, which would take push constants,
+  // and views that are left without users would be captured.
+  IRRewriter rewriter(function);
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, function);
+  eraseDeadOps(function);
+
+  // A producer is in several kernels, so nothing is replaced until all are
+  // made.
+  SmallVector<FusionGroup, 0> groups = formFusionGroups(function);
+  DenseMap<Operation *, const FusionGroup *> groupEndingAt;
+  DenseSet<Operation *> grouped;
+  for (const FusionGroup &group : groups) {
+    groupEndingAt[group.members.back()] = &group;
+    grouped.insert_range(group.members);
+    grouped.insert_range(group.producers);
+  }
+  ShapeResolver shapes;
+  SmallVector<std::pair<Value, Value>> replacements;
+  SmallVector<Operation *> hostOps = getHostOps(function);
+  for (Operation *op : hostOps) {
+    if (isa<gpu::LaunchOp>(op)) {
+      grouped.insert(op);
+      if (failed(outliner.outline(op, {}, "launch", shapes)))
+        return failure();
+    }
+    const FusionGroup *group = groupEndingAt.lookup(op);
+    if (!group)
+      continue;
+    SmallVector<Value> results;
+    for (Operation *member : group->members)
+      for (Value result : member->getResults())
+        if (llvm::any_of(result.getUsers(), [&](Operation *user) {
+              return !group->members.contains(user);
+            }))
+          results.push_back(result);
+    // Producers were found going backwards.
+    SmallVector<Operation *> ops(llvm::reverse(group->producers));
+    llvm::append_range(ops, group->members);
+    FailureOr<SmallVector<Value>> arrays =
+        outliner.outline(ops, results, getKind(group->members.front()), shapes);
+    if (failed(arrays))
+      return failure();
+    for (auto [result, array] : llvm::zip_equal(results, *arrays))
+      replacements.emplace_back(result, array);
+  }
+
+  for (auto [result, array] : replacements)
+    result.replaceAllUsesWith(array);
+  for (Operation *op : llvm::reverse(hostOps))
+    if (grouped.contains(op) && op->use_empty())
+      op->erase();
+  eraseDeadOps(function);
+  return success();
+}
+
+namespace {
+struct FormKernelsPass : tospirv::impl::FormKernelsPassBase<FormKernelsPass> {
+  void runOnOperation() override {
+    Outliner outliner(getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (failed(formKernels(function, outliner)))
+        return signalPassFailure();
+  }
+};
+} // namespace

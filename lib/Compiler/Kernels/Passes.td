@@ -1,0 +1,29 @@
+//===- Passes.td - Which ops share a kernel ----------------*- tablegen -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_KERNELS_PASSES_TD
+#define CONVERTTOSPIRV_LIB_COMPILER_KERNELS_PASSES_TD
+
+include "Compiler/IR/PassBase.td"
+
+def SplitReductionsPass
+    : CompilerPass<"tospirv-split-reductions", "func::FuncOp"> {
+  let summary = "Cut long reductions into stages";
+  let description = [{
+    A reduction with few results is computed as partial results first, if its
+    body allows another order or is a search such as argmax. One that is still
+    too long for the target's loop limit runs in order, a piece for each launch.
+  }];
+}
+
+def FormKernelsPass : CompilerPass<"tospirv-form-kernels", "ModuleOp"> {
+  let summary = "Fuse tensor ops, and outline each group and launch as a kernel";
+  let description = [{
+    Identical kernels are kept once.
+  }];
+}
+
+def LowerHostPass : CompilerPass<"tospirv-lower-host", "func::FuncOp"> {
+  let summary = "Leave only ops that a bundle's schedule has, or say which is not";
+}
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_KERNELS_PASSES_TD

@@ -1,0 +1,148 @@
+//===- ExposeAccesses.cpp - One form for each access and counter ----------===//
+
+#include "Compiler/Placement/ExposeAccesses.h"
+
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Views.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/IndexArithmetic.h"
+#include "IRUtils/Rewriting.h"
+#include "IRUtils/Vectors.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Replaces the ops that ask for an id with the launch's own argument, and
+/// those that ask for a size with the operand that the host gives.
+static void unifyLaunchValues(gpu::LaunchOp launch) {
+  auto toArray = [](gpu::KernelDim3 values) {
+    return std::array{values.x, values.y, values.z};
+  };
+  std::array workgroups = toArray(launch.getBlockIds()),
+             invocations = toArray(launch.getThreadIds()),
+             gridSizes = toArray(launch.getGridSizeOperandValues()),
+             workgroupSizes = toArray(launch.getBlockSizeOperandValues());
+  for (auto [argument, operand] :
+       llvm::zip(toArray(launch.getGridSize()), gridSizes))
+    argument.replaceAllUsesWith(operand);
+  for (auto [argument, operand] :
+       llvm::zip(toArray(launch.getBlockSize()), workgroupSizes))
+    argument.replaceAllUsesWith(operand);
+  launch.walk([&](Operation *op) {
+    IRRewriter rewriter(op);
+    auto along = [](auto query, const std::array<Value, 3> &values) {
+      return values[static_cast<size_t>(query.getDimension())];
+    };
+    Value same =
+        TypeSwitch<Operation *, Value>(op)
+            .Case([&](gpu::BlockIdOp id) { return along(id, workgroups); })
+            .Case([&](gpu::ThreadIdOp id) { return along(id, invocations); })
+            .Case([&](gpu::GridDimOp size) { return along(size, gridSizes); })
+            .Case([&](gpu::BlockDimOp size) {
+              return along(size, workgroupSizes);
+            })
+            .Case([&](gpu::GlobalIdOp id) {
+              return IndexArithmetic(rewriter, id.getLoc())
+                  .linearize(along(id, invocations), along(id, workgroups),
+                             along(id, workgroupSizes));
+            })
+            .Default(Value());
+    if (same)
+      rewriter.replaceOp(op, same);
+  });
+}
+
+/// The offsets of a gather or a scatter may run on from one row into the next.
+/// So it gets a view of its memref that has a single row.
+template <typename Op>
+static void joinRows(Op op) {
+  auto type = dyn_cast<MemRefType>(op.getBase().getType());
+  if (!type || type.getRank() < 2 ||
+      !type.areTrailingDimsContiguous(type.getRank()))
+    return;
+  OpBuilder builder(op);
+  if (auto mask = dyn_cast<vector::MaskOp>(op->getParentOp()))
+    builder.setInsertionPoint(mask);
+  IndexArithmetic math(builder, op.getLoc());
+  Layout layout = ShapeResolver().getLayout(op.getBase());
+  Value start =
+      math.linearize(math.constant(0), op.getOffsets(), layout.strides);
+  layout.sizes = {math.product(layout.sizes)};
+  layout.strides = {math.constant(1)};
+  auto row = MemRefType::get(
+      ShapedType::kDynamic, type.getElementType(),
+      builder.getAttr<StridedLayoutAttr>(ShapedType::kDynamic, 1),
+      type.getMemorySpace());
+  op.getBaseMutable().set(buildView(builder, op.getLoc(), row, layout));
+  op.getOffsetsMutable().assign(start);
+}
+
+/// The expansion of a masked reduction starts from a neutral value, which for
+/// an index would be that of 32 bits. So such a reduction is done in i64.
+static void widenMaskedReduction(vector::ReductionOp op) {
+  auto mask = dyn_cast<vector::MaskOp>(op->getParentOp());
+  if (!mask || !op.getType().isIndex() || op.getAcc())
+    return;
+  ImplicitLocOpBuilder builder(op.getLoc(), mask);
+  Type i64 = builder.getI64Type();
+  op.getVectorMutable().set(arith::IndexCastOp::create(
+      builder, op.getSourceVectorType().clone(i64), op.getVector()));
+  op.getResult().setType(i64);
+  Value result = mask.getResult(0);
+  result.setType(i64);
+  builder.setInsertionPointAfter(mask);
+  auto index =
+      arith::IndexCastOp::create(builder, builder.getIndexType(), result);
+  result.replaceAllUsesExcept(index, index);
+}
+
+/// Whether `op` accesses memory, has a mask, or makes each element of its
+/// result from some of its operands' elements. A fault is then a matter of
+/// single elements, which only the op's expansion shows.
+static bool needsExpansion(Operation *op) {
+  // The conversion refuses such a vector, and says why.
+  auto isTooLong = [](Type type) {
+    return isa<VectorType>(type) && !canTakeApart(cast<VectorType>(type));
+  };
+  if (!isa_and_present<vector::VectorDialect>(op->getDialect()) ||
+      llvm::any_of(op->getOperandTypes(), isTooLong) ||
+      llvm::any_of(op->getResultTypes(), isTooLong))
+    return false;
+  return isa<vector::ContractionOp, vector::MaskOp, vector::MultiDimReductionOp,
+             vector::OuterProductOp, vector::ScanOp>(op) ||
+         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
+}
+
+/// Has the conversion's own patterns take those ops apart, as they would do
+/// later anyway.
+static void expandVectorOps(Operation *owner) {
+  owner->walk([](vector::GatherOp op) { joinRows(op); });
+  owner->walk([](vector::ScatterOp op) { joinRows(op); });
+  owner->walk(widenMaskedReduction);
+  SmallVector<Operation *> ops;
+  owner->walk([&](Operation *op) {
+    if (needsExpansion(op))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return;
+  MLIRContext *context = owner->getContext();
+  RewritePatternSet patterns(context);
+  if (auto *interface =
+          dyn_cast<ConvertToSPIRVPatternInterface>(ops.front()->getDialect()))
+    interface->populateExpansionPatterns(
+        spirv::TargetEnv(spirv::getDefaultTargetEnv(context)), patterns);
+  (void)rewriteGreedily(ops, std::move(patterns),
+                        GreedyRewriteConfig().setStrictness(
+                            GreedyRewriteStrictness::ExistingOps));
+}
+
+void tospirv::exposeAccesses(Operation *owner) {
+  if (auto launch = dyn_cast<gpu::LaunchOp>(owner))
+    unifyLaunchValues(launch);
+  expandVectorOps(owner);
+}

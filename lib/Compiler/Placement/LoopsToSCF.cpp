@@ -1,0 +1,189 @@
+//===- LoopsToSCF.cpp - Restate loops in the scf dialect ------------------===//
+
+#include "Compiler/Placement/LoopsToSCF.h"
+
+#include "Compiler/Analysis/Aliasing.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/Arrays.h"
+#include "Compiler/Rewrites/Cleanup.h"
+#include "IRUtils/Rewriting.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Affine/Analysis/AffineAnalysis.h"
+#include "mlir/Dialect/Affine/Transforms/Transforms.h"
+#include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Affine dependence analysis takes distinct values for distinct memory.
+static bool accessesAliases(affine::AffineForOp loop) {
+  SetVector<Value> memrefs;
+  loop.walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (isa<MemRefType>(operand.getType()))
+        memrefs.insert(operand);
+  });
+  for (auto [position, memref] : llvm::enumerate(memrefs))
+    for (Value other : memrefs.getArrayRef().take_front(position))
+      if (mayAlias(memref, other))
+        return true;
+  return false;
+}
+
+/// Whether different indices of `memref` are sure to name different elements.
+static bool isInjective(Value memref) {
+  if (cast<MemRefType>(memref.getType()).getLayout().isIdentity())
+    return true;
+  Operation *view = memref.getDefiningOp();
+  if (auto slice = dyn_cast_if_present<memref::SubViewOp>(view))
+    if (llvm::any_of(slice.getStaticStrides(), [](int64_t stride) {
+          return stride == 0 || ShapedType::isDynamic(stride);
+        }))
+      return false;
+  return isMemRefView(view) && !isa<memref::ReinterpretCastOp>(view) &&
+         isInjective(view->getOperand(0));
+}
+
+/// Whether each iteration of `loop` has elements of its own in `store`.
+static bool separatesVectors(affine::AffineForOp loop,
+                             affine::AffineVectorStoreOp store) {
+  ArrayRef<AffineExpr> indices = store.getAffineMap().getResults();
+  ArrayRef<int64_t> shape = store.getVectorType().getShape();
+  for (auto [fromLast, index] : llvm::enumerate(llvm::reverse(indices)))
+    if (auto dim = dyn_cast<AffineDimExpr>(index);
+        dim &&
+        store.getMapOperands()[dim.getPosition()] == loop.getInductionVar())
+      return fromLast >= shape.size() ||
+             loop.getStepAsInt() >= shape[shape.size() - 1 - fromLast];
+  return false;
+}
+
+/// The analysis also takes each access for one element, which other indices do
+/// not reach.
+static bool mayOverlap(affine::AffineForOp loop) {
+  llvm::MapVector<Value, SmallVector<Operation *>> accesses;
+  loop.walk([&](Operation *op) {
+    if (isa<affine::AffineReadOpInterface, affine::AffineWriteOpInterface>(op))
+      accesses[affine::MemRefAccess(op).memref].push_back(op);
+  });
+  auto getType = [](Operation *access) {
+    return (access->getNumResults() ? access->getResult(0)
+                                    : access->getOperand(0))
+        .getType();
+  };
+  for (const auto &[memref, ops] : accesses) {
+    Operation *const *write =
+        llvm::find_if(ops, llvm::IsaPred<affine::AffineWriteOpInterface>);
+    if (write == ops.end())
+      continue;
+    if (!isInjective(memref))
+      return true;
+    if (llvm::none_of(ops, llvm::IsaPred<affine::AffineVectorLoadOp,
+                                         affine::AffineVectorStoreOp>))
+      continue;
+    auto store = dyn_cast<affine::AffineVectorStoreOp>(*write);
+    if (!store || !separatesVectors(loop, store) ||
+        llvm::any_of(ops, [&](Operation *op) {
+          return getType(op) != getType(store) ||
+                 affine::MemRefAccess(op) != affine::MemRefAccess(store);
+        }))
+      return true;
+  }
+  return false;
+}
+
+static void parallelizeAffineLoops(func::FuncOp function) {
+  SmallVector<affine::AffineForOp> parallel;
+  for (Operation *op : getHostOps(function))
+    if (auto loop = dyn_cast<affine::AffineForOp>(op))
+      if (!accessesAliases(loop) && !mayOverlap(loop) &&
+          affine::isLoopParallel(loop))
+        parallel.push_back(loop);
+  for (affine::AffineForOp loop : parallel)
+    (void)affine::affineParallelize(loop);
+}
+
+/// Whether each element of the outputs of `op` belongs to one iteration of its
+/// parallel loops, and depends on its operands alone. Strategies assume that.
+static bool isRegular(linalg::GenericOp op) {
+  auto isOwned = [&](OpOperand &init) {
+    AffineMap map = op.getMatchingIndexingMap(&init);
+    size_t unitDims = 0;
+    for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(&init)))
+      unitDims += expr == 0 && size == 1 ? 1 : 0;
+    return map.getNumResults() == op.getNumParallelLoops() + unitDims;
+  };
+  auto hasEffects = [](Operation *inner) {
+    return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+           !isa<linalg::GenericOp, cf::AssertOp>(inner) &&
+           !isMemoryEffectFree(inner);
+  };
+  return op.getNumDpsInits() > 0 &&
+         llvm::all_of(op.getDpsInitsMutable(), isOwned) &&
+         !contains(op, hasEffects);
+}
+
+static linalg::GenericOp restateOnMemRefs(linalg::GenericOp op) {
+  IRRewriter rewriter(op);
+  Location loc = op.getLoc();
+  SmallVector<Value> operands;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value value = operand.get();
+    if (isa<TensorType>(value.getType()))
+      value = op.isDpsInit(&operand) ? buildWritableCopy(rewriter, loc, value)
+                                     : buildMemRefView(rewriter, loc, value);
+    operands.push_back(value);
+  }
+  linalg::GenericOp restated = clone(rewriter, op, TypeRange(), operands);
+  rewriter.replaceOp(
+      op, llvm::map_to_vector(restated.getDpsInits(), [&](Value memref) {
+        return buildTensorView(rewriter, loc, memref);
+      }));
+  return restated;
+}
+
+void tospirv::lowerToLoops(linalg::GenericOp op) {
+  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
+    op = restateOnMemRefs(op);
+  IRRewriter rewriter(op);
+  if (succeeded(linalg::linalgOpToParallelLoops(rewriter, op)))
+    rewriter.eraseOp(op);
+}
+
+/// Leaves `scf.for` and `scf.parallel` as the only counted loops.
+static void lowerToSCF(func::FuncOp function) {
+  function.walk([](scf::ForallOp loop) {
+    IRRewriter rewriter(loop);
+    (void)scf::forallToParallelLoop(rewriter, loop);
+  });
+  RewritePatternSet patterns(function.getContext());
+  affine::populateAffineExpandIndexOpsPatterns(patterns);
+  populateAffineToStdConversionPatterns(patterns);
+  populateAffineToVectorConversionPatterns(patterns);
+  // The terminators that these patterns replace are out of place until then.
+  ConversionTarget target(*function.getContext());
+  target.addIllegalDialect<affine::AffineDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  (void)applyPartialConversion(function, target, std::move(patterns), config);
+
+  // Only the outermost parallel loop is spread over invocations, so merge
+  // nests.
+  RewritePatternSet merge(function.getContext());
+  takeCanonicalizations<scf::ParallelOp>(merge, {"MergeNestedParallelLoops"});
+  rewriteGreedily(function, std::move(merge));
+}
+
+void tospirv::lowerHostLoops(func::FuncOp function) {
+  parallelizeAffineLoops(function);
+  for (Operation *op : getHostOps(function))
+    if (auto generic = dyn_cast<linalg::GenericOp>(op);
+        generic && !isRegular(generic))
+      lowerToLoops(generic);
+  lowerToSCF(function);
+}

@@ -1,0 +1,20 @@
+//===- LoopsToSCF.h - Restate loops in the scf dialect ----------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_PLACEMENT_LOOPSTOSCF_H
+#define CONVERTTOSPIRV_LIB_COMPILER_PLACEMENT_LOOPSTOSCF_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tospirv {
+
+/// Replaces `op` with loops over memrefs.
+void lowerToLoops(linalg::GenericOp op);
+
+/// Turns affine loops, `scf.forall` and the generics that no strategy suits
+/// into `scf.for` and `scf.parallel`.
+void lowerHostLoops(func::FuncOp function);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_PLACEMENT_LOOPSTOSCF_H

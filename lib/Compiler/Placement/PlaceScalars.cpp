@@ -1,0 +1,400 @@
+//===- PlaceScalars.cpp - Scalars on the host or the device ---------------===//
+
+#include "Compiler/Placement/Passes.h"
+
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Checks.h"
+#include "Compiler/IR/Faults.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Placement/GuardRead.h"
+#include "Compiler/Rewrites/Arrays.h"
+#include "Compiler/Rewrites/ResolveDims.h"
+#include "IRUtils/IndexArithmetic.h"
+#include "mlir/Analysis/TopologicalSortUtils.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_PLACESCALARSPASS
+#include "Compiler/Placement/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+static bool isArray(Type type) { return isa<TensorType, MemRefType>(type); }
+
+/// Whether `op` computes scalars, and a kernel could do it instead.
+static bool isScalarComputation(Operation *op) {
+  return op && op->getNumResults() > 0 && op->getNumRegions() == 0 &&
+         isMemoryEffectFree(op) && !isa<ShapedDimOpInterface>(op) &&
+         llvm::none_of(op->getResultTypes(), isArray);
+}
+
+static Value buildBox(OpBuilder &builder, Location loc, Value scalar) {
+  auto extract = scalar.getDefiningOp<tensor::ExtractOp>();
+  if (extract && extract.getIndices().empty())
+    return extract.getTensor();
+  return tensor::FromElementsOp::create(
+      builder, loc, RankedTensorType::get({}, scalar.getType()), scalar);
+}
+
+static bool isStridedView(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && !memref.getLayout().isIdentity();
+}
+
+static bool carriesValues(Operation *op) {
+  if (isa<scf::ConditionOp, scf::YieldOp>(op))
+    op = op->getParentOp();
+  return isa<arith::SelectOp, scf::ForOp, scf::IfOp, scf::IndexSwitchOp,
+             scf::WhileOp>(op);
+}
+
+/// Whether the host's control flow carries part of an array, although its type
+/// has no layout to say so.
+static bool carriesHiddenView(Operation *op) {
+  return carriesValues(op) &&
+         llvm::any_of(op->getOperands(), [](Value operand) {
+           auto type = dyn_cast<MemRefType>(operand.getType());
+           return type && type.getLayout().isIdentity() &&
+                  !isWholeView(operand);
+         });
+}
+
+/// Spells out the layout of each dense memref that `op` carries.
+static void giveCarriedLayouts(Operation *op) {
+  if (!carriesValues(op))
+    return;
+  auto getStrided = [](Type type) -> Type {
+    auto memref = dyn_cast<MemRefType>(type);
+    if (!memref || isStridedView(memref))
+      return {};
+    return MemRefType(MemRefType::Builder(memref).setLayout(
+        StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic,
+                               memref.getStridesAndOffset().first)));
+  };
+  OpBuilder builder(op);
+  for (OpOperand &operand : op->getOpOperands())
+    if (Type type = getStrided(operand.get().getType()))
+      operand.set(
+          memref::CastOp::create(builder, op->getLoc(), type, operand.get()));
+  SmallVector<Value> defined = op->getResults();
+  for (Region &region : op->getRegions())
+    llvm::append_range(defined, region.getArguments());
+  for (Value value : defined) {
+    if (Type type = getStrided(value.getType())) {
+      builder.setInsertionPointAfterValue(value);
+      auto dense =
+          memref::CastOp::create(builder, op->getLoc(), value.getType(), value);
+      value.replaceAllUsesExcept(dense, dense);
+      value.setType(type);
+    }
+  }
+}
+
+/// Has `converter` turn a view into its flat storage, offset, sizes and
+/// strides. The casts from views are left to `takeViewApart`, since the
+/// definitions that it follows are in flux.
+static void addViewConversion(TypeConverter &converter,
+                              SmallVector<Operation *> &casts) {
+  converter.addConversion([](MemRefType type, SmallVectorImpl<Type> &parts)
+                              -> std::optional<LogicalResult> {
+    if (!isStridedView(type))
+      return std::nullopt;
+    parts.push_back(MemRefType::get(ShapedType::kDynamic, type.getElementType(),
+                                    AffineMap(), type.getMemorySpace()));
+    parts.append(1 + 2 * type.getRank(), IndexType::get(type.getContext()));
+    return success();
+  });
+  converter.addSourceMaterialization(
+      [](OpBuilder &builder, MemRefType type, ValueRange parts, Location loc) {
+        size_t rank = type.getRank();
+        return buildView(
+            builder, loc, type,
+            {parts.slice(2, rank), parts[0], parts[1], parts.take_back(rank)});
+      });
+  converter.addTargetMaterialization(
+      [&casts](OpBuilder &builder, TypeRange types, ValueRange view,
+               Location loc) -> SmallVector<Value> {
+        if (!isa<MemRefType>(types.front()))
+          return {};
+        casts.push_back(
+            UnrealizedConversionCastOp::create(builder, loc, types, view));
+        return casts.back()->getResults();
+      });
+}
+
+static void takeViewApart(Operation *cast) {
+  IRRewriter rewriter(cast);
+  ShapeResolver shapes;
+  const Layout &layout = shapes.getLayout(cast->getOperand(0));
+  Value count = IndexArithmetic(rewriter, cast->getLoc())
+                    .product(shapes.getSizes(layout.base));
+  SmallVector<Value> parts = {ReshapeOp::create(rewriter, cast->getLoc(),
+                                                cast->getResultTypes().front(),
+                                                layout.base, count),
+                              layout.offset};
+  llvm::append_range(parts, layout.sizes);
+  llvm::append_range(parts, layout.strides);
+  rewriter.replaceOp(cast, parts);
+}
+
+/// Restates what the host's control flow carries as whole arrays and integers.
+/// Other scalars become 0-d tensors.
+static LogicalResult convertCarriedValues(func::FuncOp function) {
+  // A layout in the type is what tells a view from the storage that it becomes.
+  if (llvm::any_of(getHostOps(function), carriesHiddenView))
+    for (Operation *op : getHostOps(function))
+      giveCarriedLayouts(op);
+  for (Operation *op : getHostOps(function))
+    if (auto select = dyn_cast<arith::SelectOp>(op);
+        select && isStridedView(select.getType()))
+      replaceWithBranch(select);
+
+  TypeConverter converter;
+  converter.addConversion([](Type type) -> Type {
+    return isStorable(type) && !isHostInteger(type)
+               ? RankedTensorType::get({}, type)
+               : type;
+  });
+  converter.addSourceMaterialization(
+      [](OpBuilder &builder, Type, ValueRange box, Location loc) -> Value {
+        return tensor::ExtractOp::create(builder, loc, box.front());
+      });
+  converter.addTargetMaterialization(
+      [](OpBuilder &builder, Type, ValueRange scalar, Location loc) {
+        return buildBox(builder, loc, scalar.front());
+      });
+  SmallVector<Operation *> casts;
+  addViewConversion(converter, casts);
+
+  RewritePatternSet patterns(function.getContext());
+  ConversionTarget target(*function.getContext());
+  scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
+                                                       target);
+  target.addLegalOp<linalg::GenericOp, gpu::LaunchOp, tensor::PadOp>();
+  target.markOpRecursivelyLegal<linalg::GenericOp, gpu::LaunchOp,
+                                tensor::PadOp>();
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  if (failed(applyPartialConversion(function, target, std::move(patterns),
+                                    config)))
+    return failure();
+  llvm::for_each(casts, takeViewApart);
+  resolveDims(function);
+  return success();
+}
+
+static bool mayFault(Operation *op) {
+  return isa<CheckedOp>(op) ||
+         (isDivision(op) && !matchPattern(op->getOperand(1), m_NonZero()));
+}
+
+/// Returns the selects and their kin that may discard a fault in a value that
+/// the host cannot compute. To read that value back would be to store it, so
+/// the device has to discard it first.
+static DenseSet<Operation *> findDeviceDiscards(func::FuncOp function) {
+  DenseSet<Operation *> faulty, faultyOnDevice, discards;
+  for (Operation *op : getHostOps(function)) {
+    if (!isScalarComputation(op))
+      continue;
+    if (mayFault(op))
+      faulty.insert(op);
+    for (OpOperand &use : op->getOpOperands()) {
+      Operation *source = use.get().getDefiningOp();
+      if (!faulty.contains(source))
+        continue;
+      faulty.insert(op);
+      if (faultyOnDevice.contains(source) || !isHostArithmetic(op))
+        faultyOnDevice.insert(op);
+      if (faultyOnDevice.contains(source) && mayDiscard(use))
+        discards.insert(op);
+    }
+  }
+  return discards;
+}
+
+/// Makes `integer` known to the host, by reading back the values that depend on
+/// data and that it is computed from, and the results of `deviceDiscards`.
+static void readBack(Value integer, const DenseSet<Operation *> &deviceDiscards,
+                     DenseSet<Value> &visited) {
+  SmallVector<Value> worklist = {integer};
+  while (!worklist.empty()) {
+    Value value = worklist.pop_back_val();
+    Operation *op = value.getDefiningOp();
+    if (!isScalarComputation(op) || !visited.insert(value).second)
+      continue;
+    if (isHostArithmetic(op) && !deviceDiscards.contains(op)) {
+      llvm::append_range(worklist, op->getOperands());
+      continue;
+    }
+
+    OpBuilder builder(op->getBlock(), ++op->getIterator());
+    Location loc = op->getLoc();
+    IndexArithmetic math(builder, loc);
+    auto extract = dyn_cast<tensor::ExtractOp>(op);
+    if (!extract) {
+      Value box = buildBox(builder, loc, value);
+      value.replaceAllUsesExcept(
+          ReadOp::create(builder, loc, value.getType(), box, math.constant(0)),
+          box.getDefiningOp());
+      continue;
+    }
+    ShapeResolver shapes;
+    ArrayRef<Value> sizes = shapes.getSizes(extract.getTensor());
+    Value position = math.linearize(math.constant(0), extract.getIndices(),
+                                    math.getRowMajorStrides(sizes));
+    auto read = ReadOp::create(builder, loc, value.getType(),
+                               extract.getTensor(), position);
+    value.replaceAllUsesWith(read);
+    guardRead(read, extract, extract.getTensor(), extract.getIndices());
+    llvm::append_range(worklist, extract.getIndices());
+    llvm::append_range(worklist, sizes);
+  }
+}
+
+/// Returns the integers that the host needs.
+static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
+  DenseSet<Operation *> deviceDiscards = findDeviceDiscards(function);
+  DenseSet<Value> visited;
+  // The host has an integer argument without waiting, and with it can check the
+  // addresses of a launch.
+  if (contains(function, llvm::IsaPred<gpu::LaunchOp>))
+    for (Value argument : function.getArguments())
+      for (Operation *user : llvm::to_vector(argument.getUsers()))
+        if (auto unbox = dyn_cast<tensor::ExtractOp>(user);
+            unbox && unbox.getIndices().empty() &&
+            isHostInteger(unbox.getType()) && unbox->getParentOp() == function)
+          readBack(unbox, deviceDiscards, visited);
+  for (Operation *op : getHostOps(function))
+    if (!isScalarComputation(op) && !isa<tensor::FromElementsOp>(op))
+      for (OpOperand &operand : op->getOpOperands())
+        if (isHostInteger(operand.get().getType()))
+          readBack(operand.get(), deviceDiscards, visited);
+  return visited;
+}
+
+/// Returns the ops that compute an operand of a select, or of its kin.
+static DenseSet<Operation *> findDiscardable(func::FuncOp function) {
+  DenseSet<Operation *> discardable;
+  function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
+    for (OpOperand &use : op->getOpOperands())
+      if (Operation *source = use.get().getDefiningOp();
+          isScalarComputation(source) &&
+          (mayDiscard(use) || discardable.contains(op)))
+        discardable.insert(source);
+  });
+  return discardable;
+}
+
+/// Returns the ops whose results the device computes: those that the host
+/// cannot, and those whose faults only a kernel could discard.
+static DenseSet<Operation *>
+findDeviceScalars(func::FuncOp function, const DenseSet<Value> &neededByHost) {
+  DenseSet<Operation *> onDevice, discardable = findDiscardable(function);
+  for (Operation *op : getHostOps(function))
+    if (isScalarComputation(op) &&
+        (!isHostArithmetic(op) ||
+         (mayFault(op) && discardable.contains(op) &&
+          !neededByHost.contains(op->getResult(0))) ||
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return onDevice.contains(operand.getDefiningOp());
+         })))
+      onDevice.insert(op);
+  return onDevice;
+}
+
+/// Writes integers that the host has straight into an array.
+static Value buildWrite(OpBuilder &builder, tensor::FromElementsOp op) {
+  Location loc = op.getLoc();
+  IndexArithmetic math(builder, loc);
+  RankedTensorType type = op.getType();
+  SmallVector<Value> values = op.getElements();
+  for (Value &value : values) {
+    if (value.getType().isInteger(1))
+      value = arith::ExtUIOp::create(builder, loc, builder.getI8Type(), value);
+    if (value.getType().isIndex())
+      buildIndexCheck(builder, loc, value);
+  }
+  Value flat =
+      WriteOp::create(builder, loc, type.clone(type.getNumElements()), values);
+  return ReshapeOp::create(
+      builder, loc, type, flat,
+      math.get(getAsIndexOpFoldResult(op.getContext(), type.getShape())));
+}
+
+/// Has a kernel pick each element by its position.
+static Value buildSelection(OpBuilder &builder, tensor::FromElementsOp op) {
+  Location loc = op.getLoc();
+  RankedTensorType type = op.getType();
+  auto element = [&](OpBuilder &body, ValueRange) {
+    IndexArithmetic math(body, loc);
+    Value position = math.constant(0);
+    for (auto [dim, size] : llvm::enumerate(type.getShape()))
+      position = math.add(math.mul(position, math.constant(size)),
+                          linalg::IndexOp::create(body, loc, dim));
+    Value result = op.getElements().front();
+    for (int64_t index : llvm::seq<int64_t>(1, type.getNumElements())) {
+      Value matches = arith::CmpIOp::create(body, loc, arith::CmpIPredicate::eq,
+                                            position, math.constant(index));
+      result = arith::SelectOp::create(body, loc, matches,
+                                       op.getElements()[index], result);
+    }
+    return result;
+  };
+  return buildMap(builder, loc, {}, buildEmpty(builder, loc, type, {}), element)
+      .getResult(0);
+}
+
+/// Copies into `region` the computation of the device scalars that it captures.
+static void sinkScalars(Region &region, const DenseSet<Operation *> &onDevice) {
+  SetVector<Value> needed;
+  getUsedValuesDefinedAbove(region, region, needed);
+  SetVector<Operation *> slice;
+  for (size_t next = 0; next < needed.size(); ++next) {
+    Operation *op = needed[next].getDefiningOp();
+    if (onDevice.contains(op) && slice.insert(op))
+      needed.insert_range(op->getOperands());
+  }
+  auto builder = OpBuilder::atBlockBegin(&region.front());
+  IRMapping mapping;
+  for (Operation *op : topologicalSort(slice))
+    for (auto [old, copy] :
+         llvm::zip(op->getResults(), builder.clone(*op, mapping)->getResults()))
+      replaceAllUsesInRegionWith(old, copy, region);
+}
+
+namespace {
+struct PlaceScalarsPass
+    : tospirv::impl::PlaceScalarsPassBase<PlaceScalarsPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    if (failed(convertCarriedValues(function)))
+      return signalPassFailure();
+    DenseSet<Operation *> onDevice =
+        findDeviceScalars(function, readBackWhatTheHostNeeds(function));
+    for (Operation *op : getHostOps(function)) {
+      auto elements = dyn_cast<tensor::FromElementsOp>(op);
+      if (!elements || op->getNumOperands() == 0)
+        continue;
+      bool isOnHost = llvm::none_of(op->getOperands(), [&](Value element) {
+        return onDevice.contains(element.getDefiningOp());
+      });
+      IRRewriter rewriter(op);
+      rewriter.replaceOp(op, isOnHost ? buildWrite(rewriter, elements)
+                                      : buildSelection(rewriter, elements));
+    }
+    for (Operation *op : getHostOps(function))
+      if (hasDeviceRegions(op))
+        sinkScalars(op->getRegion(0), onDevice);
+    eraseDeadOps(function);
+  }
+};
+} // namespace

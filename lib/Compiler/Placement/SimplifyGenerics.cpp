@@ -1,0 +1,178 @@
+//===- SimplifyGenerics.cpp - Clear the way for fusion --------------------===//
+
+#include "Compiler/Placement/Passes.h"
+
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/Cleanup.h"
+#include "Compiler/Rewrites/ResolveDims.h"
+#include "IRUtils/Rewriting.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Transforms/CSE.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_SIMPLIFYGENERICSPASS
+#include "Compiler/Placement/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Upstream's pattern erases whatever op updates an unused accumulator.
+static bool hasPlainUpdates(Operation *op) {
+  return llvm::all_of(
+      cast<linalg::GenericOp>(op).getRegionOutputArgs(), [](Value accumulator) {
+        return llvm::all_of(accumulator.getUsers(), [](Operation *user) {
+          return user->getNumResults() <= 1 && isMemoryEffectFree(user);
+        });
+      });
+}
+
+/// Front ends broadcast through unit dimensions, and the reshapes that add and
+/// remove those would separate ops that belong together.
+static void dropUnitDims(func::FuncOp function) {
+  linalg::ControlDropUnitDims options;
+  options.controlFn = [](Operation *op) {
+    // A strategy that the user chose refers to the loops as they are.
+    auto generic = dyn_cast<linalg::GenericOp>(op);
+    bool mayChange = generic && !op->hasAttr(StrategyAttr::attrName);
+    auto loops =
+        llvm::to_vector(llvm::seq(mayChange ? generic.getNumLoops() : 0));
+    // A dimension of dynamic size would stay, without a loop that covers it.
+    llvm::erase_if(loops, [&](unsigned loop) {
+      SmallVector<std::pair<Value, unsigned>> dims;
+      generic.mapIterationSpaceDimToAllOperandDims(loop, dims);
+      return llvm::any_of(dims, [&](std::pair<Value, unsigned> dim) {
+        return llvm::is_contained(generic.getDpsInits(), dim.first) &&
+               cast<ShapedType>(dim.first.getType()).isDynamicDim(dim.second);
+      });
+    });
+    return loops;
+  };
+  RewritePatternSet drop(function.getContext());
+  linalg::populateFoldUnitExtentDimsPatterns(drop, options);
+  rewriteGreedily(function, std::move(drop));
+
+  RewritePatternSet cleanup(function.getContext());
+  populateShapeCleanupPatterns(cleanup);
+  takeUpstreamPatterns(
+      cleanup,
+      [&](RewritePatternSet &all) {
+        linalg::populateFoldUnitExtentDimsCanonicalizationPatterns(all,
+                                                                   options);
+      },
+      {"RankReducedExtractSliceOp", "RankReducedInsertSliceOp"});
+  takeUpstreamPatterns(cleanup,
+                       linalg::populateEraseUnusedOperandsAndResultsPatterns,
+                       {"DeduplicateAndRemoveDeadOperandsAndResults"});
+  takeUpstreamPatterns(cleanup,
+                       linalg::populateEraseUnusedOperandsAndResultsPatterns,
+                       {"RemoveUnusedCycleInGenericOp"}, hasPlainUpdates);
+  rewriteGreedily(function, std::move(cleanup));
+}
+
+/// Replaces a reshape with an earlier tensor of its chain of reshapes that has
+/// the same sizes, and a reshape of an empty tensor with an empty tensor. Types
+/// do not show whether dynamic sizes are the same, but values do.
+static void skipReshapes(func::FuncOp function) {
+  ShapeResolver shapes;
+  for (Operation *op : getHostOps(function)) {
+    if (!isTensorReshape(op))
+      continue;
+    Value result = op->getResult(0), same = result, source = result;
+    SmallVector<Value> sizes(shapes.getSizes(result));
+    while (isTensorReshape(source.getDefiningOp())) {
+      source = source.getDefiningOp()->getOperand(0);
+      if (source.getType() == result.getType() &&
+          getAsOpFoldResult(shapes.getSizes(source)) ==
+              getAsOpFoldResult(sizes))
+        same = source;
+    }
+    if (same == result && source.getDefiningOp<tensor::EmptyOp>()) {
+      OpBuilder builder(op->getNextNode());
+      same = buildEmpty(builder, op->getLoc(),
+                        cast<RankedTensorType>(result.getType()), sizes);
+    }
+    if (same != result)
+      result.replaceAllUsesWith(same);
+  }
+}
+
+/// A splat costs nothing inside a kernel, but memory as a constant.
+static void expandSplat(arith::ConstantOp op) {
+  auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
+  auto type = dyn_cast<RankedTensorType>(op.getType());
+  if (!splat || !type || !type.getElementType().isIntOrIndexOrFloat())
+    return;
+  IRRewriter rewriter(op);
+  Location loc = op.getLoc();
+  rewriter.replaceOp(
+      op, buildMap(rewriter, loc, {}, buildEmpty(rewriter, loc, type, {}),
+                   [&](OpBuilder &body, ValueRange) {
+                     return arith::ConstantOp::create(
+                         body, loc, splat.getSplatValue<TypedAttr>());
+                   }));
+}
+
+/// An output that gives only sizes must not keep its producer alive.
+static void detachUnreadOutputs(linalg::GenericOp op) {
+  if (op.getNumReductionLoops() > 0)
+    return;
+  OpBuilder builder(op);
+  for (OpOperand &init : op.getDpsInitsMutable()) {
+    Value tensor = init.get();
+    if (!op.payloadUsesValueFromOperand(&init) &&
+        !tensor.getDefiningOp<tensor::EmptyOp>())
+      init.set(buildEmpty(builder, op.getLoc(),
+                          cast<RankedTensorType>(tensor.getType()),
+                          ShapeResolver().getSizes(tensor)));
+  }
+}
+
+/// A generic that is left for its assertions has lost its outputs, but
+/// strategies are stated in terms of one. This one is never stored.
+static void restoreOutput(linalg::GenericOp op) {
+  if (op.getNumResults() > 0)
+    return;
+  OpBuilder builder(op);
+  Location loc = op.getLoc();
+  SmallVector<Value> sizes = ShapeResolver().getLoopSizes(op);
+  Value zero = buildZero(builder, loc, builder.getI32Type());
+  Value init = buildEmpty(builder, loc, getTensorType(sizes, zero), sizes);
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  maps.push_back(builder.getMultiDimIdentityMap(sizes.size()));
+  auto restored = linalg::GenericOp::create(
+      builder, loc, init.getType(), op.getInputs(), init, maps,
+      SmallVector(sizes.size(), utils::IteratorType::parallel));
+  restored.getRegion().takeBody(op.getRegion());
+  restored.getBody()->addArgument(zero.getType(), loc);
+  restored.getBody()->getTerminator()->setOperands(zero);
+  op.erase();
+}
+
+namespace {
+struct SimplifyGenericsPass
+    : tospirv::impl::SimplifyGenericsPassBase<SimplifyGenericsPass> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    dropUnitDims(function);
+    function.walk(restoreOutput);
+    resolveDims(function);
+    // Upstream's patterns state sizes with affine ops.
+    RewritePatternSet patterns(&getContext());
+    populateAffineToStdConversionPatterns(patterns);
+    rewriteGreedily(function, std::move(patterns));
+
+    function.walk(expandSplat);
+    function.walk(detachUnreadOutputs);
+    IRRewriter rewriter(function);
+    DominanceInfo dominance;
+    eliminateCommonSubExpressions(rewriter, dominance, function);
+    skipReshapes(function);
+    eraseDeadOps(function);
+  }
+};
+} // namespace

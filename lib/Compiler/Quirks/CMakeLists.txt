@@ -1,0 +1,3 @@
+tospirv_add_compiler_layer(Quirks
+  LoopLimit.cpp
+  USES Compiler/Rewrites)

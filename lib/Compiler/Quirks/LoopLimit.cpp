@@ -1,0 +1,42 @@
+//===- LoopLimit.cpp - A driver that cuts loops short ---------------------===//
+
+#include "Compiler/Quirks/LoopLimit.h"
+
+#include "IRUtils/Loops.h"
+#include "llvm/Support/CheckedArithmetic.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+std::optional<int64_t> tospirv::countLoopIterations(Region &region) {
+  // Branches between blocks may form loops.
+  if (!region.empty() && !region.hasOneBlock())
+    return std::nullopt;
+  std::optional<int64_t> total = 0;
+  for (Operation &op : region.getOps()) {
+    std::optional<int64_t> count = countLoopIterations(&op);
+    if (!count || !(total = llvm::checkedAdd(*total, *count)))
+      return std::nullopt;
+  }
+  return total;
+}
+
+std::optional<int64_t> tospirv::countLoopIterations(Operation *op) {
+  // Lanes that diverge take every branch.
+  std::optional<int64_t> inside = 0;
+  for (Region &region : op->getRegions()) {
+    std::optional<int64_t> count = countLoopIterations(region);
+    if (!count || !(inside = llvm::checkedAdd(*inside, *count)))
+      return std::nullopt;
+  }
+  if (!isa<LoopLikeOpInterface>(op))
+    return inside;
+
+  auto loop = dyn_cast<scf::ForOp>(op);
+  std::optional<uint64_t> trips = loop ? countTrips(loop) : std::nullopt;
+  if (!trips || *trips > UINT32_MAX)
+    return std::nullopt;
+  // The test that ends the loop counts too, and masked lanes run the body then.
+  auto passes = static_cast<int64_t>(*trips) + 1;
+  return llvm::checkedMulAdd(passes, *inside, passes);
+}

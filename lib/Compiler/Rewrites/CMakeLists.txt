@@ -1,0 +1,6 @@
+tospirv_add_compiler_layer(Rewrites
+  Arrays.cpp
+  Cleanup.cpp
+  LowerFaults.cpp
+  ResolveDims.cpp
+  USES Compiler/Analysis)

@@ -1,0 +1,41 @@
+//===- ResolveDims.cpp - Sizes without their arrays -----------------------===//
+
+#include "Compiler/Rewrites/ResolveDims.h"
+
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
+#include "IRUtils/IndexArithmetic.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Interfaces/ShapedOpInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+void tospirv::resolveDims(Operation *root) {
+  SmallVector<ShapedDimOpInterface> dims;
+  root->walk([&](ShapedDimOpInterface dim) { dims.push_back(dim); });
+  // Sizes that the resolver remembers may be among the ops being replaced, so
+  // none is replaced before all are resolved.
+  ShapeResolver shapes;
+  llvm::MapVector<Value, Value> replacements;
+  for (ShapedDimOpInterface dim : dims) {
+    if (!cast<ShapedType>(dim.getShapedValue().getType()).hasRank())
+      continue;
+    ArrayRef<Value> sizes = shapes.getSizes(dim.getShapedValue());
+    OpBuilder builder(dim);
+    IndexArithmetic math(builder, dim.getLoc());
+    Value wanted = math.get(dim.getDimension()), size = math.constant(0);
+    for (auto [position, candidate] : llvm::enumerate(sizes)) {
+      Value matches = builder.createOrFold<arith::CmpIOp>(
+          dim.getLoc(), arith::CmpIPredicate::eq, wanted,
+          math.constant(static_cast<int64_t>(position)));
+      size = builder.createOrFold<arith::SelectOp>(dim.getLoc(), matches,
+                                                   candidate, size);
+    }
+    replacements[dim->getResult(0)] = size;
+  }
+  // A replacement comes before its op, so going backwards follows chains.
+  for (auto [dim, size] : llvm::reverse(replacements))
+    dim.replaceAllUsesWith(size);
+  eraseDeadOps(root);
+}

@@ -1,0 +1,161 @@
+//===- StagedStrategies.cpp - Strategies for contractions on GPUs ---------===//
+
+#include "Compiler/Strategy/StagedStrategies.h"
+
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/Strategy/CostModel.h"
+#include "Compiler/Strategy/VerifyStrategy.h"
+#include "Compiler/Strategy/Workload.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+/// A workgroup's share of a matmul. The first entry is for the axis along which
+/// the result is contiguous.
+struct Blocking {
+  std::array<int64_t, 2> invocations, tile;
+};
+} // namespace
+
+/// From 128 x 128 results down to 32 x 32, the range that hand-written Vulkan
+/// matmuls use. No GPU was measured.
+static constexpr Blocking blockings[] = {{{16, 16}, {8, 8}}, {{16, 8}, {8, 8}},
+                                         {{16, 16}, {4, 8}}, {{16, 8}, {4, 8}},
+                                         {{16, 16}, {4, 4}}, {{8, 16}, {4, 4}},
+                                         {{8, 8}, {4, 4}}};
+/// Below these, barriers cost more than staging saves.
+static constexpr int64_t minSide = 32, minLength = 32;
+/// The iterations in a stage, for scalar code and for matrices.
+static constexpr int64_t scalarDepth = 16, matrixDepth = 32;
+/// In multiplications: a load from workgroup memory, and staging an element.
+static constexpr double readCost = 2, fillCost = 16;
+/// How many multiplications a cooperative matrix does in the time of one.
+static constexpr double matrixSpeedup = 8;
+
+namespace {
+class Lister {
+public:
+  Lister(linalg::GenericOp root, const TargetDescription &target)
+      : root(root), target(target), kernel(root, target),
+        machine(Machine::get(target)) {}
+
+  SmallVector<StrategyAttr> run();
+
+private:
+  bool findSides();
+  int64_t countIterations(ArrayRef<unsigned> loops) const;
+  void tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix);
+
+  linalg::GenericOp root;
+  const TargetDescription &target;
+  Workload kernel;
+  Machine machine;
+  /// The parallel loops that index only one factor, for each of the two.
+  std::array<SmallVector<unsigned>, 2> sides;
+  /// The sizes of the loops that index both.
+  double batch = 1;
+  std::multimap<double, StrategyAttr> byTime;
+};
+} // namespace
+
+int64_t Lister::countIterations(ArrayRef<unsigned> loops) const {
+  uint64_t count = 1;
+  for (unsigned loop : loops)
+    count = llvm::SaturatingMultiply<uint64_t>(count, kernel.sizes[loop]);
+  return static_cast<int64_t>(std::min<uint64_t>(count, INT32_MAX));
+}
+
+bool Lister::findSides() {
+  SmallVector<AffineMap> factors;
+  for (OpOperand *input : root.getDpsInputOperands())
+    if (AffineMap map = root.getMatchingIndexingMap(input);
+        llvm::any_of(kernel.reductionLoops,
+                     [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
+      factors.push_back(map);
+  if (factors.size() < 2)
+    return false;
+  for (unsigned loop : kernel.parallelLoops) {
+    bool inSecond = factors[1].isFunctionOfDim(loop);
+    if (factors[0].isFunctionOfDim(loop) == inSecond)
+      batch *= double(kernel.sizes[loop]);
+    else if (kernel.sizes[loop] > 1)
+      sides[inSecond].push_back(loop);
+  }
+  if (countIterations(sides[0]) < minSide ||
+      countIterations(sides[1]) < minSide)
+    return false;
+  if (sides[0].back() < sides[1].back())
+    std::swap(sides[0], sides[1]);
+  return countIterations(kernel.reductionLoops) >= minLength;
+}
+
+void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
+  MLIRContext *context = root.getContext();
+  SmallVector<int64_t> tile(kernel.sizes.size(), 1);
+  SmallVector<AxisAttr> axes;
+  double workgroups = batch, results = 1, reads = 0, fills = 0;
+  for (auto [loops, invocations, wanted] :
+       llvm::zip_equal(sides, blocking.invocations, blocking.tile)) {
+    int64_t size = kernel.sizes[loops.back()];
+    int64_t rows = std::min<int64_t>(wanted, llvm::PowerOf2Ceil(size));
+    tile[loops.back()] = rows;
+    axes.push_back(AxisAttr::get(context, llvm::to_vector_of<int64_t>(loops),
+                                 invocations));
+    workgroups *= double(
+        llvm::divideCeilSigned(countIterations(ArrayRef(loops).drop_back()) *
+                                   llvm::divideCeilSigned(size, rows),
+                               invocations));
+    results *= double(rows * invocations);
+    reads += 1 / double(rows);
+    fills += 1 / double(rows * invocations);
+  }
+  double perProduct = fills * fillCost + (matrix.empty() ? 1 + reads * readCost
+                                                         : 1 / matrixSpeedup);
+  double time = std::max(workgroups, double(machine.wantedWorkgroups)) *
+                results * perProduct;
+
+  // Two shallow buffers are better than one deep one.
+  int64_t deepest = matrix.empty() ? scalarDepth : matrixDepth;
+  for (auto [staging, depth] :
+       {std::pair(2, deepest), {2, deepest / 2}, {1, deepest / 2}}) {
+    bool isWhole = true;
+    for (unsigned loop : llvm::reverse(kernel.reductionLoops)) {
+      int64_t size = kernel.isDynamic[loop] ? INT64_MAX : kernel.sizes[loop];
+      tile[loop] = isWhole ? std::min(size, depth) : 1;
+      isWhole &= tile[loop] == size;
+      depth /= tile[loop];
+    }
+    auto strategy = StrategyAttr::get(context, tile, axes, /*reducers=*/1,
+                                      std::nullopt, staging, matrix);
+    if (!findFault(root, strategy, target)) {
+      byTime.emplace(time, strategy);
+      return;
+    }
+  }
+}
+
+SmallVector<StrategyAttr> Lister::run() {
+  // Staging saves loads at the price of long code, and here neither would pay.
+  if (kernel.emulatesF64)
+    return {};
+  // Another reduction would be unrolled by the depth of a stage.
+  if (llvm::count_if(*root->getBlock(),
+                     [](Operation &op) { return isReduction(&op); }) != 1 ||
+      !findSides())
+    return {};
+  for (const Blocking &blocking : blockings) {
+    tryBlocking(blocking, {});
+    for (const MatrixShape &shape : target.matrices)
+      tryBlocking(blocking, llvm::to_vector_of<int64_t>(shape.size));
+  }
+  SetVector<StrategyAttr, SmallVector<StrategyAttr>> distinct(
+      llvm::from_range, llvm::make_second_range(byTime));
+  return distinct.takeVector();
+}
+
+SmallVector<StrategyAttr>
+tospirv::listStagedStrategies(linalg::GenericOp root,
+                              const TargetDescription &target) {
+  return Lister(root, target).run();
+}

@@ -1,0 +1,168 @@
+//===- VerifyStrategy.cpp - Whether a strategy can be applied -------------===//
+
+#include "Compiler/Strategy/VerifyStrategy.h"
+
+#include "Bundle/Manifest.h"
+#include "Compiler/Analysis/Products.h"
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/Strategy/WorkgroupLayout.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using llvm::formatv;
+using Fault = std::optional<std::string>;
+
+/// The most iterations that a strategy may unroll into straight-line code.
+static constexpr int64_t maxUnrolling = 16384;
+
+bool tospirv::canShareRows(linalg::GenericOp root) {
+  return isReduction(root) &&
+         llvm::all_of(root->getBlock()->getOps<linalg::GenericOp>(),
+                      [](linalg::GenericOp op) {
+                        return !isReduction(op) || Combiner::match(op);
+                      });
+}
+
+static Fault checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
+  if (tile.size() != root.getNumLoops())
+    return formatv("'tile' needs an entry for each of the op's {0} loops",
+                   root.getNumLoops());
+  int64_t unrolling = 1;
+  for (int64_t size : tile)
+    if (size < 1 || size > maxUnrolling || (unrolling *= size) > maxUnrolling)
+      return formatv("'tile' must be positive, with a product of at most {0}",
+                     maxUnrolling);
+  return std::nullopt;
+}
+
+static Fault checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
+                            const TargetDescription &target) {
+  SmallVector<unsigned> parallel;
+  root.getParallelDims(parallel);
+  auto take = [&](int64_t loop) {
+    bool isFree = llvm::is_contained(parallel, loop);
+    llvm::erase(parallel, loop);
+    return isFree;
+  };
+  int64_t limit = std::min(target.limits.workgroupInvocations,
+                           target.limits.workgroupSize[0]);
+  int64_t size = 1;
+  auto grow = [&](int64_t factor) {
+    return factor >= 1 && factor <= limit && (size *= factor) <= limit;
+  };
+  bool fits = grow(strategy.getReducers());
+  for (AxisAttr axis : strategy.getAxes()) {
+    if (!llvm::all_of(axis.getLoops(), take))
+      return "axes take parallel loops, each at most once";
+    fits = fits && grow(axis.getInvocations());
+  }
+  if (!fits)
+    return formatv("a workgroup has 1 to {0} invocations on this target",
+                   limit);
+
+  if (strategy.getReducers() > 1 &&
+      (!llvm::isPowerOf2_64(strategy.getReducers()) || !canShareRows(root)))
+    return "'reducers' must be a power of two, and the op a reduction that may "
+           "be reordered";
+  std::optional<int64_t> loop = strategy.getSharedLoop();
+  if (!loop)
+    return std::nullopt;
+  int64_t width = getShuffleWidth(target, size);
+  if (width == 0)
+    return "'shared_loop' needs subgroup shuffles, and whole subgroups of a "
+           "fixed size";
+  if (!take(*loop) || strategy.getReducers() > 1 ||
+      strategy.getTile()[*loop] % width != 0 ||
+      (ShapedType::isStatic(root.getStaticLoopRanges()[*loop]) &&
+       root.getStaticLoopRanges()[*loop] < strategy.getTile()[*loop]))
+    return formatv("'shared_loop' excludes 'reducers', and takes a parallel "
+                   "loop on no axis, with a tile that it fills and that is a "
+                   "multiple of {0}",
+                   width);
+  return std::nullopt;
+}
+
+static Fault checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
+                         ArrayRef<StagedInput> inputs,
+                         const TargetDescription &target) {
+  std::optional<FactorType> type = matchWideningProduct(root);
+  if (!type)
+    return "'matrix' needs a sum of products of f16 in f32, or of i8 in i32";
+  ArrayRef<int64_t> shape = strategy.getMatrix();
+  if (llvm::none_of(target.matrices, [&](const MatrixShape &offered) {
+        return offered.type == type && llvm::equal(offered.size, shape);
+      }))
+    return "'matrix' is not among the target's matrices for this type; a "
+           "compiler whose SPIRV-Tools cannot validate them takes none";
+  int64_t width = getShuffleWidth(target, strategy.getWorkgroupSize());
+  if (width == 0)
+    return "'matrix' needs whole subgroups of a fixed size";
+  if (inputs.size() != 2 ||
+      !llvm::all_of_zip(
+          inputs[0].slotSizes, inputs[1].slotSizes,
+          [](int64_t lhs, int64_t rhs) { return lhs == 1 || rhs == 1; }))
+    return "'matrix' needs both inputs staged, and no axis or tile along which "
+           "both vary";
+  if (getStageDepth(root, strategy) % shape[2] != 0 ||
+      !arrangeSubgroups(inputs, strategy, width))
+    return "a workgroup's tile must divide into whole matrices, as many for "
+           "each subgroup";
+  return std::nullopt;
+}
+
+static Fault checkStaging(linalg::GenericOp root, StrategyAttr strategy,
+                          const TargetDescription &target) {
+  bool hasMatrix = !strategy.getMatrix().empty();
+  if (strategy.getStaging() == 0)
+    return hasMatrix ? Fault("'matrix' needs 'staging'") : std::nullopt;
+  if (strategy.getStaging() < 0 || strategy.getStaging() > 2 ||
+      strategy.getReducers() > 1 || strategy.getSharedLoop())
+    return "'staging' is 1 or 2, and excludes 'reducers' and 'shared_loop'";
+  SmallVector<StagedInput, 2> inputs = getStagedInputs(root, strategy);
+  if (inputs.empty())
+    return "'staging' needs an input of a reduction that is the same along an "
+           "axis";
+
+  SmallVector<unsigned> loops;
+  root.getReductionDims(loops);
+  bool isInsideTile = false;
+  for (unsigned loop : loops) {
+    int64_t size = root.getStaticLoopRanges()[loop];
+    int64_t tile = strategy.getTile()[loop];
+    if (isInsideTile && (ShapedType::isDynamic(size) || tile < size))
+      return "to keep the order of iterations, a stage takes whole each "
+             "reduction loop inside one that it tiles";
+    isInsideTile |= tile > 1;
+  }
+
+  auto getBytes = [](int64_t count, Type type) {
+    return llvm::alignTo(count * getStorageSize(type), bundle::kArrayPadding);
+  };
+  int64_t lines = strategy.getStaging() * getStageDepth(root, strategy);
+  uint64_t bytes = 0;
+  for (const StagedInput &input : inputs)
+    bytes += getBytes(lines * input.stride, input.storedType);
+  if (hasMatrix) {
+    if (Fault fault = checkMatrix(root, strategy, inputs, target))
+      return fault;
+    Type type = getElementTypeOrSelf(root.getResult(0));
+    bytes +=
+        getBytes(inputs[0].numSlots * padLine(inputs[1].numSlots, type), type);
+  }
+  if (bytes > target.limits.workgroupMemory)
+    return formatv("'staging' takes {0} bytes of workgroup memory, but the "
+                   "target has {1}",
+                   bytes, target.limits.workgroupMemory);
+  return std::nullopt;
+}
+
+Fault tospirv::findFault(linalg::GenericOp root, StrategyAttr strategy,
+                         const TargetDescription &target) {
+  if (Fault fault = checkTile(root, strategy.getTile()))
+    return fault;
+  if (Fault fault = checkWorkgroup(root, strategy, target))
+    return fault;
+  return checkStaging(root, strategy, target);
+}

@@ -1,0 +1,21 @@
+//===- VerifyStrategy.h - Whether a strategy can be applied -----*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_VERIFYSTRATEGY_H
+#define CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_VERIFYSTRATEGY_H
+
+#include "Compiler/IR/Dialect.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tospirv {
+
+/// Whether invocations may share the reductions of the kernel of `root`.
+bool canShareRows(linalg::GenericOp root);
+
+/// Returns why `strategy` does not fit `root` on `target`, if it does not.
+std::optional<std::string> findFault(linalg::GenericOp root,
+                                     StrategyAttr strategy,
+                                     const TargetDescription &target);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_VERIFYSTRATEGY_H

@@ -1,0 +1,257 @@
+//===- Workload.cpp - What a kernel reads and computes --------------------===//
+
+#include "Compiler/Strategy/Workload.h"
+
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+using Dim = ArrayAccess::Dim;
+using Dims = SmallVector<Dim, 4>;
+
+/// No multiple of a large tile, so that those look as wasteful as they often
+/// are.
+static constexpr int64_t typicalDynamicSize = 504;
+/// About what an exponential or a logarithm expands to.
+static constexpr int64_t opsPerMathFunction = 16;
+/// About the instructions of an emulated f64: a sum, and a math function.
+static constexpr int64_t opsPerF64Op = 150, opsPerF64Function = 5000;
+static constexpr int64_t maxAlignment = 32;
+
+bool ArrayAccess::dependsOn(unsigned loop) const {
+  return llvm::any_of(dims, [&](const Dim &dim) { return dim[loop] != 0; });
+}
+
+int64_t ArrayAccess::countIndices(size_t dim, ArrayRef<int64_t> block) const {
+  // The windows of a convolution overlap.
+  int64_t combinations = 1, span = 1;
+  for (auto [factor, extent] : llvm::zip(dims[dim], block)) {
+    combinations *= factor ? extent : 1;
+    span += std::abs(factor) * (extent - 1);
+  }
+  return std::min(combinations, span);
+}
+
+namespace {
+/// Follows a tensor back to the arrays that its elements come from.
+class AccessTracer {
+public:
+  AccessTracer(unsigned numLoops, SmallVectorImpl<ArrayAccess> &accesses)
+      : numLoops(numLoops), accesses(accesses) {}
+
+  Dims getLoops() const;
+  Dims apply(AffineMap map, const Dims &loops) const;
+  void trace(Value tensor, const Dims &dims, int64_t alignment = maxAlignment);
+  void addArray(Value tensor, const Dims &dims, int64_t alignment);
+
+  /// The ops that are evaluated on the way.
+  DenseSet<Operation *> visited;
+
+private:
+  Dim apply(AffineExpr expr, const Dims &loops) const;
+  void traceGeneric(OpResult result, const Dims &dims, int64_t alignment);
+  void traceReshape(Operation *reshape, const Dims &dims, int64_t alignment);
+
+  unsigned numLoops;
+  SmallVectorImpl<ArrayAccess> &accesses;
+  DenseMap<Value, SmallVector<Dims, 1>> traced;
+};
+} // namespace
+
+Dims AccessTracer::getLoops() const {
+  Dims loops(numLoops, Dim(numLoops));
+  for (auto [loop, dim] : llvm::enumerate(loops))
+    dim[loop] = 1;
+  return loops;
+}
+
+Dim AccessTracer::apply(AffineExpr expr, const Dims &loops) const {
+  if (auto loop = dyn_cast<AffineDimExpr>(expr))
+    return loops[loop.getPosition()];
+  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
+  if (!binary)
+    return Dim(numLoops);
+  Dim result = apply(binary.getLHS(), loops);
+  auto constant = dyn_cast<AffineConstantExpr>(binary.getRHS());
+  for (auto [factor, other] : llvm::zip(result, apply(binary.getRHS(), loops)))
+    factor = constant && expr.getKind() == AffineExprKind::Mul
+                 ? factor * constant.getValue()
+                 : factor + other;
+  return result;
+}
+
+Dims AccessTracer::apply(AffineMap map, const Dims &loops) const {
+  return llvm::map_to_vector<4>(
+      map.getResults(), [&](AffineExpr expr) { return apply(expr, loops); });
+}
+
+/// Returns the largest power of two that is known to divide `value`.
+static int64_t getPowerOfTwoIn(int64_t value) {
+  return ShapedType::isDynamic(value)
+             ? 1
+             : static_cast<int64_t>(llvm::MinAlign(value, maxAlignment));
+}
+
+void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
+  auto type = cast<ShapedType>(tensor.getType());
+  ArrayAccess &access = accesses.emplace_back();
+  for (auto [size, dim] : llvm::zip(type.getShape(), dims))
+    if (size != 1)
+      access.dims.push_back(dim);
+  if (access.dims.empty())
+    access.dims.emplace_back(numLoops);
+  access.elementBytes = getStorageSize(type.getElementType());
+  access.arrayBytes = double(access.elementBytes);
+  for (int64_t size : type.getShape())
+    access.arrayBytes *=
+        double(ShapedType::isDynamic(size) ? typicalDynamicSize : size);
+  access.alignment = alignment;
+  auto sizes = llvm::filter_to_vector(type.getShape(),
+                                      [](int64_t size) { return size != 1; });
+  if (sizes.size() > 1)
+    access.alignment = std::min(alignment, getPowerOfTwoIn(sizes.back()));
+}
+
+void AccessTracer::traceGeneric(OpResult result, const Dims &dims,
+                                int64_t alignment) {
+  auto op = cast<linalg::GenericOp>(result.getOwner());
+  Dims loops(op.getNumLoops(), Dim(numLoops));
+  for (auto [expr, dim] :
+       llvm::zip(op.getIndexingMapMatchingResult(result).getResults(), dims))
+    if (auto loop = dyn_cast<AffineDimExpr>(expr))
+      loops[loop.getPosition()] = dim;
+  for (OpOperand &operand : op->getOpOperands())
+    if (op.payloadUsesValueFromOperand(&operand))
+      trace(operand.get(), apply(op.getMatchingIndexingMap(&operand), loops),
+            alignment);
+}
+
+void AccessTracer::traceReshape(Operation *reshape, const Dims &dims,
+                                int64_t alignment) {
+  Value source = reshape->getOperand(0), result = reshape->getResult(0);
+  ArrayRef<int64_t> from = cast<ShapedType>(source.getType()).getShape();
+  ArrayRef<int64_t> to = cast<ShapedType>(result.getType()).getShape();
+  // Beyond unit dimensions, the result is taken for an array of its own.
+  Dims inSource(from.size(), Dim(numLoops));
+  size_t next = 0;
+  for (auto [size, dim] : llvm::zip(to, dims)) {
+    if (size == 1)
+      continue;
+    while (next < from.size() && from[next] == 1)
+      ++next;
+    if (next == from.size() || from[next] != size)
+      return addArray(result, dims, alignment);
+    inSource[next++] = dim;
+  }
+  trace(source, inSource, alignment);
+}
+
+void AccessTracer::trace(Value tensor, const Dims &dims, int64_t alignment) {
+  if (llvm::is_contained(traced[tensor], dims))
+    return;
+  traced[tensor].push_back(dims);
+  Operation *definition = tensor.getDefiningOp();
+  visited.insert(definition);
+  if (isTensorReshape(definition))
+    return traceReshape(definition, dims, alignment);
+  TypeSwitch<Operation *>(definition)
+      .Case([](tensor::EmptyOp) {})
+      .Case([&](linalg::GenericOp) {
+        traceGeneric(cast<OpResult>(tensor), dims, alignment);
+      })
+      .Case([&](tensor::PadOp pad) {
+        bool padsRows = !dims.empty() && (pad.getStaticLow().back() != 0 ||
+                                          pad.getStaticHigh().back() != 0);
+        trace(pad.getSource(), dims, padsRows ? 1 : alignment);
+      })
+      .Case([&](tensor::ExtractSliceOp slice) {
+        llvm::SmallBitVector dropped = slice.getDroppedDims();
+        Dims inSource(dropped.size(), Dim(numLoops));
+        const Dim *next = dims.begin();
+        for (auto [number, dim, stride] :
+             llvm::enumerate(inSource, slice.getStaticStrides()))
+          if (!dropped[number])
+            for (auto [factor, own] : llvm::zip(dim, *next++))
+              factor = own * (ShapedType::isDynamic(stride) ? 2 : stride);
+        if (!inSource.empty())
+          alignment = std::min(
+              alignment, getPowerOfTwoIn(slice.getStaticOffsets().back()));
+        trace(slice.getSource(), inSource, alignment);
+      })
+      .Case(
+          [&](bufferization::ToTensorOp) { addArray(tensor, dims, alignment); })
+      .Default([&](Operation *) { addArray(tensor, dims, /*alignment=*/1); });
+}
+
+/// Returns the instructions that `op` takes if f64 is emulated. Those that do
+/// not round, and conversions, are too cheap to count.
+static int64_t countF64Ops(Operation *op) {
+  if (op->getNumResults() == 0 ||
+      !getElementTypeOrSelf(op->getResult(0)).isF64())
+    return 0;
+  if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
+    return opsPerF64Op;
+  if (isa<arith::DivFOp, arith::RemFOp, math::FmaOp, math::SqrtOp>(op))
+    return 2 * opsPerF64Op;
+  return isa<math::MathDialect>(op->getDialect()) && !isa<math::AbsFOp>(op)
+             ? opsPerF64Function
+             : 0;
+}
+
+static int64_t countOps(Operation *op) {
+  int64_t count = 0;
+  for (Region &region : op->getRegions())
+    region.walk([&](Operation *inner) {
+      if (isa_and_present<math::MathDialect>(inner->getDialect()) ||
+          isa<tensor::ExtractOp>(inner))
+        count += opsPerMathFunction;
+      else if (!inner->hasTrait<OpTrait::IsTerminator>() &&
+               !inner->hasTrait<OpTrait::ConstantLike>() &&
+               !isa<arith::MulFOp, arith::ExtFOp, arith::ExtSIOp>(inner))
+        ++count;
+    });
+  return count;
+}
+
+Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
+    : sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()),
+      reusesInputs(tospirv::reusesInputs(root)) {
+  for (auto [loop, size] : llvm::enumerate(sizes)) {
+    isDynamic[loop] = ShapedType::isDynamic(size);
+    size = isDynamic[loop] ? typicalDynamicSize : std::max<int64_t>(size, 1);
+  }
+  root.getParallelDims(parallelLoops);
+  root.getReductionDims(reductionLoops);
+
+  AccessTracer ofInputs(sizes.size(), inputs), ofRows(sizes.size(), perRow);
+  Dims loops = ofInputs.getLoops();
+  for (OpOperand &operand : root->getOpOperands()) {
+    Dims dims = ofInputs.apply(root.getMatchingIndexingMap(&operand), loops);
+    bool isInit = root.isDpsInit(&operand);
+    if (root.payloadUsesValueFromOperand(&operand))
+      (isInit ? ofRows : ofInputs).trace(operand.get(), dims);
+    if (isInit) {
+      ofRows.addArray(operand.get(), dims, maxAlignment);
+      perRow.back().isStore = true;
+    }
+  }
+
+  RowTracker rows(root);
+  for (Operation &op : *root->getBlock()) {
+    bool isRepeated = &op == root || ofInputs.visited.contains(&op);
+    if (auto placement = isRepeated ? std::nullopt : rows.place(&op)) {
+      rows.track(&op, *placement);
+      isRepeated = isReduction(&op) || !rows.isPerRow(op.getResult(0));
+    }
+    int64_t emulated = 0;
+    if (!target.hasCapability("Float64"))
+      op.walk([&](Operation *inner) { emulated += countF64Ops(inner); });
+    emulatesF64 |= emulated != 0;
+    (isRepeated ? opsPerIteration : opsPerRow) += countOps(&op) + emulated;
+  }
+}

@@ -1,0 +1,50 @@
+//===- IndexArithmetic.h - Arithmetic on index values -----------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_IRUTILS_INDEXARITHMETIC_H
+#define CONVERTTOSPIRV_LIB_IRUTILS_INDEXARITHMETIC_H
+
+#include "mlir/IR/Builders.h"
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace mlir::tospirv {
+
+/// Builds `arith` ops on `index` values, folding as it goes.
+class IndexArithmetic {
+public:
+  IndexArithmetic(OpBuilder &builder, Location loc)
+      : builder(builder), loc(loc) {}
+
+  Value constant(int64_t value);
+  Value get(OpFoldResult value);
+  SmallVector<Value> get(ArrayRef<OpFoldResult> values);
+  Value add(Value lhs, Value rhs);
+  Value sub(Value lhs, Value rhs);
+  Value mul(Value lhs, Value rhs);
+  /// These take non-negative operands.
+  Value div(Value lhs, Value rhs);
+  Value ceilDiv(Value lhs, Value rhs);
+  Value rem(Value lhs, Value rhs);
+  Value min(Value lhs, Value rhs);
+  Value max(Value lhs, Value rhs);
+
+  /// Returns how often a loop with signed bounds and a positive step runs.
+  Value countTrips(Value lower, Value upper, Value step);
+  Value product(ValueRange values);
+  /// Returns `offset` plus the sum of `indices` times `strides`.
+  Value linearize(Value offset, ValueRange indices, ValueRange strides);
+  SmallVector<Value> getRowMajorStrides(ValueRange sizes);
+
+private:
+  OpBuilder &builder;
+  Location loc;
+};
+
+/// Returns those of `sizes` that are dynamic in `type`.
+SmallVector<Value> getDynamicSizes(ShapedType type, ValueRange sizes);
+
+SmallVector<Value> dropDims(ArrayRef<Value> values,
+                            const llvm::SmallBitVector &dropped);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_IRUTILS_INDEXARITHMETIC_H

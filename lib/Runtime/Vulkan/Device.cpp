@@ -1,0 +1,176 @@
+//===- Device.cpp - An open device and its memory -------------------------===//
+
+#include "Runtime/Vulkan/Device.h"
+#include "Bundle/Manifest.h"
+#include "Support/Error.h"
+
+#include <algorithm>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+using MemoryFlag = vk::MemoryPropertyFlagBits;
+
+/// Returns the first of the memory types in `allowed` that has `flags`. Vulkan
+/// orders them so that it is the fastest, with the fewest other flags.
+static std::optional<uint32_t>
+findMemoryType(const vk::PhysicalDeviceMemoryProperties &memory,
+               uint32_t allowed, vk::MemoryPropertyFlags flags) {
+  for (uint32_t i = 0; i < memory.memoryTypeCount; ++i)
+    if ((allowed >> i & 1) &&
+        (memory.memoryTypes[i].propertyFlags & flags) == flags)
+      return i;
+  return std::nullopt;
+}
+
+/// Vulkan guarantees each buffer a device-local type and a coherent host one.
+static uint32_t
+chooseMemoryType(const vk::PhysicalDeviceMemoryProperties &memory,
+                 uint32_t allowed, Buffer::Location location) {
+  if (location == Buffer::Location::Device)
+    return findMemoryType(memory, allowed, MemoryFlag::eDeviceLocal).value();
+  auto coherent = MemoryFlag::eHostVisible | MemoryFlag::eHostCoherent;
+  return findMemoryType(memory, allowed, coherent | MemoryFlag::eHostCached)
+      .value_or(findMemoryType(memory, allowed, coherent).value());
+}
+
+//===----------------------------------------------------------------------===//
+// Device
+//===----------------------------------------------------------------------===//
+
+static vk::raii::Device createDevice(const PhysicalDevice &physical,
+                                     uint32_t queueFamily,
+                                     const Requirements &requirements) {
+  FeatureChain features;
+  std::vector<const char *> extensions =
+      enableFeatures(requirements, physical.apiVersion, features);
+  const float priority = 1;
+  vk::DeviceQueueCreateInfo queue({}, queueFamily, 1, &priority);
+  return physical.handle.createDevice(vk::DeviceCreateInfo()
+                                          .setQueueCreateInfos(queue)
+                                          .setPEnabledExtensionNames(extensions)
+                                          .setPNext(features.getHead()));
+}
+
+Device::Handle::~Handle() {
+  if (isBorrowed)
+    device.release();
+}
+
+Device::Device(PhysicalDevice physical, const Requirements &requirements)
+    : physical(std::move(physical)),
+      queueFamily(findComputeQueueFamily(this->physical.handle).value()),
+      handle{createDevice(this->physical, queueFamily, requirements), false},
+      queue(get(), queueFamily, 0) {
+  initialize();
+}
+
+Device::Device(PhysicalDevice physical, VkDevice device, uint32_t queueFamily,
+               VkQueue queue)
+    : physical(std::move(physical)), queueFamily(queueFamily),
+      handle{{this->physical.handle, device}, true}, queue(get(), queue) {
+  auto families = this->physical.handle.getQueueFamilyProperties();
+  if (queueFamily >= families.size() ||
+      !(families[queueFamily].queueFlags & vk::QueueFlagBits::eCompute))
+    fail("queue family ", queueFamily, " cannot run compute work");
+  initialize();
+}
+
+void Device::initialize() {
+  commandPool = get().createCommandPool(
+      {vk::CommandPoolCreateFlagBits::eResetCommandBuffer, queueFamily});
+  fence = get().createFence({});
+  cache = get().createPipelineCache({});
+  memory = physical.handle.getMemoryProperties();
+  uint32_t type = chooseMemoryType(memory, ~0U, Buffer::Location::Device);
+  maxBufferSize =
+      std::min(physical.maxAllocationSize,
+               memory.memoryHeaps[memory.memoryTypes[type].heapIndex].size);
+}
+
+uint64_t Device::getArrayAlignment() const {
+  return std::max(physical.properties.limits.minStorageBufferOffsetAlignment,
+                  bundle::kArrayPadding);
+}
+
+uint64_t Device::getTimestampMask() const {
+  uint32_t bits = physical.handle.getQueueFamilyProperties()[queueFamily]
+                      .timestampValidBits;
+  return bits == 0 ? 0 : UINT64_MAX >> (64 - bits);
+}
+
+// Reuse also avoids a race in recent validation layers, which can crash when a
+// command buffer is freed just after its fence is signalled.
+std::shared_ptr<vk::raii::CommandBuffer> Device::takeCommandBuffer() {
+  for (const auto &commands : commandBuffers) {
+    if (commands.use_count() == 1) {
+      commands->reset();
+      return commands;
+    }
+  }
+  auto allocated = get().allocateCommandBuffers(
+      {*commandPool, vk::CommandBufferLevel::ePrimary, 1});
+  return commandBuffers.emplace_back(
+      std::make_shared<vk::raii::CommandBuffer>(std::move(allocated[0])));
+}
+
+void Device::run(const vk::raii::CommandBuffer &commands) {
+  constexpr const char *kLost = "the device was lost; open it again";
+  if (isLost)
+    fail(kLost);
+  try {
+    queue.submit(vk::SubmitInfo().setCommandBuffers(*commands), *fence);
+    // If the wait fails, nothing tells when the queue is safe to use.
+    isLost = true;
+    while (get().waitForFences(*fence, VK_TRUE, UINT64_MAX) ==
+           vk::Result::eTimeout) {
+    }
+    get().resetFences(*fence);
+    isLost = false;
+  } catch (const vk::DeviceLostError &) {
+    isLost = true;
+    fail(kLost);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Buffer
+//===----------------------------------------------------------------------===//
+
+Buffer::Buffer(std::shared_ptr<Device> owner, uint64_t size, Location location)
+    : device(std::move(owner)), id(device->takeId()), size(size) {
+  withContext(concat("cannot allocate ", size, " bytes on the device"), [&] {
+    if (size > device->maxBufferSize)
+      fail("its limit for one allocation is ", device->maxBufferSize);
+    if (device->allocationCount >=
+        device->physical.properties.limits.maxMemoryAllocationCount)
+      fail("it has reached its limit of ", device->allocationCount,
+           " allocations");
+
+    using enum vk::BufferUsageFlagBits;
+    owned = device->get().createBuffer(
+        {{}, size, eStorageBuffer | eTransferSrc | eTransferDst});
+    handle = *owned;
+    vk::MemoryRequirements needs = owned.getMemoryRequirements();
+    memory = device->get().allocateMemory(
+        {needs.size,
+         chooseMemoryType(device->memory, needs.memoryTypeBits, location)});
+    owned.bindMemory(*memory, 0);
+    if (location == Location::Host)
+      mapping = static_cast<std::byte *>(memory.mapMemory(0, size));
+  });
+  ++device->allocationCount;
+  if (!mapping)
+    device->allocatedBytes += size;
+  device->peakBytes = std::max(device->peakBytes, device->allocatedBytes);
+}
+
+Buffer::Buffer(std::shared_ptr<Device> owner, VkBuffer borrowed)
+    : device(std::move(owner)), id(device->takeId()), handle(borrowed) {}
+
+Buffer::~Buffer() {
+  if (*owned)
+    --device->allocationCount;
+  if (!mapping)
+    device->allocatedBytes -= size;
+}

@@ -1,0 +1,107 @@
+//===- Device.h - An open device and its memory -----------------*- C++ -*-===//
+//
+// A device with one queue, and the buffers allocated on it.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_DEVICE_H
+#define CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_DEVICE_H
+
+#include "Runtime/Vulkan/Features.h"
+#include "Runtime/Vulkan/PhysicalDevice.h"
+
+#include <span>
+
+namespace mlir::tospirv::runtime {
+
+class Device {
+public:
+  /// Opens `physical` with only the features that `requirements` need.
+  Device(PhysicalDevice physical, const Requirements &requirements);
+  /// Borrows an application's device and queue.
+  Device(PhysicalDevice physical, VkDevice device, uint32_t queueFamily,
+         VkQueue queue);
+
+  const vk::raii::Device &get() const { return handle.device; }
+  const PhysicalDevice &getPhysical() const { return physical; }
+  const TargetDescription &getTarget() const { return physical.target; }
+  const vk::raii::PipelineCache &getPipelineCache() const { return cache; }
+
+  /// Returns what the offset of an array in a buffer is a multiple of.
+  uint64_t getArrayAlignment() const;
+  /// Returns the size of the largest buffer that can be allocated.
+  uint64_t getMaxBufferSize() const { return maxBufferSize; }
+  /// Returns the most device memory that was allocated at once.
+  uint64_t getPeakBytes() const { return peakBytes; }
+  /// Returns the meaningful bits of a timestamp; 0 if there are none.
+  uint64_t getTimestampMask() const;
+
+  /// Returns a number that, unlike a handle, is never used again.
+  uint64_t takeId() { return ++lastId; }
+
+  /// Returns an empty command buffer, which is the caller's while it keeps the
+  /// pointer.
+  std::shared_ptr<vk::raii::CommandBuffer> takeCommandBuffer();
+  /// Submits `commands` and waits for them.
+  void run(const vk::raii::CommandBuffer &commands);
+
+private:
+  friend class Buffer;
+
+  struct Handle {
+    ~Handle();
+
+    vk::raii::Device device;
+    bool isBorrowed;
+  };
+
+  void initialize();
+
+  PhysicalDevice physical;
+  uint32_t queueFamily;
+  Handle handle;
+  vk::raii::Queue queue;
+  vk::raii::CommandPool commandPool = nullptr;
+  std::vector<std::shared_ptr<vk::raii::CommandBuffer>> commandBuffers;
+  vk::raii::Fence fence = nullptr;
+  vk::raii::PipelineCache cache = nullptr;
+  vk::PhysicalDeviceMemoryProperties memory;
+  uint64_t maxBufferSize = 0;
+  uint64_t lastId = 0;
+  uint64_t allocatedBytes = 0;
+  uint64_t peakBytes = 0;
+  uint32_t allocationCount = 0;
+  bool isLost = false;
+};
+
+/// A `VkBuffer` with memory of its own.
+class Buffer {
+public:
+  enum class Location : uint8_t { Device, Host };
+
+  Buffer(std::shared_ptr<Device> device, uint64_t size, Location location);
+  /// Borrows an application's buffer.
+  Buffer(std::shared_ptr<Device> device, VkBuffer borrowed);
+  Buffer(const Buffer &) = delete;
+  Buffer &operator=(const Buffer &) = delete;
+  ~Buffer();
+
+  vk::Buffer get() const { return handle; }
+  uint64_t getId() const { return id; }
+  uint64_t getSize() const { return size; }
+  /// Returns the contents of a buffer on the host, whose memory is coherent.
+  std::span<std::byte> getBytes() const { return {mapping, size}; }
+
+private:
+  std::shared_ptr<Device> device;
+  uint64_t id;
+  uint64_t size = 0;
+  vk::raii::DeviceMemory memory = nullptr;
+  vk::raii::Buffer owned = nullptr;
+  vk::Buffer handle;
+  std::byte *mapping = nullptr;
+};
+
+} // namespace mlir::tospirv::runtime
+
+#endif // CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_DEVICE_H

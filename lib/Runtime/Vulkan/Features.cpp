@@ -1,0 +1,313 @@
+//===- Features.cpp - SPIR-V capabilities in Vulkan's terms ---------------===//
+//
+// The tables follow the appendix "Vulkan Environment for SPIR-V".
+//
+//===----------------------------------------------------------------------===//
+
+#include "Runtime/Vulkan/Features.h"
+#include "Runtime/Vulkan/Matrices.h"
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+namespace {
+
+/// A `VkBool32` in a feature structure.
+struct Field {
+  VkStructureType type;
+  size_t offset;
+};
+
+/// A feature in its own structure, and in that of the version that adopted it.
+struct Feature {
+  Field own;
+  Field adopted;
+};
+
+using FloatControls = vk::PhysicalDeviceFloatControlsProperties;
+
+/// The properties that offer an execution mode for each float type.
+struct FloatMode {
+  vk::Bool32 FloatControls::*f16, FloatControls::*f32, FloatControls::*f64;
+};
+
+struct Capability {
+  const char *name;
+  std::vector<Feature> features;
+  std::optional<FloatMode> floatMode = std::nullopt;
+};
+
+/// The capabilities that one Vulkan extension brings.
+struct Extension {
+  const char *vulkanName;
+  /// The first version of Vulkan that has it without being asked.
+  uint32_t coreVersion;
+  const char *spirvName;
+  std::vector<Capability> capabilities;
+};
+
+} // namespace
+
+#define FIELD(Struct, member)                                                  \
+  Field {                                                                      \
+    VkStructureType(vk::PhysicalDevice##Struct::structureType),                \
+        offsetof(VkPhysicalDevice##Struct, member)                             \
+  }
+#define FEATURE(Struct, Adopter, member)                                       \
+  Feature { FIELD(Struct##Features, member), FIELD(Adopter##Features, member) }
+#define UNADOPTED(Struct, member)                                              \
+  Feature { FIELD(Struct, member), FIELD(Struct, member) }
+#define FLOAT_MODE(Mode)                                                       \
+  FloatMode {                                                                  \
+    &FloatControls::shader##Mode##Float16,                                     \
+        &FloatControls::shader##Mode##Float32,                                 \
+        &FloatControls::shader##Mode##Float64                                  \
+  }
+
+constexpr uint32_t kNeverCore = UINT32_MAX;
+/// Subgroup operations on integers of other than 32 bits, and on f16, have a
+/// feature but no capability. Of those, the compiler emits only i64 reductions.
+constexpr const char *kExtendedTypes = "SubgroupExtendedTypes";
+
+constexpr const char *kMatrixExtension = "VK_KHR_cooperative_matrix";
+constexpr Field kMatrixFeature = {kMatrixFeaturesType,
+                                  sizeof(VkBaseOutStructure)};
+
+static const std::vector<Extension> &getExtensions() {
+  // With only the first, kernels of any memory model lose the device scope.
+  static const std::vector memoryModel = {
+      FEATURE(VulkanMemoryModel, Vulkan12, vulkanMemoryModel),
+      FEATURE(VulkanMemoryModel, Vulkan12, vulkanMemoryModelDeviceScope)};
+  static const std::vector dotProduct = {
+      FEATURE(ShaderIntegerDotProduct, Vulkan13, shaderIntegerDotProduct)};
+  static const Feature bufferPointers =
+      FEATURE(VariablePointers, Vulkan11, variablePointersStorageBuffer);
+
+  // A capability does not tell buffers from workgroup memory, so one for
+  // atomics needs the features for both.
+  // clang-format off
+  static const std::vector<Extension> extensions = {
+    {nullptr, VK_API_VERSION_1_0, "SPV_KHR_storage_buffer_storage_class", {
+      {"Shader", {}},
+      {"Matrix", {}},
+      {"Int16", {UNADOPTED(Features2, features.shaderInt16)}},
+      {"Int64", {UNADOPTED(Features2, features.shaderInt64)}},
+      {"Float64", {UNADOPTED(Features2, features.shaderFloat64)}}}},
+    {nullptr, VK_API_VERSION_1_1, "SPV_KHR_16bit_storage", {
+      {"StorageBuffer16BitAccess",
+       {FEATURE(16BitStorage, Vulkan11, storageBuffer16BitAccess)}},
+      {"StorageUniform16",
+       {FEATURE(16BitStorage, Vulkan11, uniformAndStorageBuffer16BitAccess)}},
+      {"StoragePushConstant16",
+       {FEATURE(16BitStorage, Vulkan11, storagePushConstant16)}}}},
+    {nullptr, VK_API_VERSION_1_1, "SPV_KHR_variable_pointers", {
+      {"VariablePointersStorageBuffer", {bufferPointers}},
+      {"VariablePointers",
+       {bufferPointers,
+        FEATURE(VariablePointers, Vulkan11, variablePointers)}}}},
+    {"VK_KHR_shader_float16_int8", VK_API_VERSION_1_2, nullptr, {
+      {"Float16", {FEATURE(ShaderFloat16Int8, Vulkan12, shaderFloat16)}},
+      {"Int8", {FEATURE(ShaderFloat16Int8, Vulkan12, shaderInt8)}}}},
+    {"VK_KHR_8bit_storage", VK_API_VERSION_1_2, "SPV_KHR_8bit_storage", {
+      {"StorageBuffer8BitAccess",
+       {FEATURE(8BitStorage, Vulkan12, storageBuffer8BitAccess)}},
+      {"UniformAndStorageBuffer8BitAccess",
+       {FEATURE(8BitStorage, Vulkan12, uniformAndStorageBuffer8BitAccess)}},
+      {"StoragePushConstant8",
+       {FEATURE(8BitStorage, Vulkan12, storagePushConstant8)}}}},
+    {"VK_KHR_shader_atomic_int64", VK_API_VERSION_1_2, nullptr, {
+      {"Int64Atomics",
+       {FEATURE(ShaderAtomicInt64, Vulkan12, shaderBufferInt64Atomics),
+        FEATURE(ShaderAtomicInt64, Vulkan12, shaderSharedInt64Atomics)}}}},
+    {"VK_KHR_shader_float_controls", VK_API_VERSION_1_2,
+     "SPV_KHR_float_controls", {
+      {"SignedZeroInfNanPreserve", {}, FLOAT_MODE(SignedZeroInfNanPreserve)},
+      {"RoundingModeRTE", {}, FLOAT_MODE(RoundingModeRTE)},
+      {"DenormPreserve", {}, FLOAT_MODE(DenormPreserve)}}},
+    {"VK_KHR_vulkan_memory_model", VK_API_VERSION_1_2,
+     "SPV_KHR_vulkan_memory_model", {
+      {"VulkanMemoryModel", memoryModel},
+      {"VulkanMemoryModelDeviceScope", memoryModel}}},
+    {"VK_KHR_shader_integer_dot_product", VK_API_VERSION_1_3,
+     "SPV_KHR_integer_dot_product", {
+      {"DotProduct", dotProduct},
+      {"DotProductInputAll", dotProduct},
+      {"DotProductInput4x8Bit", dotProduct},
+      {"DotProductInput4x8BitPacked", dotProduct}}},
+    {"VK_EXT_subgroup_size_control", VK_API_VERSION_1_3, nullptr, {
+      {kFullSubgroups,
+       {FEATURE(SubgroupSizeControl, Vulkan13, computeFullSubgroups)}}}},
+    {"VK_KHR_shader_subgroup_extended_types", VK_API_VERSION_1_2, nullptr, {
+      {kExtendedTypes,
+       {FEATURE(ShaderSubgroupExtendedTypes, Vulkan12,
+                shaderSubgroupExtendedTypes)}}}},
+    {kMatrixExtension, kNeverCore, "SPV_KHR_cooperative_matrix", {
+      {kMatrixCapability, {{kMatrixFeature, kMatrixFeature}}}}},
+    {"VK_EXT_shader_atomic_float", kNeverCore,
+     "SPV_EXT_shader_atomic_float_add", {
+      {"AtomicFloat32AddEXT",
+       {UNADOPTED(ShaderAtomicFloatFeaturesEXT, shaderBufferFloat32AtomicAdd),
+        UNADOPTED(ShaderAtomicFloatFeaturesEXT, shaderSharedFloat32AtomicAdd)}},
+      {"AtomicFloat64AddEXT",
+       {UNADOPTED(ShaderAtomicFloatFeaturesEXT, shaderBufferFloat64AtomicAdd),
+        UNADOPTED(ShaderAtomicFloatFeaturesEXT,
+                  shaderSharedFloat64AtomicAdd)}}}},
+  };
+  // clang-format on
+  return extensions;
+}
+
+using SubgroupFeature = vk::SubgroupFeatureFlagBits;
+constexpr std::pair<const char *, SubgroupFeature> kSubgroupCapabilities[] = {
+    {"GroupNonUniform", SubgroupFeature::eBasic},
+    {"GroupNonUniformVote", SubgroupFeature::eVote},
+    {"GroupNonUniformArithmetic", SubgroupFeature::eArithmetic},
+    {"GroupNonUniformBallot", SubgroupFeature::eBallot},
+    {"GroupNonUniformShuffle", SubgroupFeature::eShuffle},
+    {"GroupNonUniformShuffleRelative", SubgroupFeature::eShuffleRelative},
+    {"GroupNonUniformClustered", SubgroupFeature::eClustered},
+    {"GroupNonUniformQuad", SubgroupFeature::eQuad}};
+
+std::byte *FeatureChain::getOrAdd(VkStructureType type) {
+  if (type == head.sType)
+    return reinterpret_cast<std::byte *>(&head);
+  auto [entry, isNew] = structures.try_emplace(type);
+  Structure &structure = entry->second;
+  if (isNew) {
+    structure.header = {type, static_cast<VkBaseOutStructure *>(head.pNext)};
+    head.pNext = &structure;
+  }
+  return reinterpret_cast<std::byte *>(&structure);
+}
+
+static bool isOn(const Field &field, const void *chain) {
+  for (const auto *structure = static_cast<const VkBaseInStructure *>(chain);
+       structure; structure = structure->pNext) {
+    if (structure->sType != field.type)
+      continue;
+    VkBool32 value = VK_FALSE;
+    memcpy(&value,
+           reinterpret_cast<const std::byte *>(structure) + field.offset,
+           sizeof(value));
+    if (value)
+      return true;
+  }
+  return false;
+}
+
+/// Whether `device` has `mode` for each float type of `target`.
+static bool hasFloatMode(const vk::raii::PhysicalDevice &device,
+                         const FloatMode &mode,
+                         const TargetDescription &target) {
+  auto controls =
+      device.getProperties2<vk::PhysicalDeviceProperties2, FloatControls>()
+          .get<FloatControls>();
+  return controls.*mode.f32 &&
+         (controls.*mode.f16 || !target.hasCapability("Float16")) &&
+         (controls.*mode.f64 || !target.hasCapability("Float64"));
+}
+
+static std::vector<const Extension *>
+getUsableExtensions(const vk::raii::PhysicalDevice &device, uint32_t apiVersion,
+                    const VkDeviceCreateInfo *enabled) {
+  std::set<std::string> names;
+  if (enabled) {
+    for (uint32_t i = 0; i < enabled->enabledExtensionCount; ++i)
+      names.insert(enabled->ppEnabledExtensionNames[i]);
+  } else {
+    for (const auto &extension : device.enumerateDeviceExtensionProperties())
+      names.insert(extension.extensionName.data());
+  }
+  std::vector<const Extension *> usable;
+  for (const Extension &extension : getExtensions())
+    if (apiVersion >= extension.coreVersion ||
+        names.contains(extension.vulkanName))
+      usable.push_back(&extension);
+  return usable;
+}
+
+void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
+                               uint32_t apiVersion,
+                               const VkDeviceCreateInfo *enabled,
+                               TargetDescription &target) {
+  auto extensions = getUsableExtensions(device, apiVersion, enabled);
+  FeatureChain chain;
+  if (enabled) {
+    chain.getHead()->pNext = const_cast<void *>(enabled->pNext);
+    if (enabled->pEnabledFeatures)
+      chain.getHead()->features = *enabled->pEnabledFeatures;
+  } else {
+    for (const Extension *extension : extensions)
+      for (const Capability &capability : extension->capabilities)
+        for (const Feature &feature : capability.features)
+          if (feature.own.type != kMatrixFeaturesType)
+            chain.getOrAdd(feature.own.type);
+    device.getDispatcher()->vkGetPhysicalDeviceFeatures2(*device,
+                                                         chain.getHead());
+  }
+
+  // The extension for matrices implies their feature, and asking for it is an
+  // error to a validation layer that is older.
+  auto hasFeature = [&](const Feature &feature) {
+    return (!enabled && feature.own.type == kMatrixFeaturesType) ||
+           isOn(feature.own, chain.getHead()) ||
+           isOn(feature.adopted, chain.getHead());
+  };
+  target.capabilities.clear();
+  target.extensions.clear();
+  for (const Extension *extension : extensions) {
+    for (const Capability &capability : extension->capabilities)
+      if (capability.floatMode
+              ? hasFloatMode(device, *capability.floatMode, target)
+              : std::ranges::all_of(capability.features, hasFeature))
+        target.capabilities.emplace_back(capability.name);
+    if (extension->spirvName)
+      target.extensions.emplace_back(extension->spirvName);
+  }
+
+  using Subgroups = vk::PhysicalDeviceSubgroupProperties;
+  auto subgroups =
+      device.getProperties2<vk::PhysicalDeviceProperties2, Subgroups>()
+          .get<Subgroups>();
+  if (!std::erase(target.capabilities, kExtendedTypes) &&
+      target.hasCapability("Int64"))
+    subgroups.supportedOperations &=
+        ~(SubgroupFeature::eArithmetic | SubgroupFeature::eClustered);
+  for (auto [name, feature] : kSubgroupCapabilities)
+    if (subgroups.supportedOperations & feature)
+      target.capabilities.emplace_back(name);
+}
+
+std::vector<const char *> runtime::enableFeatures(Requirements requirements,
+                                                  uint32_t apiVersion,
+                                                  FeatureChain &chain) {
+  // Every Vulkan 1.2 device has it.
+  if (apiVersion >= VK_API_VERSION_1_2 ||
+      (requirements.contains("Int64") &&
+       (requirements.contains("GroupNonUniformArithmetic") ||
+        requirements.contains("GroupNonUniformClustered"))))
+    requirements.insert(kExtendedTypes);
+  auto enable = [&](const Field &field) {
+    const VkBool32 on = VK_TRUE;
+    memcpy(chain.getOrAdd(field.type) + field.offset, &on, sizeof(on));
+  };
+  std::vector<const char *> names;
+  for (const Extension &extension : getExtensions()) {
+    bool isNeeded =
+        extension.spirvName && requirements.contains(extension.spirvName);
+    for (const Capability &capability : extension.capabilities) {
+      if (!requirements.contains(capability.name))
+        continue;
+      isNeeded = true;
+      for (const Feature &feature : capability.features)
+        enable(feature.own);
+    }
+    if (isNeeded && apiVersion < extension.coreVersion)
+      names.push_back(extension.vulkanName);
+  }
+  return names;
+}

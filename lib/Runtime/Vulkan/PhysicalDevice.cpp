@@ -1,0 +1,173 @@
+//===- PhysicalDevice.cpp - Finding and describing devices ----------------===//
+
+#include "Runtime/Vulkan/PhysicalDevice.h"
+#include "Runtime/Vulkan/Features.h"
+#include "Runtime/Vulkan/Matrices.h"
+#include "Support/Error.h"
+
+#include <algorithm>
+#include <dlfcn.h>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+/// The newest version whose rules the runtime was written against.
+constexpr uint32_t kNewestApiVersion = VK_API_VERSION_1_3;
+
+/// The oldest lavapipe measured to have none of the quirks of 22.3.6.
+constexpr uint32_t kFixedLavapipeVersion = VK_MAKE_API_VERSION(0, 26, 2, 0);
+
+[[noreturn]] static void failWithoutDriver(const char *cause) {
+  fail(cause, "; install the Vulkan loader and your GPU's driver, or, to run "
+              "on the CPU, lavapipe (on Debian and Ubuntu: apt install "
+              "libvulkan1 mesa-vulkan-drivers)");
+}
+
+static PFN_vkGetInstanceProcAddr openLoader() {
+  // It is never closed: drivers' threads may outlive their instance.
+  void *library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
+  void *entry = library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
+  if (!entry)
+    failWithoutDriver("cannot load libvulkan.so.1");
+  return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+}
+
+Instance::Instance() : context(openLoader()) {
+  if (!context.getDispatcher()->vkEnumerateInstanceVersion)
+    failWithoutDriver("the Vulkan loader is older than version 1.1");
+  apiVersion = std::min(context.enumerateInstanceVersion(), kNewestApiVersion);
+  vk::ApplicationInfo application(nullptr, 0, "ConvertToSPIRV", 0, apiVersion);
+  try {
+    handle = context.createInstance({{}, &application});
+  } catch (const vk::IncompatibleDriverError &) {
+    failWithoutDriver("found no Vulkan driver");
+  }
+}
+
+Instance::Instance(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance,
+                   uint32_t apiVersion)
+    : context(getProcAddr), handle(context, instance),
+      apiVersion(std::min(apiVersion, kNewestApiVersion)), isBorrowed(true) {}
+
+Instance::~Instance() {
+  if (isBorrowed)
+    handle.release();
+}
+
+template <typename Properties>
+static Properties getProperties(const PhysicalDevice &device) {
+  return device.handle
+      .getProperties2<vk::PhysicalDeviceProperties2, Properties>()
+      .template get<Properties>();
+}
+
+static SPIRVVersion getSPIRVVersion(uint32_t apiVersion) {
+  if (apiVersion >= VK_API_VERSION_1_3)
+    return {1, 6};
+  return {1, apiVersion >= VK_API_VERSION_1_2 ? 5U : 3U};
+}
+
+/// The size that a device reports is not a promise: some drivers choose one for
+/// each pipeline. Only its range of sizes tells.
+static uint32_t getFixedSubgroupSize(const PhysicalDevice &device) {
+  auto sizes =
+      getProperties<vk::PhysicalDeviceSubgroupSizeControlProperties>(device);
+  return sizes.minSubgroupSize == sizes.maxSubgroupSize ? sizes.minSubgroupSize
+                                                        : 0;
+}
+
+static TargetDescription describe(const PhysicalDevice &device,
+                                  const VkDeviceCreateInfo *enabled) {
+  const vk::PhysicalDeviceProperties &properties = device.properties;
+  const vk::PhysicalDeviceLimits &limits = properties.limits;
+  bool isCPU = properties.deviceType == vk::PhysicalDeviceType::eCpu;
+  bool isOldLavapipe = isCPU && properties.vendorID == VK_VENDOR_ID_MESA &&
+                       properties.driverVersion < kFixedLavapipeVersion;
+
+  TargetDescription target;
+  target.name = properties.deviceName.data();
+  target.spirvVersion = getSPIRVVersion(device.apiVersion);
+  describeFeatures(device.handle, device.apiVersion, enabled, target);
+  target.deviceKind = isCPU ? DeviceKind::CPU : DeviceKind::GPU;
+  target.limits = {
+      .workgroupCount = limits.maxComputeWorkGroupCount,
+      .workgroupSize = limits.maxComputeWorkGroupSize,
+      .workgroupInvocations = limits.maxComputeWorkGroupInvocations,
+      .workgroupMemory = limits.maxComputeSharedMemorySize,
+      .pushConstantBytes = limits.maxPushConstantsSize,
+      .storageBuffers = std::min({limits.maxPerStageDescriptorStorageBuffers,
+                                  limits.maxDescriptorSetStorageBuffers,
+                                  limits.maxPerStageResources}),
+      .storageBufferRange = limits.maxStorageBufferRange};
+  if (std::erase(target.capabilities, kFullSubgroups))
+    target.subgroupSize = getFixedSubgroupSize(device);
+  target.matrices =
+      listMatrices(device.instance->get(), *device.handle, target);
+  if (!isOldLavapipe)
+    target.quirks.maxLoopIterations = 0;
+  target.quirks.fastUniformLoads = !isOldLavapipe;
+  return target;
+}
+
+PhysicalDevice::PhysicalDevice(std::shared_ptr<Instance> instance,
+                               VkPhysicalDevice device,
+                               const VkDeviceCreateInfo *enabled)
+    : instance(std::move(instance)), handle(this->instance->get(), device),
+      properties(handle.getProperties()),
+      apiVersion(
+          std::min(properties.apiVersion, this->instance->getApiVersion())) {
+  if (apiVersion < VK_API_VERSION_1_1)
+    fail("the instance and the device must have Vulkan 1.1 or later");
+  maxAllocationSize =
+      getProperties<vk::PhysicalDeviceMaintenance3Properties>(*this)
+          .maxMemoryAllocationSize;
+  if (apiVersion >= VK_API_VERSION_1_3)
+    maxAllocationSize =
+        std::min(maxAllocationSize,
+                 getProperties<vk::PhysicalDeviceMaintenance4Properties>(*this)
+                     .maxBufferSize);
+  target = describe(*this, enabled);
+}
+
+std::optional<uint32_t>
+runtime::findComputeQueueFamily(const vk::raii::PhysicalDevice &device) {
+  auto families = device.getQueueFamilyProperties();
+  for (uint32_t i = 0; i < families.size(); ++i)
+    if (families[i].queueFlags & vk::QueueFlagBits::eCompute)
+      return i;
+  return std::nullopt;
+}
+
+std::vector<PhysicalDevice> runtime::listDevices() {
+  auto instance = std::make_shared<Instance>();
+  std::vector<vk::raii::PhysicalDevice> handles;
+  try {
+    handles = instance->get().enumeratePhysicalDevices();
+  } catch (const vk::InitializationFailedError &) {
+    failWithoutDriver("no Vulkan driver found a device");
+  }
+
+  using enum vk::PhysicalDeviceType;
+  std::vector<PhysicalDevice> devices;
+  for (auto type : {eDiscreteGpu, eIntegratedGpu, eVirtualGpu, eOther, eCpu})
+    for (const vk::raii::PhysicalDevice &handle : handles)
+      if (auto properties = handle.getProperties();
+          properties.deviceType == type &&
+          properties.apiVersion >= VK_API_VERSION_1_1 &&
+          findComputeQueueFamily(handle))
+        devices.emplace_back(instance, *handle);
+  if (devices.empty())
+    failWithoutDriver("found no device with Vulkan 1.1");
+  return devices;
+}
+
+PhysicalDevice runtime::getDevice(size_t index) {
+  std::vector<PhysicalDevice> devices = listDevices();
+  size_t i = 0;
+  if (index >= devices.size())
+    fail("there is no device ", index, "; the devices are ",
+         join(devices, ", ", [&](const PhysicalDevice &device) {
+           return concat(i++, ": ", device.target.name);
+         }));
+  return std::move(devices[index]);
+}

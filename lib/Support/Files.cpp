@@ -1,0 +1,98 @@
+//===- Files.cpp - File access that throws clear errors -------------------===//
+
+#include "Support/Files.h"
+#include "Support/Error.h"
+
+#include <cerrno>
+#include <cstdlib>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+using namespace mlir::tospirv;
+
+[[noreturn]] static void failWithErrno(const char *action,
+                                       const fs::path &path) {
+  std::string reason = std::generic_category().message(errno);
+  fail("cannot ", action, " '", path.string(), "': ", reason);
+}
+
+InputFile::InputFile(fs::path path)
+    : path(std::move(path)), stream(fopen(this->path.c_str(), "rb"), fclose) {
+  if (!stream)
+    failWithErrno("read", this->path);
+}
+
+size_t InputFile::readSome(std::span<std::byte> bytes) {
+  if (bytes.empty())
+    return 0;
+  size_t count = fread(bytes.data(), 1, bytes.size(), stream.get());
+  if (ferror(stream.get()))
+    failWithErrno("read", path);
+  return count;
+}
+
+void InputFile::read(std::span<std::byte> bytes) {
+  if (readSome(bytes) != bytes.size())
+    fail("'", path.string(), "' is cut short");
+}
+
+std::string mlir::tospirv::readFile(const fs::path &path, size_t maxSize) {
+  InputFile file(path);
+  std::string contents;
+  std::string chunk(size_t(1) << 16, '\0');
+  while (size_t n = file.readSome(std::as_writable_bytes(std::span(chunk)))) {
+    if (contents.size() + n > maxSize)
+      fail("'", path.string(), "' is over the limit of ", maxSize, " bytes");
+    contents.append(chunk, 0, n);
+  }
+  return contents;
+}
+
+void mlir::tospirv::writeFile(
+    const fs::path &path,
+    std::initializer_list<std::span<const std::byte>> parts) {
+  std::unique_ptr<FILE, int (*)(FILE *)> file(fopen(path.c_str(), "wb"),
+                                              fclose);
+  if (!file)
+    failWithErrno("write", path);
+  for (std::span<const std::byte> part : parts)
+    if (!part.empty() && fwrite(part.data(), part.size(), 1, file.get()) != 1)
+      failWithErrno("write", path);
+  if (fclose(file.release()) != 0)
+    failWithErrno("write", path);
+}
+
+TemporaryDirectory::TemporaryDirectory(const fs::path &prefix) {
+  std::string pattern = prefix.string() + "XXXXXX";
+  if (!mkdtemp(pattern.data()))
+    failWithErrno("write in", fs::absolute(prefix).parent_path());
+  path = pattern;
+}
+
+TemporaryDirectory::~TemporaryDirectory() {
+  std::error_code ignored;
+  if (!kept)
+    fs::remove_all(path, ignored);
+}
+
+DirectoryLock::DirectoryLock(const fs::path &path, Mode mode)
+    : descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  // A reader may be allowed to open the files of a directory but not to list
+  // them. If it is not, it finds out at the first file.
+  if (descriptor < 0 && mode == Write)
+    failWithErrno("read", path);
+  // A file system without locks can still serve one user at a time.
+  while (flock(descriptor, mode == Write ? LOCK_EX : LOCK_SH) != 0 &&
+         errno == EINTR) {
+  }
+}
+
+DirectoryLock::~DirectoryLock() {
+  if (descriptor < 0)
+    return;
+  // Closing is not enough if the application has forked in the meantime.
+  flock(descriptor, LOCK_UN);
+  close(descriptor);
+}

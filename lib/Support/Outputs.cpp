@@ -1,0 +1,106 @@
+//===- Outputs.cpp - Replace files whole or not at all --------------------===//
+
+#include "Support/Outputs.h"
+#include "Support/Error.h"
+#include "Support/Files.h"
+
+#include <iostream>
+#include <list>
+#include <set>
+#include <vector>
+
+namespace fs = std::filesystem;
+using namespace mlir::tospirv;
+
+/// As many as Linux follows.
+constexpr unsigned kMaxLinks = 40;
+
+/// Such a stream may be a file, which others write to as well.
+static std::ostream *findStandardStream(const fs::path &path) {
+  std::error_code ignored;
+  if (fs::equivalent(path, "/dev/stdout", ignored))
+    return &std::cout;
+  return fs::equivalent(path, "/dev/stderr", ignored) ? &std::cerr : nullptr;
+}
+
+static bool isStream(const fs::path &path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored) || findStandardStream(path);
+}
+
+/// Follows links, also one whose target does not exist yet.
+static fs::path resolve(const fs::path &path) {
+  fs::path resolved = fs::current_path() / path;
+  std::error_code error;
+  for (unsigned count = 0; count < kMaxLinks && !error; ++count) {
+    resolved = fs::weakly_canonical(resolved, error);
+    if (!error && !fs::is_symlink(resolved))
+      return resolved;
+    if (!error)
+      resolved = resolved.parent_path() / fs::read_symlink(resolved);
+  }
+  fail("cannot write '", path.string(), "': ",
+       error ? error.message() : "it has too many levels of symbolic links");
+}
+
+Result<> mlir::tospirv::checkReplaceable(std::span<const std::string> paths,
+                                         const std::string &program) {
+  return capture([&] {
+    std::set<fs::path> seen;
+    for (const std::string &path : paths) {
+      if (isStream(path))
+        continue;
+      fs::path resolved = resolve(path);
+      std::error_code ignored;
+      if (fs::is_directory(resolved))
+        fail("cannot write '", path, "': it is a directory");
+      if (!fs::is_directory(resolved.parent_path()))
+        fail("cannot write '", path, "': its directory does not exist");
+      if (fs::equivalent(resolved, program, ignored))
+        fail("cannot write '", path, "': it is the program");
+      if (!seen.insert(resolved).second)
+        fail("two outputs are both '", path, "'");
+    }
+    return std::monostate();
+  });
+}
+
+static void print(std::ostream &stream, std::span<const std::byte> bytes) {
+  if (!stream
+           .write(reinterpret_cast<const char *>(bytes.data()),
+                  std::ssize(bytes))
+           .flush())
+    fail("cannot write to standard output");
+}
+
+Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
+                                     std::span<const Contents> contents,
+                                     const std::string &text) {
+  return capture([&] {
+    std::list<TemporaryDirectory> directories;
+    std::vector<std::pair<fs::path, fs::path>> renames;
+    for (size_t i = 0; i < paths.size(); ++i) {
+      const auto &[header, bytes] = contents[i];
+      if (std::ostream *stream = findStandardStream(paths[i])) {
+        print(*stream, asBytes(header));
+        print(*stream, bytes);
+        continue;
+      }
+      fs::path staged = paths[i];
+      if (!isStream(staged)) {
+        fs::path path = resolve(staged);
+        directories.emplace_back(path.parent_path() / ".tospirv-");
+        staged = directories.back().getPath() / path.filename();
+        renames.emplace_back(staged, path);
+      }
+      writeFile(staged, {asBytes(header), bytes});
+    }
+    print(std::cout, asBytes(text));
+    for (const auto &[staged, path] : renames) {
+      if (fs::exists(path))
+        fs::permissions(staged, fs::status(path).permissions());
+      fs::rename(staged, path);
+    }
+    return std::monostate();
+  });
+}
