@@ -33,7 +33,7 @@ def parse_options() -> argparse.Namespace:
         "paths",
         nargs="*",
         type=pathlib.Path,
-        default=[ROOT / "test/programs/benchmarks"],
+        default=[ROOT / "benchmarks/programs/core"],
         metavar="PATH",
         help="a program, a model's folder, or a folder of those (default: the suite)",
     )

@@ -48,7 +48,7 @@ def save(folder: pathlib.Path, prefix: str, arrays: list[spec.Array]) -> list[pa
 
 
 def load_program(source: pathlib.Path, work: pathlib.Path) -> Workload:
-    """A program in the notation of test/programs, with its first case."""
+    """A program in the notation of test/execution/programs, with its first case."""
     program = spec.load(source)
     inputs = spec.make_inputs(program, program.cases[0], seed=0)
     expected = Oracle(program.text, program.function)(inputs)

@@ -1,5 +1,0 @@
-add_library(ToyPlugin MODULE Inputs/ToyPlugin.cpp)
-set_target_properties(ToyPlugin PROPERTIES PREFIX "")
-tospirv_configure_target(ToyPlugin)
-tospirv_use_mlir(ToyPlugin)
-target_link_libraries(ToyPlugin PRIVATE ConvertToSPIRV::Interface)

@@ -1,0 +1,155 @@
+#!/usr/bin/python3
+"""Plants faults in the compiler's source, one at a time, and sees whether fuzz.py finds them.
+
+The source tree and the build are left as they are. The exit status is 1 if a fault is missed.
+"""
+
+import argparse
+import json
+import pathlib
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+
+ROOT = pathlib.Path(__file__).resolve().parents[3]
+FUZZ = pathlib.Path(__file__).resolve().with_name("fuzz.py")
+ROUND = 200
+
+# For each fault: the file, a text that occurs once in it, and what takes its place.
+FAULTS = {
+    "i64 addition drops the carry": (
+        "dialect-extensions/Arith/EmulateWide.cpp",
+        " + (sum < low).resize(32)",
+        "",
+    ),
+    "i64 comparison takes low words as signed": (
+        "dialect-extensions/Arith/EmulateWide.cpp",
+        "select(low < other.low,",
+        "select(low.compare(CmpIPredicate::slt, other.low),",
+    ),
+    "a narrow integer is extended with zeros": (
+        "dialect-extensions/Arith/EmulateNarrow.cpp",
+        "isSigned && cast.isFromEmulated()",
+        "false",
+    ),
+    "a remainder takes the divisor's sign": (
+        "dialect-extensions/Arith/ArithToSPIRV.cpp",
+        "x[0] - x[0].apply<spirv::SDivOp>(x[1]) * x[1]",
+        "x[0].apply<spirv::SModOp>(x[1])",
+    ),
+    "a narrow store keeps the old bits": (
+        "dialect-extensions/MemRef/Emulate.cpp",
+        "buildAtomic(*place, AtomicRMWKind::andi, place->getNeighbors());",
+        "",
+    ),
+    "a split search loses the winner's place": (
+        "lib/Compiler/Kernels/SearchSplitter.cpp",
+        "wins, partials[number],",
+        "wins, accumulator,",
+    ),
+    "a reduction takes a consumer of other rows": (
+        "lib/Compiler/Kernels/Fusion.cpp",
+        "sizes != rowSizes || reusesInputs(root)",
+        "false",
+    ),
+    "the last tile runs past its loop": (
+        "lib/Compiler/Emit/Skeletons/Distribution.cpp",
+        "*size % loop.tile == 0",
+        "true",
+    ),
+    "invocations past the edge store too": (
+        "lib/Compiler/Emit/Skeletons/Distribution.cpp",
+        "{{{}, {}, hasWork}}",
+        "{{{}, {}, Value()}}",
+    ),
+    "a shared row loses its last elements": (
+        "lib/Compiler/Emit/Skeletons/LoopNest.cpp",
+        "int64_t last = *left % sharers",
+        "int64_t last = 0",
+    ),
+    "a barrier is missing": (
+        "lib/Compiler/Emit/Skeletons/Workgroup.cpp",
+        "gpu::BarrierOp::create(builder, loc);\n    Index start",
+        "Index start",
+    ),
+    "the second staging buffer is never read": (
+        "lib/Compiler/Emit/Skeletons/Staging.cpp",
+        "consume({getStart(stage), line}, values);",
+        "consume({getStart(stage), 0}, values);",
+    ),
+}
+
+
+def plant(fault):
+    file, right, wrong = FAULTS[fault]
+    source = (ROOT / file).read_text()
+    if source.count(right) != 1:
+        sys.exit(f"error: {file} does not have '{right}' exactly once")
+    return source.replace(right, wrong)
+
+
+def build_compiler(build, fault, scratch):
+    """The linker takes an object that it is given over the one in a library."""
+    original = str(ROOT / FAULTS[fault][0])
+    source, compiler = scratch / "Faulty.cpp", scratch / "tospirv-compile"
+    source.write_text(plant(fault))
+    entries = json.loads((build / "compile_commands.json").read_text())
+    command = shlex.split(next(e["command"] for e in entries if e["file"] == original))
+    command[command.index(original)] = source
+    command[command.index("-o") + 1] = scratch / "Faulty.o"
+    subprocess.run(
+        [*command, "-w", "-iquote", pathlib.Path(original).parent], cwd=build, check=True
+    )
+    target = f"bin/{compiler.name}"
+    link = subprocess.check_output(["ninja", "-t", "commands", "-s", target], cwd=build, text=True)
+    before, after = link.split(f"-o {target}")
+    command = before + shlex.join(map(str, [scratch / "Faulty.o", "-o", compiler])) + after
+    subprocess.run(command, shell=True, cwd=build, check=True)
+    return compiler
+
+
+def find_failure(compiler, count):
+    """Returns the first failure, as fuzz.py prints it."""
+    command = [
+        sys.executable,
+        FUZZ,
+        "--keep=0",
+        f"--count={ROUND}",
+    ]
+    for first in range(0, count, ROUND):
+        options = [f"--compiler={shlex.quote(str(compiler))}", f"--first={first}"]
+        done = subprocess.run([*command, *options], stdout=subprocess.PIPE, text=True)
+        if failure := re.search(r"^(wrong|invalid|crash|hang) +\d+", done.stdout, re.M):
+            return failure[0]
+        if " right of " not in done.stdout:
+            sys.exit("error: fuzz.py did not finish")
+    return None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--build", type=pathlib.Path, default=ROOT / "build", help="a folder built with Ninja")
+    add("--count", type=int, default=2000, help="programs for each fault (default 2000)")
+    add("--only", default="", metavar="REGEX", help="keep the faults that match")
+    add("--list", action="store_true", help="only check that each fault fits the source")
+    options = parser.parse_args()
+    faults = [fault for fault in FAULTS if re.search(options.only, fault) and plant(fault)]
+    if options.list:
+        print(*faults, sep="\n")
+        return 0
+    found = 0
+    for fault in faults:
+        with tempfile.TemporaryDirectory() as scratch:
+            compiler = build_compiler(options.build, fault, pathlib.Path(scratch))
+            failure = find_failure(compiler, options.count)
+        found += failure is not None
+        print(f"{fault:48}{failure or 'missed'}", flush=True)
+    print(f"{found} found of {len(faults)}")
+    return 0 if faults and found == len(faults) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,198 @@
+"""Inputs and outputs: .npy files, inline values, and failed writes."""
+
+import os
+import pathlib
+import subprocess
+import unittest
+
+import numpy as np
+
+from bundles import Bundle, Function, TestCase, i32, identity, npy
+
+TYPES = {"i1": "?", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "index": "i8"}
+TYPES |= {"f16": "f2", "f32": "f4", "f64": "f8", "complex<f32>": "c8", "complex<f64>": "c16"}
+TYPES |= {"ui8": "u1", "ui16": "u2", "ui32": "u4", "ui64": "u8"}
+
+
+def header(text, data=b""):
+    return b"\x93NUMPY\1\0" + len(text).to_bytes(2, "little") + text.encode() + data
+
+
+class Files(TestCase):
+    def test_every_type_in_every_layout(self):
+        arrays = [np.arange(-5, 19).reshape(2, 3, 1, 4).astype(code) for code in TYPES.values()]
+        arrays = [a * (1 + 2j) if a.dtype.kind == "c" else a for a in arrays]
+        f = identity(*(f"2x3x1x4x{name}" for name in TYPES))
+        for version, order, layout in [(1, "<", "C"), (2, ">", "C"), (3, "<", "F"), (1, ">", "F")]:
+            saved = [a.astype(a.dtype.newbyteorder(order), order=layout) for a in arrays]
+            self.gives(arrays, f, *(npy(a, version=(version, 0)) for a in saved))
+
+    def test_scalars_empty_arrays_and_other_spellings(self):
+        f = identity("f32", "0x3xf32", "2xi8", "1xbf16", "2xi1")
+        terse = header('{"shape":(2L,),"fortran_order":False,"descr":"b1"}', b"\2\0")
+        inputs = [np.array(1.5, "f4"), np.zeros((0, 3), "f4"), np.array([255, 1], "u1")]
+        self.assertEqual(
+            self.lines(f, *inputs, np.array([0x3FC0], "u2").view("V2"), terse),
+            ["f32=1.5", "0x3xf32=", "2xi8=-1,1", "1xbf16=1.5", "2xi1=1,0"],
+        )
+
+    def test_inline_values(self):
+        cases = {
+            "2x2xf32=1, 2.5 -3e2,+0.1": "2x2xf32=1,2.5,-300,0.1",
+            "4xf64=nan,-inf,-0,5e-324": "4xf64=nan,-inf,-0,5e-324",
+            "3xf16=0.1,65504,6e-8": "3xf16=0.099975586,65504,5.9604645e-08",
+            "3xbf16=1.00390625,1.01171875,nan": "3xbf16=1,1.015625,nan",
+            "3xi8=-128,255,7": "3xi8=-128,-1,7",
+            "i64=-9223372036854775808": "i64=-9223372036854775808",
+            "3xindex=-4": "3xindex=-4,-4,-4",
+            "2xi1=true,0": "2xi1=1,0",
+            "0xi16=": "0xi16=",
+            "2xi1=True,False": "2xi1=1,0",
+            "2xui64=18446744073709551615,0": "2xui64=18446744073709551615,0",
+            "3xcomplex<f32>=1, -2j, (1e+3 - 2.5e-1j)": "3xcomplex<f32>=1+0j,0-2j,1000-0.25j",
+            "complex<f16>=inf+0.1j": "complex<f16>=inf+0.099975586j",
+            "3xf8E4M3FN=0.3,-448,nan": "3xf8E4M3FN=0.3125,-448,nan",
+            "3xi8=[1, 2, 3]": "3xi8=1,2,3",
+            "2x2xi8=[[1,2],[3,4]]": "2x2xi8=1,2,3,4",
+            "2x2xi16=[1 2][3 4]": "2x2xi16=1,2,3,4",
+            "2x2xi32=[1,2,3,4]": "2x2xi32=1,2,3,4",
+            "1025xi8=1": "1025xi8=" + "1," * 1024 + "...",
+        }
+        f = identity(*(text.split("=")[0] for text in cases))
+        self.assertEqual(self.lines(f, *(f"--input={text}" for text in cases)), [*cases.values()])
+
+    def test_values_without_a_type(self):
+        cases = [
+            ("i1", "True", "i1=1"),
+            ("f32", "-1.5", "f32=-1.5"),
+            ("?xindex", "[1,2,3]", "3xindex=1,2,3"),
+            ("?xi8", "1,2", "2xi8=1,2"),
+            ("?xi8", "[]", "0xi8="),
+            ("2x2xf16", "1", "2x2xf16=1,1,1,1"),
+            ("?x?x2xf64", "[[[1. 2.]\n [3. nan]]]", "1x2x2xf64=1,2,3,nan"),
+            ("?x1xcomplex<f32>", "[[1. +2.j], [3j]]", "2x1xcomplex<f32>=1+2j,0+3j"),
+        ]
+        types, texts, printed = zip(*cases)
+        self.assertEqual(self.lines(identity(*types), *(f"--input={t}" for t in texts)), [*printed])
+        self.refuses("expected 3xf32, found 2xf32", identity("3xf32"), "--input=[1,2]")
+
+    def test_integers_of_one_width_suit_each_other(self):
+        f = identity("2xui8", "2xi8")
+        self.assertEqual(
+            self.lines(f, "--input=2xi8=1,-1", "--input=2xui8=1,255"), ["2xui8=1,255", "2xi8=1,-1"]
+        )
+        self.gives(
+            [np.array([255], "u1")], Function("mutable 1xui8").returns(), np.array([-1], "i1")
+        )
+
+    def test_bad_inline_values(self):
+        for text, message in {
+            "2xf31=1": "'2xf31' is not a type such as 2x3xf32",
+            "3xi8=1,2": "expected 3 values, or one for all, but found 2",
+            "i8=256": "'256' is not a value of type i8",
+            "i8=-129": "'-129' is not a value of type i8",
+            "f16=70000": "'70000' is not a value of type f16",
+            "bf16=3.4e38": "'3.4e38' is not a value of type bf16",
+            "2xi8=1,,2": "a value is missing before a comma",
+            "ui8=-1": "'-1' is not a value of type ui8",
+            "2xcomplex<f32>=1+2j 3+4j": "write 1+2j, with commas between values",
+            "3xi8=[1]": "expected 3 values, but found 1",
+            "2x3xi8=[[1,2],[3,4],[5,6]]": "the brackets hold 3x2xi8, not 2x3xi8",
+            "[[1,2],[3]]": "the lists in brackets differ in length or depth",
+            "[1,[2]]": "the lists in brackets differ in length or depth",
+            "[1,2": "a '[' is never closed",
+            "1,2]": "a ']' has no '[' before it",
+            "[" * 100: "brackets are nested more than 64 deep",
+            "f32=1": "expected i8, found f32; write i8 in the value, or leave its type out",
+            "2xi8=,1": "a value is missing before a comma",
+            "f32=1.5.": "'1.5.' is not a value of type f32",
+            "index=2147483648": "'2147483648' is not a value of type index",
+            "2000000000xf64=0": "an inline array may have at most 1073741824 bytes",
+        }.items():
+            self.refuses(message, identity("i8"), f"--input={text}")
+
+    def test_bad_files(self):
+        good = npy(i32([1, 2, 3]))
+        huge = "{'descr': '<f8', 'fortran_order': False, 'shape': (2000000000,)}"
+        for data, message in [
+            (b"", "input2.npy: it is not a .npy file"),
+            (good[:20], "it is cut short"),
+            (good[:-1], "it is cut short"),
+            (header(huge), "it is cut short"),
+            (good.replace(b"NUMPY\1", b"NUMPY\4"), "it has version 4 of the .npy format"),
+            (b"\x93NUMPY\2\0\0\0\0\1", "its header is over the limit of 65536 bytes"),
+            (header("{'descr': '<f4'}"), "its header is damaged"),
+            (npy(np.array(["1"])), "its elements are '<U1', not numbers"),
+            (npy(np.zeros(3, "i4,i4")), "it holds records"),
+            (npy(np.array([2**31])), "the index 2147483648 does not fit in 32 bits"),
+        ]:
+            self.refuses(message, identity("?xindex"), data)
+        np.savez("all.npz", [1])
+        self.refuses(
+            "as a .npz file is; give each array as a .npy file", identity("i8"), "--input=all.npz"
+        )
+        self.refuses("cannot read 'no.npy': No such file", identity("i8"), "--input=no.npy")
+
+    def test_wrong_inputs(self):
+        f, a = identity("2x?xf32", "i1"), "--input=2x1xf32=0"
+        self.refuses("'main' takes 2 arguments (2x?xf32, i1), but was given 1", f, a)
+        self.refuses("argument 1 of 'main': expected i1, found 2x1xf32", f, a, a)
+        self.refuses("expected 2x?xf32, found 3x1xf32", f, "--input=3x1xf32=0", a)
+        remedy = "convert the array with .astype('float32') before saving it"
+        self.refuses(f"expected 2x?xf32, found 2x1xf64; {remedy}", f, np.zeros((2, 1)), a)
+
+    def test_odd_paths(self):
+        name = "[a, b] $(c)=é"
+        pathlib.Path(name).write_bytes(npy(i32([4])))
+        os.symlink(name, "link.npy")
+        f = Function("1xi32")
+        f.returns(*[(f.add(*f.arguments * 2), "1xi32")] * 2)
+        self.lines(f"--input={name}", f, "--output=link.npy", "--output=/dev/null")
+        self.assertEqual(np.load(name), 8)
+        self.assertCountEqual(os.listdir(), [name, "bundle", "link.npy"])
+
+    def test_wrong_outputs(self):
+        run = [identity("i8", "i8"), "--input=i8=1", "--input=i8=2", "--output=a"]
+        self.refuses("there are 3 --output files", *run, "--output=b", "--output=c")
+        self.refuses("two outputs are both './a'", *run, "--output=./a")
+        self.refuses("cannot write 'no/b': its directory does not exist", *run, "--output=no/b")
+        self.refuses("cannot write '.': it is a directory", *run, "--output=.")
+        self.assertEqual(os.listdir(), ["bundle"])
+        os.symlink("no/../loop", "loop")
+        self.refuses("too many levels of symbolic links", *run, "--output=loop")
+
+    def test_a_failed_write_changes_no_output(self):
+        pathlib.Path("a").write_text("earlier")
+        run = [identity("i8", "i8"), "--input=i8=1", "--input=i8=2", "--output=a"]
+        self.refuses("No space left on device", *run, "--output=/dev/full")
+        with open("/dev/full", "w") as full:
+            done = subprocess.run(["tospirv-run", "bundle", *run[1:]], stdout=full)
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual(pathlib.Path("a").read_text(), "earlier")
+        self.assertCountEqual(os.listdir(), ["a", "bundle"])
+
+    def test_a_kill_changes_no_output(self):
+        pathlib.Path("a").write_text("earlier")
+        os.mkfifo("pipe")
+        Bundle(identity("i8", "?xi8")).write(pathlib.Path("bundle"))
+        run = ["bundle", "--input=i8=1", "--input=4000000xi8=2", "--output=a", "--output=pipe"]
+        # It writes the first output, and then cannot finish the second.
+        with subprocess.Popen(["tospirv-run", *run]) as process, open("pipe", "rb"):
+            process.kill()
+        self.assertEqual(pathlib.Path("a").read_text(), "earlier")
+
+    def test_what_an_output_keeps(self):
+        pathlib.Path("private").touch(0o600)
+        pathlib.Path("log").write_text("earlier")
+        os.symlink("new", "link")
+        Bundle(identity("i8", "i8", "i8", "i8")).write(pathlib.Path("bundle"))
+        outputs = [f"--output={name}" for name in ("private", "link", "/dev/stdout")]
+        with open("log", "a") as log:
+            command = ["tospirv-run", "bundle", *["--input=i8=1"] * 4, *outputs]
+            subprocess.run(command, stdout=log, check=True)
+        self.assertEqual(os.stat("private").st_mode & 0o777, 0o600)
+        array = pathlib.Path("new").read_bytes()
+        self.assertEqual(pathlib.Path("log").read_bytes(), b"earlier" + array + b"i8=1\n")
+
+
+unittest.main()

@@ -1,0 +1,65 @@
+#!/usr/bin/python3
+"""Runs tests that are Python scripts: the given files, and each test_*.py in the given folders.
+
+A script passes if it exits with 0. It starts in an empty folder, in the Vulkan environment of the
+tests, and can import the modules of this folder. The tools must be on PATH.
+"""
+
+import argparse
+import concurrent.futures
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+
+import vulkan_env
+
+HARNESS = pathlib.Path(__file__).resolve().parent
+
+
+def run(script, env):
+    with tempfile.TemporaryDirectory() as scratch:
+        return subprocess.run(
+            [sys.executable, script.resolve()],
+            cwd=scratch,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("paths", nargs="+", type=pathlib.Path, metavar="FILE_OR_DIR")
+    add("-j", "--jobs", type=int, default=2, help="scripts to run at a time (default 2)")
+    add("--no-validation", action="store_true", help="run without the validation layer")
+    options = parser.parse_args()
+
+    scripts = []
+    for path in options.paths:
+        found = [path] if path.is_file() else sorted(path.glob("test_*.py"))
+        if not found:
+            parser.error(f"there is no test in {path}")
+        scripts += found
+
+    env = vulkan_env.environment(validate=not options.no_validation)
+    env["PYTHONPATH"] = os.fspath(HARNESS)
+    passed = 0
+    with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
+        for script, done in zip(scripts, pool.map(lambda script: run(script, env), scripts)):
+            if done.returncode:
+                print(f"failed  {script}  exit {done.returncode}\n{done.stdout}", flush=True)
+            else:
+                print(f"passed  {script}", flush=True)
+                passed += 1
+    print(f"{passed} passed of {len(scripts)}")
+    return 0 if passed == len(scripts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,49 @@
+"""Configures lit. Run it on the build folder: lit -v build/test/lit[/Folder/file.mlir]"""
+
+import os
+import pathlib
+import shlex
+import sys
+
+import lit.formats
+
+source, build = pathlib.Path(config.source_dir), pathlib.Path(config.build_dir)
+harness = source / "test/harness"
+sys.path.insert(0, str(harness))
+
+import vulkan_env
+
+config.name = "ConvertToSPIRV"
+config.test_format = lit.formats.ShTest()
+config.test_source_root = str(source / "test/lit")
+config.test_exec_root = str(build / "test/lit")
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+
+config.environment = vulkan_env.environment()
+config.environment["LLVM_BIN"] = config.llvm_bin
+config.environment["PYTHONPATH"] = str(harness)
+config.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), config.llvm_bin, config.environment["PATH"]]
+)
+
+python = shlex.quote(config.python)
+config.substitutions += [
+    ("%python", python),
+    ("%plugin", shlex.quote(str(build / "lib/ConvertToSPIRVPlugin.so"))),
+    ("%check_program", f"{python} {shlex.quote(str(harness / 'check.py'))}"),
+    ("%check_strategies", f"{python} {shlex.quote(str(harness / 'check_strategies.py'))}"),
+    ("%source_dir", shlex.quote(str(source))),
+    ("%build_dir", shlex.quote(str(build))),
+]
+
+# conda-forge's driver, layer and validator know newer extensions than Debian's.
+if os.environ.get("TOSPIRV_VULKAN_PREFIX"):
+    config.available_features.add("recent-vulkan")
+    # Cooperative matrices also need the compiler to be linked to that validator.
+    prefix = pathlib.Path(os.environ["TOSPIRV_VULKAN_PREFIX"]).resolve()
+    if pathlib.Path(config.spirv_tools_dir).resolve().is_relative_to(prefix):
+        config.available_features.add("matrices")
+
+if "libclang_rt.asan" in os.environ.get("LD_PRELOAD", ""):
+    config.available_features.add("asan")
