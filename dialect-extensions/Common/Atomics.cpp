@@ -12,7 +12,7 @@ Value tospirv::buildExchangeLoop(OpBuilder &builder, Location loc,
   Type type = cast<spirv::PointerType>(pointer.getType()).getPointeeType();
   ImplicitLocOpBuilder b(loc, builder);
   // A plain load would race with the other invocations, and MLIR has no
-  // OpAtomicLoad.
+  // OpAtomicLoad. An atomic `or` with zero reads the value and changes nothing.
   Value initial =
       spirv::AtomicOrOp::create(b, type, pointer, scope, kRelaxed,
                                 spirv::ConstantOp::getZero(type, loc, b));

@@ -7,10 +7,18 @@
 
 namespace mlir::tospirv {
 
-/// Builds a loop that replaces the integer at `pointer` by what `update` makes
-/// of it, until a compare-and-exchange finds it unchanged. `update` fills the
-/// block that it is given. Returns the old value. The exchange that succeeds
-/// has `semantics`.
+/// Builds an atomic update for which SPIR-V has no instruction, as a
+/// compare-and-exchange loop on the integer at `pointer`:
+///
+///   expected = atomic load of pointer
+///   loop:
+///     found = atomicCompareExchange(pointer, expected, update(expected))
+///     if found == expected: return found
+///     expected = found
+///
+/// `update` builds its ops in the block that it is given. The exchange that
+/// succeeds has the memory semantics `semantics`; the other accesses are
+/// relaxed. Returns the value that was replaced.
 Value buildExchangeLoop(OpBuilder &builder, Location loc, Value pointer,
                         spirv::Scope scope, spirv::MemorySemantics semantics,
                         function_ref<Value(Block *, Value)> update);

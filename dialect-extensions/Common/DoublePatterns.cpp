@@ -36,7 +36,8 @@ Conversion tospirv::onBits(BitsFormula formula) {
 static Operation *findHome(const TypeEmulator &emulator, Operation *op) {
   Operation *home = SymbolTable::getNearestSymbolTable(op);
   Operation *scope = emulator.getFunctionScope();
-  // The body of an atomic update must be free of effects, as no call is.
+  // The body of a `memref.generic_atomic_rmw` must be free of side effects, and
+  // a call never counts as that.
   if (!home || !scope || !scope->isAncestor(home) ||
       op->getParentOfType<memref::GenericAtomicRMWOp>())
     return nullptr;

@@ -1,6 +1,7 @@
 //===- Expr.cpp - Formulas that build arith ops ---------------------------===//
 //
-// Nothing is folded here: the Expand phase folds whatever any phase builds.
+// Nothing is folded here. The phases repeat until the IR stops changing, so the
+// Expand phase later folds the ops that any phase before Convert has built.
 //
 //===----------------------------------------------------------------------===//
 
@@ -134,8 +135,9 @@ SmallVector<Expr, 3> tospirv::getExprs(OpBuilder &builder, Operation *op) {
 // Packing
 //===----------------------------------------------------------------------===//
 
-/// Returns `width` bits, from bit `begin` on, of `pieces` that lie `stride`
-/// bits apart.
+/// Reads `pieces` as one string of bits, in which each piece starts `stride`
+/// bits after the one before, and returns `width` bits of it from bit `begin`
+/// on.
 static Expr extractBits(ArrayRef<Expr> pieces, unsigned stride, unsigned begin,
                         unsigned width) {
   std::optional<Expr> result;

@@ -1,6 +1,13 @@
 //===- Expr.h - Formulas that build arith ops -------------------*- C++ -*-===//
 //
-// Lets an expansion be written as the formula that it implements.
+// Expansions and emulations build long runs of arithmetic, in which builder
+// calls would hide the algorithm. With `Expr` they are written as the formula
+// that they implement:
+//
+//   Expr isOdd = (x & 1).ne(0);
+//
+// builds an `arith.andi`, an `arith.cmpi` and their two constants. Each
+// operator builds its op at once, at the builder's insertion point.
 //
 //===----------------------------------------------------------------------===//
 
@@ -57,7 +64,8 @@ public:
   Expr apply(const Operands &...others) const {
     return wrap(Op::create(*builder, loc, value, Value(like(others))...));
   }
-  /// Builds the cast `Op` to elements of type `element`, unless it has them.
+  /// Casts with `Op` to the element type `element`. Builds nothing if this
+  /// expression has that element type already.
   template <typename Op>
   Expr to(Type element) const {
     if (element == getElementType())
@@ -110,7 +118,8 @@ SmallVector<Expr, 3> getExprs(OpBuilder &builder, Operation *op);
 SmallVector<Expr, 3> getExprs(OpBuilder &builder, Operation *op,
                               ValueRange values);
 
-/// Returns the type and the number of the scalars in a value of type `type`.
+/// Returns the type and the number of the scalars in a vector, a complex number
+/// or a scalar of type `type`.
 std::pair<Type, int64_t> getScalarsOf(Type type);
 
 /// Returns the scalars of a vector, a complex number or a scalar, in the order
@@ -120,11 +129,14 @@ SmallVector<Expr> splitIntoScalars(const Expr &whole);
 /// The inverse of `splitIntoScalars`.
 Expr joinScalars(ArrayRef<Expr> scalars, Type type);
 
-/// Returns the value of type `type` whose scalars lie `stride` bits apart in
-/// `pieces`: integers of one width, the least significant first.
+/// Reads a value of type `type` from a string of bits. `pieces` holds that
+/// string as integers of one width, the least significant first, and the
+/// scalars of the value start `stride` bits apart in it. For example, a
+/// vector<4xi8> with a stride of 8 is read from the four bytes of one i32.
 Expr unpack(ArrayRef<Expr> pieces, Type type, unsigned stride);
 
-/// The inverse of `unpack`. Bits that no scalar fills are zero.
+/// The inverse of `unpack`: returns the bits of `whole` as integers of
+/// `pieceWidth` bits. Bits that no scalar fills are zero.
 SmallVector<Expr> pack(const Expr &whole, unsigned stride, unsigned pieceWidth);
 
 } // namespace mlir::tospirv

@@ -103,7 +103,8 @@ LogicalResult tospirv::computeInWiderTypes(Operation *op,
     Type element = getElementTypeOrSelf(type);
     return widen(element) != element;
   };
-  // The i1 that a comparison or a test gives is a truth value, not a number.
+  // An i1 is widened where it is a number, as in `arith.divui`. The result of a
+  // comparison or a test is a truth value, and must stay an i1.
   auto isBoolean = [](Type type) {
     return getElementTypeOrSelf(type).isInteger(1);
   };
@@ -131,7 +132,8 @@ LogicalResult tospirv::computeInWiderTypes(Operation *op,
   if (!isPredicate)
     for (const Expr &result : getExprs(rewriter, op, wide->getResults()))
       Value(result).setType(result.shapedLike(widen(result.getElementType())));
-  // A promise about the narrow result says nothing of the wide one.
+  // `nsw` and `nuw` promise that the narrow op does not overflow. That need not
+  // hold for the wide op, whose operands may be extended with the other sign.
   if (auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(wide))
     wide->setAttr(flags.getIntegerOverflowAttrName(),
                   arith::IntegerOverflowFlagsAttr::get(
@@ -188,7 +190,9 @@ tospirv::buildWhile(ArrayRef<Expr> state,
     return llvm::to_vector(llvm::map_range(
         values, [&](Value value) { return first.wrap(value); }));
   };
-  // The callbacks are handed the same builder, moved into each region.
+  // The expressions that the callbacks capture hold a pointer to this builder.
+  // The op's own builder moves that same object into each region, so their
+  // operators build in the right place.
   auto inits = llvm::to_vector_of<Value>(state);
   auto loop = scf::WhileOp::create(
       first.getBuilder(), first.getLoc(), ValueRange(inits).getTypes(), inits,

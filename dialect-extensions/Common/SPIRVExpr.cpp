@@ -1,6 +1,7 @@
 //===- SPIRVExpr.cpp - Formulas that build SPIR-V ops ---------------------===//
 //
-// Ops are built by name, since all that are used here take operands alone.
+// None of the ops that the operators build needs an attribute, so one function
+// builds them all, by name.
 //
 //===----------------------------------------------------------------------===//
 
@@ -100,7 +101,8 @@ SPIRVExpr SPIRVExpr::exactly() const {
   return *this;
 }
 
-/// Going through f32 keeps the sign, and needs no Int16 or Int64.
+/// Reading the bits of an f16 or an f64 would need Int16 or Int64. A conversion
+/// to f32 keeps the sign, and its bits need neither.
 SPIRVExpr SPIRVExpr::hasSignBit() const {
   SPIRVExpr single =
       getWidth() == 32

@@ -1,7 +1,9 @@
 //===- SPIRVExpr.h - Formulas that build SPIR-V ops -------------*- C++ -*-===//
 //
-// The counterpart of Expr.h for the Convert phase, where a formula may use
-// instructions that no upstream dialect has a name for.
+// The counterpart of Expr.h for the Convert phase: its operators build `spirv`
+// ops in place of `arith` ops. A formula belongs here if it needs a particular
+// instruction, such as the GLSL.std.450 one that it corrects, or a decoration
+// that no other dialect can express.
 //
 //===----------------------------------------------------------------------===//
 
@@ -55,10 +57,12 @@ public:
   SPIRVExpr to(Type type, const Operands &...others) const {
     return build(Op::getOperationName(), type, {Operand(others)...});
   }
+  /// Builds `Op` with a result of this expression's type.
   template <typename Op, typename... Operands>
   SPIRVExpr apply(const Operands &...others) const {
     return to<Op>(getType(), others...);
   }
+  /// Builds `Op` with a boolean result of this expression's shape.
   template <typename Op, typename... Operands>
   SPIRVExpr test(const Operands &...others) const {
     return to<Op>(getBoolType(), others...);
@@ -90,7 +94,8 @@ public:
     return wrap(spirv::CompositeExtractOp::create(*builder, loc, value, index));
   }
 
-  /// Forbids the driver to reassociate the op that gives this value.
+  /// Decorates the op that gives this value with NoContraction, which forbids
+  /// the driver to reassociate it or to fuse it with another.
   SPIRVExpr exactly() const;
 
   SPIRVExpr abs() const { return apply<spirv::GLFAbsOp>(); }
@@ -99,6 +104,7 @@ public:
   SPIRVExpr isInf() const { return test<spirv::IsInfOp>(); }
   /// Tests a float's sign bit, which unlike `< 0` tells the zeros apart.
   SPIRVExpr hasSignBit() const;
+  /// Returns this float's magnitude with the sign of `sign`, as C's `copysign`.
   SPIRVExpr withSignOf(const SPIRVExpr &sign) const;
 
 private:
@@ -109,7 +115,8 @@ private:
   Value value;
 };
 
-/// Gives the results of an op from its converted operands; none if it declines.
+/// Computes the results of an op from its converted operands. Returns no values
+/// to decline the op, which leaves it to other patterns.
 using Formula =
     std::function<SmallVector<Value, 2>(Operation *, ArrayRef<SPIRVExpr>)>;
 

@@ -9,7 +9,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Makes `argument` arrive as words if its storage class cannot hold its type.
+/// Gives `argument` the type i32, or a vector of i32, if its storage class
+/// cannot hold its own type, and rebuilds the value for its users. Returns
+/// whether it did. The caller updates the function's type.
 static bool receiveAsWords(FunctionOpInterface function, BlockArgument argument,
                            PatternRewriter &rewriter,
                            const spirv::TargetEnv &targetEnv) {
@@ -32,7 +34,8 @@ static bool receiveAsWords(FunctionOpInterface function, BlockArgument argument,
   Type words = rewriter.getI32Type();
   if (count * stride > 32) {
     words = VectorType::get(llvm::divideCeilSigned(count * stride, 32), words);
-    // The attribute may name a storage class only for a scalar.
+    // `spirv.interface_var_abi` may name a storage class only on a scalar. A
+    // vector goes in a storage buffer, so it cannot stand for another class.
     if (abi && storage != spirv::StorageClass::StorageBuffer)
       return false;
     if (abi)
@@ -68,6 +71,8 @@ void tospirv::addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
         if (!isEntryPoint(function))
           return failure();
         rewriter.setInsertionPointToStart(&function.front());
+        // The entry block of a `gpu.func` also has its attributions as
+        // arguments, after those of the signature.
         auto arguments =
             function.getArguments().take_front(function.getNumArguments());
         bool changed = false;
@@ -90,7 +95,7 @@ void tospirv::addSignatureConversion(const TypeConverter &converter,
       [&converter](Operation *op, ArrayRef<ValueRange>,
                    ConversionPatternRewriter &rewriter) {
         auto function = cast<FunctionOpInterface>(op);
-        // Each part inherits the attributes of the value that it stands for.
+        // A value may become several. Each inherits its attributes.
         SmallVector<Type> inputs, results;
         SmallVector<DictionaryAttr> inputAttrs, resultAttrs;
         for (auto [index, type] :
@@ -108,7 +113,8 @@ void tospirv::addSignatureConversion(const TypeConverter &converter,
         if (isEntryPoint(function) &&
             inputs.size() != function.getNumArguments())
           return failure();
-        // The other blocks change with the branches to them.
+        // Only the entry block is converted here. Each other block is converted
+        // by the pattern of a branch to it.
         if (!function.isExternal())
           if (auto signature =
                   converter.convertBlockSignature(&function.front()))

@@ -1,4 +1,8 @@
 //===- Signatures.h - Patterns for function ops -----------------*- C++ -*-===//
+//
+// The patterns on signatures that `func.func` and `gpu.func` share.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SIGNATURES_H
 #define CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SIGNATURES_H
@@ -8,13 +12,24 @@
 
 namespace mlir::tospirv {
 
-/// Adds an Expand pattern for the function op called `name`. An entry point's
-/// arguments arrive in buffers, so it takes as 32-bit words each value that a
-/// buffer cannot hold, in the value's natural layout.
+/// Adds an Expand pattern for the function op called `name`. A shader receives
+/// its arguments in buffers or push constants, and the target may be unable to
+/// keep an argument's type there. Such an argument of an entry point becomes
+/// one or more i32 that have the same bytes:
+///
+///   func.func @kernel(%x: f16)
+///
+/// becomes
+///
+///   func.func @kernel(%word: i32) {
+///     %bits = arith.trunci %word : i32 to i16
+///     %x = arith.bitcast %bits : i16 to f16
 void addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
                             RewritePatternSet &patterns, StringRef name);
 
-/// Adds the Shape or Emulate pattern of the function op called `name`.
+/// Adds the Shape or Emulate pattern of the function op called `name`, which
+/// converts the types of its arguments and results. It fails on an entry point
+/// if an argument would become several.
 void addSignatureConversion(const TypeConverter &converter,
                             RewritePatternSet &patterns, StringRef name);
 

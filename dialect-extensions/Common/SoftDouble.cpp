@@ -1,7 +1,10 @@
 //===- SoftDouble.cpp - f64 in integer arithmetic -------------------------===//
 //
-// An f64 is a sign bit, an exponent field of 11 bits and a fraction of 52. With
-// the sign cleared, the bits are its *magnitude*, and magnitudes are ordered as
+// IEEE 754 arithmetic for targets without Float64, on the bits of the numbers.
+//
+// An f64 is a sign bit, an exponent field of 11 bits and a fraction of 52. Its
+// significand is the fraction with the implicit leading bit put back. With the
+// sign cleared, the bits are its *magnitude*, and magnitudes are ordered as
 // integers are: finite numbers, then infinity, then NaN.
 //
 // An operation takes its operands apart into exponents and significands,
@@ -29,6 +32,7 @@ using arith::RoundingMode;
 constexpr int fractionBits = 52;
 constexpr int bias = 1023;
 constexpr uint64_t signBit = 1ULL << 63;
+/// The implicit bit of a normal number's significand, just above the fraction.
 constexpr uint64_t leadingBit = 1ULL << fractionBits;
 constexpr uint64_t infinity = 0x7ffULL << fractionBits;
 constexpr uint64_t quietNaN = infinity | leadingBit >> 1;
@@ -40,6 +44,7 @@ constexpr uint64_t quietNaN = infinity | leadingBit >> 1;
 static Expr widen(const Expr &value) { return value.resize(64); }
 static Expr getHighWord(const Expr &x) { return (x >> 32).resize(32); }
 static Expr hasSignBit(const Expr &x) { return getHighWord(x).isNegative(); }
+/// Returns the exponent field, as an i32.
 static Expr getField(const Expr &x) { return (getHighWord(x) >> 20) & 0x7ff; }
 static Expr isFinite(const Expr &x) { return getField(x).ne(0x7ff); }
 
@@ -54,7 +59,9 @@ static Expr withSign(const Expr &magnitude, const Expr &isNegative) {
   return magnitude | isNegative.select(magnitude.like(signBit), 0);
 }
 
-/// Shifts `value`, which is below 2^63 or else moves by less than 64 places.
+/// Shifts `value` right by the i32 `places`, and sets the sticky bit if nonzero
+/// bits are lost. A shift by 64 or more is poison, so the amount is clamped to
+/// 63. That is right only if `value` is below 2^63, or `places` below 64.
 static Expr shiftRightSticky(const Expr &value, const Expr &places) {
   Expr amount = widen(places.apply<arith::MinUIOp>(63));
   Expr kept = value >> amount;
@@ -62,17 +69,20 @@ static Expr shiftRightSticky(const Expr &value, const Expr &places) {
 }
 
 namespace {
-/// The number `significand * 2^(exponent - bias - fractionBits)`.
+/// The number `significand * 2^(exponent - 1023 - 52)`.
 struct Parts {
   Expr exponent, significand;
 
-  /// A normal number gets its field as the exponent, and its leading bit.
+  /// Takes a magnitude apart. A normal number has its field as the exponent,
+  /// and gains the leading bit. A subnormal one has the exponent 1, and no such
+  /// bit.
   static Parts of(const Expr &magnitude) {
     Expr exponent = getField(magnitude).apply<arith::MaxUIOp>(1);
     return {exponent, magnitude - placeField(exponent - 1)};
   }
 
-  /// Moves the highest bit of a subnormal number up to `leadingBit`.
+  /// Shifts the significand of a subnormal number up until its highest bit is
+  /// the leading bit. The exponent may then be zero or negative.
   Parts normalize() const {
     Expr places = countLeadingZeros(significand) - (63 - fractionBits);
     return {exponent - places, significand << widen(places)};
@@ -80,24 +90,29 @@ struct Parts {
 };
 } // namespace
 
-/// Returns the magnitude with the exponent `exponent`, which is at least 1, and
-/// the significand `extended`, which has ten more bits to round away. Its
-/// leading bit is bit 62, or lower if the result is subnormal.
+/// Rounds to nearest even, and returns the magnitude of the result. `exponent`
+/// is at least 1. `extended` is a significand with ten more bits at the low
+/// end, so its leading bit is bit 62, or lower if the result is subnormal.
 static Expr roundExtended(const Expr &exponent, const Expr &extended) {
+  // Adding just under a half, plus the last bit that is kept, sends a tie to
+  // the even neighbor.
   Expr significand = (extended + 0x1ff + ((extended >> 10) & 1)) >> 10;
-  // The leading bit adds one to the field, and a carry out of it another.
+  // The significand is added to the field, not masked. So its leading bit adds
+  // one to the field, and a carry out of the rounding adds another.
   return (exponent > 0x7fe)
       .select(infinity, placeField(exponent - 1) + significand);
 }
 
-/// The same for an exponent of any sign, with the leading bit at bit 62.
+/// Like `roundExtended`, for an exponent of any sign. The leading bit must be
+/// bit 62. An exponent below 1 gives a subnormal number or zero.
 static Expr roundOrUnderflow(const Expr &exponent, const Expr &extended) {
   Expr least = exponent.apply<arith::MaxSIOp>(1);
   return roundExtended(least, shiftRightSticky(extended, least - exponent));
 }
 
-/// The same for a product or a quotient. Its leading bit is bit 61, which
-/// `exponent` stands for, or the one above.
+/// Like `roundOrUnderflow`, for a product or a quotient of significands, which
+/// lies within a factor of 4. Its leading bit is either bit 61, in which case
+/// `exponent` is the result's, or bit 62.
 static Expr roundProduct(const Expr &exponent, const Expr &extended) {
   Expr carry = getHighWord(extended) >> 30;
   return roundOrUnderflow(exponent + carry,
@@ -145,9 +160,12 @@ Expr soft::add(const Expr &x, const Expr &y) {
   Expr first = a.significand << 9;
   Expr second = shiftRightSticky(b.significand << 9, a.exponent - b.exponent);
   Expr sum = subtracts.select(first - second, first + second);
+  // Bring the leading bit to bit 62, but stop where the result is subnormal.
   Expr places = (countLeadingZeros(sum) - 1).apply<arith::MinUIOp>(a.exponent);
   Expr size = roundExtended(a.exponent + 1 - places, sum << widen(places));
 
+  // An exact zero is -0 only if both operands are. If the larger operand is not
+  // finite it is the result, except that opposite infinities cancel to NaN.
   Expr cancels = sum.eq(0);
   Expr finite = cancels.select(x & y & signBit, copySign(size, larger));
   return isFinite(larger).select(finite, cancels.select(quietNaN, larger));
@@ -158,7 +176,8 @@ namespace {
 struct Long {
   Expr high, low;
 
-  /// Multiplies numbers below 2^63, so that the middle digit cannot overflow.
+  /// Long multiplication in digits of 32 bits. Both factors must be below 2^63,
+  /// so that the sum for the middle digit cannot overflow.
   static Long product(const Expr &a, const Expr &b) {
     Expr aLow = a & UINT32_MAX, aHigh = a >> 32;
     Expr bLow = b & UINT32_MAX, bHigh = b >> 32;
@@ -179,8 +198,11 @@ struct Long {
     return select(condition, {-high - widen(low.ne(0)), -low}, *this);
   }
 
-  /// Shifts a number below 2^127 by any amount.
+  /// Shifts a number below 2^127 right by any amount, keeping a sticky bit.
   Long shiftRightSticky(const Expr &places) const {
+    // Move by a whole half if need be, and then by the rest. The bits that
+    // cross between the halves move by `64 - rest` in two steps, since a shift
+    // by 64 is poison; `rest ^ 63` is `63 - rest`.
     Long near =
         select(places > 63, {high.like(0), high | widen(low.ne(0))}, *this);
     Expr rest = places.apply<arith::MinUIOp>(127) & 63;
@@ -194,7 +216,8 @@ Expr soft::multiply(const Expr &x, const Expr &y) {
   Expr isSwapped = abs(x) < abs(y);
   Expr larger = abs(isSwapped.select(y, x));
   Expr smaller = abs(isSwapped.select(x, y));
-  // If the larger factor is subnormal too, the product is zero in any case.
+  // Only the smaller factor needs normalizing: if the larger is subnormal too,
+  // the product underflows to zero in any case.
   Parts a = Parts::of(larger), b = Parts::of(smaller).normalize();
   auto [high, low] = Long::product(a.significand << 10, b.significand << 10);
   Expr size = roundProduct(a.exponent + b.exponent - bias,
@@ -212,8 +235,10 @@ Expr soft::fma(const Expr &x, const Expr &y, const Expr &z) {
   Expr productSign = x ^ y, subtracts = hasSignBit(productSign ^ z);
   Expr isProductZero = abs(x).eq(0) | abs(y).eq(0);
 
-  // Each term's exponent stands for its bit 124. That of a zero is below all
-  // others, so that the other term is never shifted to meet it.
+  // The exact product and the addend are placed in 128 bits, each with an
+  // exponent that belongs to bit 124. The term with the smaller exponent is
+  // then shifted right to align them. A zero is given an exponent below that of
+  // any product, so that it is always the one to be shifted.
   constexpr int zeroExponent = -4 * bias;
   Long product = Long::product(a.significand << 10, b.significand << 10);
   Long addend{c.significand << 8, z.like(0)};
@@ -232,8 +257,9 @@ Expr soft::fma(const Expr &x, const Expr &y, const Expr &z) {
   Expr isNegative = hasSignBit(addendLeads.select(z, productSign)) ^ isReversed;
   Expr exponent = addendLeads.select(addendExponent, productExponent);
 
-  // The high half cancels only where the terms were within a few places of
-  // each other. The last bit of the low half is zero then.
+  // Normalize the sum. If its whole high half has cancelled, first move it up
+  // by 63 places. That loses no bit: it happens only if the terms were within a
+  // few places of each other, and then the last bit of the low half is zero.
   Expr isSmall = sum.high.eq(0);
   sum = Long::select(isSmall, {sum.low >> 1, z.like(0)}, sum);
   exponent = isSmall.select(exponent - 63, exponent);
@@ -256,11 +282,12 @@ Expr soft::fma(const Expr &x, const Expr &y, const Expr &z) {
 //===----------------------------------------------------------------------===//
 // Quotients and roots
 //
-// Both are found a digit at a time, as on paper. A digit is estimated in f32
-// from the remainder, which is exact. Vulkan's error bounds keep an estimate
-// within 2^-20 of the truth, and it is scaled down by more than that. So a
-// digit is never too large, the next one makes up for what it lacks, and only
-// the last needs correcting.
+// Both are found a digit at a time, as on paper, with digits of 13 or 14 bits.
+// Each digit is estimated in f32 from the remainder so far, which is kept
+// exactly in integers. Vulkan's error bounds put the relative error of an
+// estimate below 2^-20, and the estimate is scaled down by more than that. So a
+// digit is never too large and the remainder never negative. Where a digit is
+// too small, the next one makes up for it, so only the last needs correcting.
 //===----------------------------------------------------------------------===//
 
 /// Returns `value / 2^dropped`, which is below 2^31, as an f32.
@@ -275,19 +302,23 @@ static Expr toDigit(const Expr &real) {
 }
 
 namespace {
-/// Divides remainders that are less than twice a normalized significand by it.
+/// Estimates the digits of a division by a normalized significand. The
+/// remainder that is divided must be less than twice that significand.
 class Divisor {
 public:
+  /// Four such digits give the 53 bits of a significand, and three to round by.
   static constexpr int digitBits = 14;
 
-  /// Setting the leading bit keeps the estimates finite where it was zero.
+  /// A divisor of zero has no leading bit. Setting it keeps the estimates
+  /// finite; the caller discards the result in that case.
   explicit Divisor(const Expr &significand)
       : value(significand | leadingBit), reciprocal(estimate(value, dropped)) {
     reciprocal =
         reciprocal.like(std::ldexp(1 - 0x1p-17, digitBits)) / reciprocal;
   }
 
-  /// Returns `rest * 2^digitBits / value`, less at most 1.3.
+  /// Returns the next digit: `rest / value`, scaled by 2 to the width of a
+  /// digit. It is never too large, and too small by at most 1.3.
   Expr getDigit(const Expr &rest) const {
     return toDigit(estimate(rest, dropped) * reciprocal);
   }
@@ -310,6 +341,7 @@ Expr soft::divide(const Expr &x, const Expr &y) {
     // Both terms overflow, but their difference does not.
     rest = (rest << Divisor::digitBits) - digit * divisor.value;
   }
+  // The last digit may be one too small.
   quotient = quotient + widen(rest >= divisor.value);
   Expr isInexact = rest.ne(0) & rest.ne(divisor.value);
   Expr size = roundProduct(a.exponent - b.exponent + (bias - 1),
@@ -327,7 +359,9 @@ Expr soft::remainder(const Expr &x, const Expr &y) {
   Expr isLarge = isDefined & (abs(x) >= abs(y));
   Divisor divisor(b.significand);
 
-  // The quotient has as many bits as the exponents are apart.
+  // Divide as above, but keep only the remainder. The whole quotient has as
+  // many bits as the exponents are apart. The loop's state is the remainder,
+  // and how many of those bits are still to come.
   Expr rest = buildWhile(
       {a.significand, isLarge.select(a.exponent - b.exponent, 0)},
       [](ArrayRef<Expr> state) { return state[1].ne(0); },
@@ -346,14 +380,17 @@ Expr soft::remainder(const Expr &x, const Expr &y) {
 }
 
 Expr soft::sqrt(const Expr &x) {
-  // With an even exponent, the radicand is `square / 2^52`, in [1, 4).
+  // Halving the exponent needs an even one, so an odd one gives a factor of 2
+  // to the significand. The radicand is then `square / 2^52`, in [1, 4).
   Parts parts = Parts::of(abs(x)).normalize();
   Expr power = parts.exponent - bias;
   Expr square = (parts.significand | leadingBit) << widen(power & 1);
   Expr radicand = estimate(square, 23) * 0x1p-29;
   Expr reciprocal = radicand.apply<math::RsqrtOp>() * (1 - 0x1p-18);
 
-  // `root` has `bits` bits after the point, and is short by less than 2.
+  // `root` is a fixed-point number with `bits` bits after the point, and is too
+  // small by less than 2 in its last place. A first estimate of 16 bits and
+  // three digits give 55: the 52 of a fraction, and three to round by.
   constexpr int digitBits = 13;
   int bits = 16;
   Expr root = toDigit(radicand * reciprocal * std::ldexp(1, bits));
@@ -362,17 +399,19 @@ Expr soft::sqrt(const Expr &x) {
     return (places < 0 ? square >> -places : square << places) - root * root;
   };
   for (; bits < 55; bits += digitBits) {
-    // What the root lacks is about the remainder over twice the root.
+    // Newton's step: the root is too small by about `remainder / (2 * root)`.
     int dropped = std::max(bits - 28, 0);
     Expr digit = toDigit(estimate(getRest(), dropped) * reciprocal *
                          std::ldexp(0.5, dropped + digitBits - bits));
     root = (root << digitBits) + digit;
   }
+  // The root may be one too small. (root + 1)^2 - root^2 is `step`.
   Expr rest = getRest(), step = (root << 1) | 1;
   root = root + widen(rest >= step);
   Expr size = roundExtended(power.apply<arith::ShRSIOp>(1) + bias,
                             (root << 7) | widen(rest.ne(0) & rest.ne(step)));
 
+  // Bits above those of -0 are a negative number, or a NaN.
   return (x > signBit)
       .select(quietNaN, (isFinite(x) & abs(x).ne(0)).select(size, x));
 }
@@ -394,7 +433,8 @@ static Expr roundsOutward(const Expr &x, RoundingMode mode) {
   return mode == RoundingMode::downward ? isNegative : isNegative ^ 1;
 }
 
-/// Drops the last `places` bits of `size`, which has the sign of `x`.
+/// Shifts `size` right by `places`, and rounds in `mode`. `size` is unsigned,
+/// so the directed modes take the sign from the f64 `x`.
 static Expr shiftRightRounding(const Expr &size, const Expr &places,
                                const Expr &x, RoundingMode mode) {
   Expr mask = (size.like(1) << places) - 1;
@@ -407,12 +447,14 @@ static Expr shiftRightRounding(const Expr &size, const Expr &places,
 
 Expr soft::roundToWhole(const Expr &x, RoundingMode mode) {
   Expr size = abs(x), field = getField(x);
+  // How many bits of the fraction lie after the binary point.
   Expr places = widen((field.like(bias + fractionBits) - field)
                           .apply<arith::MaxSIOp>(0)
                           .apply<arith::MinSIOp>(fractionBits));
   // A carry out of the fraction rightly goes into the exponent.
   Expr whole = shiftRightRounding(size, places, x, mode) << places;
 
+  // A magnitude below 1 has no whole bit to round to. It becomes 0 or 1.
   constexpr uint64_t one = bias * leadingBit, half = one - leadingBit;
   Expr reachesOne = [&] {
     if (!isNearest(mode))
@@ -430,6 +472,7 @@ Expr soft::fromInteger(const Expr &integer, bool isSigned) {
   Expr places = countLeadingZeros(size | 1);
   Expr top = widen(size << places.resize(width));
   Expr exponent = places.like(bias + width - 1) - places;
+  // An integer of 32 bits fits the significand. One of 64 must be rounded.
   Expr magnitude = size.eq(0).select(
       0, width == 32 ? placeField(exponent - 1) + (top << (fractionBits - 31))
                      : roundExtended(exponent, (top >> 1) | (top & 1)));
@@ -451,7 +494,8 @@ constexpr uint32_t f32SignBit = 0x80000000;
 
 Expr soft::fromF32(const Expr &bits) {
   Expr size = bits & ~f32SignBit;
-  // This gives a subnormal number the field 1, and leaves others alone.
+  // A subnormal f32 is a normal f64. Shift it up until its exponent field reads
+  // 1, and take the shift off the new exponent. Other numbers are not shifted.
   Expr places = (countLeadingZeros(size) - 8).apply<arith::MaxSIOp>(0);
   Expr rebase = (size >= f32Infinity)
                     .select(0x7ff - 0xff, places.like(bias - f32Bias) - places);
@@ -460,8 +504,9 @@ Expr soft::fromF32(const Expr &bits) {
   return withSign(magnitude, bits.isNegative());
 }
 
-/// Converts `x` to f32. `round` drops some places of a significand, and
-/// `overflows` says whether too large a number becomes infinite.
+/// Converts `x` to the bits of an f32. `round(significand, places)` shifts
+/// right and rounds. `overflows` says whether too large a number becomes
+/// infinite, or else the largest finite f32.
 static Expr narrowToF32(const Expr &x, const Expr &overflows,
                         function_ref<Expr(const Expr &, const Expr &)> round) {
   // Six bits more than f32 has fit a word, with room for a carry.

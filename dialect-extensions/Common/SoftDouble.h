@@ -28,7 +28,8 @@ Expr divide(const Expr &x, const Expr &y);
 Expr sqrt(const Expr &x);
 /// Returns `x * y + z`, rounded once.
 Expr fma(const Expr &x, const Expr &y, const Expr &z);
-/// C's `fmod`. It alone takes a loop, of at most 150 iterations.
+/// C's `fmod`. This is the only function here that builds a loop, of at most
+/// 150 iterations.
 Expr remainder(const Expr &x, const Expr &y);
 
 /// Returns `x * 2^power`, for an i32 `power` of magnitude below 2^30.
@@ -50,8 +51,9 @@ Expr toInteger(const Expr &x);
 Expr fromF32(const Expr &bits);
 /// Rounds `x` to f32, and returns the bits in an i32.
 Expr toF32(const Expr &x, arith::RoundingMode mode);
-/// The same, but an inexact result goes to the neighbor whose last bit is set.
-/// Rounding that to a narrower format gives what rounding `x` would.
+/// Rounds `x` to odd: an inexact result goes to the neighbor whose last bit is
+/// set. Rounding that f32 again, to a narrower format, gives the same result as
+/// rounding `x` directly, which is not so after rounding to nearest.
 Expr toOddF32(const Expr &x);
 
 } // namespace mlir::tospirv::soft
