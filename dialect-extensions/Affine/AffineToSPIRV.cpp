@@ -1,6 +1,7 @@
 //===- AffineToSPIRV.cpp - The affine extension ---------------------------===//
 //
-// Affine ops have no SPIR-V form of their own: all of them expand.
+// Affine ops have no SPIR-V form of their own. Upstream's patterns expand all
+// of them to `arith`, `memref`, `scf` and `vector` ops.
 //
 //===----------------------------------------------------------------------===//
 

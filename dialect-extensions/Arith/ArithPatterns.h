@@ -1,6 +1,10 @@
 //===- ArithPatterns.h - The Arith extension's parts ------------*- C++ -*-===//
 //
-// Declarations shared by the files of the Arith extension.
+// The entry points of the files of the Arith extension.
+//
+// The Emulate phase replaces a scalar that the target lacks by its *carrier*: a
+// native integer that has the scalar's bits at the low end, and zeros above
+// them. TypeEmulator.h describes the steps of that phase.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,10 +15,16 @@
 
 namespace mlir::tospirv {
 
+/// Adds all of arith's Expand patterns, those of `populateDoubleFolding` too.
 void populateArithExpansions(const spirv::TargetEnv &targetEnv,
                              RewritePatternSet &patterns);
+
+/// Adds the Expand patterns that move ops from an emulated f64 to f32, where
+/// that gives the same result.
 void populateDoubleFolding(const spirv::TargetEnv &targetEnv,
                            RewritePatternSet &patterns);
+
+/// Each adds the patterns for one step of the Emulate phase.
 void populateArithDoubleEmulation(const TypeEmulator &emulator,
                                   RewritePatternSet &patterns);
 void populateArithNarrowEmulation(const TypeEmulator &emulator,
@@ -22,12 +32,14 @@ void populateArithNarrowEmulation(const TypeEmulator &emulator,
 void populateArithWideEmulation(const TypeEmulator &emulator,
                                 RewritePatternSet &patterns);
 
-/// Adds the pattern that gives a scalar constant's bits to its one carrier.
+/// Adds the pattern that replaces a scalar constant by a constant of its
+/// carrier type with the same bits. The type must have a single carrier.
 void addConstantEmulation(const TypeEmulator &emulator,
                           RewritePatternSet &patterns);
 
-/// Each replaces a conversion to a native float by ops that round as it must,
-/// and fails where the device's own conversion does.
+/// Each replaces a conversion to a native float by ops that round as arith
+/// specifies. It fails, leaving the op to become one instruction, where that
+/// instruction is known to round correctly or the op allows otherwise.
 LogicalResult expandNarrowing(arith::TruncFOp op, PatternRewriter &rewriter,
                               const spirv::TargetEnv &targetEnv);
 LogicalResult expandIntegerToFloat(Operation *op, PatternRewriter &rewriter,

@@ -1,7 +1,8 @@
 //===- ArithToSPIRV.cpp - The arith extension -----------------------------===//
 //
-// Upstream's patterns convert most of arith. The ones here take the place of
-// those that give wrong or invalid code.
+// Attaches arith's hooks, and holds its Convert patterns. Upstream's patterns
+// convert most ops. The ones here take precedence where an arith op and the
+// SPIR-V instruction disagree, so that upstream's code is wrong or invalid.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,15 +19,16 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using arith::FastMathFlags;
 
-/// Vulkan leaves OpSRem undefined on negative operands. Upstream takes absolute
-/// values and compares them, which gives the least integer a positive
-/// remainder.
+/// Converts `arith.remsi` to `x - (x / y) * y`. Vulkan leaves OpSRem undefined
+/// on negative operands. Upstream avoids it by working on absolute values, but
+/// the least integer has none, and gets a remainder of the wrong sign.
 static SmallVector<Value, 2> convertRemSI(Operation *, ArrayRef<SPIRVExpr> x) {
   return {x[0] - x[0].apply<spirv::SDivOp>(x[1]) * x[1]};
 }
 
-/// A driver may regroup float arithmetic, and so cancel `(x + c) - c`, unless
-/// it is told not to. Upstream never tells it.
+/// Converts float arithmetic to `SPIRVOp` with NoContraction. Without that
+/// decoration a driver may regroup it, and so cancel `(x + c) - c`, which arith
+/// allows only under `reassoc`. Upstream never sets the decoration.
 template <typename SPIRVOp>
 static SmallVector<Value, 2> convertInOrder(Operation *op,
                                             ArrayRef<SPIRVExpr> x) {
@@ -36,8 +38,10 @@ static SmallVector<Value, 2> convertInOrder(Operation *op,
   return {x[0].apply<SPIRVOp>(x[1]).exactly()};
 }
 
-/// `maximumf` and `minimumf` pass NaN on and order -0 below +0. FMax and FMin
-/// promise neither, and upstream adds only the first.
+/// `maximumf` and `minimumf` return NaN if either operand is NaN, and order -0
+/// below +0. GLSL's FMax and FMin promise neither, and upstream adds a test
+/// only for NaN. So unless fastmath flags waive both, this compares and
+/// selects.
 static SmallVector<Value, 2> convertExtremum(Operation *op,
                                              ArrayRef<SPIRVExpr> x) {
   bool isMax = isa<arith::MaximumFOp>(op);
@@ -46,8 +50,12 @@ static SmallVector<Value, 2> convertExtremum(Operation *op,
     return {isMax ? x[0].apply<spirv::GLFMaxOp>(x[1])
                   : x[0].apply<spirv::GLFMinOp>(x[1])};
 
-  // One comparison is enough against a constant, as in a clamp or a ReLU.
+  // The result is the first operand if `less < more`.
   SPIRVExpr less = x[isMax ? 1 : 0], more = x[isMax ? 0 : 1];
+
+  // Against a constant, as in a clamp or a ReLU, one comparison is enough. It
+  // is unordered, so that a NaN in the first operand is selected. A tie matters
+  // only between zeros, and the constant's sign says which operand must win it.
   APFloat bound(0.0);
   if (matchPattern(op->getOperand(1), m_ConstantFloat(&bound)) &&
       !bound.isNaN()) {
@@ -65,7 +73,8 @@ static SmallVector<Value, 2> convertExtremum(Operation *op,
   return {takesFirst.select(x[0], x[1])};
 }
 
-/// Before SPIR-V 1.4, a select of vectors needs a vector of conditions.
+/// `arith.select` may choose between vectors by one scalar condition. Before
+/// SPIR-V 1.4 OpSelect needs a condition for each element, so it is broadcast.
 static LogicalResult convertUniformSelect(Operation *op,
                                           ArrayRef<ValueRange> operands,
                                           ConversionPatternRewriter &rewriter) {
@@ -81,6 +90,7 @@ static LogicalResult convertUniformSelect(Operation *op,
   return success();
 }
 
+/// Whether `op` has an `index` that fits 32 bits neither signed nor unsigned.
 static bool isWideIndex(arith::ConstantOp op) {
   if (!getElementTypeOrSelf(op.getType()).isIndex())
     return false;
@@ -126,6 +136,7 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     arith::populateArithToSPIRVPatterns(typeConverter, patterns);
     addConversions<arith::SelectOp>(typeConverter, patterns,
                                     convertUniformSelect);
+    // The remaining patterns answer Vulkan's rules. OpenCL keeps upstream's.
     if (!typeConverter.allows(spirv::Capability::Shader))
       return;
     addFormula(typeConverter, patterns, arith::RemSIOp::getOperationName(),

@@ -1,6 +1,9 @@
 //===- EmulateDouble.cpp - Arith ops on the bits of an f64 ----------------===//
 //
-// Arith's share of the Double step.
+// Arith's patterns for the Double step of the Emulate phase, which runs on
+// targets without Float64. Each f64 operand arrives as the i64 with its bits.
+// The arithmetic is in Common/SoftDouble.h; long formulas become calls, as
+// Common/DoublePatterns.h describes, and short ones are built in place.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,8 +17,8 @@ using namespace mlir::tospirv;
 
 using Operands = ArrayRef<Expr>;
 
-/// Returns a signed integer that is ordered as the number `x` is. Both zeros
-/// give 0.
+/// Maps the bits of an f64 that is not NaN to its *rank*: a signed integer such
+/// that ranks compare as the numbers do. Both zeros have the rank 0.
 static Expr getRank(const Expr &x) {
   return x.isNegative().select(-soft::abs(x), x);
 }
@@ -60,8 +63,9 @@ static Expr emulateComparison(Operation *op, Operands x) {
 }
 
 static Expr emulateExtremum(Operation *op, Operands x) {
-  // As signed integers, the bits are in order unless both are negative. That
-  // puts -0 below +0.
+  // As signed integers, the bits of two numbers are in the numbers' order,
+  // unless both are negative, when it is reversed. Unlike ranks, this puts -0
+  // below +0.
   Expr isLess =
       x[0].compare(CmpIPredicate::slt, x[1]) ^ (x[0] & x[1]).isNegative();
   bool isMax = isa<MaximumFOp, MaxNumFOp>(op);
@@ -75,6 +79,8 @@ static Expr emulateExtension(Operation *, Operands x) {
   return soft::fromF32(x[0].convert(x[0].getBuilder().getF32Type()).getBits());
 }
 
+/// A narrower result than f32 is reached by way of f32. The first step rounds
+/// to odd, so that the two steps together round only once.
 static Expr emulateTruncation(Operation *op, Operands x) {
   auto truncation = cast<TruncFOp>(op);
   OpBuilder &builder = x[0].getBuilder();

@@ -1,9 +1,20 @@
 //===- EmulateNarrow.cpp - Casts of narrow scalars ------------------------===//
 //
-// Arith's share of the Narrow step. Expansion has moved all arithmetic to
-// native types, so what remains are casts and constants. These are the only ops
-// that make a narrow value, and so the only ones that must clear its upper
-// bits.
+// Arith's patterns for the Narrow step of the Emulate phase. It replaces each
+// scalar that the target lacks, such as an i8 or a bf16, by its *carrier*: an
+// i32 or i64 with the scalar's bits at the low end and zeros above them.
+//
+// Expand.cpp has already moved all arithmetic to wider types, so only casts and
+// constants are left to emulate here. Each must leave the upper bits zero:
+//
+//   %byte = arith.trunci %x : i32 to i8
+//   %y = arith.extsi %byte : i8 to i32
+//
+// becomes
+//
+//   %byte = arith.andi %x, %c255 : i32
+//   %top = arith.shli %byte, %c24 : i32
+//   %y = arith.shrsi %top, %c24 : i32
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,13 +26,16 @@ using namespace mlir::arith;
 using namespace mlir::tospirv;
 
 namespace {
-/// A cast from a value, or its carrier, to a value, or its carrier.
+/// A cast whose operand, result or both have an emulated type.
 struct Cast {
   Operation *op;
+  /// The converted operand: a carrier if `from` is emulated.
   Expr input;
+  /// The op's original types.
   Type from, to;
-  /// The type that stands for `to`.
+  /// The carrier of `to`, or `to` itself if the target has that type.
   Type carrier;
+  /// Whether GLSL's UnpackHalf2x16 is available. It needs no Float16.
   bool canUnpackHalves;
 
   bool isFromEmulated() const { return input.getType() != from; }
@@ -43,6 +57,7 @@ static Value emulateIntegerCast(const Cast &cast) {
          llvm::maskTrailingOnes<uint64_t>(cast.to.getIntOrFloatBitWidth());
 }
 
+/// Returns element 0 of `pair`, the two floats that were made from `word`.
 static Value getLowHalf(const Expr &word, Value pair) {
   return spirv::CompositeExtractOp::create(word.getBuilder(), word.getLoc(),
                                            pair, 0);

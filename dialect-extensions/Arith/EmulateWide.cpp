@@ -1,7 +1,20 @@
 //===- EmulateWide.cpp - i64 in two words ---------------------------------===//
 //
-// Arith's share of the Wide step. No op becomes a loop or a branch, division
-// included, so constant halves fold away and no invocations diverge.
+// Arith's patterns for the Wide step of the Emulate phase. On a target without
+// Int64, it replaces each i64 by two i32, the low half and the high half:
+//
+//   %sum = arith.addi %a, %b : i64
+//
+// becomes
+//
+//   %low = arith.addi %aLow, %bLow : i32
+//   %wrapped = arith.cmpi ult, %low, %aLow : i32
+//   %carry = arith.extui %wrapped : i1 to i32
+//   %partial = arith.addi %aHigh, %bHigh : i32
+//   %high = arith.addi %partial, %carry : i32
+//
+// No op becomes a loop or a branch, not even a division. So work on constant
+// halves folds away, and invocations do not diverge.
 //
 //===----------------------------------------------------------------------===//
 
@@ -38,6 +51,7 @@ struct Pair {
         isSigned ? CmpIPredicate::slt : CmpIPredicate::ult, other.high);
     return high.eq(other.high).select(low < other.low, byHigh);
   }
+  /// Returns this pair, or `other` where `condition` holds.
   Pair unless(const Expr &condition, const Pair &other) const {
     return {condition.select(other.low, low),
             condition.select(other.high, high)};
@@ -59,12 +73,16 @@ struct Result : SmallVector<Value, 2> {
 // Conversions to and from floats
 //===----------------------------------------------------------------------===//
 
-/// Converts an unsigned value. Only the last addition rounds.
+/// Converts an unsigned value to f32 or f64. Vulkan may round a conversion
+/// either way, so the value is converted in two parts that are exact, and only
+/// their sum rounds.
 static Expr toFloat(const Pair &value, Type type) {
   auto convert = [&](const Expr &word) { return word.to<UIToFPOp>(type); };
   if (type.isF64())
     return convert(value.high) * 0x1p32 + convert(value.low);
-  // Cut the value to 48 bits, keeping in the last whether any were lost.
+  // Two exact f32 hold 48 bits. A larger value is shifted right by 16 first,
+  // and its last bit is set if any nonzero bits were lost, so that it rounds as
+  // the whole value would.
   Expr isLarge = value.high > 0xffff;
   Expr lost = (value.low & 0xffff).ne(0).resize(32);
   Pair cut =
@@ -75,7 +93,8 @@ static Expr toFloat(const Pair &value, Type type) {
   return isLarge.select(sum * 0x1p16, sum);
 }
 
-/// Truncates an f32 or f64 in [0, 2^64). The subtraction is exact.
+/// Converts an f32 or f64 in [0, 2^64), rounding toward zero. Taking the high
+/// half away from the float is exact, and leaves the low half.
 static Pair fromFloat(const Expr &value) {
   Type word = value.getBuilder().getI32Type();
   Expr high = (value * 0x1p-32).to<FPToUIOp>(word);
@@ -96,12 +115,15 @@ static Result emulateFromFloat(Operation *op, ArrayRef<Pair> x) {
   Expr value = x[0].low;
   if (value.getWidth() < 32)
     value = value.convert(value.getBuilder().getF32Type());
-  // An unsigned conversion is defined down to just above -1.
+  // Even `fptoui` takes the absolute value. It is defined for operands down to
+  // just above -1, which give 0.
   Expr isNegative = value < 0;
   Pair size = fromFloat(isNegative.select(-value, value));
   return isa<FPToSIOp>(op) ? size.negateIf(isNegative) : size;
 }
 
+/// Casts between an i64 and a native f64. `arith.bitcast` cannot change the
+/// number of elements, but OpBitcast can, so this builds `spirv` ops.
 static Result emulateBitcast(Operation *op, ArrayRef<Pair> x) {
   const Expr &value = x[0].low;
   OpBuilder &builder = value.getBuilder();
@@ -125,9 +147,10 @@ static Result emulateBitcast(Operation *op, ArrayRef<Pair> x) {
 //===----------------------------------------------------------------------===//
 
 /// Returns the unsigned quotient and remainder. Each round estimates in f32
-/// what is left of the quotient. With Vulkan's error bounds an estimate is off
-/// by less than 2^-19.8, so scaled by 1 - 2^-19 it is never too large and
-/// removes 18 bits. After four rounds the quotient is short by at most one.
+/// what is left of the quotient, and takes that multiple of the divisor off the
+/// remainder. With Vulkan's error bounds an estimate is off by less than
+/// 2^-19.8, so scaled by 1 - 2^-19 it is never too large and removes 18 bits.
+/// After four rounds the quotient is short by at most one.
 static std::pair<Pair, Pair> divide(const Pair &dividend, const Pair &divisor) {
   Type f32 = dividend.low.getBuilder().getF32Type();
   auto estimate = [&](const Pair &value) {
@@ -158,7 +181,10 @@ static Result emulateDivision(Operation *op, ArrayRef<Pair> x) {
              : rest.negateIf(x[0].high.isNegative());
 }
 
-/// Bits cross between the halves in two steps, as a shift by 32 is undefined.
+/// Shifts both halves by the amount modulo 32, which gives `near`, and moves
+/// them by a whole word if the amount is 32 or more. The bits that cross
+/// between the halves move by `32 - amount`. As a shift by 32 is undefined,
+/// they move by 1 and then by `31 - amount`, which is `amount ^ 31`.
 static Result emulateShift(Operation *op, ArrayRef<Pair> x) {
   auto [low, high] = x[0];
   Expr amount = x[1].low & 31;
@@ -180,6 +206,8 @@ static Result emulateComparison(Operation *op, ArrayRef<Pair> x) {
     return x[0].low.eq(x[1].low) & x[0].high.eq(x[1].high);
   if (predicate == ne)
     return x[0].low.ne(x[1].low) | x[0].high.ne(x[1].high);
+  // Every ordering is `<`, perhaps with its operands swapped, perhaps negated:
+  // `a <= b` is `!(b < a)`.
   bool isSigned = llvm::is_contained({slt, sle, sgt, sge}, predicate);
   bool isSwapped = llvm::is_contained({sgt, ugt, sle, ule}, predicate);
   Expr isLess = x[isSwapped ? 1 : 0].isLess(x[isSwapped ? 0 : 1], isSigned);
@@ -209,7 +237,8 @@ static Result emulateIntegerCast(Operation *op, ArrayRef<Pair> x) {
   return Pair::extend(value.resize(32, isSigned), isSigned);
 }
 
-/// Hands `emulate` the operands as pairs. One that is not an i64 is in `low`.
+/// Returns a conversion that hands `emulate` the operands as pairs. An operand
+/// that is not an i64 is a single value, which `emulate` finds in `low`.
 static Conversion onPairs(Result (*emulate)(Operation *, ArrayRef<Pair>)) {
   return [emulate](Operation *op, ArrayRef<ValueRange> operands,
                    ConversionPatternRewriter &rewriter) {

@@ -1,9 +1,22 @@
 //===- Expand.cpp - Expansions of arith ops -------------------------------===//
 //
-// Arithmetic on a type that the target lacks, and on i1, is done in a wider
-// type between an extension and a truncation. That leaves the Emulate phase
-// only casts to deal with, and gives each op's result the rounding of its own
-// type.
+// A target may lack the type that an op computes in, such as i8 or bf16, and
+// SPIR-V has no arithmetic on i1 at all. Such an op is *promoted*: it is done
+// in a wider type, between an extension and a truncation.
+//
+//   %r = arith.addf %a, %b : bf16
+//
+// becomes
+//
+//   %wideA = arith.extf %a : bf16 to f32
+//   %wideB = arith.extf %b : bf16 to f32
+//   %wide = arith.addf %wideA, %wideB : f32
+//   %r = arith.truncf %wide : f32 to bf16
+//
+// The truncation gives each result the rounding or the wrap of its own type,
+// and the Emulate phase is left with only casts to deal with. This file also
+// expands the few ops for which SPIR-V has no instruction that is accurate
+// enough.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +31,8 @@ using namespace mlir;
 using namespace mlir::arith;
 using namespace mlir::tospirv;
 
-/// SPIR-V's booleans are not integers. Modulo 2, these ops are logic.
+/// SPIR-V's booleans are not integers. Modulo 2, a product is `and`, and a sum
+/// or a difference is `xor`.
 static LogicalResult expandBooleanRing(Operation *op,
                                        PatternRewriter &rewriter) {
   SmallVector<Expr, 3> x = getExprs(rewriter, op);
@@ -28,6 +42,8 @@ static LogicalResult expandBooleanRing(Operation *op,
   return success();
 }
 
+/// Promotes a comparison, extending its operands with the signedness of its
+/// predicate. Booleans can be tested for equality as they are.
 static LogicalResult promoteComparison(CmpIOp op, PatternRewriter &rewriter,
                                        const spirv::TargetEnv &targetEnv) {
   switch (op.getPredicate()) {
@@ -46,19 +62,24 @@ static LogicalResult promoteComparison(CmpIOp op, PatternRewriter &rewriter,
   }
 }
 
-/// Turns the high half of an unsigned product into that of the signed one.
+/// Turns the high half of the unsigned product of `a` and `b` into that of
+/// their signed product. Read as unsigned, a negative factor is too large by
+/// 2^width, which adds the other factor to the high half.
 static Expr applySigns(const Expr &high, const Expr &a, const Expr &b) {
   return high - a.isNegative().select(b, 0) - b.isNegative().select(a, 0);
 }
 
-/// Expands, on emulated types, the ops that give a carry or a high half.
+/// Expands `addui_extended`, `mulsi_extended` and `mului_extended` on emulated
+/// types. They cannot be promoted, since the carry and the high half depend on
+/// the width.
 static LogicalResult expandExtendedOp(Operation *op, PatternRewriter &rewriter,
                                       const spirv::TargetEnv &targetEnv) {
   SmallVector<Expr, 3> x = getExprs(rewriter, op);
   Type element = x[0].getElementType();
   bool isEmulated = element.isInteger(1) || !isNativeScalar(element, targetEnv);
-  // Lavapipe 26.2.3 miscompiles the signed instruction where the factors and
-  // the result are narrowed to 16 bits.
+  // A native signed product of i64 is also expanded, to the unsigned one.
+  // Lavapipe 26.2.3 miscompiles OpSMulExtended where the factors and the result
+  // are narrowed to 16 bits.
   if (!isEmulated && element.isInteger(64) && isa<MulSIExtendedOp>(op)) {
     auto product = MulUIExtendedOp::create(rewriter, op->getLoc(), x[0], x[1]);
     rewriter.replaceOp(op,
@@ -84,7 +105,8 @@ static LogicalResult expandExtendedOp(Operation *op, PatternRewriter &rewriter,
     return success();
   }
 
-  // Long multiplication in digits of 32 bits.
+  // No integer is wide enough for the whole product, so multiply as on paper,
+  // in digits of 32 bits.
   Expr a = x[0].resize(64, isSigned), b = x[1].resize(64, isSigned);
   Expr aLow = a & UINT32_MAX, aHigh = a >> 32;
   Expr bLow = b & UINT32_MAX, bHigh = b >> 32;
@@ -100,8 +122,16 @@ static LogicalResult expandExtendedOp(Operation *op, PatternRewriter &rewriter,
   return success();
 }
 
-/// Vulkan defines OpFRem as `x - y * trunc(x / y)`, which has no correct digit
-/// once the quotient is large. Binary long division is exact at every step.
+/// Builds `arith.remf` on scalars, which is C's `fmod`, and exact. Vulkan
+/// defines OpFRem as `x - y * trunc(x / y)`, which has no correct digit once
+/// the quotient is large. So this is binary long division, in which each step
+/// is exact:
+///
+///   step = |y|, rest = |x|
+///   while step <= |x| / 2: step *= 2
+///   while step >= |y|:
+///     if rest >= step: rest -= step
+///     step /= 2
 static Expr buildRemainder(ArrayRef<Expr> x) {
   auto abs = [](const Expr &value) {
     return (value < 0).select(-value, value);
@@ -109,8 +139,9 @@ static Expr buildRemainder(ArrayRef<Expr> x) {
   Expr dividend = abs(x[0]), divisor = abs(x[1]);
   Expr isDefined = (dividend < HUGE_VAL) & (divisor > 0);
   Expr isLarge = isDefined & (dividend >= divisor);
-  // A driver may find a constant subnormal divisor positive as it compiles, and
-  // flush it as it runs. The loops must end then too, so they test for zero.
+  // The tests of the step against zero look redundant beside `isLarge`. But a
+  // driver may find a constant subnormal divisor positive as it compiles, and
+  // flush it to zero as it runs, and then the loops would never end.
   Expr top = buildWhile(
       {divisor},
       [&](ArrayRef<Expr> step) {
@@ -134,6 +165,7 @@ static Expr buildRemainder(ArrayRef<Expr> x) {
 
 static LogicalResult expandRemF(Operation *op, PatternRewriter &rewriter,
                                 const spirv::TargetEnv &targetEnv) {
+  // `afn` allows the inexact OpFRem, and an emulated f64 has its own remainder.
   if (hasFastMath(op, FastMathFlags::afn) ||
       isEmulatedDouble(op->getResult(0).getType(), targetEnv))
     return failure();
@@ -152,8 +184,9 @@ static LogicalResult foldConstantPredicate(CmpFOp op,
   return success();
 }
 
-/// Upstream folds only a truncation that is exact. Front ends write f32
-/// literals as truncated f64 constants, which should cost nothing.
+/// Folds a `truncf` of a constant, which upstream does only if it is exact.
+/// Front ends write f32 literals as truncated f64 constants, and those should
+/// not bring f64 into a kernel.
 static LogicalResult foldRoundedConstant(TruncFOp op,
                                          PatternRewriter &rewriter) {
   auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
@@ -204,7 +237,8 @@ void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
 
   addRewrites<UIToFPOp>(
       patterns, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
-        // Upstream turns a boolean into a float with one select.
+        // An i1 operand is not promoted, since upstream converts it with one
+        // select.
         return computeInWiderTypes(op, rewriter, [&](Type type) {
           return type.isInteger(1) ? type : getComputeType(type, targetEnv);
         });

@@ -1,8 +1,14 @@
 //===- FloatFormats.cpp - Small floats in software ------------------------===//
 //
-// Conversions between f32 and every narrower format that APFloat describes, in
-// integer arithmetic. Vulkan leaves the rounding of its own conversions to the
-// device, and has none for bf16 or the 8-bit formats.
+// Vulkan has no conversions for bf16 or the 8-bit floats, and leaves the
+// rounding of those that it has to the device. This file converts between f32
+// and every narrower format that APFloat describes, and from f64 to f32, in any
+// rounding mode, by integer arithmetic on the bits.
+//
+// The *code* of a number is its bit pattern without the sign. Consecutive codes
+// are consecutive numbers, across exponents too. So rounding is an addition and
+// a right shift of the f32's bits, and a carry out of the fraction moves on to
+// the next exponent by itself.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,7 +40,7 @@ struct Format {
       nan = APFloat::getQNaN(semantics).bitcastToAPInt().getZExtValue();
   }
 
-  /// In the FNUZ formats, the code of -0 is the only NaN.
+  /// The FNUZ formats have no -0: they use its bit pattern as their only NaN.
   bool hasNegativeZero() const { return nan != signBit; }
 
   unsigned width;
@@ -43,7 +49,8 @@ struct Format {
   unsigned dropped;
   /// The exponent field, in f32, of its least normal number.
   unsigned leastExponent;
-  /// The code of its largest finite number. The next is infinity, or else NaN.
+  /// The code of its largest finite number. The next code is infinity if the
+  /// format has one, and otherwise NaN if it has that.
   uint32_t largest;
   std::optional<uint32_t> nan;
 };
@@ -55,19 +62,22 @@ static Expr asF32(const Expr &bits) {
 
 Expr tospirv::decodeFloat(const Expr &bits, FloatType type) {
   if (isa<Float8E8M0FNUType>(type)) {
-    // A bare exponent. Its least value is subnormal in f32.
+    // This format is an exponent alone, with no sign. Its least value, 2^-127,
+    // is subnormal in f32.
     Expr power =
         bits.eq(0).select(1U << (f32Fraction - 1), bits << f32Fraction);
     return asF32(bits.eq(0xff).select(f32NaN, power));
   }
   Format format(type);
+  // A format with the exponent range of f32, such as bf16, is its upper bits.
   if (format.leastExponent == 1)
     return asF32(bits << format.dropped);
 
   Expr code = bits & (format.signBit - 1);
   Expr aligned = code << format.dropped;
   Expr result = aligned + ((format.leastExponent - 1) << f32Fraction);
-  // Subnormals are scaled integers, so no f32 subnormal is there to be flushed.
+  // A subnormal number is its code times the least subnormal. That product is a
+  // normal f32, so the device cannot flush it to zero.
   double least =
       APFloat::getSmallest(type.getFloatSemantics()).convertToDouble();
   Expr subnormal =
@@ -106,25 +116,32 @@ static Expr shiftAndRound(const Expr &magnitude, const Expr &shift,
   return (magnitude + bias) >> shift;
 }
 
-/// Returns the absolute value, as an f64, of the f32 that has `bits`. Going by
-/// the bits matters: Mesa drops a narrowing that is directly widened again.
+/// Returns the absolute value, as an f64, of the f32 that has `bits`. Callers
+/// compare it with the f64 that the f32 was narrowed from. It must be rebuilt
+/// from the bits, because Mesa removes a narrowing that is directly widened
+/// again.
 static Expr getMagnitude(const Expr &bits) {
   Type f64 = bits.getBuilder().getF64Type();
   Expr code = bits & f32Magnitude;
-  // A conversion may flush a subnormal, but that is also a scaled integer.
+  // The device may flush a subnormal f32 when it extends it. So that is
+  // computed as its code times the least subnormal.
   return (code < (1U << f32Fraction))
       .select(code.to<arith::UIToFPOp>(f64) * f32Least,
               asF32(code).convert(f64));
 }
 
 /// Returns the bits of the f64 `value` rounded toward zero to f32, and whether
-/// that is inexact, whichever way the device's own conversion rounds.
+/// that is inexact. The device's own conversion gives one of the two neighbors
+/// of `value`. If that is the one further from zero, this steps back by a code.
 static std::pair<Expr, Expr> chopToF32(const Expr &value) {
   Expr either = value.convert(value.getBuilder().getF32Type());
+  // `afn` says that either neighbor will do. Without it `expandNarrowing` would
+  // expand this conversion in its turn, without end.
   Value(either).getDefiningOp<arith::TruncFOp>().setFastmath(
       arith::FastMathFlags::afn);
   Expr bits = either.getBits();
   Expr size = bits.isNegative().select(-value, value);
+  // The device may flush a subnormal result, so its code is computed directly.
   Expr subnormal =
       (size * (1 / f32Least)).to<arith::FPToUIOp>(bits.getElementType());
   bits =
@@ -134,10 +151,14 @@ static std::pair<Expr, Expr> chopToF32(const Expr &value) {
   return {bits - overshot.resize(32), overshot | (rounded < size)};
 }
 
+/// Rounds the f64 `value` to f32 in `mode`, and returns the bits. It rounds
+/// toward zero, and adds one to the code if `mode` asks for the other neighbor.
 static Expr encodeF32(const Expr &value, RoundingMode mode) {
   auto [bits, isInexact] = chopToF32(value);
   if (!isNearest(mode))
     return bits + (isInexact & roundsOutward(bits, mode)).resize(32);
+  // The neighbors of `value`. Past the largest finite f32, IEEE 754 rounds as
+  // if the next number were 2^128.
   Expr inner = getMagnitude(bits);
   Expr outer = (bits & f32Magnitude)
                    .eq(f32Infinity - 1)
@@ -159,14 +180,16 @@ Expr tospirv::encodeFloat(const Expr &value, FloatType type,
   Expr bits = [&] {
     if (value.getWidth() <= 32)
       return value.convert(value.getBuilder().getF32Type()).getBits();
-    // Rounding to odd first keeps the second rounding correct.
+    // Rounding twice to nearest can be wrong. Rounding to odd first, which sets
+    // the last bit of an inexact result, keeps the second rounding correct.
     auto [chopped, isInexact] = chopToF32(value);
     return chopped | isInexact.resize(32);
   }();
   Expr magnitude = bits & f32Magnitude;
 
   if (isa<Float8E8M0FNUType>(type)) {
-    // By default this takes the exponent, as the microscaling formats ask.
+    // With no mode given, this takes the exponent and drops the fraction, as
+    // the microscaling formats ask.
     return shiftAndRound(magnitude, bits.like(f32Fraction), magnitude,
                          givenMode.value_or(RoundingMode::toward_zero))
         .apply<arith::MinUIOp>(0xff);
@@ -176,8 +199,10 @@ Expr tospirv::encodeFloat(const Expr &value, FloatType type,
   Expr code = [&] {
     if (format.leastExponent == 1)
       return shiftAndRound(magnitude, bits.like(format.dropped), bits, mode);
-    // Rebase the exponent. Below the normal range this leaves the significand
-    // alone, to be shifted further; past 26 places every mode is decided.
+    // For a result that is normal, change the exponent's bias to the format's
+    // and drop the extra fraction bits. For a subnormal one, the subtraction
+    // leaves just the significand, which moves one more place for each step
+    // that its exponent is too low.
     Expr exponent = (magnitude >> f32Fraction)
                         .apply<arith::MaxUIOp>(1)
                         .apply<arith::MinUIOp>(format.leastExponent);
@@ -186,6 +211,8 @@ Expr tospirv::encodeFloat(const Expr &value, FloatType type,
                          shift.apply<arith::MinUIOp>(26), bits, mode);
   }();
 
+  // Too large a number gets the code after the largest, if that is infinity or
+  // NaN. It stays at the largest otherwise, or if it is rounded toward zero.
   Expr limit = bits.like(format.largest + (format.nan ? 1 : 0));
   if (!isNearest(mode))
     limit = (roundsOutward(bits, mode) | magnitude.eq(f32Infinity))

@@ -1,14 +1,19 @@
 //===- FoldDouble.cpp - f64 that is exactly f32 ---------------------------===//
 //
-// Front ends often pass through f64 with values that f32 holds. Where f64 would
-// be emulated, these expansions move such ops to f32, if that gives the same
-// bits:
+// Emulating f64 is slow, and front ends often pass through f64 with values that
+// f32 holds exactly. On a target without Float64, these Expand patterns move
+// such ops to f32 ("single" precision), if that gives the same result:
 //
 //   %wide = arith.extf %x : f32 to f64
-//   %masked = arith.cmpf oeq, %wide, %minusInfinity : f64
+//   %negated = arith.negf %wide : f64
 //
-// becomes a comparison in f32. An op that gives an f64 again is followed by an
-// `extf`, which lets its users be moved in their turn.
+// becomes
+//
+//   %single = arith.negf %x : f32
+//   %negated = arith.extf %single : f32 to f64
+//
+// The new `extf` shows that the result fits f32 too, so its users can be moved
+// in their turn.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,9 +31,9 @@ static bool isDouble(Value value) {
   return getElementTypeOrSelf(value).isF64();
 }
 
-/// Returns the f64 constant `value`, or the one that it repeats, rounded to f32
-/// in the direction `mode`. With no mode it must be exact. It must not become
-/// subnormal, since a device may flush that.
+/// If `value` is an f64 constant, or a splat of one, returns it rounded to f32
+/// in the direction `mode`. With no mode it must be exact. Returns nothing if
+/// it would become subnormal, which a device may flush, or underflow to zero.
 static std::optional<APFloat>
 getSingleConstant(Value value, std::optional<llvm::RoundingMode> mode = {}) {
   APFloat number(0.0);
@@ -50,7 +55,8 @@ static bool isFromInteger(Value value, unsigned width) {
              width;
 }
 
-/// Whether `value` is no f64, or one that f32 is known to hold.
+/// Whether `value` can be an operand of an op that moves to f32: either it is
+/// not an f64, or it is an f64 that f32 is known to hold exactly.
 static bool fitsSingle(Value value) {
   return !isDouble(value) || value.getDefiningOp<ExtFOp>() ||
          isFromInteger(value, 24) || getSingleConstant(value);
@@ -78,7 +84,8 @@ static Value buildSingleConstant(OpBuilder &builder, Value like,
   return ConstantOp::create(builder, like.getLoc(), attr);
 }
 
-/// Returns a `value` that `fitsSingle`, as f32 if it is an f64.
+/// Returns the f32 that equals `value`, which must satisfy `fitsSingle`. A
+/// value that is not an f64 is returned as it is.
 static Value getSingle(OpBuilder &builder, Value value) {
   if (!isDouble(value))
     return value;
@@ -112,8 +119,9 @@ static LogicalResult foldExactOp(Operation *op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// No f32 lies between a constant and its neighbors in f32. So `x < c` is
-/// `x < above(c)`, and `x <= c` is `x <= below(c)`.
+/// Moves a comparison to f32, even one with a constant `c` that f32 does not
+/// hold. No f32 lies between `c` and its two neighbors in f32. So for an f32
+/// `x`, `x < c` is `x < above(c)`, and `x <= c` is `x <= below(c)`.
 static LogicalResult foldComparison(Operation *op, PatternRewriter &rewriter) {
   if (succeeded(foldExactOp(op, rewriter)))
     return success();
@@ -137,8 +145,13 @@ static LogicalResult foldComparison(Operation *op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Rounds the two sides of a select in its place, if one is a constant. That
-/// costs no more, and the other side may fold too.
+/// Moves a truncation above a select that has a constant side:
+///
+///   truncf(select(%c, %x, %constant))
+///     -> select(%c, truncf(%x), truncf(%constant))
+///
+/// The constant's truncation folds, so this costs no more, and that of the
+/// other side may now fold too.
 static std::optional<Expr> truncateSides(OpBuilder &builder, TruncFOp op) {
   auto select = op.getIn().getDefiningOp<SelectOp>();
   if (!select || !select->hasOneUse() ||
@@ -150,6 +163,8 @@ static std::optional<Expr> truncateSides(OpBuilder &builder, TruncFOp op) {
   return ifTrue.wrap(select.getCondition()).select(ifTrue, ifFalse);
 }
 
+/// Returns the result of `op`, a truncation of an f64, if it can be computed
+/// with less work in f64.
 static std::optional<Expr> truncateInSingle(OpBuilder &builder, TruncFOp op) {
   Value input = op.getIn();
   bool isToSingle = getElementTypeOrSelf(op.getType()).isF32();

@@ -1,9 +1,14 @@
 //===- Rounding.cpp - Conversions that round as the program says ----------===//
 //
-// Vulkan lets a conversion to a float round either way, unless the kernel has
-// the execution mode RoundingModeRTE, which finish-spirv requests where the
-// target offers it. On other targets the device is given only conversions that
-// are exact, or whose result is corrected.
+// Arith's conversions to a float round to nearest even. Vulkan lets them round
+// either way, unless the kernel has the execution mode RoundingModeRTE, which
+// `finish-spirv` requests where the target offers it. On other targets these
+// Expand patterns give the device only conversions whose rounding cannot
+// matter:
+//
+// - A `truncf` rounds in integer arithmetic, as FloatFormats.cpp describes.
+// - An integer is converted in two parts that are both exact. They are then
+//   added, and Vulkan does require a sum to be correctly rounded.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +21,8 @@ using namespace mlir;
 using namespace mlir::arith;
 using namespace mlir::tospirv;
 
-/// Whether `op` converts between types that a shader for the target has.
+/// Whether the target is a shader, and has both the operand type and the result
+/// type of `op`. Conversions of emulated types round in their own patterns.
 static bool isShaderConversion(Operation *op,
                                const spirv::TargetEnv &targetEnv) {
   auto isNative = [&](Value value) {
@@ -32,11 +38,13 @@ LogicalResult tospirv::expandNarrowing(TruncFOp op, PatternRewriter &rewriter,
     return failure();
   Expr input(rewriter, op.getLoc(), op.getIn());
   auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
-  // Lavapipe takes f64 to f16 by way of f32, and so rounds twice.
+  // The execution mode is trusted only for a step to half the width. Lavapipe
+  // takes f64 to f16 by way of f32, and so rounds twice.
   bool isNearestEven = targetEnv.allows(spirv::Capability::RoundingModeRTE) &&
                        input.getWidth() == 2 * type.getWidth();
-  // Vulkan allows an op its own mode only if the result is stored at once, and
-  // only two of the five, so an op that states one is always expanded.
+  // An op that states a rounding mode is always expanded. Vulkan allows the
+  // decoration for that only if the result is stored at once, and only for two
+  // of arith's five modes.
   if (!op.getRoundingmode() &&
       (isNearestEven || hasFastMath(op, FastMathFlags::afn)))
     return failure();
@@ -46,8 +54,10 @@ LogicalResult tospirv::expandNarrowing(TruncFOp op, PatternRewriter &rewriter,
   return success();
 }
 
-/// Returns a bound on the digits that a float needs to hold the integer
-/// `value`, from the op that gives it.
+/// Returns an upper bound on the bits of significand that a float needs to hold
+/// the integer `value` exactly. Looking at the op that defines it spares the
+/// conversions of small values, and stops the exact parts that this file builds
+/// from being split again.
 static unsigned countDigits(Value value, bool isSigned) {
   unsigned width = getElementTypeOrSelf(value).getIntOrFloatBitWidth();
   Operation *op = value.getDefiningOp();
@@ -76,8 +86,9 @@ static Expr convertInParts(const Expr &value, Type type, bool isSigned,
          low.to<UIToFPOp>(type);
 }
 
-/// Converts an i64 to f32. A value of over 48 bits is first cut to 48, of which
-/// the last says whether any were lost, so that it rounds as the whole would.
+/// Converts an i64 to f32. Two exact f32 hold 48 bits. A larger value is
+/// shifted right by 16 first, and its last bit is set if any nonzero bits were
+/// lost, so that it rounds as the whole value would.
 static Expr convertLongToSingle(const Expr &value, bool isSigned) {
   Type f32 = value.getBuilder().getF32Type();
   Expr isLarge = ((isSigned ? value + (int64_t(1) << 47) : value) >> 48).ne(0);
@@ -102,7 +113,8 @@ LogicalResult tospirv::expandIntegerToFloat(Operation *op,
     return failure();
 
   Expr result = [&] {
-    // An f32 is exact for every integer that does not overflow f16.
+    // Every integer that does not overflow f16 is exact in f32, so going
+    // through f32 rounds only once.
     if (type.isF16()) {
       Type f32 = rewriter.getF32Type();
       return (isSigned ? value.to<SIToFPOp>(f32) : value.to<UIToFPOp>(f32))

@@ -1,4 +1,10 @@
 //===- IndexToSPIRV.cpp - The index extension -----------------------------===//
+//
+// Upstream's patterns convert most `index` ops. Those that it gets wrong, or
+// that need a type which the target may lack, are expanded to the `arith` op of
+// the same meaning.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Index/IndexToSPIRV.h"
 
@@ -17,7 +23,8 @@ static LogicalResult expandBinary(IndexOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Casts of the types that may need emulation are left to the arith extension.
+/// Expands a cast between `index` and an integer other than i32. That integer
+/// may need emulation, which only the arith extension implements.
 template <typename IndexOp, typename ArithOp>
 static LogicalResult expandCast(IndexOp op, PatternRewriter &rewriter) {
   Type integer =
@@ -45,7 +52,8 @@ struct IndexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(expandBinary<index::CeilDivSOp, arith::CeilDivSIOp>);
     patterns.add(expandBinary<index::FloorDivSOp, arith::FloorDivSIOp>);
     patterns.add(expandBinary<index::RemSOp, arith::RemSIOp>);
-    // Upstream has only the GLSL instructions for these.
+    // Upstream converts these only to GLSL.std.450 instructions, which an
+    // OpenCL kernel cannot use.
     if (!targetEnv.allows(spirv::Capability::Shader)) {
       patterns.add(expandBinary<index::MaxSOp, arith::MaxSIOp>);
       patterns.add(expandBinary<index::MaxUOp, arith::MaxUIOp>);

@@ -10,8 +10,10 @@
 
 using namespace mlir;
 
-/// A carrier's upper bits must be zero: a store would spread them over the
-/// element's neighbors.
+/// Replaces poison of a narrow emulated type by zero. Such a value is kept in a
+/// wider integer, its carrier, whose upper bits must be zero. If the whole
+/// carrier were undefined, storing it could change the neighboring elements
+/// that share its word in memory.
 static LogicalResult emulateNarrowPoison(const TypeConverter &converter,
                                          Operation *op,
                                          ConversionPatternRewriter &rewriter) {
