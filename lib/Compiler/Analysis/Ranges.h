@@ -10,12 +10,11 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_RANGES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_RANGES_H
 
+#include "Compiler/Analysis/Shapes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/IR/ConstantRange.h"
 
 namespace mlir::tospirv {
-
-class ShapeResolver;
 
 /// A comparison that is known to hold.
 struct Fact {
