@@ -33,7 +33,8 @@ static bool isAtomic(Operation *access) {
   return isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(access);
 }
 
-/// Whether only one invocation can see the memory. SPIR-V has no atomics there.
+/// Whether memory is *local*: only one invocation can see it. SPIR-V has no
+/// atomics on such memory, and none are needed.
 static bool isLocal(StorageClass storage) {
   return storage == StorageClass::Function || storage == StorageClass::Private;
 }
@@ -93,7 +94,9 @@ LogicalResult tospirv::checkAtomic(Operation *access, StorageClass storage,
             "update a 32-bit element, or use a target that has it";
 }
 
-/// The element type that holds vectors of `type` which are accessed whole.
+/// Returns the element type for a variable whose accesses are all of whole
+/// vectors of `type`. In order of preference it is the vector itself, 32-bit
+/// words, or the vector's scalars.
 static Type getVectorStorage(VectorType type, StorageClass storage,
                              const spirv::TargetEnv &targetEnv) {
   Type element = type.getElementType();
@@ -105,11 +108,12 @@ static Type getVectorStorage(VectorType type, StorageClass storage,
       (storage == StorageClass::StorageBuffer &&
        targetEnv.allows(width == 8 ? Capability::StorageBuffer8BitAccess
                                    : Capability::StorageBuffer16BitAccess));
-  // In a buffer, three lanes would have to be padded to four.
+  // An array of three-element vectors would be padded to four, unlike a memref.
   int64_t lanes = type.getNumElements();
   if (isStorable && isNativeVector(type, targetEnv) && lanes != 3)
     return type;
-  // Storing an emulated narrow element takes atomics; whole words do not.
+  // Storing part of a word takes two atomics, so narrow scalars are stored as
+  // whole words if they fill them.
   if (width >= 32 || lanes * width % 32 != 0)
     return element;
   int64_t words = lanes * width / 32;
@@ -136,7 +140,8 @@ Type tospirv::chooseElementType(Type declared, bool keepDeclared,
     }
     types.insert(type);
   }
-  // A view of other elements need not be aligned as a whole vector or pair.
+  // Vectors and complex numbers stay whole only if the variable was declared
+  // with them. A view of other elements need not be aligned for a whole one.
   if (types.size() == 1 && types.front() == declared) {
     auto vector = dyn_cast<VectorType>(declared);
     return vector ? getVectorStorage(vector, storage, targetEnv) : declared;
@@ -147,6 +152,8 @@ Type tospirv::chooseElementType(Type declared, bool keepDeclared,
     scalars.insert(getScalarsOf(type).first);
   if (scalars.size() == 1)
     return scalars.front();
+  // Several scalar types share the integer of the narrowest, and a wider access
+  // is split. An atomic cannot be split.
   if (!llvm::all_of(scalars, fillsItsBytes))
     return {};
   unsigned width =
@@ -204,6 +211,9 @@ static Value buildUpdate(LayoutBuilder &b, Operation *atomic, Value old) {
   return mapping.lookupOrDefault(body.back().getOperand(0));
 }
 
+/// Builds `atomic` on `variable[index]`, whose type may be an integer in place
+/// of a float. An update that has no instruction becomes a
+/// `memref.generic_atomic_rmw`, which casts the bits in its body.
 static Value buildAtomic(LayoutBuilder &b, Operation *atomic, Value variable,
                          Value index, StorageClass storage,
                          const spirv::TargetEnv &targetEnv) {
@@ -235,6 +245,7 @@ Value tospirv::buildAccess(LayoutBuilder &b, Operation *access,
   int64_t storedSize = getNaturalSize(stored).value_or(1);
   int64_t count = getNaturalSize(type).value_or(1) / storedSize;
 
+  // The access covers `count` consecutive elements of the variable.
   OpFoldResult first = layout.offset;
   for (auto [index, stride] :
        llvm::zip_equal(access->getOperands().take_back(layout.strides.size()),
@@ -252,6 +263,7 @@ Value tospirv::buildAccess(LayoutBuilder &b, Operation *access,
     return buildAtomic(b, access, variable, indices.front(), storage,
                        targetEnv);
 
+  // An atomic on local memory is a plain load, an update and a store.
   Value read, written;
   if (auto store = dyn_cast<memref::StoreOp>(access)) {
     written = store.getValue();

@@ -1,4 +1,19 @@
 //===- Accesses.h - Accesses to flat variables ------------------*- C++ -*-===//
+//
+// The part of the Flatten phase that deals with elements. An *access* is a
+// load, a store or an atomic update. A logical pointer cannot be cast, so a
+// variable has one element type, even if views access its bytes as several.
+// These functions choose that type, and restate each access in terms of it. If
+// a buffer is read both as i32 and as f32, it becomes a buffer of i32, and
+//
+//   %x = memref.load %floats[%i] : memref<4xf32>
+//
+// becomes
+//
+//   %bits = memref.load %buffer[%i] : memref<4xi32>
+//   %x = arith.bitcast %bits : i32 to f32
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_MEMREF_ACCESSES_H
 #define CONVERTTOSPIRV_MEMREF_ACCESSES_H
@@ -15,7 +30,9 @@ OpOperand *getAccessedOperand(Operation *op);
 /// The bytes that an element takes in a buffer; nothing for an unknown type.
 std::optional<int64_t> getNaturalSize(Type type);
 
-/// Whether `access` can stay as it is, given a variable of its element type.
+/// Whether SPIR-V has an instruction for `access`, given a variable of its
+/// element type in `storage`. Loads and stores always have one. Other atomics
+/// become a compare-and-exchange loop, or in local memory a load and a store.
 bool isDirectAccess(Operation *access, spirv::StorageClass storage,
                     const spirv::TargetEnv &targetEnv);
 
@@ -24,16 +41,18 @@ bool isDirectAccess(Operation *access, spirv::StorageClass storage,
 LogicalResult checkAtomic(Operation *access, spirv::StorageClass storage,
                           const spirv::TargetEnv &targetEnv);
 
-/// The element type for a variable of `declared` elements that serves all of
-/// `accesses`. A logical pointer cannot be cast, so it is the finest type that
-/// any of them needs. Null if there is none.
+/// Returns the element type for a variable of `declared` elements such that
+/// each of `accesses` covers a whole number of elements. With `keepDeclared`,
+/// it must also suit an access of the declared type. Null if there is no such
+/// type.
 Type chooseElementType(Type declared, bool keepDeclared,
                        ArrayRef<Operation *> accesses,
                        spirv::StorageClass storage,
                        const spirv::TargetEnv &targetEnv);
 
-/// Does to the flat `variable` what `access` does to a memref of `layout`,
-/// whose offset and strides are known. Returns the value read, if any.
+/// Builds the equivalent of `access` on the one-dimensional `variable`.
+/// `layout` is that of the accessed memref, and its offset and strides must be
+/// known. Returns the value read, if any. The caller erases `access`.
 Value buildAccess(LayoutBuilder &b, Operation *access,
                   const StridedView &layout, Value variable,
                   const spirv::TargetEnv &targetEnv);

@@ -1,9 +1,20 @@
 //===- Emulate.cpp - Buffers of emulated elements -------------------------===//
 //
-// In the Buffers step, a flat buffer whose elements the target cannot access
-// becomes a buffer of integers, called units here, with the same bytes. An
-// element either fills whole units or shares one with its neighbors, which
-// other invocations may be writing.
+// A target may be unable to load or store a buffer's elements, such as i8
+// without 8-bit storage. In the Buffers step of the Emulate phase, such a
+// buffer becomes a buffer of integers with the same bytes. Those integers are
+// called *units* here. An element either fills whole units, or shares one with
+// its neighbors. With units of 32 bits,
+//
+//   %x = memref.load %bytes[%i] : memref<?xi8>
+//
+// becomes, in effect,
+//
+//   %unit = memref.load %units[%i / 4] : memref<?xi32>
+//   %x = arith.trunci (%unit >> %i % 4 * 8) : i32 to i8
+//
+// Other invocations may be writing the neighbors, so a store to a shared unit
+// must be atomic.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +33,9 @@ namespace {
 /// Where the element that an op accesses lies in the new buffer.
 class Place {
 public:
-  /// Fails unless the buffer is flat and arith can build its elements.
+  /// Locates the element at `indices` of the memref `original` in `buffer`,
+  /// which replaces it. Fails unless `original` is flat and its elements are
+  /// signless, as `arith` ops need.
   static FailureOr<Place> find(OpBuilder &builder, Operation *op,
                                Value original, Value buffer,
                                ValueRange indices);
@@ -31,6 +44,7 @@ public:
   unsigned getNumUnits() const {
     return llvm::divideCeil(elementBits, unitBits);
   }
+  /// Returns the index in the buffer of one of the element's units.
   Expr getIndex(unsigned unit = 0) const { return index + unit; }
 
   /// Returns the element, given the units that hold it.
@@ -46,7 +60,7 @@ public:
       units.front() = units.front() << shift;
     return units;
   }
-  /// Returns the mask of the neighbors in a shared unit.
+  /// Returns a mask of the bits of a shared unit that belong to the neighbors.
   Expr getNeighbors() const {
     return (shift.like(llvm::maskTrailingOnes<uint32_t>(elementBits))
             << shift) ^
@@ -129,8 +143,9 @@ static LogicalResult emulateStore(Operation *op, ArrayRef<ValueRange> operands,
     return failure();
   SmallVector<Expr> units = place->write(operands[0].front());
   if (place->sharesUnit()) {
-    // Clearing and then setting the element's bits leaves the neighbors intact
-    // in any interleaving, with no loop.
+    // One atomic clears the element's bits, and another sets them. Neither
+    // touches the neighbors, so no interleaving with their stores can lose one,
+    // and no compare-and-exchange loop is needed.
     buildAtomic(*place, AtomicRMWKind::andi, place->getNeighbors());
     buildAtomic(*place, AtomicRMWKind::ori, units.front());
   } else {
@@ -171,7 +186,8 @@ static LogicalResult emulateAtomic(Operation *op, ArrayRef<ValueRange> operands,
   Value operand = operands[0].front();
   AtomicRMWKind kind = atomic.getKind();
 
-  // A bitwise op can spare the neighbors, since no carry leaves the element.
+  // A bitwise update has no carry that could leave the element. So it is one
+  // atomic on the whole unit, with the op's identity in the neighbors' bits.
   if (llvm::is_contained(
           {AtomicRMWKind::andi, AtomicRMWKind::ori, AtomicRMWKind::xori},
           kind)) {
@@ -217,6 +233,7 @@ static LogicalResult emulateGenericAtomic(Operation *op,
 // Globals
 //===----------------------------------------------------------------------===//
 
+/// Gives a global its type in units, and packs its initial value into them.
 static LogicalResult emulateGlobal(memref::GlobalOp op,
                                    const TypeEmulator &emulator,
                                    ConversionPatternRewriter &rewriter) {

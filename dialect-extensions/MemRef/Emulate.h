@@ -1,6 +1,6 @@
 //===- Emulate.h - Buffers of emulated elements -----------------*- C++ -*-===//
 //
-// The MemRef extension's share of the Emulate phase.
+// The memref extension's patterns for the Emulate phase.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,6 +11,8 @@
 
 namespace mlir::tospirv {
 
+/// Adds the patterns that access a buffer of elements which the target cannot
+/// load or store as a buffer of integers. Only the Buffers step has any.
 void populateMemRefEmulation(const TypeEmulator &emulator,
                              RewritePatternSet &patterns);
 

@@ -3,7 +3,20 @@
 // A logical pointer points to a whole variable: it cannot be offset, cast, or
 // chosen at run time. This follows each variable through views and control flow
 // to its accesses, and rewrites those to index the variable itself, as one
-// dimension. An access that may reach several variables branches on which.
+// dimension. With %m of type memref<4x8xf32>,
+//
+//   %row = memref.subview %m[%i, 0] [1, 8] [1, 1]
+//   %x = memref.load %row[%j]
+//
+// becomes, with %m of type memref<32xf32>,
+//
+//   %start = arith.muli %i, %c8 : index
+//   %index = arith.addi %start, %j : index
+//   %x = memref.load %m[%index]
+//
+// A memref that control flow or a select chooses at run time is called a
+// *merge*. It is replaced by its layout (see Layouts.h), and an access that may
+// reach several variables branches on which.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +37,8 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Indices have 32 bits, and upstream sizes arrays in bytes with as many.
+/// The size of the largest variable. Indices have 32 bits, and so have the
+/// sizes in bytes that upstream computes for arrays.
 constexpr int64_t kMaxBytes = std::numeric_limits<uint32_t>::max();
 
 namespace {
@@ -39,7 +53,8 @@ struct Variable {
   SmallVector<Operation *> accesses = {};
   /// Whether an access reaches it through a view or a merge.
   bool isIndirect = false;
-  /// Whether an op that is unknown here depends on its element type.
+  /// Whether an op that is not an access, a view or a merge uses it. Such an op
+  /// may depend on the declared element type.
   bool hasForeignUser = false;
   /// Its new type; null if it stays as it is.
   MemRefType flatType = {};
@@ -71,21 +86,32 @@ private:
   Operation *root;
   const spirv::TargetEnv &targetEnv;
   SymbolTableCollection symbols;
+  /// The position of a variable in this list is its number.
   SmallVector<Variable> variables;
+  /// The number of the variable for each `memref.global`.
   DenseMap<Operation *, unsigned> globalNumbers;
+  /// For each function and global, the `memref.get_global` that is kept.
   DenseMap<std::pair<Operation *, Operation *>, Value> globalUses;
 
+  /// The number of the variable for each value in `Variable::values`.
   DenseMap<Value, unsigned> numbers;
-  /// The variables' values that each memref may come from.
+  /// For each memref, the values of the variables that it may refer to.
   DenseMap<Value, SmallVector<Value, 1>> sources;
-  /// What stands for a variable while its accesses are rewritten.
+  /// For each value of a variable that gets a new type, a placeholder of that
+  /// type. The rewritten accesses use it until `retype` changes the value
+  /// itself.
   DenseMap<Value, Value> flatValues;
+  /// For each operand that control flow or a select hands on, the results and
+  /// block arguments that may receive it.
   RegionBranchSuccessorMapping forwarded;
   SetVector<Value> merges;
+  /// The memref operands that flow into `merges`.
   SetVector<OpOperand *> mergeOperands;
   /// The accesses and the queries of shapes, in the order of the program.
   SmallVector<Operation *> users;
+  /// The views, and the repeated uses of globals. They are erased once dead.
   SmallVector<Operation *> views;
+  /// Whether any call passes a memref. If so, no signature may change.
   bool hasMemRefCalls = false;
   bool changed = false;
   Layouts layouts;
@@ -111,7 +137,9 @@ static void hoistToEntry(Operation *op) {
     op->moveBefore(&function.front(), function.front().begin());
 }
 
-/// Keeps one use of a global in each function, where it dominates all others.
+/// Keeps one `memref.get_global` of a global in each function, and redirects
+/// the users of the others to it. `trace` later moves it to the function's
+/// entry, where it dominates them all.
 void Flattener::collectGlobalUse(memref::GetGlobalOp use) {
   auto global =
       symbols.lookupNearestSymbolFrom<memref::GlobalOp>(use, use.getNameAttr());
@@ -130,6 +158,8 @@ void Flattener::collectGlobalUse(memref::GetGlobalOp use) {
   numbers[use] = number->second;
 }
 
+/// Sorts `op` into the accesses and queries, the views, and the merges. Any
+/// other memref that it defines is a variable.
 void Flattener::collect(Operation *op) {
   if (getAccessedOperand(op))
     return users.push_back(op);
@@ -153,6 +183,8 @@ void Flattener::collect(Operation *op) {
 
   if (auto branch = dyn_cast<RegionBranchOpInterface>(op)) {
     branch.getSuccessorOperandInputMapping(forwarded);
+    // Look only at the operands of `op` and of the ops directly in its regions,
+    // which include the terminators. Nested control flow has its own turn.
     op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
       for (OpOperand &operand : inner->getOpOperands())
         if (isMemRef(operand.get()) && forwarded.contains(&operand) &&
@@ -176,7 +208,9 @@ void Flattener::collect(Operation *op) {
   }
 }
 
-/// Follows one value of a variable to everything that it can reach.
+/// Follows `source`, a value of the variable `number`, through views and
+/// merges. Records the accesses that it reaches, and adds it to the `sources`
+/// of each memref on the way.
 LogicalResult Flattener::trace(Value source, unsigned number) {
   Variable &variable = variables[number];
   Operation *definition = source.getDefiningOp();
@@ -192,6 +226,8 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
                << "it chooses at run time between memrefs that are neither "
                   "arguments, allocations nor globals; access them in its "
                   "branches";
+      // A loop that carries a memref which it allocates itself would need new
+      // memory in each iteration, but an allocation is a single variable.
       if (isa<BlockArgument>(value) &&
           isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(definition) &&
           getOwner(value)->isAncestor(definition))
@@ -214,7 +250,9 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
       }
     }
   }
-  // A branch on which variable it is can stand where only the merge dominates.
+  // An access through a merge will name the variable directly. The definition
+  // may not dominate that access, as when it is in one branch of an `scf.if`,
+  // so it moves to the function's entry.
   if (variable.global ||
       (isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(definition) &&
        variable.isIndirect && canRetype(variable)))
@@ -222,7 +260,9 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
   return success();
 }
 
-/// The memrefs that may take a dynamic size from a variable, not from an op.
+/// Returns the memrefs that may have a size which the shader cannot know. Those
+/// are the variables of dynamic shape, and whatever inherits its sizes from
+/// them. Other views, such as a subview, state their sizes as operands.
 DenseSet<Value> Flattener::findUnknownSizes() const {
   SmallVector<Value> pending;
   for (const Variable &variable : variables)
@@ -245,6 +285,9 @@ DenseSet<Value> Flattener::findUnknownSizes() const {
   return found;
 }
 
+/// Whether the type of `variable` may change. That takes an allocation, a
+/// global, or an argument in the signature of a function. No caller is updated,
+/// so arguments qualify only if no call passes a memref.
 bool Flattener::canRetype(const Variable &variable) const {
   Value value = variable.values.front();
   if (!variable.type ||
@@ -259,7 +302,8 @@ bool Flattener::canRetype(const Variable &variable) const {
       value.getDefiningOp());
 }
 
-/// The number of elements from the base pointer to the end of `type`.
+/// Returns the number of elements from the base pointer to the end of `type`,
+/// if that is static. It is a double because it can overflow any integer.
 static std::optional<double> getSpan(MemRefType type) {
   SmallVector<int64_t> strides;
   int64_t offset = 0;
@@ -274,6 +318,8 @@ static std::optional<double> getSpan(MemRefType type) {
   return span;
 }
 
+/// Sets the `flatType` of `variable`, unless the later phases can take the
+/// variable and its accesses as they are.
 LogicalResult Flattener::chooseType(Variable &variable) {
   if (!canRetype(variable))
     return success();
@@ -293,7 +339,8 @@ LogicalResult Flattener::chooseType(Variable &variable) {
     return emitConversionError(owner)
            << type << " is accessed through types that share no layout, and a "
            << "pointer cannot be cast; use a buffer for each type";
-  // MLIR has no constant array of pairs.
+  // MLIR has no SPIR-V constant for an array of complex numbers, so such a
+  // global is stored as their parts.
   if (auto complex = dyn_cast<ComplexType>(element);
       complex && variable.global && !variable.global.isUninitialized())
     element = complex.getElementType();
@@ -316,7 +363,9 @@ LogicalResult Flattener::chooseType(Variable &variable) {
     if (failed(checkAtomic(access, storage, targetEnv)))
       return failure();
 
-  // Convert can index any static layout of words. Emulation wants flat memory.
+  // A row-major array of 32-bit scalars may keep its dimensions, provided that
+  // its strides are static, because Convert can index that. Other element types
+  // may need emulation, which handles only one dimension.
   bool isWord =
       element == declared &&
       (declared.isIndex() || declared.isInteger(32) || declared.isF32());
@@ -332,7 +381,9 @@ LogicalResult Flattener::chooseType(Variable &variable) {
   return success();
 }
 
-/// Replaces the results of an op that asks for a size, a stride or an offset.
+/// Replaces the results of an op that asks for a rank, a size, a stride or an
+/// offset by the numbers in the layout. It is an error if a result that is used
+/// has no known answer.
 LogicalResult Flattener::answerQuery(Operation *query) {
   Value memref = query->getOperand(0);
   const StridedView &layout = layouts.get(memref);
@@ -353,6 +404,7 @@ LogicalResult Flattener::answerQuery(Operation *query) {
                llvm::is_contained(layout.sizes, OpFoldResult())) {
       answers.emplace_back();
     } else {
+      // The dimension is chosen at run time, so select among the sizes.
       Value size = b.getValue(layout.sizes.front());
       for (int64_t each = 1; each < std::ssize(layout.sizes); ++each) {
         Value isEach =
@@ -386,6 +438,17 @@ LogicalResult Flattener::answerQuery(Operation *query) {
   return success();
 }
 
+/// Builds `access` on whichever of the variables `choices` the layout names at
+/// run time, and returns the value read, if any. With two choices, a load is:
+///
+///   %isFirst = arith.cmpi eq, %variable, %numberOfFirst : index
+///   %x = scf.if %isFirst -> f32 {
+///     %0 = memref.load %first[%index]
+///     scf.yield %0
+///   } else {
+///     %1 = memref.load %second[%index]
+///     scf.yield %1
+///   }
 Value Flattener::buildBranches(LayoutBuilder &b, Operation *access,
                                const StridedView &layout,
                                ArrayRef<Value> choices) {
@@ -408,6 +471,8 @@ Value Flattener::buildBranches(LayoutBuilder &b, Operation *access,
   return branch.getNumResults() == 0 ? Value() : branch.getResult(0);
 }
 
+/// Replaces `access` by accesses to the flat variables that it may reach.
+/// Leaves it alone if none of its variables gets a new type.
 LogicalResult Flattener::rewriteAccess(Operation *access) {
   Value memref = getAccessedOperand(access)->get();
   SmallVector<Value, 1> choices = sources[memref];
@@ -440,6 +505,7 @@ LogicalResult Flattener::rewriteAccess(Operation *access) {
   return success();
 }
 
+/// Goes backward, since erasing a view may leave its source dead.
 void Flattener::eraseDeadViews() {
   for (Operation *&view : llvm::reverse(views))
     if (view && view->use_empty()) {
@@ -460,6 +526,7 @@ LogicalResult Flattener::dissolveMerges() {
     operand->set(packed);
   }
   eraseDeadViews();
+  // The one use that may be left is the cast that `Layouts::addMerge` made.
   for (Value merged : merges)
     if (!merged.hasOneUse())
       return emitConversionError(getOwner(merged))
@@ -470,6 +537,7 @@ LogicalResult Flattener::dissolveMerges() {
   return success();
 }
 
+/// Gives `variable` its flat type, and puts it in the place of its placeholder.
 void Flattener::retype(Variable &variable) {
   changed = true;
   if (variable.global) {
@@ -480,7 +548,8 @@ void Flattener::retype(Variable &variable) {
   }
   for (Value value : variable.values) {
     Operation *placeholder = flatValues.at(value).getDefiningOp();
-    // Convert gives both types the same pointer type, which cancels the cast.
+    // Ops that are unknown here still expect the old type, so they get a cast.
+    // Convert gives both types the same pointer type, which cancels it.
     if (!value.use_empty() && variable.flatType != variable.type) {
       OpBuilder b(placeholder);
       auto cast = UnrealizedConversionCastOp::create(b, value.getLoc(),
@@ -537,8 +606,9 @@ FailureOr<bool> Flattener::run() {
     layouts.addMerge(merged, !unknownSizes.contains(merged));
   }
 
-  // A layout may hold the result of a query or of a load, so each is replaced
-  // before any layout that follows it is computed.
+  // A layout may refer to the result of a query or of a load, and would dangle
+  // if that op were replaced afterward. Layouts are computed on demand, so
+  // going in program order replaces each such op before any layout needs it.
   for (Operation *user : users)
     if (failed(getAccessedOperand(user) ? rewriteAccess(user)
                                         : answerQuery(user)))

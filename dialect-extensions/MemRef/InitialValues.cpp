@@ -10,10 +10,12 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// An instruction has at most 65535 words, and a constant array is one.
+/// A constant array is one OpConstantComposite. An instruction has at most
+/// 65535 words, of which this one needs three for its opcode, type and result.
 constexpr int64_t kMaxConstantScalars = 65532;
 
-/// Returns null if the resource has the wrong size.
+/// Returns the contents of `resource` as a dense attribute, or null if it has
+/// the wrong size.
 static DenseElementsAttr readResource(DenseResourceElementsAttr resource) {
   // A resource gives an i1 a byte, where a dense attribute gives it a bit.
   ShapedType type = resource.getType();

@@ -1,4 +1,10 @@
 //===- InitialValues.h - The contents of globals ----------------*- C++ -*-===//
+//
+// The initial value of a `memref.global` may be a dense, sparse or resource
+// attribute. These functions bring it into one form, and restate it when the
+// global's type changes.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_MEMREF_INITIALVALUES_H
 #define CONVERTTOSPIRV_MEMREF_INITIALVALUES_H
@@ -12,11 +18,12 @@ namespace mlir::tospirv {
 /// they have in memory. The other functions here rely on that.
 LogicalResult densifyInitialValues(Operation *root);
 
-/// Returns the bits of each scalar in an initial value.
+/// Returns the bits of each scalar in an initial value, in memory order. A
+/// complex number gives two.
 SmallVector<APInt> getScalarBits(Attribute value);
 
-/// Returns `value` as the contents of `flatType`; null if its scalars have
-/// another size.
+/// Returns the initial value `value` with the shape and the element type of
+/// `flatType`. Null if it is empty, or if its scalars have another width.
 Attribute flattenInitialValue(Attribute value, MemRefType flatType);
 
 } // namespace mlir::tospirv

@@ -109,8 +109,9 @@ static void appendDenseStrides(LayoutBuilder &b, ArrayRef<OpFoldResult> sizes,
     strides[first + dim - 2] = b.mul(strides[first + dim - 1], sizes[dim - 1]);
 }
 
-/// The stride of a collapsed group is that of its last dimension that has more
-/// than one element: the others may have any stride.
+/// Returns the stride of the dimension that `group` collapses to. It is that of
+/// the group's last dimension whose size is not 1, since a dimension of size 1
+/// may have any stride. Where a size is dynamic, the choice is a select.
 static OpFoldResult getGroupStride(LayoutBuilder &b, const StridedView &source,
                                    ArrayRef<int64_t> group) {
   OpFoldResult stride = source.strides[group.front()];
@@ -131,6 +132,7 @@ static OpFoldResult getGroupStride(LayoutBuilder &b, const StridedView &source,
   return stride;
 }
 
+/// Computes the layout of the result of `view` from that of its operand.
 StridedView Layouts::getViewLayout(Operation *view) {
   const StridedView &source = get(view->getOperand(0));
   LayoutBuilder b = getBuilderAfter(view->getResult(0));
@@ -200,7 +202,8 @@ void Layouts::addVariable(Value memref, int64_t number) {
   auto layout = std::make_unique<StridedView>();
   layout->variable = b.getIndexAttr(number);
   layout->origin = b.getIndexAttr(0);
-  // Any layout will do for a memref that nothing may access.
+  // Poison may enter a merge, which needs an offset and strides from it. It may
+  // not be accessed, so any will do.
   if (auto type = dyn_cast<MemRefType>(memref.getType());
       type && memref.getDefiningOp<ub::PoisonOp>()) {
     layout->offset = layout->origin;
@@ -236,6 +239,7 @@ void Layouts::addMerge(Value memref, bool hasKnownSizes) {
 }
 
 const StridedView &Layouts::get(Value memref) {
+  // Walk back through the views to a layout that is known, and then forward.
   SmallVector<Operation *> views;
   for (Value value = memref; !layouts.contains(value);
        value = views.back()->getOperand(0))
@@ -255,6 +259,8 @@ Value Layouts::pack(OpOperand &operand) {
   llvm::append_range(parts, layout.strides);
   if (llvm::is_contained(parts, OpFoldResult()))
     return {};
+  // An unknown size is passed as 0. The merge was then added without
+  // `hasKnownSizes`, and does not read it.
   for (OpFoldResult size : layout.sizes)
     parts.push_back(size ? size : b.getIndexAttr(0));
   return vector::FromElementsOp::create(

@@ -1,4 +1,13 @@
 //===- Layouts.h - Where a memref's elements lie ----------------*- C++ -*-===//
+//
+// SPIR-V has no memref descriptor: a shader is given only a pointer to a whole
+// variable. So the Flatten phase computes each descriptor itself, as constants
+// and index arithmetic, from the chain of views that leads to the memref.
+//
+// A number can be unknown, as the dynamic size of a kernel argument is. It is
+// then a null `OpFoldResult`, which is an error only if something needs it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_MEMREF_LAYOUTS_H
 #define CONVERTTOSPIRV_MEMREF_LAYOUTS_H
@@ -10,22 +19,28 @@
 
 namespace mlir::tospirv {
 
-/// Index arithmetic that folds constants. A null operand stands for a number
-/// that the shader cannot know, and makes the result null too.
+/// Builds index arithmetic, and folds constants. A null operand of `add` or
+/// `mul` is an unknown number, and makes the result unknown too.
 struct LayoutBuilder : ImplicitLocOpBuilder {
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
   OpFoldResult add(OpFoldResult lhs, OpFoldResult rhs);
   OpFoldResult mul(OpFoldResult lhs, OpFoldResult rhs);
+  /// Divides a known number that is not negative.
   OpFoldResult div(OpFoldResult lhs, int64_t rhs);
   Value getValue(OpFoldResult number);
 };
 
-/// What a memref value stands for, once no pointer is left in it.
+/// The layout of a memref value: which variable holds its elements, and where.
+/// The element at `indices` starts at this byte of the variable:
+///
+///   origin + (offset + dot(indices, strides)) * elementSize
 struct StridedView {
-  /// The number of the variable that holds the elements.
+  /// The number that identifies the variable. It is a run-time value if control
+  /// flow chooses the memref.
   OpFoldResult variable;
-  /// The distance in bytes from the start of the variable to the base pointer.
+  /// The distance in bytes from the start of the variable to the memref's base
+  /// pointer. Only `memref.view` changes it.
   OpFoldResult origin;
   /// These count elements of the memref's own type, from the base pointer.
   OpFoldResult offset;
@@ -37,18 +52,25 @@ bool isView(Operation *op);
 
 /// Computes layouts on demand, next to the definition of each memref.
 ///
-/// A memref that control flow merges from several others has a layout known
-/// only at run time. It travels through that control flow as a vector of
-/// indices, which is an ordinary value to the later phases.
+/// A *merge* is a memref that control flow chooses from several others, such as
+/// a result of `scf.if`. Its layout is known only at run time. So the control
+/// flow is made to carry the layout in place of the memref, as a vector of
+/// indices, which is an ordinary value to the later phases:
+///
+///   [variable, origin, offset, strides..., sizes...]
 class Layouts {
 public:
+  /// Records that `memref` is the whole of the variable `number`.
   void addVariable(Value memref, int64_t number);
+  /// Records that `memref` is a merge, whose layout is read from its vector.
+  /// Without `hasKnownSizes`, the dynamic sizes in that vector are ignored.
   void addMerge(Value memref, bool hasKnownSizes);
 
+  /// Returns the layout of a variable, of a merge, or of a view of either.
   const StridedView &get(Value memref);
 
-  /// The vector that stands for `operand` where it enters a merge. Null if its
-  /// offset or strides are unknown.
+  /// Builds the vector that stands for `operand` where it enters a merge. Null
+  /// if its offset or strides are unknown.
   Value pack(OpOperand &operand);
   /// Gives the merged values their vector types. By now nothing may use them as
   /// memrefs.
@@ -58,6 +80,8 @@ private:
   StridedView getViewLayout(Operation *view);
 
   DenseMap<Value, std::unique_ptr<StridedView>> layouts;
+  /// For each merge, a cast from the memref to its vector. It lets layouts be
+  /// built from the vector before `retypeMerges` changes the merge's type.
   SmallVector<Operation *> placeholders;
 };
 

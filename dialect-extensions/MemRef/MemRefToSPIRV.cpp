@@ -22,8 +22,18 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using spirv::StorageClass;
 
-/// Makes each kernel begin by copying in the initial values of the private
-/// globals, from constants.
+/// MLIR's `spirv.GlobalVariable` cannot be initialized from an ordinary
+/// constant. So the initial value of a private global moves to a constant
+/// global, and each kernel begins by copying it in:
+///
+///   memref.global @g : memref<2xi32, ...> = dense<[1, 2]>
+///
+/// becomes
+///
+///   memref.global constant @g_initial : memref<2xi32, ...> = dense<[1, 2]>
+///   memref.global @g : memref<2xi32, ...> = uninitialized
+///
+/// with a `memref.copy` from the first to the second in each kernel.
 static void initializePrivateGlobals(Operation *root,
                                      const spirv::TargetEnv &targetEnv) {
   if (!root->hasTrait<OpTrait::SymbolTable>())
@@ -59,14 +69,16 @@ static void initializePrivateGlobals(Operation *root,
   }
 }
 
-/// Erases an op that means nothing without a heap or a cache to control.
+/// Erases an op that means nothing to a shader, which has no heap to free and
+/// no cache to control. Its results, if any, are its leading operands.
 template <typename Op>
 static LogicalResult eraseHint(Op op, PatternRewriter &rewriter) {
   rewriter.replaceOp(op, op->getOperands().take_front(op->getNumResults()));
   return success();
 }
 
-/// Variables live as long as their function, so a scope adds nothing.
+/// Inlines the body of `op`. SPIR-V variables live as long as their function,
+/// so there is nothing to free at the end of a scope.
 static LogicalResult expandAllocaScope(memref::AllocaScopeOp op,
                                        PatternRewriter &rewriter) {
   Operation *terminator = op.getBodyRegion().front().getTerminator();
@@ -76,13 +88,16 @@ static LogicalResult expandAllocaScope(memref::AllocaScopeOp op,
   return success();
 }
 
+/// Expands `memref.copy` to a loop nest of loads and stores.
 static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   auto from = dyn_cast<MemRefType>(op.getSource().getType());
   auto to = dyn_cast<MemRefType>(op.getTarget().getType());
   if (!from || !to)
     return failure();
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-  // The size of an argument is unknown, so ask the other side where possible.
+  // Source and target have the same shape, so either can give a size. A shader
+  // does not know the dynamic sizes of its arguments, so prefer a side that is
+  // static, and otherwise one that is not an argument.
   SmallVector<Value> sizes;
   for (int64_t dim : llvm::seq(from.getRank())) {
     bool asksTarget =
@@ -104,7 +119,8 @@ static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// The range of an integer, from the ops that compute it, `depth` levels back.
+/// Returns the range of the integer `value`, as far as the ops that compute it
+/// tell, looking at most `depth` ops back.
 static ConstantIntRanges inferRange(Value value, int depth = 8) {
   ConstantIntRanges range = ConstantIntRanges::maxRange(
       ConstantIntRanges::getStorageBitwidth(value.getType()));
@@ -126,8 +142,20 @@ static ConstantIntRanges inferRange(Value value, int depth = 8) {
 
 namespace {
 
-/// Makes an allocation static, and a `memref.alloc` exactly if it is workgroup
-/// memory. Other memory that a shader allocates is its invocation's own.
+/// A shader has no heap, so each allocation must become a variable of a static
+/// size. A dynamic size is replaced by its upper bound:
+///
+///   %n = arith.minui %size, %c8 : index
+///   %m = memref.alloc(%n) : memref<?xf32>
+///
+/// becomes
+///
+///   %whole = memref.alloca() : memref<8xf32>
+///   %m = memref.reinterpret_cast %whole
+///       to offset: [0], sizes: [%n], strides: [1]
+///
+/// The new op is a `memref.alloc` for workgroup memory. Any other allocation
+/// belongs to one invocation, and is a `memref.alloca`.
 template <typename Op>
 struct ExpandAllocation final : OpRewritePattern<Op> {
   ExpandAllocation(const spirv::TargetEnv &targetEnv)

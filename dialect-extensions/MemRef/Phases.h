@@ -7,8 +7,10 @@
 
 namespace mlir::tospirv {
 
-/// The largest bound on a dynamic size. A larger one comes from the width of a
-/// type, not from the program's intent.
+/// The largest upper bound that is accepted for a dynamic size of an
+/// allocation. A shader has no heap, so the allocation is made as large as that
+/// bound. A larger bound is likely to come from the width of a type, as 65535
+/// does from an i16, and not from the program's intent.
 constexpr int64_t kMaxInferredSize = 1 << 14;
 
 /// The storage class for a memory space; nothing for an unknown space.

@@ -1,8 +1,18 @@
 //===- StorageClasses.cpp - Memory spaces to storage classes --------------===//
 //
-// Upstream maps a memory space by the type alone, which puts a stack allocation
-// or a constant in the default space into a storage buffer. Here the defining
-// op has a say.
+// Every SPIR-V pointer has a storage class. Upstream derives it from the
+// memref's memory space alone, which puts a stack allocation or a constant in
+// the default space into a storage buffer. Here the defining op decides first,
+// and the memory space only where the op does not:
+//
+//   %m = memref.alloca() : memref<4xf32>
+//
+// becomes
+//
+//   %m = memref.alloca() : memref<4xf32, #spirv.storage_class<Function>>
+//
+// Views of %m keep the class of their own memory space. The mismatch does not
+// last, since Flatten.cpp runs next and makes every access name %m itself.
 //
 //===----------------------------------------------------------------------===//
 
@@ -40,15 +50,19 @@ public:
   explicit StorageAssigner(const spirv::TargetEnv &targetEnv)
       : targetEnv(targetEnv) {}
 
+  /// Gives a storage class to each memref type that `op` defines.
   LogicalResult visit(Operation *op);
 
 private:
-  /// `type` in the storage class `wanted`, or else in that of its own space.
+  /// Returns a memref `type` in the storage class `wanted`, or by default in
+  /// that of its memory space. Other types are returned as they are.
   Type map(Type type, std::optional<StorageClass> wanted = std::nullopt);
+  /// Returns the storage class of `global`, or emits an error.
   FailureOr<StorageClass> classify(memref::GlobalOp global);
 
   const spirv::TargetEnv &targetEnv;
   SymbolTableCollection symbols;
+  /// A type whose memory space `map` did not recognize, for `visit` to report.
   Type unknown;
 };
 
@@ -94,6 +108,7 @@ FailureOr<StorageClass> StorageAssigner::classify(memref::GlobalOp global) {
                                             : StorageClass::Private;
 }
 
+/// Whether `user` passes its operands to another function, or returns them.
 static bool crossesSignature(Operation *user) {
   return isa<CallOpInterface>(user) ||
          (user->hasTrait<OpTrait::ReturnLike>() &&
@@ -122,7 +137,8 @@ LogicalResult StorageAssigner::visit(Operation *op) {
     wanted = StorageClass::Function;
   }
 
-  // A signature cannot say that it passes another class of memory.
+  // A signature takes its classes from the memory spaces. So an alloca whose
+  // space names another class than Function cannot be passed or returned.
   if (wanted && !global &&
       map(op->getResult(0).getType()) !=
           map(op->getResult(0).getType(), wanted) &&
@@ -148,7 +164,7 @@ LogicalResult StorageAssigner::visit(Operation *op) {
            << "the memory space of " << unknown << " has no storage class; use "
            << "#spirv.storage_class or #gpu.address_space";
 
-  // Several memory spaces name one storage class.
+  // A cast between two memory spaces of one storage class now does nothing.
   auto spaceCast = dyn_cast<memref::MemorySpaceCastOp>(op);
   if (spaceCast && spaceCast.getType() == spaceCast.getSource().getType()) {
     spaceCast.replaceAllUsesWith(spaceCast.getSource());

@@ -1,4 +1,10 @@
 //===- Variables.cpp - Convert variables and accesses --------------------===//
+//
+// The memref extension's Convert patterns. By now each access names a variable
+// directly, and its element type is one that the target has. These patterns
+// take precedence over upstream's where those are missing, invalid or slow.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Phases.h"
 
@@ -12,7 +18,8 @@ using spirv::StorageClass;
 
 namespace {
 
-/// Unlike upstream's pattern, this one takes any element type.
+/// Converts an alloca to a variable of the function. Unlike upstream's pattern,
+/// this one takes any element type.
 struct ConvertAlloca final : OpConversionPattern<memref::AllocaOp> {
   using Base::Base;
 
@@ -31,7 +38,9 @@ struct ConvertAlloca final : OpConversionPattern<memref::AllocaOp> {
   }
 };
 
-/// Upstream's pattern counts the module's variables for each allocation.
+/// Converts an allocation of workgroup memory to a global variable. To find a
+/// name, upstream's pattern counts the module's variables for each allocation,
+/// which takes quadratic time. This one keeps a counter.
 struct ConvertWorkgroupAlloc final : OpConversionPattern<memref::AllocOp> {
   using Base::Base;
 
@@ -57,6 +66,8 @@ struct ConvertWorkgroupAlloc final : OpConversionPattern<memref::AllocOp> {
   mutable unsigned count = 0;
 };
 
+/// Converts a global to a global variable. A constant one is erased, since
+/// `ConvertGetGlobal` makes a copy of it in each function that reads it.
 struct ConvertGlobal final : OpConversionPattern<memref::GlobalOp> {
   using Base::Base;
 
@@ -76,9 +87,16 @@ struct ConvertGlobal final : OpConversionPattern<memref::GlobalOp> {
   }
 };
 
-/// A constant can be indexed at run time only through a variable, and MLIR can
-/// initialize a global one only from specialization constants. So it is stored
-/// to a variable of the function, a form that drivers know from glslang.
+/// Converts a use of a global to its address, unless the global is constant.
+///
+/// A constant array can be indexed at run time only through a variable, and
+/// MLIR can initialize a global variable only from specialization constants. So
+/// the array is stored to a variable of the function, a form that drivers know
+/// from glslang:
+///
+///   %variable = spirv.Variable
+///   %values = spirv.Constant dense<[1, 2]>
+///   spirv.Store "Function" %variable, %values
 struct ConvertGetGlobal final : OpConversionPattern<memref::GetGlobalOp> {
   using Base::Base;
 
@@ -94,7 +112,8 @@ struct ConvertGetGlobal final : OpConversionPattern<memref::GetGlobalOp> {
       return success();
     }
 
-    // A global that has been converted stays in place until the very end.
+    // `ConvertGlobal` may have erased the global, but the conversion driver
+    // leaves it in place until the very end.
     auto global =
         symbols.lookupNearestSymbolFrom<memref::GlobalOp>(op, op.getNameAttr());
     if (!global)
@@ -174,12 +193,15 @@ struct AtomicAccess {
 
 } // namespace
 
-/// The memref ops promise atomicity and no order. Upstream asks for acquire and
-/// release on no storage class, which orders nothing and is invalid. A real
-/// order would cost a fence, which lavapipe 22.3 runs as a control barrier: it
-/// loses invocations when a loop meets one unevenly.
+/// Atomics are relaxed, since the memref ops promise atomicity and no ordering.
+/// Upstream asks for acquire and release on no storage class, which orders
+/// nothing and is invalid. A real ordering would cost a fence. Lavapipe 22.3
+/// runs a fence as a control barrier, and loses invocations if some pass it
+/// more often than others, as they can in a loop.
 constexpr MemorySemantics kRelaxed = MemorySemantics::None;
 
+/// Builds the pointer to the element that `op` updates. Fails unless that is a
+/// whole element of the SPIR-V array, of at least 32 bits.
 static FailureOr<AtomicAccess>
 getAtomicAccess(Operation *op, MemRefType type, Value memory,
                 ValueRange indices, const SPIRVTypeConverter &converter,
@@ -208,6 +230,8 @@ static Value createAtomic(ImplicitLocOpBuilder &b, const AtomicAccess &access,
 
 namespace {
 
+/// Converts the atomic updates that are one instruction. The Flatten phase has
+/// made the others into `memref.generic_atomic_rmw`.
 struct ConvertAtomic final : OpConversionPattern<memref::AtomicRMWOp> {
   using Base::Base;
 
@@ -259,7 +283,8 @@ struct ConvertAtomic final : OpConversionPattern<memref::AtomicRMWOp> {
   }
 };
 
-/// Repeats the body until a compare-and-exchange finds the value it began with.
+/// Converts a generic atomic update to a compare-and-exchange loop around its
+/// body.
 struct ConvertGenericAtomic final
     : OpConversionPattern<memref::GenericAtomicRMWOp> {
   using Base::Base;
