@@ -1,7 +1,11 @@
 //===- ComplexToSPIRV.cpp - The complex extension -------------------------===//
 //
-// A complex number of native parts is a vector of two, as upstream has it. One
-// of emulated parts is two separate carriers.
+// SPIR-V has no complex numbers. Once Expand.cpp has restated the arithmetic,
+// all that is left is to build them and take them apart.
+//
+// If the target has the type of the parts, upstream's patterns make a complex
+// number a vector of two. Otherwise the Emulate phase replaces it by two
+// separate values: the integers that hold the bits of each part.
 //
 //===----------------------------------------------------------------------===//
 

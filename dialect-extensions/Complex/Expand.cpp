@@ -1,8 +1,22 @@
 //===- Expand.cpp - Expansions of complex ops -----------------------------===//
 //
-// Complex functions in terms of real ones. Upstream's lowering cannot serve
-// here: its patterns run only in a dialect conversion, after types must have
-// been emulated.
+// Each complex op is computed from the real and imaginary parts of its
+// operands:
+//
+//   %sum = complex.add %z, %w : complex<f32>
+//
+// becomes
+//
+//   %re = arith.addf %zRe, %wRe : f32
+//   %im = arith.addf %zIm, %wIm : f32
+//   %sum = complex.create %re, %im : complex<f32>
+//
+// The textbook formulas overflow on the way, or give NaN from `0 * inf`, for
+// arguments whose result is fine. Most of the code here avoids that.
+//
+// Upstream's lowering cannot be used. Its patterns run only in a dialect
+// conversion, which here comes after emulation, and the ops that they create
+// may need emulating.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +30,7 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 namespace {
-/// The parts of a complex number. A real number has the same value in both.
+/// The parts of a complex number.
 struct Number {
   Expr re, im;
 
@@ -30,6 +44,7 @@ struct Number {
   Number overI() const { return {im, -re}; }
   Number one() const { return {re.like(1), re.like(0)}; }
   Expr isZero() const { return re.eq(0) & im.eq(0); }
+  /// Returns this number, or `z` where `condition` holds.
   Number unless(const Expr &condition, const Number &z) const {
     return {condition.select(z.re, re), condition.select(z.im, im)};
   }
@@ -38,6 +53,7 @@ struct Number {
 using Operands = ArrayRef<Number>;
 } // namespace
 
+/// Wraps the result of an op that gives a float or an i1. Only `re` is read.
 static Number real(const Expr &x) { return {x, x}; }
 static Expr abs(const Expr &x) { return x.apply<math::AbsFOp>(); }
 
@@ -47,8 +63,9 @@ static Number cis(const Expr &angle) {
   return {angle.wrap(both.getCos()), angle.wrap(both.getSin())};
 }
 
-/// Returns the larger absolute value of the parts, and the square of the
-/// smaller one's ratio to it.
+/// Returns s and r such that |z| = s * sqrt(1 + r), without squaring a part,
+/// which could overflow. s is the larger absolute value of the parts, and r the
+/// square of the smaller one's ratio to it.
 static std::pair<Expr, Expr> getScaleAndRatio(const Number &z) {
   Expr a = abs(z.re), b = abs(z.im);
   Expr most = (a < b).select(b, a), least = (a < b).select(a, b);
@@ -64,8 +81,9 @@ static Expr modulus(const Number &z) {
 
 static Expr angle(const Number &z) { return z.im.apply<math::Atan2Op>(z.re); }
 
-/// Returns a factor after which sums of two parts are divisors that Vulkan
-/// allows.
+/// Returns the factor by which to scale `numbers` before dividing by a sum of
+/// two of their parts: 1/8 if any part is huge, and otherwise 1. Vulkan's
+/// division is accurate only for a divisor up to 2^126, or 2^1022 in f64.
 static Expr getHeadroom(ArrayRef<Number> numbers) {
   Expr factor = numbers.front().re.like(1);
   double large = factor.getWidth() == 64 ? 0x1p1021 : 0x1p125;
@@ -74,7 +92,9 @@ static Expr getHeadroom(ArrayRef<Number> numbers) {
   return factor;
 }
 
-/// Smith's method: divide through by the larger part of the divisor.
+/// Smith's method: divide through by the larger part of the divisor, so that no
+/// part is squared. If that is the imaginary part, both numbers are first
+/// divided by i, which makes it the real one.
 static Number divide(const Number &dividend, const Number &divisor) {
   Expr headroom = getHeadroom({dividend, divisor});
   Number x = dividend * headroom, y = divisor * headroom;
@@ -91,7 +111,8 @@ static Number divide(const Number &dividend, const Number &divisor) {
 }
 
 static Number exp(const Number &z) {
-  // The modulus may overflow where the parts do not.
+  // e^re may overflow although its products with the cosine and the sine do
+  // not. So it is applied as two factors of e^(re/2).
   Expr root = (z.re * 0.5).apply<math::ExpOp>();
   Number result = cis(z.im) * root * root;
   return {result.re, z.im.eq(0).select(z.im, result.im)};
@@ -112,6 +133,8 @@ static Number log(const Number &z) {
 }
 
 static Number log1p(const Number &z) {
+  // Near 0, adding 1 would round away the digits of z. There the real part is
+  // computed from |1 + z|^2 - 1, which is re * (re + 2) + im^2.
   Number result = log({z.re + 1, z.im});
   Expr small = (z.re * (z.re + 2) + z.im * z.im).apply<math::Log1pOp>() * 0.5;
   Expr isSmall = (abs(z.re) < 0.5) & (abs(z.im) < 0.5);
@@ -119,6 +142,8 @@ static Number log1p(const Number &z) {
 }
 
 static Number sqrt(const Number &z) {
+  // The larger part of the root is sqrt((|re| + |z|) / 2), which does not
+  // cancel. The smaller one follows from 2 * large * small = |im|.
   Expr large = (abs(z.re) * 0.5 + modulus({z.re * 0.5, z.im * 0.5}))
                    .apply<math::SqrtOp>();
   Expr small = abs(z.im).eq(HUGE_VAL).select(HUGE_VAL, abs(z.im) * 0.5 / large);
@@ -147,8 +172,9 @@ static Number cos(const Number &z) {
           z.re.eq(0).select(0, -unit.im * z.im.apply<math::SinhOp>())};
 }
 
-/// Divides (sinh a cosh a + i sin b cos b) / (sinh^2 a + cos^2 b) through by
-/// cosh^2 a, which would overflow.
+/// tanh(a + ib) is (sinh a cosh a + i sin b cos b) / (sinh^2 a + cos^2 b). Both
+/// sides of that fraction overflow for a large a, so both are divided by cosh^2
+/// a.
 static Number tanh(const Number &z) {
   Number unit = cis(z.im);
   Expr t = z.re.apply<math::TanhOp>();
@@ -168,8 +194,10 @@ static Number atan2(const Number &y, const Number &x) {
   return log(divide(x + y.timesI(), sqrt(x * x + y * y))).overI();
 }
 
-/// Returns a rewrite that computes `function` on the parts of the operands,
-/// widened to f32 first unless `isExact` says that no digits would be gained.
+/// Returns a rewrite that computes `function` on the parts of the operands.
+/// Parts narrower than f32 are widened first, so that the result is rounded to
+/// them only once. `isExact` skips that, for a function that rounds at most
+/// once anyway.
 static Rewrite onParts(Number (*function)(Operands), bool isExact = false) {
   return [=](Operation *op, PatternRewriter &rewriter) {
     auto part = dyn_cast<FloatType>(
@@ -179,6 +207,7 @@ static Rewrite onParts(Number (*function)(Operands), bool isExact = false) {
     Type wide = isExact || part.getWidth() >= 32 ? part : rewriter.getF32Type();
     SmallVector<Number, 2> operands;
     for (const Expr &operand : getExprs(rewriter, op)) {
+      // The exponent of `complex.powi` is an integer.
       if (operand.getType().isInteger()) {
         Expr whole = operand.to<arith::SIToFPOp>(wide);
         operands.push_back({whole, whole.like(0)});

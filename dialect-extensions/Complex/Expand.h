@@ -1,6 +1,6 @@
 //===- Expand.h - Expansions of complex ops ---------------------*- C++ -*-===//
 //
-// The Complex extension's share of the Expand phase.
+// The complex extension's patterns for the Expand phase.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,7 +11,9 @@
 
 namespace mlir::tospirv {
 
-/// Leaves only `create`, `re`, `im`, and constants of native types.
+/// Adds the patterns that restate `complex` ops as `arith` and `math` ops on
+/// their parts. Only `create`, `re`, `im` and constants of native types are
+/// left.
 void populateComplexExpansions(const spirv::TargetEnv &targetEnv,
                                RewritePatternSet &patterns);
 

@@ -1,12 +1,18 @@
 //===- EmulateDouble.cpp - Math ops on the bits of an f64 -----------------===//
 //
-// Math's share of the Double step. The ops that IEEE 754 rounds correctly have
-// formulas on the bits. Each of the others takes the formula that it has on a
-// native f64, so it has the same accuracy on every target.
+// Math's patterns for the Double step of the Emulate phase, which replaces each
+// f64 by the i64 with its bits. The ops that IEEE 754 rounds correctly, such as
+// `sqrt`, have formulas on the bits in Common/SoftDouble.h. Each of the others
+// reuses the formula that it has on a native f64 (Functions.h), so it has the
+// same accuracy on every target.
 //
-// Those formulas are written in SPIR-V ops, which no step emulates. So one is
-// built in a block outside the IR and copied from there, with an `arith` or
-// `math` op for each instruction on f64. The step then emulates these.
+// Those formulas build `spirv` ops, which no step emulates. So a formula is
+// built in a scratch block outside the IR and copied from there, with an
+// `arith` or `math` op in place of each instruction on f64:
+//
+//   spirv.FMul %x, %y : f64   ->   arith.mulf %x, %y : f64
+//
+// The same step then emulates those ops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,7 +41,8 @@ static bool involvesDouble(Operation *op) {
          llvm::any_of(op->getResultTypes(), isDouble);
 }
 
-/// Builds what the SPIR-V instruction `op` does, on the operands `x`.
+/// Builds `arith` and `math` ops that do what the SPIR-V instruction `op` does,
+/// on the operands `x`. Every f64 instruction that a formula uses must be here.
 static Expr translate(Operation *op, Operands x) {
   using namespace spirv;
   Type type = op->getResult(0).getType();
@@ -79,7 +86,8 @@ static Expr translate(Operation *op, Operands x) {
           "a formula has an f64 instruction that is not listed");
 }
 
-/// Builds `formula`, which is that of `op`, on the bits `x`.
+/// Builds `formula`, the native formula of `op`, on the f64 operands whose bits
+/// are `x`. Returns the bits of its results.
 static SmallVector<Value> emulateFormula(const Formula &formula, Operation *op,
                                          Operands x) {
   OpBuilder &builder = x[0].getBuilder();
@@ -104,7 +112,8 @@ static SmallVector<Value> emulateFormula(const Formula &formula, Operation *op,
                   arith::ConstantOp::create(
                       builder, loc, cast<TypedAttr>(constant.getValue())));
     } else if (auto frexp = dyn_cast<spirv::GLFrexpStructOp>(instruction)) {
-      // Its struct has no carrier, so its users get the members directly.
+      // A struct with an f64 in it cannot be emulated. Its users only extract
+      // the two members, so they are mapped to those directly.
       auto [fraction, power] =
           soft::frexp(lookup(frexp.getOperand()).getBits());
       for (Operation *user : frexp->getUsers()) {
@@ -113,6 +122,7 @@ static SmallVector<Value> emulateFormula(const Formula &formula, Operation *op,
                                                            : power));
       }
     } else if (mapping.contains(result)) {
+      // It extracts a member of such a struct, and was mapped above.
       continue;
     } else if (involvesDouble(&instruction)) {
       mapping.map(result,
@@ -171,7 +181,8 @@ void tospirv::addDoubleEmulation(const TypeEmulator &emulator,
       [&emulator, formula = std::move(formula)](
           Operation *op, ArrayRef<ValueRange> operands,
           ConversionPatternRewriter &rewriter) {
-        // Flags may change a formula, so ops share one only with equal flags.
+        // Fastmath flags may change a formula, so they are part of the name of
+        // the function that ops share.
         std::string symbol = op->getName().stripDialect().str();
         auto flags =
             cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr();

@@ -7,8 +7,9 @@
 
 namespace mlir::tospirv {
 
-/// Adds the Double step's pattern for the op called `name`, whose formula on a
-/// native f64 is `formula`.
+/// Adds the pattern that emulates the op called `name` on f64, in the Double
+/// step of the Emulate phase. `formula` is what Convert would build for it on a
+/// target with Float64.
 void addDoubleEmulation(const TypeEmulator &emulator,
                         RewritePatternSet &patterns, StringRef name,
                         Formula formula);

@@ -1,7 +1,11 @@
 //===- Expand.cpp - Expansions of math ops --------------------------------===//
 //
-// Every math op on an emulated type but f64 is expanded, so this extension has
-// a share only in the Double step of the Emulate phase.
+// Convert has formulas only for the types that the target has, and SPIR-V has
+// no instruction for some `math` ops. These patterns move ops on narrow floats
+// to f32, and restate bit counts, whole powers and a few others in simpler ops.
+//
+// No `math` op on an emulated type is left afterward, except on f64. So this
+// extension has patterns only for the Double step of the Emulate phase.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,11 +20,13 @@ using namespace mlir;
 using namespace mlir::math;
 using namespace mlir::tospirv;
 
-/// Each doubling of a constant exponent doubles the error of multiplying it
-/// out. Up to here, that beats going through a logarithm.
+/// The largest constant exponent for which a power is multiplied out. The
+/// rounding error of that doubles with each doubling of the exponent. Up to
+/// here it is more accurate than going through a logarithm.
 constexpr int64_t kMaxUnrolledExponent = 32;
 
-/// Vulkan counts bits only in 32-bit integers.
+/// Restates a count of bits in terms of counts on i32, the only width on which
+/// Vulkan has them.
 static LogicalResult expandBitCount(Operation *op, PatternRewriter &rewriter) {
   Expr x = getExprs(rewriter, op)[0];
   if (x.getElementType().isIndex() || x.getWidth() == 32 || x.getWidth() > 64)
@@ -31,6 +37,7 @@ static LogicalResult expandBitCount(Operation *op, PatternRewriter &rewriter) {
     if (width < 32) {
       if (isa<CountLeadingZerosOp>(op))
         return low.apply<CountLeadingZerosOp>() - (32 - width);
+      // A bit just above the value makes the trailing zeros of 0 its width.
       return isa<CtPopOp>(op)
                  ? low.apply<CtPopOp>()
                  : (low | (1U << width)).apply<CountTrailingZerosOp>();
@@ -51,8 +58,8 @@ static LogicalResult expandBitCount(Operation *op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Upstream counts leading zeros with an instruction that OpenCL lacks. This is
-/// a binary search for the highest bit.
+/// For OpenCL targets: counts the leading zeros of an i32 by a binary search
+/// for its highest bit. Upstream's pattern uses a GLSL instruction.
 static LogicalResult expandLeadingZeros(CountLeadingZerosOp op,
                                         PatternRewriter &rewriter) {
   Expr x = getExprs(rewriter, op)[0];
@@ -78,8 +85,9 @@ static LogicalResult expandAbsI(Operation *op, PatternRewriter &rewriter,
   return success();
 }
 
-/// These depend on the range of the operand's own type, and their SPIR-V
-/// instructions are for OpenCL only.
+/// Expands `isfinite` and `isnormal` to comparisons, since OpIsFinite and
+/// OpIsNormal are for OpenCL only. These ops must not be promoted first: an f16
+/// that is subnormal is a normal f32.
 static LogicalResult expandRangeTest(Operation *op, PatternRewriter &rewriter) {
   Expr size = getExprs(rewriter, op)[0].apply<AbsFOp>();
   if (size.getWidth() > 64)
@@ -122,6 +130,7 @@ static std::optional<int64_t> getSmallExponent(Value exponent) {
   return static_cast<int64_t>(number);
 }
 
+/// Raises `base` to a known power, by repeated squaring.
 static Expr multiplyOut(const Expr &base, uint64_t exponent) {
   if (exponent <= 1)
     return exponent == 0 ? base.like(1) : base;
@@ -129,7 +138,9 @@ static Expr multiplyOut(const Expr &base, uint64_t exponent) {
   return exponent % 2 == 0 ? root * root : root * root * base;
 }
 
-/// Raises a scalar to the absolute value of another, by repeated squaring.
+/// Raises the scalar `x[0]` to the power `|x[1]|`, by repeated squaring. The
+/// loop's state is the product so far, the current square, and the bits of the
+/// exponent that are left.
 static Expr buildPowerLoop(ArrayRef<Expr> x) {
   return buildWhile(
       {x[0].like(1), x[0], x[1].isNegative().select(-x[1], x[1])},
@@ -140,6 +151,7 @@ static Expr buildPowerLoop(ArrayRef<Expr> x) {
       })[0];
 }
 
+/// Expands `ipowi`, `fpowi`, and a `powf` with a small whole constant exponent.
 static LogicalResult expandPower(Operation *op, PatternRewriter &rewriter) {
   std::optional<int64_t> known = getSmallExponent(op->getOperand(1));
   if (!known && isa<PowFOp>(op))
@@ -148,7 +160,9 @@ static LogicalResult expandPower(Operation *op, PatternRewriter &rewriter) {
   Expr power = known ? multiplyOut(x[0], std::abs(*known))
                      : mapScalars(x, buildPowerLoop);
   if (!known || *known < 0) {
-    // In integers, only 1 and -1 have a reciprocal, and it is themselves.
+    // A negative exponent takes the reciprocal. In integers that truncates to
+    // 0, except for the bases 1 and -1, whose powers are their own reciprocals.
+    // The unsigned comparison holds for a base from -1 to 1.
     Expr reciprocal = isa<IPowIOp>(op) ? (x[0] + 1 <= 2).select(power, 0)
                                        : power.like(1) / power;
     power = known ? reciprocal : x[1].isNegative().select(reciprocal, power);
@@ -162,8 +176,9 @@ void tospirv::populateMathExpansions(const spirv::TargetEnv &targetEnv,
   addRewrites<AbsFOp, CeilOp, CopySignOp, FloorOp, FmaOp, IsInfOp, IsNaNOp,
               RoundEvenOp, RoundOp, TruncOp>(patterns, promoteTo(targetEnv));
 
-  // Even where f16 is native, intermediate results need more digits than it
-  // has, and its roots may be several ULP off.
+  // These are computed in f32 even where f16 is native. Their intermediate
+  // results need more digits than f16 has, and the device's square roots in f16
+  // may be several ULP off.
   auto promoteHalves = [&targetEnv](Operation *op, PatternRewriter &rewriter) {
     auto widen = [&](Type type) {
       return type.isF16() ? rewriter.getF32Type()

@@ -1,6 +1,6 @@
 //===- Expand.h - Expansions of math ops ------------------------*- C++ -*-===//
 //
-// The Math extension's share of the Expand phase.
+// The math extension's patterns for the Expand phase.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,8 +11,9 @@
 
 namespace mlir::tospirv {
 
-/// Leaves for Convert only transcendental functions on f32 and f64, counts of
-/// bits on i32, and simple ops on native types.
+/// Adds the patterns that reduce `math` ops to what Convert has formulas for:
+/// transcendental functions on f32 and f64, counts of bits on i32, and simple
+/// ops on native types.
 void populateMathExpansions(const spirv::TargetEnv &targetEnv,
                             RewritePatternSet &patterns);
 

@@ -1,8 +1,14 @@
 //===- Exponentials.cpp - exp, log and their relatives --------------------===//
 //
-// Each function is a Taylor series on a reduced argument, so one formula serves
-// both widths. The exceptions are `tanh` and `erf` on f32, which are the inner
-// loops of neural networks, and `erfc`: those have fitted coefficients.
+// Most functions here reduce their argument to a small range and sum a Taylor
+// series there, or are built from ones that do. `series` takes as many terms as
+// the width needs, so one formula serves f32 and f64.
+//
+// `tanh` and `erf` on f32 are in the inner loops of neural networks, so they
+// use shorter rational functions with fitted coefficients. `erfc` is a fit too.
+//
+// A formula has no branches: it computes every case, and selects one.
+// `exactly()` marks the steps that a driver must not regroup.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,6 +33,8 @@ SPIRVExpr functions::polynomial(SPIRVExpr x, ArrayRef<double> coefficients) {
 
 SPIRVExpr functions::series(SPIRVExpr x, double bound,
                             function_ref<double(int)> term) {
+  // A term is dropped once it is below a quarter of the first term's rounding
+  // error, which is 2^-53 of it in f64 and 2^-24 in f32.
   double negligible = std::abs(term(0)) * (isDouble(x) ? 0x1p-55 : 0x1p-26);
   SmallVector<double> coefficients;
   for (int n = 0; std::abs(term(n)) * std::pow(bound, n) > negligible; ++n)
@@ -37,10 +45,13 @@ SPIRVExpr functions::series(SPIRVExpr x, double bound,
 double functions::factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
 
 std::pair<SPIRVExpr, SPIRVExpr> functions::frexp(SPIRVExpr x) {
-  // Drivers that keep subnormals do not all normalize them in Frexp.
+  // Not every driver that keeps subnormals normalizes them in Frexp, so tiny
+  // numbers are scaled up first.
   SPIRVExpr isTiny = x < 0x1p-64;
   SPIRVExpr scaled = isTiny.select(x * 0x1p64, x);
-  // Two instructions do for f32, and HLSL's frexp means something else.
+  // An f32 is taken apart by its bits. That is as cheap, and survives a
+  // translation to HLSL, whose `frexp` has another meaning. The exponent field
+  // of a number in [0.5, 1) is 126, which is 0x3f000000 in place.
   if (x.getWidth() == 32) {
     SPIRVExpr bits = scaled.to<spirv::BitcastOp>(x.getWordType());
     SPIRVExpr field = (bits >> 23) & 0xff;
@@ -55,8 +66,8 @@ std::pair<SPIRVExpr, SPIRVExpr> functions::frexp(SPIRVExpr x) {
 }
 
 SPIRVExpr functions::sqrt(SPIRVExpr x) {
-  // Sqrt may be 1 / InverseSqrt(x) or x * InverseSqrt(x), which is undefined
-  // at zero and at infinity.
+  // A device may compute Sqrt as 1 / InverseSqrt(x) or x * InverseSqrt(x),
+  // which leaves it undefined at zero and at infinity.
   return ((x > 0) & (x < HUGE_VAL))
       .select(x.apply<spirv::GLSqrtOp>(), (x < 0).select(NAN, x));
 }
@@ -69,7 +80,8 @@ SPIRVExpr functions::sqrt(SPIRVExpr x) {
 static SPIRVExpr scaledExp(SPIRVExpr k, SPIRVExpr r) {
   SPIRVExpr result = functions::series(
       r, ln2 / 2, [](int n) { return 1 / functions::factorial(n); });
-  // Ldexp is undefined on overflow, so the scale is applied in two halves.
+  // Ldexp is undefined if it overflows, and a product is not. So Ldexp applies
+  // half of the power, and a multiplication the rest.
   SPIRVExpr power = k.to<spirv::ConvertFToSOp>(k.getWordType());
   SPIRVExpr half = power.apply<spirv::ShiftRightArithmeticOp>(1);
   SPIRVExpr rest = k.like(1).apply<spirv::GLLdexpOp>(power - half);
@@ -77,20 +89,24 @@ static SPIRVExpr scaledExp(SPIRVExpr k, SPIRVExpr r) {
   return (result * rest).exactly();
 }
 
-/// Limits `x` to a range past which its exponential is 0 or infinite. NaN
-/// stays.
+/// Limits `x` to a range past which e^x and 2^x are 0 or infinite anyway: the
+/// powers of two end at -1074 and 1023 in f64, and at -149 and 127 in f32. Half
+/// of the power that is left is then always a normal number. NaN is kept.
 static SPIRVExpr clampExponent(SPIRVExpr x) {
   double limit = isDouble(x) ? 1100 : 200;
   return (x > limit).select(limit, (x < -limit).select(-limit, x));
 }
 
 SPIRVExpr functions::exp(SPIRVExpr x) {
-  // Exp need not take NaN or an infinity. Outside these bounds the result
-  // rounds to 0 or overflows, and the sum is infinity or NaN.
+  // Exp is not required to handle NaN or an infinity, so it is used only on
+  // [-104, 89). Below that the result rounds to 0. Otherwise adding infinity
+  // gives infinity for a large argument, and NaN for NaN.
   if (!isDouble(x))
     return (x < -104).select(
         0, (x < 89).select(x.apply<spirv::GLExpOp>(), x + HUGE_VAL));
-  // The first part of ln(2) has 32 bits, so its product with k is exact.
+  // e^x is 2^k * e^r, with r = x - k * ln(2). That subtraction cancels most
+  // digits, so ln(2) is split in two. The first part has only 32 bits, which
+  // makes its product with k exact.
   constexpr double ln2High = 0x1.62e42feep-1, ln2Low = 0x1.a39ef35793c76p-33;
   SPIRVExpr clamped = clampExponent(x);
   SPIRVExpr k = (clamped * log2e + 0.5).floor();
@@ -105,8 +121,9 @@ SPIRVExpr functions::exp2(SPIRVExpr x) {
   if (isDouble(x))
     return x.isNaN().select(x, scaledExp(k, r * ln2));
 
-  // Exp2 may be off by 3 + 2|x| ULP, so it gets only the fraction. The whole
-  // part is applied in two halves, each of which has a normal power of two.
+  // Exp2 may be off by 3 + 2|x| ULP, so it is given only the fraction. 2^k may
+  // be too large or too small for an f32, so it is applied as two factors, each
+  // built from its exponent field.
   SPIRVExpr power = k.to<spirv::ConvertFToSOp>(k.getWordType());
   SPIRVExpr half = power.apply<spirv::ShiftRightArithmeticOp>(1);
   SPIRVExpr result = r.apply<spirv::GLExp2Op>();
@@ -117,6 +134,7 @@ SPIRVExpr functions::exp2(SPIRVExpr x) {
 }
 
 SPIRVExpr functions::expm1(SPIRVExpr x) {
+  // Near 0, subtracting 1 from e^x would cancel most digits.
   SPIRVExpr small =
       x * series(x, 0.5, [](int n) { return 1 / factorial(n + 1); });
   return (x.abs() < 0.5).select(small, exp(x) - 1);
@@ -126,15 +144,16 @@ SPIRVExpr functions::expm1(SPIRVExpr x) {
 // Logarithms
 //===----------------------------------------------------------------------===//
 
-/// Returns ln(1 + f), as 2 atanh(f / (2 + f)), for 1 + f in [1/sqrt(2),
-/// sqrt(2)].
+/// Returns ln(1 + f), for 1 + f in [1/sqrt(2), sqrt(2)]. It is computed as 2
+/// atanh(s) with s = f / (2 + f), whose series converges much faster.
 static SPIRVExpr logNearOne(SPIRVExpr f) {
   SPIRVExpr s = f / (f + 2);
   return s * functions::series(s * s, 0.0295,
                                [](int n) { return 2.0 / (2 * n + 1); });
 }
 
-/// Returns the logarithm of `x` to the base whose logarithm of 2 is `ofTwo`.
+/// Returns the logarithm of `x` in the base in which log(2) is `ofTwo`. With x
+/// = m * 2^e and m in [1/sqrt(2), sqrt(2)), that is e * log(2) + log(m).
 static SPIRVExpr logarithm(SPIRVExpr x, double ofTwo) {
   auto [m, e] = functions::frexp(x);
   SPIRVExpr isLow = m < std::numbers::sqrt2 / 2;
@@ -157,6 +176,7 @@ SPIRVExpr functions::log1p(SPIRVExpr x) {
 }
 
 SPIRVExpr functions::pow(SPIRVExpr x, SPIRVExpr y) {
+  // The result is 2^(y * log2|x|), followed by C's special cases.
   SPIRVExpr size = x.abs();
   SPIRVExpr result = exp2(y * log2(size));
   SPIRVExpr isWhole = y.floor().eq(y);
@@ -170,7 +190,8 @@ SPIRVExpr functions::pow(SPIRVExpr x, SPIRVExpr y) {
 SPIRVExpr functions::cbrt(SPIRVExpr x) {
   SPIRVExpr size = x.abs();
   SPIRVExpr root = exp2(log2(size) * (1.0 / 3));
-  // A Newton step removes the error that a large logarithm brings.
+  // The rounding error of a large logarithm becomes a large relative error of
+  // the root. One Newton step removes it.
   root = root + (size / (root * root) - root).exactly() * (1.0 / 3);
   return ((size > 0) & (size < HUGE_VAL)).select(root.withSignOf(x), x);
 }
@@ -179,8 +200,8 @@ SPIRVExpr functions::cbrt(SPIRVExpr x) {
 // Hyperbolic functions
 //===----------------------------------------------------------------------===//
 
-/// Returns e^x / 2 + `sign` * e^-x / 2, which is finite a little longer than
-/// e^x.
+/// Returns e^x / 2 + `sign` * e^-x / 2. There are arguments for which e^x
+/// overflows and its half does not, so the half is computed from e^(x/2).
 static SPIRVExpr halfExponentials(SPIRVExpr x, double sign) {
   SPIRVExpr root = functions::exp(x * 0.5);
   SPIRVExpr half = ((root * 0.5).exactly() * root).exactly();
@@ -189,6 +210,7 @@ static SPIRVExpr halfExponentials(SPIRVExpr x, double sign) {
 
 SPIRVExpr functions::sinh(SPIRVExpr x) {
   SPIRVExpr size = x.abs();
+  // Near 0 the two exponentials would cancel, so the series is used there.
   SPIRVExpr small =
       x * series(x * x, 1, [](int n) { return 1 / factorial(2 * n + 1); });
   return (size < 1).select(small, halfExponentials(size, -1).withSignOf(x));
@@ -196,8 +218,10 @@ SPIRVExpr functions::sinh(SPIRVExpr x) {
 
 SPIRVExpr functions::cosh(SPIRVExpr x) { return halfExponentials(x.abs(), 1); }
 
-/// Returns x P(x^2) / Q(x^2), or the sign of `x` where `|x|` exceeds `limit`.
-/// The coefficients are a minimax fit with a relative error of 2e-8.
+/// Returns x P(x^2) / Q(x^2), for an odd function that levels off at -1 and 1.
+/// Beyond `limit` the function rounds to those values in f32, and the result is
+/// the sign of `x`. The callers' coefficients `p` and `q` are minimax fits with
+/// a relative error of 2e-8.
 static SPIRVExpr sigmoid(SPIRVExpr x, double limit, ArrayRef<double> p,
                          ArrayRef<double> q) {
   SPIRVExpr square = x * x;
@@ -218,7 +242,8 @@ SPIRVExpr functions::tanh(SPIRVExpr x) {
   return (t / (t + 2)).withSignOf(x);
 }
 
-/// From this argument on, x^2 + 1 is x^2 in both widths.
+/// From this argument on, x^2 + 1 rounds to x^2 in both widths. `asinh` and
+/// `acosh` are then ln(x) + ln(2), which avoids a square that could overflow.
 constexpr double huge = 0x1p28;
 
 SPIRVExpr functions::asinh(SPIRVExpr x) {
@@ -246,8 +271,9 @@ SPIRVExpr functions::atanh(SPIRVExpr x) {
 // Error functions
 //===----------------------------------------------------------------------===//
 
-/// Returns erfc(x) for x >= 0, as e^(-x^2) P(t) / (x + c) with t = (x - c) /
-/// (x + c). P is a Chebyshev fit up to where the result underflows.
+/// Returns erfc(x) for x >= 0, as e^(-x^2) P(t) / (x + c). The variable t = (x
+/// - c) / (x + c) maps the half-line to [-1, 1). P is a Chebyshev fit up to
+/// where the result underflows, and c is the `center` for which it was made.
 static SPIRVExpr erfcOfPositive(SPIRVExpr x) {
   static constexpr double single[] = {
       1.0215827,       -0.687160938,   0.279472628,   -0.036435608,
@@ -276,6 +302,7 @@ SPIRVExpr functions::erf(SPIRVExpr x) {
                     0.000284883409, 2.05008591e-06},
                    {1, 0.502076514, 0.114109319, 0.0149692609, 0.00116254123,
                     3.80917366e-05});
+  // Near 0, 1 - erfc(x) would cancel, so the series is used there.
   SPIRVExpr small =
       x * series(x * -x, 0.25, [](int n) {
         return 2 * std::numbers::inv_sqrtpi / (factorial(n) * (2 * n + 1));

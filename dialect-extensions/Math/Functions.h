@@ -1,10 +1,16 @@
 //===- Functions.h - Elementary functions in SPIR-V -------------*- C++ -*-===//
 //
-// The functions of C's <math.h> on f32 and f64, with its values at zeros,
-// infinities and NaN. Vulkan has none of them on f64. On f32 it allows most an
-// absolute error, or leaves them undefined outside a range, so only `exp`,
-// `exp2` and `sqrt` are built on the instruction of that name. No instruction
-// has to take NaN or an infinity, so its result for those is never used.
+// The functions of C's <math.h> on f32 and f64, with C's results at zeros,
+// infinities and NaN.
+//
+// GLSL.std.450 has instructions for many of them, but Vulkan has no
+// transcendental one on f64. On f32 it bounds most only by an absolute error,
+// or leaves them undefined outside a range. So only `exp`, `exp2` and `sqrt`
+// are built on the instruction of that name, and the rest from arithmetic. No
+// instruction is required to handle NaN or an infinity, so the result for those
+// arguments is always selected apart.
+//
+// docs/types.md gives the error bounds.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,8 +1,10 @@
 //===- MathToSPIRV.cpp - The math extension -------------------------------===//
 //
-// Upstream's patterns serve only OpenCL targets. For shaders they lack half of
-// the dialect, use instructions that Vulkan does not have on f64, and inherit
-// results that GLSL leaves undefined, such as that of `powf(0, 0)`.
+// Attaches math's hooks, and lists the formula for each op on a shader target.
+//
+// Upstream's patterns are used only for OpenCL targets. For shaders they lack
+// half of the dialect, use instructions that Vulkan does not have on f64, and
+// inherit results that GLSL leaves undefined, such as that of `powf(0, 0)`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,6 +20,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// InverseSqrt is used only on positive finite numbers, where it is defined.
 static SPIRVExpr rsqrt(SPIRVExpr x) {
   SPIRVExpr edge = x.eq(0).select(x.like(HUGE_VAL).withSignOf(x), NAN);
   SPIRVExpr positive =
@@ -25,9 +28,10 @@ static SPIRVExpr rsqrt(SPIRVExpr x) {
   return (x > 0).select(positive, edge);
 }
 
-/// Returns `whole`, which is `x` rounded to a whole number, with C's edge
-/// values. No GLSL.std.450 instruction has to pass on NaN, an infinity or the
-/// sign of a zero.
+/// Returns `whole`, which is `x` or its magnitude rounded to a whole number,
+/// with the sign of `x`. NaN and infinities are returned as they are. C
+/// requires both, and the GLSL.std.450 instructions promise neither, not even
+/// for -0.
 static SPIRVExpr withEdgesOf(SPIRVExpr x, SPIRVExpr whole) {
   return (x.abs() < HUGE_VAL).select(whole.withSignOf(x), x);
 }
@@ -40,13 +44,15 @@ static SPIRVExpr truncate(SPIRVExpr x) {
   return withEdgesOf(x, x.abs().floor());
 }
 
-/// Adding one half first would carry the number just below it up to 1.
+/// Rounds to nearest, with ties away from zero. `floor(|x| + 0.5)` would be
+/// wrong: for the float just below 0.5, the sum rounds up to 1.
 static SPIRVExpr roundAway(SPIRVExpr x) {
   SPIRVExpr size = x.abs(), whole = size.floor();
   return withEdgesOf(x, (size - whole < 0.5).select(whole, whole + 1));
 }
 
-/// Lavapipe 22 truncates when given RoundEven on f64.
+/// Rounds to nearest, with ties to even. An f64 avoids the instruction
+/// RoundEven, because lavapipe 22 truncates in its place.
 static SPIRVExpr roundEven(SPIRVExpr x) {
   if (x.getWidth() < 64)
     return withEdgesOf(x, x.apply<spirv::GLRoundEvenOp>());
@@ -56,7 +62,7 @@ static SPIRVExpr roundEven(SPIRVExpr x) {
   return withEdgesOf(x, goesUp.select(whole + 1, whole));
 }
 
-// FindUMsb and FindILsb give -1 for zero.
+// FindUMsb and FindILsb give -1 for zero, which both formulas turn into 32.
 static SPIRVExpr countLeadingZeros(SPIRVExpr x) {
   return x.like(31) - x.apply<spirv::GLFindUMsbOp>();
 }
@@ -64,7 +70,8 @@ static SPIRVExpr countTrailingZeros(SPIRVExpr x) {
   return x.apply<spirv::GLFindILsbOp>().apply<spirv::GLUMinOp>(32);
 }
 
-/// Returns whether `op` may be an instruction with GLSL's accuracy and domain.
+/// Whether the fastmath flags of `op` let it be the bare GLSL instruction, with
+/// that instruction's lower accuracy and smaller domain.
 static bool allowsInstruction(Operation *op, SPIRVExpr x) {
   using enum arith::FastMathFlags;
   return x.getWidth() <= 32 && hasFastMath(op, afn | nnan | ninf);
@@ -72,7 +79,7 @@ static bool allowsInstruction(Operation *op, SPIRVExpr x) {
 
 namespace {
 
-/// Adds the patterns for shaders, a line for each op.
+/// Lets `populateShaderPatterns` state the formula of each op in one line.
 class FormulaList {
 public:
   /// Makes a pattern of the formula for the op with a given name.
@@ -122,6 +129,8 @@ private:
 
 } // namespace
 
+/// Calls `adder` with the formula of each op. Convert and the emulation of f64
+/// both make their patterns from this list.
 static void populateShaderPatterns(FormulaList::Adder adder) {
   FormulaList list(adder);
   using namespace math;

@@ -1,7 +1,11 @@
 //===- Trigonometry.cpp - Circular functions and their inverses -----------===//
 //
-// Vulkan bounds the error of Sin and Cos only on [-pi, pi], and only to 2^-11.
-// These keep their relative accuracy for every finite argument.
+// Vulkan bounds the error of Sin and Cos only on [-pi, pi], and only to an
+// absolute 2^-11. The functions here keep their relative accuracy for every
+// finite argument.
+//
+// `sincos` reduces its argument to [-pi/4, pi/4] in integer arithmetic, and
+// sums Taylor series there. The inverse functions are all built on `atan2`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +21,9 @@ using std::numbers::pi;
 /// A long unsigned number, as i32 values with the most significant first.
 using Words = SmallVector<SPIRVExpr>;
 
-/// The binary digits of 2 / pi, after three words of leading zeros.
+/// The binary digits of 2 / pi, as many as the largest f64 needs. Three words
+/// of zeros come first, since small arguments need digits from before the
+/// point.
 constexpr uint32_t twoOverPi[] = {
     0,          0,          0,          0xa2f9836e, 0x4e441529, 0xfc2757d1,
     0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab, 0xdebbc561, 0xb7246e3a,
@@ -27,8 +33,12 @@ constexpr uint32_t twoOverPi[] = {
     0x27cb09b7, 0x4f463f66, 0x9e5fea2d, 0x7527bac7, 0xebe5f17b, 0x3d0739f7,
     0x8a5292ea, 0x6bfb5fb1, 0x1f8d5d08};
 
-/// Returns `count` words of `twoOverPi` from bit `begin` on, which is at most
-/// `lastBegin`. The table is shifted by each power of two of words in turn.
+/// Returns `count` words of the digits of 2 / pi, from bit `begin` of the table
+/// on. `begin` is known only at run time, and is at most `lastBegin`.
+///
+/// Indexing the table at run time would need a variable. So it is moved as in a
+/// barrel shifter: each bit of `begin` selects whether the words move by that
+/// power of two.
 static Words getDigits(SPIRVExpr begin, unsigned lastBegin, unsigned count) {
   unsigned lastWord = lastBegin / 32;
   Words words;
@@ -41,6 +51,8 @@ static Words getDigits(SPIRVExpr begin, unsigned lastBegin, unsigned count) {
       words[index] = stays.select(words[index], words[index + step]);
     words.truncate(kept);
   }
+  // Then shift by what is left, 0 to 31 bits. A shift by 32 is undefined, so
+  // the bits from the next word move in two steps.
   SPIRVExpr shift = begin & 31, back = shift ^ 31;
   for (unsigned index = 0; index < count; ++index)
     words[index] = (words[index] << shift) | (words[index + 1] >> 1 >> back);
@@ -69,9 +81,13 @@ static Words multiply(const Words &a, const Words &b) {
 }
 
 /// Returns r in [-pi/4, pi/4] and the i32 q such that `x` = q * pi/2 + r modulo
-/// 2 pi, for a finite `x` of at least 0.5. This is Payne and Hanek's method:
-/// the significand meets, in integers, just those digits of 2 / pi that decide
-/// the last two whole bits of the product and its fraction.
+/// 2 pi, for a finite `x` of at least 0.5.
+///
+/// This is Payne and Hanek's method. q and r are the whole part and the
+/// fraction of x * 2/pi, and only the last two bits of q matter. The leading
+/// digits of 2 / pi contribute only to higher bits, so they are skipped, and
+/// the significand of `x` is multiplied in integers by the few words that
+/// follow.
 static std::pair<SPIRVExpr, SPIRVExpr> reduce(SPIRVExpr x) {
   unsigned width = x.getWidth();
   auto [rest, exponent] = functions::frexp(x);
@@ -81,14 +97,17 @@ static std::pair<SPIRVExpr, SPIRVExpr> reduce(SPIRVExpr x) {
     significand.push_back(rest.to<spirv::ConvertFToUOp>(x.getWordType()));
     rest = rest - rest.floor();
   }
-  // x is the significand times 2^(exponent - width); the table has 96 zeros.
+  // x is the integer `significand` times 2^(exponent - width). Start at the
+  // digit that puts the two bits of q at the top of the product. The table has
+  // 96 zeros before the point.
   unsigned firstBit = 96 - 2 - width;
   unsigned maxExponent = width == 64 ? 1024 : 128;
   Words product =
       multiply(significand, getDigits(exponent + firstBit,
                                       firstBit + maxExponent, 3 * width / 32));
 
-  // From one half on, the fraction counts back from the next quadrant.
+  // Round to the nearest quadrant. A fraction of one half or more then counts
+  // back from the next one: `sign` is all ones, and complements its bits.
   SPIRVExpr quadrant = (product[0] + 0x20000000) >> 30;
   SPIRVExpr sign = (product[0] << 2).apply<spirv::ShiftRightArithmeticOp>(31);
   SPIRVExpr fraction = x.like(0);
@@ -115,6 +134,7 @@ std::pair<SPIRVExpr, SPIRVExpr> functions::sincos(SPIRVExpr x) {
                            [](int n) { return 1 / factorial(2 * n + 1); });
   SPIRVExpr c =
       series(minusSquare, bound, [](int n) { return 1 / factorial(2 * n); });
+  // Each quadrant swaps the sine and the cosine, and negates one of them.
   SPIRVExpr isEven = (quadrant & 1).eq(0);
   SPIRVExpr sine = isEven.select(s, c), cosine = isEven.select(c, s);
   return {((quadrant & 2).eq(0) ^ x.hasSignBit()).select(sine, -sine),
@@ -130,6 +150,8 @@ SPIRVExpr functions::tan(SPIRVExpr x) {
 }
 
 SPIRVExpr functions::atan2(SPIRVExpr y, SPIRVExpr x) {
+  // Find the angle in the first octant, from a ratio t in [0, 1], and reflect
+  // it into place at the end.
   SPIRVExpr across = x.abs(), up = y.abs();
   SPIRVExpr isSteep = up > across;
   SPIRVExpr least = isSteep.select(across, up),
@@ -139,6 +161,8 @@ SPIRVExpr functions::atan2(SPIRVExpr y, SPIRVExpr x) {
   SPIRVExpr t = (least * scale).exactly() / (most * scale).exactly();
   t = most.eq(0).select(0, least.isInf().select(1, t));
 
+  // Above tan(pi/8), atan(t) = pi/4 + atan((t - 1) / (t + 1)) shortens the
+  // series.
   constexpr double tanEighth = std::numbers::sqrt2 - 1;
   SPIRVExpr isWide = t > tanEighth;
   t = isWide.select((t - 1) / (t + 1), t);
