@@ -1,8 +1,19 @@
 //===- Arithmetic.cpp - Reductions as scalar arithmetic -------------------===//
 //
-// Each of these ops visits an iteration space and combines a term into an
-// accumulator. The arith ops that do so handle NaN, signed zeros and emulated
-// types, where upstream's vector patterns do not.
+// Reductions, outer products, contractions and scans all visit an iteration
+// space, and at each point combine a term into one element of a result. They
+// are unrolled here to scalar `arith` ops:
+//
+//   %r = vector.reduction <maximumf>, %v, %acc : vector<2xf32> into f32
+//
+// becomes
+//
+//   %e:2 = vector.to_elements %v : vector<2xf32>
+//   %0 = arith.maximumf %e#0, %acc : f32
+//   %r = arith.maximumf %e#1, %0 : f32
+//
+// The arith extension then takes care of NaN, signed zeros and emulated types,
+// which upstream's vector patterns do not.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +29,8 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using vector::CombiningKind;
 
-/// A contraction becomes this many multiplications at most.
+/// The most multiplications to which a contraction is unrolled. Each one is an
+/// instruction, so a larger contraction is refused, with the advice to tile it.
 constexpr int64_t kMaxContractionSize = 1 << 18;
 
 static ArrayRef<int64_t> getShape(Value value) {
@@ -61,8 +73,9 @@ static arith::AtomicRMWKind getArithKind(CombiningKind kind, bool isFloat) {
 
 namespace {
 
-/// Combines terms into the elements of a result, in the order of the iteration
-/// space that `mask` covers.
+/// The elements of a result, while terms are combined into them. `initial` and
+/// `mask` may be null. A mask has a bit for each point of the iteration space,
+/// so `add` must be called for those points in row-major order.
 class Accumulator {
 public:
   Accumulator(ElementBuilder &b, CombiningKind kind, Type type, Value initial,
@@ -73,9 +86,12 @@ public:
     elements.resize(vector ? vector.getNumElements() : 1);
   }
 
+  /// Combines `term` into the element `index`, unless the mask turns it off.
   void add(int64_t index, Value term) {
     Value bit = bits.empty() ? Value() : bits[terms++];
     Value &element = elements[index];
+    // With no initial value, the first term starts the element. If that term
+    // may be masked off, the element starts from the identity.
     if (!element && !bit) {
       element = term;
       return;
@@ -90,6 +106,7 @@ public:
 
 private:
   Value getIdentity(Type element) {
+    // Upstream's identities need a type with a width, and `index` has none.
     Type stored = element.isIndex() ? b.getI32Type() : element;
     Value identity = arith::getIdentityValue(
         getArithKind(kind, isa<FloatType>(element)), stored, b, b.getLoc());
@@ -102,6 +119,7 @@ private:
   Type type;
   arith::FastMathFlagsAttr fastmath;
   SmallVector<Value> elements, bits;
+  /// How many bits of the mask have been used.
   int64_t terms = 0;
 };
 
@@ -139,7 +157,8 @@ static Value expand(ElementBuilder &b, vector::MultiDimReductionOp op,
 }
 
 static Value expand(ElementBuilder &b, vector::OuterProductOp op, Value mask) {
-  // Without an accumulator, a mask leaves its lanes undefined.
+  // With no accumulator, the elements that the mask turns off are undefined.
+  // They may as well be the products, so the mask is ignored.
   Accumulator result(b, op.getKind(), op.getType(), op.getAcc(),
                      op.getAcc() ? mask : Value());
   SmallVector<Value> columns = b.split(op.getRhs());
@@ -173,8 +192,8 @@ static Value expand(ElementBuilder &b, vector::ContractionOp op, Value mask) {
   return result.getResult();
 }
 
-/// As in upstream's lowering, an inclusive scan ignores its initial value, and
-/// the second result is the last slice of the first.
+/// Expands a scan. As in upstream's lowering, an inclusive scan ignores its
+/// initial value, and the second result is the last slice of the first.
 static SmallVector<Value> expandScan(ElementBuilder &b, vector::ScanOp op) {
   ArrayRef<int64_t> shape = getShape(op.getSource());
   size_t dim = op.getReductionDim();

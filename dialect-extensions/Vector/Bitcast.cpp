@@ -1,7 +1,14 @@
 //===- Bitcast.cpp - vector.bitcast of any shape --------------------------===//
 //
-// OpBitcast serves between native vectors. Any other cast moves bits between
-// scalars with shifts, the first lane being the least significant.
+// OpBitcast converts only between vectors that the target has, and not from or
+// to booleans. Any other `vector.bitcast` is expanded to shifts that move the
+// bits between scalars. The first element is the least significant:
+//
+//   %r = vector.bitcast %v : vector<2xi8> to vector<1xi16>
+//
+// becomes, in effect,
+//
+//   %r[0] = extui(%v[0]) | extui(%v[1]) << 8
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,6 +1,6 @@
 //===- Bitcast.h - vector.bitcast of any shape ------------------*- C++ -*-===//
 //
-// Part of the Vector extension's share of the Expand phase.
+// The Expand pattern of `vector.bitcast`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,8 @@
 
 namespace mlir::tospirv {
 
+/// Adds the pattern that expands each `vector.bitcast` that is not one
+/// OpBitcast. `targetEnv` must outlive it.
 void populateVectorBitcastExpansion(const spirv::TargetEnv &targetEnv,
                                     RewritePatternSet &patterns);
 

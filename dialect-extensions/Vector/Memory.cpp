@@ -1,8 +1,20 @@
 //===- Memory.cpp - Vector accesses as scalar accesses --------------------===//
 //
 // Upstream reads a vector from a buffer of scalars by casting the pointer,
-// which logical addressing forbids. A wide access needs a buffer whose elements
-// are vectors.
+// which logical addressing forbids. So each element is accessed by itself here.
+// A program that wants wide accesses needs a buffer whose elements are vectors.
+//
+// Every op is expanded in two steps. The first lists its *lanes*: for each
+// element of the vector, its indices in memory and the condition under which it
+// is accessed. The second builds a load or a store for each lane. One lane of a
+// `vector.maskedload` becomes
+//
+//   %element = scf.if %maskBit -> f32 {
+//     %0 = memref.load %base[%index]
+//     scf.yield %0
+//   } else {
+//     scf.yield %passThruElement
+//   }
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,13 +36,14 @@ namespace {
 /// Where one element of the vector lies, and whether it is accessed.
 struct Lane {
   SmallVector<Value, 4> indices;
-  /// Null for always.
+  /// Null if the element is always accessed.
   Value condition;
 };
 using Lanes = SmallVector<Lane>;
 
 } // namespace
 
+/// Makes `condition` also require `more`. For both, null means true.
 static void require(ElementBuilder &b, Value &condition, Value more) {
   if (!more || matchPattern(more, m_One()))
     return;
@@ -42,12 +55,15 @@ static void applyMask(ElementBuilder &b, Lanes &lanes, Value mask) {
     require(b, lane.condition, bit);
 }
 
-/// The lanes of a tile at `start`, whose dimensions `map` takes from those of
-/// `memory`. Those not `inBounds` are checked against the size of `memory`.
+/// Returns the lanes of a tile of `shape` that begins at the indices `start`.
+/// `map` gives the dimension of `memory` along which each dimension of the tile
+/// runs, or a constant for a broadcast. If `inBounds` is given, the dimensions
+/// that it does not mark are checked against the size of `memory`.
 static Lanes getTileLanes(ElementBuilder &b, Value memory, ValueRange start,
                           ArrayRef<int64_t> shape, AffineMap map,
                           ArrayRef<bool> inBounds = {}) {
-  // Each index, and its check, serves a whole slice of the tile.
+  // First build the index and the bounds check for each step along each
+  // dimension. All lanes with that step then share them.
   SmallVector<SmallVector<std::pair<Value, Value>>> steps(shape.size());
   for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
     auto source = dyn_cast<AffineDimExpr>(expr);
@@ -100,7 +116,8 @@ static Lanes getTransferLanes(ElementBuilder &b, VectorTransferOpInterface op,
   Lanes lanes = getTileLanes(b, op.getBase(), op.getIndices(), shape, map,
                              op.getInBoundsValues());
 
-  // A mask has the dimensions of the memory, in their order.
+  // A transfer's mask is not shaped like the vector. It has the dimensions in
+  // the order of the memory, before the permutation, and none for a broadcast.
   SmallVector<unsigned> maskDims;
   for (unsigned source : llvm::seq(map.getNumDims()))
     if (std::optional<unsigned> dim =
@@ -121,6 +138,7 @@ static Lanes getTransferLanes(ElementBuilder &b, VectorTransferOpInterface op,
   return lanes;
 }
 
+/// The lanes of a gather or a scatter: each offset is added to the last index.
 static Lanes getGatheredLanes(ElementBuilder &b, ValueRange start,
                               Value offsets, Value mask) {
   Lanes lanes;
@@ -134,7 +152,8 @@ static Lanes getGatheredLanes(ElementBuilder &b, ValueRange start,
   return lanes;
 }
 
-/// The lanes of a vector whose enabled elements lie next to each other.
+/// The lanes of an `expandload` or a `compressstore`. The elements that the
+/// mask enables are consecutive in memory, so the index advances by each bit.
 static Lanes getPackedLanes(ElementBuilder &b, ValueRange start, Value mask) {
   Lanes lanes;
   SmallVector<Value, 4> indices = start;
@@ -147,8 +166,8 @@ static Lanes getPackedLanes(ElementBuilder &b, ValueRange start, Value mask) {
   return lanes;
 }
 
-/// Loads a vector of `type`. A lane that is off takes its element of `padding`,
-/// a vector or a scalar, and does not touch memory.
+/// Loads a vector of `type`. A lane whose condition is false does not touch
+/// memory, and takes its element from `padding`, which is a vector or a scalar.
 static Value read(ElementBuilder &b, Type type, Value memory,
                   const Lanes &lanes, Value padding = {}) {
   SmallVector<Value> elements = b.split(padding);
@@ -173,6 +192,7 @@ static Value read(ElementBuilder &b, Type type, Value memory,
   return b.join(type, elements);
 }
 
+/// Stores `vector`. Returns null, so that it can be used like `read`.
 static Value write(ElementBuilder &b, Value vector, Value memory,
                    const Lanes &lanes) {
   for (auto [lane, element] : llvm::zip_equal(lanes, b.split(vector))) {
@@ -196,7 +216,8 @@ tospirv::expandMemoryOp(ElementBuilder &b, Operation *operation, Value mask) {
     return failure();
   auto memoryType = cast<MemRefType>(*found);
 
-  // Where the elements are vectors already, a plain access is a scalar one.
+  // If the elements of the memref are vectors, a plain load or store accesses
+  // just one of them. No other op is supported on such memory.
   if (isa<VectorType>(memoryType.getElementType())) {
     if (auto op = dyn_cast<vector::LoadOp>(operation))
       return SmallVector<Value>{
@@ -212,7 +233,8 @@ tospirv::expandMemoryOp(ElementBuilder &b, Operation *operation, Value mask) {
       isa<vector::GatherOp, vector::ScatterOp, vector::ExpandLoadOp,
           vector::CompressStoreOp>(operation))
     return failure();
-  // The verifier does not compare the ranks of a masked access.
+  // The verifier accepts a masked access whose vector has more dimensions than
+  // its memory. That has a meaning only if the extra ones have size 1.
   if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(operation)) {
     Value bits = operation->getOperand(1 + memoryType.getRank());
     auto type = cast<VectorType>(bits.getType());

@@ -1,8 +1,19 @@
 //===- Movement.cpp - Cut the ops that move elements ----------------------===//
 //
-// Each of these ops only says which element of its operands each element of its
-// result is. One pattern turns that map into pieces, and passes on whole any
-// piece that stays intact.
+// The Shape phase cuts each vector that the target lacks into equal *pieces*,
+// which are native vectors or scalars. Ops such as transposes, shuffles and
+// slices compute nothing: each element of a result is some element of an
+// operand. So each op here only states which, as an `ElementMap`, and one
+// pattern assembles the pieces of the results from those of the operands.
+//
+//   %t = vector.transpose %v, [1, 0] : vector<2x2xf32> to vector<2x2xf32>
+//
+// has the map [0, 2, 1, 3]. With %v cut into the rows %a and %b, it becomes
+//
+//   %t0 = vector.from_elements %a[0], %b[0] : vector<2xf32>
+//   %t1 = vector.from_elements %a[1], %b[1] : vector<2xf32>
+//
+// A piece that stays intact is passed on whole, and costs no instruction.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,8 +28,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// For each element of the results in turn, its index among the elements of all
-/// operands; negative for poison.
+/// Says where each element of an op's results comes from. The elements of all
+/// operands are numbered consecutively in row-major order, and so are those of
+/// the results. A negative entry stands for poison.
 using ElementMap = SmallVector<int64_t>;
 
 static ArrayRef<int64_t> getShape(Type type) {
@@ -54,7 +66,8 @@ static ElementMap getRange(int64_t start, int64_t size) {
   return llvm::to_vector(llvm::seq(start, start + size));
 }
 
-/// The map of an op that writes its first operand over `box` in its second.
+/// Returns the map of an op that writes its first operand over the elements
+/// `box` of its second. The second operand's numbers start after the first's.
 static ElementMap getInsertion(Operation *op, ArrayRef<int64_t> box) {
   ElementMap map =
       getRange(std::ssize(box), getSize(op->getResult(0).getType()));
@@ -63,6 +76,7 @@ static ElementMap getInsertion(Operation *op, ArrayRef<int64_t> box) {
   return map;
 }
 
+/// Returns nothing for an op whose position is dynamic or poison.
 static std::optional<ElementMap> getElementMap(Operation *operation) {
   Type from = operation->getOperand(0).getType();
   Type to = operation->getResult(0).getType();
@@ -136,7 +150,7 @@ static std::optional<ElementMap> getElementMap(Operation *operation) {
 
 namespace {
 
-/// The elements of a list of operands, each of which is a list of equal pieces.
+/// Gives access by number to the elements of operands that are cut into pieces.
 class Pieces {
 public:
   Pieces(ElementBuilder &b, ArrayRef<ValueRange> operands)
@@ -147,8 +161,8 @@ public:
                      std::ssize(pieces) * getSize(pieces.front().getType()));
   }
 
-  /// A value for each of `types`, with the elements that `map` lists. Drops
-  /// those from `map`.
+  /// Builds a piece for each of `types`, from the elements that `map` lists
+  /// first. Advances `map` past those.
   SmallVector<Value> assemble(TypeRange types, ArrayRef<int64_t> &map) {
     SmallVector<Value> results;
     for (Type type : types) {
@@ -159,7 +173,7 @@ public:
   }
 
 private:
-  /// The piece that holds an element, and its lane there.
+  /// Returns the piece that holds the element `index`, and its position there.
   std::pair<Value, int64_t> locate(int64_t index) const {
     size_t operand = llvm::upper_bound(ends, index) - ends.begin();
     index -= operand == 0 ? 0 : ends[operand - 1];
@@ -180,6 +194,7 @@ private:
   }
 
   Value assemblePiece(Type type, ArrayRef<int64_t> indices) {
+    // Reuse an operand's piece if this is exactly that.
     if (int64_t first = indices.front(); first >= 0) {
       auto [piece, lane] = locate(first);
       if (piece.getType() == type && lane == 0 &&
@@ -196,7 +211,9 @@ private:
 
   ElementBuilder &b;
   ArrayRef<ValueRange> operands;
+  /// For each operand, the number after that of its last element.
   SmallVector<int64_t> ends;
+  /// The elements that have been extracted, so that none is extracted twice.
   DenseMap<int64_t, Value> elements;
 };
 
@@ -227,7 +244,8 @@ struct ShapeMovement final : ConversionPattern {
 
 } // namespace
 
-/// Cuts the pieces of a vector into pieces of another size.
+/// Regroups the elements of `inputs` as pieces of `types`. The conversion
+/// driver calls this where a value's pieces are not those that a user expects.
 static SmallVector<Value> recut(OpBuilder &builder, TypeRange types,
                                 ValueRange inputs, Location loc) {
   ElementBuilder b(loc, builder);

@@ -1,4 +1,11 @@
 //===- Patterns.h - Patterns of the vector extension ------------*- C++ -*-===//
+//
+// SPIR-V has vectors of only two to four elements, and few instructions on
+// them. So most `vector` ops are expanded to ops on scalars: accesses in
+// Memory.cpp, and reductions in Arithmetic.cpp. The ops that only move elements
+// wait for the Shape phase, in Movement.cpp.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_VECTOR_PATTERNS_H
 #define CONVERTTOSPIRV_VECTOR_PATTERNS_H
@@ -9,8 +16,9 @@
 
 namespace mlir::tospirv {
 
-/// Takes vectors apart into scalars and puts them together again. Between two
-/// expansions these steps fold away, and GPUs compute on scalars anyway.
+/// Takes vectors apart into scalars and puts them together again. That costs
+/// little: where one expansion joins a vector and the next splits it, the two
+/// ops fold away, and GPUs compute on scalars anyway.
 struct ElementBuilder : ImplicitLocOpBuilder {
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
@@ -26,20 +34,21 @@ struct ElementBuilder : ImplicitLocOpBuilder {
 void forEachPosition(ArrayRef<int64_t> shape,
                      function_ref<void(ArrayRef<int64_t>)> visit);
 
-/// The row-major rank of `position` in `shape`.
+/// Returns the index of `position` in the row-major order of `shape`.
 int64_t getLinearIndex(ArrayRef<int64_t> shape, ArrayRef<int64_t> position);
 
-/// Builds the results of a vector op on memory from scalar accesses. `mask` is
-/// that of an enclosing `vector.mask`, or null. Fails, without building
-/// anything, on any other op.
+/// Builds scalar accesses that do what the vector access `op` does, and returns
+/// the values that replace its results. `mask` is that of an enclosing
+/// `vector.mask`, or null. Fails, without building anything, if the memory or
+/// the shapes are of a kind that it cannot expand.
 FailureOr<SmallVector<Value>> expandMemoryOp(ElementBuilder &b, Operation *op,
                                              Value mask);
 
-/// The same for reductions, contractions and scans.
+/// Does the same for reductions, outer products, contractions and scans.
 FailureOr<SmallVector<Value>> expandArithmeticOp(ElementBuilder &b,
                                                  Operation *op, Value mask);
 
-/// Cuts the ops that only move elements.
+/// Adds the Shape patterns of the ops that only move elements.
 void populateMovementShapingPatterns(TypeConverter &typeConverter,
                                      RewritePatternSet &patterns);
 

@@ -1,4 +1,9 @@
 //===- VectorToSPIRV.cpp - The vector extension ---------------------------===//
+//
+// Attaches vector's hooks, and holds the expansions of masks, dynamic positions
+// and a few special cases. Patterns.h gives the plan of the extension.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
 
@@ -57,8 +62,10 @@ int64_t tospirv::getLinearIndex(ArrayRef<int64_t> shape,
 using Expander = FailureOr<SmallVector<Value>> (*)(ElementBuilder &,
                                                    Operation *, Value);
 
-/// Upstream converts a sum or a product of a native vector well: it even finds
-/// dot products. It does not keep the order.
+/// Whether `op` is a reduction that is left to upstream's Convert pattern. That
+/// pattern is good for a float sum or product of a native vector, and even
+/// finds dot products. But it does not keep the order of the terms, so it needs
+/// `reassoc`.
 static bool convertsDirectly(Operation *op, const spirv::TargetEnv &targetEnv) {
   auto reduction = dyn_cast<vector::ReductionOp>(op);
   return reduction &&
@@ -70,6 +77,8 @@ static bool convertsDirectly(Operation *op, const spirv::TargetEnv &targetEnv) {
           reduction.getKind() == vector::CombiningKind::MUL);
 }
 
+/// Expands a `vector.mask` together with the op in it, whose expansion applies
+/// the mask.
 static LogicalResult expandMask(vector::MaskOp op, PatternRewriter &rewriter) {
   Operation *masked = op.getMaskableOp();
   ElementBuilder b(op.getLoc(), rewriter);
@@ -88,12 +97,15 @@ static LogicalResult expandMask(vector::MaskOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Expands `vector.create_mask`. An element is set if its position is below the
+/// bound in every dimension.
 static LogicalResult expandCreateMask(vector::CreateMaskOp op,
                                       PatternRewriter &rewriter) {
   ElementBuilder b(op.getLoc(), rewriter);
   // A mask of rank 0 has one bound, like a mask of one element.
   SmallVector<int64_t> shape(op.getType().getShape());
   shape.resize(op.getNumOperands(), 1);
+  // The mask of the dimensions so far. It starts as one null, meaning true.
   SmallVector<Value> bits = {Value()};
   for (auto [size, bound] : llvm::zip_equal(shape, op.getOperands())) {
     SmallVector<Value> inside, refined;
@@ -128,8 +140,8 @@ static LogicalResult expandStep(vector::StepOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Calls `visit` with each static position that `position` may equal, and the
-/// condition under which it does.
+/// Calls `visit` with each static position in `type` that the partly dynamic
+/// `position` may equal, and with the condition under which it does.
 static void forEachChoice(ElementBuilder &b, VectorType type,
                           ArrayRef<OpFoldResult> position,
                           function_ref<void(ArrayRef<int64_t>, Value)> visit) {
@@ -156,6 +168,7 @@ static void forEachChoice(ElementBuilder &b, VectorType type,
 
 namespace {
 
+/// The base of a pattern that depends on the target.
 template <typename Op>
 struct TargetPattern : OpRewritePattern<Op> {
   TargetPattern(const spirv::TargetEnv &targetEnv, PatternBenefit benefit = 1)
@@ -165,7 +178,18 @@ struct TargetPattern : OpRewritePattern<Op> {
   spirv::TargetEnv targetEnv;
 };
 
-/// The pieces of a vector are separate values, so a dynamic index selects.
+/// Only a native vector can be indexed at run time. Any other will be cut into
+/// separate values, so a dynamic position becomes a select among the static
+/// ones:
+///
+///   %r = vector.extract %v[%i] : vector<4xf32> from vector<2x4xf32>
+///
+/// becomes
+///
+///   %first = vector.extract %v[0]
+///   %second = vector.extract %v[1]
+///   %isSecond = arith.cmpi eq, %i, %c1 : index
+///   %r = arith.select %isSecond, %second, %first
 struct ExpandDynamicExtract final : TargetPattern<vector::ExtractOp> {
   using TargetPattern::TargetPattern;
 
@@ -188,6 +212,8 @@ struct ExpandDynamicExtract final : TargetPattern<vector::ExtractOp> {
   }
 };
 
+/// The same for an insertion: every position that it may have is overwritten,
+/// by a select between the new value and the old.
 struct ExpandDynamicInsert final : TargetPattern<vector::InsertOp> {
   using TargetPattern::TargetPattern;
 
@@ -210,7 +236,8 @@ struct ExpandDynamicInsert final : TargetPattern<vector::InsertOp> {
   }
 };
 
-/// `vector.fma` takes no scalars, and the pieces of a vector may be scalars.
+/// Replaces `vector.fma` by `math.fma` on a vector that will be cut. Its pieces
+/// may be scalars, which only the second op accepts.
 struct ExpandFMA final : TargetPattern<vector::FMAOp> {
   using TargetPattern::TargetPattern;
 
@@ -224,12 +251,25 @@ struct ExpandFMA final : TargetPattern<vector::FMAOp> {
   }
 };
 
-/// Makes one instruction of a sum of four products of signed bytes. Upstream's
-/// pattern saturates when it adds the accumulator, which must wrap.
+/// Replaces a sum of four products of signed bytes by one instruction:
+///
+///   %wideA = arith.extsi %a : vector<4xi8> to vector<4xi32>
+///   %wideB = arith.extsi %b : vector<4xi8> to vector<4xi32>
+///   %products = arith.muli %wideA, %wideB
+///   %r = vector.reduction <add>, %products, %acc
+///
+/// becomes
+///
+///   %dot = spirv.SDot %a, %b
+///   %r = arith.addi %acc, %dot
+///
+/// Upstream's pattern uses OpSDotAccSat, which saturates when it adds the
+/// accumulator. The reduction must wrap.
 struct ExpandByteDotProduct final : TargetPattern<vector::ReductionOp> {
   ExpandByteDotProduct(const spirv::TargetEnv &targetEnv)
       : TargetPattern(targetEnv, /*benefit=*/2) {}
 
+  /// Returns the four bytes from which `factor` is sign-extended, or null.
   static Value getBytes(Value factor) {
     auto extension = factor.getDefiningOp<arith::ExtSIOp>();
     auto bytes = VectorType::get(4, IntegerType::get(factor.getContext(), 8));
@@ -254,7 +294,8 @@ struct ExpandByteDotProduct final : TargetPattern<vector::ReductionOp> {
   }
 };
 
-/// Applies an expander to an op that no `vector.mask` encloses.
+/// Applies an expander to an op that no `vector.mask` encloses. `expandMask`
+/// handles the others.
 struct ExpandUnmasked final : RewritePattern {
   ExpandUnmasked(StringRef name, Expander expander,
                  const spirv::TargetEnv &targetEnv)
