@@ -1,7 +1,10 @@
 //===- ControlFlowToSPIRV.cpp - The cf extension --------------------------===//
 //
-// A shader's control flow must be structured, so branches are lifted to scf.
-// Converting them one to one, as upstream does, gives invalid SPIR-V.
+// A shader's control flow must be structured: each selection and loop declares
+// the block where it merges. Converting `cf` branches one to one, as upstream
+// does, gives invalid SPIR-V. So the Prepare phase *lifts* them to `scf` ops,
+// with upstream's `transformCFGToSCF`. Most of this file steers that function
+// around the inputs that it gets wrong or refuses.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,8 +25,8 @@
 
 using namespace mlir;
 
-/// Creates a terminator like those that leave `region`, with poison operands.
-/// Returns null if nothing leaves it.
+/// Builds a terminator of the kind that leaves `region`, such as a return, with
+/// poison operands. Returns null if no block leaves the region.
 static Operation *createPoisonedExit(OpBuilder &builder, Location loc,
                                      Region &region) {
   for (Block &block : region) {
@@ -39,8 +42,18 @@ static Operation *createPoisonedExit(OpBuilder &builder, Location loc,
   return nullptr;
 }
 
-/// Makes `op` switch on the position of the case that it takes. Lifting casts
-/// the flag to an index, which would lose its sign or its upper half.
+/// Lifting makes a `cf.switch` into an `scf.index_switch`, and casts its flag
+/// to `index`. That would lose the sign of a negative case, or the upper half
+/// of an i64. So `op` is made to switch on the position of the case that
+/// matches:
+///
+///   cf.switch %flag : i64, [default: ^d, -1: ^a]
+///
+/// becomes
+///
+///   %matches = arith.cmpi eq, %flag, %minusOne : i64
+///   %position = arith.select %matches, %c0, %c1 : i32
+///   cf.switch %position : i32, [default: ^d, 0: ^a]
 static void numberCases(RewriterBase &rewriter, cf::SwitchOp op) {
   DenseIntElementsAttr cases = op.getCaseValuesAttr();
   if (!cases || (cases.getElementType().isSignlessInteger(32) &&
@@ -66,7 +79,8 @@ static void numberCases(RewriterBase &rewriter, cf::SwitchOp op) {
 
 namespace {
 
-/// Upstream's lifting can end an infinite loop only in a `func.func`.
+/// A lifted loop that never exits still needs a terminator after it. Upstream
+/// can build one only in a `func.func`; this builds one in any region.
 struct Lifting final : ControlFlowToSCFTransformation {
   FailureOr<Operation *> createUnreachableTerminator(Location loc,
                                                      OpBuilder &builder,
@@ -89,7 +103,9 @@ static LogicalResult liftBranches(Region &region) {
     Operation *terminator = block.getTerminator();
     if (auto switchOp = dyn_cast<cf::SwitchOp>(terminator))
       numberCases(rewriter, switchOp);
-    // Each kind of exit would keep a block, and a branch to it.
+    // Lifting keeps a block for each kind of terminator that leaves the region,
+    // and with several kinds it keeps a branch between them. So
+    // `ub.unreachable` becomes the region's ordinary exit.
     rewriter.setInsertionPoint(terminator);
     if (isa<ub::UnreachableOp>(terminator) &&
         createPoisonedExit(rewriter, terminator->getLoc(), region))
@@ -119,7 +135,8 @@ struct ControlFlowToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   LogicalResult
   prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
               function_ref<bool(StringRef)> isConverted) const override {
-    // Lifting would only trade one unconverted dialect for another.
+    // If a filter leaves out `scf`, lifting would only trade one unconverted
+    // dialect for another.
     if (!isConverted(scf::SCFDialect::getDialectNamespace()))
       return success();
     SmallVector<Region *> regions;
@@ -141,7 +158,8 @@ struct ControlFlowToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(eraseAssert);
   }
 
-  // These two serve the branches that a filter keeps from being lifted.
+  // The remaining hooks serve branches that were not lifted because of a
+  // filter.
   void
   populateVectorShapingPatterns(TypeConverter &typeConverter,
                                 RewritePatternSet &patterns) const override {

@@ -1,7 +1,12 @@
 //===- Calls.cpp - Calls that a shader cannot make ------------------------===//
 //
-// Without variable pointers a function cannot be handed a buffer, and no
-// pointer can carry a view's offset and strides. So such calls are inlined.
+// A shader has no stack and no function pointers, and links to nothing. Without
+// variable pointers it cannot hand a buffer to a function either, and no
+// pointer can carry a view's offset and strides.
+//
+// So the Prepare phase makes calls direct, refuses recursion and calls to
+// declarations, and inlines each call that passes or returns a memref. Other
+// calls stay calls.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,7 +22,8 @@
 
 using namespace mlir;
 
-/// Inlining can double the code at each level of calls.
+/// The most ops that inlining may add to a root. The code can double at each
+/// level of calls, so without a limit a small input could exhaust memory.
 constexpr int64_t kMaxInlinedOps = 1 << 20;
 
 static bool passesMemRef(FunctionType type) {
@@ -39,7 +45,8 @@ static int64_t inlineCall(func::CallOp call, Block &body) {
   return static_cast<int64_t>(mapping.getOperationMap().size());
 }
 
-/// Returns whether any call is left.
+/// Makes each indirect call of a `func.constant` direct, and erases the
+/// constants that are then unused. Returns whether `root` has a direct call.
 static bool resolveIndirectCalls(Operation *root) {
   bool hasCalls = false;
   root->walk([&](func::CallIndirectOp call) {
@@ -55,9 +62,10 @@ static bool resolveIndirectCalls(Operation *root) {
   return hasCalls;
 }
 
-/// Erases the private functions that SPIR-V could not express and that nothing
-/// refers to any more. Nothing outside a shader can call into it, so there all
-/// functions but entry points count as private.
+/// Erases the private functions that nothing refers to any more, if they could
+/// not be converted: those that pass memrefs, and in a shader the declarations.
+/// Nothing outside a shader can call into it, so there all functions but entry
+/// points count as private.
 static void eraseUnusedFunctions(Operation *root, bool isShader) {
   SmallVector<func::FuncOp> candidates;
   root->walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
@@ -78,6 +86,8 @@ static void eraseUnusedFunctions(Operation *root, bool isShader) {
 }
 
 LogicalResult tospirv::prepareCalls(Operation *root) {
+  // A `builtin.module` is converted in place, and may be part of a larger
+  // program. Any other root, such as a `gpu.module`, is a whole shader.
   bool isShader = !isa<ModuleOp>(root);
   if (!root->hasTrait<OpTrait::SymbolTable>())
     return success();
@@ -86,7 +96,9 @@ LogicalResult tospirv::prepareCalls(Operation *root) {
     return success();
   }
 
-  // Callees come first, so each body is final by the time it is copied.
+  // The strongly connected components come with callees first, so each body is
+  // final by the time it is copied. A component of several functions is a
+  // recursion, which the calls of any one of them reveal.
   const CallGraph graph(root);
   SymbolTableCollection symbols;
   int64_t inlined = 0;

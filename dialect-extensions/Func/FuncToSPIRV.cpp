@@ -1,6 +1,16 @@
 //===- FuncToSPIRV.cpp - The func extension -------------------------------===//
 //
-// A SPIR-V function has at most one result, so several travel as a struct.
+// Attaches the hooks of `func`. Upstream's patterns convert functions of at
+// most one result, which is all that a SPIR-V function can have. The patterns
+// here return several results as one struct:
+//
+//   %r:2 = func.call @f() : () -> (i32, f32)
+//
+// becomes
+//
+//   %both = spirv.FunctionCall @f() : () -> !spirv.struct<(i32, f32)>
+//   %r0 = spirv.CompositeExtract %both[0]
+//   %r1 = spirv.CompositeExtract %both[1]
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,8 +1,22 @@
 //===- Exchanges.cpp - Expand subgroup and workgroup ops ------------------===//
 //
-// Subgroup operations on 8-bit, 16-bit and 64-bit integers and on halves need a
-// Vulkan feature that no SPIR-V capability reveals. So values are exchanged as
-// 32-bit words wherever that gives the same result.
+// Expands the ops that exchange values between invocations, as far as SPIR-V or
+// Vulkan has no instruction for them.
+//
+// Subgroup operations on 8-bit, 16-bit and 64-bit integers and on f16 need the
+// Vulkan feature shaderSubgroupExtendedTypes, which no SPIR-V capability
+// reveals. So values are exchanged as 32-bit words wherever that gives the same
+// result:
+//
+//   %r, %valid = gpu.shuffle xor %x, %offset, %width : i8
+//
+// becomes
+//
+//   %word = arith.extui %x : i8 to i32
+//   %moved, %valid = gpu.shuffle xor %word, %offset, %width : i32
+//   %r = arith.trunci %moved : i32 to i8
+//
+// A *lane* is an invocation's position in its subgroup.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +38,8 @@ using tospirv::Expr;
 using Kind = gpu::AllReduceOperation;
 using Predicate = arith::CmpIPredicate;
 
-/// A ballot has this many bits.
+/// The most lanes that a subgroup can have. A ballot has a bit for each, in
+/// four words.
 constexpr uint64_t kMaxSubgroupSize = 128;
 
 static Value getInteger(ImplicitLocOpBuilder &b, Type type, int64_t value) {
@@ -33,13 +48,14 @@ static Value getInteger(ImplicitLocOpBuilder &b, Type type, int64_t value) {
 
 namespace {
 
-/// Replaces an op that exchanges its first operand by copies of it that
-/// exchange other values.
+/// Replaces an op that exchanges its first operand between invocations by
+/// copies of that op, which exchange the parts of the operand or a wider value.
 class Repeater {
 public:
   Repeater(Operation *op, PatternRewriter &rewriter)
       : b(op->getLoc(), rewriter), op(op), rewriter(rewriter) {}
 
+  /// Builds a copy of the op on `value`, and returns its first result.
   Value exchange(Value value) {
     last = b.clone(*op);
     last->setOperand(0, value);
@@ -47,6 +63,8 @@ public:
     return last->getResult(0);
   }
 
+  /// Replaces the op's first result by `result`. Any other, such as a shuffle's
+  /// validity, comes from the last copy.
   LogicalResult replaceWith(Value result) {
     SmallVector<Value> results = last->getResults();
     results.front() = result;
@@ -54,6 +72,7 @@ public:
     return success();
   }
 
+  /// Replaces an op on a vector by a copy for each element.
   LogicalResult replaceByElement() {
     Value vector = op->getOperand(0);
     SmallVector<Value> elements =
@@ -74,7 +93,9 @@ private:
 
 } // namespace
 
-/// Makes a shuffle or a broadcast move words.
+/// Restates a shuffle or a broadcast so that it moves 32-bit words. A narrower
+/// value is extended, and a wider one is split. A native f64 needs no extra
+/// feature, and stays whole.
 static LogicalResult exchangeWords(Operation *op, PatternRewriter &rewriter,
                                    const spirv::TargetEnv &targetEnv) {
   Value value = op->getOperand(0);
@@ -120,6 +141,7 @@ static Value getLane(ImplicitLocOpBuilder &b) {
       b, b.getI32Type(), gpu::LaneIdOp::create(b, /*upper_bound=*/nullptr));
 }
 
+/// Expands `gpu.rotate` to a shuffle from the lane `(lane + offset) % width`.
 /// Few devices have the rotate instruction, and a shuffle does as well.
 static LogicalResult expandRotate(gpu::RotateOp op, PatternRewriter &rewriter) {
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);
@@ -136,21 +158,25 @@ static LogicalResult expandRotate(gpu::RotateOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Reduces floats as integers of the same order. The float instructions skip
-/// NaN and do not order the zeros, which `minimumf` and `maximumf` must.
+/// Expands a `minimumf` or `maximumf` reduction, which must return NaN if any
+/// value is NaN, and order -0 below +0. SPIR-V's float reductions skip NaN and
+/// do not order the zeros. So each float is mapped to a *key*, a signed integer
+/// that is ordered as the floats must be, and the keys are reduced.
 static Value reduceInTotalOrder(ImplicitLocOpBuilder &b,
                                 gpu::SubgroupReduceOp op) {
   Value value = op.getValue();
   unsigned width = value.getType().getIntOrFloatBitWidth();
   Type type = b.getIntegerType(width);
-  // Flipping the magnitude of negative values is its own inverse.
+  // The bits of negative floats are in reverse order, so all but their sign are
+  // complemented. Doing that again turns a key back into its float.
   auto flip = [&](Value bits) -> Value {
     Value sign =
         arith::ShRSIOp::create(b, bits, getInteger(b, type, width - 1));
     return arith::XOrIOp::create(
         b, bits, arith::ShRUIOp::create(b, sign, getInteger(b, type, 1)));
   };
-  // Both extreme keys flip back to a NaN.
+  // A NaN gets the key that wins the reduction. Both the least and the greatest
+  // key turn back into a NaN.
   bool isMinimum = op.getOp() == Kind::MINIMUMF;
   Value extreme = getInteger(
       b, type, isMinimum ? llvm::minIntN(width) : llvm::maxIntN(width));
@@ -163,7 +189,8 @@ static Value reduceInTotalOrder(ImplicitLocOpBuilder &b,
   return arith::BitcastOp::create(b, value.getType(), flip(reduced));
 }
 
-/// Whether no instruction can reduce scalars of `type`, or a wider type.
+/// Whether `type` has over 32 bits and is emulated. No instruction can reduce
+/// it, and unlike a narrow type it cannot be extended to one that can.
 static bool isEmulatedWide(Type type, const spirv::TargetEnv &targetEnv) {
   return type.isIntOrFloat() && type.getIntOrFloatBitWidth() > 32 &&
          !tospirv::isNativeScalar(type, targetEnv);
@@ -184,16 +211,21 @@ StringRef tospirv::explainCluster(gpu::SubgroupReduceOp op,
   return {};
 }
 
-/// Reduces each cluster, or else the subgroup, over its active lanes. Every
-/// lane reads every member, in one order: in a tree, an inactive lane would
-/// fail to pass values on.
+/// Builds `op` from shuffles. It reduces the active lanes of each cluster, or
+/// of the whole subgroup if it has no clusters.
+///
+/// The usual tree of shuffles would be shorter, but an inactive lane would fail
+/// to pass values on. So every lane reads every member of its cluster itself,
+/// and skips those that a ballot shows to be inactive. All read them in the
+/// same order, and so get the same result.
 static Value reduceByShuffles(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
                               const spirv::TargetEnv &targetEnv) {
   Expr lane(b, b.getLoc(), getLane(b));
   Expr yes = lane.wrap(getInteger(b, b.getI1Type(), 1));
   Value ballot = spirv::GroupNonUniformBallotOp::create(
       b, VectorType::get(4, lane.getType()), spirv::Scope::Subgroup, yes);
-  // The state is the next member, the result so far, and whether it is empty.
+  // The state is the lane to read next, the result so far, and whether no
+  // active lane has been read yet.
   int64_t stride = op.getClusterStride();
   auto takeMember = [&](ArrayRef<Expr> state) -> SmallVector<Expr> {
     const Expr &member = state[0], &result = state[1], &isEmpty = state[2];
@@ -215,11 +247,14 @@ static Value reduceByShuffles(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
 
   SmallVector<Expr> state = {lane.like(0), lane.wrap(op.getValue()), yes};
   if (std::optional<int64_t> size = op.getClusterSize()) {
+    // The size and the stride are powers of two, so clearing these bits gives
+    // the first lane of the cluster.
     state[0] = lane & ~((*size - 1) * stride);
     for (int64_t count = 0; count < *size; ++count)
       state = takeMember(state);
     return state[1];
   }
+  // The size of the subgroup is known only at run time, so this takes a loop.
   Expr end = lane.wrap(gpu::SubgroupSizeOp::create(b, /*upper_bound=*/nullptr))
                  .to<arith::IndexCastOp>(lane.getType());
   return tospirv::buildWhile(
@@ -228,6 +263,8 @@ static Value reduceByShuffles(ImplicitLocOpBuilder &b, gpu::SubgroupReduceOp op,
 
 namespace {
 
+/// Restates a subgroup reduction until it is one instruction: on a scalar of at
+/// least 32 bits, and of a kind that SPIR-V has.
 struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
   ExpandSubgroupReduce(const spirv::TargetEnv &targetEnv)
       : Base(targetEnv.getContext()), targetEnv(targetEnv) {}
@@ -278,6 +315,7 @@ struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
 
 } // namespace
 
+/// Builds one step of the reduction `op`, from its kind or from its region.
 static Value combine(OpBuilder &b, gpu::AllReduceOp op, Value lhs, Value rhs) {
   if (std::optional<Kind> kind = op.getOp())
     return vector::makeArithReduction(
@@ -297,8 +335,13 @@ bool tospirv::isReachedByAll(gpu::AllReduceOp op) {
           op->getParentOp()->hasAttr(spirv::getEntryPointABIAttrName()));
 }
 
-/// Reduces over a tree in workgroup memory, which needs no subgroup operation
-/// and holds for any subgroup size.
+/// Expands `gpu.all_reduce` to a tree in workgroup memory, which needs no
+/// subgroup operation and works for any subgroup size. For four invocations:
+///
+///   slots[self] = value;                            barrier
+///   if (self < 2) slots[self] += slots[self + 2];   barrier
+///   if (self < 1) slots[self] += slots[self + 1];   barrier
+///   result = slots[0];                              barrier
 static LogicalResult expandAllReduce(gpu::AllReduceOp op,
                                      PatternRewriter &rewriter) {
   DenseI32ArrayAttr sizes = tospirv::findWorkgroupSize(op);
@@ -327,6 +370,8 @@ static LogicalResult expandAllReduce(gpu::AllReduceOp op,
              b.getAttr<gpu::AddressSpaceAttr>(gpu::AddressSpace::Workgroup)));
   memref::StoreOp::create(b, op.getValue(), slots, self);
   gpu::BarrierOp::create(b);
+  // If the number of active slots is odd, the middle one waits for a later
+  // step.
   for (int64_t active = count; active > 1;) {
     int64_t pairs = active / 2;
     active -= pairs;
@@ -342,7 +387,8 @@ static LogicalResult expandAllReduce(gpu::AllReduceOp op,
     gpu::BarrierOp::create(b);
   }
   Value result = memref::LoadOp::create(b, slots, getIndex(0));
-  // In a loop, the next reduction overwrites the slot.
+  // If `op` is in a loop, its next iteration must not overwrite the slot before
+  // every invocation has read it.
   gpu::BarrierOp::create(b);
   rewriter.replaceOp(op, result);
   return success();

@@ -1,4 +1,11 @@
 //===- GPUToSPIRV.cpp - The gpu extension ---------------------------------===//
+//
+// Attaches the hooks of `gpu`, which make each `gpu.module` a root of the
+// conversion, and holds the patterns for its functions, barriers and matrix
+// products. Exchanges.cpp and Subgroups.cpp have the ops that exchange values
+// between invocations. Upstream's patterns convert the rest.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/GPU/GPUToSPIRV.h"
 
@@ -40,7 +47,8 @@ DenseI32ArrayAttr tospirv::findWorkgroupSize(Operation *op) {
   return shared;
 }
 
-/// Replaces the attributions of `function` by allocations.
+/// Replaces the workgroup and private attributions of `function` by allocations
+/// at its start, so that the memref extension handles them.
 static void allocateAttributions(gpu::GPUFuncOp function) {
   Block &entry = function.front();
   unsigned first = function.getNumArguments();
@@ -62,6 +70,8 @@ static void allocateAttributions(gpu::GPUFuncOp function) {
   function.removePrivateAttribAttrsAttr();
 }
 
+/// Checks `function`, replaces its attributions, and gives a kernel the
+/// `spirv.entry_point_abi` that marks it as an entry point.
 static LogicalResult prepareFunction(gpu::GPUFuncOp function,
                                      const spirv::TargetEnv &targetEnv) {
   auto fail = [&] { return tospirv::emitConversionError(function); };
@@ -81,7 +91,8 @@ static LogicalResult prepareFunction(gpu::GPUFuncOp function,
   if (!function.isKernel())
     return success();
 
-  // Cutting such a vector would shift the bindings of the later arguments.
+  // The Shape phase would cut a vector that the target lacks into several
+  // arguments, which would shift the bindings of those after it.
   for (Type type : function.getArgumentTypes())
     if (auto vector = dyn_cast<VectorType>(type);
         vector && vector.getNumElements() > 1 &&
@@ -103,12 +114,14 @@ static LogicalResult prepareFunction(gpu::GPUFuncOp function,
 
 namespace {
 
-/// Unlike upstream's pattern, this one takes functions that are not kernels,
-/// and kernels of which only some arguments have a binding.
+/// Converts a `gpu.func`. Unlike upstream's pattern, this one takes functions
+/// that are not kernels, and kernels of which only some arguments have a
+/// binding.
 struct ConvertFunc final : OpConversionPattern<gpu::GPUFuncOp> {
   using Base::Base;
 
-  /// Binds each argument that states no ABI to its position, in set 0.
+  /// Gives argument n the binding n in descriptor set 0, unless it has a
+  /// binding or is a push constant.
   static void addDefaultBindings(gpu::GPUFuncOp op, spirv::FuncOp kernel) {
     StringRef name = spirv::getInterfaceVarABIAttrName();
     SmallVector<DictionaryAttr> all;
@@ -159,6 +172,8 @@ struct ConvertFunc final : OpConversionPattern<gpu::GPUFuncOp> {
   }
 };
 
+/// Converts the return of a value, which only a function that is not a kernel
+/// has. Upstream's pattern takes only a return without operands.
 struct ConvertReturnOfValue final : OpConversionPattern<gpu::ReturnOp> {
   using Base::Base;
 
@@ -173,7 +188,8 @@ struct ConvertReturnOfValue final : OpConversionPattern<gpu::ReturnOp> {
   }
 };
 
-/// A barrier orders all memory. Upstream's orders only workgroup memory.
+/// `gpu.barrier` orders the workgroup's accesses to all memory. Upstream's
+/// pattern orders only workgroup memory, so this one adds buffers.
 struct ConvertBarrier final : OpConversionPattern<gpu::BarrierOp> {
   using Base::Base;
 
@@ -191,8 +207,9 @@ struct ConvertBarrier final : OpConversionPattern<gpu::BarrierOp> {
   }
 };
 
-/// The instruction takes integers as unsigned unless its operands say
-/// otherwise, whatever their types. Upstream's pattern gives it none.
+/// Converts a matrix product with a signed factor. OpCooperativeMatrixMulAddKHR
+/// ignores the signedness of the types, and takes integers as unsigned unless a
+/// flag says otherwise. Upstream's pattern sets no flags.
 struct ConvertSignedMatrixProduct final
     : OpConversionPattern<gpu::SubgroupMmaComputeOp> {
   using Base::Base;
@@ -218,7 +235,8 @@ struct ConvertSignedMatrixProduct final
 
 } // namespace
 
-/// In Vulkan the built-in for the workgroup size may only decorate a constant.
+/// Replaces `gpu.block_dim` by a constant. Vulkan has no variable to read the
+/// size from: the built-in WorkgroupSize may only decorate a constant.
 static LogicalResult expandBlockDim(gpu::BlockDimOp op,
                                     PatternRewriter &rewriter) {
   DenseI32ArrayAttr sizes = tospirv::findWorkgroupSize(op);
@@ -283,7 +301,9 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    // Left alone, such an op gets an error, not the invalid built-in.
+    // Where the workgroup size is unknown, upstream would read it from a
+    // variable, which is invalid. Calling the op legal keeps that pattern away,
+    // and the op is then reported as left over.
     if (typeConverter.allows(spirv::Capability::Shader))
       target.addDynamicallyLegalOp<gpu::BlockDimOp>([](gpu::BlockDimOp op) {
         return !spirv::lookupLocalWorkGroupSize(op);

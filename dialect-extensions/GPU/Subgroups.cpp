@@ -1,8 +1,11 @@
 //===- Subgroups.cpp - Convert subgroup ops -------------------------------===//
 //
-// Upstream converts a shuffle only if its width is the target's subgroup size,
-// has no broadcast or bitwise reduction, and turns a uniform reduction into an
-// instruction that Vulkan forbids.
+// The Convert patterns of shuffles, broadcasts and subgroup reductions, which
+// Exchanges.cpp has restated on types that the instructions take.
+//
+// They replace upstream's, which convert a shuffle only if its width is the
+// target's subgroup size, have no broadcast or bitwise reduction, and turn a
+// `uniform` reduction into an instruction that Vulkan forbids.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,6 +34,9 @@ static Value createReduction(ImplicitLocOpBuilder &b, Value value,
 
 namespace {
 
+/// SPIR-V's shuffles have no width, and do not say whether their result is
+/// valid. So `valid` is computed apart, if it is used: both this lane and the
+/// one that it reads must be below the width.
 struct ConvertShuffle final : OpConversionPattern<gpu::ShuffleOp> {
   using Base::Base;
 
@@ -89,7 +95,9 @@ struct ConvertShuffle final : OpConversionPattern<gpu::ShuffleOp> {
   }
 };
 
-/// Uses a shuffle: MLIR has no OpGroupNonUniformBroadcastFirst, and before 1.5
+/// Converts a broadcast to a shuffle in which all lanes read the same one. The
+/// broadcast instructions do not serve: MLIR has no op for
+/// OpGroupNonUniformBroadcastFirst, and before SPIR-V 1.5
 /// OpGroupNonUniformBroadcast takes only a constant lane.
 struct ConvertBroadcast final : OpConversionPattern<gpu::SubgroupBroadcastOp> {
   using Base::Base;
@@ -100,6 +108,7 @@ struct ConvertBroadcast final : OpConversionPattern<gpu::SubgroupBroadcastOp> {
     ImplicitLocOpBuilder b(op.getLoc(), rewriter);
     Value lane = adaptor.getLane();
     if (!lane) {
+      // With no lane given, the source is the first active one.
       Type word = b.getI32Type();
       Value active = spirv::GroupNonUniformBallotOp::create(
           b, VectorType::get(4, word), kSubgroup,
@@ -145,6 +154,7 @@ struct ConvertReduce final : OpConversionPattern<gpu::SubgroupReduceOp> {
       return createReduction<spirv::GroupNonUniformBitwiseOrOp>;
     case XOR:
       return createReduction<spirv::GroupNonUniformBitwiseXorOp>;
+    // No instruction has their meaning, so they have been expanded.
     case MINIMUMF:
     case MAXIMUMF:
       return nullptr;

@@ -90,8 +90,9 @@ static SPIRVExpr scaledExp(SPIRVExpr k, SPIRVExpr r) {
 }
 
 /// Limits `x` to a range past which e^x and 2^x are 0 or infinite anyway: the
-/// powers of two end at -1074 and 1023 in f64, and at -149 and 127 in f32. Half
-/// of the power that is left is then always a normal number. NaN is kept.
+/// powers of two end at -1074 and 1023 in f64, and at -149 and 127 in f32.
+/// Within the limit, 2^k is always the product of two normal numbers. NaN is
+/// kept.
 static SPIRVExpr clampExponent(SPIRVExpr x) {
   double limit = isDouble(x) ? 1100 : 200;
   return (x > limit).select(limit, (x < -limit).select(-limit, x));

@@ -31,8 +31,9 @@ OpOperand *getAccessedOperand(Operation *op);
 std::optional<int64_t> getNaturalSize(Type type);
 
 /// Whether SPIR-V has an instruction for `access`, given a variable of its
-/// element type in `storage`. Loads and stores always have one. Other atomics
-/// become a compare-and-exchange loop, or in local memory a load and a store.
+/// element type in `storage`. Loads and stores always have one. An atomic
+/// without one is done on integers, or is a load and a store if one invocation
+/// owns the memory.
 bool isDirectAccess(Operation *access, spirv::StorageClass storage,
                     const spirv::TargetEnv &targetEnv);
 

@@ -1,4 +1,10 @@
 //===- SCFToSPIRV.cpp - The scf extension ---------------------------------===//
+//
+// Attaches the hooks of `scf`, and expands the ops that SPIR-V has no construct
+// for. That leaves `scf.if`, `scf.index_switch`, `scf.for` and `scf.while`,
+// which Structured.cpp converts.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
 
@@ -48,7 +54,8 @@ static LogicalResult expandForall(scf::ForallOp op, PatternRewriter &rewriter) {
   return scf::forallToForLoop(rewriter, op);
 }
 
-/// Runs a parallel loop in order, in one invocation.
+/// Expands `scf.parallel` to a nest of `scf.for`, which one invocation runs in
+/// order. The partial results of its reductions become loop-carried values.
 static LogicalResult expandParallel(scf::ParallelOp op,
                                     PatternRewriter &rewriter) {
   if (isMapped(op))
@@ -75,7 +82,22 @@ static LogicalResult expandParallel(scf::ParallelOp op,
 
 namespace {
 
-/// Spells out the arithmetic on a counter whose type needs emulation.
+/// An `scf.for` compares and increments its counter implicitly, where the
+/// Emulate phase cannot see it. So a loop whose counter has an emulated type,
+/// or i1, becomes an `scf.while` with explicit `arith` ops:
+///
+///   scf.for %i = %lower to %upper step %step : i8 { ... }
+///
+/// becomes
+///
+///   scf.while (%i = %lower) {
+///     %inRange = arith.cmpi slt, %i, %upper : i8
+///     scf.condition(%inRange) %i
+///   } do {
+///     ...
+///     %next = arith.addi %i, %step : i8
+///     scf.yield %next
+///   }
 struct ExpandEmulatedCounter final : OpRewritePattern<scf::ForOp> {
   ExpandEmulatedCounter(const spirv::TargetEnv &targetEnv)
       : Base(targetEnv.getContext()), targetEnv(targetEnv) {}

@@ -1,8 +1,24 @@
 //===- Structured.cpp - Loops and selections ------------------------------===//
 //
-// Values leave a construct as its results, which become OpPhi. Upstream passes
-// them through variables, and leaves those unwritten when a loop runs zero
-// times. Each pattern also replaces its own terminators, so none keeps state.
+// Converts `scf` ops to SPIR-V's *constructs*: a `spirv.mlir.selection` or a
+// `spirv.mlir.loop`, whose region has a header block and ends in a merge block.
+//
+// Upstream passes results out of a construct through variables, and leaves
+// those unwritten when a loop runs zero times. Here values travel as block
+// arguments and results of the construct, which are serialized as OpPhi:
+//
+//   %r = spirv.mlir.selection -> f32 {
+//     spirv.BranchConditional %condition, ^then, ^else
+//   ^then:
+//     spirv.Branch ^merge(%a)
+//   ^else:
+//     spirv.Branch ^merge(%b)
+//   ^merge(%result: f32):
+//     spirv.mlir.merge %result
+//   }
+//
+// Each pattern also replaces the terminators of its op's regions, so no state
+// has to be shared with a pattern for `scf.yield`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,8 +44,9 @@ public:
                                 SmallVector<Location>(types.size(), loc));
   }
 
-  /// Moves the ops of `source` into `block`, and the insertion point after
-  /// them. Gives the converted operands of the terminator, which it erases.
+  /// Moves the ops of `source` into `block`, with `arguments` for its block
+  /// arguments, and sets the insertion point after them. Erases the terminator,
+  /// and returns its converted operands in `yielded`.
   LogicalResult fill(Block *block, Region &source, ValueRange arguments,
                      SmallVectorImpl<Value> &yielded) {
     rewriter.setInsertionPointToEnd(block);
@@ -56,6 +73,8 @@ public:
   }
 
   /// Appends a block for each of `arms`, and the block where they merge.
+  /// Returns the block to branch to for each arm, which for an empty arm is the
+  /// merge block.
   FailureOr<SmallVector<Block *>> addArms(ArrayRef<Region *> arms) {
     SmallVector<Block *> blocks;
     for (Region *arm : arms)
@@ -143,10 +162,18 @@ struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
   }
 };
 
-// In both loops the next values reach the header through arguments of the
-// continue block. The serializer fails on a header argument that is given the
-// result of a nested construct directly.
+// In both loops the values for the next iteration first become arguments of the
+// latch, which is SPIR-V's continue block, and go to the header from there.
+// MLIR's serializer fails on a header argument that is given the result of a
+// nested construct directly.
 
+/// Converts `scf.for` to these blocks:
+///
+///   entry:             branch header(lower, inits)
+///   header(i, values): if (i < upper) branch body, else merge
+///   body:              ...; branch latch(yielded)
+///   latch(next):       branch header(i + step, next)
+///   merge:             the results are `values`
 struct ConvertFor final : OpConversionPattern<scf::ForOp> {
   using Base::Base;
 
@@ -192,6 +219,14 @@ struct ConvertFor final : OpConversionPattern<scf::ForOp> {
   }
 };
 
+/// Converts `scf.while` to these blocks:
+///
+///   entry:          branch header(inits)
+///   header(values): branch before
+///   before:         ...; if (condition) branch after, else merge
+///   after:          ...; branch latch(yielded)
+///   latch(next):    branch header(next)
+///   merge:          the results are what `scf.condition` forwards
 struct ConvertWhile final : OpConversionPattern<scf::WhileOp> {
   using Base::Base;
 
@@ -205,7 +240,8 @@ struct ConvertWhile final : OpConversionPattern<scf::WhileOp> {
                                       spirv::LoopControl::None);
     ConstructBuilder builder(rewriter, loop);
     Block *entry = builder.addBlock();
-    // A header cannot hold a nested construct, and the condition may need one.
+    // The "before" region gets a block of its own, since it may contain a
+    // nested construct, and a header may not.
     Block *header = builder.addBlock(adaptor.getInits().getTypes());
     Block *before = builder.addBlock();
     Block *after = builder.addBlock();
