@@ -18,6 +18,7 @@
 
 #include "Compiler/Input/Signs.h"
 
+#include "Compiler/IR/Dialect.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/BuiltinDialect.h"
