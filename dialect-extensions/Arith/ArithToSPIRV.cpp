@@ -59,7 +59,8 @@ static SmallVector<Value, 2> convertExtremum(Operation *op,
   APFloat bound(0.0);
   if (matchPattern(op->getOperand(1), m_ConstantFloat(&bound)) &&
       !bound.isNaN()) {
-    SPIRVExpr takesFirst = bound.isNegative() == isMax
+    bool firstWinsTie = bound.isNegative() == isMax;
+    SPIRVExpr takesFirst = firstWinsTie
                                ? less.test<spirv::FUnordLessThanEqualOp>(more)
                                : less.test<spirv::FUnordLessThanOp>(more);
     return {takesFirst.select(x[0], x[1])};

@@ -69,10 +69,12 @@ static Expr emulateExtremum(Operation *op, Operands x) {
   Expr isLess =
       x[0].compare(CmpIPredicate::slt, x[1]) ^ (x[0] & x[1]).isNegative();
   bool isMax = isa<MaximumFOp, MaxNumFOp>(op);
-  Expr result = isLess.select(x[isMax], x[!isMax]);
+  Expr result = isMax ? isLess.select(x[1], x[0]) : isLess.select(x[0], x[1]);
+  // If one operand is NaN, `maxnumf` and `minnumf` return the other one.
+  // `maximumf` and `minimumf` return the NaN.
   bool skipsNaN = isa<MaxNumFOp, MinNumFOp>(op);
-  result = soft::isNaN(x[0]).select(x[skipsNaN], result);
-  return soft::isNaN(x[1]).select(x[!skipsNaN], result);
+  result = soft::isNaN(x[0]).select(skipsNaN ? x[1] : x[0], result);
+  return soft::isNaN(x[1]).select(skipsNaN ? x[0] : x[1], result);
 }
 
 static Expr emulateExtension(Operation *, Operands x) {

@@ -152,15 +152,17 @@ static Result emulateBitcast(Operation *op, ArrayRef<Pair> x) {
 /// 2^-19.8, so scaled by 1 - 2^-19 it is never too large and removes 18 bits.
 /// After four rounds the quotient is short by at most one.
 static std::pair<Pair, Pair> divide(const Pair &dividend, const Pair &divisor) {
+  constexpr double kUnderestimate = 1 - 0x1p-19;
+  constexpr int kRounds = 4;
   Type f32 = dividend.low.getBuilder().getF32Type();
   auto estimate = [&](const Pair &value) {
     return value.high.to<UIToFPOp>(f32) * 0x1p32 + value.low.to<UIToFPOp>(f32);
   };
   Expr denominator = estimate(divisor);
-  Expr reciprocal = denominator.like(1 - 0x1p-19) / denominator;
+  Expr reciprocal = denominator.like(kUnderestimate) / denominator;
   Pair quotient = Pair::extend(dividend.low.like(0));
   Pair rest = dividend;
-  for (int round = 0; round < 4; ++round) {
+  for (int round = 0; round < kRounds; ++round) {
     Pair part = fromFloat(estimate(rest) * reciprocal);
     quotient = quotient + part;
     rest = rest - part * divisor;
@@ -210,9 +212,10 @@ static Result emulateComparison(Operation *op, ArrayRef<Pair> x) {
   // `a <= b` is `!(b < a)`.
   bool isSigned = llvm::is_contained({slt, sle, sgt, sge}, predicate);
   bool isSwapped = llvm::is_contained({sgt, ugt, sle, ule}, predicate);
-  Expr isLess = x[isSwapped ? 1 : 0].isLess(x[isSwapped ? 0 : 1], isSigned);
-  return llvm::is_contained({sle, ule, sge, uge}, predicate) ? isLess ^ 1
-                                                             : isLess;
+  bool isNegated = llvm::is_contained({sle, ule, sge, uge}, predicate);
+  Expr isLess =
+      isSwapped ? x[1].isLess(x[0], isSigned) : x[0].isLess(x[1], isSigned);
+  return isNegated ? isLess ^ 1 : isLess;
 }
 
 static Result emulateMinMax(Operation *op, ArrayRef<Pair> x) {
@@ -270,7 +273,7 @@ static LogicalResult emulateConstant(Operation *op, ArrayRef<ValueRange>,
   return success();
 }
 
-static Result emulateRing(Operation *op, ArrayRef<Pair> x) {
+static Result emulateAddSubMul(Operation *op, ArrayRef<Pair> x) {
   if (isa<AddIOp>(op))
     return x[0] + x[1];
   return isa<SubIOp>(op) ? x[0] - x[1] : x[0] * x[1];
@@ -280,7 +283,7 @@ void tospirv::populateArithWideEmulation(const TypeEmulator &emulator,
                                          RewritePatternSet &patterns) {
   addConversions<ConstantOp>(emulator, patterns, emulateConstant);
   addConversions<AddIOp, SubIOp, MulIOp>(emulator, patterns,
-                                         onPairs(emulateRing));
+                                         onPairs(emulateAddSubMul));
   addConversions<DivSIOp, DivUIOp, RemSIOp, RemUIOp>(emulator, patterns,
                                                      onPairs(emulateDivision));
   addConversions<ShLIOp, ShRSIOp, ShRUIOp>(emulator, patterns,

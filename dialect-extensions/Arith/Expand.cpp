@@ -33,8 +33,8 @@ using namespace mlir::tospirv;
 
 /// SPIR-V's booleans are not integers. Modulo 2, a product is `and`, and a sum
 /// or a difference is `xor`.
-static LogicalResult expandBooleanRing(Operation *op,
-                                       PatternRewriter &rewriter) {
+static LogicalResult expandBooleanArithmetic(Operation *op,
+                                             PatternRewriter &rewriter) {
   SmallVector<Expr, 3> x = getExprs(rewriter, op);
   if (!x[0].getElementType().isInteger(1))
     return failure();
@@ -222,7 +222,7 @@ void tospirv::populateArithExpansions(const spirv::TargetEnv &targetEnv,
   Rewrite promote = promoteTo(targetEnv);
   addRewrites<AddIOp, SubIOp, MulIOp>(
       patterns, [promote](Operation *op, PatternRewriter &rewriter) {
-        return success(succeeded(expandBooleanRing(op, rewriter)) ||
+        return success(succeeded(expandBooleanArithmetic(op, rewriter)) ||
                        succeeded(promote(op, rewriter)));
       });
   addRewrites<DivUIOp, RemUIOp, ShLIOp, ShRUIOp, MinUIOp, MaxUIOp, FPToUIOp,

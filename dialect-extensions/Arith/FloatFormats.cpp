@@ -18,13 +18,13 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using arith::RoundingMode;
 
-constexpr unsigned f32Fraction = 23;
-constexpr int f32Bias = 127;
-constexpr uint32_t f32Infinity = 0x7f800000;
-constexpr uint32_t f32NaN = 0x7fc00000;
-constexpr uint32_t f32Magnitude = 0x7fffffff;
-constexpr double f32Least = 0x1p-149;
-constexpr double f32LeastNormal = 0x1p-126;
+constexpr unsigned kF32FractionBits = 23;
+constexpr int kF32Bias = 127;
+constexpr uint32_t kF32Infinity = 0x7f800000;
+constexpr uint32_t kF32NaN = 0x7fc00000;
+constexpr uint32_t kF32MagnitudeMask = 0x7fffffff;
+constexpr double kF32LeastSubnormal = 0x1p-149;
+constexpr double kF32LeastNormal = 0x1p-126;
 
 namespace {
 /// A signed format, described relative to f32.
@@ -33,8 +33,8 @@ struct Format {
     const llvm::fltSemantics &semantics = type.getFloatSemantics();
     width = type.getWidth();
     signBit = 1U << (width - 1);
-    dropped = f32Fraction + 1 - APFloat::semanticsPrecision(semantics);
-    leastExponent = APFloat::semanticsMinExponent(semantics) + f32Bias;
+    dropped = kF32FractionBits + 1 - APFloat::semanticsPrecision(semantics);
+    leastExponent = APFloat::semanticsMinExponent(semantics) + kF32Bias;
     largest = APFloat::getLargest(semantics).bitcastToAPInt().getZExtValue();
     if (APFloat::semanticsHasNaN(semantics))
       nan = APFloat::getQNaN(semantics).bitcastToAPInt().getZExtValue();
@@ -64,9 +64,9 @@ Expr tospirv::decodeFloat(const Expr &bits, FloatType type) {
   if (isa<Float8E8M0FNUType>(type)) {
     // This format is an exponent alone, with no sign. Its least value, 2^-127,
     // is subnormal in f32.
-    Expr power =
-        bits.eq(0).select(1U << (f32Fraction - 1), bits << f32Fraction);
-    return asF32(bits.eq(0xff).select(f32NaN, power));
+    Expr power = bits.eq(0).select(1U << (kF32FractionBits - 1),
+                                   bits << kF32FractionBits);
+    return asF32(bits.eq(0xff).select(kF32NaN, power));
   }
   Format format(type);
   // A format with the exponent range of f32, such as bf16, is its upper bits.
@@ -75,18 +75,19 @@ Expr tospirv::decodeFloat(const Expr &bits, FloatType type) {
 
   Expr code = bits & (format.signBit - 1);
   Expr aligned = code << format.dropped;
-  Expr result = aligned + ((format.leastExponent - 1) << f32Fraction);
+  Expr result = aligned + ((format.leastExponent - 1) << kF32FractionBits);
   // A subnormal number is its code times the least subnormal. That product is a
   // normal f32, so the device cannot flush it to zero.
   double least =
       APFloat::getSmallest(type.getFloatSemantics()).convertToDouble();
   Expr subnormal =
       code.to<arith::UIToFPOp>(bits.getBuilder().getF32Type()) * least;
-  result = (aligned < (1U << f32Fraction)).select(subnormal.getBits(), result);
+  result =
+      (aligned < (1U << kF32FractionBits)).select(subnormal.getBits(), result);
   if (!format.hasNegativeZero())
-    result = bits.eq(format.signBit).select(f32NaN, result);
+    result = bits.eq(format.signBit).select(kF32NaN, result);
   else if (format.nan)
-    result = (code > format.largest).select(aligned | f32Infinity, result);
+    result = (code > format.largest).select(aligned | kF32Infinity, result);
   return asF32(result | ((bits & format.signBit) << (32 - format.width)));
 }
 
@@ -122,11 +123,11 @@ static Expr shiftAndRound(const Expr &magnitude, const Expr &shift,
 /// again.
 static Expr getMagnitude(const Expr &bits) {
   Type f64 = bits.getBuilder().getF64Type();
-  Expr code = bits & f32Magnitude;
+  Expr code = bits & kF32MagnitudeMask;
   // The device may flush a subnormal f32 when it extends it. So that is
   // computed as its code times the least subnormal.
-  return (code < (1U << f32Fraction))
-      .select(code.to<arith::UIToFPOp>(f64) * f32Least,
+  return (code < (1U << kF32FractionBits))
+      .select(code.to<arith::UIToFPOp>(f64) * kF32LeastSubnormal,
               asF32(code).convert(f64));
 }
 
@@ -142,10 +143,10 @@ static std::pair<Expr, Expr> chopToF32(const Expr &value) {
   Expr bits = either.getBits();
   Expr size = bits.isNegative().select(-value, value);
   // The device may flush a subnormal result, so its code is computed directly.
-  Expr subnormal =
-      (size * (1 / f32Least)).to<arith::FPToUIOp>(bits.getElementType());
-  bits =
-      (size < f32LeastNormal).select((bits & ~f32Magnitude) | subnormal, bits);
+  Expr subnormal = (size * (1 / kF32LeastSubnormal))
+                       .to<arith::FPToUIOp>(bits.getElementType());
+  bits = (size < kF32LeastNormal)
+             .select((bits & ~kF32MagnitudeMask) | subnormal, bits);
   Expr rounded = getMagnitude(bits);
   Expr overshot = rounded > size;
   return {bits - overshot.resize(32), overshot | (rounded < size)};
@@ -160,8 +161,8 @@ static Expr encodeF32(const Expr &value, RoundingMode mode) {
   // The neighbors of `value`. Past the largest finite f32, IEEE 754 rounds as
   // if the next number were 2^128.
   Expr inner = getMagnitude(bits);
-  Expr outer = (bits & f32Magnitude)
-                   .eq(f32Infinity - 1)
+  Expr outer = (bits & kF32MagnitudeMask)
+                   .eq(kF32Infinity - 1)
                    .select(0x1p128, getMagnitude(bits + 1));
   Expr middle = (inner + outer) * 0.5;
   Expr size = bits.isNegative().select(-value, value);
@@ -185,12 +186,12 @@ Expr tospirv::encodeFloat(const Expr &value, FloatType type,
     auto [chopped, isInexact] = chopToF32(value);
     return chopped | isInexact.resize(32);
   }();
-  Expr magnitude = bits & f32Magnitude;
+  Expr magnitude = bits & kF32MagnitudeMask;
 
   if (isa<Float8E8M0FNUType>(type)) {
     // With no mode given, this takes the exponent and drops the fraction, as
     // the microscaling formats ask.
-    return shiftAndRound(magnitude, bits.like(f32Fraction), magnitude,
+    return shiftAndRound(magnitude, bits.like(kF32FractionBits), magnitude,
                          givenMode.value_or(RoundingMode::toward_zero))
         .apply<arith::MinUIOp>(0xff);
   }
@@ -203,24 +204,27 @@ Expr tospirv::encodeFloat(const Expr &value, FloatType type,
     // and drop the extra fraction bits. For a subnormal one, the subtraction
     // leaves just the significand, which moves one more place for each step
     // that its exponent is too low.
-    Expr exponent = (magnitude >> f32Fraction)
+    Expr exponent = (magnitude >> kF32FractionBits)
                         .apply<arith::MaxUIOp>(1)
                         .apply<arith::MinUIOp>(format.leastExponent);
     Expr shift = bits.like(format.dropped + format.leastExponent) - exponent;
-    return shiftAndRound(magnitude - ((exponent - 1) << f32Fraction),
-                         shift.apply<arith::MinUIOp>(26), bits, mode);
+    // A significand has 24 bits, so any longer shift rounds as this one does.
+    // The limit keeps the amount below 32, where a shift is undefined.
+    constexpr int kMaxShift = 26;
+    return shiftAndRound(magnitude - ((exponent - 1) << kF32FractionBits),
+                         shift.apply<arith::MinUIOp>(kMaxShift), bits, mode);
   }();
 
   // Too large a number gets the code after the largest, if that is infinity or
   // NaN. It stays at the largest otherwise, or if it is rounded toward zero.
   Expr limit = bits.like(format.largest + (format.nan ? 1 : 0));
   if (!isNearest(mode))
-    limit = (roundsOutward(bits, mode) | magnitude.eq(f32Infinity))
+    limit = (roundsOutward(bits, mode) | magnitude.eq(kF32Infinity))
                 .select(limit, format.largest);
   if (format.leastExponent != 1)
     code = code.apply<arith::MinUIOp>(limit);
   if (format.nan)
-    code = (magnitude > f32Infinity).select(*format.nan, code);
+    code = (magnitude > kF32Infinity).select(*format.nan, code);
   Expr result = code | ((bits >> (32 - format.width)) & format.signBit);
   return format.hasNegativeZero() ? result : code.eq(0).select(code, result);
 }

@@ -27,6 +27,9 @@ using namespace mlir;
 using namespace mlir::arith;
 using namespace mlir::tospirv;
 
+/// The width of an f32's significand. It holds every integer of as many bits.
+constexpr unsigned kSinglePrecision = 24;
+
 static bool isDouble(Value value) {
   return getElementTypeOrSelf(value).isF64();
 }
@@ -42,7 +45,8 @@ getSingleConstant(Value value, std::optional<llvm::RoundingMode> mode = {}) {
   bool isInexact = false;
   number.convert(APFloat::IEEEsingle(),
                  mode.value_or(APFloat::rmNearestTiesToEven), &isInexact);
-  if (number.isDenormal() || (isInexact && (!mode || number.isZero())))
+  bool isUsable = !isInexact || (mode && !number.isZero());
+  if (!isUsable || number.isDenormal())
     return std::nullopt;
   return number;
 }
@@ -59,7 +63,7 @@ static bool isFromInteger(Value value, unsigned width) {
 /// not an f64, or it is an f64 that f32 is known to hold exactly.
 static bool fitsSingle(Value value) {
   return !isDouble(value) || value.getDefiningOp<ExtFOp>() ||
-         isFromInteger(value, 24) || getSingleConstant(value);
+         isFromInteger(value, kSinglePrecision) || getSingleConstant(value);
 }
 
 /// Builds an op like `op` on `operands`, with f32 in place of an f64 result.
@@ -131,11 +135,13 @@ static LogicalResult foldComparison(Operation *op, PatternRewriter &rewriter) {
   if (!roundsUp && !llvm::is_contained({OLE, ULE, OGT, UGT}, predicate))
     return failure();
 
+  // `roundsUp` is for a constant on the right. On the left it is reversed.
   unsigned side = fitsSingle(op->getOperand(0)) ? 1 : 0;
-  std::optional<APFloat> bound =
-      getSingleConstant(op->getOperand(side), roundsUp == (side == 1)
-                                                  ? APFloat::rmTowardPositive
-                                                  : APFloat::rmTowardNegative);
+  if (side == 0)
+    roundsUp = !roundsUp;
+  std::optional<APFloat> bound = getSingleConstant(
+      op->getOperand(side),
+      roundsUp ? APFloat::rmTowardPositive : APFloat::rmTowardNegative);
   if (!bound || !fitsSingle(op->getOperand(1 - side)))
     return failure();
   SmallVector<Value, 2> operands(2);

@@ -10,6 +10,10 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// On the functions that `outline` builds. It tells them from a symbol of the
+/// user's that happens to have the same name.
+constexpr StringLiteral kEmulationAttrName = "tospirv.emulation";
+
 bool tospirv::isEmulatedDouble(Type type, const spirv::TargetEnv &targetEnv) {
   Type element = getElementTypeOrSelf(type);
   return element.isF64() && !isNativeScalar(element, targetEnv);
@@ -54,11 +58,10 @@ tospirv::outline(const TypeEmulator &emulator, Operation *op, const Twine &name,
 
   OpBuilder &builder = operands.front().getBuilder();
   auto arguments = llvm::to_vector_of<Value>(operands);
-  // A symbol of the user's may have the name, but it does not have the mark.
-  constexpr StringLiteral mark = "tospirv.emulation";
   std::string symbol = ("tospirv_f64_" + name).str();
   Operation *found = SymbolTable::lookupSymbolIn(home, symbol);
-  if (found && !(isa<func::FuncOp>(found) && found->hasAttr(mark)))
+  if (found &&
+      !(isa<func::FuncOp>(found) && found->hasAttr(kEmulationAttrName)))
     return build(operands);
 
   auto function = cast_or_null<func::FuncOp>(found);
@@ -71,7 +74,7 @@ tospirv::outline(const TypeEmulator &emulator, Operation *op, const Twine &name,
             ValueRange(arguments).getTypes(),
             SmallVector<Type>(count, builder.getI64Type())));
     function.setPrivate();
-    function->setAttr(mark, builder.getUnitAttr());
+    function->setAttr(kEmulationAttrName, builder.getUnitAttr());
     Block *body = builder.createBlock(
         &function.getBody(), {}, function.getArgumentTypes(),
         SmallVector<Location>(arguments.size(), op->getLoc()));

@@ -19,10 +19,14 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Upstream's patterns have the benefit 1, so the driver tries ours first.
+constexpr unsigned kBenefitOverUpstream = 2;
+
 namespace {
 struct FunctionRewrite final : RewritePattern {
   FunctionRewrite(StringRef name, MLIRContext *context, Rewrite function)
-      : RewritePattern(name, 1, context), function(std::move(function)) {}
+      : RewritePattern(name, /*benefit=*/1, context),
+        function(std::move(function)) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
@@ -41,7 +45,7 @@ struct FunctionRewrite final : RewritePattern {
 struct FunctionConversion final : ConversionPattern {
   FunctionConversion(const TypeConverter &converter, StringRef name,
                      MLIRContext *context, Conversion function)
-      : ConversionPattern(converter, name, 2, context),
+      : ConversionPattern(converter, name, kBenefitOverUpstream, context),
         function(std::move(function)) {}
 
   LogicalResult
@@ -108,12 +112,14 @@ LogicalResult tospirv::computeInWiderTypes(Operation *op,
   auto isBoolean = [](Type type) {
     return getElementTypeOrSelf(type).isInteger(1);
   };
-  bool isPredicate = !isa<CastOpInterface>(op) &&
-                     llvm::all_of(op->getResultTypes(), isBoolean) &&
-                     llvm::none_of(op->getOperandTypes(), isBoolean);
-  isPredicate |= isa<arith::CmpIOp>(op);
-  if (llvm::none_of(op->getOperandTypes(), isNarrow) &&
-      (isPredicate || llvm::none_of(op->getResultTypes(), isNarrow)))
+  bool testsNumbers = !isa<CastOpInterface>(op) &&
+                      llvm::all_of(op->getResultTypes(), isBoolean) &&
+                      llvm::none_of(op->getOperandTypes(), isBoolean);
+  bool isPredicate = testsNumbers || isa<arith::CmpIOp>(op);
+  bool widensOperand = llvm::any_of(op->getOperandTypes(), isNarrow);
+  bool widensResult =
+      !isPredicate && llvm::any_of(op->getResultTypes(), isNarrow);
+  if (!widensOperand && !widensResult)
     return failure();
 
   auto change = [&](const Expr &value, Type element) {

@@ -29,13 +29,13 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using arith::RoundingMode;
 
-constexpr int fractionBits = 52;
-constexpr int bias = 1023;
-constexpr uint64_t signBit = 1ULL << 63;
+constexpr int kFractionBits = 52;
+constexpr int kBias = 1023;
+constexpr uint64_t kSignBit = 1ULL << 63;
 /// The implicit bit of a normal number's significand, just above the fraction.
-constexpr uint64_t leadingBit = 1ULL << fractionBits;
-constexpr uint64_t infinity = 0x7ffULL << fractionBits;
-constexpr uint64_t quietNaN = infinity | leadingBit >> 1;
+constexpr uint64_t kLeadingBit = 1ULL << kFractionBits;
+constexpr uint64_t kInfinity = 0x7ffULL << kFractionBits;
+constexpr uint64_t kQuietNaN = kInfinity | kLeadingBit >> 1;
 
 //===----------------------------------------------------------------------===//
 // Taking numbers apart, and rounding
@@ -56,7 +56,7 @@ static Expr countLeadingZeros(const Expr &value) {
 }
 
 static Expr withSign(const Expr &magnitude, const Expr &isNegative) {
-  return magnitude | isNegative.select(magnitude.like(signBit), 0);
+  return magnitude | isNegative.select(magnitude.like(kSignBit), 0);
 }
 
 /// Shifts `value` right by the i32 `places`, and sets the sticky bit if nonzero
@@ -84,7 +84,7 @@ struct Parts {
   /// Shifts the significand of a subnormal number up until its highest bit is
   /// the leading bit. The exponent may then be zero or negative.
   Parts normalize() const {
-    Expr places = countLeadingZeros(significand) - (63 - fractionBits);
+    Expr places = countLeadingZeros(significand) - (63 - kFractionBits);
     return {exponent - places, significand << widen(places)};
   }
 };
@@ -100,7 +100,7 @@ static Expr roundExtended(const Expr &exponent, const Expr &extended) {
   // The significand is added to the field, not masked. So its leading bit adds
   // one to the field, and a carry out of the rounding adds another.
   return (exponent > 0x7fe)
-      .select(infinity, placeField(exponent - 1) + significand);
+      .select(kInfinity, placeField(exponent - 1) + significand);
 }
 
 /// Like `roundExtended`, for an exponent of any sign. The leading bit must be
@@ -126,13 +126,13 @@ static Expr rescale(const Expr &x, const Parts &parts) {
   return (isFinite(x) & soft::abs(x).ne(0)).select(soft::copySign(size, x), x);
 }
 
-Expr soft::abs(const Expr &x) { return x & ~signBit; }
-Expr soft::negate(const Expr &x) { return x ^ signBit; }
-Expr soft::isNaN(const Expr &x) { return abs(x) > infinity; }
-Expr soft::isInf(const Expr &x) { return abs(x).eq(infinity); }
+Expr soft::abs(const Expr &x) { return x & ~kSignBit; }
+Expr soft::negate(const Expr &x) { return x ^ kSignBit; }
+Expr soft::isNaN(const Expr &x) { return abs(x) > kInfinity; }
+Expr soft::isInf(const Expr &x) { return abs(x).eq(kInfinity); }
 
 Expr soft::copySign(const Expr &size, const Expr &sign) {
-  return abs(size) | (sign & signBit);
+  return abs(size) | (sign & kSignBit);
 }
 
 Expr soft::ldexp(const Expr &x, const Expr &power) {
@@ -142,8 +142,8 @@ Expr soft::ldexp(const Expr &x, const Expr &power) {
 
 std::pair<Expr, Expr> soft::frexp(const Expr &x) {
   auto [exponent, significand] = Parts::of(abs(x)).normalize();
-  return {copySign(significand + (bias - 2) * leadingBit, x),
-          exponent - (bias - 1)};
+  return {copySign(significand + (kBias - 2) * kLeadingBit, x),
+          exponent - (kBias - 1)};
 }
 
 //===----------------------------------------------------------------------===//
@@ -167,8 +167,8 @@ Expr soft::add(const Expr &x, const Expr &y) {
   // An exact zero is -0 only if both operands are. If the larger operand is not
   // finite it is the result, except that opposite infinities cancel to NaN.
   Expr cancels = sum.eq(0);
-  Expr finite = cancels.select(x & y & signBit, copySign(size, larger));
-  return isFinite(larger).select(finite, cancels.select(quietNaN, larger));
+  Expr finite = cancels.select(x & y & kSignBit, copySign(size, larger));
+  return isFinite(larger).select(finite, cancels.select(kQuietNaN, larger));
 }
 
 namespace {
@@ -220,12 +220,12 @@ Expr soft::multiply(const Expr &x, const Expr &y) {
   // the product underflows to zero in any case.
   Parts a = Parts::of(larger), b = Parts::of(smaller).normalize();
   auto [high, low] = Long::product(a.significand << 10, b.significand << 10);
-  Expr size = roundProduct(a.exponent + b.exponent - bias,
+  Expr size = roundProduct(a.exponent + b.exponent - kBias,
                            (high << 1) | widen(low.ne(0)));
 
   Expr isZero = smaller.eq(0);
   size = isFinite(larger).select(isZero.select(0, size),
-                                 isZero.select(quietNaN, larger));
+                                 isZero.select(kQuietNaN, larger));
   return copySign(size, x ^ y);
 }
 
@@ -239,12 +239,12 @@ Expr soft::fma(const Expr &x, const Expr &y, const Expr &z) {
   // exponent that belongs to bit 124. The term with the smaller exponent is
   // then shifted right to align them. A zero is given an exponent below that of
   // any product, so that it is always the one to be shifted.
-  constexpr int zeroExponent = -4 * bias;
+  constexpr int kZeroExponent = -4 * kBias;
   Long product = Long::product(a.significand << 10, b.significand << 10);
   Long addend{c.significand << 8, z.like(0)};
   Expr productExponent =
-      isProductZero.select(zeroExponent, a.exponent + b.exponent - bias);
-  Expr addendExponent = abs(z).eq(0).select(zeroExponent, c.exponent);
+      isProductZero.select(kZeroExponent, a.exponent + b.exponent - kBias);
+  Expr addendExponent = abs(z).eq(0).select(kZeroExponent, c.exponent);
 
   Expr gap = productExponent - addendExponent;
   Expr addendLeads = gap.isNegative();
@@ -268,15 +268,15 @@ Expr soft::fma(const Expr &x, const Expr &y, const Expr &z) {
                   (sum.low >> 1 >> widen(places ^ 63)) |
                   widen((sum.low << widen(places)).ne(0));
   Expr finite = sum.high.eq(0).select(
-      productSign & z & signBit,
+      productSign & z & kSignBit,
       withSign(roundOrUnderflow(exponent + 2 - places, extended), isNegative));
 
   Expr isInvalid =
       isNaN(x) | isNaN(y) | isNaN(z) | isProductZero | (isInf(z) & subtracts);
   return (isFinite(x) & isFinite(y))
-      .select(
-          isFinite(z).select(finite, z),
-          isInvalid.select(quietNaN, copySign(z.like(infinity), productSign)));
+      .select(isFinite(z).select(finite, z),
+              isInvalid.select(kQuietNaN,
+                               copySign(z.like(kInfinity), productSign)));
 }
 
 //===----------------------------------------------------------------------===//
@@ -307,26 +307,28 @@ namespace {
 class Divisor {
 public:
   /// Four such digits give the 53 bits of a significand, and three to round by.
-  static constexpr int digitBits = 14;
+  static constexpr int kDigitBits = 14;
 
   /// A divisor of zero has no leading bit. Setting it keeps the estimates
   /// finite; the caller discards the result in that case.
   explicit Divisor(const Expr &significand)
-      : value(significand | leadingBit), reciprocal(estimate(value, dropped)) {
+      : value(significand | kLeadingBit),
+        reciprocal(estimate(value, kDroppedBits)) {
     reciprocal =
-        reciprocal.like(std::ldexp(1 - 0x1p-17, digitBits)) / reciprocal;
+        reciprocal.like(std::ldexp(1 - 0x1p-17, kDigitBits)) / reciprocal;
   }
 
   /// Returns the next digit: `rest / value`, scaled by 2 to the width of a
   /// digit. It is never too large, and too small by at most 1.3.
   Expr getDigit(const Expr &rest) const {
-    return toDigit(estimate(rest, dropped) * reciprocal);
+    return toDigit(estimate(rest, kDroppedBits) * reciprocal);
   }
 
   Expr value;
 
 private:
-  static constexpr int dropped = 23;
+  /// A remainder has up to 54 bits, and `estimate` takes 31.
+  static constexpr int kDroppedBits = 23;
   Expr reciprocal;
 };
 } // namespace
@@ -335,27 +337,27 @@ Expr soft::divide(const Expr &x, const Expr &y) {
   Parts a = Parts::of(abs(x)).normalize(), b = Parts::of(abs(y)).normalize();
   Divisor divisor(b.significand);
   Expr rest = a.significand, quotient = x.like(0);
-  for (int bits = 0; bits < 56; bits += Divisor::digitBits) {
+  for (int bits = 0; bits < 56; bits += Divisor::kDigitBits) {
     Expr digit = divisor.getDigit(rest);
-    quotient = (quotient << Divisor::digitBits) + digit;
+    quotient = (quotient << Divisor::kDigitBits) + digit;
     // Both terms overflow, but their difference does not.
-    rest = (rest << Divisor::digitBits) - digit * divisor.value;
+    rest = (rest << Divisor::kDigitBits) - digit * divisor.value;
   }
   // The last digit may be one too small.
   quotient = quotient + widen(rest >= divisor.value);
   Expr isInexact = rest.ne(0) & rest.ne(divisor.value);
-  Expr size = roundProduct(a.exponent - b.exponent + (bias - 1),
+  Expr size = roundProduct(a.exponent - b.exponent + (kBias - 1),
                            (quotient << 6) | widen(isInexact));
 
   Expr isHuge = isInf(x) | abs(y).eq(0), isZero = isInf(y) | abs(x).eq(0);
-  size = isHuge.select(infinity, isZero.select(0, size));
+  size = isHuge.select(kInfinity, isZero.select(0, size));
   return (isNaN(x) | isNaN(y) | (isHuge & isZero))
-      .select(quietNaN, copySign(size, x ^ y));
+      .select(kQuietNaN, copySign(size, x ^ y));
 }
 
 Expr soft::remainder(const Expr &x, const Expr &y) {
   Parts a = Parts::of(abs(x)).normalize(), b = Parts::of(abs(y)).normalize();
-  Expr isDefined = isFinite(x) & abs(y).ne(0) & (abs(y) <= infinity);
+  Expr isDefined = isFinite(x) & abs(y).ne(0) & (abs(y) <= kInfinity);
   Expr isLarge = isDefined & (abs(x) >= abs(y));
   Divisor divisor(b.significand);
 
@@ -366,54 +368,54 @@ Expr soft::remainder(const Expr &x, const Expr &y) {
       {a.significand, isLarge.select(a.exponent - b.exponent, 0)},
       [](ArrayRef<Expr> state) { return state[1].ne(0); },
       [&](ArrayRef<Expr> state) -> SmallVector<Expr> {
-        Expr bits = state[1].apply<arith::MinUIOp>(Divisor::digitBits);
+        Expr bits = state[1].apply<arith::MinUIOp>(Divisor::kDigitBits);
         Expr digit = divisor.getDigit(state[0]) >>
-                     widen(bits.like(Divisor::digitBits) - bits);
+                     widen(bits.like(Divisor::kDigitBits) - bits);
         return {(state[0] << widen(bits)) - digit * divisor.value,
                 state[1] - bits};
       })[0];
   rest = (rest >= divisor.value).select(rest - divisor.value, rest);
 
   Expr reduced = rest.eq(0).select(
-      x & signBit, rescale(x, Parts{b.exponent, rest}.normalize()));
-  return isLarge.select(reduced, isDefined.select(x, quietNaN));
+      x & kSignBit, rescale(x, Parts{b.exponent, rest}.normalize()));
+  return isLarge.select(reduced, isDefined.select(x, kQuietNaN));
 }
 
 Expr soft::sqrt(const Expr &x) {
   // Halving the exponent needs an even one, so an odd one gives a factor of 2
   // to the significand. The radicand is then `square / 2^52`, in [1, 4).
   Parts parts = Parts::of(abs(x)).normalize();
-  Expr power = parts.exponent - bias;
-  Expr square = (parts.significand | leadingBit) << widen(power & 1);
+  Expr power = parts.exponent - kBias;
+  Expr square = (parts.significand | kLeadingBit) << widen(power & 1);
   Expr radicand = estimate(square, 23) * 0x1p-29;
   Expr reciprocal = radicand.apply<math::RsqrtOp>() * (1 - 0x1p-18);
 
   // `root` is a fixed-point number with `bits` bits after the point, and is too
   // small by less than 2 in its last place. A first estimate of 16 bits and
   // three digits give 55: the 52 of a fraction, and three to round by.
-  constexpr int digitBits = 13;
+  constexpr int kDigitBits = 13;
   int bits = 16;
   Expr root = toDigit(radicand * reciprocal * std::ldexp(1, bits));
   auto getRest = [&] {
-    int places = 2 * bits - fractionBits;
+    int places = 2 * bits - kFractionBits;
     return (places < 0 ? square >> -places : square << places) - root * root;
   };
-  for (; bits < 55; bits += digitBits) {
+  for (; bits < 55; bits += kDigitBits) {
     // Newton's step: the root is too small by about `remainder / (2 * root)`.
     int dropped = std::max(bits - 28, 0);
     Expr digit = toDigit(estimate(getRest(), dropped) * reciprocal *
-                         std::ldexp(0.5, dropped + digitBits - bits));
-    root = (root << digitBits) + digit;
+                         std::ldexp(0.5, dropped + kDigitBits - bits));
+    root = (root << kDigitBits) + digit;
   }
   // The root may be one too small. (root + 1)^2 - root^2 is `step`.
   Expr rest = getRest(), step = (root << 1) | 1;
   root = root + widen(rest >= step);
-  Expr size = roundExtended(power.apply<arith::ShRSIOp>(1) + bias,
+  Expr size = roundExtended(power.apply<arith::ShRSIOp>(1) + kBias,
                             (root << 7) | widen(rest.ne(0) & rest.ne(step)));
 
   // Bits above those of -0 are a negative number, or a NaN.
-  return (x > signBit)
-      .select(quietNaN, (isFinite(x) & abs(x).ne(0)).select(size, x));
+  return (x > kSignBit)
+      .select(kQuietNaN, (isFinite(x) & abs(x).ne(0)).select(size, x));
 }
 
 //===----------------------------------------------------------------------===//
@@ -448,21 +450,21 @@ static Expr shiftRightRounding(const Expr &size, const Expr &places,
 Expr soft::roundToWhole(const Expr &x, RoundingMode mode) {
   Expr size = abs(x), field = getField(x);
   // How many bits of the fraction lie after the binary point.
-  Expr places = widen((field.like(bias + fractionBits) - field)
+  Expr places = widen((field.like(kBias + kFractionBits) - field)
                           .apply<arith::MaxSIOp>(0)
-                          .apply<arith::MinSIOp>(fractionBits));
+                          .apply<arith::MinSIOp>(kFractionBits));
   // A carry out of the fraction rightly goes into the exponent.
   Expr whole = shiftRightRounding(size, places, x, mode) << places;
 
   // A magnitude below 1 has no whole bit to round to. It becomes 0 or 1.
-  constexpr uint64_t one = bias * leadingBit, half = one - leadingBit;
+  constexpr uint64_t kOne = kBias * kLeadingBit, kHalf = kOne - kLeadingBit;
   Expr reachesOne = [&] {
     if (!isNearest(mode))
       return roundsOutward(x, mode) & size.ne(0);
-    return mode == RoundingMode::to_nearest_away ? size >= half : size > half;
+    return mode == RoundingMode::to_nearest_away ? size >= kHalf : size > kHalf;
   }();
   return copySign(
-      (field < bias).select(reachesOne.select(x.like(one), 0), whole), x);
+      (field < kBias).select(reachesOne.select(x.like(kOne), 0), whole), x);
 }
 
 Expr soft::fromInteger(const Expr &integer, bool isSigned) {
@@ -471,36 +473,38 @@ Expr soft::fromInteger(const Expr &integer, bool isSigned) {
   Expr size = isSigned ? value.isNegative().select(-value, value) : value;
   Expr places = countLeadingZeros(size | 1);
   Expr top = widen(size << places.resize(width));
-  Expr exponent = places.like(bias + width - 1) - places;
+  Expr exponent = places.like(kBias + width - 1) - places;
   // An integer of 32 bits fits the significand. One of 64 must be rounded.
   Expr magnitude = size.eq(0).select(
-      0, width == 32 ? placeField(exponent - 1) + (top << (fractionBits - 31))
+      0, width == 32 ? placeField(exponent - 1) + (top << (kFractionBits - 31))
                      : roundExtended(exponent, (top >> 1) | (top & 1)));
   return isSigned ? withSign(magnitude, value.isNegative()) : magnitude;
 }
 
 Expr soft::toInteger(const Expr &x) {
   Expr field = getField(x);
-  Expr places = field.like(bias + 63) - field;
-  Expr top = (x << (63 - fractionBits)) | signBit;
+  Expr places = field.like(kBias + 63) - field;
+  Expr top = (x << (63 - kFractionBits)) | kSignBit;
   Expr size = (places > 63).select(0, top >> widen(places & 63));
   return hasSignBit(x).select(-size, size);
 }
 
-constexpr int f32FractionBits = 23;
-constexpr int f32Bias = 127;
-constexpr uint32_t f32Infinity = 0x7f800000;
-constexpr uint32_t f32SignBit = 0x80000000;
+constexpr int kF32FractionBits = 23;
+constexpr int kF32Bias = 127;
+constexpr uint32_t kF32Infinity = 0x7f800000;
+constexpr uint32_t kF32SignBit = 0x80000000;
 
 Expr soft::fromF32(const Expr &bits) {
-  Expr size = bits & ~f32SignBit;
+  Expr size = bits & ~kF32SignBit;
   // A subnormal f32 is a normal f64. Shift it up until its exponent field reads
   // 1, and take the shift off the new exponent. Other numbers are not shifted.
   Expr places = (countLeadingZeros(size) - 8).apply<arith::MaxSIOp>(0);
-  Expr rebase = (size >= f32Infinity)
-                    .select(0x7ff - 0xff, places.like(bias - f32Bias) - places);
-  Expr magnitude = (widen(size << places) << (fractionBits - f32FractionBits)) +
-                   placeField(size.eq(0).select(0, rebase));
+  Expr rebase =
+      (size >= kF32Infinity)
+          .select(0x7ff - 0xff, places.like(kBias - kF32Bias) - places);
+  Expr magnitude =
+      (widen(size << places) << (kFractionBits - kF32FractionBits)) +
+      placeField(size.eq(0).select(0, rebase));
   return withSign(magnitude, bits.isNegative());
 }
 
@@ -509,24 +513,25 @@ Expr soft::fromF32(const Expr &bits) {
 /// infinite, or else the largest finite f32.
 static Expr narrowToF32(const Expr &x, const Expr &overflows,
                         function_ref<Expr(const Expr &, const Expr &)> round) {
-  // Six bits more than f32 has fit a word, with room for a carry.
-  constexpr int extra = 6;
-  constexpr int dropped = fractionBits - f32FractionBits - extra;
+  // The significand is cut to the 24 bits of f32 and six more to round by, the
+  // last of them sticky. That fits an i32, with room for a carry.
+  constexpr int kExtraBits = 6;
+  constexpr int kDroppedBits = kFractionBits - kF32FractionBits - kExtraBits;
   Parts parts = Parts::of(soft::abs(x));
   Expr extended =
-      (parts.significand >> dropped).resize(32) |
-      (parts.significand.resize(32) << (32 - dropped)).ne(0).resize(32);
+      (parts.significand >> kDroppedBits).resize(32) |
+      (parts.significand.resize(32) << (32 - kDroppedBits)).ne(0).resize(32);
   Expr exponent =
-      (parts.exponent - (bias - f32Bias)).apply<arith::MinSIOp>(0xff);
+      (parts.exponent - (kBias - kF32Bias)).apply<arith::MinSIOp>(0xff);
   Expr least = exponent.apply<arith::MaxSIOp>(1);
-  Expr places = (least - exponent + extra).apply<arith::MinUIOp>(31);
-  Expr size = ((least - 1) << f32FractionBits) + round(extended, places);
+  Expr places = (least - exponent + kExtraBits).apply<arith::MinUIOp>(31);
+  Expr size = ((least - 1) << kF32FractionBits) + round(extended, places);
 
   Expr limit = (overflows | soft::isInf(x))
-                   .select(size.like(f32Infinity), f32Infinity - 1);
-  size = soft::isNaN(x).select(f32Infinity | 1U << (f32FractionBits - 1),
+                   .select(size.like(kF32Infinity), kF32Infinity - 1);
+  size = soft::isNaN(x).select(kF32Infinity | 1U << (kF32FractionBits - 1),
                                size.apply<arith::MinUIOp>(limit));
-  return size | (getHighWord(x) & f32SignBit);
+  return size | (getHighWord(x) & kF32SignBit);
 }
 
 Expr soft::toF32(const Expr &x, RoundingMode mode) {

@@ -56,10 +56,11 @@ static Operation *createPoisonedExit(OpBuilder &builder, Location loc,
 ///   cf.switch %position : i32, [default: ^d, 0: ^a]
 static void numberCases(RewriterBase &rewriter, cf::SwitchOp op) {
   DenseIntElementsAttr cases = op.getCaseValuesAttr();
-  if (!cases || (cases.getElementType().isSignlessInteger(32) &&
-                 llvm::none_of(cases, [](const APInt &value) {
-                   return value.isNegative();
-                 })))
+  if (!cases)
+    return;
+  auto isNegative = [](const APInt &value) { return value.isNegative(); };
+  if (cases.getElementType().isSignlessInteger(32) &&
+      llvm::none_of(cases, isNegative))
     return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   Value position = arith::ConstantIntOp::create(b, cases.size(), 32);

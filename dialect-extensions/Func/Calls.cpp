@@ -69,10 +69,11 @@ static bool resolveIndirectCalls(Operation *root) {
 static void eraseUnusedFunctions(Operation *root, bool isShader) {
   SmallVector<func::FuncOp> candidates;
   root->walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
-    if (function != root && (function.isPrivate() || isShader) &&
-        !function->hasAttr("spirv.entry_point_abi") &&
-        (passesMemRef(function.getFunctionType()) ||
-         (isShader && function.isExternal())))
+    bool isPrivate = (function.isPrivate() || isShader) &&
+                     !function->hasAttr("spirv.entry_point_abi");
+    bool isInconvertible = passesMemRef(function.getFunctionType()) ||
+                           (isShader && function.isExternal());
+    if (function != root && isPrivate && isInconvertible)
       candidates.push_back(function);
     return WalkResult::skip();
   });

@@ -293,11 +293,12 @@ struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
           arith::TruncIOp::create(b, type, repeater.exchange(value)));
     }
 
-    std::optional<uint32_t> cluster = op.getClusterSize();
+    // The instruction takes only clusters of consecutive lanes.
+    bool hasClusterInstruction =
+        op.getClusterStride() == 1 &&
+        targetEnv.allows(spirv::Capability::GroupNonUniformClustered);
     if (isEmulatedWide(type, targetEnv) ||
-        (cluster &&
-         (op.getClusterStride() != 1 ||
-          !targetEnv.allows(spirv::Capability::GroupNonUniformClustered)))) {
+        (op.getClusterSize() && !hasClusterInstruction)) {
       if (!tospirv::explainCluster(op, targetEnv).empty())
         return failure();
       rewriter.replaceOp(op, reduceByShuffles(b, op, targetEnv));

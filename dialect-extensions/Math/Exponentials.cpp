@@ -108,11 +108,11 @@ SPIRVExpr functions::exp(SPIRVExpr x) {
   // e^x is 2^k * e^r, with r = x - k * ln(2). That subtraction cancels most
   // digits, so ln(2) is split in two. The first part has only 32 bits, which
   // makes its product with k exact.
-  constexpr double ln2High = 0x1.62e42feep-1, ln2Low = 0x1.a39ef35793c76p-33;
+  constexpr double kLn2High = 0x1.62e42feep-1, kLn2Low = 0x1.a39ef35793c76p-33;
   SPIRVExpr clamped = clampExponent(x);
   SPIRVExpr k = (clamped * log2e + 0.5).floor();
-  SPIRVExpr r = (clamped - (k * ln2High).exactly()).exactly();
-  return x.isNaN().select(x, scaledExp(k, (r - k * ln2Low).exactly()));
+  SPIRVExpr r = (clamped - (k * kLn2High).exactly()).exactly();
+  return x.isNaN().select(x, scaledExp(k, (r - k * kLn2Low).exactly()));
 }
 
 SPIRVExpr functions::exp2(SPIRVExpr x) {
@@ -148,8 +148,10 @@ SPIRVExpr functions::expm1(SPIRVExpr x) {
 /// Returns ln(1 + f), for 1 + f in [1/sqrt(2), sqrt(2)]. It is computed as 2
 /// atanh(s) with s = f / (2 + f), whose series converges much faster.
 static SPIRVExpr logNearOne(SPIRVExpr f) {
+  // At either end of the range, s^2 is (3 - 2 sqrt(2))^2, just below this.
+  constexpr double kMaxSquare = 0.0295;
   SPIRVExpr s = f / (f + 2);
-  return s * functions::series(s * s, 0.0295,
+  return s * functions::series(s * s, kMaxSquare,
                                [](int n) { return 2.0 / (2 * n + 1); });
 }
 
@@ -173,7 +175,10 @@ SPIRVExpr functions::log10(SPIRVExpr x) {
 }
 
 SPIRVExpr functions::log1p(SPIRVExpr x) {
-  return (x.abs() < 0.29).select(logNearOne(x), log(x + 1));
+  // Near 0, x + 1 would round away the digits of x. This is about as far as the
+  // range of `logNearOne` goes: 1 - 1/sqrt(2) is 0.293.
+  constexpr double kNearZero = 0.29;
+  return (x.abs() < kNearZero).select(logNearOne(x), log(x + 1));
 }
 
 SPIRVExpr functions::pow(SPIRVExpr x, SPIRVExpr y) {
@@ -245,11 +250,11 @@ SPIRVExpr functions::tanh(SPIRVExpr x) {
 
 /// From this argument on, x^2 + 1 rounds to x^2 in both widths. `asinh` and
 /// `acosh` are then ln(x) + ln(2), which avoids a square that could overflow.
-constexpr double huge = 0x1p28;
+constexpr double kHuge = 0x1p28;
 
 SPIRVExpr functions::asinh(SPIRVExpr x) {
   SPIRVExpr size = x.abs(), square = x * x;
-  SPIRVExpr isHuge = size > huge;
+  SPIRVExpr isHuge = size > kHuge;
   SPIRVExpr result =
       log1p(isHuge.select(size - 1, size + square / (sqrt(square + 1) + 1)));
   return isHuge.select(result + ln2, result).withSignOf(x);
@@ -257,7 +262,7 @@ SPIRVExpr functions::asinh(SPIRVExpr x) {
 
 SPIRVExpr functions::acosh(SPIRVExpr x) {
   SPIRVExpr t = (x - 1).exactly();
-  SPIRVExpr isHuge = x > huge;
+  SPIRVExpr isHuge = x > kHuge;
   SPIRVExpr result = log1p(isHuge.select(t, t + sqrt(t * (x + 1))));
   return (x < 1).select(NAN, isHuge.select(result + ln2, result));
 }
@@ -276,11 +281,11 @@ SPIRVExpr functions::atanh(SPIRVExpr x) {
 /// - c) / (x + c) maps the half-line to [-1, 1). P is a Chebyshev fit up to
 /// where the result underflows, and c is the `center` for which it was made.
 static SPIRVExpr erfcOfPositive(SPIRVExpr x) {
-  static constexpr double single[] = {
+  static constexpr double kSingleFit[] = {
       1.0215827,       -0.687160938,   0.279472628,   -0.036435608,
       -0.0215135476,   0.00643105644,  0.00307681041, -0.000707082202,
       -0.000563434307, -7.22638467e-05};
-  static constexpr double dual[] = {
+  static constexpr double kDoubleFit[] = {
       1.0959956610004911,      -0.97654872908088197,    0.77320870226524452,
       -0.54085383131323728,    0.33085158787760494,     -0.17401093724002412,
       0.076381514917986545,    -0.026370053335792152,   0.0061120555615200283,
@@ -291,9 +296,12 @@ static SPIRVExpr erfcOfPositive(SPIRVExpr x) {
       -3.2935294818640301e-09};
   double center = isDouble(x) ? 4 : 2;
   SPIRVExpr sum = x + center;
-  SPIRVExpr fit = functions::polynomial(
-      (x - center) / sum, isDouble(x) ? ArrayRef(dual) : ArrayRef(single));
-  return (x > 28).select(0, functions::exp(-x * x) * (fit / sum));
+  SPIRVExpr fit = functions::polynomial((x - center) / sum,
+                                        isDouble(x) ? ArrayRef(kDoubleFit)
+                                                    : ArrayRef(kSingleFit));
+  // From here on, erfc rounds to 0 even in f64.
+  constexpr double kUnderflow = 28;
+  return (x > kUnderflow).select(0, functions::exp(-x * x) * (fit / sum));
 }
 
 SPIRVExpr functions::erf(SPIRVExpr x) {

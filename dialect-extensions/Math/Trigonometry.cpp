@@ -24,7 +24,7 @@ using Words = SmallVector<SPIRVExpr>;
 /// The binary digits of 2 / pi, as many as the largest f64 needs. Three words
 /// of zeros come first, since small arguments need digits from before the
 /// point.
-constexpr uint32_t twoOverPi[] = {
+constexpr uint32_t kTwoOverPi[] = {
     0,          0,          0,          0xa2f9836e, 0x4e441529, 0xfc2757d1,
     0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab, 0xdebbc561, 0xb7246e3a,
     0x424dd2e0, 0x06492eea, 0x09d1921c, 0xfe1deb1c, 0xb129a73e, 0xe88235f5,
@@ -42,7 +42,7 @@ constexpr uint32_t twoOverPi[] = {
 static Words getDigits(SPIRVExpr begin, unsigned lastBegin, unsigned count) {
   unsigned lastWord = lastBegin / 32;
   Words words;
-  for (uint32_t word : ArrayRef(twoOverPi).take_front(lastWord + count + 1))
+  for (uint32_t word : ArrayRef(kTwoOverPi).take_front(lastWord + count + 1))
     words.push_back(begin.like(word));
   for (unsigned step = llvm::bit_floor(lastWord); step != 0; step /= 2) {
     SPIRVExpr stays = (begin & (step * 32)).eq(0);
@@ -128,12 +128,12 @@ std::pair<SPIRVExpr, SPIRVExpr> functions::sincos(SPIRVExpr x) {
   r = isSmall.select(size, (size < HUGE_VAL).select(r, NAN));
   quadrant = isSmall.select(0, quadrant);
 
-  constexpr double bound = pi * pi / 16;
+  constexpr double kMaxSquare = pi * pi / 16;
   SPIRVExpr minusSquare = r * -r;
-  SPIRVExpr s = r * series(minusSquare, bound,
+  SPIRVExpr s = r * series(minusSquare, kMaxSquare,
                            [](int n) { return 1 / factorial(2 * n + 1); });
-  SPIRVExpr c =
-      series(minusSquare, bound, [](int n) { return 1 / factorial(2 * n); });
+  SPIRVExpr c = series(minusSquare, kMaxSquare,
+                       [](int n) { return 1 / factorial(2 * n); });
   // Each quadrant swaps the sine and the cosine, and negates one of them.
   SPIRVExpr isEven = (quadrant & 1).eq(0);
   SPIRVExpr sine = isEven.select(s, c), cosine = isEven.select(c, s);
@@ -163,10 +163,10 @@ SPIRVExpr functions::atan2(SPIRVExpr y, SPIRVExpr x) {
 
   // Above tan(pi/8), atan(t) = pi/4 + atan((t - 1) / (t + 1)) shortens the
   // series.
-  constexpr double tanEighth = std::numbers::sqrt2 - 1;
-  SPIRVExpr isWide = t > tanEighth;
+  constexpr double kTanEighthPi = std::numbers::sqrt2 - 1;
+  SPIRVExpr isWide = t > kTanEighthPi;
   t = isWide.select((t - 1) / (t + 1), t);
-  SPIRVExpr angle = t * series(t * -t, tanEighth * tanEighth,
+  SPIRVExpr angle = t * series(t * -t, kTanEighthPi * kTanEighthPi,
                                [](int n) { return 1.0 / (2 * n + 1); });
   angle = isWide.select(angle + pi / 4, angle);
   angle = isSteep.select(x.like(pi / 2) - angle, angle);

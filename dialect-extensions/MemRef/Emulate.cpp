@@ -73,8 +73,13 @@ private:
   Place(Value buffer, MemRefType original, const Expr &position);
 
   Type elementType;
-  unsigned stride, elementBits, unitBits;
-  Expr index, shift;
+  /// How many bits apart the scalars lie. A complex element has two.
+  unsigned stride;
+  unsigned elementBits, unitBits;
+  /// The index of the element's first unit.
+  Expr index;
+  /// The element's lowest bit in a shared unit. Otherwise it has no meaning.
+  Expr shift;
 };
 } // namespace
 
@@ -198,13 +203,12 @@ static LogicalResult emulateAtomic(Operation *op, ArrayRef<ValueRange> operands,
         op, Value(place->read(unit.wrap(buildAtomic(*place, kind, unit)))));
     return success();
   }
-  rewriter.replaceOp(op, buildUpdateLoop(*place, rewriter, [&](Value old) {
-                       return kind == AtomicRMWKind::assign
-                                  ? operand
-                                  : arith::getReductionOp(kind, rewriter,
-                                                          op->getLoc(), old,
-                                                          operand);
-                     }));
+  auto update = [&](Value old) {
+    if (kind == AtomicRMWKind::assign)
+      return operand;
+    return arith::getReductionOp(kind, rewriter, op->getLoc(), old, operand);
+  };
+  rewriter.replaceOp(op, buildUpdateLoop(*place, rewriter, update));
   return success();
 }
 

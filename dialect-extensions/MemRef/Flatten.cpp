@@ -373,10 +373,12 @@ LogicalResult Flattener::chooseType(Variable &variable) {
       isWord && !variable.global && type.getLayout().isIdentity() &&
       (span ? type.getNumElements() > 0
             : !ShapedType::isDynamicShape(type.getShape().drop_front()));
-  if (variable.isIndirect || (flatType != type && !isPlain) ||
-      !llvm::all_of(variable.accesses, [&](Operation *access) {
+  bool hasUsableType = flatType == type || isPlain;
+  bool hasOnlyDirectAccesses =
+      llvm::all_of(variable.accesses, [&](Operation *access) {
         return isDirectAccess(access, storage, targetEnv);
-      }))
+      });
+  if (variable.isIndirect || !hasUsableType || !hasOnlyDirectAccesses)
     variable.flatType = flatType;
   return success();
 }
@@ -507,11 +509,13 @@ LogicalResult Flattener::rewriteAccess(Operation *access) {
 
 /// Goes backward, since erasing a view may leave its source dead.
 void Flattener::eraseDeadViews() {
-  for (Operation *&view : llvm::reverse(views))
-    if (view && view->use_empty()) {
-      std::exchange(view, nullptr)->erase();
-      changed = true;
-    }
+  for (Operation *&view : llvm::reverse(views)) {
+    if (!view || !view->use_empty())
+      continue;
+    view->erase();
+    view = nullptr;
+    changed = true;
+  }
 }
 
 /// Makes control flow carry layouts in place of memrefs.

@@ -213,9 +213,13 @@ void Layouts::addVariable(Value memref, int64_t number) {
   layouts[memref] = std::move(layout);
 }
 
+/// The vector of a merge starts with the variable, the origin and the offset.
+constexpr int64_t kNumLeadingParts = 3;
+
 static VectorType getPackedType(Value memref) {
   int64_t rank = cast<MemRefType>(memref.getType()).getRank();
-  return VectorType::get(3 + 2 * rank, IndexType::get(memref.getContext()));
+  return VectorType::get(kNumLeadingParts + 2 * rank,
+                         IndexType::get(memref.getContext()));
 }
 
 void Layouts::addMerge(Value memref, bool hasKnownSizes) {
@@ -226,12 +230,12 @@ void Layouts::addMerge(Value memref, bool hasKnownSizes) {
   ValueRange parts =
       vector::ToElementsOp::create(b, placeholder.getResult(0)).getResults();
 
-  size_t rank = (parts.size() - 3) / 2;
+  size_t rank = (parts.size() - kNumLeadingParts) / 2;
   auto layout = std::make_unique<StridedView>();
   layout->variable = parts[0];
   layout->origin = parts[1];
   layout->offset = parts[2];
-  llvm::append_range(layout->strides, parts.slice(3, rank));
+  llvm::append_range(layout->strides, parts.slice(kNumLeadingParts, rank));
   if (hasKnownSizes)
     llvm::append_range(layout->sizes, parts.take_back(rank));
   applyStaticParts(memref.getType(), *layout);

@@ -119,9 +119,13 @@ static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// How many ops back `inferRange` looks. It caches nothing, so its work can
+/// grow exponentially with this.
+constexpr int kMaxRangeDepth = 8;
+
 /// Returns the range of the integer `value`, as far as the ops that compute it
 /// tell, looking at most `depth` ops back.
-static ConstantIntRanges inferRange(Value value, int depth = 8) {
+static ConstantIntRanges inferRange(Value value, int depth = kMaxRangeDepth) {
   ConstantIntRanges range = ConstantIntRanges::maxRange(
       ConstantIntRanges::getStorageBitwidth(value.getType()));
   auto op = value.getDefiningOp<InferIntRangeInterface>();
@@ -166,8 +170,8 @@ struct ExpandAllocation final : OpRewritePattern<Op> {
     MemRefType type = op.getType();
     bool isShared = getStorageClass(type.getMemorySpace(), targetEnv) ==
                     StorageClass::Workgroup;
-    if (type.hasStaticShape() &&
-        isShared == std::is_same_v<Op, memref::AllocOp>)
+    bool isRightOp = isShared == std::is_same_v<Op, memref::AllocOp>;
+    if (type.hasStaticShape() && isRightOp)
       return failure();
     if (!op.getSymbolOperands().empty() ||
         (!type.hasStaticShape() && !type.getLayout().isIdentity()))

@@ -139,10 +139,10 @@ LogicalResult StorageAssigner::visit(Operation *op) {
 
   // A signature takes its classes from the memory spaces. So an alloca whose
   // space names another class than Function cannot be passed or returned.
-  if (wanted && !global &&
-      map(op->getResult(0).getType()) !=
-          map(op->getResult(0).getType(), wanted) &&
-      llvm::any_of(op->getUsers(), crossesSignature))
+  bool overridesSpace =
+      isa<memref::AllocaOp>(op) && map(op->getResult(0).getType()) !=
+                                       map(op->getResult(0).getType(), wanted);
+  if (overridesSpace && llvm::any_of(op->getUsers(), crossesSignature))
     return emitConversionError(op)
            << "the allocation leaves its function, and a shader has no heap; "
               "allocate in the outermost function that uses it";

@@ -201,9 +201,12 @@ static SmallVector<Value> expandScan(ElementBuilder &b, vector::ScanOp op) {
   SmallVector<Value> source = b.split(op.getSource());
   SmallVector<Value> last = b.split(op.getInitialValue()), scanned;
   for (int64_t index : llvm::seq(std::ssize(source))) {
-    Value &running =
-        last[index / (stride * shape[dim]) * stride + index % stride];
-    if (index / stride % shape[dim] != 0)
+    // `step` is the position along the scanned dimension. `last` has a running
+    // value for each position along the other dimensions.
+    int64_t outer = index / (stride * shape[dim]), inner = index % stride;
+    int64_t step = index / stride % shape[dim];
+    Value &running = last[outer * stride + inner];
+    if (step != 0)
       running = vector::makeArithReduction(
           b, b.getLoc(), op.getKind(),
           source[op.getInclusive() ? index : index - stride], running);

@@ -145,8 +145,10 @@ static Lanes getGatheredLanes(ElementBuilder &b, ValueRange start,
   for (Value offset : b.split(offsets)) {
     if (!offset.getType().isIndex())
       offset = b.createOrFold<arith::IndexCastOp>(b.getIndexType(), offset);
-    Value &last = lanes.emplace_back(Lane{start, {}}).indices.back();
-    last = b.createOrFold<arith::AddIOp>(last, offset);
+    Lane lane = {start, {}};
+    lane.indices.back() =
+        b.createOrFold<arith::AddIOp>(lane.indices.back(), offset);
+    lanes.push_back(std::move(lane));
   }
   applyMask(b, lanes, mask);
   return lanes;
@@ -295,5 +297,7 @@ tospirv::expandMemoryOp(ElementBuilder &b, Operation *operation, Value mask) {
                          getPackedLanes(b, op.getIndices(), op.getMask()));
           })
           .DefaultUnreachable("not a vector op on memory");
-  return SmallVector<Value>(result ? 1 : 0, result);
+  if (!result)
+    return SmallVector<Value>();
+  return SmallVector<Value>{result};
 }

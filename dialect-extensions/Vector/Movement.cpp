@@ -156,9 +156,10 @@ public:
   Pieces(ElementBuilder &b, ArrayRef<ValueRange> operands)
       : b(b), operands(operands) {
     int64_t end = 0;
-    for (ValueRange pieces : operands)
-      ends.push_back(end +=
-                     std::ssize(pieces) * getSize(pieces.front().getType()));
+    for (ValueRange pieces : operands) {
+      end += std::ssize(pieces) * getSize(pieces.front().getType());
+      ends.push_back(end);
+    }
   }
 
   /// Builds a piece for each of `types`, from the elements that `map` lists
