@@ -166,8 +166,11 @@ Value Ranges::getUpperBound(Value value) {
     return shapes.getLoopSizes(index->getParentOp())[index.getDim()];
   if (auto induction = value.getDefiningOp<InductionOp>())
     return induction.getUpperBound();
+  // Despite its name, this also finds the loop of an iteration argument.
   if (scf::ForOp loop = scf::getForInductionVarOwner(value))
-    return loop.getUnsignedCmp() ? nullptr : loop.getUpperBound();
+    return value == loop.getInductionVar() && !loop.getUnsignedCmp()
+               ? loop.getUpperBound()
+               : nullptr;
   auto argument = dyn_cast<BlockArgument>(value);
   if (!argument || !argument.getOwner()->isEntryBlock())
     return {};

@@ -259,6 +259,24 @@ func.func @search(%x: memref<4xf32>, %wanted: f32) -> index {
 // RUN: not %{run} --function=search --input=f32=5 2>&1 | FileCheck %s --check-prefix=LOAD
 // LOAD: memref.load: the index is out of bounds
 
+// The bounds of a loop hold for its counter, not for an index that it carries.
+func.func @carried(%x: memref<4xf32>, %start: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %one = arith.constant 1.0 : f32
+  scf.forall (%n) in (1) {
+    %end = scf.for %i = %c0 to %c4 step %c1 iter_args(%at = %start) -> index {
+      memref.store %one, %x[%at] : memref<4xf32>
+      %next = arith.addi %at, %c2 : index
+      scf.yield %next : index
+    }
+  }
+  return
+}
+// RUN: not %{run} --function=carried --input=index=0 2>&1 | FileCheck %s --check-prefix=STORE
+
 // The faulty read gives no step of 0, which would never end.
 func.func @stepped(%x: memref<4xf32>, %steps: memref<1xindex>, %which: memref<1xindex>) {
   %c0 = arith.constant 0 : index
