@@ -1,6 +1,7 @@
 """Runs Linalg ops under random strategies, and compares with numpy.
 
-The inputs are small whole numbers, so every order of summation is exact.
+The inputs are small whole numbers, so every order of summation is exact. A right result alone
+would not show that a strategy was followed, so each kernel is also held against its strategy.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import json
 import math
 import pathlib
 import random
+import re
 import subprocess
 
 import numpy as np
@@ -199,6 +201,23 @@ def make_case(rng, number, op, pick_strategy, target):
     return list(zip(names, types, strict=True)), text, arrays, op.reference(*arrays)
 
 
+def check_kernel(kernel, text):
+    """Checks that the kernel for the op `text` has the marks of that op's strategy."""
+    strategy = re.search(r"#tospirv.strategy<.*>", text)[0]
+    invocations = math.prod(map(int, re.findall(r"(?:invocations|reducers) = (\d+)", strategy)))
+    uses = kernel["capabilities"]
+    marks = {
+        # The manifest records only the strategies that the compiler chose.
+        "the compiler chose another strategy": "strategy" not in kernel,
+        "the workgroup has another size": math.prod(kernel["workgroup_size"]) == invocations,
+        "nothing is staged": "staging" not in strategy or kernel["workgroup_memory"] > 0,
+        "no load is shared": "shared_loop" not in strategy or "GroupNonUniformShuffle" in uses,
+        "there are no matrices": "matrix" not in strategy or "CooperativeMatrixKHR" in uses,
+    }
+    faults = [fault for fault, holds in marks.items() if not holds]
+    assert not faults, f"{kernel['name']} does not follow {strategy}: {', '.join(faults)}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=pathlib.Path)
@@ -231,6 +250,11 @@ def main():
     subprocess.run(
         ["tospirv-compile", program, "-o", bundle, f"--target={folder}/target.json"], check=True
     )
+    (variant,) = json.loads((bundle / "manifest.json").read_text())["variants"]
+    # A fallback's name goes on after the number.
+    kernels = [kernel for kernel in variant["kernels"] if kernel["name"][-1].isdigit()]
+    for kernel, (_, text, _, _) in zip(kernels, cases, strict=True):
+        check_kernel(kernel, text)
     if options.compile_only:
         return
     command = ["tospirv-run", bundle]

@@ -1,8 +1,10 @@
 """Configures lit. Run it on the build folder: lit -v build/test/lit[/Folder/file.mlir]"""
 
+import json
 import os
 import pathlib
 import shlex
+import subprocess
 import sys
 
 import lit.formats
@@ -22,6 +24,7 @@ config.excludes = ["Inputs"]
 
 config.environment = vulkan_env.environment()
 config.environment["LLVM_BIN"] = config.llvm_bin
+config.environment["TOSPIRV_BUILD_DIR"] = str(build)
 config.environment["PYTHONPATH"] = str(harness)
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_bin, config.environment["PATH"]]
@@ -44,6 +47,20 @@ if os.environ.get("TOSPIRV_VULKAN_PREFIX"):
     prefix = pathlib.Path(os.environ["TOSPIRV_VULKAN_PREFIX"]).resolve()
     if pathlib.Path(config.spirv_tools_dir).resolve().is_relative_to(prefix):
         config.available_features.add("matrices")
+
+
+def has_loop_limit():
+    """Without the runtime or a device, the tests that need neither can still run."""
+    command = [build / "bin/tospirv-run", "--dump-target"]
+    try:
+        target = subprocess.check_output(command, env=vulkan_env.environment(validate=False))
+    except (OSError, subprocess.CalledProcessError):
+        return False
+    return json.loads(target)["quirks"]["max_loop_iterations"] != 0
+
+
+if has_loop_limit():
+    config.available_features.add("loop-limit")
 
 if "libclang_rt.asan" in os.environ.get("LD_PRELOAD", ""):
     config.available_features.add("asan")
