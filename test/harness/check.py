@@ -12,10 +12,12 @@ import signal
 import subprocess
 import sys
 import tempfile
+import zlib
 
 import numpy as np
 
 import spec
+import vulkan_env
 from compare import difference
 from oracle import Oracle
 from spec import BrokenProgram
@@ -23,7 +25,6 @@ from spec import BrokenProgram
 OUTCOMES = ["right", "refused", "timeout", "crash", "invalid", "wrong", "broken"]  # Best to worst.
 CRASH_MARKS = re.compile(r"Stack dump:|LLVM ERROR|Assertion .* failed|AddressSanitizer")
 LAYER_MESSAGE = re.compile(r"Validation (Error|Warning).*(\n.*)?")
-VULKAN_ENV = pathlib.Path(__file__).resolve().with_name("vulkan_env.py")
 
 
 def reject_trivial(program, inputs, references):
@@ -45,11 +46,11 @@ def save(directory, prefix, arrays):
     return paths
 
 
-def execute(command, timeout):
+def execute(command, env, timeout):
     """Returns (exit status, output); the status is None after a timeout."""
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
+            command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
         )
         try:
             status = process.wait(timeout)
@@ -68,9 +69,6 @@ def run_case(program, inputs, references, options):
         work = pathlib.Path(name)
         outputs = [work / f"output{i}.npy" for i in range(len(references))]
         command = [
-            sys.executable,
-            VULKAN_ENV,
-            *(["--no-validation"] if options.no_validation else []),
             options.runner,
             str(program.path),
             f"--function={program.function}",
@@ -78,7 +76,8 @@ def run_case(program, inputs, references, options):
             *(f"--input={path}" for path in save(work, "input", inputs)),
             *(f"--output={path}" for path in outputs),
         ]
-        status, log = execute(command, options.timeout)
+        env = vulkan_env.environment(validate=not options.no_validation)
+        status, log = execute(command, env, options.timeout)
         if message := LAYER_MESSAGE.search(log):
             return "invalid", " ".join(message[0].split())[:600]
         if status is None:
@@ -122,6 +121,18 @@ def check_program(path, options):
     return max(verdicts, key=lambda v: OUTCOMES.index(v[0]), default=("right", ""))
 
 
+def parse_share(text):
+    match = re.fullmatch(r"(\d+)/([1-9]\d*)", text)
+    if not match:
+        raise argparse.ArgumentTypeError(f"'{text}' is not K/N")
+    return int(match[1]), int(match[2])
+
+
+def take_share(files, number, count):
+    """By a hash of the name, so that a new program moves no other to another share."""
+    return [file for file in files if zlib.crc32(file.stem.encode()) % count == number % count]
+
+
 def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -135,6 +146,13 @@ def parse_options():
         help="an extra argument for the runner; may be repeated",
     )
     add("--only", default="", metavar="REGEX", help="keep the paths that match")
+    add(
+        "--share",
+        type=parse_share,
+        default=(0, 1),
+        metavar="K/N",
+        help="deal the programs of each folder into N shares, and keep number K modulo N",
+    )
     add("-j", "--jobs", type=int, default=2, help="programs to run at a time (default 2)")
     add("--no-validation", action="store_true", help="run without the validation layer")
     add("--seed", type=int, default=0)
@@ -168,7 +186,9 @@ def parse_options():
     for path in options.paths:
         if not path.exists():
             parser.error(f"{path} does not exist")
-        found = sorted(path.rglob("*.mlir")) if path.is_dir() else [path]
+        found = (
+            take_share(sorted(path.rglob("*.mlir")), *options.share) if path.is_dir() else [path]
+        )
         options.files += [file for file in found if re.search(options.only, str(file))]
     if not options.files:
         parser.error("no programs selected")

@@ -1,16 +1,16 @@
 """Reference results from the CPU, using only stock MLIR and LLVM tools.
 
 A program is lowered to plain loops, in source order, and built as a shared
-object. A child process (this file, run as a script) calls it through ctypes.
+object. call_reference.py then calls it, in a child process.
 """
 
-import ctypes
 import dataclasses
 import functools
 import hashlib
 import json
 import os
 import pathlib
+import pickle
 import re
 import subprocess
 import sys
@@ -21,6 +21,7 @@ import numpy as np
 from spec import DTYPES, Array, BrokenProgram
 
 LLVM_BIN = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
+CALLER = pathlib.Path(__file__).resolve().with_name("call_reference.py")
 ENTRY = "oracle_entry"
 TIMEOUT_SECONDS = 120
 
@@ -210,7 +211,8 @@ def to_llvm_ir(text, function, arguments, results, work):
 
 @functools.cache
 def toolchain_id():
-    return mlir_opt("", "--version").encode() + pathlib.Path(__file__).read_bytes()
+    sources = pathlib.Path(__file__).read_bytes() + CALLER.read_bytes()
+    return mlir_opt("", "--version").encode() + sources
 
 
 def cache_root():
@@ -275,17 +277,25 @@ class Oracle:
         if not cached.exists():
             with tempfile.TemporaryDirectory(dir=self.directory) as name:
                 work = pathlib.Path(name)
-                np.savez(work / "in.npz", *inputs)
-                run(
-                    [sys.executable, "-B", __file__, self.directory, work],
-                    env={
-                        **os.environ,
-                        "MALLOC_PERTURB_": str(heap_fill),
-                        "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
-                    },
-                )
+                np.savez(work / "out.npz", *self._call(inputs, heap_fill, work))
                 os.replace(work / "out.npz", cached)
         return load_arrays(cached)
+
+    def _call(self, inputs, heap_fill, work):
+        dtypes = [np.dtype(DTYPES[type_.element]) for type_ in self.results]
+        arguments = [(array.tobytes(), array.shape) for array in inputs]
+        results = [(len(type_.shape), dtype.itemsize) for type_, dtype in zip(self.results, dtypes)]
+        request, reply = work / "request", work / "reply"
+        request.write_bytes(pickle.dumps((arguments, results)))
+        library, symbol = self.directory / "program.so", f"_mlir_ciface_{ENTRY}"
+        heap = {"MALLOC_PERTURB_": str(heap_fill), "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+        run([sys.executable, "-IS", CALLER, library, symbol, request, reply], env=os.environ | heap)
+        returned, final = pickle.loads(reply.read_bytes())
+        outputs = [make_array(dtype, *result) for dtype, result in zip(dtypes, returned)]
+        for array, type_, data in zip(inputs, self.arguments, final):
+            if type_.kind == "memref":
+                outputs.append(np.frombuffer(data, array.dtype).reshape(array.shape))
+        return outputs
 
     def _check_inputs(self, inputs):
         if len(inputs) != len(self.arguments):
@@ -309,39 +319,11 @@ def load_arrays(path):
         return [archive[f"arr_{i}"] for i in range(len(archive.files))]
 
 
-def read_descriptor(words, type_):
-    """Copies out the array behind [allocated, aligned, offset, sizes, strides]."""
-    rank, dtype = len(type_.shape), np.dtype(DTYPES[type_.element])
-    sizes, strides = words[3 : 3 + rank], words[3 + rank :]
+def make_array(dtype, data, sizes, strides):
     if 0 in sizes:
         return np.zeros(sizes, dtype)
-    span = 1 + sum((size - 1) * stride for size, stride in zip(sizes, strides))
-    data = ctypes.string_at(words[1] + words[2] * dtype.itemsize, span * dtype.itemsize)
     flat = np.frombuffer(data, dtype)
     if dtype == np.bool_:
         flat = (flat.view(np.uint8) & 1).astype(np.bool_)
     byte_strides = [stride * dtype.itemsize for stride in strides]
     return np.lib.stride_tricks.as_strided(flat, sizes, byte_strides).copy()
-
-
-def call_in_this_process(directory, work):
-    arguments, results = read_signature(directory)
-    inputs = [array.copy() for array in load_arrays(work / "in.npz")]
-    lengths = [3 + 2 * len(type_.shape) for type_ in results]
-    returned = (ctypes.c_int64 * sum(lengths))()
-    pointers = [returned] if results else []
-    for array in inputs:
-        strides = [int(np.prod(array.shape[i + 1 :])) for i in range(array.ndim)]
-        words = [array.ctypes.data, array.ctypes.data, 0, *array.shape, *strides]
-        pointers.append((ctypes.c_int64 * len(words))(*words))
-    ctypes.CDLL(str(directory / "program.so"))[f"_mlir_ciface_{ENTRY}"](*pointers)
-    outputs, start = [], 0
-    for type_, length in zip(results, lengths):
-        outputs.append(read_descriptor(returned[start : start + length], type_))
-        start += length
-    outputs += [array for array, type_ in zip(inputs, arguments) if type_.kind == "memref"]
-    np.savez(work / "out.npz", *outputs)
-
-
-if __name__ == "__main__":
-    call_in_this_process(pathlib.Path(sys.argv[1]), pathlib.Path(sys.argv[2]))

@@ -72,11 +72,10 @@ def arguments():
 
 
 def cpu_functions(tools, kernels, pool):
-    """Whole fixed batches are compiled, so that any selection reuses the cache."""
-    every = [k for k in KERNELS.values() if k.cpu]
+    every = [k for k in KERNELS.values() if k.cpu and k in kernels]
     batches = [every[n : n + ORACLE_BATCH] for n in range(0, len(every), ORACLE_BATCH)]
     functions = {}
-    for found in pool.map(tools.compile_for_cpu, [b for b in batches if kernels & set(b)]):
+    for found in pool.map(tools.compile_for_cpu, batches):
         functions.update(found)
     return functions
 
