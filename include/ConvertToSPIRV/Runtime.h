@@ -1,12 +1,16 @@
 //===- Runtime.h - Runs bundles on Vulkan -------------------------*- C -*-===//
 //
-// The C API of the runtime; docs/c-api.md is its manual.
+// The C API of the runtime; docs/c-api.md is its manual. A *bundle* is the
+// directory that tospirv-compile writes. To run one, open a device, load the
+// bundle on it as a program, make arrays for the arguments, and call a
+// function.
 //
-// A function that can fail returns an error, or null on success, and on failure
-// leaves its outputs as they were. Each function has finished its work on the
-// device when it returns. Objects may be destroyed in any order, and destroying
-// null does nothing. A device and the objects made from it are for one thread
-// at a time; separate devices are independent.
+// - A function that can fail returns an error, which the caller must destroy,
+//   or null on success. On failure it leaves its outputs as they were.
+// - Each function has finished its work on the device when it returns.
+// - Objects may be destroyed in any order, and destroying null does nothing.
+// - A device and the objects made from it are for one thread at a time.
+//   Separate devices are independent.
 //
 // RuntimeVulkan.h has the functions that take an application's Vulkan handles.
 //
@@ -41,12 +45,13 @@ void tospirv_error_destroy(tospirv_error *error);
 // Devices
 //===----------------------------------------------------------------------===//
 
-/// Opens a device, numbered as by `tospirv-run --list-devices`: 0 is of the
-/// fastest kind.
+/// Opens a device, numbered as by `tospirv-run --list-devices`. Discrete GPUs
+/// come first and CPUs last, so 0 is a good default.
 tospirv_error *tospirv_device_create(uint32_t index, tospirv_device **device);
 void tospirv_device_destroy(tospirv_device *device);
 
-/// Returns the JSON to compile for. It lives as long as the device.
+/// Returns a description of the device as JSON. Saved to a file, it can be
+/// given to `tospirv-compile --target`. The text lives as long as the device.
 const char *tospirv_device_target(const tospirv_device *device);
 
 //===----------------------------------------------------------------------===//
@@ -64,8 +69,9 @@ typedef enum tospirv_element {
   TOSPIRV_F32,
   TOSPIRV_F64,
   TOSPIRV_INDEX, ///< An `int32_t`.
-  /// An argument that is an integer takes an array of its width with or
-  /// without a sign. MLIR's `si8` to `si64` are `TOSPIRV_I8` to `TOSPIRV_I64`.
+  /// The sign only tells how to read a result: an integer argument takes a
+  /// signed or an unsigned array of its width. MLIR's `si8` to `si64` are
+  /// `TOSPIRV_I8` to `TOSPIRV_I64`.
   TOSPIRV_UI8,
   TOSPIRV_UI16,
   TOSPIRV_UI32,
@@ -85,7 +91,8 @@ typedef enum tospirv_element {
   TOSPIRV_F8E8M0FNU,
 } tospirv_element;
 
-/// In a signature, a size of -1 stands for any. A scalar has rank 0.
+/// The type of an array. `shape` points to `rank` sizes, and a scalar has rank
+/// 0. In a signature, a size of -1 is dynamic: it takes any.
 typedef struct tospirv_type {
   tospirv_element element;
   size_t rank;
@@ -114,9 +121,10 @@ tospirv_error *tospirv_array_read(const tospirv_array *array, void *data,
 // Programs
 //===----------------------------------------------------------------------===//
 
-/// Loads the first variant of a bundle that the device can run, and uploads its
-/// constants. The directory is not needed afterwards. If a compiler is writing
-/// to it, the earlier bundle or the new one is loaded, whole.
+/// Loads the bundle in `directory`, and uploads its constants. If it was
+/// compiled for several targets, the first that the device can run is taken.
+/// The directory is not needed afterwards. If a compiler is writing to it, the
+/// earlier bundle or the new one is loaded, whole.
 tospirv_error *tospirv_program_load(tospirv_device *device,
                                     const char *directory,
                                     tospirv_program **program);
@@ -129,7 +137,8 @@ typedef struct tospirv_signature {
   const tospirv_type *results;
 } tospirv_signature;
 
-/// What the signature points to lives as long as the program.
+/// Gives the types of a function's arguments and results. What the signature
+/// points to lives as long as the program.
 tospirv_error *tospirv_program_signature(const tospirv_program *program,
                                          const char *function,
                                          tospirv_signature *signature);

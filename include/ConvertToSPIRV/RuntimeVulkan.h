@@ -1,4 +1,10 @@
 //===- RuntimeVulkan.h - An application's own Vulkan objects ------*- C -*-===//
+//
+// For an application that already uses Vulkan. It can run programs on its own
+// device and queue, and pass its own buffers, so that no data goes through the
+// host. docs/c-api.md has the rules in full.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_RUNTIMEVULKAN_H
 #define CONVERTTOSPIRV_RUNTIMEVULKAN_H
@@ -20,26 +26,30 @@ typedef struct tospirv_vulkan_device {
   uint32_t api_version;
   VkPhysicalDevice physical_device;
   VkDevice device;
-  /// What the device was created with, which tells the features that kernels
-  /// may use; null for no optional feature. It is not kept.
+  /// What the device was created with. Vulkan cannot be asked which features
+  /// are enabled, so the runtime reads them here. Null means no optional
+  /// feature. It is read only during `tospirv_device_wrap`.
   const VkDeviceCreateInfo *create_info;
   uint32_t queue_family;
   /// No other thread may use it during a call of this API.
   VkQueue queue;
 } tospirv_vulkan_device;
 
-/// The Vulkan objects must outlive the device and all that is made from it.
+/// Makes a device that borrows the application's Vulkan objects. They must
+/// outlive it and all that is made from it.
 tospirv_error *tospirv_device_wrap(const tospirv_vulkan_device *vulkan,
                                    tospirv_device **device);
 
-/// Makes an array of `range`, whose buffer must outlive it and have storage and
-/// transfer usage. The range must cover the array's size rounded up to 16
-/// bytes.
+/// Makes an array that borrows `range`. Its buffer must outlive the array, and
+/// have storage, transfer-source and transfer-destination usage. The range must
+/// cover the array's size rounded up to a multiple of 16 bytes, since kernels
+/// may access that much.
 tospirv_error *tospirv_array_wrap(tospirv_device *device, tospirv_type type,
                                   VkDescriptorBufferInfo range,
                                   tospirv_array **array);
 
-/// Returns where the array is, for as long as it lives.
+/// Returns the buffer range that holds any array, such as a result, for use in
+/// the application's own commands. It is valid for as long as the array lives.
 VkDescriptorBufferInfo tospirv_array_range(tospirv_array *array);
 
 #ifdef __cplusplus

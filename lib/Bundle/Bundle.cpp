@@ -1,4 +1,21 @@
 //===- Bundle.cpp - Bundles on disk ---------------------------------------===//
+//
+// A bundle is several files, and must be replaced so that a writer that is
+// killed leaves a whole one. Swapping the directory for a new one will not do:
+// it may hold the user's own files, or be a mount point or someone's working
+// directory. What can be done atomically is to rename one file, the manifest.
+// So the writer:
+//
+//   1. writes the new files to a hidden subdirectory, the *draft*;
+//   2. installs an interim manifest that points into the draft, from which
+//      moment the directory holds the new bundle;
+//   3. removes the old bundle's files, and links the new ones in their place;
+//   4. installs the final manifest, and removes the draft.
+//
+// A writer that stops in step 3 leaves files that no manifest names. So that
+// the next writer can tell them from the user's, the draft has a list of them.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Bundle/Bundle.h"
 #include "Support/Checksum.h"
@@ -13,10 +30,12 @@ namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::bundle;
 
+/// A manifest is read into memory whole. This stops a file that is no manifest
+/// from using all of it.
 constexpr size_t kMaxManifestSize = size_t(64) << 20;
-constexpr std::string_view kStagingPrefix = ".tospirv-bundle-";
-/// In a staging directory: the names that its writer may leave beside it, each
-/// ended by a slash.
+constexpr std::string_view kDraftPrefix = ".tospirv-bundle-";
+/// The file in a draft that lists the names that its writer may leave in the
+/// bundle's directory. Each ends with a slash, which no file name can contain.
 constexpr std::string_view kOwnedFile = ".owned";
 
 /// Calls `visit` on each constant and kernel in `manifest`, which may be const.
@@ -29,6 +48,7 @@ static void forEachFile(ManifestT &manifest, Visit visit) {
       visit(kernel);
 }
 
+/// Fails unless `files` are exactly those that `manifest` names.
 static void checkFiles(const Manifest &manifest, std::span<const File> files) {
   std::map<std::string, size_t> sizes;
   for (const File &file : files)
@@ -58,13 +78,13 @@ static Manifest addChecksums(Manifest manifest, std::span<const File> files) {
   return manifest;
 }
 
-/// Returns the entries of `directory` that its bundle, or a writer that was
-/// stopped, has put there.
+/// Returns the entries of `directory` that a writer may remove: the files of
+/// the bundle that is there, and whatever an interrupted writer has left.
 static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   std::set<std::string> owned;
   for (const fs::directory_entry &entry : fs::directory_iterator(directory)) {
     std::string name = entry.path().filename();
-    if (!name.starts_with(kStagingPrefix) ||
+    if (!name.starts_with(kDraftPrefix) ||
         !fs::is_directory(entry.symlink_status()))
       continue;
     owned.insert(name);
@@ -89,30 +109,28 @@ static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   return owned;
 }
 
-/// Gives the staged files their final names, in place of those that are
-/// `owned`.
-static void moveIntoPlace(const fs::path &staged, const fs::path &directory,
+/// Removes the entries that are `owned`, gives the draft's files their final
+/// names, and installs the final manifest. The files are linked or copied, not
+/// moved, because the interim manifest points to them until the last step.
+static void moveIntoPlace(const fs::path &draft, const fs::path &directory,
                           const std::set<std::string> &owned,
                           std::span<const File> files) {
   for (const std::string &name : owned) {
-    if (name.starts_with(kStagingPrefix))
+    if (name.starts_with(kDraftPrefix))
       fs::remove_all(directory / name);
     else
       fs::remove(directory / name);
   }
   for (const File &file : files) {
     std::error_code noLinks;
-    fs::create_hard_link(staged / file.name, directory / file.name, noLinks);
+    fs::create_hard_link(draft / file.name, directory / file.name, noLinks);
     if (noLinks)
-      fs::copy_file(staged / file.name, directory / file.name);
+      fs::copy_file(draft / file.name, directory / file.name);
   }
-  fs::rename(staged / kManifestFile, directory / kManifestFile);
+  fs::rename(draft / kManifestFile, directory / kManifestFile);
 }
 
-/// The directory itself stays, since it may hold other files or be a mount
-/// point or someone's working directory. Only the manifest can be replaced
-/// atomically, so an interim one points at the staged files while the files
-/// with the final names change.
+/// Takes the four steps at the head of this file.
 static void replaceBundle(const fs::path &directory, const Manifest &manifest,
                           std::span<const File> files) {
   DirectoryLock lock(directory, DirectoryLock::Write);
@@ -128,27 +146,30 @@ static void replaceBundle(const fs::path &directory, const Manifest &manifest,
     list += file.name + '/';
   }
 
-  TemporaryDirectory staging(directory / kStagingPrefix);
-  const fs::path &staged = staging.getPath();
-  fs::permissions(staged, fs::status(directory).permissions());
+  TemporaryDirectory draftDirectory(directory / kDraftPrefix);
+  const fs::path &draft = draftDirectory.getPath();
+  // Whoever can read the directory must be able to follow the interim manifest.
+  fs::permissions(draft, fs::status(directory).permissions());
   for (const File &file : files)
-    writeFile(staged / file.name, {file.bytes});
-  writeFile(staged / kManifestFile, {asBytes(printManifest(manifest))});
+    writeFile(draft / file.name, {file.bytes});
+  writeFile(draft / kManifestFile, {asBytes(printManifest(manifest))});
   Manifest interim = manifest;
-  forEachFile(interim, [&](auto &entry) {
-    entry.file = staged.filename() / entry.file;
-  });
-  fs::path scratch = staged / staged.filename();
+  forEachFile(interim,
+              [&](auto &entry) { entry.file = draft.filename() / entry.file; });
+  // Each of these two files must appear whole, so it is written under a name
+  // that no file of the bundle has, and renamed.
+  fs::path scratch = draft / draft.filename();
   writeFile(scratch, {asBytes(list)});
-  fs::rename(scratch, staged / kOwnedFile);
+  fs::rename(scratch, draft / kOwnedFile);
   writeFile(scratch, {asBytes(printManifest(interim))});
   fs::rename(scratch, directory / kManifestFile);
 
   try {
-    moveIntoPlace(staged, directory, owned, files);
+    moveIntoPlace(draft, directory, owned, files);
   } catch (const fs::filesystem_error &) {
-    // The new bundle is whole where it is, and the next writer tidies up.
-    staging.keep();
+    // The interim manifest and the draft are a whole bundle, so this is a
+    // success. The next writer tidies up.
+    draftDirectory.keep();
   }
 }
 

@@ -1,6 +1,8 @@
 //===- Bundle.h - Bundles on disk -------------------------------*- C++ -*-===//
 //
-// Writes a bundle's directory, and reads its manifest.
+// A bundle is the compiler's output and the runtime's input: a directory with a
+// manifest, a file for each kernel and a file for each constant.
+// docs/bundle-format.md specifies it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,15 +21,16 @@ struct File {
   std::span<const std::byte> bytes;
 };
 
-/// Verifies `manifest` and writes it and `files` to `directory`. Whenever the
-/// process stops, the directory holds the earlier bundle or this one, whole.
-/// Files that are not part of the earlier bundle stay as they are. Writers to
-/// one directory take turns.
+/// Verifies `manifest`, and writes it and `files` to `directory`. At whatever
+/// moment the process stops, the directory holds one whole bundle: the earlier
+/// one or this one. Files that belong to no bundle stay as they are. Several
+/// writers to one directory take turns.
 Result<> writeBundle(const std::string &directory, const Manifest &manifest,
                      std::span<const File> files);
 
-/// To be sure that the other files are this manifest's, hold a `DirectoryLock`
-/// from before this call until they have been read.
+/// Reads and verifies the manifest in `directory`. A writer may replace the
+/// bundle at any time, so a caller that will read its other files must hold a
+/// `DirectoryLock` from before this call until it has read them.
 Result<Manifest> readManifest(const std::string &directory);
 
 } // namespace mlir::tospirv::bundle

@@ -1,7 +1,8 @@
 //===- JSON.cpp - Manifests, targets and tunings as JSON ------------------===//
 //
-// The only file that sees the JSON library. Each struct's fields are listed
-// once, in a `mapFields` that serves both for reading and for writing.
+// This is the only file that includes the JSON library. So that reading and
+// writing cannot disagree, each struct's fields are listed once, in an overload
+// of `mapFields`. Its argument `io` is either a `Reader` or a `Writer`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +21,9 @@
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::bundle;
 
-// Objects that keep their order take linear time to search, so only the writer,
-// whose objects are small, uses them.
+// The library's objects that keep their keys in order take linear time to
+// search. Output should be in order, and its objects are small. Input may have
+// objects of any size, so it uses the sorted kind.
 using InputJSON = nlohmann::json;
 using OutputJSON = nlohmann::ordered_json;
 
@@ -31,8 +33,14 @@ namespace {
 // Fields
 //===----------------------------------------------------------------------===//
 
-/// An `Optional` field is written only when it is not empty or zero.
-enum Presence : uint8_t { Required, Defaulted, Optional };
+enum Presence : uint8_t {
+  /// Always written, and an error if it is missing.
+  Required,
+  /// Always written. If it is missing, the member keeps its value.
+  Defaulted,
+  /// As `Defaulted`, but not written if it is empty, zero or false.
+  Optional,
+};
 
 /// The sizes of a parameter, each null in JSON when it is dynamic.
 struct Shape {
@@ -159,7 +167,8 @@ void mapFields(auto &io, Variant &variant) {
   io.field("procedures", variant.procedures, Optional);
 }
 
-/// A version only adds to those before it, so one reader serves them all.
+/// Maps `format_version`. A version only adds fields and values to those before
+/// it, so one reader serves every version up to the `latest`.
 void mapVersion(auto &io, unsigned latest, const char *what,
                 const char *remedy) {
   unsigned version = latest;
@@ -171,7 +180,8 @@ void mapVersion(auto &io, unsigned latest, const char *what,
          " known; ", remedy);
 }
 
-/// The checksum is of the JSON, so only its file has one.
+/// A manifest as it is stored. Its checksum is computed from the JSON, so it
+/// has no place in `Manifest`.
 struct ManifestFile {
   Manifest manifest;
   std::optional<uint64_t> checksum;
@@ -218,7 +228,8 @@ Spellings getSpellings(ElementType) { return stringifyUpTo(kLastElementType); }
 // Reading
 //===----------------------------------------------------------------------===//
 
-/// Reads one JSON value, and knows its place for the sake of messages.
+/// Reads one JSON value. It knows its path from the root, such as
+/// `variants[0].kernels[2].name`, and starts each error with it.
 class Reader {
 public:
   explicit Reader(const InputJSON &json) : json(json) {}
@@ -250,8 +261,7 @@ private:
   Reader(const InputJSON &json, const Reader &parent, std::string place)
       : json(json), parent(&parent), place(std::move(place)),
         depth(parent.depth + 1) {
-    // A block is four levels of JSON; the verifier applies the exact limit.
-    if (depth > 4 * (kMaxBlockDepth + 4))
+    if (depth > kMaxDepth)
       fail("blocks are nested more than ", kMaxBlockDepth, " deep");
   }
 
@@ -338,6 +348,11 @@ private:
               : int64_t(getElement(i).readInteger(0, kMaxElements)));
   }
 
+  /// Reading recurses, so nesting must be limited before the verifier can apply
+  /// the exact limit. Each nested block takes four levels (the block, `steps`,
+  /// the step and `blocks`), and there is room for those around a function.
+  static constexpr unsigned kMaxDepth = 4 * (kMaxBlockDepth + 4);
+
   const InputJSON &json;
   const Reader *parent = nullptr;
   std::string place;
@@ -362,7 +377,8 @@ T read(const InputJSON &json, T value = {}) {
   return value;
 }
 
-/// With sorted keys and no spaces, it is the same however the file is laid out.
+/// Returns the checksum of all but the field `checksum`. It is taken over JSON
+/// with sorted keys and no spaces, so the file's layout does not change it.
 uint32_t getChecksum(InputJSON manifest) {
   manifest.erase("checksum");
   return Checksum().add(asBytes(manifest.dump())).get();
@@ -377,12 +393,13 @@ public:
   template <typename T>
   void field(const char *name, T &value, Presence presence) {
     OutputJSON json = write(value);
-    // Of any kind: an empty list or string, zero or false.
+    // A value made from a type alone is that type's empty one: [], "", 0 or
+    // false.
     if (presence != Optional || json != OutputJSON(json.type()))
       object[name] = std::move(json);
   }
 
-  /// Zero differs from nothing.
+  /// An `optional` that holds zero is written, since that differs from none.
   void field(const char *name, std::optional<uint64_t> &value, Presence) {
     if (value)
       object[name] = *value;
@@ -430,13 +447,15 @@ bool holdsObject(const OutputJSON &json) {
          });
 }
 
-/// Unlike the library's indentation, keeps a step or a shape on one line.
+/// Appends `json` to `text`. The library's indentation gives each number a line
+/// of its own; this keeps a step or a shape on one line.
 void format(const OutputJSON &json, const std::string &indent,
             std::string &text) {
   if (!json.is_structured()) {
     text += dump(json);
     return;
   }
+  // Anything longer is easier to read with an item on each line.
   constexpr size_t kMaxLine = 120;
   bool isList = json.is_array();
   bool isFlat = !holdsObject(json) && (dump(json).size() <= kMaxLine ||

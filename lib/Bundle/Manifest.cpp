@@ -1,4 +1,10 @@
 //===- Manifest.cpp - Names and verification of manifests -----------------===//
+//
+// The runtime's interpreter does not check that a step has the right operands,
+// or that a value is defined before it is used. The verifier here has done so,
+// both when the bundle was written and when it was read.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Bundle/Manifest.h"
 #include "Support/Error.h"
@@ -85,9 +91,11 @@ ElementType bundle::getPartType(ElementType type) {
 
 namespace {
 
-/// The kinds of a list of values: an 'a' for an array, an 'i' for an integer.
+/// The types of a list of values, with an 'a' for each array and an 'i' for
+/// each integer. So the operands of `copy` are "aiaii".
 using Kinds = std::string;
 
+/// Checks the SSA form and the types of one function or procedure.
 class ScheduleVerifier {
 public:
   ScheduleVerifier(const Manifest &manifest, const Variant &variant)
@@ -140,6 +148,7 @@ private:
       fail("element_size must be from 1 to ", largest);
   }
 
+  /// Returns the kinds of `values`, each of which must be in scope.
   Kinds use(const std::vector<ValueId> &values) const {
     Kinds result;
     for (ValueId value : values) {
@@ -189,11 +198,12 @@ private:
       fail("expected ", blockCount, " blocks, found ", step.blocks.size());
 
     Kinds operands = use(step.operands);
+    // Checks that the operands are as `expected`, and returns `results`.
     auto signature = [&](const Kinds &expected, Kinds results) {
       expect("operands", operands, expected);
       return results;
     };
-    // Returns `first`, and then integers to make up the number of operands.
+    // For an op that takes any number of integers after the operands `first`.
     auto thenIntegers = [&](Kinds first) {
       first.resize(std::max(first.size(), operands.size()), 'i');
       return first;
@@ -265,12 +275,16 @@ private:
     }
   }
 
+  /// The kind of a value whose block has ended. It stays in `kinds`, since its
+  /// number may not be defined again.
   static constexpr char kOutOfScope = '-';
+  /// With `kMaxElements`, this keeps an array's size in bytes from overflowing.
   static constexpr uint32_t kMaxElementSize = 1 << 16;
 
   const Manifest &manifest;
   const Variant &variant;
   std::unordered_map<ValueId, char> kinds;
+  /// The values in scope, in the order of their definitions.
   std::vector<ValueId> visible;
   unsigned depth = 0;
   bool isInProcedure = false;

@@ -1,5 +1,10 @@
 //===- Manifest.h - A bundle's table of contents ----------------*- C++ -*-===//
 //
+// A manifest holds the program once for each target, as a *variant*. A variant
+// has kernels, which run on the device, and a *schedule*, which runs on the
+// host: a small SSA program that computes sizes, allocates arrays and launches
+// the kernels.
+//
 // These structs mirror docs/bundle-format.md, which says what each field means.
 //
 //===----------------------------------------------------------------------===//
@@ -16,11 +21,18 @@ namespace mlir::tospirv::bundle {
 /// The version that is written. The earlier ones are read too.
 constexpr unsigned kFormatVersion = 2;
 constexpr const char *kManifestFile = "manifest.json";
-/// Binding offsets are multiples of this, the largest alignment Vulkan allows.
+/// A binding's offset into its array is a multiple of this. It is the largest
+/// `minStorageBufferOffsetAlignment` that Vulkan allows, so it suits any
+/// device.
 constexpr uint64_t kBindingAlignment = 256;
-/// Storage and bound ranges are rounded up to this many bytes.
+/// A kernel may access whole words and vectors at the end of an array, so
+/// storage and bound ranges are rounded up to a multiple of this many bytes.
 constexpr uint64_t kArrayPadding = 16;
+/// The most elements in an array. Kernels address them with signed 32 bits.
 constexpr int64_t kMaxElements = INT32_MAX;
+/// The deepest nesting of blocks in a schedule. The reader, the verifier and
+/// the interpreter recurse on it, so this keeps them from overflowing the
+/// stack.
 constexpr unsigned kMaxBlockDepth = 200;
 /// A size that is known only when the function is called.
 constexpr int64_t kDynamicSize = -1;
@@ -31,6 +43,9 @@ constexpr int64_t kDynamicSize = -1;
 
 enum class Access : uint8_t { Read, Write, ReadWrite };
 
+/// The part of an array that a kernel sees through one storage buffer: at most
+/// `size` bytes, from `offset` on. An array may be larger than the device lets
+/// one binding be.
 struct Binding {
   Access access = Access::ReadWrite;
   uint64_t offset = 0;
@@ -39,13 +54,15 @@ struct Binding {
   bool isMovable = false;
 };
 
+/// How an integer of the schedule becomes a 32-bit word: an `Index` must fit,
+/// and an `I32` is truncated.
 enum class PushConstant : uint8_t { Index, I32 };
 
 struct Kernel {
   std::string name;
   std::string file;
   std::string entryPoint;
-  /// Empty if the file is a SPIR-V binary.
+  /// The language of the source in `file`, or empty if that is a SPIR-V binary.
   std::string language;
   std::string languageVersion;
   SPIRVVersion spirvVersion;
@@ -59,15 +76,18 @@ struct Kernel {
   std::vector<PushConstant> pushConstants;
   std::optional<uint64_t> pushConstantSlot = std::nullopt;
   std::optional<uint64_t> workgroupCountSlot = std::nullopt;
+  /// The messages of the checks in the kernel. A kernel that has any takes one
+  /// more binding, its *status word*, in which a check that fails stores its
+  /// index plus one.
   std::vector<std::string> assertions;
-  /// For tuning: a hash of what the kernel computes, and how it was spread over
-  /// the device. Empty if the compiler had no choice.
+  /// For tuning: a hash of what the kernel computes, and the strategy that it
+  /// was compiled with. Both are empty if the compiler had no choice.
   std::string key;
   std::string strategy;
-  /// Of the file. `writeBundle` fills it in.
+  /// The checksum of `file`. `writeBundle` fills it in.
   std::optional<uint64_t> checksum = std::nullopt;
 
-  /// Counts the binding for the status of assertions too.
+  /// Returns the number of bindings, including that of the status word.
   size_t getBindingCount() const {
     return bindings.size() + (assertions.empty() ? 0 : 1);
   }
@@ -79,6 +99,7 @@ struct Kernel {
 
 using ValueId = uint32_t;
 
+// The order matters: code tests for a range, such as `Add` to `MaxU`.
 // clang-format off
 enum class Opcode : uint8_t {
   Integer,
@@ -93,13 +114,14 @@ enum class Opcode : uint8_t {
 
 struct Block;
 
+/// An operation of a schedule. Its values are integers and arrays.
 struct Step {
   Opcode op = Opcode::Integer;
   std::vector<ValueId> operands = {};
   std::vector<ValueId> results = {};
   std::vector<Block> blocks;
 
-  // Each op has only some of these.
+  // The op's attributes. Each op uses only some of them.
   int64_t value = 0;
   uint32_t bits = 0;
   uint32_t elementSize = 0;
@@ -143,10 +165,10 @@ struct Function {
   Block body;
 };
 
-/// Steps that several places of a schedule share. It has no results, and calls
-/// no other.
+/// A block that several places in a schedule run, with a `Call` step. It has no
+/// results, and calls no other procedure.
 struct Procedure {
-  /// So many arguments of the body are arrays; the rest are integers.
+  /// The body's first `arrays` arguments are arrays, and the rest are integers.
   uint32_t arrays = 0;
   Block body;
 };
@@ -155,13 +177,16 @@ struct Procedure {
 // The manifest
 //===----------------------------------------------------------------------===//
 
+/// The initial contents of an array that lives as long as the loaded program.
+/// Variants share it. A mutable global is a constant that kernels write to.
 struct Constant {
   std::string file;
   uint64_t size = 0;
-  /// Of the file. `writeBundle` fills it in.
+  /// The checksum of `file`. `writeBundle` fills it in.
   std::optional<uint64_t> checksum = std::nullopt;
 };
 
+/// The program as compiled for one target.
 struct Variant {
   TargetDescription target;
   std::vector<Kernel> kernels;

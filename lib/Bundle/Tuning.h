@@ -1,6 +1,7 @@
 //===- Tuning.h - Strategies that were measured on a device -----*- C++ -*-===//
 //
-// `tospirv-run --tune` writes this file, and the compiler reads it.
+// The contents of a tuning file, which `tospirv-run --tune` writes and
+// `tospirv-compile --tuning` reads. docs/strategies.md describes it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,16 +16,19 @@
 namespace mlir::tospirv {
 
 constexpr unsigned kTuningVersion = 1;
+/// A tuning file is read into memory whole. An entry is one short line, so a
+/// file that is larger than this is something else.
 constexpr size_t kMaxTuningFileSize = size_t(16) << 20;
 
-/// As in the kernel's entry of a manifest.
+/// The strategy to use for each kernel that has this key. Both are spelled as
+/// in `bundle::Kernel`.
 struct TunedKernel {
   std::string key;
   std::string strategy;
 };
 
 struct Tuning {
-  /// The name of the target.
+  /// The name of the target on which the strategies were measured.
   std::string target;
   std::vector<TunedKernel> kernels;
 };

@@ -18,7 +18,7 @@ uint64_t runtime::countElements(std::span<const int64_t> shape) {
     if (size < 0 || size > bundle::kMaxElements)
       fail("an array has the size ", size, ", which is not from 0 to ",
            bundle::kMaxElements);
-    // Saturate, since a later size may be 0.
+    // Saturate, and fail only at the end, since a later size may be 0.
     count = std::min(count * size, bundle::kMaxElements + 1);
   }
   if (count > bundle::kMaxElements)

@@ -1,6 +1,9 @@
 //===- Array.h - Arrays and their storage -----------------------*- C++ -*-===//
 //
-// An array is a shape over storage, and storage is a range of a buffer.
+// An *array* is a shape and an element size, and refers to *storage*, which is
+// its bytes. A reshape makes a second array with the same storage. Storage is
+// created with only a size, and gets a range of a Vulkan buffer once the
+// commands that use it are known (see Heap.h).
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,9 +15,11 @@
 #include <memory>
 #include <span>
 
-namespace mlir::tospirv::runtime {
-
+namespace mlir::tospirv::vulkan {
 class Buffer;
+} // namespace mlir::tospirv::vulkan
+
+namespace mlir::tospirv::runtime {
 
 using Shape = std::vector<int64_t>;
 
@@ -28,23 +33,26 @@ constexpr uint64_t getPaddedSize(uint64_t size) {
 }
 
 struct Storage {
-  explicit Storage(uint64_t size, std::shared_ptr<Buffer> buffer = nullptr,
+  explicit Storage(uint64_t size,
+                   std::shared_ptr<vulkan::Buffer> buffer = nullptr,
                    uint64_t offset = 0)
       : size(size), buffer(std::move(buffer)), offset(offset) {}
 
-  /// Without padding.
+  /// In bytes, without the padding that `getPaddedSize` adds.
   uint64_t size;
   /// Null until the first commands that use the storage are submitted.
-  std::shared_ptr<Buffer> buffer;
+  std::shared_ptr<vulkan::Buffer> buffer;
   uint64_t offset;
-  /// A copy of small contents that spares a `read` the trip to the device, or
-  /// empty.
+  /// The contents, if they are small and the host knows them; otherwise empty.
+  /// With it, a `read` step need not wait for the device. Any command that
+  /// writes to the storage clears it.
   std::vector<std::byte> hostCopy;
-  /// Whether the application has the buffer, and so may write to it unseen.
+  /// Whether the application has the `VkBuffer`. It could then write to it
+  /// without the runtime's knowledge, so no host copy is kept.
   bool isExposed = false;
 };
 
-/// An array as a schedule sees it.
+/// An array as a schedule sees it: only the size of its elements matters.
 struct Array {
   uint64_t getByteSize() const;
 
@@ -53,21 +61,22 @@ struct Array {
   uint32_t elementSize = 0;
 };
 
-/// An array as a caller sees it.
+/// An array as a caller sees it, with the type of its elements.
 struct TypedArray {
   bundle::ElementType type;
   Array array;
 };
 
-/// Returns the product of the sizes, or fails if no array can have them.
+/// Returns the product of the sizes. Fails if one is negative, or if one or the
+/// product is above `bundle::kMaxElements`.
 uint64_t countElements(std::span<const int64_t> shape);
 
 /// Returns, for example, "2x?xf32".
 std::string formatType(std::span<const int64_t> shape,
                        bundle::ElementType type);
 
-/// Fails, saying what was expected, unless these suit `parameter`. Integers of
-/// one width suit each other, with or without a sign.
+/// Fails, saying what was expected, unless an array of `shape` and `type` can
+/// be passed as `parameter`. The signedness of integers need not match.
 void checkType(const bundle::Parameter &parameter,
                std::span<const int64_t> shape, bundle::ElementType type);
 

@@ -1,7 +1,9 @@
 //===- Batch.h - Commands that wait to be submitted -------------*- C++ -*-===//
 //
-// A batch names storage that need not have memory yet: only when it is complete
-// are the lifetimes known by which memory is shared.
+// A *batch* is a list of commands that are submitted together, and the storages
+// that they access. A storage need not have memory while the batch grows. Only
+// when it is complete is each storage's last use known, and with it which
+// storages can share memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,44 +11,17 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_BATCH_H
 
 #include "Runtime/Array.h"
+#include "Runtime/Vulkan/Command.h"
 
 #include <unordered_map>
 
 namespace mlir::tospirv::runtime {
 
-struct Pipeline;
-
-/// Bytes that a command accesses.
-struct Operand {
-  /// An index into the batch's storages.
-  size_t storage;
-  uint64_t offset;
-  uint64_t size;
-  bool isWritten;
-};
-
-struct Command {
-  enum class Kind : uint8_t {
-    /// Runs `pipeline` on the operands, with `words` as push constants.
-    Launch,
-    /// Copies the first operand to the second.
-    Copy,
-    /// Stores `words` in the operand.
-    Update,
-    /// Stores zeros in the operand.
-    Zero,
-  };
-
-  Kind kind;
-  std::vector<Operand> operands = {};
-  std::vector<uint32_t> words = {};
-  const Pipeline *pipeline = nullptr;
-  std::array<uint32_t, 3> workgroups = {};
-};
-
 struct Batch {
-  Operand addOperand(const std::shared_ptr<Storage> &storage, uint64_t offset,
-                     uint64_t size, bool isWritten) {
+  /// Notes an access to a range of `storage`, and returns it as an operand for
+  /// a command of this batch.
+  vulkan::Operand addOperand(const std::shared_ptr<Storage> &storage,
+                             uint64_t offset, uint64_t size, bool isWritten) {
     auto [entry, isNew] = uses.try_emplace(storage.get(), Use{storages.size()});
     if (isNew)
       storages.push_back(storage);
@@ -60,7 +35,7 @@ struct Batch {
   void addCopy(const std::shared_ptr<Storage> &source, uint64_t sourceOffset,
                const std::shared_ptr<Storage> &target, uint64_t targetOffset,
                uint64_t size) {
-    commands.push_back({Command::Kind::Copy,
+    commands.push_back({vulkan::Command::Kind::Copy,
                         {addOperand(source, sourceOffset, size, false),
                          addOperand(target, targetOffset, size, true)}});
   }
@@ -71,16 +46,24 @@ struct Batch {
   }
 
   struct Use {
+    /// The storage's position in `storages`.
     size_t index;
     bool isWritten = false;
   };
 
-  std::vector<Command> commands;
-  /// Holds one reference to each, so any other means that it outlives the
-  /// batch.
+  std::vector<vulkan::Command> commands;
+  /// The table that operands refer to. It holds exactly one reference to each
+  /// storage, which `outlivesBatch` relies on.
   std::vector<std::shared_ptr<Storage>> storages;
   std::unordered_map<const Storage *, Use> uses;
 };
+
+/// Whether anything besides a batch refers to `storage`, which must be the very
+/// element of `Batch::storages` and not a copy. If nothing does, no later
+/// command can name it, so it is dead after its last use in the batch.
+inline bool outlivesBatch(const std::shared_ptr<Storage> &storage) {
+  return storage.use_count() > 1;
+}
 
 } // namespace mlir::tospirv::runtime
 

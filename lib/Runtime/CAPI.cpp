@@ -1,4 +1,10 @@
 //===- CAPI.cpp - The runtime's C API -------------------------------------===//
+//
+// Each handle wraps a C++ object. Arrays and programs share ownership of their
+// executor, and so of the device, which is why handles can be destroyed in any
+// order. Each function that can fail runs inside `guard`.
+//
+//===----------------------------------------------------------------------===//
 
 // First, since it configures the Vulkan headers.
 #include "Runtime/Vulkan/Vulkan.h"
@@ -34,7 +40,8 @@ struct tospirv_array {
 
 struct tospirv_program {
   Program program;
-  /// For each function, its arguments and then its results.
+  /// For each function, the types of its arguments and then of its results. A
+  /// `tospirv_signature` points into these.
   std::map<const bundle::Function *, std::vector<tospirv_type>> types = {};
 };
 // NOLINTEND(readability-identifier-naming)
@@ -43,13 +50,16 @@ struct tospirv_program {
 // Errors
 //===----------------------------------------------------------------------===//
 
-/// The error for when no other can be allocated.
+/// Returns the error to report when there is no memory to make one. It is
+/// static, and is never deleted.
 static tospirv_error *getOutOfMemoryError() {
-  // The message fits in a string without allocating.
+  // The message is short enough for `std::string` to hold without allocating.
   static tospirv_error error{"out of memory"};
   return &error;
 }
 
+/// Runs `body`, and returns any exception as an error. The outer `try` is for
+/// when making that error runs out of memory too.
 template <typename Body>
 static tospirv_error *guard(Body body) noexcept {
   try {
@@ -66,6 +76,7 @@ static tospirv_error *guard(Body body) noexcept {
   }
 }
 
+/// Returns `*pointer`, or fails with the argument's `name` if it is null.
 template <typename T>
 static T &require(T *pointer, const char *name) {
   if (!pointer)
@@ -73,6 +84,7 @@ static T &require(T *pointer, const char *name) {
   return *pointer;
 }
 
+/// The same for `count` elements. If there are none, the pointer may be null.
 template <typename T>
 static std::span<T> require(T *pointer, size_t count, const char *name) {
   return {count == 0 ? nullptr : &require(pointer, name), count};
@@ -91,7 +103,7 @@ void tospirv_error_destroy(tospirv_error *error) {
 // Devices
 //===----------------------------------------------------------------------===//
 
-static tospirv_device *wrap(const std::shared_ptr<Device> &device) {
+static tospirv_device *wrap(const std::shared_ptr<vulkan::Device> &device) {
   return new tospirv_device{std::make_shared<Executor>(device),
                             printTarget(device->getTarget())};
 }
@@ -100,13 +112,14 @@ tospirv_error *tospirv_device_create(uint32_t index, tospirv_device **device) {
   return guard([&] {
     require(device, "device");
     // Any bundle may be loaded later, so enable all that a kernel could use.
-    PhysicalDevice physical = getDevice(index);
+    vulkan::PhysicalDevice physical = vulkan::getDevice(index);
     const TargetDescription &target = physical.target;
-    Requirements all(target.capabilities.begin(), target.capabilities.end());
+    vulkan::FeatureNames all(target.capabilities.begin(),
+                             target.capabilities.end());
     all.insert(target.extensions.begin(), target.extensions.end());
     if (target.subgroupSize != 0)
-      all.insert(kFullSubgroups);
-    *device = wrap(std::make_shared<Device>(std::move(physical), all));
+      all.insert(vulkan::kFullSubgroups);
+    *device = wrap(std::make_shared<vulkan::Device>(std::move(physical), all));
   });
 }
 
@@ -119,14 +132,15 @@ tospirv_error *tospirv_device_wrap(const tospirv_vulkan_device *vulkan,
         !vulkan->physical_device || !vulkan->device || !vulkan->queue)
       fail("a handle in 'vulkan' is null");
     const VkDeviceCreateInfo noFeatures = vk::DeviceCreateInfo();
-    PhysicalDevice physical(
-        std::make_shared<Instance>(vulkan->get_instance_proc_addr,
-                                   vulkan->instance, vulkan->api_version),
+    vulkan::PhysicalDevice physical(
+        std::make_shared<vulkan::Instance>(vulkan->get_instance_proc_addr,
+                                           vulkan->instance,
+                                           vulkan->api_version),
         vulkan->physical_device,
         vulkan->create_info ? vulkan->create_info : &noFeatures);
-    *device =
-        wrap(std::make_shared<Device>(std::move(physical), vulkan->device,
-                                      vulkan->queue_family, vulkan->queue));
+    *device = wrap(
+        std::make_shared<vulkan::Device>(std::move(physical), vulkan->device,
+                                         vulkan->queue_family, vulkan->queue));
   });
 }
 
@@ -200,7 +214,8 @@ tospirv_error *tospirv_array_wrap(tospirv_device *device, tospirv_type type,
            " needs an explicit range of at least ", getPaddedSize(size),
            " bytes");
     typed.array.storage = std::make_shared<Storage>(
-        size, std::make_shared<Buffer>(executor->getDevice(), range.buffer),
+        size,
+        std::make_shared<vulkan::Buffer>(executor->getDevice(), range.buffer),
         range.offset);
     typed.array.storage->isExposed = true;
     *array = new tospirv_array{executor, std::move(typed)};

@@ -11,11 +11,12 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   KernelBinary.cpp
   MemoryPlan.cpp
   Program.cpp
-  Schedule.cpp
+  Routine.cpp
   Variants.cpp
+  # The device layer, which includes nothing from the files above.
   Vulkan/Device.cpp
   Vulkan/Features.cpp
-  Vulkan/Matrices.cpp
+  Vulkan/MatrixExtension.cpp
   Vulkan/PhysicalDevice.cpp
   Vulkan/Pipeline.cpp
   Vulkan/Recording.cpp)

@@ -10,26 +10,47 @@
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-/// Bounds a long host loop's memory, and the planning, which is quadratic.
+/// A batch is flushed when it has this many commands. Otherwise a long loop on
+/// the host would collect them without bound, and planning a batch takes
+/// quadratic time.
 constexpr size_t kMaxBatchCommands = 1024;
+/// Each replay holds a command buffer and descriptors, and a program with
+/// dynamic sizes can have any number of different batches. So only this many
+/// are kept, which leaves room for calls that flush several times.
 constexpr size_t kMaxReplays = 64;
-constexpr uint64_t kStagingSize = uint64_t(4) << 20;
-/// Storage up to this size, such as a scalar or a shape, has a host copy.
+/// Larger arrays are transferred in pieces of this size, so that loading
+/// weights takes a fixed amount of host memory. It also has room for the status
+/// words of a full batch, which are at most 256 bytes apart.
+constexpr uint64_t kStagingBufferSize = uint64_t(4) << 20;
+/// Storage up to this size may have a host copy. That covers what a schedule
+/// usually reads: a scalar, or the sizes of a shape.
 constexpr uint64_t kMaxHostCopySize = 256;
-/// A flush puts a `read`'s bytes first in the staging buffer, then the status.
+/// A flush may bring back both the bytes for a `read` and the status words. The
+/// first go to the start of the staging buffer, and the second to this offset.
 constexpr uint64_t kStatusOffset = kMaxHostCopySize;
-/// The limit of `vkCmdUpdateBuffer`.
+/// The most bytes that one `vkCmdUpdateBuffer` can write.
 constexpr size_t kMaxUpdateSize = 65536;
 
 static bool canHaveHostCopy(const Storage &storage) {
   return storage.size <= kMaxHostCopySize && !storage.isExposed;
 }
 
-Executor::Executor(std::shared_ptr<Device> owner)
+/// Every storage of `batch` must have its memory by now.
+static vulkan::Recording record(vulkan::Device &device, const Batch &batch,
+                                bool isTimed) {
+  std::vector<vulkan::BufferOffset> storages;
+  storages.reserve(batch.storages.size());
+  for (const auto &storage : batch.storages)
+    storages.push_back({storage->buffer->get(), storage->offset});
+  return {device, batch.commands, storages, isTimed};
+}
+
+Executor::Executor(std::shared_ptr<vulkan::Device> owner)
     : device(std::move(owner)),
-      staging(std::make_shared<Storage>(
-          kStagingSize, std::make_shared<Buffer>(device, kStagingSize,
-                                                 Buffer::Location::Host))),
+      stagingBuffer(std::make_shared<Storage>(
+          kStagingBufferSize,
+          std::make_shared<vulkan::Buffer>(device, kStagingBufferSize,
+                                           vulkan::Buffer::Location::Host))),
       heap(device) {}
 
 void Executor::enableProfiling() {
@@ -53,17 +74,17 @@ void Executor::copyNow(const StorageRef &source, uint64_t sourceOffset,
                        uint64_t size) {
   Batch single;
   single.addCopy(source, sourceOffset, target, targetOffset, size);
-  Recording(*device, single).run();
+  record(*device, single, /*isTimed=*/false).run();
 }
 
 void Executor::upload(
     const StorageRef &storage,
     const std::function<void(std::span<std::byte>)> &produce) {
-  for (uint64_t done = 0; done < storage->size; done += kStagingSize) {
-    auto piece = staging->buffer->getBytes().first(
-        std::min(kStagingSize, storage->size - done));
+  for (uint64_t done = 0; done < storage->size; done += kStagingBufferSize) {
+    auto piece = stagingBuffer->buffer->getBytes().first(
+        std::min(kStagingBufferSize, storage->size - done));
     produce(piece);
-    copyNow(staging, 0, storage, done, piece.size());
+    copyNow(stagingBuffer, 0, storage, done, piece.size());
     if (canHaveHostCopy(*storage))
       storage->hostCopy.assign(piece.begin(), piece.end());
   }
@@ -79,10 +100,10 @@ void Executor::upload(const StorageRef &storage,
 
 void Executor::download(const StorageRef &storage, uint64_t offset,
                         std::span<std::byte> bytes) {
-  for (uint64_t done = 0; done < bytes.size(); done += kStagingSize) {
-    uint64_t size = std::min(kStagingSize, bytes.size() - done);
-    copyNow(storage, offset + done, staging, 0, size);
-    memcpy(&bytes[done], staging->buffer->getBytes().data(), size);
+  for (uint64_t done = 0; done < bytes.size(); done += kStagingBufferSize) {
+    uint64_t size = std::min(kStagingBufferSize, bytes.size() - done);
+    copyNow(storage, offset + done, stagingBuffer, 0, size);
+    memcpy(&bytes[done], stagingBuffer->buffer->getBytes().data(), size);
   }
 }
 
@@ -90,18 +111,19 @@ void Executor::download(const StorageRef &storage, uint64_t offset,
 // Deferred operations
 //===----------------------------------------------------------------------===//
 
-/// Returns the offset and size of what `binding`, from `offset` on, covers of
-/// `size` bytes.
+/// Returns the offset and size of the range to bind, for a `binding` that
+/// starts `offset` bytes into a storage of `size` bytes.
 static std::pair<uint64_t, uint64_t>
 getBoundRange(const bundle::Binding &binding, uint64_t offset, uint64_t size) {
-  // Vulkan has no empty range.
+  // The kernel does not access a binding that starts past the end. But Vulkan
+  // has no empty range, so bind the first bytes, which every storage has.
   if (offset >= size)
     return {0, bundle::kArrayPadding};
   uint64_t rest = size - offset;
   return {offset, getPaddedSize(std::min(rest, binding.size.value_or(rest)))};
 }
 
-void Executor::launch(const Pipeline &pipeline,
+void Executor::launch(const vulkan::Pipeline &pipeline,
                       std::array<uint32_t, 3> workgroups,
                       std::span<const StorageRef> bindings,
                       std::span<const uint64_t> offsets,
@@ -109,11 +131,11 @@ void Executor::launch(const Pipeline &pipeline,
   pipeline.compile(*device);
   flushIfFull();
   const bundle::Kernel &kernel = pipeline.kernel;
-  Command command{Command::Kind::Launch,
-                  {},
-                  std::move(pushConstants),
-                  &pipeline,
-                  workgroups};
+  vulkan::Command command{vulkan::Command::Kind::Launch,
+                          {},
+                          std::move(pushConstants),
+                          &pipeline,
+                          workgroups};
   uint32_t maxRange = device->getTarget().limits.storageBufferRange;
   for (size_t i = 0; i < bindings.size(); ++i) {
     auto [offset, size] =
@@ -125,6 +147,8 @@ void Executor::launch(const Pipeline &pipeline,
         batch.addOperand(bindings[i], offset, size,
                          kernel.bindings[i].access != bundle::Access::Read));
   }
+  // The launch's status word is its last binding. `status` has no memory until
+  // the flush, so it can still grow.
   if (!kernel.assertions.empty()) {
     if (!status)
       status = std::make_shared<Storage>(0);
@@ -161,7 +185,7 @@ Executor::StorageRef Executor::write(std::span<const std::byte> bytes) {
     std::vector<uint32_t> words(paddedSize / sizeof(uint32_t));
     memcpy(words.data(), &bytes[done], size);
     batch.commands.push_back(
-        {Command::Kind::Update,
+        {vulkan::Command::Kind::Update,
          {batch.addOperand(storage, done, paddedSize, true)},
          std::move(words)});
   }
@@ -173,31 +197,36 @@ Executor::StorageRef Executor::write(std::span<const std::byte> bytes) {
 void Executor::materialize(const StorageRef &storage) {
   if (!storage->buffer && !batch.writes(*storage))
     batch.commands.push_back(
-        {Command::Kind::Zero,
+        {vulkan::Command::Kind::Zero,
          {batch.addOperand(storage, 0, getPaddedSize(storage->size), true)}});
 }
 
 void Executor::read(const StorageRef &storage, uint64_t offset,
                     std::span<std::byte> bytes) {
+  if (!canHaveHostCopy(*storage)) {
+    std::ranges::copy(fetch(storage, offset, bytes.size()), bytes.begin());
+    return;
+  }
+  // Fetch all of a small storage, since its other elements may be read next.
   if (storage->hostCopy.empty()) {
-    bool isWhole = canHaveHostCopy(*storage);
-    uint64_t start = isWhole ? 0 : offset;
-    auto fetched = staging->buffer->getBytes().first(isWhole ? storage->size
-                                                             : bytes.size());
-    materialize(storage);
-    if (batch.writes(*storage)) {
-      batch.addCopy(storage, start, staging, 0, fetched.size());
-      flush();
-    } else {
-      copyNow(storage, start, staging, 0, fetched.size());
-    }
-    if (!isWhole) {
-      std::ranges::copy(fetched, bytes.begin());
-      return;
-    }
-    storage->hostCopy.assign(fetched.begin(), fetched.end());
+    std::span<const std::byte> whole = fetch(storage, 0, storage->size);
+    storage->hostCopy.assign(whole.begin(), whole.end());
   }
   memcpy(bytes.data(), &storage->hostCopy[offset], bytes.size());
+}
+
+/// Brings a range of `storage`, as the batch will leave it, to the start of the
+/// staging buffer, and returns it there. `size` is at most `kStatusOffset`.
+std::span<const std::byte> Executor::fetch(const StorageRef &storage,
+                                           uint64_t offset, uint64_t size) {
+  materialize(storage);
+  if (batch.writes(*storage)) {
+    batch.addCopy(storage, offset, stagingBuffer, 0, size);
+    flush();
+  } else {
+    copyNow(storage, offset, stagingBuffer, 0, size);
+  }
+  return stagingBuffer->buffer->getBytes().first(size);
 }
 
 //===----------------------------------------------------------------------===//
@@ -213,9 +242,9 @@ void Executor::flush() {
   if (batch.commands.empty())
     return;
   addStatusCommands();
-  const Recording &recording = prepare();
+  const vulkan::Recording &recording = prepare();
   recording.run();
-  count(recording);
+  updateStatistics(recording);
   checkStatus();
   discard();
 }
@@ -226,21 +255,25 @@ void Executor::discard() {
   assertingKernels.clear();
 }
 
+/// Makes the batch zero its status words first, and copy them to the staging
+/// buffer last.
 void Executor::addStatusCommands() {
   if (!status)
     return;
-  batch.commands.insert(
-      batch.commands.begin(),
-      {Command::Kind::Zero, {batch.addOperand(status, 0, status->size, true)}});
-  batch.addCopy(status, 0, staging, kStatusOffset, status->size);
+  batch.commands.insert(batch.commands.begin(),
+                        {vulkan::Command::Kind::Zero,
+                         {batch.addOperand(status, 0, status->size, true)}});
+  batch.addCopy(status, 0, stagingBuffer, kStatusOffset, status->size);
+  // With this reference gone, the heap sees that they die with the batch.
   status = nullptr;
 }
 
+/// Fails for the first launch of the batch whose status word is set.
 void Executor::checkStatus() const {
-  auto slots = staging->buffer->getBytes().subspan(kStatusOffset);
+  auto words = stagingBuffer->buffer->getBytes().subspan(kStatusOffset);
   for (size_t i = 0; i < assertingKernels.size(); ++i) {
     uint32_t code = 0;
-    memcpy(&code, &slots[i * device->getArrayAlignment()], sizeof(code));
+    memcpy(&code, &words[i * device->getArrayAlignment()], sizeof(code));
     const bundle::Kernel &kernel = *assertingKernels[i];
     if (code > kernel.assertions.size())
       fail("kernel '", kernel.name, "' failed with the unknown status ", code);
@@ -249,20 +282,21 @@ void Executor::checkStatus() const {
   }
 }
 
-/// Returns all that the batch's plan and command buffer depend on.
+/// Returns all that the batch's memory plan and command buffer depend on. If an
+/// earlier batch had the same key, its plan and command buffer serve this one.
 std::vector<uint64_t> Executor::getKey() {
   std::vector<uint64_t> key = {isProfiling, batch.commands.size()};
-  for (const Command &command : batch.commands) {
+  for (const vulkan::Command &command : batch.commands) {
     key.insert(key.end(), {uint64_t(command.kind),
                            command.pipeline ? command.pipeline->id : 0,
                            command.operands.size(), command.words.size()});
     key.insert(key.end(), command.workgroups.begin(), command.workgroups.end());
     key.insert(key.end(), command.words.begin(), command.words.end());
-    for (const Operand &operand : command.operands)
+    for (const vulkan::Operand &operand : command.operands)
       key.insert(key.end(), {operand.storage, operand.offset, operand.size});
   }
   for (const StorageRef &storage : batch.storages)
-    key.insert(key.end(), {storage->size, storage.use_count() > 1,
+    key.insert(key.end(), {storage->size, outlivesBatch(storage),
                            storage->buffer ? storage->buffer->getId() : 0,
                            storage->offset});
   heap.appendState(key);
@@ -270,33 +304,34 @@ std::vector<uint64_t> Executor::getKey() {
 }
 
 /// Gives the batch's arrays memory, and returns its command buffer.
-const Recording &Executor::prepare() {
+const vulkan::Recording &Executor::prepare() {
   auto found = std::ranges::find(replays, getKey(), &Replay::key);
   if (found != replays.end()) {
     replays.splice(replays.begin(), replays, found);
-    heap.apply(batch, found->placements);
+    heap.apply(batch, found->addresses);
     return found->recording;
   }
 
-  std::vector<Placement> placements = heap.plan(batch);
-  // The heap may have grown, and the next call will find it so.
+  std::vector<HeapAddress> addresses = heap.plan(batch);
+  // Planning may have changed the heap's blocks, which are part of the key.
+  // Take it again, since the next call will find the heap as it is now.
   std::vector<uint64_t> key = getKey();
-  heap.apply(batch, placements);
+  heap.apply(batch, addresses);
   if (replays.size() == kMaxReplays)
     replays.pop_back();
-  replays.push_front({std::move(key), std::move(placements),
-                      Recording(*device, batch, isProfiling)});
+  replays.push_front({std::move(key), std::move(addresses),
+                      record(*device, batch, isProfiling)});
   ++statistics.recordings;
   return replays.front().recording;
 }
 
-void Executor::count(const Recording &recording) {
+void Executor::updateStatistics(const vulkan::Recording &recording) {
   ++statistics.submissions;
   statistics.barriers += recording.getBarrierCount();
   std::vector<double> times = recording.getLaunchTimes();
   auto time = times.begin();
-  for (const Command &command : batch.commands) {
-    if (command.kind != Command::Kind::Launch)
+  for (const vulkan::Command &command : batch.commands) {
+    if (command.kind != vulkan::Command::Kind::Launch)
       continue;
     ++statistics.launches;
     if (isProfiling) {

@@ -1,11 +1,18 @@
 //===- Executor.h - Deferred execution on a device --------------*- C++ -*-===//
 //
-// Collects commands until their effects are needed, then gives their arrays
-// memory and submits them.
+// The interpreter asks for launches and copies one at a time, but submitting
+// each by itself would be slow, and would hide which arrays can share memory.
+// So the executor collects them in a batch until their effects are needed. It
+// then *flushes*: it has the heap give the batch's arrays memory, records a
+// command buffer, submits that and waits.
 //
-// Arrays live in device-local memory, and all data to and from the host goes
-// through a staging buffer. So the path that a discrete GPU needs is the one
-// that every test takes.
+// Calling a function again usually gives the same batches. So the memory plans
+// and command buffers of recent batches are kept, and *replayed*.
+//
+// Arrays are in device-local memory, which on a discrete GPU the host may be
+// unable to reach. All data to and from the host therefore goes through a
+// staging buffer. That is so on every device, so that the tests take the path
+// that such a GPU needs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,6 +27,7 @@
 
 namespace mlir::tospirv::runtime {
 
+/// The launches of one kernel, and their time together.
 struct KernelProfile {
   uint64_t launches = 0;
   double milliseconds = 0;
@@ -30,7 +38,7 @@ struct Statistics {
   uint64_t launches = 0;
   uint64_t barriers = 0;
   uint64_t submissions = 0;
-  /// The submissions that could not reuse a command buffer.
+  /// The submissions that were no replay, and so had to be recorded.
   uint64_t recordings = 0;
   /// By kernel name, while profiling.
   std::map<std::string, KernelProfile> kernels;
@@ -40,15 +48,18 @@ class Executor {
 public:
   using StorageRef = std::shared_ptr<Storage>;
 
-  explicit Executor(std::shared_ptr<Device> device);
+  explicit Executor(std::shared_ptr<vulkan::Device> device);
 
-  const std::shared_ptr<Device> &getDevice() const { return device; }
+  const std::shared_ptr<vulkan::Device> &getDevice() const { return device; }
   uint64_t getLargestLiveSet() const { return heap.getLargestLiveSet(); }
+  /// Returns the counts since the last call of this, and resets them.
   Statistics takeStatistics() { return std::exchange(statistics, {}); }
+  /// From now on, launches run one at a time and are timed.
   void enableProfiling();
 
   //===--------------------------------------------------------------------===//
-  // Immediate: no pending command may use the storage.
+  // Operations that run at once. They overtake the batch, so none of its
+  // commands may use the same storage.
   //===--------------------------------------------------------------------===//
 
   /// Returns an array with a buffer of its own and undefined contents.
@@ -62,11 +73,12 @@ public:
                 std::span<std::byte> bytes);
 
   //===--------------------------------------------------------------------===//
-  // Deferred
+  // Operations that join the batch.
   //===--------------------------------------------------------------------===//
 
-  /// Each binding starts at its entry of `offsets`.
-  void launch(const Pipeline &pipeline, std::array<uint32_t, 3> workgroups,
+  /// Binding `i` of the kernel starts `offsets[i]` bytes into `bindings[i]`.
+  void launch(const vulkan::Pipeline &pipeline,
+              std::array<uint32_t, 3> workgroups,
               std::span<const StorageRef> bindings,
               std::span<const uint64_t> offsets,
               std::vector<uint32_t> pushConstants);
@@ -74,43 +86,51 @@ public:
             const StorageRef &target, uint64_t targetOffset, uint64_t size);
   /// Returns new storage that holds `bytes`.
   StorageRef write(std::span<const std::byte> bytes);
-  /// Makes sure that `storage` has memory after the next flush.
+  /// Makes sure that `storage` has memory after the next flush, even if no
+  /// command has written to it. In that case it is filled with zeros.
   void materialize(const StorageRef &storage);
 
-  /// Fills a few `bytes` from `storage`, flushing only if that changes them.
+  /// Fills `bytes`, which is at most one element, from `storage`. Flushes only
+  /// if the batch writes to that storage.
   void read(const StorageRef &storage, uint64_t offset,
             std::span<std::byte> bytes);
-  /// Runs the pending commands, and fails if a kernel's assertion does.
+  /// Runs the batch. Fails with its message if an assertion in a kernel does.
   void flush();
-  /// Drops the pending commands.
+  /// Drops the batch without running it, after an error.
   void discard();
 
 private:
-  /// What is kept of a batch, in case the same one comes again.
+  /// What is kept of a batch, in case one with the same `getKey()` comes again.
   struct Replay {
     std::vector<uint64_t> key;
-    std::vector<Placement> placements;
-    Recording recording;
+    std::vector<HeapAddress> addresses;
+    vulkan::Recording recording;
   };
 
   void flushIfFull();
   void copyNow(const StorageRef &source, uint64_t sourceOffset,
                const StorageRef &target, uint64_t targetOffset, uint64_t size);
+  std::span<const std::byte> fetch(const StorageRef &storage, uint64_t offset,
+                                   uint64_t size);
   std::vector<uint64_t> getKey();
-  const Recording &prepare();
-  void count(const Recording &recording);
+  const vulkan::Recording &prepare();
+  void updateStatistics(const vulkan::Recording &recording);
   void addStatusCommands();
   void checkStatus() const;
 
-  std::shared_ptr<Device> device;
-  StorageRef staging;
+  std::shared_ptr<vulkan::Device> device;
+  /// In host memory, and mapped.
+  StorageRef stagingBuffer;
   Heap heap;
   /// Most recently used first.
   std::list<Replay> replays;
 
   Batch batch;
-  /// A slot for each pending launch of a kernel that has assertions.
+  /// The status words (see `bundle::Kernel::assertions`) of the launches in the
+  /// batch that have one; null if none has. Each launch has its own, so that
+  /// the first failure can be told from those that it causes.
   StorageRef status;
+  /// The kernel that each status word belongs to.
   std::vector<const bundle::Kernel *> assertingKernels;
 
   Statistics statistics;

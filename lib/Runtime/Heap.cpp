@@ -4,33 +4,40 @@
 
 #include <algorithm>
 
+using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-/// A block is at least this fraction of the others together, so that a caller
-/// who keeps thousands of results does not run out of allocations.
+/// A new block has at least the size of the others together, divided by this.
+/// The heap then grows geometrically, so a caller who keeps thousands of
+/// results does not reach the device's limit on the number of allocations.
 constexpr uint64_t kGrowthDivisor = 8;
 
-/// Drivers are more likely to find several pieces of this size than one larger.
+/// A block is no larger than this, unless one array is. A driver is more likely
+/// to find several pieces of this size than one larger piece. It is also the
+/// largest allocation that Vulkan guarantees.
 constexpr uint64_t kPreferredMaxBlockSize = uint64_t(1) << 30;
 
-static uint64_t getMaxBlockSize(const Device &device) {
+static uint64_t getMaxBlockSize(const vulkan::Device &device) {
   return std::min(device.getMaxBufferSize(), kPreferredMaxBlockSize);
 }
 
-static uint64_t getFootprint(const Device &device, uint64_t size) {
+/// Returns the bytes to reserve for a storage, so that the next is aligned too.
+static uint64_t getFootprint(const vulkan::Device &device, uint64_t size) {
   return alignTo(getPaddedSize(size), device.getArrayAlignment());
 }
 
-/// Lists the storages that need a place first, and then the residents.
+/// Returns the planner's input: first the storages of `batch` that need memory,
+/// and then the residents, at their fixed addresses. Times are indices of
+/// commands, and the time after the last command stands for "still live".
 std::vector<Allocation> Heap::getAllocations(const Batch &batch) const {
   size_t end = batch.commands.size();
   std::vector<Allocation> lives;
   lives.reserve(batch.storages.size());
   for (const auto &storage : batch.storages)
     lives.push_back({getFootprint(*device, storage->size), end,
-                     storage.use_count() > 1 ? end : 0});
+                     outlivesBatch(storage) ? end : 0});
   for (size_t i = 0; i < end; ++i) {
-    for (const Operand &operand : batch.commands[i].operands) {
+    for (const vulkan::Operand &operand : batch.commands[i].operands) {
       Allocation &life = lives[operand.storage];
       life.first = std::min(life.first, i);
       life.last = std::max(life.last, i);
@@ -45,12 +52,13 @@ std::vector<Allocation> Heap::getAllocations(const Batch &batch) const {
     std::shared_ptr<Storage> storage = resident.lock();
     if (!storage)
       continue;
+    // A resident may die within this batch, and leave its bytes to a new array.
     auto use = batch.uses.find(storage.get());
     size_t block = std::ranges::find(blocks, storage->buffer) - blocks.begin();
     allocations.push_back(
         {getFootprint(*device, storage->size), 0,
          use == batch.uses.end() ? end : lives[use->second.index].last,
-         Placement{block, storage->offset}});
+         HeapAddress{block, storage->offset}});
   }
   return allocations;
 }
@@ -63,9 +71,10 @@ MemoryPlan Heap::tryPlan(const Batch &batch) const {
   return planMemory(getAllocations(batch), sizes, getMaxBlockSize(*device));
 }
 
-std::vector<Placement> Heap::plan(const Batch &batch) {
+std::vector<HeapAddress> Heap::plan(const Batch &batch) {
   MemoryPlan plan = tryPlan(batch);
-  // One larger block packs better than an empty one and an addition.
+  // If the heap must grow, first free the blocks that no storage refers to. One
+  // larger block in their place packs better than they and an addition would.
   auto isEmpty = [](const auto &block) { return block.use_count() == 1; };
   if (plan.blockSizes.size() > blocks.size() && std::erase_if(blocks, isEmpty))
     plan = tryPlan(batch);
@@ -75,23 +84,24 @@ std::vector<Placement> Heap::plan(const Batch &batch) {
     total += block->getSize();
   uint64_t least = std::min(total / kGrowthDivisor, getMaxBlockSize(*device));
   while (blocks.size() < plan.blockSizes.size())
-    blocks.push_back(std::make_shared<Buffer>(
+    blocks.push_back(std::make_shared<vulkan::Buffer>(
         device, std::max(plan.blockSizes[blocks.size()], least),
-        Buffer::Location::Device));
+        vulkan::Buffer::Location::Device));
 
   largestLiveSet = std::max(largestLiveSet,
                             runtime::getLargestLiveSet(getAllocations(batch)));
-  plan.placements.resize(std::ranges::count_if(
+  // Drop the addresses of the residents, which come last.
+  plan.addresses.resize(std::ranges::count_if(
       batch.storages, [](const auto &storage) { return !storage->buffer; }));
-  return std::move(plan.placements);
+  return std::move(plan.addresses);
 }
 
-void Heap::apply(const Batch &batch, std::span<const Placement> placements) {
-  auto next = placements.begin();
+void Heap::apply(const Batch &batch, std::span<const HeapAddress> addresses) {
+  auto next = addresses.begin();
   for (const auto &storage : batch.storages) {
     if (storage->buffer)
       continue;
-    if (storage.use_count() > 1)
+    if (outlivesBatch(storage))
       residents.push_back(storage);
     storage->buffer = blocks[next->block];
     storage->offset = next->offset;
@@ -111,9 +121,9 @@ void Heap::appendState(std::vector<uint64_t> &key) {
   }
 }
 
-std::vector<std::shared_ptr<Storage>>
-mlir::tospirv::runtime::allocateTogether(const std::shared_ptr<Device> &device,
-                                         std::span<const uint64_t> sizes) {
+std::vector<std::shared_ptr<Storage>> mlir::tospirv::runtime::allocateTogether(
+    const std::shared_ptr<vulkan::Device> &device,
+    std::span<const uint64_t> sizes) {
   std::vector<std::shared_ptr<Storage>> storages;
   while (storages.size() < sizes.size()) {
     size_t first = storages.size();
@@ -125,8 +135,8 @@ mlir::tospirv::runtime::allocateTogether(const std::shared_ptr<Device> &device,
       storages.push_back(std::make_shared<Storage>(size, nullptr, used));
       used += footprint;
     }
-    auto buffer =
-        std::make_shared<Buffer>(device, used, Buffer::Location::Device);
+    auto buffer = std::make_shared<vulkan::Buffer>(
+        device, used, vulkan::Buffer::Location::Device);
     for (const auto &storage : std::span(storages).subspan(first))
       storage->buffer = buffer;
   }

@@ -1,4 +1,13 @@
-//===- Interpreter.cpp - Runs a schedule's steps --------------------------===//
+//===- Interpreter.cpp - Runs a routine's steps --------------------------===//
+//
+// The manifest's verifier has checked the number and kinds of each step's
+// operands. What depends on their values, such as sizes, offsets and counts of
+// workgroups, is checked here, before it can reach the driver.
+//
+// An integer of any width is held sign-extended to 64 bits, so a true `i1` is
+// -1.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Runtime/Interpreter.h"
 #include "Support/Error.h"
@@ -44,7 +53,7 @@ static bool compare(Opcode op, int64_t a, int64_t b) {
   }
 }
 
-/// Only the low `bits` of the result count.
+/// Returns a number whose low `bits` are the result of the arithmetic `op`.
 static uint64_t compute(Opcode op, int64_t a, int64_t b, uint32_t bits) {
   using enum Opcode;
   uint64_t x = zeroExtend(a, bits);
@@ -58,7 +67,7 @@ static uint64_t compute(Opcode op, int64_t a, int64_t b, uint32_t bits) {
     return x - y;
   case Mul:
     return x * y;
-  // In C++, the least integer divided by -1 traps.
+  // In C++, dividing the least integer by -1 is undefined, and traps on x86.
   case DivS:
     return b == -1 ? 0 - x : a / b;
   case RemS:
@@ -96,7 +105,8 @@ static uint64_t compute(Opcode op, int64_t a, int64_t b, uint32_t bits) {
 
 namespace {
 
-/// The verifier has checked that each step gets the kind that it needs.
+/// An integer or an array. The verifier has checked that each step gets the
+/// kind that it needs, so there is no tag.
 struct Value {
   Value(int64_t integer = 0) : integer(integer) {}
   Value(Array array) : array(std::make_shared<Array>(std::move(array))) {}
@@ -107,11 +117,12 @@ struct Value {
 
 using Values = std::vector<Value>;
 
+/// One call of a routine.
 class Interpreter {
 public:
-  Interpreter(const Schedule &schedule, const Resources &resources,
+  Interpreter(const Routine &routine, const Resources &resources,
               Executor &executor)
-      : resources(resources), executor(executor), slots(schedule.slotCount) {}
+      : resources(resources), executor(executor), slots(routine.slotCount) {}
 
   Values run(const Region &region, Values arguments) {
     define(region.arguments, std::move(arguments));
@@ -156,6 +167,7 @@ private:
       slots[indices[i]] = std::move(values[i]);
   }
 
+  /// Drops the references that dead values hold, which may free their storage.
   void release(const Slots &indices) {
     for (uint32_t slot : indices)
       slots[slot].array = nullptr;
@@ -170,14 +182,15 @@ private:
     case Opcode::Launch:
       return launch(resources.pipelines[step.index], operands);
     case Opcode::Call: {
-      const Schedule &procedure = resources.procedures[step.index];
+      const Routine &procedure = resources.procedures[step.index];
       Interpreter(procedure, resources, executor)
           .run(procedure.body, gather(instruction.operands));
       return;
     }
     case Opcode::Assert:
       if (operands.getInteger(0) == 0) {
-        // An earlier kernel's failure is the cause, if there is one.
+        // A pending kernel may have failed first, and be the cause. If so, the
+        // flush reports that instead.
         executor.flush();
         fail(step.message);
       }
@@ -193,6 +206,8 @@ private:
     }
   }
 
+  /// As in `scf.while`, the first region gives a condition and values. Those go
+  /// to the second region if the condition holds, and are the results if not.
   Values runLoop(const Instruction &loop) {
     Values values = gather(loop.operands);
     release(loop.deadOnEntry);
@@ -206,6 +221,7 @@ private:
     }
   }
 
+  /// Returns the result of a step that has exactly one, and no regions.
   Value evaluate(const bundle::Step &step, const Operands &operands) {
     switch (step.op) {
     case Opcode::Integer:
@@ -246,6 +262,7 @@ private:
     }
   }
 
+  /// Returns an array of all of `storage`.
   static Array view(std::shared_ptr<Storage> storage, Shape shape,
                     uint32_t elementSize) {
     Array array{std::move(storage), std::move(shape), elementSize};
@@ -275,6 +292,8 @@ private:
     return signExtend(element, std::min(bits, 8 * size));
   }
 
+  /// The operands are a source and its offset, a destination and its offset,
+  /// and a length, in bytes.
   void copy(const Operands &operands) {
     uint64_t length = operands.getInteger(4);
     for (size_t i : {0, 2}) {
@@ -288,15 +307,16 @@ private:
                   operands.getArray(2).storage, operands.getInteger(3), length);
   }
 
-  void launch(const Pipeline &pipeline, const Operands &operands) {
+  /// The operands are three counts of workgroups, an array for each binding,
+  /// the push constants, and an offset for each movable binding.
+  void launch(const vulkan::Pipeline &pipeline, const Operands &operands) {
     const bundle::Kernel &kernel = pipeline.kernel;
     std::array<uint32_t, 3> workgroups{};
-    size_t next = workgroups.size();
-    for (size_t i = 0; i < next; ++i)
+    for (size_t i = 0; i < workgroups.size(); ++i)
       if (operands.getInteger(i) == 0)
         return;
     const TargetLimits &limits = executor.getDevice()->getTarget().limits;
-    for (size_t i = 0; i < next; ++i) {
+    for (size_t i = 0; i < workgroups.size(); ++i) {
       int64_t count = operands.getInteger(i);
       if (uint64_t(count) > limits.workgroupCount[i])
         fail("kernel '", kernel.name, "' needs ", count, " workgroups along ",
@@ -304,6 +324,7 @@ private:
       workgroups[i] = count;
     }
 
+    size_t next = workgroups.size();
     std::vector<std::shared_ptr<Storage>> bindings(kernel.bindings.size());
     for (std::shared_ptr<Storage> &binding : bindings)
       binding = operands.getArray(next++).storage;
@@ -334,14 +355,14 @@ private:
 
 } // namespace
 
-std::vector<Array> runtime::interpret(const Schedule &schedule,
+std::vector<Array> runtime::interpret(const Routine &routine,
                                       const Resources &resources,
                                       Executor &executor,
                                       std::span<const Array> arguments) {
-  Interpreter interpreter(schedule, resources, executor);
+  Interpreter interpreter(routine, resources, executor);
   std::vector<Array> results;
   for (const Value &value :
-       interpreter.run(schedule.body, {arguments.begin(), arguments.end()}))
+       interpreter.run(routine.body, {arguments.begin(), arguments.end()}))
     results.push_back(*value.array);
   return results;
 }

@@ -1,7 +1,8 @@
-//===- Interpreter.h - Runs a schedule's steps ------------------*- C++ -*-===//
+//===- Interpreter.h - Runs a routine's steps ------------------*- C++ -*-===//
 //
-// Computes integers on the host, and leaves the work on arrays with an
-// executor.
+// The interpreter is the host's side of a call. It computes integers and
+// follows control flow itself, and hands all work on the contents of arrays to
+// an executor, which defers it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,22 +10,23 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_INTERPRETER_H
 
 #include "Runtime/Executor.h"
-#include "Runtime/Schedule.h"
+#include "Runtime/Routine.h"
 #include "Runtime/Vulkan/Pipeline.h"
 
 namespace mlir::tospirv::runtime {
 
-/// What a schedule refers to by index.
+/// What the steps of a schedule refer to by index.
 struct Resources {
-  std::vector<Pipeline> pipelines;
-  std::vector<Schedule> procedures;
+  std::vector<vulkan::Pipeline> pipelines;
+  std::vector<Routine> procedures;
   /// Null for a constant that only other variants use.
   std::vector<std::shared_ptr<Storage>> constants;
 };
 
-/// Returns the schedule's results. Commands may still be pending.
-std::vector<Array> interpret(const Schedule &schedule,
-                             const Resources &resources, Executor &executor,
+/// Runs `routine` and returns its results. The commands that compute them may
+/// still be in the executor's batch.
+std::vector<Array> interpret(const Routine &routine, const Resources &resources,
+                             Executor &executor,
                              std::span<const Array> arguments);
 
 } // namespace mlir::tospirv::runtime

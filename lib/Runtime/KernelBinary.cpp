@@ -26,7 +26,7 @@ static std::string_view getLiteralString(std::span<const uint32_t> words) {
 std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
                                             const std::string &bytes) {
   if (kernel.checksum &&
-      *kernel.checksum != bundle::Checksum().add(asBytes(bytes)).get())
+      *kernel.checksum != Checksum().add(asBytes(bytes)).get())
     fail("it is damaged: its checksum is not the manifest's");
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
   if (words.size() < kHeaderWords || bytes.size() % sizeof(uint32_t) != 0)
@@ -43,6 +43,7 @@ std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
   size_t entryPointCount = 0;
   std::optional<uint32_t> lastBinding;
   uint32_t opcode = 0;
+  // The first word of an instruction holds its length in words and its opcode.
   for (auto rest = std::span(words).subspan(kHeaderWords); !rest.empty();) {
     size_t length = rest[0] >> 16;
     opcode = rest[0] & 0xffff;
@@ -58,11 +59,12 @@ std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
       lastBinding = std::max(lastBinding.value_or(0), rest[3]);
     rest = rest.subspan(length);
   }
+  // Functions come last in a module.
   if (opcode != kOpFunctionEnd)
     fail("it is damaged or cut short");
   if (!hasEntryPoint)
     fail("it has no compute entry point '", kernel.entryPoint, "'");
-  // With several entry points, a binding may be another's.
+  // In a module with several entry points, the binding might belong to another.
   if (entryPointCount == 1 && lastBinding >= kernel.getBindingCount())
     fail("it uses binding ", lastBinding.value_or(0),
          ", which the manifest does not list");

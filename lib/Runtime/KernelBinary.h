@@ -1,7 +1,9 @@
 //===- KernelBinary.h - Checks on a kernel's SPIR-V -------------*- C++ -*-===//
 //
-// Drivers crash on invalid SPIR-V. The compiler has validated each kernel, so
-// these checks look only for damage since.
+// A driver may crash on invalid SPIR-V. The compiler has validated each kernel,
+// and the runtime does not link a validator, so these checks look only for what
+// may have happened since: a file that is damaged, cut short, or not the one
+// that the manifest describes.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,7 +1,9 @@
 //===- MemoryPlan.cpp - Packing arrays by lifetime ------------------------===//
 //
-// Greedy by size: the largest array goes first, to the lowest offset that is
-// free throughout its life.
+// Finding the smallest packing is NP-hard, so this is greedy: arrays are taken
+// from the largest to the smallest, and each goes to the first block and the
+// lowest offset that are free throughout its life. Small arrays then fill the
+// gaps between large ones.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,6 +17,8 @@ using namespace mlir::tospirv::runtime;
 /// The allocations in a block, by offset.
 using Occupants = std::multimap<uint64_t, const Allocation *>;
 
+/// Returns the lowest offset at which `allocation` overlaps no occupant that is
+/// live at the same time. That may be past the end of the block.
 static uint64_t findLowestOffset(const Occupants &occupants,
                                  const Allocation &allocation) {
   uint64_t candidate = 0;
@@ -33,9 +37,9 @@ mlir::tospirv::runtime::planMemory(std::span<const Allocation> allocations,
                                    uint64_t maxBlockSize) {
   size_t existingCount = blockSizes.size();
   std::vector<Occupants> blocks(existingCount);
-  std::vector<Placement> placements(allocations.size());
-  auto place = [&](size_t i, Placement where) {
-    placements[i] = where;
+  std::vector<HeapAddress> addresses(allocations.size());
+  auto place = [&](size_t i, HeapAddress where) {
+    addresses[i] = where;
     blocks[where.block].emplace(where.offset, &allocations[i]);
     blockSizes[where.block] =
         std::max(blockSizes[where.block], where.offset + allocations[i].size);
@@ -43,22 +47,24 @@ mlir::tospirv::runtime::planMemory(std::span<const Allocation> allocations,
 
   std::vector<size_t> order;
   for (size_t i = 0; i < allocations.size(); ++i) {
-    if (const std::optional<Placement> &fixed = allocations[i].fixed)
+    if (const std::optional<HeapAddress> &fixed = allocations[i].fixed)
       place(i, *fixed);
     else
       order.push_back(i);
   }
+  // Largest first, and in their given order among equals.
   std::ranges::sort(order, std::greater(), [&](size_t i) {
     return std::pair(allocations[i].size, allocations.size() - i);
   });
 
   for (size_t i : order) {
-    Placement where;
+    HeapAddress where;
     for (; where.block < blocks.size(); ++where.block) {
       where.offset = findLowestOffset(blocks[where.block], allocations[i]);
-      if (where.offset + allocations[i].size <= (where.block < existingCount
-                                                     ? blockSizes[where.block]
-                                                     : maxBlockSize))
+      // A block that is not yet allocated can still grow.
+      uint64_t capacity =
+          where.block < existingCount ? blockSizes[where.block] : maxBlockSize;
+      if (where.offset + allocations[i].size <= capacity)
         break;
     }
     if (where.block == blocks.size()) {
@@ -68,7 +74,7 @@ mlir::tospirv::runtime::planMemory(std::span<const Allocation> allocations,
     }
     place(i, where);
   }
-  return {std::move(placements), std::move(blockSizes)};
+  return {std::move(addresses), std::move(blockSizes)};
 }
 
 uint64_t mlir::tospirv::runtime::getLargestLiveSet(

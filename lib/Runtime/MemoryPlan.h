@@ -1,6 +1,8 @@
 //===- MemoryPlan.h - Packing arrays by lifetime ----------------*- C++ -*-===//
 //
-// Arrays that are never live at the same time may share bytes.
+// Two arrays that are never live at the same time may share bytes. Given each
+// array's size and lifetime, the planner chooses where it goes in a few large
+// *blocks* of memory. It is pure arithmetic; Heap.h applies it to a device.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +17,8 @@
 
 namespace mlir::tospirv::runtime {
 
-struct Placement {
+/// Where an array starts: the index of a block, and an offset in bytes.
+struct HeapAddress {
   size_t block = 0;
   uint64_t offset = 0;
 };
@@ -25,21 +28,22 @@ struct Allocation {
   uint64_t size;
   size_t first;
   size_t last;
-  /// Set if earlier commands have put the array there.
-  std::optional<Placement> fixed = std::nullopt;
+  /// The address of an array that already has one, and cannot move.
+  std::optional<HeapAddress> fixed = std::nullopt;
 };
 
 struct MemoryPlan {
-  /// One for each allocation.
-  std::vector<Placement> placements;
-  /// The existing blocks, and then those to add.
+  /// The address of each allocation.
+  std::vector<HeapAddress> addresses;
+  /// The sizes of the existing blocks, and then of those to add.
   std::vector<uint64_t> blockSizes;
 };
 
-/// Places `allocations` in the blocks of `blockSizes`, and what does not fit in
-/// new ones. A new block has at most `maxBlockSize` bytes, unless one array
-/// needs more. Offsets are sums of sizes, so aligned sizes give aligned
-/// offsets.
+/// Gives each allocation an address, so that no two that are live together
+/// overlap. It uses the existing blocks, whose sizes are `blockSizes`, and adds
+/// blocks for what does not fit. A new block has at most `maxBlockSize` bytes,
+/// unless one array alone needs more. Each offset is a sum of sizes and fixed
+/// offsets, so it has any alignment that those share.
 MemoryPlan planMemory(std::span<const Allocation> allocations,
                       std::vector<uint64_t> blockSizes, uint64_t maxBlockSize);
 

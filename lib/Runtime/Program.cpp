@@ -13,6 +13,8 @@ namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
+/// A kernel is read into memory whole. This stops a file that is no kernel from
+/// using all of it.
 constexpr size_t kMaxKernelSize = size_t(256) << 20;
 
 //===----------------------------------------------------------------------===//
@@ -22,7 +24,7 @@ constexpr size_t kMaxKernelSize = size_t(256) << 20;
 Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
                  bundle::Manifest manifest)
     : executor(std::move(owner)) {
-  Device &device = *executor->getDevice();
+  vulkan::Device &device = *executor->getDevice();
   variant =
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
   for (const bundle::Kernel &kernel : variant.kernels) {
@@ -34,7 +36,7 @@ Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
     });
   }
   for (const bundle::Function &function : variant.functions)
-    schedules.emplace_back(function.body);
+    functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)
     resources.procedures.emplace_back(procedure.body);
   loadConstants(directory, manifest.constants);
@@ -50,6 +52,8 @@ static void collectConstants(const bundle::Block &block,
   }
 }
 
+/// Uploads the constants that this variant uses. They go straight from their
+/// files to the staging buffer, so no large one is ever whole in host memory.
 void Program::loadConstants(const fs::path &directory,
                             std::span<const bundle::Constant> constants) {
   std::set<size_t> used;
@@ -78,7 +82,7 @@ void Program::loadConstants(const fs::path &directory,
   for (size_t i : used) {
     fs::path path = directory / constants[i].file;
     InputFile file(path);
-    bundle::Checksum checksum;
+    Checksum checksum;
     executor->upload(*storage, [&](std::span<std::byte> piece) {
       file.read(piece);
       checksum.add(piece);
@@ -125,6 +129,8 @@ static bool overlap(const Storage &a, const Storage &b) {
          a.offset < b.offset + b.size && b.offset < a.offset + a.size;
 }
 
+/// `argument` is an element of `arguments`. Kernels are compiled on the
+/// assumption that a mutable argument shares no bytes with another.
 static void checkArgument(const bundle::Parameter &parameter,
                           const TypedArray &argument,
                           std::span<const TypedArray> arguments) {
@@ -159,9 +165,12 @@ std::vector<TypedArray> Program::call(std::string_view name,
 std::vector<TypedArray> Program::run(const bundle::Function &function,
                                      std::span<const Array> arguments) {
   std::vector<Array> arrays =
-      interpret(schedules[&function - variant.functions.data()], resources,
+      interpret(functions[&function - variant.functions.data()], resources,
                 *executor, arguments);
 
+  // A schedule may return an argument, a constant, or one array twice. But the
+  // caller may write to a result, and a later call may write to an argument or
+  // a global, so such a result is copied.
   std::set<std::shared_ptr<Storage>> taken(resources.constants.begin(),
                                            resources.constants.end());
   for (const Array &argument : arguments)
@@ -175,7 +184,6 @@ std::vector<TypedArray> Program::run(const bundle::Function &function,
                     fail("its elements have ", array.elementSize, " bytes");
                   checkType(parameter, array.shape, parameter.type);
                 });
-    // The caller may write to a result, and a later call to what it aliases.
     if (!taken.insert(array.storage).second) {
       auto copy = std::make_shared<Storage>(array.storage->size);
       executor->copy(array.storage, 0, copy, 0, copy->size);

@@ -1,6 +1,13 @@
 //===- Program.h - A bundle loaded on a device ------------------*- C++ -*-===//
 //
-// Holds one variant's pipelines and constants, and calls its functions.
+// A program holds one variant's pipelines and constants, and calls its
+// functions. It is what the C API and tospirv-run are built on, and the place
+// to start reading. A call goes down through:
+//
+//   Interpreter   follows the function's schedule, and computes its integers
+//   Executor      collects launches and copies in batches, and submits them
+//   Heap          gives the arrays of a batch memory, by their lifetimes
+//   Vulkan/       records a batch as a command buffer, and runs it
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +22,8 @@ namespace mlir::tospirv::runtime {
 
 class Program {
 public:
-  /// Loads the first variant that the executor's device can run. `manifest` is
-  /// that of the bundle in `directory`.
+  /// Loads the variant that `chooseVariant` picks for the executor's device.
+  /// `manifest` is that of the bundle in `directory`.
   Program(std::shared_ptr<Executor> executor,
           const std::filesystem::path &directory, bundle::Manifest manifest);
   Program(const Program &) = delete;
@@ -39,8 +46,8 @@ private:
   std::shared_ptr<Executor> executor;
   bundle::Variant variant;
   Resources resources;
-  /// One for each function.
-  std::vector<Schedule> schedules;
+  /// The bodies of `variant.functions`.
+  std::vector<Routine> functions;
   uint64_t constantBytes = 0;
 };
 

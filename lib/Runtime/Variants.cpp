@@ -1,7 +1,7 @@
 //===- Variants.cpp - Which variant of a bundle a device runs -------------===//
 
 #include "Runtime/Variants.h"
-#include "Runtime/Vulkan/Matrices.h"
+#include "Runtime/Vulkan/MatrixExtension.h"
 #include "Support/Error.h"
 
 #include <algorithm>
@@ -45,18 +45,21 @@ static void checkKernel(const bundle::Kernel &kernel,
              limits.pushConstantBytes, "bytes of push constants");
 }
 
+/// Fails, with the reason, unless `device` can run `variant`.
 static void checkVariant(const bundle::Variant &variant,
                          const TargetDescription &device) {
   for (const bundle::Kernel &kernel : variant.kernels)
     if (!kernel.language.empty())
       fail("its kernels are in ", kernel.language,
            ", and this runtime runs only SPIR-V");
+  // A driver that cuts long loops short does so silently. Only a variant
+  // compiled for that limit, or for a lower one, keeps its loops below it.
   uint32_t actual = device.quirks.maxLoopIterations;
   uint32_t assumed = variant.target.quirks.maxLoopIterations;
   if (actual != 0 && (assumed == 0 || assumed > actual))
     fail("it allows longer loops than the ", actual,
          " iterations after which this driver stops them");
-  if (getRequirements(variant).contains(kMatrixCapability))
+  if (getNeededFeatures(variant).contains(vulkan::kMatrixCapability))
     for (const MatrixShape &shape : variant.target.matrices)
       if (std::ranges::count(device.matrices, shape) == 0)
         fail("it is for cooperative matrices of ", shape.size[0], "x",
@@ -65,7 +68,9 @@ static void checkVariant(const bundle::Variant &variant,
     checkKernel(kernel, device);
 }
 
-/// A variant that counts on more may still serve calls with small arrays.
+/// Whether the device has the limits that only large arrays reach. If not, the
+/// variant still works on small arrays, and a launch that exceeds a limit
+/// fails.
 static bool servesLargeArrays(const TargetLimits &assumed,
                               const TargetLimits &actual) {
   return assumed.storageBufferRange <= actual.storageBufferRange &&
@@ -95,13 +100,14 @@ size_t runtime::chooseVariant(const bundle::Manifest &manifest,
        reasons);
 }
 
-Requirements runtime::getRequirements(const bundle::Variant &variant) {
-  Requirements names;
+vulkan::FeatureNames
+runtime::getNeededFeatures(const bundle::Variant &variant) {
+  vulkan::FeatureNames names;
   for (const bundle::Kernel &kernel : variant.kernels) {
     names.insert(kernel.capabilities.begin(), kernel.capabilities.end());
     names.insert(kernel.extensions.begin(), kernel.extensions.end());
     if (kernel.subgroupSize != 0)
-      names.insert(kFullSubgroups);
+      names.insert(vulkan::kFullSubgroups);
   }
   return names;
 }

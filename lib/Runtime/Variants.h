@@ -1,4 +1,10 @@
 //===- Variants.h - Which variant of a bundle a device runs -----*- C++ -*-===//
+//
+// A bundle holds the program once for each target that it was compiled for. A
+// device need not equal a variant's target: it only has to have what the
+// kernels really use, which the manifest lists.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_RUNTIME_VARIANTS_H
 #define CONVERTTOSPIRV_LIB_RUNTIME_VARIANTS_H
@@ -9,11 +15,13 @@
 namespace mlir::tospirv::runtime {
 
 /// Returns the index of the first variant that `device` can run, or fails with
-/// the reason for each.
+/// the reason why it cannot run each. A variant that assumes more workgroups or
+/// a larger buffer range than the device has is taken only as a last resort.
 size_t chooseVariant(const bundle::Manifest &manifest,
                      const TargetDescription &device);
 
-Requirements getRequirements(const bundle::Variant &variant);
+/// Returns what a device must be opened with to run `variant`.
+vulkan::FeatureNames getNeededFeatures(const bundle::Variant &variant);
 
 } // namespace mlir::tospirv::runtime
 

@@ -1,4 +1,9 @@
 //===- Checksum.h - The hash that shows damage to a file --------*- C++ -*-===//
+//
+// It detects accidents, such as a copy that was cut short. It is no defence
+// against someone who changes a file on purpose.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_SUPPORT_CHECKSUM_H
 #define CONVERTTOSPIRV_LIB_SUPPORT_CHECKSUM_H
@@ -10,9 +15,10 @@
 #define XXH_NO_XXH3
 #include <xxhash.h>
 
-namespace mlir::tospirv::bundle {
+namespace mlir::tospirv {
 
-/// XXH32, with the seed 0.
+/// XXH32 with the seed 0, of all the bytes added so far. The choice of hash is
+/// part of the bundle format.
 class Checksum {
 public:
   Checksum() { XXH32_reset(&state, 0); }
@@ -27,6 +33,6 @@ private:
   XXH32_state_t state;
 };
 
-} // namespace mlir::tospirv::bundle
+} // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_SUPPORT_CHECKSUM_H

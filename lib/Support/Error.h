@@ -1,7 +1,10 @@
-//===- Error.h - Errors inside the LLVM-free code ---------------*- C++ -*-===//
+//===- Error.h - Errors in the code that has no LLVM ------------*- C++ -*-===//
 //
-// The bundle and runtime libraries use exceptions inside, as the libraries they
-// build on do, and turn them into results at their borders.
+// The bundle library, the runtime and tospirv-run report errors with
+// exceptions, as Vulkan-Hpp and nlohmann-json do. But an exception must not
+// reach the compiler, since MLIR is built without them, or a user of the C API.
+// So a function that the compiler calls wraps its body in `capture`, which
+// turns an exception into a `Result`. `unwrap` goes the other way.
 //
 //===----------------------------------------------------------------------===//
 
@@ -9,29 +12,14 @@
 #define CONVERTTOSPIRV_LIB_SUPPORT_ERROR_H
 
 #include "Support/Result.h"
+#include "Support/Text.h"
 
-#include <sstream>
 #include <stdexcept>
 
 namespace mlir::tospirv {
 
-template <typename... Parts>
-std::string concat(const Parts &...parts) {
-  std::ostringstream stream;
-  (stream << ... << parts);
-  return stream.str();
-}
-
-/// Returns the text of each of `items`, with `separator` between them.
-template <typename Range, typename ToText>
-std::string join(const Range &items, const char *separator, ToText toText) {
-  std::string text;
-  const char *before = "";
-  for (const auto &item : items)
-    text += concat(std::exchange(before, separator), toText(item));
-  return text;
-}
-
+/// Throws an error whose message is `concat(parts...)`, worded as a
+/// `Failure`'s.
 template <typename... Parts>
 [[noreturn]] void fail(const Parts &...parts) {
   throw std::runtime_error(concat(parts...));
@@ -47,7 +35,8 @@ auto withContext(const std::string &context, Body body) {
   }
 }
 
-/// Runs `body`, and returns an exception as a failure.
+/// Returns the value of `body()`, or the message of the exception that it
+/// throws.
 template <typename Body>
 auto capture(Body body) -> Result<decltype(body())> {
   try {

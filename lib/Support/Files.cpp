@@ -12,6 +12,9 @@
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 
+/// A pipe has no size to ask for, so `readFile` reads pieces of this size.
+constexpr size_t kReadChunkSize = size_t(1) << 16;
+
 [[noreturn]] static void failWithErrno(const char *action,
                                        const fs::path &path) {
   std::string reason = std::generic_category().message(errno);
@@ -41,7 +44,7 @@ void InputFile::read(std::span<std::byte> bytes) {
 std::string mlir::tospirv::readFile(const fs::path &path, size_t maxSize) {
   InputFile file(path);
   std::string contents;
-  std::string chunk(size_t(1) << 16, '\0');
+  std::string chunk(kReadChunkSize, '\0');
   while (size_t n = file.readSome(std::as_writable_bytes(std::span(chunk)))) {
     if (contents.size() + n > maxSize)
       fail("'", path.string(), "' is over the limit of ", maxSize, " bytes");
@@ -60,6 +63,7 @@ void mlir::tospirv::writeFile(
   for (std::span<const std::byte> part : parts)
     if (!part.empty() && fwrite(part.data(), part.size(), 1, file.get()) != 1)
       failWithErrno("write", path);
+  // Writes are buffered, so a full disk may show only here.
   if (fclose(file.release()) != 0)
     failWithErrno("write", path);
 }
@@ -79,11 +83,13 @@ TemporaryDirectory::~TemporaryDirectory() {
 
 DirectoryLock::DirectoryLock(const fs::path &path, Mode mode)
     : descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  // A reader may be allowed to open the files of a directory but not to list
-  // them. If it is not, it finds out at the first file.
+  // Opening a directory takes the right to list it, which a reader may lack and
+  // still be allowed to read the files. So a reader goes on without the lock.
+  // If the directory is missing, opening the first file will say so.
   if (descriptor < 0 && mode == Write)
     failWithErrno("read", path);
-  // A file system without locks can still serve one user at a time.
+  // Other errors are ignored: a file system without locks can still serve one
+  // process at a time.
   while (flock(descriptor, mode == Write ? LOCK_EX : LOCK_SH) != 0 &&
          errno == EINTR) {
   }
@@ -92,7 +98,8 @@ DirectoryLock::DirectoryLock(const fs::path &path, Mode mode)
 DirectoryLock::~DirectoryLock() {
   if (descriptor < 0)
     return;
-  // Closing is not enough if the application has forked in the meantime.
+  // A process that the application has forked shares the lock, and would keep
+  // it after this descriptor is closed.
   flock(descriptor, LOCK_UN);
   close(descriptor);
 }

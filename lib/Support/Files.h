@@ -23,7 +23,7 @@ public:
 
   /// Fills as much of `bytes` as the file has left, and returns how much.
   size_t readSome(std::span<std::byte> bytes);
-  /// Fills `bytes`, or fails.
+  /// Fills `bytes`, or fails if the file ends first.
   void read(std::span<std::byte> bytes);
 
 private:
@@ -34,6 +34,8 @@ private:
 /// Returns a file's contents, or fails if there are more than `maxSize` bytes.
 std::string readFile(const std::filesystem::path &path, size_t maxSize);
 
+/// Writes `parts` one after another. A failure may leave the file half written;
+/// Outputs.h has a way that does not.
 void writeFile(const std::filesystem::path &path,
                std::initializer_list<std::span<const std::byte>> parts);
 
@@ -41,7 +43,8 @@ inline std::span<const std::byte> asBytes(const std::string &text) {
   return std::as_bytes(std::span(text));
 }
 
-/// A new private directory, removed with its contents unless it is kept.
+/// A new directory that only this user can enter. The destructor removes it
+/// with its contents, unless `keep` has been called.
 class TemporaryDirectory {
 public:
   /// The directory's path is `prefix` and some random letters.
@@ -58,8 +61,9 @@ private:
   bool kept = false;
 };
 
-/// Waits for, and then holds, an advisory lock on a directory. Readers share
-/// it, and a writer has it alone.
+/// An advisory lock (`flock`) on a directory. The constructor waits for it and
+/// the destructor releases it. Any number of readers can hold it at once, or
+/// one writer.
 class DirectoryLock {
 public:
   enum Mode : bool { Read, Write };

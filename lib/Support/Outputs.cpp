@@ -12,10 +12,12 @@
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 
-/// As many as Linux follows.
+/// The longest chain of symbolic links that is followed, as in Linux.
 constexpr unsigned kMaxLinks = 40;
 
-/// Such a stream may be a file, which others write to as well.
+/// Returns the standard stream that `path` is, if any. The shell may have
+/// redirected it to a regular file, which must not be replaced, because other
+/// output goes to the same open file.
 static std::ostream *findStandardStream(const fs::path &path) {
   std::error_code ignored;
   if (fs::equivalent(path, "/dev/stdout", ignored))
@@ -28,7 +30,8 @@ static bool isStream(const fs::path &path) {
   return fs::is_other(path, ignored) || findStandardStream(path);
 }
 
-/// Follows links, also one whose target does not exist yet.
+/// Returns the absolute path that writing to `path` would reach. Unlike
+/// `weakly_canonical`, it also follows a link whose target does not exist yet.
 static fs::path resolve(const fs::path &path) {
   fs::path resolved = fs::current_path() / path;
   std::error_code error;
@@ -74,7 +77,7 @@ static void print(std::ostream &stream, std::span<const std::byte> bytes) {
 }
 
 Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
-                                     std::span<const Contents> contents,
+                                     std::span<const FileContents> contents,
                                      const std::string &text) {
   return capture([&] {
     std::list<TemporaryDirectory> directories;
@@ -86,20 +89,20 @@ Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
         print(*stream, bytes);
         continue;
       }
-      fs::path staged = paths[i];
-      if (!isStream(staged)) {
-        fs::path path = resolve(staged);
+      fs::path temporary = paths[i];
+      if (!isStream(temporary)) {
+        fs::path path = resolve(temporary);
         directories.emplace_back(path.parent_path() / ".tospirv-");
-        staged = directories.back().getPath() / path.filename();
-        renames.emplace_back(staged, path);
+        temporary = directories.back().getPath() / path.filename();
+        renames.emplace_back(temporary, path);
       }
-      writeFile(staged, {asBytes(header), bytes});
+      writeFile(temporary, {asBytes(header), bytes});
     }
     print(std::cout, asBytes(text));
-    for (const auto &[staged, path] : renames) {
+    for (const auto &[temporary, path] : renames) {
       if (fs::exists(path))
-        fs::permissions(staged, fs::status(path).permissions());
-      fs::rename(staged, path);
+        fs::permissions(temporary, fs::status(path).permissions());
+      fs::rename(temporary, path);
     }
     return std::monostate();
   });

@@ -1,4 +1,10 @@
 //===- Outputs.h - Replace files whole or not at all ------------*- C++ -*-===//
+//
+// A tool that fails or is killed must not destroy the outputs of an earlier
+// run. So each output is first written to a temporary directory beside its
+// destination, and none is renamed into place until all have been written.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_SUPPORT_OUTPUTS_H
 #define CONVERTTOSPIRV_LIB_SUPPORT_OUTPUTS_H
@@ -9,20 +15,25 @@
 
 namespace mlir::tospirv {
 
-/// Tells early whether `paths` can be replaced. None may be `program`.
+/// Looks for the mistakes in `paths` that can be seen before any work is done:
+/// a directory, a missing parent, one file named twice, or the tool's input
+/// file `program`.
 Result<> checkReplaceable(std::span<const std::string> paths,
                           const std::string &program);
 
-struct Contents {
+/// What to write to a file: `header`, and then `bytes`. They are apart so that
+/// a large array need not be copied to put a header before it.
+struct FileContents {
   std::string header;
   std::span<const std::byte> bytes = {};
 };
 
-/// Gives each of `paths` its `contents`, and prints `text`. If any of that
-/// cannot be written, no file changes. Links are followed and permissions kept.
-/// Devices, pipes and the standard streams are written directly.
+/// Gives each of `paths` its `contents`, and prints `text` to standard output.
+/// If any of that cannot be written, no file changes. Symbolic links are
+/// followed, and a file keeps its permissions. Devices, pipes and the standard
+/// streams cannot be replaced by renaming, so they are written directly.
 Result<> replaceFiles(std::span<const std::string> paths,
-                      std::span<const Contents> contents,
+                      std::span<const FileContents> contents,
                       const std::string &text = {});
 
 } // namespace mlir::tospirv

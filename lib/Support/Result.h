@@ -1,7 +1,8 @@
 //===- Result.h - A value or an error message -------------------*- C++ -*-===//
 //
-// MLIR is built without exceptions, so what the compiler calls returns its
-// errors.
+// MLIR is built without exceptions, and the code that is shared with the
+// runtime cannot use LLVM's `Expected`. So a function that both call returns a
+// `Result`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,6 +20,7 @@ struct Failure {
   std::string message;
 };
 
+/// Converts to true if it holds a value. `Result<>` only tells of success.
 template <typename T = std::monostate>
 class [[nodiscard]] Result {
 public:

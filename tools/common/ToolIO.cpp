@@ -11,7 +11,9 @@
 
 using namespace mlir;
 
-static constexpr int maxNesting = 100, maxOperators = 500;
+/// MLIR's parser recurses at each bracket, and at each operator of an affine
+/// expression, with no limit of its own. These keep it within the stack.
+static constexpr int kMaxNesting = 100, kMaxOperators = 500;
 
 LogicalResult tospirv::reportError(const Twine &message) {
   llvm::WithColor::error() << message << '\n';
@@ -19,7 +21,7 @@ LogicalResult tospirv::reportError(const Twine &message) {
 }
 
 void tospirv::reportLimitsAsErrors() {
-  // A limit on file size then fails a write, as a full disk does.
+  // Without the signal, a write past the limit fails as on a full disk.
   signal(SIGXFSZ, SIG_IGN);
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
     llvm::errs() << "error: out of memory\n";
@@ -27,8 +29,10 @@ void tospirv::reportLimitsAsErrors() {
   });
 }
 
-/// Returns where `text` nests too deep, and how. MLIR's parser recurses at each
-/// bracket and affine operator, and would overflow the stack.
+/// Returns the first place where `text` exceeds one of those limits, and the
+/// message for it. This runs before the parser, so it only scans characters: it
+/// skips comments and strings, keeps a stack of the open brackets, and counts
+/// what may be operators since the last separator.
 static std::optional<std::pair<const char *, std::string>>
 findExcessiveNesting(StringRef text) {
   std::string open;
@@ -37,7 +41,8 @@ findExcessiveNesting(StringRef text) {
     if (text.consume_front("//")) {
       text = text.substr(text.find('\n'));
     } else if (text.consume_front("\"")) {
-      // Weights are strings of many megabytes, so this searches for their end.
+      // Weights are strings of many megabytes, so jump from quote to quote. One
+      // that follows an odd number of backslashes is escaped.
       StringRef part;
       do
         std::tie(part, text) = text.split('"');
@@ -46,16 +51,16 @@ findExcessiveNesting(StringRef text) {
       auto isAt = [&](StringRef some) { return some.contains(text.front()); };
       if (isAt("([{<"))
         open += text.front();
-      if (open.size() > maxNesting)
+      if (open.size() > kMaxNesting)
         return {{text.data(),
                  llvm::formatv("brackets are nested more than {0} deep",
-                               maxNesting)}};
+                               kMaxNesting)}};
       if ((isAt("+-*") || text.starts_with("mod") || text.starts_with("div")) &&
-          ++operators > maxOperators)
+          ++operators > kMaxOperators)
         return {{text.data(),
                  llvm::formatv("an expression has more than {0} operators",
-                               maxOperators)}};
-      // In an integer set, `>` is a comparison.
+                               kMaxOperators)}};
+      // A `>` closes only a `<`: in an integer set, it is a comparison.
       if (!open.empty() && (isAt(")]}") || (isAt(">") && open.back() == '<')))
         open.pop_back();
       if (isAt(",:={}"))

@@ -8,13 +8,17 @@
 
 namespace mlir::tospirv {
 
-/// Prints an error that has no place in a program.
+/// Prints an error that has no source location, and returns failure.
 LogicalResult reportError(const Twine &message);
 
-/// Makes the limits on memory and file size end the tool as other errors do.
+/// Makes running out of memory, or over the limit on a file's size, end the
+/// tool with a message and status 1. By default each would end it with a
+/// signal.
 void reportLimitsAsErrors();
 
-/// Returns MLIR text or bytecode that is safe to parse, or null after an error.
+/// Reads MLIR text or bytecode, without any byte-order mark. Prints an error
+/// and returns null if it cannot, or if the text is nested so deeply that
+/// MLIR's parser might overflow the stack.
 std::unique_ptr<llvm::MemoryBuffer> readProgram(StringRef path);
 
 } // namespace mlir::tospirv

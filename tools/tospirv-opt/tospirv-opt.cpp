@@ -47,7 +47,7 @@ static LogicalResult run(StringRef input, const std::string &output,
   std::unique_ptr<llvm::MemoryBuffer> program = readProgram(input);
   if (!program)
     return failure();
-  Contents result;
+  FileContents result;
   llvm::raw_string_ostream buffer(result.header);
   raw_ostream &stream =
       output == "-" ? llvm::outs() : static_cast<raw_ostream &>(buffer);

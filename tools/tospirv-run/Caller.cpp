@@ -21,7 +21,8 @@ using namespace mlir::tospirv::runtime;
 // Loading
 //===----------------------------------------------------------------------===//
 
-/// Returns the path of the bundle, which is inside `scratch`.
+/// Compiles the program for the options' targets, or else for `device`. Returns
+/// the path of the bundle, which is inside `scratch`.
 static fs::path compile(const RunOptions &options,
                         const TargetDescription &device,
                         const fs::path &scratch) {
@@ -30,7 +31,8 @@ static fs::path compile(const RunOptions &options,
     targets.push_back(scratch / "device.json");
     writeFile(targets[0], {asBytes(printTarget(device))});
   }
-  // The compiler would take these for an option and a response file.
+  // The compiler would take a name that starts with `-` for an option, and one
+  // that starts with `@` for a file of options.
   std::string source = options.program;
   if (source != "-" && source.find_first_of("-@") == 0)
     source = "./" + source;
@@ -48,6 +50,7 @@ static fs::path compile(const RunOptions &options,
   return directory;
 }
 
+/// Leaves only the variants for the targets in `names`, in that order.
 static void keepTargets(bundle::Manifest &manifest,
                         const std::vector<std::string> &names) {
   auto getName = [](const bundle::Variant &variant) {
@@ -85,7 +88,7 @@ Caller Caller::load(const RunOptions &options) {
   fs::file_status status = fs::status(options.program, error);
   if (error && options.program != "-")
     fail("cannot read '", options.program, "': ", error.message());
-  PhysicalDevice physical = getDevice(options.device);
+  vulkan::PhysicalDevice physical = vulkan::getDevice(options.device);
 
   fs::path directory = options.program;
   // A bundle may hold gigabytes of weights, so it must not be left behind.
@@ -113,8 +116,8 @@ Caller Caller::load(const RunOptions &options) {
                                       &bundle::Parameter::isMutable),
                options.program);
 
-  auto device =
-      std::make_shared<Device>(std::move(physical), getRequirements(variant));
+  auto device = std::make_shared<vulkan::Device>(std::move(physical),
+                                                 getNeededFeatures(variant));
   return {std::make_unique<Program>(std::make_shared<Executor>(device),
                                     directory, std::move(manifest)),
           options.function, std::move(inputs)};

@@ -17,20 +17,24 @@ public:
 
   const bundle::Variant &getVariant() const { return program->getVariant(); }
 
-  /// Returns the results, and then the mutable arguments.
+  /// Calls the function. Returns its results, and then the final contents of
+  /// its mutable arguments.
   std::vector<HostArray> call();
-  /// Returns the JSON line for `count` more calls.
+  /// Times `count` calls, and returns the line of JSON that `--benchmark`
+  /// prints.
   std::string benchmark(unsigned count);
-  /// Returns the kernels' times in one more call.
+  /// Makes one call in which each kernel is timed. From then on, all calls run
+  /// their kernels one at a time.
   Statistics timeKernels();
-  /// Returns the same as a table.
+  /// Does the same, and returns the table that `--profile` prints.
   std::string profile();
 
 private:
   Caller(std::unique_ptr<Program> loaded, const std::string &name,
          std::vector<HostArray> values);
 
-  /// Returns a call's milliseconds, and leaves only its work in the statistics.
+  /// Restores the mutable arguments, and returns the milliseconds of one call.
+  /// Afterwards the executor's statistics are those of that call alone.
   double timeCall();
 
   std::unique_ptr<Program> program;

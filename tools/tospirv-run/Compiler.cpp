@@ -38,7 +38,8 @@ void runtime::runCompiler(std::vector<std::string> arguments) {
            "; put it beside tospirv-run or on the PATH, or give a bundle that ",
            "was compiled elsewhere");
   };
-  // It must have ended before the directory that it writes to is removed.
+  // On an interruption, kill the compiler and wait for it. Otherwise it could
+  // write to the scratch directory after that has been removed.
   InterruptionGuard guard(start, [&] {
     if (waitpid(child, nullptr, WNOHANG) == 0 && kill(child, SIGKILL) == 0)
       waitpid(child, nullptr, 0);

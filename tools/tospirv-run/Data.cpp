@@ -13,6 +13,8 @@ using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 using bundle::ElementType;
 
+/// A printed array is cut off here, so that a large one does not flood the
+/// terminal.
 constexpr size_t kMaxPrintedElements = 1024;
 
 template <typename From, typename To>
@@ -31,7 +33,7 @@ static HostArray convertIntegers(const HostArray &array, ElementType type) {
   return result;
 }
 
-/// Whether `input` starts as values without a type do, and not as a path.
+/// Whether `input` looks like values without a type, such as `[1,2]` or `true`.
 static bool startsWithValue(const std::string &input) {
   std::string word = input.substr(0, input.find_first_of(", "));
   return (input.find_first_of("[(+-.0123456789") == 0 &&
@@ -40,6 +42,8 @@ static bool startsWithValue(const std::string &input) {
              std::array{"true", "false", "True", "False", "nan", "inf"}, word);
 }
 
+/// Whether `--input` is a path rather than an inline value. What looks like
+/// neither counts as a path, so that a mistyped name gets "no such file".
 static bool namesFile(const std::string &input) {
   std::error_code ignored;
   return input.ends_with(".npy") || input.ends_with(".npz") ||
@@ -79,7 +83,8 @@ HostArray runtime::readInput(const std::string &input,
              : concat("write ", stringify(parameter.type),
                       " in the value, or leave its type out"));
   checkType(parameter, array.shape, array.type);
-  // A mutable argument is an output too, and then has the parameter's sign.
+  // The two may differ in sign. A mutable argument is also an output, and
+  // should then have the type that the function declares.
   array.type = parameter.type;
   return array;
 }
@@ -95,7 +100,7 @@ void runtime::checkOutputs(std::span<const std::string> paths, size_t count,
 void runtime::writeOutputs(std::span<const std::string> paths,
                            std::vector<HostArray> arrays,
                            const std::string &report) {
-  std::vector<Contents> contents;
+  std::vector<FileContents> contents;
   std::string text;
   for (HostArray &array : arrays) {
     if (contents.size() == paths.size()) {

@@ -1,7 +1,7 @@
 //===- Data.h - The inputs and outputs of a run -----------------*- C++ -*-===//
 //
-// Turns `--input` and `--output` into arrays and back. An `index` is int64 in
-// files and 32 bits everywhere else.
+// Turns `--input` and `--output` into arrays and back. An `index` has 32 bits
+// on the device, but is int64 in a .npy file, so it is converted here.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,11 +16,13 @@ namespace mlir::tospirv::runtime {
 HostArray readInput(const std::string &input,
                     const bundle::Parameter &parameter);
 
-/// Fails early if `paths` cannot be where `count` outputs of `program` go.
+/// Fails if `paths` cannot be written, or are more than the `count` outputs
+/// that there will be. It is for use before the slow work of a run.
 void checkOutputs(std::span<const std::string> paths, size_t count,
                   const std::string &program);
 
-/// Replaces `paths` by the first of `arrays`, and prints the rest and `report`.
+/// Writes the first arrays to `paths`, one each. Prints the remaining arrays,
+/// and then `report`.
 void writeOutputs(std::span<const std::string> paths,
                   std::vector<HostArray> arrays, const std::string &report);
 

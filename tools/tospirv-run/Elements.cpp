@@ -1,4 +1,9 @@
 //===- Elements.cpp - Single elements as text -----------------------------===//
+//
+// The tool does not link LLVM, so it has no `APFloat`. The standard library
+// converts f32 and f64, the C++ compiler f16, and the code here the rest.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Elements.h"
 #include "Support/Error.h"
@@ -27,8 +32,8 @@ enum class Specials : uint8_t {
   NegativeZero,
 };
 
-/// A format is a sign, an exponent and a mantissa, but for `f8E8M0FNU`, which
-/// is only an exponent.
+/// An 8-bit float format. Each has a sign bit, an exponent and a mantissa,
+/// except `f8E8M0FNU`, which is all exponent.
 struct Float8 {
   ElementType type;
   int mantissaBits;
@@ -38,6 +43,8 @@ struct Float8 {
   bool hasSign() const { return mantissaBits != 0; }
   unsigned getMagnitudeMask() const { return hasSign() ? 0x7f : 0xff; }
   double decode(unsigned bits) const;
+  /// Rounds to the nearest value, and ties to even. Returns nothing if `value`
+  /// is out of the format's range.
   std::optional<uint64_t> encode(double value) const;
 };
 } // namespace
@@ -76,12 +83,15 @@ std::optional<uint64_t> Float8::encode(double value) const {
     return specials == Specials::NegativeZero ? 0x80 : getMagnitudeMask();
   if (!hasSign() && value <= 0)
     return std::nullopt;
-  // Magnitudes grow with their bits. Find the largest that is not too large.
+  // Without the sign, a larger bit pattern is a larger number. So search for
+  // the largest that is not above the value, which rounds toward zero.
   double size = std::abs(value);
   unsigned bits = 0;
   while (bits < getMagnitudeMask() && decode(bits + 1) <= size)
     ++bits;
   if (double below = decode(bits); below < size) {
+    // Round up from the middle of the gap to the next value. That gap is
+    // computed, since the next bit pattern may be infinity or NaN.
     double step =
         bits == 0
             ? decode(1) - below
@@ -101,7 +111,8 @@ std::optional<uint64_t> Float8::encode(double value) const {
 // Parsing
 //===----------------------------------------------------------------------===//
 
-/// A signless integer may be written with either reading of its bits.
+/// MLIR's integers are signless, so this takes the signed and the unsigned
+/// range: an i8 may be from -128 to 255.
 static std::optional<uint64_t> parseInteger(std::string_view text,
                                             unsigned bits) {
   uint64_t max = UINT64_MAX >> (64 - bits);
@@ -113,13 +124,16 @@ static std::optional<uint64_t> parseInteger(std::string_view text,
   return std::nullopt;
 }
 
-/// A bf16 is the upper half of an f32.
+/// A bf16 is the upper half of an f32. Adding just under half of its last
+/// place, and one more if it is odd, rounds to nearest even.
 static uint16_t roundToBF16(float value) {
   auto bits = std::bit_cast<uint32_t>(value);
   return (std::isnan(value) ? bits : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
-/// Returns the bits of a value of any type that is not complex.
+/// Returns the bits of a value of any type that is not complex, or nothing if
+/// `text` is no such value. A finite number that would round to infinity is
+/// not.
 static std::optional<uint64_t> parseScalar(std::string_view text,
                                            ElementType type) {
   if (const Float8 *format = getFloat8(type)) {

@@ -1,6 +1,8 @@
 //===- Inline.cpp - Arrays as text ----------------------------------------===//
 //
-// A printed array reads back with the same values.
+// The inline form of an array is a type, `=` and values: `2x2xf32=1,2,3,4`. The
+// values may also be written as Python and NumPy print them, so that they can
+// be pasted. A printed array reads back with the same values.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +17,11 @@ using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 using bundle::ElementType;
 
+/// One value can fill an array of any shape, so a slip of the finger could
+/// otherwise ask for more memory than there is.
 constexpr uint64_t kMaxInlineSize = uint64_t(1) << 30;
-/// As many dimensions as the compiler allows.
+/// The parser recurses at each bracket. This is as many dimensions as the
+/// compiler allows.
 constexpr size_t kMaxNesting = 64;
 constexpr std::string_view kSpaces = " \t\r\n";
 
@@ -30,13 +35,15 @@ public:
     shape = parseList(/*depth=*/0);
     if (!rest.empty())
       fail("a ']' has no '[' before it");
-    // The outermost list needs no brackets. Here it had them.
+    // The text was parsed as the inside of a list, since the outermost brackets
+    // may be left out. If they were there, that made one list too many.
     if (hasBrackets && shape.front() == 1)
       shape.erase(shape.begin());
   }
 
   std::vector<std::byte> bytes;
-  /// Of the lists. Without brackets, there is one list.
+  /// The shape that the brackets give. Without brackets, it is the count of
+  /// values.
   Shape shape;
   bool hasBrackets;
 
@@ -54,7 +61,8 @@ private:
   }
 
   void parseWord() {
-    // `1 -2j` could be one complex number or two, so only commas part those.
+    // With a space as a separator, `1 -2j` could be one complex number or two.
+    // So only commas separate complex numbers.
     bool isComplex = getPartType(type) != type;
     std::string word(
         rest.substr(0, rest.find_first_of(isComplex ? ",[]" : ",[] \t\r\n")));
@@ -80,6 +88,7 @@ private:
     return list;
   }
 
+  /// Parses items up to a `]` or the end, and returns the shape of their list.
   Shape parseList(size_t depth) {
     Shape item;
     int64_t count = 0;
@@ -115,7 +124,8 @@ static HostArray parseType(std::string_view text) {
   }
 }
 
-/// Returns the array of `shape` that has `values`.
+/// Returns an array of `shape` with `values`. A single value without brackets
+/// is repeated to fill it.
 static HostArray fill(ElementType type, const Shape &shape,
                       const Values &values) {
   size_t size = getElementSize(type), given = values.bytes.size() / size;

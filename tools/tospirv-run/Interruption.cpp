@@ -37,7 +37,8 @@ public:
 
 private:
   Watcher();
-  /// The caller holds the mutex, and so keeps it for good.
+  /// Cleans up and ends the process. The caller must hold the mutex, which is
+  /// never released, so other threads stop at their next guard.
   [[noreturn]] void endProcess();
 
   // A signal handler may use these, but may not take a lock.
@@ -76,8 +77,10 @@ Watcher::Watcher() {
 void Watcher::endProcess() {
   for (; !cleanUps.empty(); cleanUps.pop_back())
     cleanUps.back()();
+  // The handler has been reset, so this has the signal's default effect.
   raise(received);
-  // The first process of a container cannot be ended by its own signal.
+  // Linux does not deliver such a signal to the first process of a container.
+  // Exit with the status that a shell would report for it.
   _Exit(128 + received);
 }
 
@@ -92,7 +95,8 @@ ScratchDirectory::ScratchDirectory(const char *prefix)
     : guard([&] { directory.emplace(fs::temp_directory_path() / prefix); },
             [this] { remove(); }) {}
 
-// The directory goes while it is still guarded.
+// Members are destroyed in reverse order, the guard first. Remove the directory
+// before that, so that an interruption cannot leave half of it.
 ScratchDirectory::~ScratchDirectory() { remove(); }
 
 void ScratchDirectory::remove() const {

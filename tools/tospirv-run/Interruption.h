@@ -1,8 +1,9 @@
 //===- Interruption.h - Cleaning up after Ctrl-C ----------------*- C++ -*-===//
 //
 // SIGINT and SIGTERM must end the tool at once, even while the main thread is
-// deep inside the driver, but must not leave files or processes behind. So a
-// thread of its own cleans up, and then ends the process by the same signal.
+// deep inside the driver, but must not leave files or processes behind. A
+// signal handler can do little safely, so it only wakes a thread of its own.
+// That thread cleans up, and then ends the process by the same signal.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,17 +17,21 @@
 
 namespace mlir::tospirv::runtime {
 
-/// While it lives, an interruption calls `undo`, on any thread. Guards must
-/// nest, and the innermost is undone first.
+/// While a guard lives, an interruption calls its `undo`, perhaps on another
+/// thread. The lifetimes of guards must nest, and the innermost is undone
+/// first.
 class InterruptionGuard {
 public:
-  /// Calls `start`. No interruption falls between that and the guard's start.
+  /// Calls `start`, which makes the thing that `undo` removes. An interruption
+  /// waits until both that call and this constructor are done, so it cannot
+  /// miss the thing.
   InterruptionGuard(const std::function<void()> &start,
                     std::function<void()> undo);
   InterruptionGuard(const InterruptionGuard &) = delete;
   InterruptionGuard &operator=(const InterruptionGuard &) = delete;
-  /// Does not return after an interruption. So an error that was caused by the
-  /// cleaning up is never reported.
+  /// Does not return if there has been an interruption. Cleaning up can make
+  /// the main thread fail, as when its files vanish, and this keeps that error
+  /// from being reported.
   ~InterruptionGuard();
 };
 

@@ -1,6 +1,12 @@
 //===- Npy.cpp - NumPy's file format --------------------------------------===//
 //
-// Versions 1 to 3, in either byte order and either element order.
+// A .npy file is a magic string, a version, the length of a header, the header,
+// and the elements. The header is a Python literal:
+//
+//   {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
+//
+// This reads versions 1 to 3, in either byte order and either element order. It
+// writes version 1, little-endian and row-major.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,21 +22,28 @@ using namespace mlir::tospirv::runtime;
 using bundle::ElementType;
 
 constexpr std::string_view kMagic = "\x93NUMPY";
+/// About the most that version 1 can hold. Only arrays of records, which are
+/// refused anyway, need more.
 constexpr size_t kMaxHeaderSize = size_t(1) << 16;
+/// The format pads the header so that the elements start at a multiple of this.
 constexpr size_t kHeaderAlignment = 64;
+/// `readBytes` starts with this many bytes, and grows by this factor: a large
+/// one, because each step copies all that has been read.
+constexpr size_t kFirstReadSize = size_t(1) << 20, kReadGrowth = 4;
 
 namespace {
 struct NumpyType {
   ElementType type;
-  /// As a file's header has it.
+  /// Its spelling in a header, without the byte order.
   std::string_view code;
-  /// As Python has it.
+  /// Its spelling in Python, as the argument of `astype`.
   std::string_view name;
 };
 } // namespace
 
-/// The first entry for a type is the one that is written. The types that NumPy
-/// itself lacks are saved as raw bytes, but for one.
+/// The types that NumPy lacks come from the package ml_dtypes, and are saved as
+/// raw bytes (`V`), except that `float8_e5m2` may also be `f1`. Where a type
+/// has two entries, the first is written.
 constexpr auto kTypes = std::to_array<NumpyType>({
     {ElementType::I1, "b1", "bool"},
     {ElementType::I8, "i1", "'int8'"},
@@ -150,7 +163,7 @@ private:
     if (error != std::errc())
       reject();
     rest.remove_prefix(end - rest.data());
-    // Python 2's suffix.
+    // Python 2 wrote long integers with this suffix.
     consume("L");
     return size;
   }
@@ -179,12 +192,13 @@ private:
 
 } // namespace
 
-/// Grows as bytes arrive, so that a false size in a short file costs nothing.
+/// Reads `size` bytes. The size comes from the file, and may be false, so
+/// memory is allocated only as bytes arrive.
 static std::vector<std::byte> readBytes(const ByteSource &source, size_t size) {
   std::vector<std::byte> bytes;
   while (bytes.size() < size) {
     size_t done = bytes.size();
-    size_t next = std::min(size, std::max(4 * done, size_t(1) << 20));
+    size_t next = std::min(size, std::max(kReadGrowth * done, kFirstReadSize));
     bytes.reserve(next);
     bytes.resize(next);
     if (source(std::span(bytes).subspan(done)) != next - done)
@@ -215,6 +229,7 @@ static Header readHeader(const ByteSource &source, ElementType wanted) {
                 wanted);
 }
 
+/// Returns the bytes of `array`, which is in column-major order, in row-major.
 static std::vector<std::byte> toRowMajor(const HostArray &array) {
   Shape shape = array.shape;
   std::erase(shape, 1);

@@ -11,7 +11,7 @@ using namespace mlir::tospirv::runtime;
 
 void runtime::printDevices() {
   size_t index = 0;
-  for (const PhysicalDevice &device : listDevices()) {
+  for (const vulkan::PhysicalDevice &device : vulkan::listDevices()) {
     uint32_t version = device.properties.apiVersion;
     std::cout << index++ << ": " << device.target.name << " ("
               << vk::to_string(device.properties.deviceType) << ", Vulkan "
@@ -21,7 +21,7 @@ void runtime::printDevices() {
 }
 
 void runtime::printDeviceTarget(unsigned device) {
-  std::cout << printTarget(getDevice(device).target);
+  std::cout << printTarget(vulkan::getDevice(device).target);
 }
 
 void runtime::run(const RunOptions &options) {

@@ -1,7 +1,8 @@
 //===- Run.h - What tospirv-run does ----------------------------*- C++ -*-===//
 //
-// Kept apart from the command line, since CLI11 and Vulkan-Hpp are each slow to
-// compile.
+// The tool's actions. They are apart from the parsing of the command line
+// because CLI11 and Vulkan-Hpp are each slow to compile, and this way no file
+// includes both.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,6 +14,7 @@
 
 namespace mlir::tospirv::runtime {
 
+/// The command line; docs/tospirv-run.md describes each option.
 struct RunOptions {
   std::string program;
   std::string function = "main";
@@ -25,12 +27,16 @@ struct RunOptions {
   unsigned benchmarkCalls = 0;
   bool profile = false;
   std::string tuningFile;
+  /// How many strategies `tune` tries for each kernel. Each costs one
+  /// compilation of the program.
   unsigned candidates = 16;
 };
 
 void printDevices();
 void printDeviceTarget(unsigned device);
+/// Calls the function, writes its outputs, and measures it if asked to.
 void run(const RunOptions &options);
+/// Finds the fastest strategy for each kernel, and writes the tuning file.
 void tune(const RunOptions &options);
 
 } // namespace mlir::tospirv::runtime

@@ -1,7 +1,10 @@
 //===- Tune.cpp - Find the fastest strategies on a device -----------------===//
 //
-// Each round compiles every kernel with its next strategy, so the number of
-// rounds does not grow with the program. Timestamps tell the kernels apart.
+// The compiler ranks each kernel's strategies by an estimate. Tuning measures
+// the first few, in rounds: round N compiles the whole program with
+// `--strategy-rank=N`, which gives every kernel its Nth strategy, and runs it
+// with each kernel timed by itself. So the number of compilations does not grow
+// with the number of kernels. Each kernel keeps its own fastest strategy.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,11 +26,18 @@ namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-/// The calls that time a candidate, and those that compare the winners with
-/// the defaults.
+/// A kernel's time is its least in this many calls, since noise only adds time.
+/// The calls of a round are repeated for every candidate, so they are few. The
+/// final comparison with the defaults happens once, and can afford more.
 constexpr unsigned kCandidateCalls = 5, kFinalCalls = 15;
-/// A smaller gain is within the noise of such timings.
+/// A winner replaces the default only if it is this many times as fast. A
+/// smaller gain is within the noise of such timings.
 constexpr double kLeastSpeedup = 1.03;
+/// How far floats may be from those of the default strategies. The check is for
+/// a strategy that a driver gets wrong, so it leaves room for any order of
+/// summation. Floats of 16 bits or fewer get more: the last place of a bf16 is
+/// already up to 0.8% of its value.
+constexpr double kTolerance = 1e-3, kNarrowTolerance = 2e-2;
 
 namespace {
 struct Timing {
@@ -51,8 +61,10 @@ static std::vector<double> getFloats(const HostArray &array) {
   return floats;
 }
 
-/// Another strategy may sum in another order, so floats only need to be close,
-/// relative to their own size and to the array's typical one.
+/// Integers must be equal. Floats need only be close, since another strategy
+/// may sum in another order. A sum whose terms cancel has an error that is
+/// large beside the result, so the mean size of the array's elements counts
+/// too.
 static bool agrees(const HostArray &got, const HostArray &want) {
   if (got.shape != want.shape)
     return false;
@@ -61,7 +73,8 @@ static bool agrees(const HostArray &got, const HostArray &want) {
   std::vector<double> gotten = getFloats(got), wanted = getFloats(want);
   if (wanted.empty())
     return false;
-  double tolerance = getElementSize(getPartType(want.type)) <= 2 ? 2e-2 : 1e-3;
+  bool isNarrow = getElementSize(getPartType(want.type)) <= 2;
+  double tolerance = isNarrow ? kNarrowTolerance : kTolerance;
   double typical = 0;
   for (double value : wanted)
     if (std::isfinite(value))
@@ -112,7 +125,8 @@ static void save(const std::string &path, const Caller &caller,
   Tuning tuning{caller.getVariant().target.name, {}};
   for (const auto &[key, timing] : timings)
     tuning.kernels.push_back({key, timing.strategy});
-  unwrap(replaceFiles({&path, 1}, std::array{Contents{printTuning(tuning)}}));
+  unwrap(
+      replaceFiles({&path, 1}, std::array{FileContents{printTuning(tuning)}}));
 }
 
 /// Returns each kernel's fastest strategy, which may be its default.
@@ -129,6 +143,7 @@ static Timings search(const RunOptions &options, Caller &untuned,
         keepFastest(other ? *other : untuned, fastest);
       return "the best so far take " + printTotal(fastest);
     });
+    // Another strategy may fail, and is then passed over. The defaults may not.
     if (rank == 0)
       unwrap(outcome);
     std::cerr << "[" << rank + 1 << "/" << options.candidates << "] "
@@ -155,11 +170,12 @@ void runtime::tune(const RunOptions &options) {
     keepFastest(untuned, before);
     keepFastest(tuned, after);
   }
-  for (const auto &[key, old] : before)
-    if (Timing &best = after[key];
-        best.strategy == old.strategy ||
+  for (const auto &[key, old] : before) {
+    Timing &best = after[key];
+    if (best.strategy == old.strategy ||
         best.milliseconds * kLeastSpeedup > old.milliseconds)
       best = old;
+  }
 
   save(options.tuningFile, untuned, after);
   std::cout << "default ms  tuned ms  kernel\n"

@@ -94,7 +94,8 @@ static void runTool(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  // A limit on file size then fails a write, as a full disk does.
+  // Without the signal, a write past the limit on a file's size fails as on a
+  // full disk, and is reported.
   signal(SIGXFSZ, SIG_IGN);
   try {
     runTool(argc, argv);

@@ -7,12 +7,13 @@
 #include <algorithm>
 
 using namespace mlir::tospirv;
-using namespace mlir::tospirv::runtime;
+using namespace mlir::tospirv::vulkan;
 
 using MemoryFlag = vk::MemoryPropertyFlagBits;
 
-/// Returns the first of the memory types in `allowed` that has `flags`. Vulkan
-/// orders them so that it is the fastest, with the fewest other flags.
+/// Returns the first memory type that is in the mask `allowed` and has `flags`.
+/// Vulkan orders the types so that the first is the best: it has the fewest
+/// other flags, and is the fastest of those.
 static std::optional<uint32_t>
 findMemoryType(const vk::PhysicalDeviceMemoryProperties &memory,
                uint32_t allowed, vk::MemoryPropertyFlags flags) {
@@ -23,7 +24,9 @@ findMemoryType(const vk::PhysicalDeviceMemoryProperties &memory,
   return std::nullopt;
 }
 
-/// Vulkan guarantees each buffer a device-local type and a coherent host one.
+/// Vulkan guarantees that a buffer can have a device-local type, and also a
+/// host-coherent one, so this always finds one. A cached type is preferred on
+/// the host, where results are read.
 static uint32_t
 chooseMemoryType(const vk::PhysicalDeviceMemoryProperties &memory,
                  uint32_t allowed, Buffer::Location location) {
@@ -40,10 +43,10 @@ chooseMemoryType(const vk::PhysicalDeviceMemoryProperties &memory,
 
 static vk::raii::Device createDevice(const PhysicalDevice &physical,
                                      uint32_t queueFamily,
-                                     const Requirements &requirements) {
+                                     const FeatureNames &needed) {
   FeatureChain features;
   std::vector<const char *> extensions =
-      enableFeatures(requirements, physical.apiVersion, features);
+      enableFeatures(needed, physical.apiVersion, features);
   const float priority = 1;
   vk::DeviceQueueCreateInfo queue({}, queueFamily, 1, &priority);
   return physical.handle.createDevice(vk::DeviceCreateInfo()
@@ -57,10 +60,10 @@ Device::Handle::~Handle() {
     device.release();
 }
 
-Device::Device(PhysicalDevice physical, const Requirements &requirements)
+Device::Device(PhysicalDevice physical, const FeatureNames &needed)
     : physical(std::move(physical)),
       queueFamily(findComputeQueueFamily(this->physical.handle).value()),
-      handle{createDevice(this->physical, queueFamily, requirements), false},
+      handle{createDevice(this->physical, queueFamily, needed), false},
       queue(get(), queueFamily, 0) {
   initialize();
 }
@@ -99,10 +102,12 @@ uint64_t Device::getTimestampMask() const {
   return bits == 0 ? 0 : UINT64_MAX >> (64 - bits);
 }
 
-// Reuse also avoids a race in recent validation layers, which can crash when a
-// command buffer is freed just after its fence is signalled.
+// Command buffers are reused and never freed. That also avoids a race in recent
+// validation layers, which can crash when a command buffer is freed just after
+// its fence is signalled.
 std::shared_ptr<vk::raii::CommandBuffer> Device::takeCommandBuffer() {
   for (const auto &commands : commandBuffers) {
+    // Only this list still refers to it.
     if (commands.use_count() == 1) {
       commands->reset();
       return commands;
@@ -120,7 +125,8 @@ void Device::run(const vk::raii::CommandBuffer &commands) {
     fail(kLost);
   try {
     queue.submit(vk::SubmitInfo().setCommandBuffers(*commands), *fence);
-    // If the wait fails, nothing tells when the queue is safe to use.
+    // If the wait throws, the commands may still be running and there is no way
+    // to learn when they end. So the device counts as lost until it returns.
     isLost = true;
     while (get().waitForFences(*fence, VK_TRUE, UINT64_MAX) ==
            vk::Result::eTimeout) {

@@ -1,6 +1,8 @@
 //===- Device.h - An open device and its memory -----------------*- C++ -*-===//
 //
-// A device with one queue, and the buffers allocated on it.
+// A `Device` is a `VkDevice` with one compute queue. Each submission is waited
+// for, so the device is idle whenever the runtime's own code runs, and anything
+// may be destroyed without further synchronization.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,12 +14,12 @@
 
 #include <span>
 
-namespace mlir::tospirv::runtime {
+namespace mlir::tospirv::vulkan {
 
 class Device {
 public:
-  /// Opens `physical` with only the features that `requirements` need.
-  Device(PhysicalDevice physical, const Requirements &requirements);
+  /// Opens `physical`, and enables only the `needed` features.
+  Device(PhysicalDevice physical, const FeatureNames &needed);
   /// Borrows an application's device and queue.
   Device(PhysicalDevice physical, VkDevice device, uint32_t queueFamily,
          VkQueue queue);
@@ -27,27 +29,32 @@ public:
   const TargetDescription &getTarget() const { return physical.target; }
   const vk::raii::PipelineCache &getPipelineCache() const { return cache; }
 
-  /// Returns what the offset of an array in a buffer is a multiple of.
+  /// Returns the alignment that an array needs within a buffer.
   uint64_t getArrayAlignment() const;
   /// Returns the size of the largest buffer that can be allocated.
   uint64_t getMaxBufferSize() const { return maxBufferSize; }
   /// Returns the most device memory that was allocated at once.
   uint64_t getPeakBytes() const { return peakBytes; }
-  /// Returns the meaningful bits of a timestamp; 0 if there are none.
+  /// Returns a mask of the bits that are valid in a timestamp, or 0 if the
+  /// queue has no timestamps.
   uint64_t getTimestampMask() const;
 
-  /// Returns a number that, unlike a handle, is never used again.
+  /// Returns a new number to identify a buffer or a pipeline by. A Vulkan
+  /// handle will not do in the key of a cache, because a driver may give a new
+  /// object the handle of one that was destroyed.
   uint64_t takeId() { return ++lastId; }
 
-  /// Returns an empty command buffer, which is the caller's while it keeps the
-  /// pointer.
+  /// Returns an empty command buffer. It goes back to the device, to be used
+  /// again, when the caller drops the pointer.
   std::shared_ptr<vk::raii::CommandBuffer> takeCommandBuffer();
-  /// Submits `commands` and waits for them.
+  /// Submits `commands` and waits for them. Once the device is lost, every call
+  /// fails.
   void run(const vk::raii::CommandBuffer &commands);
 
 private:
   friend class Buffer;
 
+  /// Destroys the `VkDevice`, unless it is the application's.
   struct Handle {
     ~Handle();
 
@@ -77,6 +84,8 @@ private:
 /// A `VkBuffer` with memory of its own.
 class Buffer {
 public:
+  /// Kernels use buffers on the device. A buffer on the host is mapped, and
+  /// serves to copy data to and from those.
   enum class Location : uint8_t { Device, Host };
 
   Buffer(std::shared_ptr<Device> device, uint64_t size, Location location);
@@ -102,6 +111,6 @@ private:
   std::byte *mapping = nullptr;
 };
 
-} // namespace mlir::tospirv::runtime
+} // namespace mlir::tospirv::vulkan
 
 #endif // CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_DEVICE_H

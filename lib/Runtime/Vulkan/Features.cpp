@@ -1,28 +1,32 @@
 //===- Features.cpp - SPIR-V capabilities in Vulkan's terms ---------------===//
 //
-// The tables follow the appendix "Vulkan Environment for SPIR-V".
+// One table, in `getExtensions`, serves both directions. It follows the
+// appendix "Vulkan Environment for SPIR-V" of the Vulkan specification.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Vulkan/Features.h"
-#include "Runtime/Vulkan/Matrices.h"
+#include "Runtime/Vulkan/MatrixExtension.h"
 
 #include <algorithm>
 #include <cstring>
 #include <optional>
 
 using namespace mlir::tospirv;
-using namespace mlir::tospirv::runtime;
+using namespace mlir::tospirv::vulkan;
 
 namespace {
 
-/// A `VkBool32` in a feature structure.
+/// Where a `VkBool32` is: the type of its structure, and its offset there.
 struct Field {
   VkStructureType type;
   size_t offset;
 };
 
-/// A feature in its own structure, and in that of the version that adopted it.
+/// A feature that began in an extension can be enabled in two places: in the
+/// extension's `own` structure, or in that of the Vulkan version that `adopted`
+/// it, such as `VkPhysicalDeviceVulkan12Features`. The runtime uses the first,
+/// but an application's device may have been created with either.
 struct Feature {
   Field own;
   Field adopted;
@@ -30,11 +34,14 @@ struct Feature {
 
 using FloatControls = vk::PhysicalDeviceFloatControlsProperties;
 
-/// The properties that offer an execution mode for each float type.
+/// Execution modes for floats are not features to enable, but properties to
+/// read. These are the properties for one mode, for each float type.
 struct FloatMode {
   vk::Bool32 FloatControls::*f16, FloatControls::*f32, FloatControls::*f64;
 };
 
+/// A SPIR-V capability. A device has it if it has all the `features`, or, for
+/// an execution mode, the `floatMode`.
 struct Capability {
   const char *name;
   std::vector<Feature> features;
@@ -44,8 +51,10 @@ struct Capability {
 /// The capabilities that one Vulkan extension brings.
 struct Extension {
   const char *vulkanName;
-  /// The first version of Vulkan that has it without being asked.
+  /// The version of Vulkan from which it is in the core, and need not be
+  /// enabled.
   uint32_t coreVersion;
+  /// The SPIR-V extension that it allows, if any.
   const char *spirvName;
   std::vector<Capability> capabilities;
 };
@@ -69,8 +78,9 @@ struct Extension {
   }
 
 constexpr uint32_t kNeverCore = UINT32_MAX;
-/// Subgroup operations on integers of other than 32 bits, and on f16, have a
-/// feature but no capability. Of those, the compiler emits only i64 reductions.
+/// A name of our own for `shaderSubgroupExtendedTypes`, which has none in
+/// SPIR-V. Subgroup operations need it for f16, and for integers of other than
+/// 32 bits. Of such operations, the compiler emits only reductions of i64.
 constexpr const char *kExtendedTypes = "SubgroupExtendedTypes";
 
 constexpr const char *kMatrixExtension = "VK_KHR_cooperative_matrix";
@@ -78,7 +88,8 @@ constexpr Field kMatrixFeature = {kMatrixFeaturesType,
                                   sizeof(VkBaseOutStructure)};
 
 static const std::vector<Extension> &getExtensions() {
-  // With only the first, kernels of any memory model lose the device scope.
+  // Enabling `vulkanMemoryModel` alone would forbid the device scope in every
+  // kernel, even in one with another memory model. So the two go together.
   static const std::vector memoryModel = {
       FEATURE(VulkanMemoryModel, Vulkan12, vulkanMemoryModel),
       FEATURE(VulkanMemoryModel, Vulkan12, vulkanMemoryModelDeviceScope)};
@@ -87,8 +98,8 @@ static const std::vector<Extension> &getExtensions() {
   static const Feature bufferPointers =
       FEATURE(VariablePointers, Vulkan11, variablePointersStorageBuffer);
 
-  // A capability does not tell buffers from workgroup memory, so one for
-  // atomics needs the features for both.
+  // For atomics, Vulkan has one feature for buffers and one for workgroup
+  // memory, while SPIR-V has one capability. So that needs both.
   // clang-format off
   static const std::vector<Extension> extensions = {
     {nullptr, VK_API_VERSION_1_0, "SPV_KHR_storage_buffer_storage_class", {
@@ -184,6 +195,7 @@ std::byte *FeatureChain::getOrAdd(VkStructureType type) {
   return reinterpret_cast<std::byte *>(&structure);
 }
 
+/// Whether `field` is true in any structure of the `pNext` chain at `chain`.
 static bool isOn(const Field &field, const void *chain) {
   for (const auto *structure = static_cast<const VkBaseInStructure *>(chain);
        structure; structure = structure->pNext) {
@@ -211,6 +223,9 @@ static bool hasFloatMode(const vk::raii::PhysicalDevice &device,
          (controls.*mode.f64 || !target.hasCapability("Float64"));
 }
 
+/// Returns the entries of the table that are in the core at `apiVersion`, or
+/// that the device offers. With `enabled`, only what that lists counts as
+/// offered.
 static std::vector<const Extension *>
 getUsableExtensions(const vk::raii::PhysicalDevice &device, uint32_t apiVersion,
                     const VkDeviceCreateInfo *enabled) {
@@ -230,11 +245,12 @@ getUsableExtensions(const vk::raii::PhysicalDevice &device, uint32_t apiVersion,
   return usable;
 }
 
-void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
-                               uint32_t apiVersion,
-                               const VkDeviceCreateInfo *enabled,
-                               TargetDescription &target) {
+void vulkan::describeFeatures(const vk::raii::PhysicalDevice &device,
+                              uint32_t apiVersion,
+                              const VkDeviceCreateInfo *enabled,
+                              TargetDescription &target) {
   auto extensions = getUsableExtensions(device, apiVersion, enabled);
+  // Take the features from the application's chain, or else ask the device.
   FeatureChain chain;
   if (enabled) {
     chain.getHead()->pNext = const_cast<void *>(enabled->pNext);
@@ -250,8 +266,9 @@ void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
                                                          chain.getHead());
   }
 
-  // The extension for matrices implies their feature, and asking for it is an
-  // error to a validation layer that is older.
+  // A device with the extension for cooperative matrices must have their
+  // feature. It was not asked above, because a validation layer that predates
+  // the extension reports the structure as an error.
   auto hasFeature = [&](const Feature &feature) {
     return (!enabled && feature.own.type == kMatrixFeaturesType) ||
            isOn(feature.own, chain.getHead()) ||
@@ -273,8 +290,10 @@ void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
   auto subgroups =
       device.getProperties2<vk::PhysicalDeviceProperties2, Subgroups>()
           .get<Subgroups>();
-  if (!std::erase(target.capabilities, kExtendedTypes) &&
-      target.hasCapability("Int64"))
+  // For a target with both i64 and subgroup reductions, the compiler may emit a
+  // reduction of i64. If the device cannot run that, hide the reductions.
+  bool hasExtendedTypes = std::erase(target.capabilities, kExtendedTypes) != 0;
+  if (!hasExtendedTypes && target.hasCapability("Int64"))
     subgroups.supportedOperations &=
         ~(SubgroupFeature::eArithmetic | SubgroupFeature::eClustered);
   for (auto [name, feature] : kSubgroupCapabilities)
@@ -282,25 +301,26 @@ void runtime::describeFeatures(const vk::raii::PhysicalDevice &device,
       target.capabilities.emplace_back(name);
 }
 
-std::vector<const char *> runtime::enableFeatures(Requirements requirements,
-                                                  uint32_t apiVersion,
-                                                  FeatureChain &chain) {
-  // Every Vulkan 1.2 device has it.
+std::vector<const char *> vulkan::enableFeatures(FeatureNames needed,
+                                                 uint32_t apiVersion,
+                                                 FeatureChain &chain) {
+  // No kernel can declare that it needs the extended types. Every Vulkan 1.2
+  // device has them, so there they are always enabled. On an older one, they
+  // are enabled if a kernel might reduce i64.
   if (apiVersion >= VK_API_VERSION_1_2 ||
-      (requirements.contains("Int64") &&
-       (requirements.contains("GroupNonUniformArithmetic") ||
-        requirements.contains("GroupNonUniformClustered"))))
-    requirements.insert(kExtendedTypes);
+      (needed.contains("Int64") &&
+       (needed.contains("GroupNonUniformArithmetic") ||
+        needed.contains("GroupNonUniformClustered"))))
+    needed.insert(kExtendedTypes);
   auto enable = [&](const Field &field) {
     const VkBool32 on = VK_TRUE;
     memcpy(chain.getOrAdd(field.type) + field.offset, &on, sizeof(on));
   };
   std::vector<const char *> names;
   for (const Extension &extension : getExtensions()) {
-    bool isNeeded =
-        extension.spirvName && requirements.contains(extension.spirvName);
+    bool isNeeded = extension.spirvName && needed.contains(extension.spirvName);
     for (const Capability &capability : extension.capabilities) {
-      if (!requirements.contains(capability.name))
+      if (!needed.contains(capability.name))
         continue;
       isNeeded = true;
       for (const Feature &feature : capability.features)

@@ -1,7 +1,9 @@
 //===- Features.h - SPIR-V capabilities in Vulkan's terms -------*- C++ -*-===//
 //
-// Maps between the capabilities that targets and kernels name, and the features
-// and extensions of a device.
+// A kernel says what it needs as SPIR-V capabilities and extensions, such as
+// `Int64`. A device says what it has as Vulkan features and extensions, such as
+// `shaderInt64`. This translates both ways: to describe a device as a target,
+// and to open it with what a bundle needs.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,22 +16,26 @@
 #include <map>
 #include <set>
 
-namespace mlir::tospirv::runtime {
+namespace mlir::tospirv::vulkan {
 
-/// The names of SPIR-V capabilities and extensions.
-using Requirements = std::set<std::string>;
+/// What a device must be opened with, in SPIR-V's terms: names of capabilities
+/// and of extensions, and perhaps `kFullSubgroups`.
+using FeatureNames = std::set<std::string>;
 
-/// Stands among those for a feature that SPIR-V has no name for: subgroups in
-/// which every lane is active.
+/// A name of our own for Vulkan's `computeFullSubgroups`, which has none in
+/// SPIR-V. It lets a pipeline demand that every lane of a subgroup is active.
 constexpr const char *kFullSubgroups = "FullSubgroups";
 
 /// Sets the capabilities and extensions of `target` to those that `device`
-/// offers or, if `enabled` is given, to those that it turns on.
+/// offers. For a device that the application has opened, `enabled` is what it
+/// was created with, and only what that turns on counts. The capabilities may
+/// include `kFullSubgroups`, which the caller must take out.
 void describeFeatures(const vk::raii::PhysicalDevice &device,
                       uint32_t apiVersion, const VkDeviceCreateInfo *enabled,
                       TargetDescription &target);
 
-/// A `VkPhysicalDeviceFeatures2` and the feature structures linked to it.
+/// A `VkPhysicalDeviceFeatures2`, and the structures on its `pNext` chain.
+/// Which of those are needed is known only at run time, so they are untyped.
 class FeatureChain {
 public:
   FeatureChain() = default;
@@ -41,7 +47,8 @@ public:
   std::byte *getOrAdd(VkStructureType type);
 
 private:
-  /// As large as any structure that is linked.
+  /// Room for any structure that Features.cpp names. Each is a header followed
+  /// only by `VkBool32`s.
   struct Structure {
     VkBaseOutStructure header;
     std::array<VkBool32, 16> features;
@@ -51,12 +58,11 @@ private:
   std::map<VkStructureType, Structure> structures;
 };
 
-/// Turns on in `chain` the features that `requirements` need, and returns the
-/// Vulkan extensions that they need.
-std::vector<const char *> enableFeatures(Requirements requirements,
-                                         uint32_t apiVersion,
-                                         FeatureChain &chain);
+/// Turns on the `needed` features in `chain`, and returns the Vulkan extensions
+/// to enable with them.
+std::vector<const char *>
+enableFeatures(FeatureNames needed, uint32_t apiVersion, FeatureChain &chain);
 
-} // namespace mlir::tospirv::runtime
+} // namespace mlir::tospirv::vulkan
 
 #endif // CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_FEATURES_H

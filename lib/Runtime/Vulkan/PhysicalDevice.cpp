@@ -2,19 +2,21 @@
 
 #include "Runtime/Vulkan/PhysicalDevice.h"
 #include "Runtime/Vulkan/Features.h"
-#include "Runtime/Vulkan/Matrices.h"
+#include "Runtime/Vulkan/MatrixExtension.h"
 #include "Support/Error.h"
 
 #include <algorithm>
 #include <dlfcn.h>
 
 using namespace mlir::tospirv;
-using namespace mlir::tospirv::runtime;
+using namespace mlir::tospirv::vulkan;
 
 /// The newest version whose rules the runtime was written against.
 constexpr uint32_t kNewestApiVersion = VK_API_VERSION_1_3;
 
-/// The oldest lavapipe measured to have none of the quirks of 22.3.6.
+/// Debian 12's lavapipe, 22.3.6, has quirks that no query reveals (see
+/// `TargetQuirks`). This is the oldest version that was measured to have none
+/// of them. The versions in between are taken to have them, which is safe.
 constexpr uint32_t kFixedLavapipeVersion = VK_MAKE_API_VERSION(0, 26, 2, 0);
 
 [[noreturn]] static void failWithoutDriver(const char *cause) {
@@ -67,8 +69,9 @@ static SPIRVVersion getSPIRVVersion(uint32_t apiVersion) {
   return {1, apiVersion >= VK_API_VERSION_1_2 ? 5U : 3U};
 }
 
-/// The size that a device reports is not a promise: some drivers choose one for
-/// each pipeline. Only its range of sizes tells.
+/// Returns the subgroup size of every compute pipeline, or 0 if it can vary.
+/// The `subgroupSize` that a device reports is no promise, because some drivers
+/// choose a size for each pipeline. Only a range of one size is.
 static uint32_t getFixedSubgroupSize(const PhysicalDevice &device) {
   auto sizes =
       getProperties<vk::PhysicalDeviceSubgroupSizeControlProperties>(device);
@@ -99,10 +102,11 @@ static TargetDescription describe(const PhysicalDevice &device,
                                   limits.maxDescriptorSetStorageBuffers,
                                   limits.maxPerStageResources}),
       .storageBufferRange = limits.maxStorageBufferRange};
+  // A kernel can rely on the size of its subgroups only if they are also full.
   if (std::erase(target.capabilities, kFullSubgroups))
     target.subgroupSize = getFixedSubgroupSize(device);
   target.matrices =
-      listMatrices(device.instance->get(), *device.handle, target);
+      listMatrixShapes(device.instance->get(), *device.handle, target);
   if (!isOldLavapipe)
     target.quirks.maxLoopIterations = 0;
   target.quirks.fastUniformLoads = !isOldLavapipe;
@@ -130,7 +134,7 @@ PhysicalDevice::PhysicalDevice(std::shared_ptr<Instance> instance,
 }
 
 std::optional<uint32_t>
-runtime::findComputeQueueFamily(const vk::raii::PhysicalDevice &device) {
+vulkan::findComputeQueueFamily(const vk::raii::PhysicalDevice &device) {
   auto families = device.getQueueFamilyProperties();
   for (uint32_t i = 0; i < families.size(); ++i)
     if (families[i].queueFlags & vk::QueueFlagBits::eCompute)
@@ -138,7 +142,7 @@ runtime::findComputeQueueFamily(const vk::raii::PhysicalDevice &device) {
   return std::nullopt;
 }
 
-std::vector<PhysicalDevice> runtime::listDevices() {
+std::vector<PhysicalDevice> vulkan::listDevices() {
   auto instance = std::make_shared<Instance>();
   std::vector<vk::raii::PhysicalDevice> handles;
   try {
@@ -161,7 +165,7 @@ std::vector<PhysicalDevice> runtime::listDevices() {
   return devices;
 }
 
-PhysicalDevice runtime::getDevice(size_t index) {
+PhysicalDevice vulkan::getDevice(size_t index) {
   std::vector<PhysicalDevice> devices = listDevices();
   size_t i = 0;
   if (index >= devices.size())

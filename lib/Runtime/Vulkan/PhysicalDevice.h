@@ -1,6 +1,8 @@
 //===- PhysicalDevice.h - Finding and describing devices --------*- C++ -*-===//
 //
-// Everything that is known about a device before it is opened.
+// Everything that is known about a device before it is opened. Above all that
+// is its description as a target, which the compiler compiles for and by which
+// the runtime chooses a variant of a bundle.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +15,7 @@
 #include <memory>
 #include <optional>
 
-namespace mlir::tospirv::runtime {
+namespace mlir::tospirv::vulkan {
 
 class Instance {
 public:
@@ -37,7 +39,8 @@ private:
 };
 
 struct PhysicalDevice {
-  /// With `enabled`, the target has only the features that it turns on.
+  /// For a device that the application has opened, `enabled` is what it was
+  /// created with, and `target` gets only the features that this turns on.
   PhysicalDevice(std::shared_ptr<Instance> instance, VkPhysicalDevice device,
                  const VkDeviceCreateInfo *enabled = nullptr);
 
@@ -54,13 +57,13 @@ struct PhysicalDevice {
 /// what to install, if there is none.
 std::vector<PhysicalDevice> listDevices();
 
-/// Returns that element of `listDevices()`.
+/// Returns that element of `listDevices()`, or fails with the list.
 PhysicalDevice getDevice(size_t index);
 
 /// Returns the first queue family that can run kernels.
 std::optional<uint32_t>
 findComputeQueueFamily(const vk::raii::PhysicalDevice &device);
 
-} // namespace mlir::tospirv::runtime
+} // namespace mlir::tospirv::vulkan
 
 #endif // CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_PHYSICALDEVICE_H

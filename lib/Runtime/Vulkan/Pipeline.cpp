@@ -5,27 +5,29 @@
 #include <algorithm>
 
 using namespace mlir::tospirv;
-using namespace mlir::tospirv::runtime;
+using namespace mlir::tospirv::vulkan;
 
-constexpr auto kStage = vk::ShaderStageFlagBits::eCompute;
+constexpr auto kComputeShader = vk::ShaderStageFlagBits::eCompute;
 
 Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
                    std::span<const uint32_t> code)
     : kernel(kernel), id(device.takeId()) {
   std::vector<vk::DescriptorSetLayoutBinding> bindings;
   for (uint32_t i = 0; i < kernel.getBindingCount(); ++i)
-    bindings.emplace_back(i, vk::DescriptorType::eStorageBuffer, 1, kStage);
+    bindings.emplace_back(i, vk::DescriptorType::eStorageBuffer, 1,
+                          kComputeShader);
   setLayout = device.get().createDescriptorSetLayout({{}, bindings});
 
-  vk::PushConstantRange range(kStage, 0,
+  vk::PushConstantRange range(kComputeShader, 0,
                               kernel.pushConstants.size() * sizeof(uint32_t));
   layout = device.get().createPipelineLayout(
       {{}, 1, &*setLayout, range.size == 0 ? 0U : 1U, &range});
 
   module =
       device.get().createShaderModule({{}, code.size_bytes(), code.data()});
-  // A kernel that binds windows runs only on arrays beyond the buffer range.
-  // Few calls have those, and its many branches are slow to compile.
+  // A kernel with movable bindings is a fallback for arrays that are too large
+  // for one binding. Few calls have such arrays, and its many branches are slow
+  // to compile, so it waits for its first launch.
   if (std::ranges::none_of(kernel.bindings, &bundle::Binding::isMovable))
     compile(device);
 }
@@ -33,13 +35,17 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
 void Pipeline::compile(Device &device) const {
   if (*handle)
     return;
-  // Otherwise a driver may spread a workgroup over more subgroups than it
-  // fills.
+  // A kernel that relies on the subgroup size also relies on full subgroups.
+  // Unless they are required, a driver may spread a workgroup over more
+  // subgroups and leave lanes idle. Vulkan takes the flag only if the
+  // workgroup's first size is a multiple of the subgroup's.
   vk::PipelineShaderStageCreateFlags flags;
   if (kernel.subgroupSize != 0 &&
       kernel.workgroupSize[0] % kernel.subgroupSize == 0)
     flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
   handle = device.get().createComputePipeline(
       device.getPipelineCache(),
-      {{}, {flags, kStage, *module, kernel.entryPoint.c_str()}, *layout});
+      {{},
+       {flags, kComputeShader, *module, kernel.entryPoint.c_str()},
+       *layout});
 }

@@ -6,13 +6,15 @@
 #include "Bundle/Manifest.h"
 #include "Runtime/Vulkan/Device.h"
 
-namespace mlir::tospirv::runtime {
+namespace mlir::tospirv::vulkan {
 
+/// A kernel's Vulkan objects. `kernel` must outlive it.
 struct Pipeline {
   Pipeline(Device &device, const bundle::Kernel &kernel,
            std::span<const uint32_t> code);
 
-  /// Has the driver compile the kernel and sets `handle`, unless that is done.
+  /// Has the driver compile the kernel, and sets `handle`. The constructor does
+  /// so for most kernels; call this before a launch for the rest.
   void compile(Device &device) const;
 
   const bundle::Kernel &kernel;
@@ -23,6 +25,6 @@ struct Pipeline {
   mutable vk::raii::Pipeline handle = nullptr;
 };
 
-} // namespace mlir::tospirv::runtime
+} // namespace mlir::tospirv::vulkan
 
 #endif // CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_PIPELINE_H

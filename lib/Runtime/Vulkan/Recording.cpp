@@ -1,4 +1,4 @@
-//===- Recording.cpp - A batch as a Vulkan command buffer -----------------===//
+//===- Recording.cpp - Commands in a Vulkan command buffer ----------------===//
 
 #include "Runtime/Vulkan/Recording.h"
 #include "Runtime/Vulkan/Pipeline.h"
@@ -6,21 +6,22 @@
 #include <algorithm>
 
 using namespace mlir::tospirv;
-using namespace mlir::tospirv::runtime;
+using namespace mlir::tospirv::vulkan;
 
-using Stage = vk::PipelineStageFlagBits;
+using PipelineStage = vk::PipelineStageFlagBits;
 using AccessFlag = vk::AccessFlagBits;
 
 namespace {
 
-/// Which work a barrier waits for, or holds back.
+/// One side of a barrier: the work that it waits for, or that it holds back.
 struct Scope {
   vk::PipelineStageFlags stages;
   vk::AccessFlags accesses;
 };
 
-/// The accesses since the last barrier. They are ranges of buffers, so that two
-/// arrays which share memory conflict as well.
+/// The accesses since the last barrier. A new access conflicts with one of them
+/// if their bytes overlap and either writes. They are compared as ranges of
+/// buffers, not by array, because an array may reuse the memory of a dead one.
 class Hazards {
 public:
   bool conflicts(const vk::DescriptorBufferInfo &range, bool isWritten) const {
@@ -44,13 +45,13 @@ private:
 
 } // namespace
 
-constexpr Scope kOurWork = {Stage::eComputeShader | Stage::eTransfer,
-                            AccessFlag::eShaderRead | AccessFlag::eShaderWrite |
-                                AccessFlag::eTransferRead |
-                                AccessFlag::eTransferWrite};
-constexpr Scope kAnyWork = {Stage::eAllCommands,
+constexpr Scope kOurWork = {
+    PipelineStage::eComputeShader | PipelineStage::eTransfer,
+    AccessFlag::eShaderRead | AccessFlag::eShaderWrite |
+        AccessFlag::eTransferRead | AccessFlag::eTransferWrite};
+constexpr Scope kAnyWork = {PipelineStage::eAllCommands,
                             AccessFlag::eMemoryRead | AccessFlag::eMemoryWrite};
-constexpr Scope kAnyWorkAndHost = {kAnyWork.stages | Stage::eHost,
+constexpr Scope kAnyWorkAndHost = {kAnyWork.stages | PipelineStage::eHost,
                                    kAnyWork.accesses | AccessFlag::eHostRead};
 
 static void recordBarrier(const vk::raii::CommandBuffer &commands, Scope before,
@@ -60,11 +61,12 @@ static void recordBarrier(const vk::raii::CommandBuffer &commands, Scope before,
                            nullptr, nullptr);
 }
 
-Recording::Recording(Device &device, const Batch &batch, bool isTimed)
-    : device(device), commands(device.takeCommandBuffer()) {
+/// Makes room for the descriptors and timestamps of the launches. The command
+/// buffer must have begun, since timestamps are reset by a command.
+void Recording::createPools(std::span<const Command> commands, bool isTimed) {
   uint32_t launchCount = 0;
   uint32_t bindingCount = 0;
-  for (const Command &command : batch.commands) {
+  for (const Command &command : commands) {
     if (command.kind == Command::Kind::Launch) {
       ++launchCount;
       bindingCount += command.operands.size();
@@ -75,28 +77,33 @@ Recording::Recording(Device &device, const Batch &batch, bool isTimed)
                                 bindingCount);
     descriptors = device.get().createDescriptorPool({{}, launchCount, size});
   }
-
-  commands->begin({});
   if (isTimed && launchCount != 0) {
     timestamps = device.get().createQueryPool(
         {{}, vk::QueryType::eTimestamp, 2 * launchCount});
-    commands->resetQueryPool(*timestamps, 0, 2 * launchCount);
+    commandBuffer->resetQueryPool(*timestamps, 0, 2 * launchCount);
   }
-  // The outer barriers order this against other work on the queue, which may
-  // be the application's.
-  recordBarrier(*commands, kAnyWork, kOurWork);
+}
+
+Recording::Recording(Device &device, std::span<const Command> commands,
+                     std::span<const BufferOffset> storages, bool isTimed)
+    : device(device), commandBuffer(device.takeCommandBuffer()) {
+  commandBuffer->begin({});
+  createPools(commands, isTimed);
+  // The first and last barriers order these commands against other work on the
+  // queue, which may be the application's.
+  recordBarrier(*commandBuffer, kAnyWork, kOurWork);
   Hazards hazards;
-  for (const Command &command : batch.commands) {
+  for (const Command &command : commands) {
     std::vector<vk::DescriptorBufferInfo> ranges;
     bool needsBarrier = isTimed;
     for (const Operand &operand : command.operands) {
-      const Storage &storage = *batch.storages[operand.storage];
-      ranges.emplace_back(storage.buffer->get(),
-                          storage.offset + operand.offset, operand.size);
+      const BufferOffset &storage = storages[operand.storage];
+      ranges.emplace_back(storage.buffer, storage.offset + operand.offset,
+                          operand.size);
       needsBarrier |= hazards.conflicts(ranges.back(), operand.isWritten);
     }
     if (needsBarrier) {
-      recordBarrier(*commands, kOurWork, kOurWork);
+      recordBarrier(*commandBuffer, kOurWork, kOurWork);
       hazards = {};
       ++barrierCount;
     }
@@ -104,8 +111,8 @@ Recording::Recording(Device &device, const Batch &batch, bool isTimed)
       hazards.add(ranges[i], command.operands[i].isWritten);
     record(command, ranges);
   }
-  recordBarrier(*commands, kOurWork, kAnyWorkAndHost);
-  commands->end();
+  recordBarrier(*commandBuffer, kOurWork, kAnyWorkAndHost);
+  commandBuffer->end();
 }
 
 void Recording::record(const Command &command,
@@ -114,15 +121,15 @@ void Recording::record(const Command &command,
   case Command::Kind::Launch:
     return recordLaunch(command, ranges);
   case Command::Kind::Copy:
-    return commands->copyBuffer(
+    return commandBuffer->copyBuffer(
         ranges[0].buffer, ranges[1].buffer,
         vk::BufferCopy(ranges[0].offset, ranges[1].offset, ranges[0].range));
   case Command::Kind::Update:
-    return commands->updateBuffer<uint32_t>(ranges[0].buffer, ranges[0].offset,
-                                            command.words);
+    return commandBuffer->updateBuffer<uint32_t>(
+        ranges[0].buffer, ranges[0].offset, command.words);
   case Command::Kind::Zero:
-    return commands->fillBuffer(ranges[0].buffer, ranges[0].offset,
-                                ranges[0].range, 0);
+    return commandBuffer->fillBuffer(ranges[0].buffer, ranges[0].offset,
+                                     ranges[0].range, 0);
   }
 }
 
@@ -130,9 +137,9 @@ void Recording::recordLaunch(const Command &command,
                              std::span<const vk::DescriptorBufferInfo> ranges) {
   constexpr auto kBindPoint = vk::PipelineBindPoint::eCompute;
   const Pipeline &pipeline = *command.pipeline;
-  commands->bindPipeline(kBindPoint, *pipeline.handle);
+  commandBuffer->bindPipeline(kBindPoint, *pipeline.handle);
   if (!ranges.empty()) {
-    // The pool frees its sets.
+    // Destroying the pool frees its sets, so the set needs no owner.
     vk::DescriptorSet set =
         device.get()
             .allocateDescriptorSets({*descriptors, *pipeline.setLayout})[0]
@@ -142,20 +149,21 @@ void Recording::recordLaunch(const Command &command,
       writes.emplace_back(set, i, 0, 1, vk::DescriptorType::eStorageBuffer,
                           nullptr, &ranges[i]);
     device.get().updateDescriptorSets(writes, nullptr);
-    commands->bindDescriptorSets(kBindPoint, *pipeline.layout, 0, set, nullptr);
+    commandBuffer->bindDescriptorSets(kBindPoint, *pipeline.layout, 0, set,
+                                      nullptr);
   }
   if (!command.words.empty())
-    commands->pushConstants<uint32_t>(
+    commandBuffer->pushConstants<uint32_t>(
         *pipeline.layout, vk::ShaderStageFlagBits::eCompute, 0, command.words);
 
   auto stamp = [&] {
     if (*timestamps)
-      commands->writeTimestamp(Stage::eBottomOfPipe, *timestamps,
-                               timestampCount++);
+      commandBuffer->writeTimestamp(PipelineStage::eBottomOfPipe, *timestamps,
+                                    timestampCount++);
   };
   stamp();
-  commands->dispatch(command.workgroups[0], command.workgroups[1],
-                     command.workgroups[2]);
+  commandBuffer->dispatch(command.workgroups[0], command.workgroups[1],
+                          command.workgroups[2]);
   stamp();
 }
 
@@ -170,6 +178,7 @@ std::vector<double> Recording::getLaunchTimes() const {
               vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
           .second;
   uint64_t mask = device.getTimestampMask();
+  // The period is in nanoseconds.
   double tick = device.getPhysical().properties.limits.timestampPeriod / 1e6;
   std::vector<double> times;
   for (size_t i = 0; i < ticks.size(); i += 2)

@@ -1,30 +1,42 @@
-//===- Recording.h - A batch as a Vulkan command buffer ---------*- C++ -*-===//
+//===- Recording.h - Commands in a Vulkan command buffer --------*- C++ -*-===//
 //
-// It can be run again for as long as the buffers and pipelines in it exist.
+// A device may run the commands of a command buffer at the same time, unless a
+// barrier separates them. A recording puts a barrier wherever a command depends
+// on an earlier one, so that the commands behave as if they ran in order. It
+// can be run again for as long as its buffers and pipelines exist.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_RECORDING_H
 #define CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_RECORDING_H
 
-#include "Runtime/Batch.h"
+#include "Runtime/Vulkan/Command.h"
 #include "Runtime/Vulkan/Device.h"
 
-namespace mlir::tospirv::runtime {
+namespace mlir::tospirv::vulkan {
+
+/// Where a storage starts.
+struct BufferOffset {
+  vk::Buffer buffer;
+  uint64_t offset;
+};
 
 class Recording {
 public:
-  /// Each storage of `batch` must have its place. If `isTimed`, launches run
-  /// one at a time, between timestamps.
-  Recording(Device &device, const Batch &batch, bool isTimed = false);
+  /// `storages` is the table that the commands' operands refer to. If
+  /// `isTimed`, commands run one at a time, with timestamps around each launch.
+  Recording(Device &device, std::span<const Command> commands,
+            std::span<const BufferOffset> storages, bool isTimed);
 
-  void run() const { device.run(*commands); }
+  /// Submits the commands and waits for them.
+  void run() const { device.run(*commandBuffer); }
 
   /// Returns the milliseconds that each launch of a timed recording last took.
   std::vector<double> getLaunchTimes() const;
   size_t getBarrierCount() const { return barrierCount; }
 
 private:
+  void createPools(std::span<const Command> commands, bool isTimed);
   void recordLaunch(const Command &command,
                     std::span<const vk::DescriptorBufferInfo> ranges);
   void record(const Command &command,
@@ -33,11 +45,11 @@ private:
   Device &device;
   vk::raii::DescriptorPool descriptors = nullptr;
   vk::raii::QueryPool timestamps = nullptr;
-  std::shared_ptr<vk::raii::CommandBuffer> commands;
+  std::shared_ptr<vk::raii::CommandBuffer> commandBuffer;
   uint32_t timestampCount = 0;
   size_t barrierCount = 0;
 };
 
-} // namespace mlir::tospirv::runtime
+} // namespace mlir::tospirv::vulkan
 
 #endif // CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_RECORDING_H

@@ -1,7 +1,13 @@
 //===- Vulkan.h - Vulkan-Hpp, as the runtime uses it ------------*- C++ -*-===//
 //
-// Every function comes from a `vkGetInstanceProcAddr`, so the runtime links no
-// loader, has no global state, and can use an application's.
+// This folder is the runtime's device layer. It finds and opens devices,
+// allocates buffers, compiles pipelines and records commands. It knows nothing
+// of arrays or schedules, and includes nothing from the folder above it.
+//
+// Include Vulkan only through this header. It configures Vulkan-Hpp to look up
+// every function through a `vkGetInstanceProcAddr`. So the runtime does not
+// link the Vulkan loader, has no global state, and can share an application's
+// instance.
 //
 //===----------------------------------------------------------------------===//
 

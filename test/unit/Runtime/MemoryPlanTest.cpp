@@ -75,7 +75,7 @@ static Problem makeProblem(unsigned seed) {
     Allocation &added = problem.allocations.back();
     size_t block = random.between(0, int64_t(problem.blockSizes.size()) - 1);
     uint64_t offset = pickSize(0, 8);
-    added.fixed = Placement{block, offset};
+    added.fixed = HeapAddress{block, offset};
     if (offset + added.size > problem.blockSizes[block] ||
         hasCollision(problem.allocations))
       added.fixed.reset();
@@ -88,13 +88,13 @@ TEST(MemoryPlan, LiveArraysShareNoByte) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     auto [allocations, blockSizes, maxBlockSize] = makeProblem(seed);
     MemoryPlan plan = planMemory(allocations, blockSizes, maxBlockSize);
-    ASSERT_EQ(plan.placements.size(), allocations.size());
+    ASSERT_EQ(plan.addresses.size(), allocations.size());
     ASSERT_GE(plan.blockSizes.size(), blockSizes.size());
 
     std::vector<uint64_t> limits(plan.blockSizes.size(), maxBlockSize);
     for (size_t i = 0; i < allocations.size(); ++i) {
       Allocation &allocation = allocations[i];
-      auto [block, offset] = plan.placements[i];
+      auto [block, offset] = plan.addresses[i];
       ASSERT_LT(block, plan.blockSizes.size());
       ASSERT_LE(offset + allocation.size, plan.blockSizes[block]);
       ASSERT_EQ(offset % kAlignment, 0U);
@@ -102,7 +102,7 @@ TEST(MemoryPlan, LiveArraysShareNoByte) {
         ASSERT_EQ(block, allocation.fixed->block);
         ASSERT_EQ(offset, allocation.fixed->offset);
       }
-      allocation.fixed = plan.placements[i];
+      allocation.fixed = plan.addresses[i];
       limits[block] = std::max(limits[block], allocation.size);
     }
     ASSERT_FALSE(hasCollision(allocations));

@@ -8,7 +8,7 @@
 #include "Bundle/Tuning.h"
 #include "HostArray.h"
 #include "Runtime/KernelBinary.h"
-#include "Runtime/Schedule.h"
+#include "Runtime/Routine.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
 
@@ -30,7 +30,7 @@ void fuzzManifest(const std::string &text) {
     bundle::Manifest manifest = unwrap(bundle::parseManifest(json));
     for (const bundle::Variant &variant : manifest.variants)
       for (const bundle::Function &function : variant.functions)
-        Schedule schedule(function.body);
+        Routine routine(function.body);
     return manifest;
   };
   checkRoundTrip(text, parse, bundle::printManifest);

@@ -1,6 +1,12 @@
-//===- Schedule.cpp - A function's body, ready to interpret ---------------===//
+//===- Routine.cpp - A block of a schedule, ready to interpret ------------===//
+//
+// Deaths are found by a liveness analysis, which walks the steps backwards with
+// the set of values that some later step uses. Control flow is structured, so
+// one walk is enough.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Runtime/Schedule.h"
+#include "Runtime/Routine.h"
 
 #include <set>
 #include <unordered_map>
@@ -11,7 +17,8 @@ using namespace mlir::tospirv::runtime;
 using Numbering = std::unordered_map<bundle::ValueId, uint32_t>;
 using LiveSet = std::set<uint32_t>;
 
-/// A value's first mention is its definition, which gives it the next slot.
+/// Returns the slots of `values`. One that is new gets the next slot. A value
+/// is defined before it is used, so slots are in the order of the definitions.
 static Slots getSlots(const std::vector<bundle::ValueId> &values,
                       Numbering &numbering) {
   Slots slots;
@@ -53,14 +60,15 @@ static void collectCaptures(const Region &region, uint32_t limit,
   collect(region.results);
 }
 
-/// Going backwards, a use of a value that is not live is its last.
+/// Makes `slots` live. One that was not has no later use, so it joins `dead`.
 static void markUses(const Slots &slots, LiveSet &live, Slots &dead) {
   for (uint32_t slot : slots)
     if (live.insert(slot).second)
       dead.push_back(slot);
 }
 
-/// Going backwards, a definition of a value that is not live is unused.
+/// Ends the liveness of `slots`. One that was not live is never used, so it
+/// joins `dead`.
 static void markDefinitions(const Slots &slots, LiveSet &live, Slots &dead) {
   for (uint32_t slot : slots)
     if (live.erase(slot) == 0)
@@ -69,7 +77,7 @@ static void markDefinitions(const Slots &slots, LiveSet &live, Slots &dead) {
 
 static void findDeaths(Region &region, LiveSet &live);
 
-/// What only one branch uses dies on entering the other.
+/// A value that only one branch of an `if` needs dies on entering the other.
 static void findDeathsInBranches(Region &first, Region &second, LiveSet &live) {
   LiveSet liveInSecond = live;
   findDeaths(first, live);
@@ -80,7 +88,8 @@ static void findDeathsInBranches(Region &first, Region &second, LiveSet &live) {
   markUses({liveInSecond.begin(), liveInSecond.end()}, live, first.deadOnEntry);
 }
 
-/// What a loop uses from outside lives until the loop ends.
+/// The next iteration may need any value that a loop uses from outside, so
+/// those live until the loop ends.
 static void findDeathsInLoop(Instruction &loop, LiveSet &live) {
   Slots captures;
   for (const Region &region : loop.regions)
@@ -108,7 +117,7 @@ static void findDeaths(Region &region, LiveSet &live) {
   markDefinitions(region.arguments, live, region.deadOnEntry);
 }
 
-Schedule::Schedule(const bundle::Block &block) {
+Routine::Routine(const bundle::Block &block) {
   Numbering numbering;
   body = buildRegion(block, numbering);
   slotCount = numbering.size();

@@ -1,12 +1,13 @@
-//===- Matrices.cpp - A device's cooperative matrices ---------------------===//
+//===- MatrixExtension.cpp - VK_KHR_cooperative_matrix --------------------===//
 
-#include "Runtime/Vulkan/Matrices.h"
+#include "Runtime/Vulkan/MatrixExtension.h"
 
 using namespace mlir::tospirv;
 
 namespace {
 /// Values of `VkComponentTypeKHR`.
 constexpr uint32_t kFloat16 = 0, kFloat32 = 1, kSigned8 = 3, kSigned32 = 5;
+/// `VK_SCOPE_SUBGROUP_KHR`.
 constexpr uint32_t kSubgroupScope = 3;
 
 /// `VkCooperativeMatrixPropertiesKHR`.
@@ -14,7 +15,7 @@ struct MatrixProperties {
   uint32_t structureType = 1000506001;
   void *next = nullptr;
   std::array<uint32_t, 3> size = {};
-  /// Of the two factors, the accumulator and the result.
+  /// The element types of the two factors, the accumulator and the result.
   std::array<uint32_t, 4> types = {};
   VkBool32 saturates = VK_FALSE;
   uint32_t scope = 0;
@@ -24,9 +25,9 @@ using ListProperties = VkResult(VKAPI_PTR *)(VkPhysicalDevice, uint32_t *,
 } // namespace
 
 std::vector<MatrixShape>
-runtime::listMatrices(const vk::raii::Instance &instance,
-                      VkPhysicalDevice device,
-                      const TargetDescription &target) {
+vulkan::listMatrixShapes(const vk::raii::Instance &instance,
+                         VkPhysicalDevice device,
+                         const TargetDescription &target) {
   if (!target.hasCapability(kMatrixCapability) ||
       target.spirvVersion < SPIRVVersion{1, 6})
     return {};
@@ -39,6 +40,8 @@ runtime::listMatrices(const vk::raii::Instance &instance,
   if (list(device, &count, all.data()) != VK_SUCCESS)
     return {};
 
+  // One shape that `verifyTarget` refuses would make the whole target invalid,
+  // so each is tried on a copy first.
   TargetDescription trial = target;
   std::vector<MatrixShape> shapes;
   for (const MatrixProperties &each : all) {
