@@ -11,9 +11,11 @@
 #include "Arith/ArithPatterns.h"
 #include "Common/SPIRVExpr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/RestrictedPatterns.h"
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -32,8 +34,7 @@ static SmallVector<Value, 2> convertRemSI(Operation *, ArrayRef<SPIRVExpr> x) {
 template <typename SPIRVOp>
 static SmallVector<Value, 2> convertInOrder(Operation *op,
                                             ArrayRef<SPIRVExpr> x) {
-  if (hasFastMath(op, FastMathFlags::reassoc) ||
-      x[0].getType() != op->getResult(0).getType())
+  if (hasFastMath(op, FastMathFlags::reassoc))
     return {};
   return {x[0].apply<SPIRVOp>(x[1]).exactly()};
 }
@@ -91,6 +92,27 @@ static LogicalResult convertUniformSelect(Operation *op,
   return success();
 }
 
+/// Whether upstream's pattern is right for `op`. The other ops are converted
+/// above, or expanded.
+static bool isRightUpstream(Operation *op, bool isShader) {
+  auto isBoolean = [](Value x) { return getElementTypeOrSelf(x).isInteger(1); };
+  if (isa<arith::RemSIOp>(op))
+    return false;
+  if (isa<arith::MaximumFOp, arith::MinimumFOp>(op))
+    return hasFastMath(op, FastMathFlags::nsz);
+  if (auto cast = dyn_cast<arith::IndexCastOp>(op))
+    return !isBoolean(cast.getIn()) && !isBoolean(cast.getOut());
+  // The remaining faults come from Vulkan's rules, which OpenCL does not share.
+  if (!isShader)
+    return true;
+  if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp>(op))
+    return hasFastMath(op, FastMathFlags::reassoc);
+  if (isa<arith::RemFOp>(op))
+    return hasFastMath(op, FastMathFlags::afn);
+  auto truncation = dyn_cast<arith::TruncFOp>(op);
+  return !truncation || !truncation.getRoundingmode();
+}
+
 /// Whether `op` has an `index` that fits 32 bits neither signed nor unsigned.
 static bool isWideIndex(arith::ConstantOp op) {
   if (!getElementTypeOrSelf(op.getType()).isIndex())
@@ -134,14 +156,22 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    arith::populateArithToSPIRVPatterns(typeConverter, patterns);
+    bool isShader = typeConverter.allows(spirv::Capability::Shader);
+    RewritePatternSet upstream(patterns.getContext());
+    arith::populateArithToSPIRVPatterns(typeConverter, upstream);
+    addRestrictedPatterns(patterns, std::move(upstream), [=](Operation *op) {
+      return isRightUpstream(op, isShader);
+    });
     addConversions<arith::SelectOp>(typeConverter, patterns,
                                     convertUniformSelect);
-    // The remaining patterns answer Vulkan's rules. OpenCL keeps upstream's.
-    if (!typeConverter.allows(spirv::Capability::Shader))
-      return;
     addFormula(typeConverter, patterns, arith::RemSIOp::getOperationName(),
                convertRemSI);
+    for (StringRef name : {arith::MaximumFOp::getOperationName(),
+                           arith::MinimumFOp::getOperationName()})
+      addFormula(typeConverter, patterns, name, convertExtremum);
+    // Only a shader may use NoContraction.
+    if (!isShader)
+      return;
     addFormula(typeConverter, patterns, arith::AddFOp::getOperationName(),
                convertInOrder<spirv::FAddOp>);
     addFormula(typeConverter, patterns, arith::SubFOp::getOperationName(),
@@ -150,9 +180,6 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                convertInOrder<spirv::FMulOp>);
     addFormula(typeConverter, patterns, arith::DivFOp::getOperationName(),
                convertInOrder<spirv::FDivOp>);
-    for (StringRef name : {arith::MaximumFOp::getOperationName(),
-                           arith::MinimumFOp::getOperationName()})
-      addFormula(typeConverter, patterns, name, convertExtremum);
   }
 
   std::string explainFailure(Operation *op,

@@ -12,6 +12,7 @@
 #include "Common/Rewrites.h"
 #include "Common/Signatures.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/RestrictedPatterns.h"
 #include "Patterns.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -207,10 +208,10 @@ struct ConvertBarrier final : OpConversionPattern<gpu::BarrierOp> {
   }
 };
 
-/// Converts a matrix product with a signed factor. OpCooperativeMatrixMulAddKHR
-/// ignores the signedness of the types, and takes integers as unsigned unless a
-/// flag says otherwise. Upstream's pattern sets no flags.
-struct ConvertSignedMatrixProduct final
+/// Converts a matrix product. OpCooperativeMatrixMulAddKHR ignores the
+/// signedness of the types, and takes integers as unsigned unless a flag says
+/// otherwise. Upstream's pattern sets no flags.
+struct ConvertMatrixProduct final
     : OpConversionPattern<gpu::SubgroupMmaComputeOp> {
   using Base::Base;
 
@@ -223,12 +224,12 @@ struct ConvertSignedMatrixProduct final
       return type.isSignedInteger() ? sign | CSigned | ResultSigned : None;
     };
     auto signs = getSign(op.getOpA(), ASigned) | getSign(op.getOpB(), BSigned);
-    if (signs == None)
-      return failure();
     rewriter.replaceOpWithNewOp<spirv::KHRCooperativeMatrixMulAddOp>(
         op, adaptor.getOpC().getType(), adaptor.getOpA(), adaptor.getOpB(),
         adaptor.getOpC(),
-        rewriter.getAttr<spirv::CooperativeMatrixOperandsKHRAttr>(signs));
+        signs == None
+            ? nullptr
+            : rewriter.getAttr<spirv::CooperativeMatrixOperandsKHRAttr>(signs));
     return success();
   }
 };
@@ -246,6 +247,27 @@ static LogicalResult expandBlockDim(gpu::BlockDimOp op,
   rewriter.replaceOpWithNewOp<arith::ConstantIndexOp>(
       op, dimension < sizes.size() ? sizes[dimension] : 1);
   return success();
+}
+
+/// Whether upstream's pattern is right for `op`. The other ops are converted by
+/// our own patterns, expanded, or refused.
+static bool isRightUpstream(Operation *op, bool isShader) {
+  // Upstream turns a uniform reduction into an instruction of the capability
+  // Groups, which is for OpenCL. That takes no cluster size, and skips NaN.
+  auto suitsGroups = [&](auto reduce) {
+    return !isShader && reduce.getUniform() &&
+           reduce.getOp() != gpu::AllReduceOperation::MINIMUMF &&
+           reduce.getOp() != gpu::AllReduceOperation::MAXIMUMF;
+  };
+  if (auto reduce = dyn_cast<gpu::AllReduceOp>(op))
+    return suitsGroups(reduce);
+  if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
+    return suitsGroups(reduce) && !reduce.getClusterSize();
+  // For an unknown size it reads the built-in, which a shader cannot do.
+  if (isa<gpu::BlockDimOp>(op))
+    return !isShader || spirv::lookupLocalWorkGroupSize(op);
+  return !isa<gpu::BarrierOp, gpu::GPUFuncOp, gpu::ShuffleOp,
+              gpu::SubgroupMmaComputeOp>(op);
 }
 
 namespace {
@@ -301,21 +323,19 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    // Where the workgroup size is unknown, upstream would read it from a
-    // variable, which is invalid. Calling the op legal keeps that pattern away,
-    // and the op is then reported as left over.
-    if (typeConverter.allows(spirv::Capability::Shader))
-      target.addDynamicallyLegalOp<gpu::BlockDimOp>([](gpu::BlockDimOp op) {
-        return !spirv::lookupLocalWorkGroupSize(op);
-      });
-    populateGPUToSPIRVPatterns(typeConverter, patterns);
     populateMMAToSPIRVCoopMatrixTypeConversion(typeConverter);
+    RewritePatternSet upstream(patterns.getContext());
+    populateGPUToSPIRVPatterns(typeConverter, upstream);
     populateGpuWMMAToSPIRVCoopMatrixKHRConversionPatterns(typeConverter,
-                                                          patterns);
+                                                          upstream);
+    bool isShader = typeConverter.allows(spirv::Capability::Shader);
+    tospirv::addRestrictedPatterns(
+        patterns, std::move(upstream),
+        [=](Operation *op) { return isRightUpstream(op, isShader); });
     tospirv::populateSubgroupConversionPatterns(typeConverter, patterns);
     patterns.add<ConvertFunc, ConvertReturnOfValue, ConvertBarrier,
-                 ConvertSignedMatrixProduct>(
-        typeConverter, patterns.getContext(), /*benefit=*/2);
+                 ConvertMatrixProduct>(typeConverter, patterns.getContext(),
+                                       /*benefit=*/2);
   }
 
   std::string explainFailure(Operation *op,

@@ -9,6 +9,7 @@
 #include "ConvertToSPIRV/Index/IndexToSPIRV.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/RestrictedPatterns.h"
 #include "mlir/Conversion/IndexToSPIRV/IndexToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Index/IR/IndexDialect.h"
@@ -67,7 +68,12 @@ struct IndexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    index::populateIndexToSPIRVPatterns(typeConverter, patterns);
+    RewritePatternSet upstream(patterns.getContext());
+    index::populateIndexToSPIRVPatterns(typeConverter, upstream);
+    tospirv::addRestrictedPatterns(
+        patterns, std::move(upstream), [](Operation *op) {
+          return !isa<index::CeilDivSOp, index::FloorDivSOp, index::RemSOp>(op);
+        });
   }
 };
 

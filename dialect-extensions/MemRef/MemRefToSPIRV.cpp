@@ -4,6 +4,7 @@
 
 #include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/RestrictedPatterns.h"
 #include "IRUtils/SubViews.h"
 #include "InitialValues.h"
 #include "Layouts.h"
@@ -257,7 +258,12 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    populateMemRefToSPIRVPatterns(typeConverter, patterns);
+    // Upstream's atomics have memory semantics that are invalid.
+    RewritePatternSet upstream(patterns.getContext());
+    populateMemRefToSPIRVPatterns(typeConverter, upstream);
+    addRestrictedPatterns(patterns, std::move(upstream), [](Operation *op) {
+      return !isa<memref::AtomicRMWOp>(op);
+    });
     populateVariableAndAtomicPatterns(typeConverter, patterns);
   }
 

@@ -9,6 +9,7 @@
 
 #include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/RestrictedPatterns.h"
 #include "Patterns.h"
 #include "Vector/Bitcast.h"
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
@@ -373,7 +374,19 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    populateVectorToSPIRVPatterns(typeConverter, patterns);
+    // Upstream reduces floats in any order and skips NaN. Its loads and stores
+    // cast a pointer, which a shader cannot do. All of those are expanded.
+    const spirv::TargetEnv &targetEnv = typeConverter.getTargetEnv();
+    auto isRightUpstream = [&targetEnv](Operation *op) {
+      if (auto reduction = dyn_cast<vector::ReductionOp>(op))
+        return !isa<FloatType>(reduction.getType()) ||
+               convertsDirectly(op, targetEnv);
+      return !isa<vector::LoadOp, vector::StoreOp>(op) ||
+             !targetEnv.allows(spirv::Capability::Shader);
+    };
+    RewritePatternSet upstream(patterns.getContext());
+    populateVectorToSPIRVPatterns(typeConverter, upstream);
+    addRestrictedPatterns(patterns, std::move(upstream), isRightUpstream);
   }
 
   std::string explainFailure(Operation *op,

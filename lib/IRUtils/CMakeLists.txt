@@ -1,5 +1,6 @@
 tospirv_add_mlir_library(IRUtils
   IndexArithmetic.cpp
   Loops.cpp
+  RestrictedPatterns.cpp
   Rewriting.cpp
   SubViews.cpp)

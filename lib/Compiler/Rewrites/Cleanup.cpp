@@ -4,6 +4,7 @@
 
 #include "Compiler/IR/Views.h"
 #include "IRUtils/Loops.h"
+#include "IRUtils/RestrictedPatterns.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -17,24 +18,6 @@ using namespace mlir::tospirv;
 //===----------------------------------------------------------------------===//
 // Upstream's patterns, by name
 //===----------------------------------------------------------------------===//
-
-namespace {
-/// Runs another pattern on the ops that pass a filter.
-struct Filtered final : RewritePattern {
-  Filtered(std::unique_ptr<RewritePattern> pattern, bool (*filter)(Operation *))
-      : RewritePattern(pattern->getRootKind()->getStringRef(),
-                       pattern->getBenefit(), pattern->getContext()),
-        pattern(std::move(pattern)), filter(filter) {}
-
-  LogicalResult matchAndRewrite(Operation *op,
-                                PatternRewriter &rewriter) const override {
-    return filter(op) ? pattern->matchAndRewrite(op, rewriter) : failure();
-  }
-
-  std::unique_ptr<RewritePattern> pattern;
-  bool (*filter)(Operation *);
-};
-} // namespace
 
 void tospirv::takeUpstreamPatterns(
     RewritePatternSet &patterns,
@@ -50,7 +33,8 @@ void tospirv::takeUpstreamPatterns(
       continue;
     found.insert(name);
     if (filter)
-      patterns.add<Filtered>(std::move(pattern), filter);
+      addRestrictedPatterns(patterns, {all.getContext(), std::move(pattern)},
+                            filter);
     else
       patterns.add(std::move(pattern));
   }
