@@ -15,8 +15,11 @@ struct FinishSPIRVPassOptions {
   bool validate = true;
 };
 
-/// Creates `finish-spirv`, which gives every `spirv.module` inside any op its
-/// entry points, interface variables and least requirements, and validates it.
+/// Creates `finish-spirv`, which makes each `spirv.module` inside any op ready
+/// to serialize and run. It turns kernels into entry points and their arguments
+/// into variables, keeps the driver from folding floats, declares the least
+/// version, capabilities and extensions that the module needs, and validates
+/// it.
 std::unique_ptr<Pass>
 createFinishSPIRVPass(const FinishSPIRVPassOptions &options = {});
 

@@ -1,6 +1,7 @@
 //===- Patterns.h - Ready-made patterns for a dialect's hooks ---*- C++ -*-===//
 //
-// Link to ConvertToSPIRV::ExtensionSupport.
+// Patterns that many implementations of ConvertToSPIRVPatternInterface need. To
+// use them, link to ConvertToSPIRV::ExtensionSupport.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,8 +13,8 @@
 
 namespace mlir::tospirv {
 
-/// For Convert: replaces `SourceOp` by a `SPIRVOp` with the same operands and
-/// results, in their SPIR-V types. No attribute is carried over.
+/// For the Convert hook: replaces `SourceOp` by a `SPIRVOp` with the same
+/// operands and results, in their SPIR-V types. No attribute is carried over.
 template <typename SourceOp, typename SPIRVOp>
 struct DirectPattern final : OpConversionPattern<SourceOp> {
   using OpConversionPattern<SourceOp>::OpConversionPattern;
@@ -35,9 +36,18 @@ void addFloatPromotionPattern(StringRef name, const spirv::TargetEnv &targetEnv,
                               RewritePatternSet &patterns);
 } // namespace detail
 
-/// For Expand: makes each of `Ops` compute in f32 in place of the narrower
-/// floats that the target lacks, and round its results back. The ops must
-/// accept f32, and the interface must load the `arith` dialect.
+/// For the Expand hook: makes each of `Ops` compute in f32 where it has a
+/// narrower float that the target lacks. Without Float16, for example,
+///
+///   %r = my.op %x : f16
+///
+/// becomes
+///
+///   %0 = arith.extf %x : f16 to f32
+///   %1 = my.op %0 : f32
+///   %r = arith.truncf %1 : f32 to f16
+///
+/// The ops must accept f32, and the interface must load the `arith` dialect.
 template <typename... Ops>
 void addFloatPromotionPatterns(const spirv::TargetEnv &targetEnv,
                                RewritePatternSet &patterns) {

@@ -2,6 +2,19 @@
 //
 // The interface through which a dialect joins `convert-to-spirv`.
 //
+// The pass converts one *root* at a time: an op, such as a `gpu.module`, whose
+// contents share a target. SPIR-V lacks much that other dialects take for
+// granted, so a root goes through phases, each of which removes one obstacle:
+//
+//   Prepare  checks and rewrites that need the whole root, such as inlining
+//   Expand   ops without a SPIR-V form become simpler ops
+//   Flatten  views of memory become index arithmetic on a variable
+//   Shape    vectors are cut to the sizes that SPIR-V has
+//   Emulate  scalar types that the target lacks become integers that it has
+//   Convert  the remaining ops become SPIR-V ops
+//
+// docs/adding-a-dialect.md is a tutorial.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_TOSPIRVINTERFACE_H
@@ -22,8 +35,9 @@ class TypeEmulator;
 /// the phases that call them. Each is optional: most dialects need only Convert
 /// or only Expand. The phases before Convert repeat until none of them changes
 /// the IR, so each may create ops of any dialect that implements this
-/// interface. Roots can be converted on several threads at once: keep state in
-/// patterns, never in the interface.
+/// interface. Convert runs once, so its patterns may create only ops that need
+/// none of the other phases. Roots can be converted on several threads at once:
+/// keep state in patterns, never in the interface.
 class ConvertToSPIRVPatternInterface
     : public DialectInterface::Base<ConvertToSPIRVPatternInterface> {
 public:
@@ -38,9 +52,9 @@ public:
   virtual bool isConversionRoot(Operation *op) const { return false; }
 
   /// Prepare: checks and rewrites that need to see all of `root`. It runs again
-  /// after each change, and must then leave its earlier work alone.
-  /// `isConverted` tells whether the hooks of a named dialect run too. Emits an
-  /// error when it fails.
+  /// whenever a later phase changes the IR, and must then leave its earlier
+  /// work alone. `isConverted` tells whether the hooks of a named dialect run
+  /// too. Emits an error when it fails.
   virtual LogicalResult
   prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
               function_ref<bool(StringRef)> isConverted) const {
@@ -53,9 +67,9 @@ public:
   virtual void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                          RewritePatternSet &patterns) const {}
 
-  /// Flatten: once nothing is left to expand, makes each memory access in
-  /// `root` name a variable directly, since a logical pointer cannot be offset,
-  /// cast or selected. Returns whether it created ops, or emits an error.
+  /// Flatten: a shader's pointers cannot be offset, cast or selected. So once
+  /// nothing is left to expand, this makes each memory access in `root` name a
+  /// variable directly. Returns whether it created ops, or emits an error.
   virtual FailureOr<bool>
   flattenMemory(Operation *root, const spirv::TargetEnv &targetEnv) const {
     return false;
@@ -91,7 +105,8 @@ public:
 };
 
 /// Calls the Convert hook of each dialect whose ops, types or attributes occur
-/// in `root`, in the order of their names.
+/// in `root`, in the order of their names. No other phase runs, so the caller
+/// must have removed the ops and types that need one.
 void populateConversionTargetFromOperation(Operation *root,
                                            ConversionTarget &target,
                                            SPIRVTypeConverter &typeConverter,
@@ -118,8 +133,8 @@ inline constexpr StringLiteral kAliasedAttrName = "tospirv.aliased";
 inline constexpr StringLiteral kPushConstantOffsetAttrName =
     "tospirv.push_constant_offset";
 
-/// Starts the error for an `op` that cannot be converted. Go on with the cause
-/// and the remedy.
+/// Starts the error for an `op` that cannot be converted. The caller streams in
+/// the cause and the remedy.
 inline InFlightDiagnostic emitConversionError(Operation *op) {
   return emitError(op->getLoc())
          << "cannot convert '" << op->getName() << "' to SPIR-V: ";

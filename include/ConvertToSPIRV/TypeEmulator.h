@@ -1,9 +1,15 @@
 //===- TypeEmulator.h - Types that a target lacks ---------------*- C++ -*-===//
 //
-// What the Emulate phase of `convert-to-spirv` tells a dialect's patterns.
+// The only scalars that every SPIR-V target has are i1, i32 and f32. The
+// Emulate phase of `convert-to-spirv` keeps a value of a type that the target
+// lacks in one or more integers, its *carriers*: an f16 in an i32, or an i64 in
+// two i32. A dialect whose ops can meet such types adds conversion patterns
+// that compute on the carriers, and TypeEmulator is the type converter of those
+// patterns.
 //
-// One invariant holds for every emulated scalar, integer or float: its carrier
-// holds the value's bit pattern in the low bits, and zeros above them.
+// Every pattern may assume one invariant, and must keep it. For integers and
+// floats alike, a carrier holds the value's bit pattern in its low bits, and
+// zeros above them. So the i8 -1 is carried as 0x000000ff.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,28 +22,29 @@
 
 namespace mlir::tospirv {
 
-/// The type converter of one step of the Emulate phase. Vectors of emulated
-/// types are cut to scalars, and buffers are flattened, before the first step.
+/// The type converter of one step of the Emulate phase. Earlier phases have cut
+/// vectors of emulated types to scalars and flattened memory, so patterns meet
+/// only scalars, complex numbers and one-dimensional memrefs of such types.
 class TypeEmulator : public TypeConverter {
 public:
-  /// The steps, in order. Each one may leave types for those after it.
+  /// The steps, in order. A carrier may itself be emulated by a later step: an
+  /// f64 becomes an i64, which becomes two i32.
   enum class Step {
     /// A buffer whose elements the target cannot load or store becomes a buffer
     /// of integers. Values keep their types.
     Buffers,
-    /// Without Float64, an f64 becomes an i64, and a complex number of them
-    /// two.
+    /// Without Float64, an f64 becomes an i64, and a `complex<f64>` two i64.
     Double,
-    /// Any other scalar that the target lacks becomes i32, or i64 if it is
-    /// wider. A
-    /// complex number of such scalars becomes two of them.
+    /// Any other scalar that the target lacks becomes an i32, or an i64 if it
+    /// has over 32 bits. A complex number of such scalars becomes two of them.
     Narrow,
     /// Without Int64, an i64 becomes two i32: the low half, then the high half.
     Wide,
   };
 
   /// Buffers of the types in `atomicBuffers` are given elements of at least 32
-  /// bits, since SPIR-V has no narrower atomic instructions.
+  /// bits, since SPIR-V has no narrower atomic instructions. For
+  /// `functionScope`, see `getFunctionScope`.
   TypeEmulator(Step step, const spirv::TargetEnv &targetEnv,
                llvm::DenseSet<Type> atomicBuffers = {},
                Operation *functionScope = nullptr);
@@ -47,19 +54,23 @@ public:
   Step getStep() const { return step; }
   const spirv::TargetEnv &getTargetEnv() const { return targetEnv; }
 
-  /// Returns the op in which patterns may add functions to symbol tables, for
-  /// code that is too long to repeat. Null if they may add none.
+  /// A pattern may put code that is too long to repeat into a `func.func`, and
+  /// call that. It may add the function to a symbol table that is the returned
+  /// op or lies inside it. Null if patterns may add no functions.
   Operation *getFunctionScope() const { return functionScope; }
 
-  /// Returns the size of `scalar` in a buffer: a power of two of whole bytes.
+  /// Returns the bits that `scalar` takes in a buffer: its width, rounded up to
+  /// a power of two and to at least 8.
   static unsigned getNaturalBits(Type scalar);
 
-  /// Returns how many bits apart the scalars of an emulated buffer lie: their
-  /// natural size, except in memory that only one invocation can see, where
-  /// each has at least a word to itself.
+  /// Returns how many bits apart the scalars of an emulated buffer lie. That is
+  /// `getNaturalBits`, except in memory that only one invocation can see. No
+  /// host reads that memory, so each scalar gets at least 32 bits, and can be
+  /// stored without touching its neighbors.
   static unsigned getScalarStride(MemRefType type);
 
-  /// Returns whether `scalar` is emulated in memory of the class `storage`.
+  /// Returns whether the target cannot load and store `scalar` in memory of the
+  /// class `storage`, so that a buffer of it becomes a buffer of integers.
   static bool needsIntegerStorage(Type scalar, spirv::StorageClass storage,
                                   const spirv::TargetEnv &targetEnv);
 
@@ -71,9 +82,10 @@ public:
     (addForwardingPattern(Ops::getOperationName(), patterns), ...);
   }
 
-  /// Adds patterns for ops that treat all bits alike and keep zeros zero, such
-  /// as a select or a bitwise and. Each is repeated for every carrier of a
-  /// value.
+  /// Adds patterns for ops that work bit by bit, such as a select or a bitwise
+  /// and. Each is repeated for every carrier of a value. The op must turn zero
+  /// bits into zero bits, or it would break the invariant, as a bitwise not
+  /// would.
   template <typename... Ops>
   void addPiecewisePatterns(RewritePatternSet &patterns) const {
     (addPiecewisePattern(Ops::getOperationName(), patterns), ...);

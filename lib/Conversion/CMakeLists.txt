@@ -7,7 +7,7 @@ tospirv_add_mlir_library(Conversion
   ConvertToSPIRVPass.cpp
   Emulate.cpp
   Phases.cpp
-  Requirements.cpp
   Shape.cpp
+  VCECollector.cpp
   LINK ConvertToSPIRV::Interface ConvertToSPIRV::IRUtils)
 tospirv_tablegen(Conversion Passes.td "Passes.h.inc=-gen-pass-decls")

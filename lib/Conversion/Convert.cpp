@@ -1,7 +1,17 @@
 //===- Convert.cpp - The last phase, and its errors -----------------------===//
+//
+// Convert is one dialect conversion, with the patterns of all dialects. A
+// SPIR-V op is legal only if the target allows it, so the driver rolls back a
+// pattern that builds something the target lacks.
+//
+// When the driver cannot convert an illegal op, all it says is "failed to
+// legalize". So no op is marked illegal here. The driver converts what it can,
+// and we then look at each op that is left, and work out why.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Phases.h"
-#include "Conversion/Requirements.h"
+#include "Conversion/VCECollector.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -14,7 +24,8 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// One cause tends to stop many ops, and the first few say it all.
+/// The most errors for one root. Each has a different cause, but one mistake
+/// can still lead to many, and a longer list would bury the first.
 constexpr size_t kMaxErrors = 8;
 
 namespace {
@@ -25,16 +36,19 @@ public:
   Explainer(const spirv::TargetEnv &targetEnv, const TypeConverter &converter)
       : targetEnv(targetEnv), converter(converter) {}
 
-  /// Notes that a pattern built `op`, for which the target lacks `missing`.
+  /// Notes that a pattern built the SPIR-V op `op`, for which the target lacks
+  /// `missing`. The driver is about to erase `op`, but the op that the pattern
+  /// was converting has the same location, and is found by that.
   void noteRejected(Operation *op, StringRef missing) {
     if (!missing.empty())
       lacks.try_emplace(op->getLoc(), missing.str());
   }
 
-  /// The cause and the remedy.
+  /// Returns why `op` was not converted, and what the user can do about it.
   std::string explain(Operation *op) const;
 
 private:
+  /// The same for an op that has `type`. Empty if the type is not the cause.
   std::string explain(Type type) const;
 
   const spirv::TargetEnv &targetEnv;
@@ -44,6 +58,7 @@ private:
 
 } // namespace
 
+/// Returns the types of the operands and results of `op`, and of its signature.
 static SetVector<Type> getTypes(Operation *op) {
   SetVector<Type> types;
   types.insert_range(op->getOperandTypes());
@@ -105,6 +120,7 @@ static bool isSPIRV(Operation *op) {
 }
 
 /// Emits an error for each distinct reason that ops in `scope` are not SPIR-V.
+/// `parent` is the root if that was not replaced, and otherwise null.
 static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
                                      Operation *parent,
                                      const Explainer &explainer) {
@@ -114,7 +130,9 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
     if (isSPIRV(op) || isa<ModuleOp>(op))
       return WalkResult::advance();
     if (auto cast = dyn_cast<UnrealizedConversionCastOp>(op)) {
-      // The signature of the op that the pass runs on cannot change.
+      // A pass that runs on a function cannot change its signature, so casts of
+      // the arguments must stay. Any other cast usually borders on an op that
+      // is left, and is reported only if there is no such op.
       bool isArgument = llvm::any_of(cast.getInputs(), [&](Value input) {
         return isa<BlockArgument>(input) &&
                input.getParentBlock()->getParentOp() == parent;
@@ -126,7 +144,7 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
     std::string cause = explainer.explain(op);
     if (causes.insert(cause).second)
       emitConversionError(op) << cause;
-    // The contents of such an op tend to fail only because it did.
+    // Skip the op's regions, whose ops tend to be left only because it is.
     return causes.size() < kMaxErrors ? WalkResult::skip()
                                       : WalkResult::interrupt();
   };
@@ -144,8 +162,9 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
   return success();
 }
 
-/// Whether `op` gives a result that no SPIR-V instruction could. Some of
-/// upstream's patterns crash on such an op, so it is kept from them.
+/// Whether `op` is elementwise, with a result that no SPIR-V instruction could
+/// give, such as a tensor. Some of upstream's patterns crash on such an op. So
+/// it is called legal, which keeps all patterns from it, and reported later.
 static bool isHopeless(Operation *op, const TypeConverter &converter) {
   return op->hasTrait<OpTrait::Elementwise>() &&
          llvm::any_of(op->getResultTypes(), [&](Type type) {
@@ -155,7 +174,10 @@ static bool isHopeless(Operation *op, const TypeConverter &converter) {
          });
 }
 
-/// Leaves alone the modules inside the root that had a target of their own.
+/// Keeps the driver out of the nested roots, which have been converted for
+/// their own targets, and out of SPIR-V modules that were in the input. Their
+/// ops need not be legal on this root's target. A `spirv.module` that this
+/// conversion creates is not among them: its contents are yet to be converted.
 static void skipNestedRoots(const Inventory &inventory,
                             ConversionTarget &target) {
   DenseSet<Operation *> finished;
@@ -169,11 +191,11 @@ static void skipNestedRoots(const Inventory &inventory,
       [finished](Operation *op) { return finished.contains(op); });
 }
 
-LogicalResult tospirv::convertOps(const Root &root,
+LogicalResult tospirv::convertOps(const ConversionRoot &root,
                                   const Inventory &inventory) {
   MLIRContext *context = root.op->getContext();
   SPIRVTypeConverter converter(root.targetEnv);
-  Requirements requirements(root.targetEnv);
+  VCECollector requirements(root.targetEnv);
   Explainer explainer(root.targetEnv, converter);
 
   ConversionTarget target(*context);
@@ -189,8 +211,9 @@ LogicalResult tospirv::convertOps(const Root &root,
     return isHopeless(op, converter) ? std::optional(true) : std::nullopt;
   });
 
-  // The driver rolls back a pattern that creates an op which no other pattern
-  // converts, so the dialects that are absent from the IR take part too.
+  // A pattern may create an op of a dialect that the IR did not use, and is
+  // rolled back unless another pattern converts that op. So all loaded dialects
+  // take part.
   Interfaces interfaces = inventory.getInterfaces();
   for (const auto *interface : getLoadedInterfaces(context))
     if (!inventory.dialects.contains(interface->getDialect()))
@@ -200,7 +223,8 @@ LogicalResult tospirv::convertOps(const Root &root,
     interface->populateConvertToSPIRVConversionPatterns(target, converter,
                                                         patterns);
 
-  // What replaces the root is found again by its neighbors.
+  // The driver does not say what it replaces the root with. Remember the ops on
+  // either side, to find the replacement between them.
   Block *block = root.op->getBlock();
   Operation *before = root.isReplaced ? root.op->getPrevNode() : nullptr;
   Operation *after = root.isReplaced ? root.op->getNextNode() : nullptr;
@@ -223,7 +247,9 @@ LogicalResult tospirv::convertOps(const Root &root,
          op != after; op = op->getNextNode())
       scope.push_back(op);
 
-  // Earlier phases leave casts too, around ops that convert directly.
+  // The driver removes the pairs of casts that it made itself. Shape and
+  // Emulate leave casts too, around ops that they could not rewrite but Convert
+  // could.
   SmallVector<UnrealizedConversionCastOp> casts;
   for (Operation *op : scope)
     op->walk([&](UnrealizedConversionCastOp cast) {

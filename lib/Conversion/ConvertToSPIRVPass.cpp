@@ -1,7 +1,13 @@
 //===- ConvertToSPIRVPass.cpp - The generic pass --------------------------===//
 //
-// Finds the roots and their targets. All that is particular to a dialect comes
-// from its interface.
+// One program can hold code for several devices, and the target decides which
+// patterns apply. So the pass divides its input into *roots*, each of which is
+// converted for its own target: the ops that a dialect claims as roots, such as
+// `gpu.module`; nested modules that state a target; and last the op that the
+// pass runs on, for what remains. Phases.cpp converts one root.
+//
+// The pass names no dialect but `builtin` and `spirv`. All that is particular
+// to another one comes from its ConvertToSPIRVPatternInterface.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,8 +29,9 @@ using namespace mlir::tospirv;
 
 namespace {
 
-/// Calls `loadDependentDialects` on each dialect as it loads. Naming no
-/// dialect makes an extension apply to all of them.
+/// Calls `loadDependentDialects` on each dialect as it loads. A pass may not
+/// load a dialect while it runs, and this one cannot list the dialects that
+/// others' hooks create. An extension that names no dialect applies to all.
 class DependentDialectLoader final : public DialectExtensionBase {
 public:
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(DependentDialectLoader)
@@ -54,8 +61,9 @@ public:
     Base::getDependentDialects(registry);
     if (addExtensions)
       addExtensions(registry);
-    // Under an ID of its own, the loader runs after the extensions that attach
-    // interfaces, even if the user registered it before them.
+    // The loader must run after the extensions that attach interfaces. A user
+    // may have registered it before those, and a registry ignores an ID that it
+    // has already. So it is added here under another ID.
     registry.addExtension(TypeID::get<ConvertToSPIRVPass>(),
                           std::make_unique<DependentDialectLoader>());
   }
@@ -99,12 +107,15 @@ LogicalResult ConvertToSPIRVPass::initialize(MLIRContext *context) {
   return success();
 }
 
+/// Whether the dialect of `op` says that it is a root.
 static bool isClaimedRoot(Operation *op) {
   const ConvertToSPIRVPatternInterface *interface = getInterface(op);
   return interface && interface->isConversionRoot(op);
 }
 
-/// Lists the roots inside `op`, inner ones first.
+/// Lists the roots inside `op`, inner ones first, so that an outer one finds
+/// them converted. With `claimedOnly`, a module that states a target is no
+/// root.
 static void findRoots(Operation *op, bool claimedOnly,
                       SmallVectorImpl<Operation *> &roots) {
   for (Region &region : op->getRegions())
@@ -122,8 +133,9 @@ static void findRoots(Operation *op, bool claimedOnly,
     }
 }
 
-/// A root may list its target among others, as `gpu.module` does. Patterns and
-/// later passes look for it under one name only.
+/// A root may hold a list of targets, as a `gpu.module` does, but patterns and
+/// later passes look only for the attribute `spirv.target_env`. This sets that
+/// to the first SPIR-V target in such a list.
 static void adoptListedTarget(Operation *root) {
   if (root->hasAttr(spirv::getTargetEnvAttrName()))
     return;
@@ -143,18 +155,22 @@ static bool holdsOnlySPIRV(Operation *root) {
 void ConvertToSPIRVPass::runOnOperation() {
   Operation *anchor = getOperation();
   const ConvertToSPIRVPassOptions options = {
-      llvm::to_vector(*filterDialects), runSignatureConversion,
-      runVectorUnrolling, convertGPUModules, nestInGPUModule};
+      .filterDialects = llvm::to_vector(*filterDialects),
+      .runSignatureConversion = runSignatureConversion,
+      .runVectorUnrolling = runVectorUnrolling,
+      .convertGPUModules = convertGPUModules,
+      .nestInGPUModule = nestInGPUModule,
+      .verifyPhases = verifyPhases};
   auto convert = [&](Operation *op, bool isReplaced) {
     spirv::TargetEnv targetEnv(spirv::lookupTargetEnvOrDefault(op));
-    // A pass can run only on an isolated op.
+    // The phases are passes, which can run only on an isolated op.
     Operation *scope =
         op->hasTrait<OpTrait::IsIsolatedFromAbove>() ? op : anchor;
-    auto runPhase = [&](Phase phase, function_ref<LogicalResult()> work) {
+    auto runAsPass = [&](Phase phase, function_ref<LogicalResult()> work) {
       return runPipeline(phases.get(phase, work), scope);
     };
     return succeeded(
-        convertRoot({op, isReplaced, targetEnv, options, runPhase}));
+        convertRoot({op, isReplaced, targetEnv, options, runAsPass}));
   };
 
   SmallVector<Operation *> roots;
@@ -183,7 +199,10 @@ void ConvertToSPIRVPass::runOnOperation() {
       converted &= convert(root, /*isReplaced=*/!isa<ModuleOp>(root));
       continue;
     }
-    // A SPIR-V module could not hold the ops that the filter leaves.
+    // A `spirv.module` holds only SPIR-V ops, and the filter may leave others.
+    // So convert the contents first, and the root only if none is left. A copy
+    // that keeps its kind takes the name that upstream gives the SPIR-V module,
+    // so that it does not clash with the original.
     converted &= convert(root, /*isReplaced=*/false);
     if (holdsOnlySPIRV(root) &&
         llvm::is_contained(filterDialects,

@@ -1,7 +1,13 @@
 //===- Emulate.cpp - Replace types that the target lacks ------------------===//
 //
-// Runs one step of the emulation as a dialect conversion. What a step builds
-// may need expanding before the next, so the loop of phases comes between them.
+// A target need not have i8, i64, f16 or f64, and none has i4 or f8E5M2. The
+// Emulate phase keeps such a value in integers that the target has, which we
+// call its *carriers*, and has each dialect rewrite its ops to work on those.
+//
+// It goes in the steps that TypeEmulator.h lists, each a dialect conversion.
+// One run of the phase takes one step only, and then returns to the loop of
+// phases, because the ops that a step builds may need expanding before the
+// next.
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +24,8 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using Step = TypeEmulator::Step;
 
-/// Whether `type` needs emulation on no target, in a register or in memory.
+/// Whether every target has `type`. An i1 is native as a value, but SPIR-V
+/// gives it no layout in memory.
 static bool isAlwaysNative(Type type) {
   if (getElementTypeOrSelf(type).isInteger(1))
     return !isa<MemRefType>(type);
@@ -32,7 +39,9 @@ static bool isNarrowBuffer(Type type) {
          buffer.getElementTypeBitWidth() < 32;
 }
 
-/// Returns the types of the narrow buffers that some op updates in place.
+/// Returns the types of the buffers with elements under 32 bits that have an
+/// atomic update. To serve any dialect, that is taken to be any op which both
+/// reads and writes the buffer.
 static DenseSet<Type> findAtomicBuffers(const Inventory &inventory) {
   DenseSet<Type> types;
   if (llvm::none_of(inventory.types.keys(), isNarrowBuffer))
@@ -73,7 +82,7 @@ static Type findEmulatedType(Operation *op, const TypeEmulator &emulator) {
 }
 
 /// Returns why no carrier can hold the scalars of `type`; empty if one can.
-static StringRef findWidthFault(Type type) {
+static StringRef explainWidth(Type type) {
   Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
   if (auto complex = dyn_cast<ComplexType>(scalar))
     scalar = complex.getElementType();
@@ -84,7 +93,10 @@ static StringRef findWidthFault(Type type) {
   return {};
 }
 
-static void explainLeftover(Operation *op, Type type, const Root &root) {
+/// Emits the error for an `op` that still has the emulated `type` after its
+/// step.
+static void explainLeftover(Operation *op, Type type,
+                            const ConversionRoot &root) {
   InFlightDiagnostic error = emitConversionError(op);
   if (std::string cause = getInterface(op)->explainFailure(op, root.targetEnv);
       !cause.empty())
@@ -92,17 +104,18 @@ static void explainLeftover(Operation *op, Type type, const Root &root) {
   else
     error << "the target lacks " << type
           << ", and no Emulate pattern of the op's dialect takes it; use a "
-             "32-bit type, or "
-             "add the type's capabilities to spirv.target_env";
+             "32-bit type, or add the type's capabilities to spirv.target_env";
 }
 
-/// Returns whether the step had anything to do.
-static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
+/// Runs the step of `emulator`. Returns whether it had anything to do.
+static FailureOr<bool> runStep(const ConversionRoot &root,
+                               const Inventory &inventory,
                                const TypeEmulator &emulator) {
   if (llvm::all_of(inventory.types.keys(),
                    [&](Type type) { return emulator.isLegal(type); }))
     return false;
-  // Casts bridge the ops whose hooks do not run.
+  // Returns a type for which `op` must be rewritten, or null. An op whose hooks
+  // do not run keeps its types, and casts connect it to the carriers.
   auto findPending = [&](Operation *op) {
     Type type = findEmulatedType(op, emulator);
     return type && getInterface(op) &&
@@ -118,7 +131,8 @@ static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
   for (const auto *interface : root.filter(getLoadedInterfaces(context)))
     interface->populateTypeEmulationPatterns(emulator, patterns);
 
-  // No op is marked illegal, since the driver would not say why it failed.
+  // An op that no pattern takes is left and explained below. If it were marked
+  // illegal, the driver would fail with an error that gives no cause.
   ConversionTarget target(*context);
   target.markUnknownOpDynamicallyLegal([&](Operation *op) {
     return findPending(op) ? std::nullopt : std::optional(true);
@@ -130,12 +144,14 @@ static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
                                     std::move(patterns), config)))
     return failure();
 
-  // Each op decodes its operands and builds its masks for itself.
+  // Each pattern decodes its operands and builds its masks anew, so ops that
+  // share an operand now repeat that work.
   IRRewriter rewriter(context);
   DominanceInfo dominance(root.op);
   eliminateCommonSubExpressions(rewriter, dominance, root.op);
 
-  // Convert would give a leftover op the carrier's width, with wrong results.
+  // An op that is left must not reach Convert. Upstream's type converter would
+  // quietly widen its type to 32 bits, and the results would be wrong.
   SmallVector<Operation *> ops;
   for (Operation *op : Inventory(root.op).ops) {
     if (Type type = findPending(op)) {
@@ -145,29 +161,30 @@ static FailureOr<bool> runStep(const Root &root, const Inventory &inventory,
     if (op->getNumRegions() == 0)
       ops.push_back(op);
   }
-  // Patterns spell out every piece of a value. Many are constant or unused.
+  // Patterns compute all carriers of a value, though many are constant or
+  // unused. Fold those and erase them. The driver starts from the end of its
+  // list.
   std::reverse(ops.begin(), ops.end());
   (void)rewriteGreedily(ops, RewritePatternSet(context));
   return true;
 }
 
-FailureOr<bool> tospirv::emulateTypes(const Root &root,
+FailureOr<bool> tospirv::emulateTypes(const ConversionRoot &root,
                                       const Inventory &inventory) {
   if (llvm::all_of(inventory.types.keys(), isAlwaysNative))
     return false;
   for (auto [type, op] : inventory.types)
-    if (StringRef fault = findWidthFault(type);
-        !fault.empty() && root.isConverted(op->getName().getDialectNamespace()))
-      return emitConversionError(op) << type << ' ' << fault;
-  // Flatten gives memrefs their storage classes in place.
-  Inventory current(root.op);
+    if (StringRef cause = explainWidth(type);
+        !cause.empty() && root.isConverted(op->getName().getDialectNamespace()))
+      return emitConversionError(op) << type << ' ' << cause;
+  // A function that a pattern adds is a `func.func`, which must be converted.
   Operation *functionScope = root.isConverted("func") ? root.op : nullptr;
   for (Step step : {Step::Buffers, Step::Double, Step::Narrow, Step::Wide}) {
     TypeEmulator emulator(step, root.targetEnv,
-                          step == Step::Buffers ? findAtomicBuffers(current)
+                          step == Step::Buffers ? findAtomicBuffers(inventory)
                                                 : DenseSet<Type>(),
                           functionScope);
-    FailureOr<bool> changed = runStep(root, current, emulator);
+    FailureOr<bool> changed = runStep(root, inventory, emulator);
     if (failed(changed) || *changed)
       return changed;
   }

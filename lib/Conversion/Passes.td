@@ -13,10 +13,12 @@ def ConvertToSPIRVPass : Pass<"convert-to-spirv"> {
     each nested `module` that states a target, is converted for its own target.
     Without a filter, the result is all SPIR-V or the pass fails.
 
-    Kernels keep upstream's argument ABI, so either `finish-spirv` or
-    `spirv-lower-abi-attrs` can follow.
+    The arguments of kernels stay arguments, with upstream's ABI attributes.
+    Either `finish-spirv` or `spirv-lower-abi-attrs` can then turn them into
+    variables.
   }];
-  // The public header declares this, and the struct of options.
+  // The public header declares this function and the struct of options by hand.
+  // The struct must have a field for each option below.
   let constructor = "mlir::createConvertToSPIRVPass()";
   let options = [
     ListOption<"filterDialects", "filter-dialects", "std::string",
@@ -30,7 +32,9 @@ def ConvertToSPIRVPass : Pass<"convert-to-spirv"> {
     Option<"nestInGPUModule", "nest-in-gpu-module", "bool", "false",
            "Put each SPIR-V module inside its GPU module">,
     Option<"listDialects", "list-dialects", "bool", "false",
-           "First print the dialects that implement the interface">
+           "First print the dialects that implement the interface">,
+    Option<"verifyPhases", "verify-phases", "bool", "false",
+           "Verify the IR after each phase, to find a faulty hook">
   ];
   let dependentDialects = ["spirv::SPIRVDialect"];
 }

@@ -1,8 +1,18 @@
 //===- Phases.cpp - The conversion of one root ----------------------------===//
 //
-// The loop that brings a root to the point where each op has a SPIR-V form. A
-// phase runs only when those before it have nothing left to do, so each can
-// rely on their results.
+// Many ops have no SPIR-V form as they stand: they are too complex, use a view
+// of memory, or have a vector or a scalar type that the target lacks. Each
+// phase before Convert removes one such obstacle, and is kept simple by
+// assuming that the phases before it have removed theirs.
+//
+// But a phase may create work for an earlier one: the ops that emulate an i64
+// division may have to be expanded. So the phases run in rounds. A round starts
+// with Prepare and stops at the first later phase that changes the IR. When a
+// round changes nothing, Convert runs, once.
+//
+//   Prepare -> Expand -> Flatten -> Shape -> Emulate -> Convert
+//      ^         |          |         |         |
+//      +---------+----------+---------+---------+  if the IR changed
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,28 +21,42 @@
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Vectors.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/IR/Verifier.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Bounds that only hooks which undo each other's work can reach.
-constexpr int kMaxRounds = 64;
-constexpr int64_t kMaxExpansionsPerOp = 100;
-constexpr int64_t kMinExpansionLimit = 1 << 20;
+// Hooks that undo each other's work would run forever. These limits turn that
+// into an error, and are meant to be far above what a correct hook needs.
 
-bool Root::isConverted(StringRef dialect) const {
+/// The most rounds. Their number depends on how often the phases make work for
+/// each other, not on the size of the program.
+constexpr int kMaxRounds = 64;
+/// One run of Expand may rewrite `kMinExpansionLimit` times, and
+/// `kMaxExpansionsPerOp` more for each op of the root. The fixed part is large
+/// because a single op, such as a `vector.contract`, can unroll to very many.
+constexpr int64_t kMinExpansionLimit = 1 << 20;
+constexpr int64_t kMaxExpansionsPerOp = 100;
+
+StringRef tospirv::getPhaseName(Phase phase) {
+  static constexpr StringLiteral kNames[] = {"Prepare", "Expand",  "Flatten",
+                                             "Shape",   "Emulate", "Convert"};
+  return kNames[llvm::to_underlying(phase)];
+}
+
+bool ConversionRoot::isConverted(StringRef dialect) const {
   return options.filterDialects.empty() ||
          llvm::is_contained(options.filterDialects, dialect);
 }
 
-Interfaces Root::filter(Interfaces interfaces) const {
+Interfaces ConversionRoot::filter(Interfaces interfaces) const {
   llvm::erase_if(interfaces, [&](const ConvertToSPIRVPatternInterface *each) {
     return !isConverted(each->getDialect()->getNamespace());
   });
   return interfaces;
 }
 
-SmallVector<Operation *> Root::getChildren() const {
+SmallVector<Operation *> ConversionRoot::getChildren() const {
   SmallVector<Operation *> children;
   for (Region &region : op->getRegions())
     for (Operation &child : region.getOps())
@@ -40,8 +64,10 @@ SmallVector<Operation *> Root::getChildren() const {
   return children;
 }
 
-/// Refuses the types that no phase could cut into native ones.
-static LogicalResult checkTypes(const Root &root, const Inventory &inventory) {
+/// Refuses the types that no phase could cut into native ones. This comes
+/// before Expand, whose patterns take vectors apart element by element.
+static LogicalResult checkTypes(const ConversionRoot &root,
+                                const Inventory &inventory) {
   for (auto [type, op] : inventory.types) {
     if (!root.isConverted(op->getName().getDialectNamespace()))
       continue;
@@ -62,14 +88,41 @@ static LogicalResult checkTypes(const Root &root, const Inventory &inventory) {
   return success();
 }
 
-static InFlightDiagnostic emitEndlessRewriting(const Root &root) {
-  return emitConversionError(root.op)
-         << "rewriting does not end; check that the hooks of "
-            "each dialect produce simpler ops than they match";
+//===----------------------------------------------------------------------===//
+// Prepare, Expand and Flatten
+//===----------------------------------------------------------------------===//
+
+/// Emits the error for a `phase` that keeps changing the IR, at an op that is
+/// involved. That op may no longer exist, so it is given by name and location.
+static LogicalResult emitEndlessRewriting(Phase phase, OperationName name,
+                                          Location loc) {
+  return emitError(loc) << "cannot convert '" << name
+                        << "' to SPIR-V: rewriting does not end in the "
+                        << getPhaseName(phase)
+                        << " phase; check that the hooks of each dialect "
+                           "produce simpler ops than they match";
 }
 
+namespace {
+/// Remembers the last op that the greedy driver rewrote.
+struct LastRewrite final : RewriterBase::Listener {
+  explicit LastRewrite(Operation *root)
+      : tried(root->getName(), root->getLoc()), rewritten(tried) {}
+
+  void notifyPatternBegin(const Pattern &, Operation *op) override {
+    tried = {op->getName(), op->getLoc()};
+  }
+  void notifyPatternEnd(const Pattern &, LogicalResult status) override {
+    if (succeeded(status))
+      rewritten = tried;
+  }
+
+  std::pair<OperationName, Location> tried, rewritten;
+};
+} // namespace
+
 /// The Prepare phase.
-static LogicalResult prepare(const Root &root) {
+static LogicalResult prepare(const ConversionRoot &root) {
   auto isConverted = [&](StringRef name) { return root.isConverted(name); };
   for (const auto *interface : root.filter(Inventory(root.op).getInterfaces()))
     if (failed(interface->prepareRoot(root.op, root.targetEnv, isConverted)))
@@ -77,42 +130,47 @@ static LogicalResult prepare(const Root &root) {
   return success();
 }
 
-/// The Expand phase. Visits only the ops that some pattern is rooted at, so an
-/// op that converts directly costs one look-up.
-static FailureOr<bool> expandOps(const Root &root, const Inventory &inventory) {
+/// The Expand phase. Returns whether it changed the IR. Most ops need no
+/// expansion, so the driver is given only those that some pattern could match.
+static FailureOr<bool> expandOps(const ConversionRoot &root,
+                                 const Inventory &inventory) {
   RewritePatternSet patterns(root.op->getContext());
   for (const auto *interface : root.filter(inventory.getInterfaces()))
     interface->populateExpansionPatterns(root.targetEnv, patterns);
   bool matchesAny = bool(patterns.getPDLPatterns().getModule());
-  DenseSet<OperationName> roots;
+  DenseSet<OperationName> matchedNames;
   for (const auto &pattern : patterns.getNativePatterns()) {
     if (std::optional<OperationName> name = pattern->getRootKind())
-      roots.insert(*name);
+      matchedNames.insert(*name);
     else
       matchesAny = true;
   }
 
-  // The driver starts from the end of the list. Outer ops and producers must
-  // come first, as upstream's lowerings expect.
+  // Upstream's lowerings expect to see outer ops and producers first. The
+  // driver takes ops from the end of its list, so the list is in reverse.
   SmallVector<Operation *> candidates;
   for (Operation *op : llvm::reverse(inventory.ops))
-    if (matchesAny || roots.contains(op->getName()))
+    if (matchesAny || matchedNames.contains(op->getName()))
       candidates.push_back(op);
 
+  LastRewrite last(root.op);
   GreedyRewriteConfig config;
   config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+      .setListener(&last)
       .setMaxNumRewrites(kMinExpansionLimit +
                          kMaxExpansionsPerOp * std::ssize(inventory.ops));
   FailureOr<bool> changed =
       rewriteGreedily(candidates, std::move(patterns), config);
   if (failed(changed))
-    return emitEndlessRewriting(root);
+    return emitEndlessRewriting(Phase::Expand, last.rewritten.first,
+                                last.rewritten.second);
   return changed;
 }
 
-/// The Flatten phase. Memory has builtin types, so it can occur without any op
-/// of the dialect that looks after it.
-static FailureOr<bool> flattenMemory(const Root &root) {
+/// The Flatten phase. Returns whether it created ops. It asks all loaded
+/// dialects, because `memref` is a builtin type: a function can take a buffer
+/// without holding any op of the dialect whose hook looks after buffers.
+static FailureOr<bool> flattenMemory(const ConversionRoot &root) {
   for (const auto *interface :
        root.filter(getLoadedInterfaces(root.op->getContext()))) {
     FailureOr<bool> changed = interface->flattenMemory(root.op, root.targetEnv);
@@ -122,38 +180,100 @@ static FailureOr<bool> flattenMemory(const Root &root) {
   return false;
 }
 
-/// Runs the phases after Prepare up to the first that changes the IR, and
-/// returns whether one did.
-static FailureOr<bool> runRound(const Root &root, Inventory &inventory) {
-  FailureOr<bool> changed = false;
-  auto isQuiet = [&](Phase phase, function_ref<FailureOr<bool>()> run) {
-    return succeeded(root.runPhase(
-               phase, [&]() -> LogicalResult { return changed = run(); })) &&
-           !*changed;
-  };
-  if (!isQuiet(Phase::Expand, [&] { return expandOps(root, inventory); }) ||
-      !isQuiet(Phase::Flatten, [&] { return flattenMemory(root); }))
-    return changed;
-  // Without creating an op, that may have changed the types of memory.
-  inventory = Inventory(root.op);
-  if (isQuiet(Phase::Shape, [&] { return shapeVectors(root, inventory); }))
-    isQuiet(Phase::Emulate, [&] { return emulateTypes(root, inventory); });
-  return changed;
+//===----------------------------------------------------------------------===//
+// The loop
+//===----------------------------------------------------------------------===//
+
+/// With `verify-phases`, checks the IR that `phase` has left. The verifier
+/// reports what is wrong, and a second error says which phase is to blame.
+static LogicalResult verifyAfter(Phase phase, const ConversionRoot &root) {
+  if (!root.options.verifyPhases || succeeded(verify(root.op)))
+    return success();
+  return emitError(root.op->getLoc())
+         << "the " << getPhaseName(phase)
+         << " phase of convert-to-spirv left invalid IR; check the dialects' "
+            "hooks for that phase";
 }
 
-LogicalResult tospirv::convertRoot(const Root &root) {
-  for (int round = 0; round < kMaxRounds; ++round) {
-    if (failed(root.runPhase(Phase::Prepare, [&] { return prepare(root); })))
+/// Runs `work` as the nested pass of `phase`. The verifier runs inside that
+/// pass, so that `--mlir-print-ir-after-failure` shows the invalid IR.
+static LogicalResult runPhase(Phase phase, const ConversionRoot &root,
+                              function_ref<LogicalResult()> work) {
+  return root.runAsPass(phase, [&] {
+    return failed(work()) ? failure() : verifyAfter(phase, root);
+  });
+}
+
+/// Does the work of one of the phases that repeat until they change nothing.
+static FailureOr<bool> rewrite(Phase phase, const ConversionRoot &root,
+                               const Inventory &inventory) {
+  switch (phase) {
+  case Phase::Expand:
+    return expandOps(root, inventory);
+  case Phase::Flatten:
+    return flattenMemory(root);
+  case Phase::Shape:
+    return shapeVectors(root, inventory);
+  case Phase::Emulate:
+    return emulateTypes(root, inventory);
+  case Phase::Prepare:
+  case Phase::Convert:
+    break;
+  }
+  llvm_unreachable("the phase does not report changes");
+}
+
+/// Runs the phases from Expand on, until one of them changes the IR. Returns
+/// that phase, or Convert if there was none. `inventory` is left describing the
+/// IR that the returned phase started from.
+static FailureOr<Phase> runRound(const ConversionRoot &root,
+                                 Inventory &inventory) {
+  for (Phase phase :
+       {Phase::Expand, Phase::Flatten, Phase::Shape, Phase::Emulate}) {
+    FailureOr<bool> changed = failure();
+    auto work = [&] {
+      changed = rewrite(phase, root, inventory);
+      return success(succeeded(changed));
+    };
+    if (failed(runPhase(phase, root, work)))
+      return failure();
+    if (*changed)
+      return phase;
+    // Flatten gives memrefs their storage classes in place. It does not report
+    // that as a change, since no earlier phase need run again.
+    if (phase == Phase::Flatten)
+      inventory = Inventory(root.op);
+  }
+  return Phase::Convert;
+}
+
+/// Returns an op of `root` that is not in the inventory `before`, or else the
+/// root itself.
+static Operation *findNewOp(const ConversionRoot &root,
+                            const Inventory &before) {
+  DenseSet<Operation *> old(llvm::from_range, before.ops);
+  for (Operation *op : Inventory(root.op).ops)
+    if (!old.contains(op))
+      return op;
+  return root.op;
+}
+
+LogicalResult tospirv::convertRoot(const ConversionRoot &root) {
+  for (int round = 1;; ++round) {
+    if (failed(runPhase(Phase::Prepare, root, [&] { return prepare(root); })))
       return failure();
 
     Inventory inventory(root.op);
     if (failed(checkTypes(root, inventory)))
       return failure();
-    FailureOr<bool> changed = runRound(root, inventory);
-    if (failed(changed))
+    FailureOr<Phase> reached = runRound(root, inventory);
+    if (failed(reached))
       return failure();
-    if (!*changed)
+    if (*reached == Phase::Convert)
       return convertOps(root, inventory);
+    if (round == kMaxRounds) {
+      Operation *op = findNewOp(root, inventory);
+      return emitEndlessRewriting(*reached, op->getName(), op->getLoc());
+    }
   }
-  return emitEndlessRewriting(root);
 }

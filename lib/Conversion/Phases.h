@@ -6,46 +6,52 @@
 #include "Conversion/Inventory.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 
-#include <array>
-
 namespace mlir::tospirv {
 
-/// The phases before Convert.
-enum class Phase { Prepare, Expand, Flatten, Shape, Emulate };
-inline constexpr std::array kPhaseNames = {"PreparePhase", "ExpandPhase",
-                                           "FlattenPhase", "ShapePhase",
-                                           "EmulatePhase"};
+/// The phases of the conversion, in order. ToSPIRVInterface.h says what each
+/// one does.
+enum class Phase { Prepare, Expand, Flatten, Shape, Emulate, Convert };
 
-/// An op that is converted as a unit, and what the phases must know of it.
-struct Root {
-  /// Whether the hooks of the named dialect run.
+/// Returns the name of `phase` as the manual spells it, such as "Expand".
+StringRef getPhaseName(Phase phase);
+
+/// An op whose contents are converted together, for one target: a `gpu.module`,
+/// for example, or the op that the pass runs on.
+struct ConversionRoot {
+  /// Whether the hooks of the named dialect run, given `filter-dialects`.
   bool isConverted(StringRef dialect) const;
-  /// Those of `interfaces` whose hooks run.
+  /// Returns those of `interfaces` whose hooks run.
   Interfaces filter(Interfaces interfaces) const;
-  /// The ops directly inside the root.
+  /// Returns the ops directly inside the root.
   SmallVector<Operation *> getChildren() const;
 
   Operation *op;
-  /// Whether Convert replaces `op` itself, and not just its contents.
+  /// Whether Convert replaces `op` itself, as it turns a `gpu.module` into a
+  /// `spirv.module`. Otherwise it converts only the contents.
   bool isReplaced;
   spirv::TargetEnv targetEnv;
   const ConvertToSPIRVPassOptions &options;
-  /// Calls the function, and has the pass manager see that as the phase.
-  function_ref<LogicalResult(Phase, function_ref<LogicalResult()>)> runPhase;
+  /// Calls the function from a nested pass that is named after the phase: see
+  /// PhasePass.h.
+  function_ref<LogicalResult(Phase, function_ref<LogicalResult()>)> runAsPass;
 };
 
-/// Runs all phases. Emits an error when it fails.
-LogicalResult convertRoot(const Root &root);
+/// Takes `root` through all phases. Emits an error when it fails.
+LogicalResult convertRoot(const ConversionRoot &root);
 
 /// The Shape phase. Returns whether it changed the IR.
-FailureOr<bool> shapeVectors(const Root &root, const Inventory &inventory);
+FailureOr<bool> shapeVectors(const ConversionRoot &root,
+                             const Inventory &inventory);
 
-/// The Emulate phase: runs the first of its steps that has work to do, and
+/// The Emulate phase. Runs the first of its steps that has work to do, and
 /// returns whether there was one. Emits an error when it fails.
-FailureOr<bool> emulateTypes(const Root &root, const Inventory &inventory);
+FailureOr<bool> emulateTypes(const ConversionRoot &root,
+                             const Inventory &inventory);
 
-/// The Convert phase. Without a filter, whatever it leaves is an error.
-LogicalResult convertOps(const Root &root, const Inventory &inventory);
+/// The Convert phase. Unless `filter-dialects` is set, every op that it cannot
+/// convert is an error.
+LogicalResult convertOps(const ConversionRoot &root,
+                         const Inventory &inventory);
 
 } // namespace mlir::tospirv
 

@@ -1,8 +1,18 @@
 //===- Shape.cpp - Cut vectors to native sizes ----------------------------===//
 //
-// A one-to-many type conversion from any vector to equal pieces that the target
-// has: vectors of two to four lanes, or scalars. Vectors of emulated elements
-// become scalars, so emulation need not know about vectors.
+// A vector in a shader has one dimension of two to four elements, or *lanes*.
+// The Shape phase cuts any other vector into equal *pieces*, in row-major
+// order, by a one-to-many type conversion. A piece has 4, 3 or 2 lanes, the
+// most that divide the last dimension, and is a scalar if none does:
+//
+//   vector<2x6xf32>  =>  4 x vector<3xf32>
+//   vector<5xf32>    =>  5 x f32
+//
+// A vector of an emulated type always becomes scalars, so that the Emulate
+// phase need not know about vectors.
+//
+// This file cuts the elementwise ops and the constants of all dialects. Other
+// ops need a pattern from their dialect's hook.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +31,7 @@ static int64_t getLaneCount(Type type) {
   return vector ? vector.getNumElements() : 1;
 }
 
-/// The types of the pieces of `type` when each has `lanes` elements.
+/// Returns the types of the pieces of `type` when each has `lanes` elements.
 static SmallVector<Type> getPieceTypes(VectorType type, int64_t lanes) {
   Type element = type.getElementType();
   Type piece = lanes == 1 ? element : VectorType::get(lanes, element);
@@ -30,6 +40,7 @@ static SmallVector<Type> getPieceTypes(VectorType type, int64_t lanes) {
 
 namespace {
 
+/// Maps a vector to the types of its pieces.
 class ShapeConverter final : public TypeConverter {
 public:
   explicit ShapeConverter(const spirv::TargetEnv &targetEnv) {
@@ -45,7 +56,15 @@ public:
   }
 };
 
-/// Repeats an elementwise op of any dialect for each piece.
+/// Repeats an elementwise op of any dialect for each piece. Its benefit is the
+/// least, so that a dialect's own pattern comes first.
+///
+///   %r = arith.addf %a, %b : vector<8xf32>
+///
+/// becomes
+///
+///   %r0 = arith.addf %a0, %b0 : vector<4xf32>
+///   %r1 = arith.addf %a1, %b1 : vector<4xf32>
 struct ShapeElementwise final : ConversionPattern {
   ShapeElementwise(const TypeConverter &converter, MLIRContext *context)
       : ConversionPattern(converter, MatchAnyOpTypeTag(), /*benefit=*/0,
@@ -59,7 +78,10 @@ struct ShapeElementwise final : ConversionPattern {
         !llvm::all_of(op->getResultTypes(), llvm::IsaPred<VectorType>))
       return failure();
 
-    // One emulated type, as in a comparison of bytes, makes all pieces scalars.
+    // Operands and results have one shape, but may be cut differently: a
+    // comparison of emulated bytes has scalar operands, and vectors of i1 as
+    // results. The op is repeated for the finest cut, and the other values are
+    // cut again to match.
     int64_t elements = getLaneCount(op->getResult(0).getType());
     int64_t count = 1;
     for (ValueRange pieces : operands)
@@ -80,6 +102,7 @@ struct ShapeElementwise final : ConversionPattern {
     SmallVector<SmallVector<Value>> inputs(operands.begin(), operands.end());
     for (auto [pieces, type] : llvm::zip_equal(inputs, op->getOperandTypes())) {
       auto vector = dyn_cast<VectorType>(type);
+      // A scalar operand, such as the condition of a select, serves all pieces.
       if (!vector)
         pieces.assign(count, pieces.front());
       else if (!recut(pieces, getPieceTypes(vector, lanes)))
@@ -107,7 +130,8 @@ struct ShapeElementwise final : ConversionPattern {
   }
 };
 
-/// Has the dialect of a constant build a constant for each piece.
+/// Replaces a constant of any dialect by one for each piece, which that
+/// dialect's `materializeConstant` builds.
 struct ShapeConstant final : ConversionPattern {
   ShapeConstant(const TypeConverter &converter, MLIRContext *context)
       : ConversionPattern(converter, MatchAnyOpTypeTag(), /*benefit=*/0,
@@ -153,6 +177,8 @@ struct ShapeConstant final : ConversionPattern {
   }
 };
 
+/// Notes whether the conversion changed anything, which the driver does not
+/// say.
 struct ChangeListener final : RewriterBase::Listener {
   void notifyOperationModified(Operation *) override { changed = true; }
   void notifyOperationErased(Operation *) override { changed = true; }
@@ -162,6 +188,9 @@ struct ChangeListener final : RewriterBase::Listener {
 
 } // namespace
 
+/// Whether `op` is a function, a call or a return. These must be cut together,
+/// so `run-signature-conversion` governs them, and `run-vector-unrolling` the
+/// rest.
 static bool isPartOfSignature(Operation *op) {
   return isa<FunctionOpInterface, CallOpInterface>(op) ||
          (op->hasTrait<OpTrait::IsTerminator>() &&
@@ -176,7 +205,7 @@ static bool hasOnlyLegalTypes(Operation *op, const TypeConverter &converter) {
   return converter.isLegal(op);
 }
 
-FailureOr<bool> tospirv::shapeVectors(const Root &root,
+FailureOr<bool> tospirv::shapeVectors(const ConversionRoot &root,
                                       const Inventory &inventory) {
   if (llvm::none_of(inventory.types.keys(), [&](Type type) {
         return isa<VectorType>(type) && !isNativeVector(type, root.targetEnv);
@@ -187,11 +216,14 @@ FailureOr<bool> tospirv::shapeVectors(const Root &root,
   ShapeConverter converter(root.targetEnv);
   RewritePatternSet patterns(context);
   patterns.add<ShapeElementwise, ShapeConstant>(converter, context);
-  // A dialect that is absent from the IR may still know how to recut pieces.
+  // Ask all loaded dialects: `vector` supplies the materializations that cut a
+  // value in another way, and those are needed even if the IR has none of its
+  // ops.
   for (const auto *interface : root.filter(getLoadedInterfaces(context)))
     interface->populateVectorShapingPatterns(converter, patterns);
 
-  // No op is illegal: one that cannot be cut stays, for Convert to explain.
+  // No op is marked illegal. One that cannot be cut stays as it is, and Convert
+  // reports it with the cause.
   ConversionTarget target(*context);
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) -> std::optional<bool> {

@@ -24,7 +24,7 @@ Inventory::Inventory(Operation *root) : root(root) {
       for (Block &block : region)
         for (Value argument : block.getArguments())
           types.try_emplace(argument.getType(), op);
-    // A declaration has types but no values.
+    // A function without a body has types, but no values of those types.
     if (op->getNumRegions() == 1 && op->getRegion(0).empty())
       if (auto function = dyn_cast<FunctionOpInterface>(op))
         for (Type type : llvm::concat<const Type>(function.getArgumentTypes(),
@@ -61,11 +61,11 @@ Interfaces Inventory::getInterfaces() const {
 
 Interfaces tospirv::getLoadedInterfaces(MLIRContext *context) {
   Interfaces interfaces;
-
   for (Dialect *dialect : context->getLoadedDialects())
     if (auto *interface = dyn_cast<ConvertToSPIRVPatternInterface>(dialect))
       interfaces.push_back(interface);
-  // The context promises this order, but does not keep to it.
+  // `getLoadedDialects` is documented to sort by name, but does not. The order
+  // of the hooks must be fixed, or the output could differ from run to run.
   llvm::sort(interfaces, [](const auto *a, const auto *b) {
     return a->getDialect()->getNamespace() < b->getDialect()->getNamespace();
   });

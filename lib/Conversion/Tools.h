@@ -9,7 +9,9 @@ namespace mlir::tospirv {
 
 using RegistryFn = void (*)(DialectRegistry &);
 
-/// Creates a `convert-to-spirv` that calls `addExtensions` before it runs.
+/// Creates a `convert-to-spirv` that registers the dialect extensions itself,
+/// by calling `addExtensions` when it is asked for its dependent dialects. This
+/// is for a pass plugin, which has no other access to the tool's registry.
 std::unique_ptr<Pass> createPassWithExtensions(RegistryFn addExtensions);
 
 /// Prints, on one line, the dialects of `registry` that implement the

@@ -1,7 +1,7 @@
 //===- TypeEmulator.cpp - Types that a target lacks -----------------------===//
 //
-// The type mapping of each Emulate step, and the two patterns that serve every
-// op which does not compute with its values.
+// The type mapping of each Emulate step, and the two ready-made patterns for
+// ops that move values without computing on them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +15,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-constexpr unsigned wordBits = 32;
+/// A *word* is an i32: the one integer that every target can compute with,
+/// store and update atomically.
+constexpr unsigned kWordBits = 32;
 
 /// Returns `type`, or the type of its parts if it is a complex number.
 static Type getScalarType(Type type) {
@@ -23,7 +25,7 @@ static Type getScalarType(Type type) {
   return complex ? complex.getElementType() : type;
 }
 
-/// Wider types are left as they are, to be reported.
+/// Whether carriers can hold `type`. The Emulate phase reports wider types.
 static bool canEmulate(Type type) {
   return type.isIntOrFloat() && type.getIntOrFloatBitWidth() <= 64;
 }
@@ -32,6 +34,7 @@ unsigned TypeEmulator::getNaturalBits(Type scalar) {
   return llvm::PowerOf2Ceil(std::max(scalar.getIntOrFloatBitWidth(), 8U));
 }
 
+/// Whether only one invocation can see memory of `type`.
 static bool isPrivate(MemRefType type) {
   auto space = dyn_cast_or_null<spirv::StorageClassAttr>(type.getMemorySpace());
   return space && (space.getValue() == spirv::StorageClass::Function ||
@@ -56,11 +59,13 @@ TypeEmulator::TypeEmulator(Step step, const spirv::TargetEnv &targetEnv,
 
 unsigned TypeEmulator::getScalarStride(MemRefType type) {
   unsigned bits = getNaturalBits(getScalarType(type.getElementType()));
-  return isPrivate(type) ? std::max(bits, wordBits) : bits;
+  return isPrivate(type) ? std::max(bits, kWordBits) : bits;
 }
 
-/// Storage and arithmetic are separate capabilities. Both are required here:
-/// the SPIR-V dialect has no way to load a type that it cannot compute with.
+// SPIR-V has one capability for storing a narrow type, and another for
+// computing with it. Direct access needs both here, because MLIR's SPIR-V
+// dialect has no way to load a value of a type that the target cannot compute
+// with.
 bool TypeEmulator::needsIntegerStorage(Type scalar, spirv::StorageClass storage,
                                        const spirv::TargetEnv &targetEnv) {
   if (!canEmulate(scalar))
@@ -76,6 +81,11 @@ bool TypeEmulator::needsIntegerStorage(Type scalar, spirv::StorageClass storage,
          llvm::any_of(extensions, lacksAll);
 }
 
+/// Returns the type that holds the bytes of a buffer: `type` itself if the
+/// target can access its elements, else integers of their size if it can access
+/// those, else words. With Int8 but no 8-bit storage, for example:
+///
+///   memref<6xi8, StorageBuffer>  =>  memref<2xi32, StorageBuffer>
 Type TypeEmulator::convertBuffer(MemRefType type) const {
   Type scalar = getScalarType(type.getElementType());
   auto space = dyn_cast_or_null<spirv::StorageClassAttr>(type.getMemorySpace());
@@ -97,15 +107,17 @@ Type TypeEmulator::convertBuffer(MemRefType type) const {
     return MemRefType::get(size, IntegerType::get(type.getContext(), bits),
                            MemRefLayoutAttrInterface(), space);
   };
-  // The result must need no conversion itself. A buffer of i1 would, if it
-  // became one of i8 and another buffer of that type had atomics.
+  // The result must be a type that this step leaves alone. So if a buffer of i1
+  // would become one of i8, and another buffer of that very type has atomics,
+  // both become words.
   MemRefType narrow = inUnitsOf(stride);
   if (needsWords || atomicBuffers.contains(narrow) ||
       needsIntegerStorage(narrow.getElementType(), space.getValue(), targetEnv))
-    return inUnitsOf(wordBits);
+    return inUnitsOf(kWordBits);
   return narrow;
 }
 
+/// Appends the types that stand for a value of `type` after this step.
 void TypeEmulator::convertValue(Type type,
                                 SmallVectorImpl<Type> &carriers) const {
   Type scalar = getScalarType(type);
@@ -115,11 +127,11 @@ void TypeEmulator::convertValue(Type type,
   }
   unsigned width = scalar.getIntOrFloatBitWidth();
   if (step == (scalar.isF64() ? Step::Double : Step::Narrow))
-    carriers.append(
-        type == scalar ? 1 : 2,
-        IntegerType::get(type.getContext(), width <= wordBits ? wordBits : 64));
+    carriers.append(type == scalar ? 1 : 2,
+                    IntegerType::get(type.getContext(),
+                                     width <= kWordBits ? kWordBits : 64));
   else if (step == Step::Wide && type.isSignlessInteger(64))
-    carriers.append(2, IntegerType::get(type.getContext(), wordBits));
+    carriers.append(2, IntegerType::get(type.getContext(), kWordBits));
   else
     carriers.push_back(type);
 }
@@ -137,6 +149,9 @@ static Operation *createLike(OpBuilder &builder, Operation *op,
 }
 
 namespace {
+/// Rebuilds an op once, with all carriers in place of each value:
+///
+///   scf.yield %x, %y : i64, f32  =>  scf.yield %low, %high, %y : i32, i32, f32
 struct ForwardingPattern final : ConversionPattern {
   ForwardingPattern(const TypeConverter &converter, StringRef name,
                     MLIRContext *context)
@@ -177,6 +192,10 @@ struct ForwardingPattern final : ConversionPattern {
   }
 };
 
+/// Repeats an op for each carrier:
+///
+///   arith.select %c, %x, %y : i64  =>  arith.select %c, %xLow, %yLow : i32
+///                                      arith.select %c, %xHigh, %yHigh : i32
 struct PiecewisePattern final : ConversionPattern {
   PiecewisePattern(const TypeConverter &converter, StringRef name,
                    MLIRContext *context)
@@ -195,7 +214,7 @@ struct PiecewisePattern final : ConversionPattern {
       numPieces = std::max(numPieces, types.back().size());
     }
 
-    // A value in one piece, such as a condition, is shared by all copies.
+    // A value with one carrier, such as the condition, is shared by all copies.
     SmallVector<SmallVector<Value>> results(types.size());
     for (size_t piece = 0; piece < numPieces; ++piece) {
       auto pick = [&](const auto &pieces) {

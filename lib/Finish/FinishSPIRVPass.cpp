@@ -1,8 +1,15 @@
 //===- FinishSPIRVPass.cpp - Make SPIR-V modules ready to run -------------===//
+//
+// A `spirv.module` that comes out of a conversion is not yet a valid shader.
+// Its kernels have arguments, it has no entry points, and it does not declare
+// what it needs of the device. Nothing keeps a driver from simplifying its
+// floats, either. `finish`, at the end of this file, mends these in order.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
 
-#include "Conversion/Requirements.h"
+#include "Conversion/VCECollector.h"
 #include "Finish/Finish.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/Iterators.h"
@@ -23,7 +30,8 @@ using namespace mlir::tospirv;
 
 namespace {
 
-/// What an entry point and the functions that it calls use.
+/// The functions that an entry point reaches, and the global variables and
+/// widths of floats that they use.
 struct CallTree {
   CallTree(spirv::EntryPointOp entry, const SymbolTable &symbols);
 
@@ -71,8 +79,10 @@ static void eraseDeadOps(spirv::ModuleOp module) {
   });
 }
 
-/// Erases the functions that nothing can call. They may well be invalid, as
-/// when they take a pointer to a buffer.
+/// Erases the functions that no entry point reaches. They could make the module
+/// invalid, as one that takes a pointer to a buffer does: the conversion
+/// inlines its calls, but keeps a public definition. A module without entry
+/// points, or with linkage, is a library, and keeps all its functions.
 static void eraseDeadFunctions(spirv::ModuleOp module,
                                ArrayRef<CallTree> trees) {
   auto functions = module.getOps<spirv::FuncOp>();
@@ -135,8 +145,10 @@ static SmallVector<CallTree, 1> getCallTrees(spirv::ModuleOp module) {
   return trees;
 }
 
-/// Guards the floats of compute shaders against the driver's compiler. The
-/// module is marked, so that a second run does not hide what is hidden.
+/// Keeps the driver from folding the floats of compute shaders: see
+/// HideFloats.cpp. A function that another kind of entry point reaches too is
+/// left alone. The module is marked, so that a second run of the pass adds
+/// nothing.
 static void guardFloats(spirv::ModuleOp module,
                         const spirv::TargetEnv &targetEnv) {
   constexpr StringLiteral kGuardedAttrName = "tospirv.guarded_floats";
@@ -159,8 +171,10 @@ static void guardFloats(spirv::ModuleOp module,
   module->setAttr(kGuardedAttrName, UnitAttr::get(module.getContext()));
 }
 
-/// Adds what `op` needs although conversion may create it on any target.
-static bool addLateRequirements(Operation *op, Requirements &requirements) {
+/// Adds what `op` needs beyond `VCECollector::add`, which also decides what is
+/// legal during Convert. A pattern may create these forms on any target, so
+/// they are allowed there and checked only here.
+static bool addLateRequirements(Operation *op, VCECollector &requirements) {
   if (auto select = dyn_cast<spirv::SelectOp>(op))
     if (!isa<VectorType>(select.getCondition().getType()) &&
         isa<spirv::CompositeType>(select.getType()))
@@ -172,8 +186,9 @@ static bool addLateRequirements(Operation *op, Requirements &requirements) {
   return true;
 }
 
+/// Adds what each op of `module` needs. Emits an error if the target lacks it.
 static LogicalResult deduceRequirements(spirv::ModuleOp module,
-                                        Requirements &requirements) {
+                                        VCECollector &requirements) {
   WalkResult result = module->walk([&](Operation *op) {
     if (requirements.add(op) && addLateRequirements(op, requirements))
       return WalkResult::advance();
@@ -189,8 +204,9 @@ static LogicalResult deduceRequirements(spirv::ModuleOp module,
   return failure(result.wasInterrupted());
 }
 
-/// Before 1.4 an entry point may list only inputs and outputs, and from then on
-/// it must list every variable that it uses.
+/// Fills in the entry point's list of global variables. Before SPIR-V 1.4 it
+/// may list only inputs and outputs, and from then on it must list all that it
+/// uses.
 static void listInterface(const CallTree &tree, spirv::Version version) {
   SmallVector<Attribute> names;
   for (spirv::GlobalVariableOp variable : tree.variables)
@@ -202,15 +218,16 @@ static void listInterface(const CallTree &tree, spirv::Version version) {
   entry.setInterfaceAttr(ArrayAttr::get(entry.getContext(), names));
 }
 
-/// The stated target, or else what the module itself claims to require.
+/// Returns the `spirv.target_env` on or around `module`. Without one, the
+/// target is taken to have just what the module says that it requires.
 static spirv::TargetEnvAttr getTarget(spirv::ModuleOp module) {
   if (spirv::TargetEnvAttr target = spirv::lookupTargetEnv(module))
     return target;
   if (std::optional<spirv::VerCapExtAttr> triple = module.getVceTriple())
     return spirv::TargetEnvAttr::get(
         *triple, spirv::getDefaultResourceLimits(module.getContext()));
-  // Upstream's default target has no storage buffers, so no kernel could use
-  // it.
+  // Upstream's default target has no storage buffers, and so could not pass a
+  // kernel its arguments. Add them.
   return spirv::TargetEnvAttr::get(
       spirv::VerCapExtAttr::get(
           spirv::Version::V_1_0, spirv::Capability::Shader,
@@ -219,10 +236,11 @@ static spirv::TargetEnvAttr getTarget(spirv::ModuleOp module) {
       spirv::getDefaultResourceLimits(module.getContext()));
 }
 
-/// A shader with cooperative matrices needs Vulkan's memory model. It also
-/// needs full subgroups, which SPIR-V 1.6 gives without a flag on the pipeline.
+/// Gives a shader that uses cooperative matrices the two things that they need:
+/// Vulkan's memory model, and subgroups in which all invocations are active. A
+/// module of version 1.6 gets the second without a flag on the pipeline.
 static LogicalResult supportMatrices(spirv::ModuleOp module,
-                                     Requirements &requirements) {
+                                     VCECollector &requirements) {
   using enum spirv::Capability;
   if (module.getMemoryModel() != spirv::MemoryModel::GLSL450 ||
       !llvm::is_contained(requirements.getAttr().getCapabilities(),
@@ -238,6 +256,9 @@ static LogicalResult supportMatrices(spirv::ModuleOp module,
          << ", which the target lacks";
 }
 
+/// Each step may add or remove ops, so what the module needs is deduced after
+/// all of them. Only then is its version known, on which the entry points
+/// depend.
 static LogicalResult finish(spirv::ModuleOp module) {
   spirv::TargetEnv targetEnv(getTarget(module));
   if (failed(lowerABI(module, targetEnv)))
@@ -249,8 +270,9 @@ static LogicalResult finish(spirv::ModuleOp module) {
   eraseDeadFunctions(module, trees);
   requestFloatModes(module, trees, targetEnv);
 
-  // An author who states requirements may know of some that no op shows.
-  Requirements requirements(targetEnv);
+  // Keep what the module already declares: its author may know of a need that
+  // no op shows.
+  VCECollector requirements(targetEnv);
   if (std::optional<spirv::VerCapExtAttr> stated = module.getVceTriple()) {
     requirements.add(stated->getVersion());
     for (spirv::Capability capability : stated->getCapabilities())

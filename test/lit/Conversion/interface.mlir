@@ -43,13 +43,26 @@ func.func @unexplained(%x: f32) -> f32 {
 
 // -----
 
-// expected-error@+1 {{rewriting does not end}}
-module {
-  func.func @endless(%x: f32) -> f32 {
-    %y = "toy.endless"(%x) : (f32) -> f32
-    return %y : f32
-  }
+func.func @endless(%x: f32) -> f32 {
+  %y = "toy.erf"(%x) : (f32) -> f32
+  // expected-error@+1 {{cannot convert 'toy.endless' to SPIR-V: rewriting does not end in the Expand phase}}
+  %z = "toy.endless"(%y) : (f32) -> f32
+  return %z : f32
 }
+
+// -----
+
+func.func @endless_rounds(%x: f32) -> f32 {
+  %y = "toy.twice"(%x) : (f32) -> f32
+  // expected-error@+1 {{cannot convert 'toy.restless' to SPIR-V: rewriting does not end in the Flatten phase}}
+  %z = "toy.restless"(%y) : (f32) -> f32
+  return %z : f32
+}
+
+// -----
+
+// expected-error@+1 {{cannot convert 'builtin.module' to SPIR-V: rewriting does not end in the Flatten phase}}
+module attributes {toy.changed} {}
 
 //--- gather.mlir
 // GATHER: spirv.func @gather

@@ -31,7 +31,8 @@ struct TwiceOp : UnaryOp<TwiceOp> {
   static StringRef getOperationName() { return "toy.twice"; }
 };
 
-/// Expands to a dialect that the input need not use.
+/// Expands to a dialect that the input need not use. Its pattern does not check
+/// the type, so on integers it leaves invalid IR.
 struct ErfOp : UnaryOp<ErfOp> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ErfOp)
   using UnaryOp::UnaryOp;
@@ -43,6 +44,13 @@ struct EndlessOp : UnaryOp<EndlessOp> {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(EndlessOp)
   using UnaryOp::UnaryOp;
   static StringRef getOperationName() { return "toy.endless"; }
+};
+
+/// The Flatten hook replaces it by a copy, in every round.
+struct RestlessOp : UnaryOp<RestlessOp> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RestlessOp)
+  using UnaryOp::UnaryOp;
+  static StringRef getOperationName() { return "toy.restless"; }
 };
 
 /// Has no pattern. The dialect explains that for integers.
@@ -91,6 +99,19 @@ struct ToyInterface final : ConvertToSPIRVPatternInterface {
     });
   }
 
+  FailureOr<bool> flattenMemory(Operation *root,
+                                const spirv::TargetEnv &) const override {
+    // This attribute makes the hook report a change that it did not make.
+    bool changed = root->hasAttr("toy.changed");
+    IRRewriter rewriter(root->getContext());
+    root->walk([&](RestlessOp op) {
+      rewriter.setInsertionPoint(op);
+      rewriter.replaceOp(op, rewriter.clone(*op));
+      changed = true;
+    });
+    return changed;
+  }
+
   void
   populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const override {
@@ -118,7 +139,7 @@ struct ToyDialect final : Dialect {
 
   explicit ToyDialect(MLIRContext *context)
       : Dialect(getDialectNamespace(), context, TypeID::get<ToyDialect>()) {
-    addOperations<TwiceOp, ErfOp, EndlessOp, StuckOp, CopyOp>();
+    addOperations<TwiceOp, ErfOp, EndlessOp, RestlessOp, StuckOp, CopyOp>();
     addInterfaces<ToyInterface>();
   }
   static StringRef getDialectNamespace() { return "toy"; }

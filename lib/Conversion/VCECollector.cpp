@@ -1,6 +1,6 @@
-//===- Requirements.cpp - What SPIR-V ops ask of a target -----------------===//
+//===- VCECollector.cpp - What SPIR-V ops ask of a target -----------------===//
 
-#include "Conversion/Requirements.h"
+#include "Conversion/VCECollector.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "llvm/ADT/StringExtras.h"
@@ -11,7 +11,7 @@ using spirv::Capability;
 using spirv::Extension;
 using spirv::Version;
 
-/// The version that took `extension` into the core specification.
+/// Returns the version that took `extension` into the core specification.
 static std::optional<Version> getCoreVersion(Extension extension) {
   switch (extension) {
   case Extension::SPV_KHR_16bit_storage:
@@ -38,7 +38,7 @@ static std::string joinAlternatives(ArrayRef<Enum> alternatives) {
   return llvm::join(llvm::map_range(alternatives, name), " or ");
 }
 
-bool Requirements::add(std::optional<Version> least) {
+bool VCECollector::add(std::optional<Version> least) {
   if (least > targetEnv.getVersion()) {
     missing = ("SPIR-V " + spirv::stringifyVersion(*least)).str();
     return false;
@@ -47,9 +47,11 @@ bool Requirements::add(std::optional<Version> least) {
   return true;
 }
 
-bool Requirements::add(ArrayRef<Extension> alternatives) {
+bool VCECollector::add(ArrayRef<Extension> alternatives) {
   if (std::optional<Extension> chosen = targetEnv.allows(alternatives)) {
-    // A version implies its extensions, but a device need not know their names.
+    // A target also allows the extensions that its version has absorbed. Unless
+    // it lists this one by name, the device may not accept a module that
+    // declares it, so require the version instead.
     std::optional<Version> core = getCoreVersion(*chosen);
     if (core &&
         !llvm::is_contained(targetEnv.getAttr().getExtensions(), *chosen))
@@ -65,7 +67,7 @@ bool Requirements::add(ArrayRef<Extension> alternatives) {
   return false;
 }
 
-bool Requirements::add(ArrayRef<Capability> alternatives) {
+bool VCECollector::add(ArrayRef<Capability> alternatives) {
   std::optional<Capability> chosen = targetEnv.allows(alternatives);
   if (!chosen) {
     missing = "the capability " + joinAlternatives(alternatives);
@@ -73,6 +75,7 @@ bool Requirements::add(ArrayRef<Capability> alternatives) {
   }
   if (capabilities.contains(*chosen))
     return true;
+  // A capability itself comes with an extension, or with a version.
   std::optional<ArrayRef<Extension>> enablers = spirv::getExtensions(*chosen);
   if (enablers ? !add(*enablers) : !add(spirv::getMinVersion(*chosen)))
     return false;
@@ -80,7 +83,7 @@ bool Requirements::add(ArrayRef<Capability> alternatives) {
   return true;
 }
 
-bool Requirements::add(Type type) {
+bool VCECollector::add(Type type) {
   if (allowedTypes.contains(type))
     return true;
   auto spirvType = dyn_cast<spirv::SPIRVType>(type);
@@ -100,7 +103,7 @@ bool Requirements::add(Type type) {
   return true;
 }
 
-bool Requirements::add(Operation *op) {
+bool VCECollector::add(Operation *op) {
   auto addEach = [&](auto each) { return add(each); };
   if (auto query = dyn_cast<spirv::QueryMinVersionInterface>(op))
     if (!add(query.getMinVersion()))
@@ -115,8 +118,9 @@ bool Requirements::add(Operation *op) {
          llvm::all_of(op->getResultTypes(), addEach) && addUndeclared(op);
 }
 
-/// Adds the requirements that the op's own interfaces leave out.
-bool Requirements::addUndeclared(Operation *op) {
+/// Adds what `op` needs although its availability interfaces do not say so: the
+/// capabilities of a built-in variable, and of an atomic on certain types.
+bool VCECollector::addUndeclared(Operation *op) {
   if (auto variable = dyn_cast<spirv::GlobalVariableOp>(op)) {
     std::optional<spirv::BuiltIn> builtIn =
         spirv::symbolizeBuiltIn(variable.getBuiltIn().value_or(""));
@@ -143,7 +147,7 @@ bool Requirements::addUndeclared(Operation *op) {
   return true;
 }
 
-spirv::VerCapExtAttr Requirements::getAttr() const {
+spirv::VerCapExtAttr VCECollector::getAttr() const {
   auto sorted = [](const auto &set) {
     auto list = llvm::to_vector(set);
     llvm::sort(list);
