@@ -13,30 +13,35 @@ namespace mlir::tospirv {
 std::string getAttrName(spirv::Decoration decoration);
 
 /// Turns each function that has `spirv.entry_point_abi` into an entry point
-/// whose arguments are global variables. Leaves the list of interface variables
-/// empty, since its contents depend on the final version.
+/// whose arguments are global variables. An entry point also lists the
+/// variables that it uses. That list is left empty, because what belongs in it
+/// depends on the module's version, which is deduced later.
 LogicalResult lowerABI(spirv::ModuleOp module,
                        const spirv::TargetEnv &targetEnv);
 
-/// For the GLSL450 memory model: if `functions` have a barrier, marks as
-/// coherent the buffers that they may both read and write.
+/// In the GLSL450 memory model, a barrier orders a buffer only if that is
+/// marked Coherent. If `functions` have a barrier, this marks the buffers that
+/// they may both read and write.
 void markCoherentBuffers(ArrayRef<Operation *> functions,
                          const SymbolTable &symbols);
 
 /// Moves `module` from the GLSL450 memory model to Vulkan's, with the same
-/// ordering at barriers. Returns whether that needs the device scope.
+/// ordering at barriers. Returns whether an op has the memory scope Device, for
+/// which that model needs a further capability.
 bool adoptVulkanMemoryModel(spirv::ModuleOp module);
 
 /// Keeps a driver from folding the float arithmetic of `functions` in ways that
-/// lose a rounding, NaN, infinity or the sign of zero. Only compute shaders may
-/// call them.
+/// lose a rounding, NaN, infinity or the sign of zero. The functions will read
+/// the built-in WorkgroupId, so only compute shaders may call them.
 void hideFloats(spirv::ModuleOp module, ArrayRef<Operation *> functions);
 
-/// Replaces IsNan and IsInf by tests of bits, which a driver cannot delete on
-/// the assumption that every float is finite.
+/// Without SignedZeroInfNanPreserve, a driver may assume that every float is
+/// finite, and fold IsNan and IsInf to false. This replaces them by tests of
+/// bits.
 void expandClassTests(Operation *function);
 
-/// Whether the SPIRV-Tools that is linked knows the capability.
+/// Whether the SPIRV-Tools that is linked knows `capability`. An older one
+/// rejects every module that declares it.
 bool canValidate(spirv::Capability capability);
 
 /// Serializes a finished module, and validates it with SPIRV-Tools for the

@@ -31,7 +31,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// How many ops deep two operands are compared before they count as equal.
+/// How many ops deep `mayBeEqual` compares two values. It bounds a search that
+/// branches at each op. Values that agree this far count as equal, which is
+/// safe: at worst, one is hidden needlessly.
 constexpr unsigned kComparisonDepth = 4;
 
 /// Whether `type` is a scalar or a vector of f16, f32 or f64.
@@ -63,7 +65,8 @@ static SmallVector<APFloat, 4> getScalars(spirv::ConstantOp constant) {
 // What a driver may know
 //===----------------------------------------------------------------------===//
 
-/// Whether the elements of `value` are those of its op's operands.
+/// Whether the op that gives `value` only rearranges the elements of its
+/// operands.
 static bool isMoved(Value value) {
   return isa_and_nonnull<spirv::CompositeConstructOp, spirv::CompositeExtractOp,
                          spirv::CompositeInsertOp,
@@ -87,8 +90,8 @@ static bool computesWithUnknown(Operation *user) {
          });
 }
 
-/// Whether `load` reads memory that only this invocation has, and that a driver
-/// can therefore see through.
+/// Whether `load` reads memory that only this invocation has. A driver turns
+/// such memory into registers, and may then know the value.
 static bool isLocal(spirv::LoadOp load) {
   spirv::StorageClass storage =
       cast<spirv::PointerType>(load.getPtr().getType()).getStorageClass();
@@ -96,8 +99,9 @@ static bool isLocal(spirv::LoadOp load) {
          storage == spirv::StorageClass::Private;
 }
 
-/// Whether `bits` are a part of what was loaded from shared memory, as the bits
-/// of an emulated f16 or of one element of a wide access are.
+/// Whether `bits` were cut out of a value that was loaded from memory that is
+/// not local, so that the driver cannot know them. An emulated f16 arrives like
+/// that, and so does one element of a wide access.
 static bool isLoaded(Value bits) {
   Operation *op = bits.getDefiningOp();
   if (auto load = dyn_cast_or_null<spirv::LoadOp>(op))
@@ -109,9 +113,11 @@ static bool isLoaded(Value bits) {
          isLoaded(op->getOperand(0));
 }
 
-/// Whether the driver may know the result of `op`, or skip its rounding.
-/// `hasTables` says whether local memory may hold constants that are not
-/// hidden.
+/// Whether the result of `op` must be hidden: because the driver may know it,
+/// or because it may skip the op's rounding if it sees the value converted
+/// back. `hasTables` says whether the module has an op for which `isTable`
+/// holds. What is taken from local memory or from an aggregate may then be a
+/// known constant.
 static bool revealsResult(Operation *op, bool hasTables) {
   if (isa<spirv::ConvertFToSOp, spirv::ConvertFToUOp>(op))
     return isFloat(op->getOperand(0).getType());
@@ -130,7 +136,9 @@ static bool revealsResult(Operation *op, bool hasTables) {
          !isa<VectorType>(op->getOperand(0).getType());
 }
 
-/// Whether `op` brings in constants that cannot be replaced by hidden ones.
+/// Whether `op` is a *table*: an initializer of a variable, or a constant array
+/// or struct. Its constants cannot be replaced by hidden ones, so they are
+/// hidden where they are read.
 static bool isTable(Operation *op) {
   return op->hasAttr("initializer") ||
          (isa<spirv::VariableOp>(op) && op->getNumOperands() != 0) ||
@@ -145,8 +153,9 @@ static Value stripNegations(Value value) {
 }
 
 /// Whether the driver may find that an element of `a` and one of `b` are equal
-/// but for their signs. It simplifies indices better than we do, so any two
-/// integers may be.
+/// but for their signs. That is so if the same ops compute them from operands
+/// that may be equal. A driver may prove two indices equal where we cannot, so
+/// any two integers are assumed to be.
 static bool mayBeEqual(Value a, Value b, unsigned depth = kComparisonDepth) {
   a = stripNegations(a);
   b = stripNegations(b);
@@ -225,8 +234,9 @@ static Value buildPair(ImplicitLocOpBuilder &b, Value first, Value second) {
       b, VectorType::get(2, first.getType()), ValueRange{first, second});
 }
 
-/// Returns the scalar of `type` whose bits start the i32 `words`. Going through
-/// vectors needs neither Int16 nor Int64.
+/// Returns the float of `type` whose bits are the low bits of the i32 `words`.
+/// It casts to and from vectors, so that the target needs neither Int16 nor
+/// Int64.
 static Value buildFromWords(ImplicitLocOpBuilder &b, Type type,
                             ArrayRef<Value> words) {
   if (type.isF16())
@@ -236,8 +246,10 @@ static Value buildFromWords(ImplicitLocOpBuilder &b, Type type,
       b, type, type.isF64() ? buildPair(b, words[0], words[1]) : words[0]);
 }
 
-/// n^3 - n is even for every n. Taking n from the workgroup's position needs no
-/// binding or push constant, and lets a GPU use its scalar registers.
+/// Returns the zero that the driver cannot recognize: `(n^3 - n) & 1`. One of n
+/// and n - 1 is even, and both divide n^3 - n. For n we take the workgroup's z
+/// position. That needs no binding or push constant, and is the same in the
+/// whole workgroup, so a GPU can keep the result in a scalar register.
 Value Hider::getZero() {
   if (zero)
     return zero;
@@ -285,8 +297,9 @@ Value Hider::hide(ImplicitLocOpBuilder &b, Value value) {
   return buildFromWords(b, type, mix(spirv::BitcastOp::create(b, word, value)));
 }
 
-/// Starts from the bits, since the languages that SPIRV-Cross writes have no
-/// dependable literal for -0, infinity or NaN.
+/// Returns a hidden constant. It is built from integer constants, because the
+/// module may be translated to GLSL, HLSL or Metal, which have no dependable
+/// literal for -0, infinity or NaN.
 Value Hider::hide(Type type, const APFloat &number) {
   Value &hidden = constants[FloatAttr::get(type, number)];
   if (hidden)
@@ -320,7 +333,8 @@ static bool needsConstants(Operation *op) {
 }
 
 static void hideIn(spirv::FuncOp function, bool hasTables) {
-  // Decide first, since the ops that hide a value look like ones to hide.
+  // Find everything to hide before changing anything. Hiding creates bitcasts
+  // to floats, which the walk would otherwise take for further values to hide.
   SmallVector<OpOperand *> constantUses;
   SmallVector<Operation *> revealing, cancelling;
   function.walk([&](Operation *op) {
@@ -333,6 +347,8 @@ static void hideIn(spirv::FuncOp function, bool hasTables) {
     auto constant = dyn_cast<spirv::ConstantOp>(op);
     if (!constant || !isFloat(constant.getType()))
       return;
+    // Zero, infinity, NaN and subnormals are always hidden. Any other constant
+    // may stay where it meets an unknown value at once.
     bool isOrdinary = llvm::all_of(
         getScalars(constant), [](const APFloat &x) { return x.isNormal(); });
     for (OpOperand &use : constant->getUses())
@@ -391,8 +407,9 @@ void tospirv::expandClassTests(Operation *function) {
         scalar = DenseElementsAttr::get(vector, scalar);
       return spirv::ConstantOp::create(b, type, scalar);
     };
-    // An f32 has the class of the f16 or f64 that it is converted from, once a
-    // finite f64 is scaled into its range.
+    // Test the bits of an f32, which needs neither Int16 nor Int64. Converting
+    // to f32 keeps NaN and infinity, but a large finite f64 would overflow, so
+    // it is scaled down first.
     if (getWidth(x) == 64)
       x = spirv::FMulOp::create(b, x, splat(b.getF64FloatAttr(0x1p-1000)));
     if (getWidth(x) != 32)

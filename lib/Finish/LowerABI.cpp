@@ -1,7 +1,26 @@
 //===- LowerABI.cpp - Kernel arguments to interface variables -------------===//
 //
-// Unlike upstream's spirv-lower-abi-attrs, this gathers push constants into one
-// block without a binding, and marks buffers as read-only or aliased.
+// The entry point of a shader takes no arguments. It gets its data from global
+// variables: buffers, which the host binds by descriptor set and binding, and
+// one block of push constants. Attributes on a kernel's arguments say which of
+// these each one is. In outline:
+//
+//   spirv.func @k(%buffer {spirv.interface_var_abi = <(0, 1)>},
+//                 %n: i32 {tospirv.push_constant_offset = 0})
+//
+// becomes
+//
+//   spirv.GlobalVariable @k_arg_0 bind(0, 1)
+//   spirv.GlobalVariable @k_push_constants : (a struct of one i32)
+//   spirv.func @k() {
+//     %buffer = spirv.mlir.addressof @k_arg_0
+//     %n = spirv.Load (member 0 of @k_push_constants)
+//   }
+//   spirv.EntryPoint "GLCompute" @k
+//
+// Upstream's `spirv-lower-abi-attrs` does the same for buffers. But it does not
+// gather push constants into one block without a binding, nor mark buffers as
+// read-only or aliased. An OpenCL kernel keeps its arguments.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,6 +65,7 @@ private:
   SymbolTable &symbols;
   OpBuilder builder;
   SmallVector<PushConstant> pushConstants;
+  /// The variables at each descriptor set and binding.
   llvm::MapVector<std::pair<uint32_t, uint32_t>, SmallVector<Operation *>>
       bindings;
 };
@@ -56,7 +76,8 @@ std::string tospirv::getAttrName(spirv::Decoration decoration) {
   return llvm::convertToSnakeFromCamelCase(stringifyDecoration(decoration));
 }
 
-/// The size of a scalar or vector; nothing for a boolean, which has no layout.
+/// Returns the size of a scalar or a vector. Returns nothing for other types,
+/// and for a boolean, which has no layout in memory.
 static std::optional<int64_t> getSizeInBytes(Type type) {
   auto spirvType = dyn_cast<spirv::SPIRVType>(type);
   if (!spirvType || !spirvType.isScalarOrVector())
@@ -104,6 +125,7 @@ LogicalResult ArgumentLowering::addPushConstant(BlockArgument argument,
 LogicalResult ArgumentLowering::lowerBuffer(BlockArgument argument,
                                             spirv::InterfaceVarABIAttr abi) {
   auto type = dyn_cast<spirv::PointerType>(argument.getType());
+  // A number or a vector is passed in a buffer of its own, as its only member.
   bool isValue = getSizeInBytes(argument.getType()).has_value();
   if (isValue)
     type = spirv::PointerType::get(
@@ -118,7 +140,8 @@ LogicalResult ArgumentLowering::lowerBuffer(BlockArgument argument,
            << "has the type " << argument.getType()
            << ", which cannot be bound; pass a number or a buffer";
 
-  // Hand-written modules may leave the layout to this step.
+  // A buffer's struct must state the offsets of its members. The conversion
+  // gives them, but a module from elsewhere may not.
   auto block = dyn_cast<spirv::StructType>(type.getPointeeType());
   if (block && !block.hasOffset())
     if (spirv::StructType laidOut = VulkanLayoutUtils::decorateType(block))
@@ -177,7 +200,9 @@ LogicalResult ArgumentLowering::lowerPushConstants() {
   return success();
 }
 
-/// A driver assumes that two variables do not overlap unless both say so.
+/// Variables that share a binding are the same memory, but a driver assumes
+/// that two variables do not overlap unless both are marked Aliased. That is
+/// harmless only if none of them is written.
 void ArgumentLowering::markAliases() {
   auto isReadOnly = [](Operation *variable) {
     return variable->hasAttr(getAttrName(spirv::Decoration::NonWritable));
@@ -209,6 +234,7 @@ LogicalResult ArgumentLowering::run() {
         return failure();
       continue;
     }
+    // A push constant without an offset follows all earlier ones, aligned.
     int64_t size = getSizeInBytes(argument.getType()).value_or(1);
     int64_t start = offset
                         ? offset.getValue().getSExtValue()
@@ -255,7 +281,8 @@ LogicalResult tospirv::lowerABI(spirv::ModuleOp module,
       spirv::ExecutionModeOp::create(builder, loc, kernel,
                                      spirv::ExecutionMode::LocalSize, sizes);
     }
-    // Vulkan takes the subgroup size when the pipeline is created.
+    // Only OpenCL has an execution mode for the subgroup size. In Vulkan the
+    // host sets it, when it creates the pipeline.
     if (std::optional<int> size = abi.getSubgroupSize();
         size && targetEnv.allows(spirv::Capability::SubgroupDispatch))
       spirv::ExecutionModeOp::create(builder, loc, kernel,

@@ -1,9 +1,16 @@
 //===- MemoryModel.cpp - Make barriers order shared memory ----------------===//
 //
-// Under GLSL450 a barrier orders workgroup memory, but of buffers only those
-// that are coherent. Under Vulkan's model it orders only accesses that are
-// marked as not private, and only if it also makes writes available and
-// visible.
+// After a `gpu.barrier`, each invocation of a workgroup must see what the
+// others wrote before it. A SPIR-V barrier alone does not promise that, and
+// what more it takes depends on the module's memory model:
+//
+// - Under GLSL450, it orders workgroup memory, but a buffer only if that is
+//   marked Coherent.
+// - Under Vulkan's model, it orders only the accesses that are marked
+//   NonPrivatePointer, and only if it has the semantics MakeAvailable and
+//   MakeVisible.
+//
+// This file adds those marks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +20,8 @@
 
 using namespace mlir;
 
-/// Whether `pointer`, or one into it, has a user other than an `Access`.
+/// Whether `pointer`, or an access chain into it, has a user that is not an
+/// `Access`. Anything but a store may read, and anything but a load may write.
 template <typename Access>
 static bool isUsedOtherThanBy(Value pointer) {
   return llvm::any_of(pointer.getUsers(), [](Operation *user) {
@@ -37,6 +45,7 @@ void tospirv::markCoherentBuffers(ArrayRef<Operation *> functions,
           symbols.lookup<spirv::GlobalVariableOp>(address.getVariable());
       if (variable.storageClass() != spirv::StorageClass::StorageBuffer)
         return;
+      // An aliased buffer may be read or written through another variable.
       bool isAliased =
           variable->hasAttr(getAttrName(spirv::Decoration::Aliased));
       if (isAliased || isUsedOtherThanBy<spirv::StoreOp>(address))
@@ -50,6 +59,7 @@ void tospirv::markCoherentBuffers(ArrayRef<Operation *> functions,
                         UnitAttr::get(variable->getContext()));
 }
 
+/// Whether other invocations can see the memory at `pointer`.
 static bool isShared(Value pointer) {
   using enum spirv::StorageClass;
   return llvm::is_contained(
@@ -62,6 +72,7 @@ static spirv::MemoryAccess share(std::optional<spirv::MemoryAccess> access) {
          spirv::MemoryAccess::NonPrivatePointer;
 }
 
+/// Makes a release also publish earlier writes, and an acquire also see them.
 static spirv::MemorySemantics publish(spirv::MemorySemantics semantics) {
   using enum spirv::MemorySemantics;
   if (bitEnumContainsAny(semantics, Release | AcquireRelease))

@@ -14,7 +14,8 @@ def FinishSPIRVPass : Pass<"finish-spirv"> {
     code, keeps the driver from folding floats, and states the least version,
     capabilities and extensions. It can run twice.
   }];
-  // The public header declares this, and the struct of options.
+  // The public header declares this function and the struct of options by hand.
+  // The struct must have a field for each option below.
   let constructor = "mlir::tospirv::createFinishSPIRVPass()";
   let options = [
     Option<"validate", "validate", "bool", "true",

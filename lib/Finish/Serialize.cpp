@@ -9,6 +9,8 @@
 
 using namespace mlir;
 
+/// Returns the rules to validate by. For a shader, those are the rules of the
+/// oldest Vulkan that accepts `version`.
 static spv_target_env getEnvironment(spirv::ModuleOp module,
                                      spirv::Version version) {
   if (module.getMemoryModel() == spirv::MemoryModel::OpenCL)
@@ -37,8 +39,10 @@ bool tospirv::canValidate(spirv::Capability capability) {
                 &words);
 }
 
-/// The serializer rewires the users of a loop's or a selection's results to
-/// values inside it, which breaks the IR. This puts them back.
+/// Serializes `module` and leaves it as it was. Upstream's serializer changes
+/// its input: the users of a loop's or a selection's results are made to use
+/// values inside its region, which is invalid IR. So those uses are restored
+/// afterwards.
 static LogicalResult serializeIntact(spirv::ModuleOp module,
                                      SmallVectorImpl<uint32_t> &words) {
   SmallVector<std::pair<OpOperand *, Value>> uses;
@@ -82,7 +86,7 @@ tospirv::serializeAndValidate(spirv::ModuleOp module, bool clampAccesses) {
   }
   spvtools::SpirvTools tools(environment);
   tools.SetMessageConsumer(addToReport);
-  // Naming every value for the sake of a message costs a pass over the module.
+  // Friendly names only improve a message, and cost a pass over every module.
   spvtools::ValidatorOptions options;
   options.SetFriendlyNames(false);
   if (!tools.Validate(words.data(), words.size(), options))

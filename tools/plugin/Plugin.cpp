@@ -1,7 +1,8 @@
 //===- Plugin.cpp - The passes as a plugin for mlir-opt -------------------===//
 //
-// Either --load-dialect-plugin or --load-pass-plugin brings both the passes and
-// the dialect extensions.
+// Brings `convert-to-spirv` and `finish-spirv` to a stock `mlir-opt`. The
+// library is both a dialect plugin and a pass plugin. Loaded as either, it
+// registers the passes and the dialect extensions.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +16,8 @@
 using namespace mlir;
 
 static void registerPasses() {
-  // A pass plugin never sees the tool's registry, so the pass brings the
-  // extensions along.
+  // A pass plugin is never given the tool's dialect registry. So the pass
+  // itself adds the extensions, when it is asked for its dependent dialects.
   registerPass([] {
     return tospirv::createPassWithExtensions(tospirv::registerAllExtensions);
   });

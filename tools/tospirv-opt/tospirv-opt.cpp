@@ -1,4 +1,9 @@
 //===- tospirv-opt.cpp - mlir-opt with this project's passes --------------===//
+//
+// Upstream's driver does the work. This file shortens its help, which would
+// bury our passes, and writes the output only when the run succeeds.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Tools.h"
 #include "ConvertToSPIRV/Compiler.h"
@@ -22,7 +27,7 @@ static constexpr StringLiteral kOverview =
 static void hideRareOptions() {
   auto &options = cl::getRegisteredOptions();
   SmallPtrSet<cl::Option *, 16> shown;
-  // One option stands for all the passes.
+  // The passes are all values of one option, so naming one of them shows all.
   for (StringRef name :
        {"convert-to-spirv", "emit-bytecode", "help", "help-hidden",
         "list-passes", "load-dialect-plugin", "load-pass-plugin",
@@ -40,7 +45,9 @@ static bool asksForShortHelp(StringRef argument) {
   return argument == "--help" || argument == "-help" || argument == "-h";
 }
 
-/// Upstream's driver empties the output file first, and deletes it on an error.
+/// Runs the passes on `input`. Upstream's `main` empties the output file first
+/// and deletes it on an error, which loses an earlier result. So the output is
+/// collected in memory, and replaces the file only on success.
 static LogicalResult run(StringRef input, const std::string &output,
                          DialectRegistry &registry,
                          const MlirOptMainConfig &config) {
@@ -66,7 +73,8 @@ static LogicalResult run(StringRef input, const std::string &output,
 
 int main(int argc, char **argv) {
   registerCompilerPasses();
-  // A single pass cannot be hidden, and upstream has hundreds.
+  // --help lists every registered pass, and cannot hide some of them. So for
+  // --help, upstream's hundreds of passes are not registered.
   if (llvm::none_of(ArrayRef(argv, argc), asksForShortHelp))
     registerAllPasses();
 
