@@ -138,17 +138,66 @@ static Expr multiplyOut(const Expr &base, uint64_t exponent) {
   return exponent % 2 == 0 ? root * root : root * root * base;
 }
 
-/// Raises the scalar `x[0]` to the power `|x[1]|`, by repeated squaring. The
-/// loop's state is the product so far, the current square, and the bits of the
-/// exponent that are left.
+/// Raises the scalar `x[0]` to the unsigned power `x[1]`, by repeated squaring.
+/// The loop's state is the product so far, the current square, and the bits of
+/// the exponent that are left.
 static Expr buildPowerLoop(ArrayRef<Expr> x) {
   return buildWhile(
-      {x[0].like(1), x[0], x[1].isNegative().select(-x[1], x[1])},
+      {x[0].like(1), x[0], x[1]},
       [](ArrayRef<Expr> state) { return state[2].ne(0); },
       [](ArrayRef<Expr> state) -> SmallVector<Expr> {
         return {(state[2] & 1).eq(0).select(state[0], state[0] * state[1]),
                 state[1] * state[1], state[2] >> 1};
       })[0];
+}
+
+/// Returns x^-n for a float x. `root` is x^(n/2), with n/2 rounded down, and
+/// `rest` is the factor by which x^n differs from its square, if any.
+///
+/// 1 / x^n would be wrong at both ends of the range: x^n may be subnormal, and
+/// so be flushed to zero, or may overflow, although its reciprocal is finite
+/// and not zero. (1 / x)^n would multiply the division's error by n. So this is
+/// s / (s * x^n), where s is a power of two that moves x^n toward 1. That adds
+/// no rounding.
+static Expr invertPower(const Expr &x, const Expr &root,
+                        const std::optional<Expr> &rest = std::nullopt) {
+  // Enough to span the subnormals of f64, and within the range of f32.
+  constexpr double kScale = 0x1p64;
+  Expr scale = (x.apply<AbsFOp>() < 1).select(x.like(kScale), 1 / kScale);
+  Expr square = scale * root * root;
+  return scale / (rest ? square * *rest : square);
+}
+
+/// Returns x^-n for an integer x, given `power`, which is x^n. That truncates
+/// to 0, except for 1 and -1, whose powers are their own reciprocals.
+static Expr invertIntegerPower(const Expr &x, const Expr &power) {
+  // The unsigned comparison holds for an x from -1 to 1.
+  return (x + 1 <= 2).select(power, 0);
+}
+
+static Expr buildKnownPower(const Expr &x, int64_t exponent) {
+  uint64_t n = std::abs(exponent);
+  if (exponent >= 0)
+    return multiplyOut(x, n);
+  if (!isa<FloatType>(x.getElementType()))
+    return invertIntegerPower(x, multiplyOut(x, n));
+  if (n == 1)
+    return x.like(1) / x;
+  Expr root = multiplyOut(x, n / 2);
+  return n % 2 == 0 ? invertPower(x, root) : invertPower(x, root, x);
+}
+
+static Expr buildUnknownPower(const Expr &x, const Expr &exponent) {
+  Expr isNegative = exponent.isNegative();
+  Expr n = isNegative.select(-exponent, exponent);
+  if (!isa<FloatType>(x.getElementType())) {
+    Expr power = mapScalars({x, n}, buildPowerLoop);
+    return isNegative.select(invertIntegerPower(x, power), power);
+  }
+  // For a negative exponent, the loop stops at the root for `invertPower`.
+  Expr power = mapScalars({x, isNegative.select(n >> 1, n)}, buildPowerLoop);
+  Expr rest = (n & 1).eq(0).select(1, x);
+  return isNegative.select(invertPower(x, power, rest), power);
 }
 
 /// Expands `ipowi`, `fpowi`, and a `powf` with a small whole constant exponent.
@@ -157,17 +206,8 @@ static LogicalResult expandPower(Operation *op, PatternRewriter &rewriter) {
   if (!known && isa<PowFOp>(op))
     return failure();
   SmallVector<Expr, 3> x = getExprs(rewriter, op);
-  Expr power = known ? multiplyOut(x[0], std::abs(*known))
-                     : mapScalars(x, buildPowerLoop);
-  if (!known || *known < 0) {
-    // A negative exponent takes the reciprocal. In integers that truncates to
-    // 0, except for the bases 1 and -1, whose powers are their own reciprocals.
-    // The unsigned comparison holds for a base from -1 to 1.
-    Expr reciprocal = isa<IPowIOp>(op) ? (x[0] + 1 <= 2).select(power, 0)
-                                       : power.like(1) / power;
-    power = known ? reciprocal : x[1].isNegative().select(reciprocal, power);
-  }
-  rewriter.replaceOp(op, Value(power));
+  rewriter.replaceOp(op, Value(known ? buildKnownPower(x[0], *known)
+                                     : buildUnknownPower(x[0], x[1])));
   return success();
 }
 
