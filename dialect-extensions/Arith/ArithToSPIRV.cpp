@@ -9,6 +9,7 @@
 #include "ConvertToSPIRV/Arith/ArithToSPIRV.h"
 
 #include "Arith/ArithPatterns.h"
+#include "Common/Indices.h"
 #include "Common/SPIRVExpr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/RestrictedPatterns.h"
@@ -113,19 +114,6 @@ static bool isRightUpstream(Operation *op, bool isShader) {
   return !truncation || !truncation.getRoundingmode();
 }
 
-/// Whether `op` has an `index` that fits 32 bits neither signed nor unsigned.
-static bool isWideIndex(arith::ConstantOp op) {
-  if (!getElementTypeOrSelf(op.getType()).isIndex())
-    return false;
-  auto isWide = [](const APInt &value) {
-    return !value.isIntN(32) && !value.isSignedIntN(32);
-  };
-  if (auto scalar = dyn_cast<IntegerAttr>(op.getValue()))
-    return isWide(scalar.getValue());
-  auto elements = dyn_cast<DenseIntElementsAttr>(op.getValue());
-  return elements && llvm::any_of(elements, isWide);
-}
-
 namespace {
 
 struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
@@ -185,8 +173,8 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   std::string explainFailure(Operation *op,
                              const spirv::TargetEnv &) const override {
     if (auto constant = dyn_cast<arith::ConstantOp>(op);
-        constant && isWideIndex(constant))
-      return "an index has 32 bits, and this value needs more; compute in i64";
+        constant && hasWideIndex(constant.getValue()))
+      return kWideIndexCause.str();
     return {};
   }
 };

@@ -1,3 +1,3 @@
 tospirv_add_mlir_library(Index
   IndexToSPIRV.cpp
-  LINK ConvertToSPIRV::Interface ConvertToSPIRV::IRUtils)
+  LINK ConvertToSPIRV::ExtensionSupport)

@@ -8,6 +8,7 @@
 
 #include "ConvertToSPIRV/Index/IndexToSPIRV.h"
 
+#include "Common/Indices.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/RestrictedPatterns.h"
 #include "mlir/Conversion/IndexToSPIRV/IndexToSPIRV.h"
@@ -34,6 +35,12 @@ static LogicalResult expandCast(IndexOp op, PatternRewriter &rewriter) {
     return failure();
   rewriter.replaceOpWithNewOp<ArithOp>(op, op.getType(), op.getInput());
   return success();
+}
+
+/// Whether `op` is a constant that upstream's pattern would truncate.
+static bool isWideConstant(Operation *op) {
+  auto constant = dyn_cast<index::ConstantOp>(op);
+  return constant && tospirv::hasWideIndex(constant.getValueAttr());
 }
 
 namespace {
@@ -72,8 +79,15 @@ struct IndexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     index::populateIndexToSPIRVPatterns(typeConverter, upstream);
     tospirv::addRestrictedPatterns(
         patterns, std::move(upstream), [](Operation *op) {
-          return !isa<index::CeilDivSOp, index::FloorDivSOp, index::RemSOp>(op);
+          return !isa<index::CeilDivSOp, index::FloorDivSOp, index::RemSOp>(
+                     op) &&
+                 !isWideConstant(op);
         });
+  }
+
+  std::string explainFailure(Operation *op,
+                             const spirv::TargetEnv &) const override {
+    return isWideConstant(op) ? tospirv::kWideIndexCause.str() : "";
   }
 };
 

@@ -3,6 +3,7 @@
 #include "InitialValues.h"
 
 #include "Common/Expr.h"
+#include "Common/Indices.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -59,6 +60,8 @@ static LogicalResult densify(memref::GlobalOp global) {
     return emitConversionError(global)
            << "its initial value cannot be read as " << type
            << "; give it dense elements of that type";
+  if (hasWideIndex(dense))
+    return emitConversionError(global) << kWideIndexCause;
   global.setInitialValueAttr(dense);
   return success();
 }

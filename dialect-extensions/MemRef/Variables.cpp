@@ -135,6 +135,7 @@ struct ConvertGetGlobal final : OpConversionPattern<memref::GetGlobalOp> {
           b, variable,
           spirv::ConstantOp::getZero(b.getI32Type(), op.getLoc(), b)
               .getResult());
+    // The Flatten phase has refused any index that would not survive this.
     if (values.getElementType().isIndex())
       values =
           values.mapValues(converter.getIndexType(), [&](const APInt &value) {

@@ -16,6 +16,7 @@
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 
@@ -173,6 +174,11 @@ struct SCFToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     if (isMapped(op))
       return "the loop is mapped to processors, but one invocation would run "
              "all of it; distribute it first";
+    if (auto branch = dyn_cast<scf::IndexSwitchOp>(op))
+      if (std::optional<int64_t> value = tospirv::findAmbiguousCase(branch))
+        return llvm::formatv("an index has 32 bits, so the cases {0} and {1} "
+                             "are the same; remove one",
+                             *value, static_cast<int32_t>(*value));
     return {};
   }
 };

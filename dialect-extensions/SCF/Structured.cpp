@@ -133,14 +133,17 @@ struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
     if (failed(getTypeConverter()->convertTypes(op.getResultTypes(), types)))
       return failure();
 
-    // No index can equal a case that does not fit its width.
+    // A case stands for its low bits if it fits the width of an index, signed
+    // or unsigned, as a constant does. No index can equal any other case.
     unsigned width = adaptor.getArg().getType().getIntOrFloatBitWidth();
+    if (width == 32 && tospirv::findAmbiguousCase(op))
+      return failure();
     SmallVector<APInt> literals;
     SmallVector<Region *> regions;
     for (auto [value, region] : llvm::zip(op.getCases(), op.getCaseRegions())) {
-      if (!llvm::isIntN(width, value))
+      if (!llvm::isIntN(width, value) && !llvm::isUIntN(width, value))
         continue;
-      literals.emplace_back(width, value, /*isSigned=*/true);
+      literals.emplace_back(width, value, /*isSigned=*/value < 0);
       regions.push_back(&region);
     }
     regions.push_back(&op.getDefaultRegion());
@@ -268,6 +271,14 @@ struct ConvertWhile final : OpConversionPattern<scf::WhileOp> {
 };
 
 } // namespace
+
+std::optional<int64_t> tospirv::findAmbiguousCase(scf::IndexSwitchOp op) {
+  for (int64_t value : op.getCases())
+    if (value > INT32_MAX && value <= UINT32_MAX &&
+        llvm::is_contained(op.getCases(), static_cast<int32_t>(value)))
+      return value;
+  return std::nullopt;
+}
 
 void tospirv::populateStructuredControlFlowPatterns(
     const TypeConverter &typeConverter, RewritePatternSet &patterns) {

@@ -66,6 +66,13 @@ static bool isAddress(OpOperand &operand) {
              memref::PrefetchOp, memref::ViewOp, tensor::ExtractOp>(op);
 }
 
+/// Whether `op` is a switch with a case that does not fit in 32 bits. In a
+/// kernel, the case 2^32 - 1 would be taken for the index -1.
+static bool hasWideCase(Operation *op) {
+  auto branch = dyn_cast<scf::IndexSwitchOp>(op);
+  return branch && !llvm::all_of(branch.getCases(), llvm::isInt<32>);
+}
+
 namespace {
 /// Widens the device code of one op of the host. It decides all before it
 /// changes a type, since the ranges are those of the code as it was.
@@ -145,7 +152,7 @@ void Widener::prepare(Operation *op) {
   for (OpOperand &use : op->getOpOperands()) {
     Value value = use.get();
     if (!isIndexLike(value) || isComputedWith(use) || isAddress(use) ||
-        fits(use))
+        (fits(use) && !hasWideCase(op)))
       continue;
     if (auto branch = dyn_cast<scf::IndexSwitchOp>(op)) {
       // It switches on the number of its case instead.

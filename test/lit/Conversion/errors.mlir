@@ -24,6 +24,42 @@ func.func @wide_indices() -> vector<2xindex> {
 
 // -----
 
+func.func @wide_index_dialect() -> index {
+  // expected-error@+1 {{cannot convert 'index.constant' to SPIR-V: an index has 32 bits}}
+  %c = index.constant 4294967296
+  return %c : index
+}
+
+// -----
+
+// expected-error@+1 {{cannot convert 'memref.global' to SPIR-V: an index has 32 bits}}
+memref.global "private" constant @table : memref<2xindex> = dense<[1, -2147483649]>
+func.func @wide_global(%i: index) -> index {
+  %table = memref.get_global @table : memref<2xindex>
+  %x = memref.load %table[%i] : memref<2xindex>
+  return %x : index
+}
+
+// -----
+
+func.func @same_cases(%i: index, %m: memref<1xindex>) {
+  // expected-error@+1 {{an index has 32 bits, so the cases 4294967295 and -1 are the same; remove one}}
+  scf.index_switch %i
+  case -1 {
+    memref.store %i, %m[%i] : memref<1xindex>
+    scf.yield
+  }
+  case 4294967295 {
+    scf.yield
+  }
+  default {
+    scf.yield
+  }
+  return
+}
+
+// -----
+
 // expected-error@+1 {{cannot convert 'func.func' to SPIR-V: 'tensor<?xf32>' is a tensor; bufferize}}
 func.func @tensor(%t: tensor<?xf32>) {
   return

@@ -28,6 +28,31 @@ func.func @switch(%keys: memref<4xi64>) {
 // RUN: | FileCheck %s --check-prefix=SWITCH
 // SWITCH: 4xi64=1,2,0,0
 
+// The index fits in 32 bits, and the first case does not. It has the low bits of -1.
+func.func @wide_case(%keys: memref<3xi32>) {
+  scf.forall (%i) in (3) {
+    %key = memref.load %keys[%i] : memref<3xi32>
+    %k = arith.index_cast %key : i32 to index
+    %case = scf.index_switch %k -> i32
+    case 4294967295 {
+      %one = arith.constant 1 : i32
+      scf.yield %one : i32
+    }
+    case -2 {
+      %two = arith.constant 2 : i32
+      scf.yield %two : i32
+    }
+    default {
+      %zero = arith.constant 0 : i32
+      scf.yield %zero : i32
+    }
+    memref.store %case, %keys[%i] : memref<3xi32>
+  }
+  return
+}
+// RUN: tospirv-run %t --function=wide_case --input=3xi32=-1,-2,5 | FileCheck %s --check-prefix=CASE
+// CASE: 3xi32=0,2,0
+
 // A mask's size saturates.
 func.func @mask(%x: memref<4xi32>, %n: i64) {
   scf.forall (%i) in (1) {
