@@ -73,7 +73,9 @@ HostArray runtime::readInput(const std::string &input,
 
   if (parameter.type == ElementType::Index &&
       getSignless(array.type) == ElementType::I64)
-    array = convertIntegers<int64_t, int32_t>(array, ElementType::Index);
+    array = array.type == ElementType::UI64
+                ? convertIntegers<uint64_t, int32_t>(array, ElementType::Index)
+                : convertIntegers<int64_t, int32_t>(array, ElementType::Index);
   if (getSignless(array.type) != getSignless(parameter.type))
     fail("expected ", formatType(parameter.shape, parameter.type), ", found ",
          formatType(array.shape, array.type), "; ",

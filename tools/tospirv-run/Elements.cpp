@@ -1,7 +1,8 @@
 //===- Elements.cpp - Single elements as text -----------------------------===//
 //
 // The tool does not link LLVM, so it has no `APFloat`. The standard library
-// converts f32 and f64, the C++ compiler f16, and the code here the rest.
+// reads a float as a double. The C++ compiler converts that to f32 and f16, and
+// the code here to the rest.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,7 +11,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 
 using namespace mlir::tospirv;
@@ -124,11 +127,66 @@ static std::optional<uint64_t> parseInteger(std::string_view text,
   return std::nullopt;
 }
 
-/// A bf16 is the upper half of an f32. Adding just under half of its last
-/// place, and one more if it is odd, rounds to nearest even.
-static uint16_t roundToBF16(float value) {
-  auto bits = std::bit_cast<uint32_t>(value);
-  return (std::isnan(value) ? bits : bits + 0x7fff + (bits >> 16 & 1)) >> 16;
+/// Returns the decimal number, infinity or NaN that is the whole of `text`,
+/// rounded in the given `mode` of <cfenv>. `from_chars` would not do: it only
+/// rounds to nearest, and gives no value for a number that underflows.
+static std::optional<double> parseDouble(const std::string &text, int mode) {
+  // `strtod` would read `0x3f80` as 16256, where MLIR reads it as bits.
+  if (text.empty() || text.find_first_of("xX") != std::string::npos)
+    return std::nullopt;
+  char *end = nullptr;
+  std::fesetround(mode);
+  double value = std::strtod(text.c_str(), &end);
+  std::fesetround(FE_TONEAREST);
+  if (end != text.c_str() + text.size())
+    return std::nullopt;
+  return value;
+}
+
+/// Returns `text` as a double that rounds to any narrower float as the exact
+/// number does. The nearest double does not: it may be a tie of the narrower
+/// type although the number is just beside that tie. So this *rounds to odd*:
+/// of the doubles on both sides of the number, it takes the one whose last bit
+/// is set. That is never a tie, zero or infinity.
+static std::optional<double> parseToOdd(const std::string &text) {
+  std::optional<double> below = parseDouble(text, FE_DOWNWARD);
+  if (!below || std::bit_cast<uint64_t>(*below) % 2 == 1)
+    return below;
+  return parseDouble(text, FE_UPWARD);
+}
+
+/// Rounds to nearest even. A bf16 is the upper half of an f32: it has the same
+/// exponents, and 7 bits after the point.
+static uint16_t roundToBF16(double value) {
+  if (std::isnormal(value)) {
+    double step = std::ldexp(1, std::max(std::ilogb(value), -126) - 7);
+    value = std::nearbyint(value / step) * step;
+  }
+  return std::bit_cast<uint32_t>(float(value)) >> 16;
+}
+
+/// Returns the bits of the float of `type` that is nearest to `text`.
+static std::optional<uint64_t> parseFloat(const std::string &text,
+                                          ElementType type) {
+  std::optional<double> value = parseToOdd(text);
+  if (!value)
+    return std::nullopt;
+  if (const Float8 *format = getFloat8(type))
+    return format->encode(*value);
+  uint64_t bits = 0;
+  if (type == ElementType::F16)
+    bits = std::bit_cast<uint16_t>(_Float16(*value));
+  else if (type == ElementType::BF16)
+    bits = roundToBF16(*value);
+  else if (type == ElementType::F32)
+    bits = std::bit_cast<uint32_t>(float(*value));
+  else
+    bits = std::bit_cast<uint64_t>(parseDouble(text, FE_TONEAREST).value_or(0));
+  std::optional<double> rounded =
+      decodeFloat(std::as_bytes(std::span(&bits, 1)), type);
+  if (std::isinf(rounded.value_or(0)) != std::isinf(*value))
+    return std::nullopt;
+  return bits;
 }
 
 /// Returns the bits of a value of any type that is not complex, or nothing if
@@ -136,10 +194,8 @@ static uint16_t roundToBF16(float value) {
 /// not.
 static std::optional<uint64_t> parseScalar(std::string_view text,
                                            ElementType type) {
-  if (const Float8 *format = getFloat8(type)) {
-    std::optional<double> value = parseNumber<double>(text);
-    return value ? format->encode(*value) : std::nullopt;
-  }
+  if (getFloat8(type))
+    return parseFloat(std::string(text), type);
   if (type != getSignless(type) && text.starts_with('-'))
     return std::nullopt;
   switch (type) {
@@ -152,24 +208,10 @@ static std::optional<uint64_t> parseScalar(std::string_view text,
   case ElementType::Index:
     return parseNumber<int32_t>(text);
   case ElementType::F16:
-    if (auto value = parseNumber<double>(text);
-        value && std::isinf(*value) == std::isinf(double(_Float16(*value))))
-      return std::bit_cast<uint16_t>(_Float16(*value));
-    break;
   case ElementType::BF16:
-    if (auto value = parseNumber<float>(text);
-        value &&
-        std::isinf(*value) == ((roundToBF16(*value) & 0x7fff) == 0x7f80))
-      return roundToBF16(*value);
-    break;
   case ElementType::F32:
-    if (auto value = parseNumber<float>(text))
-      return std::bit_cast<uint32_t>(*value);
-    break;
   case ElementType::F64:
-    if (auto value = parseNumber<double>(text))
-      return std::bit_cast<uint64_t>(*value);
-    break;
+    return parseFloat(std::string(text), type);
   default:
     return parseInteger(text, 8 * getElementSize(type));
   }

@@ -61,6 +61,32 @@ class Files(TestCase):
         f = identity(*(text.split("=")[0] for text in cases))
         self.assertEqual(self.lines(f, *(f"--input={text}" for text in cases)), [*cases.values()])
 
+    def test_floats_are_rounded_once(self):
+        """Each is beside a tie, by less than an f32 or even an f64 can tell."""
+        nudge = "0" * 20 + "1"
+        cases = {
+            "2xbf16=1.00390626,-1.01171874": "2xbf16=1.0078125,-1.0078125",
+            f"bf16=1.00390625{nudge}": "bf16=1.0078125",
+            f"2xf16=1.00048828125,1.00048828125{nudge}": "2xf16=1,1.0009766",
+            f"f16=65519.{'9' * 20}": "f16=65504",
+            f"f32=-16777217.{nudge}": "f32=-16777218",
+            f"2xf64=0.1,9007199254740993.{nudge}": "2xf64=0.1,9007199254740994",
+            f"2xf8E4M3FN=1.0625,1.0625{nudge}": "2xf8E4M3FN=1,1.125",
+        }
+        f = identity(*(text.split("=")[0] for text in cases))
+        self.assertEqual(self.lines(f, *(f"--input={text}" for text in cases)), [*cases.values()])
+
+    def test_floats_underflow_to_zero(self):
+        types = [f"3x{name}" for name in ("f8E5M2", "f16", "bf16", "f32", "f64")]
+        self.assertEqual(
+            self.lines(identity(*types), *["--input=1e-999,-1e-999,2e-324"] * len(types)),
+            [f"{name}=0,-0,0" for name in types],
+        )
+        self.assertEqual(
+            self.lines(identity("2xf32", "2xbf16"), "--input=1e-50,8e-46", "--input=4e-41,5e-41"),
+            ["2xf32=0,1e-45", "2xbf16=0,9.1835e-41"],
+        )
+
     def test_values_without_a_type(self):
         cases = [
             ("i1", "True", "i1=1"),
@@ -81,6 +107,7 @@ class Files(TestCase):
         self.assertEqual(
             self.lines(f, "--input=2xi8=1,-1", "--input=2xui8=1,255"), ["2xui8=1,255", "2xi8=1,-1"]
         )
+        self.assertEqual(self.lines(identity("1xindex"), np.array([7], "u8")), ["1xindex=7"])
         self.gives(
             [np.array([255], "u1")], Function("mutable 1xui8").returns(), np.array([-1], "i1")
         )
@@ -93,6 +120,10 @@ class Files(TestCase):
             "i8=-129": "'-129' is not a value of type i8",
             "f16=70000": "'70000' is not a value of type f16",
             "bf16=3.4e38": "'3.4e38' is not a value of type bf16",
+            "f32=3.5e38": "'3.5e38' is not a value of type f32",
+            "f64=-1e999": "'-1e999' is not a value of type f64",
+            "f8E5M2=1e999": "'1e999' is not a value of type f8E5M2",
+            "f32=0x3f800000": "'0x3f800000' is not a value of type f32",
             "2xi8=1,,2": "a value is missing before a comma",
             "ui8=-1": "'-1' is not a value of type ui8",
             "2xcomplex<f32>=1+2j 3+4j": "write 1+2j, with commas between values",
@@ -125,6 +156,7 @@ class Files(TestCase):
             (npy(np.array(["1"])), "its elements are '<U1', not numbers"),
             (npy(np.zeros(3, "i4,i4")), "it holds records"),
             (npy(np.array([2**31])), "the index 2147483648 does not fit in 32 bits"),
+            (npy(np.array([2**64 - 1], "u8")), "the index 18446744073709551615 does not fit"),
         ]:
             self.refuses(message, identity("?xindex"), data)
         np.savez("all.npz", [1])
