@@ -40,6 +40,14 @@ struct Batch {
                          addOperand(target, targetOffset, size, true)}});
   }
 
+  /// Drops all that was added since the batch had these numbers of commands and
+  /// storages. A storage that stays may still count as written.
+  void truncate(size_t commandCount, size_t storageCount) {
+    commands.erase(commands.begin() + ptrdiff_t(commandCount), commands.end());
+    for (; storages.size() > storageCount; storages.pop_back())
+      uses.erase(storages.back().get());
+  }
+
   bool writes(const Storage &storage) const {
     auto found = uses.find(&storage);
     return found != uses.end() && found->second.isWritten;

@@ -147,17 +147,20 @@ void Executor::launch(const vulkan::Pipeline &pipeline,
         batch.addOperand(bindings[i], offset, size,
                          kernel.bindings[i].access != bundle::Access::Read));
   }
-  // The launch's status word is its last binding. `status` has no memory until
-  // the flush, so it can still grow.
+  // The launch's status word is its last binding. The words have no memory
+  // until the flush, so their storage can still grow.
   if (!kernel.assertions.empty()) {
-    if (!status)
-      status = std::make_shared<Storage>(0);
+    StorageRef words = status.lock();
+    if (!words)
+      status = words = std::make_shared<Storage>(0);
     command.operands.push_back(
-        batch.addOperand(status, status->size, bundle::kArrayPadding, true));
-    status->size += device->getArrayAlignment();
-    assertingKernels.push_back(&kernel);
+        batch.addOperand(words, words->size, bundle::kArrayPadding, true));
+    words->size += device->getArrayAlignment();
   }
   batch.commands.push_back(std::move(command));
+  if (!kernel.assertions.empty())
+    assertingLaunches.push_back(
+        {&kernel, batch.commands.size(), batch.storages.size()});
 }
 
 void Executor::copy(const StorageRef &source, uint64_t sourceOffset,
@@ -239,42 +242,58 @@ void Executor::flushIfFull() {
 }
 
 void Executor::flush() {
-  if (batch.commands.empty())
-    return;
-  addStatusCommands();
-  const vulkan::Recording &recording = prepare();
-  recording.run();
-  updateStatistics(recording);
-  checkStatus();
-  discard();
+  if (!batch.commands.empty())
+    submit(prepareWithStatus());
 }
 
-void Executor::discard() {
+void Executor::abandon() {
+  // The error may be that some array of the batch cannot get memory. So look
+  // for the last asserting launch up to which the batch can run.
+  for (; !assertingLaunches.empty(); assertingLaunches.pop_back()) {
+    batch.truncate(assertingLaunches.back().commandCount,
+                   assertingLaunches.back().storageCount);
+    if (auto recording = capture([&] { return &prepareWithStatus(); }))
+      return submit(**recording);
+  }
   batch = {};
-  status = nullptr;
-  assertingKernels.clear();
 }
 
-/// Makes the batch zero its status words first, and copy them to the staging
-/// buffer last.
-void Executor::addStatusCommands() {
-  if (!status)
-    return;
+/// Like `prepare`, but makes the batch zero its status words first, and copy
+/// them to the staging buffer last. If it fails, the commands are as they were.
+const vulkan::Recording &Executor::prepareWithStatus() {
+  if (assertingLaunches.empty())
+    return prepare();
+  uint64_t size = status.lock()->size;
   batch.commands.insert(batch.commands.begin(),
                         {vulkan::Command::Kind::Zero,
-                         {batch.addOperand(status, 0, status->size, true)}});
-  batch.addCopy(status, 0, stagingBuffer, kStatusOffset, status->size);
-  // With this reference gone, the heap sees that they die with the batch.
-  status = nullptr;
+                         {batch.addOperand(status.lock(), 0, size, true)}});
+  batch.addCopy(status.lock(), 0, stagingBuffer, kStatusOffset, size);
+  try {
+    return prepare();
+  } catch (...) {
+    batch.commands.pop_back();
+    batch.commands.erase(batch.commands.begin());
+    throw;
+  }
 }
 
-/// Fails for the first launch of the batch whose status word is set.
-void Executor::checkStatus() const {
+/// Runs the batch, whose command buffer is `recording`. The batch is empty
+/// afterward even if this fails, so that no command can run twice.
+void Executor::submit(const vulkan::Recording &recording) {
+  Batch submitted = std::exchange(batch, {});
+  std::vector<AssertingLaunch> launches = std::exchange(assertingLaunches, {});
+  recording.run();
+  updateStatistics(submitted, recording);
+  checkStatus(launches);
+}
+
+/// Fails for the first of `launches` whose status word is set.
+void Executor::checkStatus(std::span<const AssertingLaunch> launches) const {
   auto words = stagingBuffer->buffer->getBytes().subspan(kStatusOffset);
-  for (size_t i = 0; i < assertingKernels.size(); ++i) {
+  for (size_t i = 0; i < launches.size(); ++i) {
     uint32_t code = 0;
     memcpy(&code, &words[i * device->getArrayAlignment()], sizeof(code));
-    const bundle::Kernel &kernel = *assertingKernels[i];
+    const bundle::Kernel &kernel = *launches[i].kernel;
     if (code > kernel.assertions.size())
       fail("kernel '", kernel.name, "' failed with the unknown status ", code);
     if (code != 0)
@@ -325,12 +344,13 @@ const vulkan::Recording &Executor::prepare() {
   return replays.front().recording;
 }
 
-void Executor::updateStatistics(const vulkan::Recording &recording) {
+void Executor::updateStatistics(const Batch &submitted,
+                                const vulkan::Recording &recording) {
   ++statistics.submissions;
   statistics.barriers += recording.getBarrierCount();
   std::vector<double> times = recording.getLaunchTimes();
   auto time = times.begin();
-  for (const vulkan::Command &command : batch.commands) {
+  for (const vulkan::Command &command : submitted.commands) {
     if (command.kind != vulkan::Command::Kind::Launch)
       continue;
     ++statistics.launches;

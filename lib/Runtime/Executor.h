@@ -96,8 +96,11 @@ public:
             std::span<std::byte> bytes);
   /// Runs the batch. Fails with its message if an assertion in a kernel does.
   void flush();
-  /// Drops the batch without running it, after an error.
-  void discard();
+  /// Empties the batch. This must follow any error in building or flushing it.
+  ///
+  /// The launches in the batch come before that error in program order. So
+  /// those with assertions still run, and this fails if one of them does.
+  void abandon();
 
 private:
   /// What is kept of a batch, in case one with the same `getKey()` comes again.
@@ -107,6 +110,13 @@ private:
     vulkan::Recording recording;
   };
 
+  /// A launch in the batch whose kernel has assertions.
+  struct AssertingLaunch {
+    const bundle::Kernel *kernel;
+    /// The size of the batch just after this launch was added.
+    size_t commandCount, storageCount;
+  };
+
   void flushIfFull();
   void copyNow(const StorageRef &source, uint64_t sourceOffset,
                const StorageRef &target, uint64_t targetOffset, uint64_t size);
@@ -114,9 +124,11 @@ private:
                                    uint64_t size);
   std::vector<uint64_t> getKey();
   const vulkan::Recording &prepare();
-  void updateStatistics(const vulkan::Recording &recording);
-  void addStatusCommands();
-  void checkStatus() const;
+  const vulkan::Recording &prepareWithStatus();
+  void submit(const vulkan::Recording &recording);
+  void updateStatistics(const Batch &submitted,
+                        const vulkan::Recording &recording);
+  void checkStatus(std::span<const AssertingLaunch> launches) const;
 
   std::shared_ptr<vulkan::Device> device;
   /// In host memory, and mapped.
@@ -127,11 +139,12 @@ private:
 
   Batch batch;
   /// The status words (see `bundle::Kernel::assertions`) of the launches in the
-  /// batch that have one; null if none has. Each launch has its own, so that
-  /// the first failure can be told from those that it causes.
-  StorageRef status;
-  /// The kernel that each status word belongs to.
-  std::vector<const bundle::Kernel *> assertingKernels;
+  /// batch that have one. Each launch has its own, so that the first failure
+  /// can be told from those that it causes. Only the batch owns them, so that
+  /// the heap sees that they die with it.
+  std::weak_ptr<Storage> status;
+  /// The launch that each status word belongs to.
+  std::vector<AssertingLaunch> assertingLaunches;
 
   Statistics statistics;
   bool isProfiling = false;

@@ -188,12 +188,8 @@ private:
       return;
     }
     case Opcode::Assert:
-      if (operands.getInteger(0) == 0) {
-        // A pending kernel may have failed first, and be the cause. If so, the
-        // flush reports that instead.
-        executor.flush();
+      if (operands.getInteger(0) == 0)
         fail(step.message);
-      }
       return;
     case Opcode::If:
       return define(

@@ -157,7 +157,8 @@ std::vector<TypedArray> Program::call(std::string_view name,
   try {
     return run(function, arrays);
   } catch (...) {
-    executor->discard();
+    // If a pending kernel fails, its error takes the place of this later one.
+    executor->abandon();
     throw;
   }
 }

@@ -204,9 +204,14 @@ class Schedule(TestCase):
 
     def test_errors(self):
         def refuses(message, build):
-            f = Function("4xi32")
+            """A kernel that is still pending comes first in program order, and one after, last."""
+            f = Function("4xi32", "i32", "i32")
+            f.step("launch", 1, 1, 1, f.arguments[1], index=CHECK, results=0)
             build(f, f.arguments[0])
-            self.refuses(message, f.returns(), "--input=4xi32=0")
+            f.step("launch", 1, 1, 1, f.arguments[2], index=CHECK, results=0)
+            f.returns()
+            self.refuses(message, f, "--input=4xi32=0", i32(0), i32(2))
+            self.refuses("error: first message", f, "--input=4xi32=0", i32(1), i32(2))
 
         def launch(groups, count, size=4):
             def build(f, a):
@@ -218,10 +223,15 @@ class Schedule(TestCase):
         def alloc(*sizes, element_size=4):
             return lambda f, _: f.read(f.step("alloc", *sizes, element_size=element_size))
 
+        def fill_huge_array(f, a):
+            """This fails only at the flush, when the later kernel is in the batch too."""
+            f.step("copy", a, 0, f.step("alloc", 2**30, element_size=65536), 0, 4, results=0)
+
         refuses("division by zero", lambda f, _: f.step("rem_u", 1, 0, bits=8))
         refuses("an array has the size -1", alloc(-1))
         refuses("65536x65536 is over the limit of 2147483647 elements", alloc(65536, 65536))
         refuses("cannot allocate 70368744177664 bytes", alloc(2**30, element_size=65536))
+        refuses("cannot allocate 70368744177664 bytes", fill_huge_array)
         refuses("cannot give the shape [5] to 4 elements", lambda f, a: f.step("reshape", a, 5))
         refuses("an array has no dimension 1", lambda f, a: f.step("dim", a, index=1))
         refuses("cannot read element 4 of an array of 4", lambda f, a: f.read(a, 4))
