@@ -77,6 +77,10 @@ bool VCECollector::add(ArrayRef<Capability> alternatives) {
     return true;
   // A capability itself comes with an extension, or with a version.
   std::optional<ArrayRef<Extension>> enablers = spirv::getExtensions(*chosen);
+  // Groups has been in the core since SPIR-V 1.0, and OpenCL takes it as it is.
+  // MLIR lists an extension for it, but only Vulkan needs that.
+  if (*chosen == Capability::Groups && !targetEnv.allows(Capability::Shader))
+    enablers.reset();
   if (enablers ? !add(*enablers) : !add(spirv::getMinVersion(*chosen)))
     return false;
   capabilities.insert(*chosen);

@@ -32,7 +32,7 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
 // -----
 
 // Upstream would skip NaN.
-module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Kernel, Addresses, Groups], [SPV_AMD_shader_ballot]>, #spirv.resource_limits<>>} {
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Kernel, Addresses, Groups], []>, #spirv.resource_limits<>>} {
   func.func @maximum(%x: f32) -> f32 {
     // expected-error@+1 {{the workgroup size is unknown here}}
     %0 = gpu.all_reduce maximumf %x uniform {} : (f32) -> f32
@@ -49,6 +49,8 @@ func.func @one_element(%x: vector<1xf32>) -> vector<1xf32> {
 
 //--- opencl.mlir
 // Upstream's remainder and maximum are as wrong in OpenCL as in Vulkan. Its uniform reduction is right there.
+// Its capability is part of SPIR-V 1.0, although MLIR lists an extension for it.
+// OPENCL: requires #spirv.vce<v1.0, [Addresses, Kernel, Groups], []>
 // OPENCL-LABEL: spirv.func @kernel
 // OPENCL: spirv.SDiv
 // OPENCL: spirv.GroupIAdd <Subgroup> <Reduce>
@@ -56,7 +58,7 @@ func.func @one_element(%x: vector<1xf32>) -> vector<1xf32> {
 // OPENCL: spirv.FOrdEqual
 // OPENCL: spirv.Select
 // OPENCL: spirv.CL.fmin
-gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.0, [Kernel, Addresses, Groups], [SPV_AMD_shader_ballot]>, #spirv.resource_limits<>>] {
+gpu.module @kernels [#spirv.target_env<#spirv.vce<v1.0, [Kernel, Addresses, Groups], []>, #spirv.resource_limits<>>] {
   gpu.func @kernel(%ints: memref<?xi32>, %floats: memref<?xf32>, %a: i32, %b: i32, %x: f32, %y: f32) kernel
       attributes {known_block_size = array<i32: 8, 1, 1>} {
     %id = gpu.thread_id x
