@@ -32,6 +32,9 @@ def difference(got: Array, want: Array, tolerance: Tolerance) -> str | None:
     """Says how `got` differs from `want`, or returns None if it is right."""
     if got.dtype != want.dtype or got.shape != want.shape:
         return f"got {got.dtype}{list(got.shape)}, want {want.dtype}{list(want.shape)}"
+    # On large arrays, working out the tolerance takes longer than the run.
+    if np.array_equal(got, want):
+        return None
     bad = mismatches(got, want, tolerance)
     if not bad.any():
         return None

@@ -7,7 +7,6 @@ tests, and can import the modules of this folder. The tools must be on PATH.
 
 import argparse
 import concurrent.futures
-import os
 import pathlib
 import subprocess
 import sys
@@ -18,7 +17,8 @@ import vulkan_env
 HARNESS = pathlib.Path(__file__).resolve().parent
 
 
-def run(script, env):
+def run(script, validate):
+    env = vulkan_env.environment(validate) | {"PYTHONPATH": str(HARNESS)}
     with tempfile.TemporaryDirectory() as scratch:
         return subprocess.run(
             [sys.executable, script.resolve()],
@@ -35,23 +35,30 @@ def run(script, env):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("paths", nargs="+", type=pathlib.Path, metavar="FILE_OR_DIR")
+    add("paths", nargs="*", type=pathlib.Path, metavar="FILE_OR_DIR")
     add("-j", "--jobs", type=int, default=2, help="scripts to run at a time (default 2)")
-    add("--no-validation", action="store_true", help="run without the validation layer")
+    add(
+        "--unvalidated",
+        action="append",
+        default=[],
+        type=pathlib.Path,
+        metavar="FILE_OR_DIR",
+        help="also run these, without the validation layer; may be repeated",
+    )
     options = parser.parse_args()
+    if not options.paths + options.unvalidated:
+        parser.error("name a file or a folder")
 
-    scripts = []
-    for path in options.paths:
+    scripts = {}  # Whether each runs under the layer.
+    for path in options.paths + options.unvalidated:
         found = [path] if path.is_file() else sorted(path.glob("test_*.py"))
         if not found:
             parser.error(f"there is no test in {path}")
-        scripts += found
+        scripts |= dict.fromkeys(found, path in options.paths)
 
-    env = vulkan_env.environment(validate=not options.no_validation)
-    env["PYTHONPATH"] = os.fspath(HARNESS)
     passed = 0
     with concurrent.futures.ThreadPoolExecutor(options.jobs) as pool:
-        for script, done in zip(scripts, pool.map(lambda script: run(script, env), scripts)):
+        for script, done in zip(scripts, pool.map(run, scripts, scripts.values())):
             if done.returncode:
                 print(f"failed  {script}  exit {done.returncode}\n{done.stdout}", flush=True)
             else:

@@ -31,11 +31,15 @@ config.environment["PATH"] = os.pathsep.join(
 )
 
 python = shlex.quote(config.python)
+check_strategies = f"{python} {shlex.quote(str(harness / 'check_strategies.py'))}"
+# These kernels are large, and take several times as long to compile with the layer's bounds checks.
+if "validate" not in lit_config.params:
+    check_strategies = f"env -u VK_INSTANCE_LAYERS {check_strategies}"
 config.substitutions += [
     ("%python", python),
     ("%plugin", shlex.quote(str(build / "lib/ConvertToSPIRVPlugin.so"))),
     ("%check_program", f"{python} {shlex.quote(str(harness / 'check.py'))}"),
-    ("%check_strategies", f"{python} {shlex.quote(str(harness / 'check_strategies.py'))}"),
+    ("%check_strategies", check_strategies),
     ("%source_dir", shlex.quote(str(source))),
     ("%build_dir", shlex.quote(str(build))),
 ]

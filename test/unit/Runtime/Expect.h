@@ -1,7 +1,7 @@
 //===- Expect.h - Checks for the tests that are programs --------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_TEST_RUNTIME_EXPECT_H
-#define CONVERTTOSPIRV_TEST_RUNTIME_EXPECT_H
+#ifndef CONVERTTOSPIRV_TEST_UNIT_RUNTIME_EXPECT_H
+#define CONVERTTOSPIRV_TEST_UNIT_RUNTIME_EXPECT_H
 
 #include <cstdlib>
 #include <iostream>
@@ -21,4 +21,4 @@ inline void expectText(const std::string &text, const char *part, int line) {
 
 #define EXPECT(...) expect(bool(__VA_ARGS__), #__VA_ARGS__, __LINE__)
 
-#endif // CONVERTTOSPIRV_TEST_RUNTIME_EXPECT_H
+#endif // CONVERTTOSPIRV_TEST_UNIT_RUNTIME_EXPECT_H
