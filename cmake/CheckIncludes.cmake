@@ -1,6 +1,6 @@
 # Usage: cmake -DFOLDER=<folder> -DALLOWED=<folder>;... -P CheckIncludes.cmake
 # Fails if a file under FOLDER includes one of the project's internal headers from outside the
-# ALLOWED folders. Public headers and those of other projects are always allowed.
+# ALLOWED folders. The headers of MLIR and LLVM, and those of the conversion, are always allowed.
 
 list(JOIN ALLOWED "|" allowed_pattern)
 list(JOIN ALLOWED ", " allowed_text)
@@ -10,7 +10,9 @@ foreach(file IN LISTS files)
   foreach(line IN LISTS lines)
     string(REGEX MATCH "[\"<]([^\">]*)" header "${line}")
     set(header ${CMAKE_MATCH_1})
-    if(NOT header MATCHES "^(${allowed_pattern}|ConvertToSPIRV|llvm|mlir)/" OR header MATCHES "\\.\\./")
+    # The public headers of a layer count as that layer's.
+    string(REGEX REPLACE "^ConvertToSPIRV/Compiler/" "Compiler/" path "${header}")
+    if(NOT path MATCHES "^(${allowed_pattern}|ConvertToSPIRV|llvm|mlir)/" OR header MATCHES "\\.\\./")
       message(SEND_ERROR "${file} includes ${header}, but its layer may use only: ${allowed_text}")
     endif()
   endforeach()

@@ -40,7 +40,10 @@ if(TOSPIRV_BUILD_COMPILER)
 
   get_property(libraries GLOBAL PROPERTY TOSPIRV_LIBRARIES)
   tospirv_install_libraries(dev Compiler ${libraries})
-  install(DIRECTORY include/ConvertToSPIRV TYPE INCLUDE COMPONENT dev PATTERN Runtime*.h EXCLUDE)
+  install(DIRECTORY include/ConvertToSPIRV ${PROJECT_BINARY_DIR}/include/ConvertToSPIRV
+    TYPE INCLUDE COMPONENT dev
+    FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td
+    PATTERN Runtime*.h EXCLUDE PATTERN CMakeFiles EXCLUDE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -27,8 +27,8 @@ add_library(Color STATIC Color.cpp ColorToSPIRV.cpp)
 add_dependencies(Color ColorIncGen)
 target_link_libraries(Color PUBLIC ConvertToSPIRV::Interface ConvertToSPIRV::ExtensionSupport)
 
-add_library(ColorPlugin MODULE Plugin.cpp)
-target_link_libraries(ColorPlugin PRIVATE Color)
+add_library(ColorPlugin MODULE Plugin.cpp Convert.cpp Integrate.cpp Mirror.cpp)
+target_link_libraries(ColorPlugin PRIVATE Color ConvertToSPIRV::Compiler)
 
 add_library(OneOpPlugin MODULE OneOpPlugin.cpp)
 target_link_libraries(OneOpPlugin PRIVATE Color)

@@ -16,5 +16,6 @@
 
 void color::ColorDialect::initialize() {
   addTypes<RGBType>();
-  addOperations<MixOp, ScreenOp, MakeOp, DistanceOp, WeighOp>();
+  addOperations<MixOp, ScreenOp, MakeOp, DistanceOp, WeighOp, ConvertOp,
+                MirrorOp, IntegrateOp>();
 }

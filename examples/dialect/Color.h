@@ -22,6 +22,11 @@ namespace color {
 /// Attaches `ConvertToSPIRVPatternInterface` to the `color` dialect.
 void registerConvertColorToSPIRVInterface(mlir::DialectRegistry &registry);
 
+/// These give the ops on whole tensors their hooks, for the Linalg compiler.
+void registerConvertDecomposition(mlir::DialectRegistry &registry);
+void registerMirrorElements(mlir::DialectRegistry &registry);
+void registerIntegrateKernel(mlir::DialectRegistry &registry);
+
 } // namespace color
 
 #endif // COLOR_H

@@ -54,3 +54,25 @@ def Color_WeighOp : Color_Op<"weigh"> {
   let arguments = (ins I32:$pixel, I32:$weights);
   let results = (outs I32:$result);
 }
+
+def Color_ConvertOp : Color_Op<"convert", [AllTypesMatch<["pixels", "result"]>]> {
+  let summary = "Pixels, a row of channels each, times a square matrix";
+  let arguments = (ins 2DTensorOf<[F32]>:$pixels, 2DTensorOf<[F32]>:$matrix);
+  let results = (outs 2DTensorOf<[F32]>:$result);
+  let assemblyFormat = "operands attr-dict `:` type($pixels) `,` type($matrix)";
+}
+
+class Color_ImageOp<string mnemonic>
+    : Color_Op<mnemonic, [AllTypesMatch<["image", "result"]>]> {
+  let arguments = (ins 2DTensorOf<[F32]>:$image);
+  let results = (outs 2DTensorOf<[F32]>:$result);
+  let assemblyFormat = "$image attr-dict `:` type($image)";
+}
+
+def Color_MirrorOp : Color_ImageOp<"mirror"> {
+  let summary = "An image with each row reversed";
+}
+
+def Color_IntegrateOp : Color_ImageOp<"integrate"> {
+  let summary = "The running sum along each row of an image";
+}

@@ -8,6 +8,9 @@ using namespace mlir;
 static void registerColor(DialectRegistry *registry) {
   registry->insert<color::ColorDialect>();
   color::registerConvertColorToSPIRVInterface(*registry);
+  color::registerConvertDecomposition(*registry);
+  color::registerMirrorElements(*registry);
+  color::registerIntegrateKernel(*registry);
 }
 
 extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {

@@ -13,9 +13,23 @@
 #include <string>
 
 namespace mlir {
+class OpPassManager;
 class PassManager;
 
 namespace tospirv {
+
+/// A place in the compiler's pipeline at which other passes can run.
+enum class PipelinePoint : uint8_t {
+  /// On the `builtin.module`, as it was written.
+  Program,
+  /// On each `func.func`, once calls are inlined and ops on tensors are in the
+  /// normal form that docs/extending.md describes. Passes must keep that form.
+  NormalForm,
+  /// On each kernel's `gpu.module`, before its arguments become bindings.
+  /// Passes
+  /// must keep the kernel's signature and workgroup size.
+  GPUCode,
+};
 
 struct CompileOptions {
   /// Presets or JSON files, in order of preference. None means
@@ -36,6 +50,9 @@ struct CompileOptions {
   /// Compute f64 in f32, for speed. Arguments, results and memory keep their
   /// types.
   bool demoteF64 = false;
+  /// If set, is called once for each point, to add passes there. Emits an error
+  /// when it fails.
+  std::function<LogicalResult(PipelinePoint, OpPassManager &)> addPasses;
 };
 
 /// Adds the dialects and extensions that programs may use.

@@ -7,6 +7,7 @@
 #ifndef CONVERTTOSPIRV_TARGETBACKEND_H
 #define CONVERTTOSPIRV_TARGETBACKEND_H
 
+#include "ConvertToSPIRV/ABIPolicy.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "llvm/Support/Error.h"
 
@@ -54,6 +55,11 @@ public:
   /// Whether a kernel can ask a buffer for its length. If so, the accesses that
   /// the compiler cannot check are clamped to it.
   virtual bool canQueryBufferLength() const { return true; }
+
+  /// Returns what the compiler may count on when it assigns bindings.
+  virtual ABIPolicy getABIPolicy() const {
+    return {/*hasFallbacks=*/false, /*clampsAccesses=*/canQueryBufferLength()};
+  }
 
   /// Returns the file for `module`, whose validated form is `binary`, or emits
   /// an error.

@@ -30,7 +30,8 @@ function(tospirv_add_compiler_layer name)
     COMMAND ${CMAKE_COMMAND} -E touch includes.stamp
     DEPENDS ${script} ${files}
     COMMENT "Checking what Compiler/${name} includes" VERBATIM)
-  target_sources(${target} PRIVATE includes.stamp)
+  add_custom_target(${target}Includes DEPENDS includes.stamp)
+  add_dependencies(${target} ${target}Includes)
 endfunction()
 
 # What every stage may use, lowest first.
@@ -44,8 +45,11 @@ foreach(stage IN LISTS stages)
   add_subdirectory(${stage})
 endforeach()
 
+# No stage depends on the models, since each reaches ops through their interfaces.
+add_subdirectory(Models)
+
 list(TRANSFORM stages PREPEND ConvertToSPIRV::Compiler)
 tospirv_add_mlir_library(Compiler
   Compile.cpp
   Pipeline.cpp
-  LINK ${stages} ConvertToSPIRV::AllExtensions)
+  LINK ${stages} ConvertToSPIRV::CompilerModels ConvertToSPIRV::AllExtensions)

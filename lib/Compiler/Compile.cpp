@@ -3,23 +3,30 @@
 #include "ConvertToSPIRV/Compiler.h"
 
 #include "Compiler/Backends/Backends.h"
-#include "Compiler/Export/Constants.h"
-#include "Compiler/Export/ExportSchedule.h"
+#include "Compiler/Backends/SerializeKernel.h"
+#include "Compiler/Export/BundleBuilder.h"
+#include "Compiler/Input/Dialects/Decompositions.h"
 #include "Compiler/Input/Limits.h"
+#include "Compiler/Models/Models.h"
 #include "Compiler/Pipeline.h"
 #include "Compiler/Strategy/TuningFiles.h"
 #include "ConvertToSPIRV/AllExtensions.h"
-#include "Finish/Finish.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
-#include "mlir/IR/Threading.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringSet.h"
-#include "llvm/Support/ScopedPrinter.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
+
+/// Attaches the compiler's hooks to upstream's dialects and ops.
+static void registerUpstreamHooks(DialectRegistry &registry) {
+  registerLinalgDecomposition(registry);
+  registerTensorDecomposition(registry);
+  registerTosaDecomposition(registry);
+  registerOpModels(registry);
+}
 
 void tospirv::registerCompilerDialects(DialectRegistry &registry) {
   // An op that cannot be compiled gets a better error if it can be parsed.
@@ -27,118 +34,7 @@ void tospirv::registerCompilerDialects(DialectRegistry &registry) {
   mlir::registerAllExtensions(registry);
   tospirv::registerAllExtensions(registry);
   registry.insert<ToSPIRVDialect>();
-}
-
-/// Fills in what the ABI pass has recorded on `kernel`.
-static void describeABI(KernelOp kernel, bundle::Kernel &entry) {
-  entry.name = kernel.getSymName();
-  llvm::copy(*kernel.getWorkgroupSize(), entry.workgroupSize.begin());
-  entry.workgroupMemory = kernel.getWorkgroupMemory();
-  entry.subgroupSize = kernel.getSubgroupSize();
-  for (auto attr : kernel.getBindingsAttr().getAsRange<BindingAttr>()) {
-    bundle::Binding &binding = entry.bindings.emplace_back();
-    if (!attr.getWrite())
-      binding.access = bundle::Access::Read;
-    else if (!attr.getRead())
-      binding.access = bundle::Access::Write;
-    binding.offset = attr.getOffset();
-    binding.isMovable = attr.getMovable();
-    if (attr.getSize() != 0)
-      binding.size = attr.getSize();
-  }
-  for (Type type : kernel.getPushConstantsAttr().getAsValueRange<TypeAttr>())
-    entry.pushConstants.push_back(type.isIndex() ? bundle::PushConstant::Index
-                                                 : bundle::PushConstant::I32);
-  if (ArrayAttr messages = kernel.getAssertionsAttr())
-    for (StringRef message : messages.getAsValueRange<StringAttr>())
-      entry.assertions.emplace_back(message);
-  if (StrategyAttr strategy = kernel.getStrategyAttr()) {
-    entry.key = kernel.getKey().value_or("");
-    entry.strategy = llvm::to_string(strategy);
-  }
-}
-
-/// Returns the contents of the file of `kernel`, and describes it in `entry`.
-static FailureOr<std::string> serializeKernel(KernelOp kernel,
-                                              const TargetBackend &backend,
-                                              bundle::Kernel &entry) {
-  spirv::ModuleOp module = *kernel.getOps<spirv::ModuleOp>().begin();
-  FailureOr<SmallVector<uint32_t, 0>> binary = serializeAndValidate(
-      module, kernel.getUnguarded() && backend.canQueryBufferLength());
-  if (failed(binary))
-    return failure();
-  FailureOr<KernelFile> file = backend.serialize(module, *binary);
-  if (failed(file))
-    return failure();
-
-  entry.file += file->suffix;
-  entry.entryPoint = file->entryPoint;
-  entry.language = file->language;
-  entry.languageVersion = file->languageVersion;
-  entry.pushConstantSlot = file->pushConstantSlot;
-  entry.workgroupCountSlot = file->workgroupCountSlot;
-  spirv::VerCapExtAttr needs = module.getVceTripleAttr();
-  entry.spirvVersion = {1, static_cast<unsigned>(needs.getVersion())};
-  for (spirv::Capability capability : needs.getCapabilities())
-    entry.capabilities.emplace_back(spirv::stringifyCapability(capability));
-  for (spirv::Extension extension : needs.getExtensions())
-    entry.extensions.emplace_back(spirv::stringifyExtension(extension));
-  return std::move(file->contents);
-}
-
-namespace {
-/// Collects the compiled variants of a program.
-class BundleBuilder {
-public:
-  LogicalResult addVariant(ModuleOp module);
-  LogicalResult write(StringRef directory, Location loc);
-
-private:
-  bundle::Manifest manifest;
-  ConstantPool constants;
-  std::vector<std::pair<std::string, std::string>> binaries;
-};
-} // namespace
-
-LogicalResult BundleBuilder::addVariant(ModuleOp module) {
-  bundle::Variant &variant = manifest.variants.emplace_back();
-  variant.target = getTarget(module);
-  const TargetBackend *backend =
-      lookupTargetBackend(variant.target, module.getLoc());
-  if (!backend)
-    return failure();
-
-  auto kernels = llvm::to_vector(module.getOps<KernelOp>());
-  size_t first = binaries.size();
-  binaries.resize(first + kernels.size());
-  variant.kernels.resize(kernels.size());
-  if (failed(failableParallelForEachN(
-          module.getContext(), 0, kernels.size(), [&](size_t number) {
-            bundle::Kernel &entry = variant.kernels[number];
-            describeABI(kernels[number], entry);
-            // A symbol may be any text, so it stays out of file names.
-            entry.file = "kernel_" + std::to_string(first + number);
-            FailureOr<std::string> binary =
-                serializeKernel(kernels[number], *backend, entry);
-            if (succeeded(binary))
-              binaries[first + number] = {entry.file, std::move(*binary)};
-            return LogicalResult(binary);
-          })))
-    return failure();
-
-  return exportSchedules(module, variant, constants);
-}
-
-LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
-  std::vector<bundle::File> files = constants.getFiles();
-  for (const bundle::File &file : files)
-    manifest.constants.push_back({file.name, file.bytes.size()});
-  for (const auto &[name, bytes] : binaries)
-    files.push_back({name, std::as_bytes(std::span(bytes))});
-  if (Result<> written = bundle::writeBundle(directory.str(), manifest, files);
-      !written)
-    return emitError(loc, written.error());
-  return success();
+  registerUpstreamHooks(registry);
 }
 
 static LogicalResult checkFunctionsExist(ModuleOp program,
@@ -195,6 +91,10 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
       failed(checkFunctionsExist(program, options.functions)))
     return failure();
   MLIRContext *context = program.getContext();
+  // The caller may have registered only the dialects that the program uses.
+  DialectRegistry hooks;
+  registerUpstreamHooks(hooks);
+  context->appendDialectRegistry(hooks);
   context->loadDialect<ToSPIRVDialect>();
   Location nowhere = UnknownLoc::get(context);
 
@@ -229,11 +129,9 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   if (!options.functions.empty())
     pm.addNestedPass<ModuleOp>(createSymbolDCEPass());
   // Serialization validates.
-  buildCompilationPipeline(
-      pm.nest<ModuleOp>(),
-      {options.genericStrategy, options.strategyRank, options.demoteF64},
-      /*validate=*/false);
-  if ((options.configurePassManager &&
+  if (failed(buildCompilationPipeline(pm.nest<ModuleOp>(), options,
+                                      /*validate=*/false)) ||
+      (options.configurePassManager &&
        failed(options.configurePassManager(pm))) ||
       failed(pm.run(*variants)))
     return failure();
@@ -241,7 +139,7 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   BundleBuilder bundle;
   for (auto variant : variants->getOps<ModuleOp>()) {
     warnOfUnusedTuning(variant);
-    if (failed(bundle.addVariant(variant)))
+    if (failed(bundle.addVariant(variant, serializeKernel)))
       return failure();
   }
   return bundle.write(directory, nowhere);

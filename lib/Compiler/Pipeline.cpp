@@ -8,6 +8,7 @@
 #include "Compiler/Input/Passes.h"
 #include "Compiler/Kernels/Passes.h"
 #include "Compiler/Placement/Passes.h"
+#include "Compiler/Quirks/Passes.h"
 #include "Compiler/Strategy/Passes.h"
 #include "ConvertToSPIRV/Compiler.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
@@ -19,22 +20,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-namespace {
-
-struct LinalgToSPIRVOptions : PassPipelineOptions<LinalgToSPIRVOptions> {
-  Option<std::string> target{*this, "target",
-                             llvm::cl::desc("A preset or a JSON file"),
-                             llvm::cl::init("vulkan-minimal")};
-  Option<bool> demoteF64{*this, "demote-f64",
-                         llvm::cl::desc("Compute f64 in f32")};
-};
-} // namespace
-
-void tospirv::buildCompilationPipeline(
-    OpPassManager &pm, const SelectStrategyPassOptions &strategies,
-    bool validate) {
-  pm.addPass(createNoteNamesPass());
-  pm.addPass(createLowerTosaPass());
+/// Leaves functions without calls, whose ops on tensors all have a hook.
+static void addInputStage(OpPassManager &pm) {
+  pm.addPass(createLowerFrontEndsPass());
   // Only a function of one block can be inlined into a Linalg body.
   pm.addPass(createLiftControlFlowToSCFPass());
   // The empty pipeline keeps the inliner from canonicalizing.
@@ -47,43 +35,98 @@ void tospirv::buildCompilationPipeline(
   pm.addPass(createPrepareInputPass());
 
   OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createDecomposePass());
   functions.addPass(createLocalizeMemoryPass());
+  // Before any folding, which takes for granted what this asserts.
   functions.addPass(createCheckShapesPass());
   functions.addPass(createNormalizePass());
   // Loop analysis and workgroup sizes need constants to be visible.
   functions.addPass(createCleanupPass());
+}
+
+/// Leaves the host with integers and whole arrays alone.
+static void addPlacementStage(OpPassManager &functions) {
   functions.addPass(createLaunchLoopsPass());
+  // Only now are all generics on tensors, and this changes the sizes they need.
   functions.addPass(createSimplifyGenericsPass());
   functions.addPass(createPlaceScalarsPass());
   functions.addPass(createCheckExtentsPass());
   // Every scalar now is where it is computed, and `index` still has 64 bits.
-  // The passes below add only addresses, which fit in 32.
+  // Later passes add only addresses, which are in bounds and fit in 32.
   functions.addPass(createGuardFaultsPass());
   functions.addPass(createWidenIndicesPass());
-  // Before fusion, so that producers and consumers join the right stage.
+  functions.addPass(createVerifyPlacementPass());
+}
+
+/// Leaves kernels, and a schedule that launches them.
+static void addKernelsStage(OpPassManager &pm) {
+  // Before fusion, so that producers and consumers join the right part.
+  OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createSplitReductionsPass());
+  functions.addPass(createCutLongReductionsPass());
   // A size that has one name takes one push constant.
   functions.addPass(createCSEPass());
-
   pm.addPass(createFormKernelsPass());
   pm.addNestedPass<func::FuncOp>(createLowerHostPass());
+  pm.addNestedPass<func::FuncOp>(createVerifySchedulePass());
+}
 
-  pm.addNestedPass<KernelOp>(createSelectStrategyPass(strategies));
+LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
+                                                const CompileOptions &options,
+                                                bool validate) {
+  bool hasFailed = false;
+  auto addOwnPasses = [&](PipelinePoint point, OpPassManager &at) {
+    hasFailed |= options.addPasses && failed(options.addPasses(point, at));
+  };
+
+  // First, so that an error at run time names the op that the user wrote.
+  pm.addPass(createNoteNamesPass());
+  addOwnPasses(PipelinePoint::Program, pm);
+  addInputStage(pm);
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  addOwnPasses(PipelinePoint::NormalForm, functions);
+  functions.addPass(createVerifyNormalFormPass());
+  addPlacementStage(functions);
+  addKernelsStage(pm);
+
+  // Strategy. A fallback is a copy of a kernel, with the strategy or another.
+  pm.addNestedPass<KernelOp>(createSelectStrategyPass(
+      {options.genericStrategy, options.strategyRank, options.demoteF64}));
   pm.addPass(createAddFallbacksPass());
+
+  // Emit.
   OpPassManager &kernels = pm.nest<KernelOp>();
+  kernels.addPass(createVerifyStrategiesPass());
   kernels.addPass(createGenerateCodePass());
   kernels.addPass(createExtractKernelPass());
-  if (strategies.demoteF64)
+  if (options.demoteF64)
     kernels.addPass(createDemoteF64Pass());
+  addOwnPasses(PipelinePoint::GPUCode, kernels.nest<gpu::GPUModuleOp>());
+  kernels.addPass(createAssertLoopsRanPass());
+  kernels.addPass(createVerifyGPUCodePass());
 
-  // Only generated code shows which arguments a kernel needs.
+  // ABI. Only generated code shows which arguments a kernel needs.
   pm.addPass(createAssignABIPass());
+  pm.addPass(createVerifyABIPass());
 
-  // Adjacent, so that threads take kernels and functions from one queue. Each
-  // launch has brought its own copy of the arithmetic on sizes.
+  // Backends. These two are adjacent, so that threads take kernels and
+  // functions from one queue. Each launch has brought its own arithmetic on
+  // sizes.
   pm.addNestedPass<KernelOp>(createTranslatePass({validate}));
   pm.addNestedPass<func::FuncOp>(createCSEPass());
+  return failure(hasFailed);
 }
+
+namespace {
+
+struct LinalgToSPIRVOptions : PassPipelineOptions<LinalgToSPIRVOptions> {
+  Option<std::string> target{*this, "target",
+                             llvm::cl::desc("A preset or a JSON file"),
+                             llvm::cl::init("vulkan-minimal")};
+  Option<bool> demoteF64{*this, "demote-f64",
+                         llvm::cl::desc("Compute f64 in f32")};
+};
+} // namespace
 
 void tospirv::registerCompilerPasses() {
   registerConvertToSPIRVPass();
@@ -95,12 +138,15 @@ void tospirv::registerCompilerPasses() {
   registerEmitPasses();
   registerABIPasses();
   registerBackendsPasses();
+  registerQuirksPasses();
   static PassPipelineRegistration<LinalgToSPIRVOptions> pipeline(
       "linalg-to-spirv",
       "Compile a program to a host schedule and validated SPIR-V modules",
       [](OpPassManager &pm, const LinalgToSPIRVOptions &options) {
         pm.addPass(createSetTargetPass({options.target}));
-        buildCompilationPipeline(pm, {.demoteF64 = options.demoteF64},
-                                 /*validate=*/true);
+        CompileOptions compileOptions;
+        compileOptions.demoteF64 = options.demoteF64;
+        // Only passes of the caller's could fail to be added.
+        (void)buildCompilationPipeline(pm, compileOptions, /*validate=*/true);
       });
 }

@@ -3,14 +3,16 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_PIPELINE_H
 #define CONVERTTOSPIRV_LIB_COMPILER_PIPELINE_H
 
-#include "Compiler/Strategy/Passes.h"
+#include "ConvertToSPIRV/Compiler.h"
 
 namespace mlir::tospirv {
 
-/// Adds all of `linalg-to-spirv` that follows the choice of a target.
-void buildCompilationPipeline(OpPassManager &pm,
-                              const SelectStrategyPassOptions &strategies,
-                              bool validate);
+/// Adds all passes that follow the choice of a target. Without `validate`, the
+/// SPIR-V is left for the caller to validate. Fails if `options.addPasses`
+/// does.
+LogicalResult buildCompilationPipeline(OpPassManager &pm,
+                                       const CompileOptions &options,
+                                       bool validate);
 
 } // namespace mlir::tospirv
 

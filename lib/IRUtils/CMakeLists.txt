@@ -3,4 +3,5 @@ tospirv_add_mlir_library(IRUtils
   Loops.cpp
   RestrictedPatterns.cpp
   Rewriting.cpp
+  Sizes.cpp
   SubViews.cpp)

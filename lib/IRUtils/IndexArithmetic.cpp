@@ -1,6 +1,6 @@
 //===- IndexArithmetic.cpp - Arithmetic on index values -------------------===//
 
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -78,19 +78,4 @@ SmallVector<Value> IndexArithmetic::getRowMajorStrides(ValueRange sizes) {
   return strides;
 }
 
-SmallVector<Value> tospirv::getDynamicSizes(ShapedType type, ValueRange sizes) {
-  SmallVector<Value> result;
-  for (auto [dim, size] : llvm::enumerate(sizes))
-    if (type.isDynamicDim(dim))
-      result.push_back(size);
-  return result;
-}
 
-SmallVector<Value> tospirv::dropDims(ArrayRef<Value> values,
-                                     const llvm::SmallBitVector &dropped) {
-  SmallVector<Value> result;
-  for (auto [dim, value] : llvm::enumerate(values))
-    if (!dropped.test(dim))
-      result.push_back(value);
-  return result;
-}

@@ -14,7 +14,7 @@ tospirv_add_mlir_tool(tospirv-unit-tests
   Compiler/RandomFunction.cpp
   Compiler/RangesTest.cpp
   Runtime/MemoryPlanTest.cpp
-  LINK ConvertToSPIRV::CompilerAnalysis ConvertToSPIRVRuntimeCore)
+  LINK ConvertToSPIRV::CompilerModels ConvertToSPIRVRuntimeCore)
 # Linked apart from the objects: its flags would keep them from the precompiled header.
 target_link_libraries(tospirv-unit-tests PRIVATE GTest::gtest_main)
 get_target_property(folders GTest::gtest INTERFACE_INCLUDE_DIRECTORIES)

@@ -5,10 +5,12 @@
 #include "Progress.h"
 #include "ToolIO.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/Timing.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
+#include "mlir/Tools/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Process.h"
@@ -53,6 +55,28 @@ struct Flags {
   cl::list<std::string> plugins{
       "load-dialect-plugin", cl::value_desc("library"),
       cl::desc("Load dialects or back ends"), cl::cat(category)};
+  cl::list<std::string> passPlugins{
+      "load-pass-plugin", cl::value_desc("library"),
+      cl::desc("Load passes, for the three flags that take a pipeline"),
+      cl::cat(category)};
+  cl::opt<std::string> programPasses{
+      "program-passes", cl::value_desc("pipeline"),
+      cl::desc("Run passes on the module, as it was written"),
+      cl::cat(category)};
+  cl::opt<std::string> normalFormPasses{
+      "normal-form-passes", cl::value_desc("pipeline"),
+      cl::desc("Run passes on each function, once it is in normal form"),
+      cl::cat(category)};
+  cl::opt<std::string> gpuCodePasses{
+      "gpu-code-passes", cl::value_desc("pipeline"),
+      cl::desc("Run passes on each kernel's gpu.module"), cl::cat(category)};
+
+  const cl::opt<std::string> &getPasses(tospirv::PipelinePoint point) const {
+    if (point == tospirv::PipelinePoint::Program)
+      return programPasses;
+    return point == tospirv::PipelinePoint::NormalForm ? normalFormPasses
+                                                       : gpuCodePasses;
+  }
 };
 } // namespace
 
@@ -68,6 +92,18 @@ static bool canShowProgress() {
          });
 }
 
+static LogicalResult addPasses(const cl::opt<std::string> &flag,
+                               OpPassManager &pm) {
+  if (flag.empty())
+    return success();
+  std::string problem;
+  llvm::raw_string_ostream stream(problem);
+  if (failed(parsePassPipeline(flag, pm, stream)))
+    return tospirv::reportError("--" + flag.ArgStr + ": " +
+                                StringRef(problem).rtrim());
+  return success();
+}
+
 static LogicalResult run(const Flags &flags) {
   DialectRegistry registry;
   tospirv::registerCompilerDialects(registry);
@@ -76,6 +112,12 @@ static LogicalResult run(const Flags &flags) {
     if (!plugin)
       return tospirv::reportError(llvm::toString(plugin.takeError()));
     plugin->registerDialectRegistryCallbacks(registry);
+  }
+  for (const std::string &path : flags.passPlugins) {
+    llvm::Expected<PassPlugin> plugin = PassPlugin::load(path);
+    if (!plugin)
+      return tospirv::reportError(llvm::toString(plugin.takeError()));
+    plugin->registerPassRegistryCallbacks();
   }
 
   std::unique_ptr<llvm::MemoryBuffer> file = tospirv::readProgram(flags.input);
@@ -106,6 +148,9 @@ static LogicalResult run(const Flags &flags) {
   options.strategyRank = flags.strategyRank;
   options.tuningFiles.assign(flags.tuningFiles.begin(),
                              flags.tuningFiles.end());
+  options.addPasses = [&](tospirv::PipelinePoint point, OpPassManager &pm) {
+    return addPasses(flags.getPasses(point), pm);
+  };
   options.configurePassManager = [&](PassManager &pm) {
     advice.startCompiling(*program);
     if (progress)
@@ -120,7 +165,8 @@ int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   tospirv::reportLimitsAsErrors();
   Flags flags;
-  // Flags such as --mlir-print-ir-after name passes.
+  // Pipelines, and flags such as --mlir-print-ir-after, name passes.
+  registerAllPasses();
   tospirv::registerCompilerPasses();
   registerAsmPrinterCLOptions();
   registerDefaultTimingManagerCLOptions();

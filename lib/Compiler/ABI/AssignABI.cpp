@@ -20,7 +20,7 @@ using namespace mlir::tospirv;
 
 static LogicalResult setWorkgroupSize(KernelOp kernel,
                                       const TargetLimits &limits) {
-  gpu::GPUFuncOp function = findEntryPoint(kernel);
+  gpu::GPUFuncOp function = kernel.getEntryPoint();
   if (!function)
     return kernel.emitError("expected a kernel function in a gpu.module");
   DenseI32ArrayAttr size = function.getKnownBlockSizeAttr();
@@ -41,7 +41,6 @@ static LogicalResult setWorkgroupSize(KernelOp kernel,
              << limits.workgroupInvocations << " invocations in all";
   function->setAttr(spirv::getEntryPointABIAttrName(),
                     spirv::getEntryPointABIAttr(kernel.getContext(), size));
-  kernel.setWorkgroupSizeAttr(size);
   return success();
 }
 
@@ -77,7 +76,7 @@ static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
                                const TargetLimits &limits) {
   // Nothing launches a kernel that its author supplied, and knows the ABI of.
   FailureOr<KernelInterface> interface = lowerKernelInterface(
-      kernel, findEntryPoint(kernel), limits,
+      kernel, kernel.getEntryPoint(), limits,
       {.keepsArguments = !kernel.lookupSymbol(KernelOp::workgroupsName),
        .mayExceedRange = kernel.getFallback().has_value()});
   if (failed(interface))

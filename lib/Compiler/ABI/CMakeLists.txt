@@ -5,4 +5,5 @@ tospirv_add_compiler_layer(ABI
   KernelInterface.cpp
   LaunchArguments.cpp
   PlanInterface.cpp
+  VerifyABI.cpp
   USES Compiler/Quirks)

@@ -12,7 +12,7 @@
 #include "Compiler/IR/Launches.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -123,7 +123,7 @@ static FailureOr<Value> buildAttempt(OpBuilder &builder, KernelOp kernel,
                                      const TargetLimits &limits) {
   Location loc = kernel.getLoc();
   IndexArithmetic math(builder, loc);
-  gpu::GPUFuncOp function = findEntryPoint(kernel);
+  gpu::GPUFuncOp function = kernel.getEntryPoint();
   BindingPolicy policy = chooseWindows(function, limits);
   Windows windows =
       buildFootprint(builder, kernel, arguments, run, policy.windowed);
@@ -231,7 +231,7 @@ tospirv::buildFallbackProcedure(ArrayRef<KernelOp> kernels,
   KernelOp first = kernels.front();
   Location loc = first.getLoc();
   OpBuilder builder(first.getContext());
-  ArrayRef<Type> types = findEntryPoint(first).getArgumentTypes();
+  ArrayRef<Type> types = first.getEntryPoint().getArgumentTypes();
   SmallVector<unsigned> order = getArgumentOrder(types);
   auto procedure = func::FuncOp::create(
       loc, ("run_" + first.getSymName()).str(),

@@ -6,9 +6,10 @@
 #include "Compiler/ABI/KernelInterface.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -77,7 +78,7 @@ IntervalBuilder::IntervalBuilder(OpBuilder &host, KernelOp kernel,
                                  ValueRange arguments, const WorkgroupRun &run)
     : builder(kernel.getLoc(), host), math(builder, kernel.getLoc()),
       kernel(kernel), run(run) {
-  gpu::GPUFuncOp function = findEntryPoint(kernel);
+  gpu::GPUFuncOp function = kernel.getEntryPoint();
   for (auto [argument, given] : llvm::zip(function.getArguments(), arguments)) {
     if (!isWord(argument))
       continue;
@@ -212,7 +213,8 @@ std::optional<Interval> IntervalBuilder::compute(Operation *op) {
   auto axis = [](auto query) {
     return static_cast<size_t>(query.getDimension());
   };
-  ArrayRef<int32_t> sizes = *kernel.getWorkgroupSize();
+  ArrayRef<int32_t> sizes =
+      spirv::lookupLocalWorkGroupSize(kernel.getEntryPoint());
   int64_t lanes = kernel.getSubgroupSize();
   auto in = [&](unsigned number) { return op->getOperand(number); };
   return TypeSwitch<Operation *, Result>(op)
@@ -295,6 +297,6 @@ Windows tospirv::buildFootprint(OpBuilder &builder, KernelOp kernel,
   Windows windows;
   for (unsigned number : arrays)
     windows[number] = intervals.buildWindow(
-        findEntryPoint(kernel).getArgument(number), arguments[number]);
+        kernel.getEntryPoint().getArgument(number), arguments[number]);
   return windows;
 }

@@ -5,8 +5,9 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -37,7 +38,7 @@ private:
                   Value byteOffset);
   SmallVector<Value> bindWords(const KernelInterface &interface);
   void joinWords(Value argument, Value low, Value high);
-  ArrayAttr bindStatus(ArrayRef<cf::AssertOp> assertions);
+  SmallVector<StringAttr> bindStatus(ArrayRef<cf::AssertOp> assertions);
 
   gpu::GPUFuncOp function;
   const TargetLimits &limits;
@@ -46,7 +47,8 @@ private:
   IndexArithmetic math;
   unsigned numOld;
   SmallVector<Type> types, pushConstants;
-  SmallVector<Attribute> argumentAttributes, bindings;
+  SmallVector<Attribute> argumentAttributes;
+  SmallVector<BindingAttr> bindings;
 };
 } // namespace
 
@@ -236,13 +238,14 @@ void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
 /// The status word keeps the largest code that an invocation writes. Messages
 /// are numbered from the last, so that the first to fail in the program is the
 /// one reported. A block writes once, at its end, for all its assertions.
-ArrayAttr InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
+SmallVector<StringAttr>
+InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
   Type i32 = builder.getI32Type();
   Value status =
       addView(bindings.size(), MemRefType::get(1, i32), /*isReadOnly=*/false);
   Value position = math.constant(0);
   Value zero = arith::ConstantIntOp::create(builder, loc, i32, 0);
-  llvm::MapVector<Attribute, int64_t> messages;
+  llvm::MapVector<StringAttr, int64_t> messages;
   for (cf::AssertOp assertion : assertions)
     messages.try_emplace(assertion.getMsgAttr(), messages.size());
 
@@ -266,7 +269,7 @@ ArrayAttr InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
     memref::AtomicRMWOp::create(atEnd, loc, arith::AtomicRMWKind::maxu, code,
                                 status, position);
   }
-  return builder.getArrayAttr(llvm::to_vector(llvm::reverse(messages.keys())));
+  return llvm::to_vector(llvm::reverse(messages.keys()));
 }
 
 void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,
@@ -293,10 +296,12 @@ void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,
     else if (getStorageSize(argument.getType()) <= 4)
       joinWords(argument, values[number], /*high=*/nullptr);
   }
+  SmallVector<StringAttr> messages;
   if (!assertions.empty())
-    kernel.setAssertionsAttr(bindStatus(assertions));
-  kernel.setBindingsAttr(builder.getArrayAttr(bindings));
-  kernel.setPushConstantsAttr(builder.getTypeArrayAttr(pushConstants));
+    messages = bindStatus(assertions);
+  kernel.setAbiAttr(
+      builder.getAttr<ABIAttr>(spirv::lookupLocalWorkGroupSize(function),
+                               bindings, pushConstants, messages));
 
   function.walk([](ViewOp view) { view.erase(); });
   function.front().eraseArguments(0, numOld);

@@ -37,9 +37,6 @@ struct KernelInterface {
   size_t numPushed = 0;
 };
 
-/// Returns the kernel function in `kernel`, or null if it has none.
-gpu::GPUFuncOp findEntryPoint(KernelOp kernel);
-
 /// Returns the bytes of `memref`, if its type states them.
 std::optional<int64_t> getStaticBytes(Value memref);
 

@@ -7,7 +7,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
 #include "Compiler/IR/Types.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -138,9 +138,9 @@ void tospirv::buildLaunch(OpBuilder &builder, Location loc, KernelOp kernel,
         RankedTensorType::get(std::ssize(spilled), builder.getI32Type()),
         spilled));
   }
-  llvm::append_range(operands, ArrayRef(words).take_front(interface.numPushed));
-  llvm::append_range(operands, windowStarts);
-  LaunchOp::create(builder, loc, kernel.getSymName(), workgroups, operands);
+  DispatchOp::create(builder, loc, kernel.getSymName(), workgroups, operands,
+                     ArrayRef(words).take_front(interface.numPushed),
+                     windowStarts);
 
   for (auto [buffer, offset, window] :
        llvm::zip(interface.sharedBuffers, offsets, copied))

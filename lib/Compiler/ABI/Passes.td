@@ -20,4 +20,14 @@ def AssignABIPass : Pass<"tospirv-assign-abi", "ModuleOp"> {
   ];
 }
 
+def VerifyABIPass
+    : Pass<"tospirv-verify-abi", "ModuleOp"> {
+  let summary = "Check what the ABI stage leaves";
+  let description = [{
+    Each kernel has an ABI that is within the target's limits, and holds neither
+    an assertion nor a `tospirv.view`. Each launch is a `tospirv.dispatch`, which
+    the verifier of that op ensures.
+  }];
+}
+
 #endif // CONVERTTOSPIRV_LIB_COMPILER_ABI_PASSES_TD

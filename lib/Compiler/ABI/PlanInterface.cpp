@@ -18,14 +18,6 @@ using Word = KernelInterface::Word;
 /// window at most the 8 GiB of the largest array of words.
 static constexpr int64_t maxDynamicPieces = 8, maxWindowPieces = 64;
 
-gpu::GPUFuncOp tospirv::findEntryPoint(KernelOp kernel) {
-  for (auto module : kernel.getOps<gpu::GPUModuleOp>())
-    for (auto function : module.getOps<gpu::GPUFuncOp>())
-      if (function.isKernel())
-        return function;
-  return {};
-}
-
 static void findAccess(Value memref, Buffer &buffer) {
   for (Operation *user : memref.getUsers()) {
     if (isa<ViewOp>(user) || isMemRefView(user)) {

@@ -7,24 +7,6 @@
 
 namespace mlir::tospirv {
 
-/// The associative and commutative op that folds values into an accumulator.
-class Combiner {
-public:
-  /// Returns a combiner for each result of `op`, or nothing if the order of its
-  /// iterations matters.
-  static std::optional<SmallVector<Combiner, 1>> match(linalg::GenericOp op);
-
-  Value buildIdentity(OpBuilder &builder, Location loc) const;
-  Value build(OpBuilder &builder, Location loc, Value lhs, Value rhs) const;
-
-private:
-  Combiner(Operation *op, TypedAttr identity)
-      : name(op->getName()), identity(identity) {}
-
-  OperationName name;
-  TypedAttr identity;
-};
-
 /// Whether `op` has a reduction loop.
 bool isReduction(Operation *op);
 
@@ -32,44 +14,19 @@ bool isReduction(Operation *op);
 /// neighbouring results read the same elements.
 bool reusesInputs(linalg::GenericOp op);
 
-/// Follows the *rows* of a kernel through the ops that consume its root. A row
-/// is one iteration of the root's parallel loops. An op belongs in the root's
-/// kernel if what it needs from one row never comes from another.
-class RowTracker {
-public:
-  /// Says which loops of an op, or dimensions of a tensor, select the row.
-  struct Placement {
-    /// Rows are numbered by the root's parallel loops or, after a reshape, by
-    /// the dimensions of its result. This is the op that numbers them.
-    Operation *numbering;
-    /// The loop or dimension for each coordinate of the row.
-    SmallVector<unsigned> positions;
+/// Returns the dimension of `input` that `loop` indexes, if any.
+std::optional<unsigned> findDim(linalg::GenericOp op, OpOperand *input,
+                                unsigned loop);
 
-    bool operator==(const Placement &) const = default;
-  };
+/// Whether `loop` indexes at most one dimension of each input, and alone.
+bool isSplittable(linalg::GenericOp op, unsigned loop);
 
-  explicit RowTracker(linalg::GenericOp root);
+/// Returns the product of the sizes of the loops of one kind, if static.
+std::optional<int64_t> countIterations(linalg::GenericOp op,
+                                       utils::IteratorType kind);
 
-  /// Returns the placement of the loops of `op`, or nothing if it mixes rows or
-  /// uses none. A reduction that uses none is taken to have the root's loops.
-  std::optional<Placement> place(Operation *op) const;
-
-  /// Tracks the results of an op that `place` accepted.
-  void track(Operation *op, const Placement &placement);
-
-  /// Returns the placement of a tensor's dimensions, or null if not tracked.
-  const Placement *lookup(Value tensor) const;
-
-  /// Whether `tensor` is tracked and has one element for each row.
-  bool isPerRow(Value tensor) const;
-
-  /// Returns the placement of the root's own loops.
-  static Placement placeRoot(linalg::GenericOp root);
-
-private:
-  Operation *root;
-  DenseMap<Value, Placement> tensors;
-};
+/// Returns the reduction loops of `op` that may have several iterations.
+SmallVector<unsigned> getLongLoops(linalg::GenericOp op);
 
 } // namespace mlir::tospirv
 

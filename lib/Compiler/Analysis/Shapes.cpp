@@ -3,11 +3,10 @@
 #include "Compiler/Analysis/Shapes.h"
 
 #include "Compiler/IR/Dialect.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
+#include "IRUtils/Sizes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -16,50 +15,15 @@ using namespace mlir::tospirv;
 /// Returns the sizes of `result` in terms of the operands of its op, or nothing
 /// if they are known only once the op has run.
 SmallVector<Value> ShapeResolver::deriveSizes(OpResult result,
-                                              IndexArithmetic &math) {
-  using Sizes = SmallVector<Value>;
-  auto sizesOf = [&](Value value) { return Sizes(getSizes(value)); };
-  return TypeSwitch<Operation *, Sizes>(result.getOwner())
-      .Case<tensor::EmptyOp, memref::AllocOp, memref::AllocaOp,
-            memref::ReinterpretCastOp>(
-          [&](auto op) { return math.get(op.getMixedSizes()); })
-      .Case<tensor::ExtractSliceOp, memref::SubViewOp>([&](auto op) {
-        return dropDims(math.get(op.getMixedSizes()), op.getDroppedDims());
-      })
-      .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>(
-          [&](auto op) { return math.get(op.getMixedOutputShape()); })
-      .Case<tensor::CollapseShapeOp, memref::CollapseShapeOp>([&](auto op) {
-        ArrayRef<Value> source = getSizes(op.getSrc());
-        return llvm::map_to_vector(
-            op.getReassociationIndices(), [&](ArrayRef<int64_t> group) {
-              return math.product(source.slice(group.front(), group.size()));
-            });
-      })
-      .Case<tensor::CastOp, memref::CastOp, memref::AssumeAlignmentOp,
-            bufferization::ToBufferOp, bufferization::ToTensorOp>(
-          [&](Operation *op) { return sizesOf(op->getOperand(0)); })
-      .Case([&](ReshapeOp op) { return Sizes(op.getSizes()); })
-      .Case([&](memref::TransposeOp op) {
-        return applyPermutationMap(op.getPermutation(), getSizes(op.getIn()));
-      })
-      .Case([&](tensor::PadOp op) {
-        Sizes sizes = sizesOf(op.getSource());
-        for (auto [size, low, high] :
-             llvm::zip_equal(sizes, op.getMixedLowPad(), op.getMixedHighPad()))
-          size = math.add(size, math.add(math.get(low), math.get(high)));
-        return sizes;
-      })
-      .Case([&](tensor::ConcatOp op) {
-        Sizes sizes = sizesOf(op.getInputs().front());
-        for (Value input : op.getInputs().drop_front())
-          sizes[op.getDim()] =
-              math.add(sizes[op.getDim()], getSizes(input)[op.getDim()]);
-        return sizes;
-      })
-      .Case([&](DestinationStyleOpInterface op) {
-        return sizesOf(op.getTiedOpOperand(result)->get());
-      })
-      .Default(Sizes());
+                                              OpBuilder &builder) {
+  Operation *op = result.getOwner();
+  if (auto array = dyn_cast<ArrayOpInterface>(op)) {
+    SizeBuilder sizes(builder, op, *this);
+    return array.buildResultSizes(result, sizes);
+  }
+  if (auto inPlace = dyn_cast<DestinationStyleOpInterface>(op))
+    return llvm::to_vector(getSizes(inPlace.getTiedOpOperand(result)->get()));
+  return {};
 }
 
 Layout ShapeResolver::deriveView(Operation *view, ArrayRef<Value> sizes,
@@ -127,7 +91,7 @@ const Layout &ShapeResolver::getLayout(Value shaped) {
 
   Layout layout;
   if (definition && !type.hasStaticShape()) {
-    layout.sizes = deriveSizes(cast<OpResult>(shaped), math);
+    layout.sizes = deriveSizes(cast<OpResult>(shaped), builder);
     if (layout.sizes.empty())
       builder.setInsertionPointAfter(definition);
   }

@@ -4,7 +4,7 @@
 #define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_SHAPES_H
 
 #include "Compiler/IR/Views.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/SmallBitVector.h"
 
@@ -25,7 +25,7 @@ public:
   SmallVector<Value> getLoopSizes(Operation *linalgOp);
 
 private:
-  SmallVector<Value> deriveSizes(OpResult result, IndexArithmetic &math);
+  SmallVector<Value> deriveSizes(OpResult result, OpBuilder &builder);
   Layout deriveView(Operation *view, ArrayRef<Value> sizes,
                     IndexArithmetic &math);
 

@@ -22,6 +22,10 @@ const TargetBackend *lookupTargetBackend(const TargetDescription &target,
 FailureOr<TargetDescription> resolveTarget(const std::string &presetOrFile,
                                            Location loc);
 
+/// Records on `module` a target that `resolveTarget` has returned, together
+/// with what its back end allows.
+void setTarget(Operation *module, const TargetDescription &target);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_BACKENDS_BACKENDS_H

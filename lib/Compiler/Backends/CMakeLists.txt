@@ -1,6 +1,7 @@
 tospirv_add_compiler_layer(Backends
   MergeViews.cpp
   PrepareForSource.cpp
+  SerializeKernel.cpp
   SetTarget.cpp
   SourceBackends.cpp
   TargetBackend.cpp

@@ -2,6 +2,7 @@
 
 #include "Compiler/Backends/Backends.h"
 
+#include "Compiler/IR/Dialect.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
 #include "Finish/Finish.h"
@@ -36,6 +37,11 @@ struct VulkanBackend final : TargetBackend {
   StringRef getName() const override { return "vulkan"; }
   StringRef getPreset() const override {
     return R"({"name": "vulkan-minimal"})";
+  }
+  /// Our runtime runs these bundles. Other engines know their devices' limits,
+  /// and keep a simpler schedule.
+  ABIPolicy getABIPolicy() const override {
+    return {.hasFallbacks = true, .clampsAccesses = true};
   }
 };
 
@@ -148,4 +154,12 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
                       "SPIRV-Tools is too old to validate them");
   }
   return std::move(*target);
+}
+
+void tospirv::setTarget(Operation *module, const TargetDescription &target) {
+  ABIPolicy policy =
+      lookupTargetBackend(target, module->getLoc())->getABIPolicy();
+  module->setAttr(TargetAttr::attrName,
+                  TargetAttr::get(module->getContext(), target,
+                                  kKernelIndexBitwidth, policy));
 }

@@ -1,14 +1,19 @@
 tospirv_add_compiler_layer(Emit
+  ControlFlow.cpp
   DemoteF64.cpp
   ElementEmitter.cpp
   ExtractKernel.cpp
   GenerateCode.cpp
   Index.cpp
+  KernelBuilder.cpp
+  VerifyGPUCode.cpp
   WidenAccesses.cpp
+  Words.cpp
+  Workgroup.cpp
   Skeletons/CooperativeMatrices.cpp
   Skeletons/Distribution.cpp
   Skeletons/LoopNest.cpp
   Skeletons/Products.cpp
+  Skeletons/Rows.cpp
   Skeletons/Staging.cpp
-  Skeletons/Workgroup.cpp
   USES Compiler/Quirks Compiler/Strategy Common)

@@ -4,11 +4,8 @@
 
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Launches.h"
-#include "Compiler/Quirks/LoopLimit.h"
 #include "Compiler/Rewrites/LowerFaults.h"
-#include "IRUtils/IndexArithmetic.h"
-#include "mlir/Dialect/Complex/IR/Complex.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_EXTRACTKERNELPASS
@@ -19,9 +16,9 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 /// Moves the code of `body` and of the launch in it into a new `gpu.func`.
-static gpu::GPUFuncOp buildEntryPoint(OpBuilder &builder, func::FuncOp body,
-                                      gpu::LaunchOp launch,
-                                      ArrayRef<int32_t> workgroupSize) {
+static void buildEntryPoint(OpBuilder &builder, func::FuncOp body,
+                            gpu::LaunchOp launch,
+                            ArrayRef<int32_t> workgroupSize) {
   Location loc = launch.getLoc();
   auto function = gpu::GPUFuncOp::create(
       builder, loc, "main", body.getFunctionType(),
@@ -63,49 +60,6 @@ static gpu::GPUFuncOp buildEntryPoint(OpBuilder &builder, func::FuncOp body,
     }
   }
   eraseDeadOps(function);
-  return function;
-}
-
-/// Once the driver's budget is spent, every loop ends after one iteration. So a
-/// last loop that gets to its second proves that none before was cut short.
-static void assertLoopsRanWhole(gpu::ReturnOp exit, int64_t limit) {
-  OpBuilder builder(exit);
-  Location loc = exit.getLoc();
-  IndexArithmetic math(builder, loc);
-  // This is 2, in a way that the driver cannot see through and unroll.
-  Value zero = math.constant(0), one = math.constant(1);
-  Value trips =
-      math.add(math.div(gpu::GridDimOp::create(builder, loc, gpu::Dimension::z),
-                        math.constant(1 << 30)),
-               math.constant(2));
-  auto loop = scf::ForOp::create(
-      builder, loc, zero, trips, one, zero,
-      [&](OpBuilder &body, Location, Value, ValueRange count) {
-        scf::YieldOp::create(body, loc,
-                             IndexArithmetic(body, loc).add(count[0], one));
-      });
-  cf::AssertOp::create(
-      builder, loc,
-      arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq,
-                            loop.getResult(0), trips),
-      llvm::formatv(
-          "a sequential loop is too long for this driver, which stops "
-          "an invocation after {0} iterations; use a newer driver",
-          limit)
-          .str());
-}
-
-/// Whether the loops of `function` may pass `limit`, counting those that the
-/// conversion to SPIR-V makes of single ops.
-static bool mayLoopPast(gpu::GPUFuncOp function, int64_t limit) {
-  std::optional<int64_t> iterations = countLoopIterations(function.getBody());
-  WalkResult search = function.walk([](Operation *op) {
-    return isa<arith::RemFOp, math::FPowIOp, math::IPowIOp, complex::PowiOp,
-               memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  });
-  return !iterations || *iterations >= limit || search.wasInterrupted();
 }
 
 static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
@@ -142,14 +96,8 @@ static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
        llvm::make_early_inc_range(kernel.getOps<memref::GlobalOp>()))
     global->moveBefore(module.getBody(), module.getBody()->end());
   builder.setInsertionPointToEnd(module.getBody());
-  gpu::GPUFuncOp function =
-      buildEntryPoint(builder, body, launch, workgroupSize);
+  buildEntryPoint(builder, body, launch, workgroupSize);
   body.erase();
-
-  int64_t limit = getTarget(kernel).quirks.maxLoopIterations;
-  if (limit > 0 && mayLoopPast(function, limit))
-    function.walk(
-        [&](gpu::ReturnOp exit) { assertLoopsRanWhole(exit, limit); });
   return success();
 }
 
@@ -158,7 +106,7 @@ struct ExtractKernelPass
     : tospirv::impl::ExtractKernelPassBase<ExtractKernelPass> {
   void runOnOperation() override {
     KernelOp kernel = getOperation();
-    auto body = kernel.lookupSymbol<func::FuncOp>(KernelOp::bodyName);
+    auto body = kernel.getBodyFunction();
     if (body && failed(extractKernel(kernel, body)))
       signalPassFailure();
   }

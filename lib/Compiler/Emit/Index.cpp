@@ -1,6 +1,6 @@
 //===- Index.cpp - Symbolic indices ---------------------------------------===//
 
-#include "Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
 
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -20,9 +20,7 @@ def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
 def ExtractKernelPass : Pass<"tospirv-extract-kernel", "KernelOp"> {
   let summary = "Split a kernel's gpu.launch into a gpu.func and its grid";
   let description = [{
-    Each `tospirv.checked` becomes assertions where its value has an effect. If
-    the target cuts long loops short and the kernel may reach that limit, the
-    kernel ends with an assertion that it did not.
+    Each `tospirv.checked` becomes assertions where its value has an effect.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "gpu::GPUDialect",
@@ -37,6 +35,16 @@ def DemoteF64Pass : Pass<"tospirv-demote-f64", "KernelOp"> {
     loaded, and extended before it is stored.
   }];
   let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect"];
+}
+
+def VerifyGPUCodePass
+    : Pass<"tospirv-verify-gpu-code", "KernelOp"> {
+  let summary = "Check what the Emit stage leaves";
+  let description = [{
+    A kernel has a `gpu.module` in place of its `@body`. In that, the only op of
+    the `tospirv` dialect is `tospirv.view`, so that the conversion to SPIR-V
+    gets upstream's dialects and the program's own, as from any other compiler.
+  }];
 }
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_EMIT_PASSES_TD

@@ -1,4 +1,5 @@
 tospirv_add_compiler_layer(Export
+  BundleBuilder.cpp
   Constants.cpp
   ExportSchedule.cpp
   USES Compiler/Quirks)

@@ -4,7 +4,6 @@
 
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -200,7 +199,7 @@ LogicalResult ScheduleWriter::writeOp(Operation *op) {
           [&](auto) { writeCast(op, /*isSigned=*/false); })
       .Case<memref::AllocOp, memref::AllocaOp, tensor::EmptyOp>(
           [&](auto alloc) { writeAlloc(alloc, alloc.getDynamicSizes()); })
-      .Case<bufferization::ToBufferOp, bufferization::ToTensorOp>([&](auto) {
+      .Case<AsMemRefOp, AsTensorOp>([&](auto) {
         ValueId same = ids.at(op->getOperand(0));
         ids[op->getResult(0)] = same;
       })
@@ -218,8 +217,8 @@ LogicalResult ScheduleWriter::writeOp(Operation *op) {
         mirror(Opcode::Write, op).elementSize =
             getStorageSize(write.getType().getElementType());
       })
-      .Case([&](LaunchOp launch) {
-        mirror(Opcode::Launch, op).index = numbers.at(launch.getKernel());
+      .Case([&](DispatchOp dispatch) {
+        mirror(Opcode::Launch, op).index = numbers.at(dispatch.getKernel());
       })
       .Case([&](func::CallOp call) {
         mirror(Opcode::Call, op).index = numbers.at(call.getCallee());

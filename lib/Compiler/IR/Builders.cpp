@@ -2,7 +2,8 @@
 
 #include "Compiler/IR/Builders.h"
 
-#include "IRUtils/IndexArithmetic.h"
+#include "IRUtils/Sizes.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -91,4 +92,10 @@ RankedTensorType tospirv::getTensorType(ValueRange sizes, Value like) {
                                 ShapedType::kDynamic);
                           }),
       getElementTypeOrSelf(like));
+}
+
+Value tospirv::buildIndexCast(OpBuilder &builder, Type type, Value value) {
+  if (value.getType() == type)
+    return value;
+  return getValueOrCreateCastToIndexLike(builder, value.getLoc(), type, value);
 }

@@ -37,6 +37,9 @@ void eraseDeadOps(Operation *root);
 /// Returns the type of a tensor with `sizes`, and the elements of `like`.
 RankedTensorType getTensorType(ValueRange sizes, Value like);
 
+/// Casts between `index` and an integer, unless `value` has `type` already.
+Value buildIndexCast(OpBuilder &builder, Type type, Value value);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_IR_BUILDERS_H

@@ -1,10 +1,12 @@
 tospirv_add_compiler_layer(IR
+  Attributes.cpp
   Builders.cpp
   Checks.cpp
   Dialect.cpp
   Faults.cpp
   HostOps.cpp
   Launches.cpp
+  OpInterfaces.cpp
   Types.cpp
   Views.cpp
   USES Bundle IRUtils Support)
@@ -15,3 +17,5 @@ tospirv_tablegen(CompilerIR Dialect.td
   "Attributes.cpp.inc=-gen-attrdef-defs -attrdefs-dialect=tospirv"
   "Ops.h.inc=-gen-op-decls"
   "Ops.cpp.inc=-gen-op-defs")
+add_subdirectory(${PROJECT_SOURCE_DIR}/include/ConvertToSPIRV/Compiler/IR
+  ${PROJECT_BINARY_DIR}/include/ConvertToSPIRV/Compiler/IR)

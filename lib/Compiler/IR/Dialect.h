@@ -1,13 +1,17 @@
 //===- Dialect.h - The tospirv dialect --------------------------*- C++ -*-===//
 //
-// The ops and attributes that Dispatch, Codegen and Target pass between them.
+// The ops and attributes that the stages of the compiler pass between them.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_DIALECT_H
 #define CONVERTTOSPIRV_LIB_COMPILER_IR_DIALECT_H
 
-#include "Bundle/TargetDescription.h"
+#include "ConvertToSPIRV/ABIPolicy.h"
+#include "ConvertToSPIRV/Compiler/IR/OpInterfaces.h"
+#include "ConvertToSPIRV/TargetDescription.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
@@ -16,6 +20,11 @@
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+
+namespace mlir::tospirv {
+/// Returns the type of a tensor with the shape and the elements of `memref`.
+Type getTensorTypeOf(Type memref);
+} // namespace mlir::tospirv
 
 #include "Compiler/IR/Dialect.h.inc"
 
@@ -27,11 +36,14 @@
 
 namespace mlir::tospirv {
 
-/// Records on `module` the target that it is compiled for.
-void setTarget(Operation *module, const TargetDescription &target);
+/// The width of an `index` in a kernel. No other is supported.
+constexpr unsigned kKernelIndexBitwidth = 32;
 
 /// Returns the target recorded on `op` or around it, or else `vulkan-minimal`.
-TargetDescription getTarget(Operation *op);
+TargetAttr getTargetAttr(Operation *op);
+
+/// Returns the description in that attribute.
+const TargetDescription &getTarget(Operation *op);
 
 /// On a module: a dictionary from the keys of kernels to their strategies.
 constexpr StringLiteral kTuningAttrName = "tospirv.tuning";

@@ -21,6 +21,7 @@ def ToSPIRV_Dialect : Dialect {
   let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect"];
   let useDefaultAttributePrinterParser = 1;
   let hasOperationAttrVerify = 1;
+  let extraClassDeclaration = "void registerAttributes();";
 }
 
 //===----------------------------------------------------------------------===//
@@ -31,6 +32,31 @@ class ToSPIRV_Attr<string name, string attrMnemonic>
     : AttrDef<ToSPIRV_Dialect, name> {
   let mnemonic = attrMnemonic;
   let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def ToSPIRV_TargetAttr : AttrDef<ToSPIRV_Dialect, "Target"> {
+  let mnemonic = "target";
+  let summary = "What a module is compiled for";
+  let description = [{
+    The description has the fields of a target file, and those that are left
+    out are as in `vulkan-minimal`. `index_bitwidth` is the width of an `index`
+    in a kernel. The keywords after it are the back end's `ABIPolicy`.
+
+    ```mlir
+    #tospirv.target<{name = "small", limits = {storage_buffers = 8}},
+                    index_bitwidth = 32, fallbacks, clamps>
+    ```
+  }];
+  let parameters = (ins
+    AttrParameter<"TargetDescription", "", "const TargetDescription &">:$description,
+    "unsigned":$indexBitwidth,
+    "ABIPolicy":$policy);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
+  let extraClassDeclaration = [{
+    /// The name of the attribute on a module.
+    static constexpr ::llvm::StringLiteral attrName = "tospirv.target";
+  }];
 }
 
 def ToSPIRV_AxisAttr : ToSPIRV_Attr<"Axis", "axis"> {
@@ -101,6 +127,33 @@ def ToSPIRV_BindingAttr : ToSPIRV_Attr<"Binding", "binding"> {
     DefaultValuedParameter<"bool", "false">:$movable);
 }
 
+def ToSPIRV_ABIAttr : ToSPIRV_Attr<"ABI", "abi"> {
+  let summary = "What a kernel takes, as the manifest of a bundle states it";
+  let description = [{
+    If there are `assertions`, the runtime adds one more binding, for a status
+    word. A kernel that fails leaves there the number of its message.
+  }];
+  let parameters = (ins
+    "DenseI32ArrayAttr":$workgroup_size,
+    OptionalArrayRefParameter<"BindingAttr">:$bindings,
+    OptionalArrayRefParameter<"Type">:$push_constants,
+    OptionalArrayRefParameter<"StringAttr">:$assertions);
+  let assemblyFormat = [{
+    `<` `workgroup_size` `=` $workgroup_size
+    (` ` `bindings` `=` `[` $bindings^ `]`)?
+    (` ` `push_constants` `=` `[` $push_constants^ `]`)?
+    (` ` `assertions` `=` `[` $assertions^ `]`)? `>`
+  }];
+}
+
+def ToSPIRV_ChoiceAttr : ToSPIRV_Attr<"Choice", "choice"> {
+  let summary = "The strategy that the compiler has chosen for a kernel";
+  let description = [{
+    A tuning file can replace it, and names the kernel by `key` to do so.
+  }];
+  let parameters = (ins "StringAttr":$key, "Attribute":$strategy);
+}
+
 //===----------------------------------------------------------------------===//
 // Operations
 //===----------------------------------------------------------------------===//
@@ -112,61 +165,120 @@ def ToSPIRV_Array : AnyTypeOf<[AnyRankedTensor, AnyMemRef], "array">;
 
 def ToSPIRV_KernelOp : ToSPIRV_Op<"kernel", [
     IsolatedFromAbove, NoRegionArguments, NoTerminator, SingleBlock, Symbol,
-    SymbolTable]> {
+    SymbolTable, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "One kernel, at any stage of its compilation";
   let description = [{
-    Dispatch puts a `func.func @body` here. Codegen replaces it with a
-    `gpu.module`, and a `func.func @workgroups` that maps the same arguments to
-    the three workgroup counts. The ABI pass sets the attributes, which mirror
-    the manifest, and translation leaves one `spirv.module`. If the compiler
-    chose the `strategy`, then `key` names the kernel in a tuning file. An
-    `unguarded` kernel has accesses that the compiler could not check. The
+    What a kernel holds shows how far it has come:
+
+    | After | It holds | And may have |
+    | --- | --- | --- |
+    | Kernels | `func.func @body`, with ops on tensors or a `gpu.launch` | `unguarded` |
+    | Strategy | The same, and perhaps `func.func @rows_fit` | `choice`, `fallback` |
+    | Emit | A `gpu.module` and `func.func @workgroups`, in place of `@body` | `subgroup_size` |
+    | ABI | The `gpu.module` alone | `abi`, always |
+    | Backends | A `spirv.module` | `workgroup_memory` |
+
+    The three functions take the same arguments. `@workgroups` gives the three
+    workgroup counts, and `@rows_fit` whether the rows are short enough for a
+    driver that limits loops. Both are for the host, which gets copies of them.
+
+    An `unguarded` kernel has accesses that the compiler could not check. The
     `fallback` is another kernel that takes the same arguments and computes the
-    same, for sizes that exceed the limits of a device. If rows may be too long
-    for this kernel, a `func.func @rows_fit` of those arguments tells whether
-    they are not.
+    same, for sizes that exceed the limits of a device.
   }];
   let arguments = (ins
     SymbolNameAttr:$sym_name,
     UnitAttr:$unguarded,
+    OptionalAttr<ToSPIRV_ChoiceAttr>:$choice,
     OptionalAttr<FlatSymbolRefAttr>:$fallback,
-    OptionalAttr<StrAttr>:$key,
-    OptionalAttr<ToSPIRV_StrategyAttr>:$strategy,
-    OptionalAttr<TypedArrayAttrBase<ToSPIRV_BindingAttr, "bindings">>:$bindings,
-    OptionalAttr<TypeArrayAttr>:$push_constants,
-    OptionalAttr<StrArrayAttr>:$assertions,
-    OptionalAttr<DenseI32ArrayAttr>:$workgroup_size,
-    DefaultValuedOptionalAttr<I32Attr, "0">:$workgroup_memory,
-    DefaultValuedOptionalAttr<I32Attr, "0">:$subgroup_size);
+    DefaultValuedOptionalAttr<I32Attr, "0">:$subgroup_size,
+    OptionalAttr<ToSPIRV_ABIAttr>:$abi,
+    DefaultValuedOptionalAttr<I32Attr, "0">:$workgroup_memory);
   let regions = (region SizedRegion<1>:$contents);
   let assemblyFormat = "$sym_name attr-dict-with-keyword $contents";
+  let hasRegionVerifier = 1;
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name)>];
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral bodyName = "body";
     static constexpr ::llvm::StringLiteral workgroupsName = "workgroups";
     static constexpr ::llvm::StringLiteral rowsFitName = "rows_fit";
+
+    /// Returns `@body`, or null once the kernel has none.
+    ::mlir::func::FuncOp getBodyFunction();
+    /// Returns the kernel function of the `gpu.module`, or null.
+    ::mlir::gpu::GPUFuncOp getEntryPoint();
+    /// Returns the op in `@body` that has the kernel's strategy, or null.
+    KernelRootOpInterface getRoot();
   }];
 }
 
 def ToSPIRV_LaunchOp : ToSPIRV_Op<"launch", [
+    MemoryEffects<[MemRead, MemWrite]>,
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Runs a kernel that has no ABI yet";
+  let description = [{
+    The arguments are those of the kernel's `@body`, except that an array of any
+    shape may be given for a flat memref. The ABI stage replaces this op with
+    `tospirv.dispatch`.
+  }];
+  let arguments = (ins
+    FlatSymbolRefAttr:$kernel,
+    Variadic<AnyTypeOf<[ToSPIRV_Array, AnySignlessIntegerOrIndex]>>:$arguments);
+  let assemblyFormat = [{
+    $kernel `(` $arguments `)` attr-dict (`:` type($arguments)^)?
+  }];
+}
+
+def ToSPIRV_DispatchOp : ToSPIRV_Op<"dispatch", [
     AttrSizedOperandSegments, MemoryEffects<[MemRead, MemWrite]>,
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
-  let summary = "Runs a kernel";
+  let summary = "Runs a kernel through its ABI";
   let description = [{
-    At first the arguments are those of the kernel's `@body`. Once the kernel
-    has an ABI there are three workgroup counts, and the arguments are an array
-    for each binding, an integer for each push constant, and an offset in bytes
-    for each movable binding.
+    Takes three workgroup counts, an array for each binding, an integer for each
+    push constant, and an offset in bytes for each movable binding.
+
+    ```mlir
+    tospirv.dispatch @add[%n, %c1, %c1](%x, %y : tensor<?xf32>, memref<?xf32>)
+        push(%size : index)
+    ```
   }];
   let arguments = (ins
     FlatSymbolRefAttr:$kernel,
     Variadic<Index>:$workgroups,
-    Variadic<AnyTypeOf<[ToSPIRV_Array, AnySignlessIntegerOrIndex]>>:$arguments);
+    Variadic<ToSPIRV_Array>:$bindings,
+    Variadic<AnySignlessIntegerOrIndex>:$push_constants,
+    Variadic<Index>:$offsets);
   let assemblyFormat = [{
-    $kernel (`[` $workgroups^ `]`)? `(` $arguments `)` attr-dict
-    (`:` type($arguments)^)?
+    $kernel `[` $workgroups `]` `(` ($bindings^ `:` type($bindings))? `)`
+    (`push` `(` $push_constants^ `:` type($push_constants) `)`)?
+    (`offsets` `(` $offsets^ `)`)? attr-dict
   }];
+}
+
+def ToSPIRV_AsTensorOp : ToSPIRV_Op<"as_tensor", [
+    TypesMatchWith<"the tensor has the shape and elements of the memref",
+                   "source", "result", "getTensorTypeOf($_self)">]> {
+  let summary = "The contents of a memref as a tensor, with no copy";
+  let description = [{
+    The memref must not change while the tensor is in use. The op that a program
+    writes, `bufferization.to_tensor`, has no such rule, and so needs a copy.
+  }];
+  let arguments = (ins Arg<AnyMemRef, "", [MemReadAt<0, FullEffect>]>:$source);
+  let results = (outs AnyRankedTensor:$result);
+  let assemblyFormat = "$source attr-dict `:` type($source)";
+  let hasFolder = 1;
+}
+
+def ToSPIRV_AsMemRefOp : ToSPIRV_Op<"as_memref", [
+    Pure,
+    TypesMatchWith<"the tensor has the shape and elements of the memref",
+                   "result", "source", "getTensorTypeOf($_self)">]> {
+  let summary = "The storage of a tensor, for reading only";
+  let arguments = (ins AnyRankedTensor:$source);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$source attr-dict `:` type($result)";
+  let hasFolder = 1;
 }
 
 def ToSPIRV_ReshapeOp : ToSPIRV_Op<"reshape", [Pure]> {
@@ -256,6 +368,49 @@ def ToSPIRV_InductionOp : ToSPIRV_Op<"induction", [Pure]> {
   let assemblyFormat = [{
     $iteration `of` $lower_bound `to` $upper_bound `step` $step attr-dict
   }];
+}
+
+def ToSPIRV_CombineOp : ToSPIRV_Op<"combine", [
+    IsolatedFromAbove, Pure, SameVariadicOperandSize, SingleBlock,
+    RangedTypesMatchWith<"both states have the types of the results",
+                         "results", "lhs", "$_self">,
+    RangedTypesMatchWith<"both states have the types of the results",
+                         "results", "rhs", "$_self">]> {
+  let summary = "Merges two states of a reduction";
+  let description = [{
+    Gives what its region yields for the values of `lhs` and then `rhs`. It also
+    promises that this merge is associative, that `identity` is its identity,
+    and, unless it is `ordered`, that it is commutative. So where it updates the
+    accumulators of a `linalg.generic`, parts of the loop can be reduced apart.
+
+    ```mlir
+    %max, %at = tospirv.combine (%acc, %acc_at), (%x, %i) : f32, i32
+        identity [0xFF800000 : f32, 2147483647 : i32] {
+    ^bb0(%a: f32, %a_at: i32, %b: f32, %b_at: i32):
+      ...
+      tospirv.yield %larger, %its_index : f32, i32
+    }
+    ```
+  }];
+  let arguments = (ins
+    Variadic<AnyTypeOf<[AnySignlessIntegerOrIndex, AnyFloat]>>:$lhs,
+    Variadic<AnyTypeOf<[AnySignlessIntegerOrIndex, AnyFloat]>>:$rhs,
+    ArrayAttr:$identity,
+    UnitAttr:$ordered);
+  let results = (outs Variadic<AnyType>:$results);
+  let regions = (region SizedRegion<1>:$merge);
+  let assemblyFormat = [{
+    (`ordered` $ordered^)? ` ` `(` $lhs `)` `,` `(` $rhs `)` `:` type($results)
+    `identity` $identity attr-dict-with-keyword $merge
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def ToSPIRV_YieldOp : ToSPIRV_Op<"yield", [
+    HasParent<"CombineOp">, Pure, Terminator]> {
+  let summary = "The merged state of a `tospirv.combine`";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "$values attr-dict `:` type($values)";
 }
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_IR_DIALECT_TD

@@ -8,14 +8,24 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
 bool tospirv::hasDeviceRegions(Operation *op) {
-  return isa<linalg::LinalgOp, gpu::LaunchOp, tensor::PadOp,
-             tensor::GenerateOp>(op);
+  return op->getNumRegions() > 0 &&
+         isa<gpu::LaunchOp, linalg::LinalgOp, ElementOpInterface,
+             KernelRootOpInterface>(op);
+}
+
+bool tospirv::hasIndependentElements(Operation *op) {
+  auto elements = dyn_cast<ElementOpInterface>(op);
+  return elements && elements.hasIndependentElements();
+}
+
+bool tospirv::needsOwnKernel(Operation *op) {
+  auto root = dyn_cast<KernelRootOpInterface>(op);
+  return root && root.needsOwnKernel();
 }
 
 SmallVector<Operation *> tospirv::getHostOps(Operation *root) {
@@ -59,4 +69,11 @@ bool tospirv::isDivision(Operation *op) {
   using namespace arith;
   return isa<CeilDivSIOp, CeilDivUIOp, DivSIOp, DivUIOp, FloorDivSIOp, RemSIOp,
              RemUIOp>(op);
+}
+
+LogicalResult
+tospirv::verifyEach(Operation *root,
+                    function_ref<LogicalResult(Operation *)> verify) {
+  return failure(
+      contains(root, [&](Operation *op) { return failed(verify(op)); }));
 }

@@ -10,6 +10,13 @@ namespace mlir::tospirv {
 /// Whether the regions of `op` run on the device.
 bool hasDeviceRegions(Operation *op);
 
+/// Whether `op` has the element interface, and is of the kind that it is for.
+bool hasIndependentElements(Operation *op);
+
+/// Whether `op` has the kernel-root interface, and is of the kind that it is
+/// for.
+bool needsOwnKernel(Operation *op);
+
 /// Returns the ops under `root` that run on the host, each before those in it.
 SmallVector<Operation *> getHostOps(Operation *root);
 
@@ -24,6 +31,10 @@ bool isHostArithmetic(Operation *op);
 
 /// Whether `op` divides integers by its second operand.
 bool isDivision(Operation *op);
+
+/// Calls `verify` on `root` and each op in it, until it fails.
+LogicalResult verifyEach(Operation *root,
+                         function_ref<LogicalResult(Operation *)> verify);
 
 } // namespace mlir::tospirv
 

@@ -3,7 +3,7 @@
 #include "Compiler/IR/Launches.h"
 
 #include "Compiler/IR/Builders.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"

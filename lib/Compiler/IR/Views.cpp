@@ -44,7 +44,7 @@ bool tospirv::isWholeView(Value memref) {
 bool tospirv::isOwnStorage(Value base) {
   if (Operation *op = base.getDefiningOp())
     return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
-               gpu::AllocOp, bufferization::ToBufferOp>(op);
+               gpu::AllocOp, bufferization::ToBufferOp, AsMemRefOp>(op);
   // The runtime refuses arguments that overlap.
   return isa<func::FuncOp>(base.getParentBlock()->getParentOp());
 }
@@ -66,16 +66,14 @@ Value tospirv::buildView(OpBuilder &builder, Location loc, MemRefType type,
 }
 
 Value tospirv::buildTensorView(OpBuilder &builder, Location loc, Value memref) {
-  return bufferization::ToTensorOp::create(
-      builder, loc, memref::getTensorTypeFromMemRefType(memref.getType()),
-      memref);
+  return AsTensorOp::create(builder, loc, memref);
 }
 
 Value tospirv::buildMemRefView(OpBuilder &builder, Location loc, Value tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());
-  return bufferization::ToBufferOp::create(
+  return AsMemRefOp::create(
       builder, loc, MemRefType::get(type.getShape(), type.getElementType()),
-      tensor, /*read_only=*/true);
+      tensor);
 }
 
 void tospirv::buildStore(OpBuilder &builder, Location loc, Value tensor,

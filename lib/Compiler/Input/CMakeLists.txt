@@ -2,10 +2,10 @@ tospirv_add_compiler_layer(Input
   AdoptGPUModules.cpp
   CheckShapes.cpp
   CleanupPass.cpp
+  Decompose.cpp
   FinishInlining.cpp
   Limits.cpp
   LocalizeMemory.cpp
-  LowerTosa.cpp
   Normalize.cpp
   NormalizeHost.cpp
   NormalizeTensors.cpp
@@ -13,5 +13,9 @@ tospirv_add_compiler_layer(Input
   PrepareInput.cpp
   Signs.cpp
   TensorsOfMemRefs.cpp
-  TosaImages.cpp
+  VerifyNormalForm.cpp
+  Dialects/Linalg.cpp
+  Dialects/Tensor.cpp
+  Dialects/Tosa.cpp
+  Dialects/TosaImages.cpp
   USES Compiler/Quirks Common)

@@ -64,10 +64,6 @@ struct NormalizePass : tospirv::impl::NormalizePassBase<NormalizePass> {
           op.getCondition().getType().isInteger())
         replaceWithBranch(op);
     });
-    function.walk([](linalg::SoftmaxOp op) {
-      if (op.hasPureBufferSemantics())
-        restateOnTensors(op);
-    });
 
     RewritePatternSet patterns(&getContext());
     populateNormalizeHostPatterns(patterns);

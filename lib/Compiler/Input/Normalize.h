@@ -7,16 +7,14 @@
 
 namespace mlir::tospirv {
 
-/// Gives each `to_tensor` and `to_buffer` that came with the program a copy.
-/// From then on, those ops share the storage of their operands.
+/// Replaces each `bufferization.to_tensor` and `to_buffer` with a copy.
 LogicalResult separateTensorsFromMemRefs(Operation *function);
 
 /// Leaves allocations, strided views and Linalg ops as the only ops on whole
 /// memrefs, and `arith` as the only dialect of integer arithmetic.
 void populateNormalizeHostPatterns(RewritePatternSet &patterns);
 
-/// Leaves Linalg ops, slices, pads, concatenations and reshapes as the only ops
-/// that make tensors from tensors.
+/// Restates the ops of `bufferization` and `scf` that make tensors.
 void populateNormalizeTensorPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::tospirv

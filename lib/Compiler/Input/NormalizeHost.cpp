@@ -8,7 +8,7 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"

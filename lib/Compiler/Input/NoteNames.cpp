@@ -3,6 +3,7 @@
 #include "Compiler/Input/Passes.h"
 
 #include "Compiler/IR/Checks.h"
+#include "ConvertToSPIRV/Compiler/IR/Decomposition.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::tospirv {
@@ -16,16 +17,18 @@ using namespace mlir::tospirv;
 namespace {
 struct NoteNamesPass : tospirv::impl::NoteNamesPassBase<NoteNamesPass> {
   void runOnOperation() override {
-    // The ops of these dialects are lowered to others before they are checked.
-    static constexpr StringLiteral dialects[] = {
-        "affine", "index", "linalg", "memref", "tensor", "tosa", "vector"};
+    // The ops of these dialects, and of any that has a decomposition, are
+    // lowered to others before they are checked.
+    static constexpr StringLiteral kDialects[] = {"affine", "index", "memref",
+                                                  "vector"};
     getOperation().walk([](Operation *op) {
       // What a mask is expanded to does the work of the op inside it.
       if (auto mask = dyn_cast<vector::MaskOp>(op);
           mask && mask.getMaskableOp())
         op->setLoc(mask.getMaskableOp()->getLoc());
       else if (isa<func::ReturnOp>(op) ||
-               llvm::is_contained(dialects,
+               isa_and_present<DecompositionInterface>(op->getDialect()) ||
+               llvm::is_contained(kDialects,
                                   op->getName().getDialectNamespace()))
         noteWrittenName(op);
     });

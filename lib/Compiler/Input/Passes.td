@@ -13,12 +13,13 @@ def NoteNamesPass : Pass<"tospirv-note-names", "ModuleOp"> {
   }];
 }
 
-def LowerTosaPass : Pass<"tospirv-lower-tosa", "ModuleOp"> {
-  let summary = "Lower TOSA to Linalg, if the program has any";
+def LowerFrontEndsPass : CompilerPass<"tospirv-lower-front-ends", "ModuleOp"> {
+  let summary = "Let each dialect in the program lower the program as a whole";
   let description = [{
-    Infers shapes, and applies upstream's conversion patterns without folding or
-    canonicalizing. Average pooling, resizing and transposed convolution have
-    lowerings of their own, which take images of dynamic size.
+    Calls `DecompositionInterface::lowerProgram`. For TOSA, that infers shapes
+    and applies upstream's conversion patterns without folding. Average pooling,
+    resizing and transposed convolution have lowerings of our own, which take
+    images of dynamic size.
   }];
 }
 
@@ -45,6 +46,14 @@ def PrepareInputPass : CompilerPass<"tospirv-prepare-input", "ModuleOp"> {
     arguments get the identity layout, and `ml_program` globals become constants
     or `memref.global`s. Integer types lose their signs, and the LLVM dialect's
     constants become those of `arith`.
+  }];
+}
+
+def DecomposePass : CompilerPass<"tospirv-decompose", "func::FuncOp"> {
+  let summary = "Replace ops with others, as their dialects say";
+  let description = [{
+    Applies the patterns of every dialect's `DecompositionInterface` until none
+    matches. Upstream's softmax, pack, gather and their kin go this way.
   }];
 }
 
@@ -76,11 +85,15 @@ def CleanupPass : CompilerPass<"tospirv-cleanup", "func::FuncOp"> {
   }];
 }
 
-def CheckExtentsPass : CompilerPass<"tospirv-check-extents", "func::FuncOp"> {
-  let summary = "Assert that arrays fit in an index, and views in their storage";
+def VerifyNormalFormPass
+    : Pass<"tospirv-verify-normal-form", "func::FuncOp"> {
+  let summary = "Check what the Input stage leaves";
   let description = [{
-    Runs once the host's control flow carries only whole arrays, so that every
-    view's storage is known.
+    - There is no call, and no Linalg op but `linalg.generic`.
+    - Each parallel loop of a generic indexes all of its outputs.
+    - On the host, there is no `to_tensor` or `to_buffer`, and an op that makes a
+      tensor has the element or the kernel-root interface, unless it is a
+      constant, `tensor.from_elements` or control flow.
   }];
 }
 

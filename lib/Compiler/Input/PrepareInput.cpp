@@ -94,6 +94,12 @@ static FailureOr<Type> getParameterType(Location loc, Type type) {
   return isa<TensorType>(type) ? type : RankedTensorType::get({}, type);
 }
 
+/// Reads `memref` as a program would, so that the tensor gets a copy later.
+static Value buildContents(OpBuilder &builder, Location loc, Value memref) {
+  return bufferization::ToTensorOp::create(
+      builder, loc, getTensorTypeOf(memref.getType()), memref);
+}
+
 static LogicalResult boxSignature(func::FuncOp function) {
   Block &entry = function.front();
   auto builder = OpBuilder::atBlockBegin(&entry);
@@ -124,7 +130,7 @@ static LogicalResult boxSignature(func::FuncOp function) {
     if (auto memref = dyn_cast<MemRefType>(value.getType());
         memref && (!memref.getLayout().isIdentity() || !isWholeView(value) ||
                    !isOwnStorage(getBaseMemRef(value))))
-      value = buildTensorView(builder, loc, value);
+      value = buildContents(builder, loc, value);
     FailureOr<Type> type = getParameterType(loc, value.getType());
     if (failed(type))
       return failure();
@@ -163,7 +169,7 @@ static LogicalResult lowerGlobal(ml_program::GlobalOp global, ModuleOp module) {
     auto buildLoad = [&]() -> Value {
       return bufferization::AllocTensorOp::create(
           builder, loc, type, /*dynamicSizes=*/ValueRange(),
-          /*copy=*/buildTensorView(builder, loc, getGlobal()));
+          /*copy=*/buildContents(builder, loc, getGlobal()));
     };
     if (auto store = dyn_cast<ml_program::GlobalStoreOp>(user))
       buildStore(builder, loc, store.getValue(), getGlobal());

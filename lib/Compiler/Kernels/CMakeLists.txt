@@ -3,7 +3,8 @@ tospirv_add_compiler_layer(Kernels
   Fusion.cpp
   LowerHost.cpp
   Outliner.cpp
-  SearchSplitter.cpp
+  Searches.cpp
   SplitReductions.cpp
   Splitter.cpp
+  VerifySchedule.cpp
   USES Compiler/Quirks)

@@ -2,14 +2,13 @@
 
 #include "Compiler/Kernels/Passes.h"
 
-#include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Kernels/Fusion.h"
 #include "Compiler/Kernels/Outliner.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
@@ -83,11 +82,9 @@ static LogicalResult checkDeviceCode(Operation *owner) {
   }));
 }
 
-static StringRef getKind(Operation *root) {
-  if (!isReduction(root))
-    return "elementwise";
-  return reusesInputs(cast<linalg::GenericOp>(root)) ? "contraction"
-                                                     : "reduction";
+static StringRef getKind(Operation *first) {
+  auto root = dyn_cast<KernelRootOpInterface>(first);
+  return root ? root.getKernelName() : "elementwise";
 }
 
 static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {

@@ -7,7 +7,7 @@
 #include "Compiler/IR/Views.h"
 #include "Compiler/Rewrites/Cleanup.h"
 #include "Compiler/Rewrites/LowerFaults.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "IRUtils/Rewriting.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 
@@ -114,30 +114,6 @@ static LogicalResult lowerFor(scf::ForOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Such an op moves into the kernels that use its result. If it is still on the
-/// host, the one to blame is most likely a user that has become no kernel.
-static bool mayServeAnother(Operation *op) {
-  return isa<memref::LoadOp, tensor::ExtractOp>(op) ||
-         op->hasTrait<OpTrait::ConstantLike>() ||
-         op->hasTrait<OpTrait::Elementwise>();
-}
-
-static LogicalResult checkHostOp(Operation *op) {
-  auto isArray = llvm::IsaPred<RankedTensorType, MemRefType>;
-  if (isHostArithmetic(op) ||
-      isa_and_present<ToSPIRVDialect>(op->getDialect()) ||
-      (isa<arith::ConstantOp, arith::SelectOp>(op) &&
-       isArray(op->getResultTypes().front())) ||
-      isa<bufferization::ToBufferOp, bufferization::ToTensorOp, cf::AssertOp,
-          func::ReturnOp, memref::AllocOp, memref::AllocaOp, memref::DimOp,
-          memref::GetGlobalOp, scf::ConditionOp, scf::IfOp, scf::WhileOp,
-          scf::YieldOp, tensor::DimOp, tensor::EmptyOp>(op))
-    return success();
-  return op->emitError() << "'" << op->getName()
-                         << "' can neither run on the host nor be made into a "
-                            "kernel; lower it to Linalg or to loops first";
-}
-
 namespace {
 struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
   void runOnOperation() override {
@@ -149,11 +125,6 @@ struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     populateControlFlowCleanupPatterns(patterns);
     rewriteGreedily(function, std::move(patterns));
-    SmallVector<Operation *> ops = getHostOps(function);
-    for (bool serves : {false, true})
-      for (Operation *op : ops)
-        if (mayServeAnother(op) == serves && failed(checkHostOp(op)))
-          return signalPassFailure();
   }
 };
 } // namespace

@@ -8,8 +8,8 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "IRUtils/IndexArithmetic.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -54,7 +54,7 @@ Value BodyBuilder::addArgument(Value onHost, Type type) {
 /// storage share it, or the driver could take them for distinct.
 Value BodyBuilder::captureStorage(Value array) {
   while (Operation *op = array.getDefiningOp()) {
-    if (!isa<ReshapeOp, bufferization::ToBufferOp>(op))
+    if (!isa<ReshapeOp, AsMemRefOp>(op))
       break;
     array = op->getOperand(0);
   }
@@ -90,6 +90,13 @@ Value BodyBuilder::captureView(Value array, MemRefType type) {
   return buildView(builder, loc, type, {sizes, flat, offset, strides});
 }
 
+/// Whether `value` is the element of a 0-d tensor. That is how PlaceScalars
+/// gives an op a scalar operand that the host does not have.
+static bool isBoxedScalar(Value value) {
+  auto extract = value.getDefiningOp<tensor::ExtractOp>();
+  return extract && extract.getIndices().empty();
+}
+
 Value BodyBuilder::capture(Value value) {
   if (Value known = mapping.lookupOrNull(value))
     return known;
@@ -98,7 +105,7 @@ Value BodyBuilder::capture(Value value) {
   if (auto tensor = dyn_cast<RankedTensorType>(value.getType())) {
     result = buildTensorView(
         builder, value.getLoc(),
-        isa_and_present<bufferization::ToTensorOp>(definition)
+        isa_and_present<AsTensorOp>(definition)
             ? capture(definition->getOperand(0))
             : captureView(value, MemRefType::get(tensor.getShape(),
                                                  tensor.getElementType())));
@@ -109,6 +116,9 @@ Value BodyBuilder::capture(Value value) {
                  : captureView(value, memref);
   } else if (matchPattern(value, m_Constant())) {
     result = builder.clone(*definition)->getResult(0);
+  } else if (isBoxedScalar(value)) {
+    result = tensor::ExtractOp::create(builder, value.getLoc(),
+                                       capture(definition->getOperand(0)));
   } else {
     result = addArgument(value, value.getType());
   }
@@ -122,7 +132,7 @@ LogicalResult BodyBuilder::copy(Operation *op) {
   for (Value value : used) {
     Type type = value.getType();
     if (!isa<TensorType, MemRefType>(type) && !isHostInteger(type) &&
-        !matchPattern(value, m_Constant()))
+        !matchPattern(value, m_Constant()) && !isBoxedScalar(value))
       return emitError(value.getLoc())
              << "a value of type " << type
              << " cannot pass from the host to a kernel; compute it inside a "
@@ -222,7 +232,7 @@ FailureOr<SmallVector<Value>> Outliner::outline(ArrayRef<Operation *> ops,
   kernel->setUnguarded(hasUnguardedAccess(function));
   LaunchOp::create(builder, loc,
                    intern(kernel.release(), ops.back()).getSymName(),
-                   /*workgroups=*/ValueRange(), body.getHostArguments());
+                   body.getHostArguments());
   for (Value &array : arrays)
     array = buildTensorView(builder, loc, array);
   return arrays;

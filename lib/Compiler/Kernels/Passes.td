@@ -10,8 +10,7 @@ def SplitReductionsPass
   let summary = "Cut long reductions into stages";
   let description = [{
     A reduction with few results is computed as partial results first, if its
-    body allows another order or is a search such as argmax. One that is still
-    too long for the target's loop limit runs in order, a piece for each launch.
+    body allows another order or is a search such as argmax.
   }];
 }
 
@@ -23,7 +22,17 @@ def FormKernelsPass : CompilerPass<"tospirv-form-kernels", "ModuleOp"> {
 }
 
 def LowerHostPass : CompilerPass<"tospirv-lower-host", "func::FuncOp"> {
-  let summary = "Leave only ops that a bundle's schedule has, or say which is not";
+  let summary = "Restate what is left of a function with the ops of a schedule";
+}
+
+def VerifySchedulePass
+    : Pass<"tospirv-verify-schedule", "func::FuncOp"> {
+  let summary = "Check what the Kernels stage leaves";
+  let description = [{
+    A function has only ops that a bundle's schedule has: integer arithmetic,
+    `scf.if` and `scf.while`, assertions, launches, and ops that make, reshape,
+    read or write whole arrays.
+  }];
 }
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_KERNELS_PASSES_TD

@@ -1,37 +1,24 @@
-//===- Splitter.cpp - A reduction as two stages ---------------------------===//
+//===- Splitter.cpp - A reduction as two ----------------------------------===//
 
 #include "Compiler/Kernels/Splitter.h"
 
+#include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Dialect.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
-std::optional<unsigned> tospirv::findDim(linalg::GenericOp op, OpOperand *input,
-                                         unsigned loop) {
-  return op.getMatchingIndexingMap(input).getResultPosition(
-      getAffineDimExpr(loop, op.getContext()));
-}
-
-bool tospirv::isSplittable(linalg::GenericOp op, unsigned loop) {
-  return llvm::all_of(op.getDpsInputOperands(), [&](OpOperand *input) {
-    ArrayRef<AffineExpr> exprs = op.getMatchingIndexingMap(input).getResults();
-    return llvm::count_if(exprs, [&](AffineExpr expr) {
-             return expr.isFunctionOfDim(loop);
-           }) == (findDim(op, input, loop) ? 1 : 0);
-  });
-}
-
 /// Pads dimension `dim` of `input`, and makes two dimensions of it.
 static Value splitInput(OpBuilder &builder, Location loc, Value input,
                         SmallVector<Value> sizes, unsigned dim, Value padding,
-                        Value parts, Value stretch) {
+                        Value parts, Value partLength) {
   if (!isZeroInteger(padding)) {
     SmallVector<OpFoldResult> low(sizes.size(), builder.getIndexAttr(0));
     SmallVector<OpFoldResult> high = low;
@@ -45,33 +32,10 @@ static Value splitInput(OpBuilder &builder, Location loc, Value input,
                             buildZero(body, loc, getElementTypeOrSelf(input)));
     input = pad;
   }
-  sizes[dim] = stretch;
+  sizes[dim] = partLength;
   sizes.insert(sizes.begin() + dim, parts);
   return ReshapeOp::create(builder, loc, getTensorType(sizes, input), input,
                            sizes);
-}
-
-SmallVector<Value> Splitter::cloneBody(OpBuilder &body, IRMapping &mapping) {
-  for (Operation &source : op.getBody()->without_terminator())
-    if (!isa<linalg::IndexOp>(source))
-      body.clone(source, mapping);
-  return llvm::map_to_vector(
-      op.getBody()->getTerminator()->getOperands(),
-      [&](Value yielded) { return mapping.lookupOrDefault(yielded); });
-}
-
-SmallVector<Value>
-Splitter::buildGuarded(OpBuilder &body, Value inside, ValueRange otherwise,
-                       function_ref<SmallVector<Value>(OpBuilder &)> build) {
-  if (!inside)
-    return build(body);
-  auto guard = scf::IfOp::create(body, loc, otherwise.getTypes(), inside,
-                                 /*withElseRegion=*/true);
-  OpBuilder branch = guard.getThenBodyBuilder();
-  scf::YieldOp::create(branch, loc, build(branch));
-  branch = guard.getElseBodyBuilder();
-  scf::YieldOp::create(branch, loc, otherwise);
-  return guard.getResults();
 }
 
 /// Builds a generic whose first loop, over the parts, is of `kind`. The others
@@ -91,13 +55,82 @@ static ValueRange buildOverParts(
       .getResults();
 }
 
-linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
+/// Returns a value for each accumulator, given the state of each combiner.
+static SmallVector<Value>
+gatherStates(ArrayRef<Combiner> combiners,
+             function_ref<SmallVector<Value>(const Combiner &)> getState) {
+  SmallVector<Value> all;
+  for (const Combiner &combiner : combiners)
+    all.append(combiner.getResults().size(), Value());
+  for (const Combiner &combiner : combiners)
+    for (auto [number, value] :
+         llvm::zip_equal(combiner.getResults(), getState(combiner)))
+      all[number] = value;
+  return all;
+}
+
+static SmallVector<Value> buildIdentities(OpBuilder &builder, Location loc,
+                                          ArrayRef<Combiner> combiners) {
+  return gatherStates(combiners, [&](const Combiner &combiner) {
+    return combiner.buildIdentity(builder, loc);
+  });
+}
+
+static SmallVector<Value> mergeAll(OpBuilder &builder, Location loc,
+                                   ArrayRef<Combiner> combiners, ValueRange lhs,
+                                   ValueRange rhs) {
+  return gatherStates(combiners, [&](const Combiner &combiner) {
+    auto getState = [&](ValueRange all) {
+      return llvm::map_to_vector(combiner.getResults(),
+                                 [&](unsigned number) { return all[number]; });
+    };
+    return combiner.buildMerge(builder, loc, getState(lhs), getState(rhs));
+  });
+}
+
+/// Builds the terms that one iteration of `op` gives to its accumulators.
+/// `mapping` has its inputs and indices. If `inside` is false, the iteration is
+/// padding, and gives the identity. It must not even be computed: it could
+/// divide by zero.
+static SmallVector<Value> buildTerms(OpBuilder &body, linalg::GenericOp op,
+                                     ArrayRef<Combiner> combiners,
+                                     IRMapping &mapping, Value inside) {
+  auto cloneTerms = [&](OpBuilder &builder) {
+    for (Operation &source : op.getBody()->without_terminator())
+      if (!isa<linalg::IndexOp>(source) &&
+          llvm::none_of(combiners, [&](const Combiner &combiner) {
+            return combiner.getOp() == &source;
+          }))
+        builder.clone(source, mapping);
+    return llvm::map_to_vector(
+        gatherStates(combiners, std::mem_fn(&Combiner::getTerms)),
+        [&](Value term) { return mapping.lookupOrDefault(term); });
+  };
+  if (!inside)
+    return cloneTerms(body);
+  Location loc = op.getLoc();
+  SmallVector<Value> identities = buildIdentities(body, loc, combiners);
+  return scf::IfOp::create(
+             body, loc, inside,
+             [&](OpBuilder &branch, Location) {
+               scf::YieldOp::create(branch, loc, cloneTerms(branch));
+             },
+             [&](OpBuilder &branch, Location) {
+               scf::YieldOp::create(branch, loc, identities);
+             })
+      .getResults();
+}
+
+linalg::GenericOp tospirv::splitReduction(linalg::GenericOp op, unsigned loop,
+                                          int64_t numParts) {
   OpBuilder builder(op);
+  Location loc = op.getLoc();
   IndexArithmetic math(builder, loc);
+  SmallVector<Combiner, 1> combiners = *Combiner::match(op);
   ShapeResolver shapes;
   Value parts = math.constant(numParts), size = shapes.getLoopSizes(op)[loop];
-  Value stretch = math.ceilDiv(size, parts);
-  Value padding = math.sub(math.mul(stretch, parts), size);
+  Value partLength = math.ceilDiv(size, parts);
+  Value padding = math.sub(math.mul(partLength, parts), size);
 
   // The new loop over parts comes first.
   AffineExpr part = builder.getAffineDimExpr(0);
@@ -109,12 +142,13 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
     inputs.push_back(
         dim ? splitInput(builder, loc, input->get(),
                          llvm::to_vector(shapes.getSizes(input->get())), *dim,
-                         padding, parts, stretch)
+                         padding, parts, partLength)
             : input->get());
     maps.push_back(dim ? map.insertResult(part, *dim) : map);
   }
-  for (auto [number, result] : llvm::enumerate(getPartialResults())) {
-    OpOperand *init = op.getDpsInitOperand(result);
+  // Each part starts from the identity.
+  for (unsigned number : llvm::seq(op->getNumResults())) {
+    OpOperand *init = op.getDpsInitOperand(number);
     SmallVector<Value> sizes = {parts};
     llvm::append_range(sizes, shapes.getSizes(init->get()));
     AffineMap all = builder.getMultiDimIdentityMap(sizes.size());
@@ -122,8 +156,9 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
         builder, loc, init->get(),
         buildEmpty(builder, loc, getTensorType(sizes, init->get()), sizes),
         {all.dropResult(0), all}, utils::IteratorType::parallel,
-        [&, number = number](OpBuilder &body, ValueRange arguments) {
-          return SmallVector<Value>{buildStart(body, number, arguments[0])};
+        [&](OpBuilder &body, ValueRange) {
+          return SmallVector<Value>{
+              buildIdentities(body, loc, combiners)[number]};
         })[0]);
     maps.push_back(
         op.getMatchingIndexingMap(init).shiftDims(1).insertResult(part, 0));
@@ -132,7 +167,7 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
   auto buildPartialBody = [&](OpBuilder &body, Location, ValueRange arguments) {
     Value index = IndexArithmetic(body, loc).linearize(
         linalg::IndexOp::create(body, loc, loop + 1),
-        Value(linalg::IndexOp::create(body, loc, 0)), stretch);
+        Value(linalg::IndexOp::create(body, loc, 0)), partLength);
     IRMapping mapping;
     mapping.map(op.getRegionInputArgs(), arguments);
     // A `linalg.index` may not be nested in a branch.
@@ -147,7 +182,8 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
                                      index, size);
     linalg::YieldOp::create(
         body, loc,
-        buildStep(body, mapping, arguments.take_back(starts.size()), inside));
+        mergeAll(body, loc, combiners, arguments.take_back(starts.size()),
+                 buildTerms(body, op, combiners, mapping, inside)));
   };
   SmallVector<utils::IteratorType> iterators = {utils::IteratorType::parallel};
   llvm::append_range(iterators, op.getIteratorTypesArray());
@@ -155,7 +191,7 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
       builder, loc, ValueRange(starts).getTypes(), inputs, starts, maps,
       iterators, buildPartialBody);
 
-  // The second stage has the loop over parts, and the op's parallel loops.
+  // The second reduction has the loop over parts, and the op's parallel loops.
   llvm::SmallBitVector reductions(iterators.size());
   for (auto [number, kind] : llvm::enumerate(iterators))
     reductions[number] = kind == utils::IteratorType::reduction;
@@ -164,68 +200,14 @@ linalg::GenericOp Splitter::split(unsigned loop, int64_t numParts) {
     merging.push_back(op.getMatchingIndexingMap(&init).shiftDims(1));
   for (AffineMap &map : merging)
     map = compressDims(map, reductions);
-  op->replaceAllUsesWith(buildOverParts(
-      builder, loc, partial.getResults(), op.getDpsInits(), merging,
-      utils::IteratorType::reduction,
-      [&](OpBuilder &body, ValueRange arguments) {
-        return buildMerge(body, arguments.take_front(starts.size()),
-                          arguments.drop_front(starts.size()));
-      }));
+  op->replaceAllUsesWith(
+      buildOverParts(builder, loc, partial.getResults(), op.getDpsInits(),
+                     merging, utils::IteratorType::reduction,
+                     [&](OpBuilder &body, ValueRange arguments) {
+                       return mergeAll(body, loc, combiners,
+                                       arguments.drop_front(starts.size()),
+                                       arguments.take_front(starts.size()));
+                     }));
   op.erase();
   return partial;
-}
-
-namespace {
-/// For results that may be folded in any order. Both stages are of that kind
-/// again.
-class CombinerSplitter final : public Splitter {
-public:
-  CombinerSplitter(linalg::GenericOp op, ArrayRef<Combiner> combiners)
-      : Splitter(op), combiners(combiners) {}
-
-private:
-  SmallVector<unsigned> getPartialResults() const override {
-    return llvm::to_vector(llvm::seq<unsigned>(combiners.size()));
-  }
-
-  Value buildStart(OpBuilder &body, unsigned number, Value) override {
-    return combiners[number].buildIdentity(body, loc);
-  }
-
-  SmallVector<Value> buildStep(OpBuilder &body, IRMapping &mapping,
-                               ValueRange accumulators, Value inside) override {
-    SmallVector<Value> identities =
-        llvm::map_to_vector(combiners, [&](Combiner each) {
-          return each.buildIdentity(body, loc);
-        });
-    mapping.map(op.getRegionOutputArgs(), identities);
-    auto buildTerms = [&](OpBuilder &branch) {
-      SmallVector<Value> terms = cloneBody(branch, mapping);
-      for (auto [term, identity] : llvm::zip_equal(terms, identities)) {
-        Operation *combine = term.getDefiningOp();
-        term = combine->getOperand(combine->getOperand(0) == identity ? 1 : 0);
-      }
-      return terms;
-    };
-    return buildMerge(body, buildGuarded(body, inside, identities, buildTerms),
-                      accumulators);
-  }
-
-  SmallVector<Value> buildMerge(OpBuilder &body, ValueRange partials,
-                                ValueRange accumulators) override {
-    SmallVector<Value> merged;
-    for (auto [combiner, accumulator, partial] :
-         llvm::zip_equal(combiners, accumulators, partials))
-      merged.push_back(combiner.build(body, loc, accumulator, partial));
-    return merged;
-  }
-
-  SmallVector<Combiner, 1> combiners;
-};
-} // namespace
-
-std::unique_ptr<Splitter> Splitter::create(linalg::GenericOp op) {
-  if (auto combiners = Combiner::match(op))
-    return std::make_unique<CombinerSplitter>(op, *combiners);
-  return createSearchSplitter(op);
 }

@@ -1,4 +1,5 @@
 tospirv_add_compiler_layer(Placement
+  CheckExtents.cpp
   ExposeAccesses.cpp
   GuardFaults.cpp
   GuardRead.cpp
@@ -7,5 +8,6 @@ tospirv_add_compiler_layer(Placement
   LoopsToSCF.cpp
   PlaceScalars.cpp
   SimplifyGenerics.cpp
+  VerifyPlacement.cpp
   WidenIndices.cpp
   USES Compiler/Quirks)

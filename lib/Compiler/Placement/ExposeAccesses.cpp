@@ -6,7 +6,7 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Vectors.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"

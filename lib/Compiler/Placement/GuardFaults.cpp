@@ -25,8 +25,9 @@
 #include "Compiler/IR/Views.h"
 #include "Compiler/Placement/ExposeAccesses.h"
 #include "Compiler/Placement/HostChecks.h"
+#include "Compiler/Quirks/EmptyLoops.h"
 #include "Compiler/Rewrites/ResolveDims.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -79,7 +80,6 @@ private:
   void guardVectorPositions(VectorType type, ArrayRef<OpFoldResult> positions);
   void guardChosenViews();
   LogicalResult guardDivision();
-  void guardLoop(scf::ForOp loop);
 
   Operation *op, *owner;
   Ranges &ranges;
@@ -369,20 +369,6 @@ LogicalResult Guard::guardDivision() {
   return success();
 }
 
-/// Lavapipe runs the body of an empty loop once with all lanes masked, and
-/// performs its uniform loads. What is proved of an address holds only in
-/// iterations that exist, so such a loop must not be entered.
-void Guard::guardLoop(scf::ForOp loop) {
-  Fact isEntered{loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt,
-                 loop.getLowerBound(), loop.getUpperBound()};
-  if (contains(op, llvm::IsaPred<memref::LoadOp, tensor::ExtractOp>) &&
-      !prove(ranges, isEntered, op))
-    runOnlyIf(op,
-              arith::CmpIOp::create(builder, isEntered.predicate, isEntered.lhs,
-                                    isEntered.rhs),
-              loop.getInitArgs());
-}
-
 LogicalResult Guard::run() {
   if (isDivision(op))
     return guardDivision();
@@ -418,7 +404,7 @@ LogicalResult Guard::run() {
           [&](auto) { guardChosenViews(); })
       .Case([&](scf::ForOp loop) {
         guardChosenViews();
-        guardLoop(loop);
+        skipIfEmpty(loop, ranges);
       });
   return success();
 }

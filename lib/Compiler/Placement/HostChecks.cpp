@@ -5,7 +5,7 @@
 #include "Compiler/IR/Faults.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;

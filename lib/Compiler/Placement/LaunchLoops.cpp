@@ -12,11 +12,10 @@
 #include "Compiler/IR/Views.h"
 #include "Compiler/Placement/GuardRead.h"
 #include "Compiler/Placement/LoopsToSCF.h"
-#include "Compiler/Quirks/LoopLimit.h"
+#include "Compiler/Quirks/LongLoops.h"
 #include "Compiler/Rewrites/Arrays.h"
 #include "Compiler/Rewrites/ResolveDims.h"
-#include "IRUtils/IndexArithmetic.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::tospirv {
@@ -111,12 +110,6 @@ static Type getCarrierType(Value value) {
              : value.getType();
 }
 
-static Value castTo(OpBuilder &builder, Type type, Value value) {
-  if (value.getType() == type)
-    return value;
-  return getValueOrCreateCastToIndexLike(builder, value.getLoc(), type, value);
-}
-
 /// Folds `values` into `init` with the region of an `scf.reduce`.
 static Value buildReduction(OpBuilder &builder, Value values, Value init,
                             Region &combiner) {
@@ -124,20 +117,21 @@ static Value buildReduction(OpBuilder &builder, Value values, Value init,
   Type own = init.getType(), carrier = getElementTypeOrSelf(values);
   auto type = RankedTensorType::get({}, carrier);
   MLIRContext *context = builder.getContext();
-  Value start = tensor::FromElementsOp::create(builder, loc, type,
-                                               castTo(builder, carrier, init));
+  Value start = tensor::FromElementsOp::create(
+      builder, loc, type, buildIndexCast(builder, carrier, init));
   auto generic = linalg::GenericOp::create(
       builder, loc, type, buildTensorView(builder, loc, values), start,
       {builder.getDimIdentityMap(), AffineMap::get(1, 0, context)},
       utils::IteratorType::reduction,
       [&](OpBuilder &body, Location, ValueRange arguments) {
-        Value partial = castTo(body, own, arguments[1]);
+        Value partial = buildIndexCast(body, own, arguments[1]);
         Value next = buildCombination(body, combiner, partial,
-                                      castTo(body, own, arguments[0]));
-        linalg::YieldOp::create(body, loc, castTo(body, carrier, next));
+                                      buildIndexCast(body, own, arguments[0]));
+        linalg::YieldOp::create(body, loc, buildIndexCast(body, carrier, next));
       });
-  return castTo(builder, own,
-                tensor::ExtractOp::create(builder, loc, generic.getResult(0)));
+  return buildIndexCast(
+      builder, own,
+      tensor::ExtractOp::create(builder, loc, generic.getResult(0)));
 }
 
 /// Gives each iteration of `loop` an invocation.
@@ -202,8 +196,9 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
   rewriter.inlineBlockBefore(loop.getBody(), guard.thenYield(), indices);
   for (auto [value, memref] : llvm::zip(reduce.getOperands(), contributions))
     memref::StoreOp::create(
-        rewriter, loc, castTo(rewriter, getElementTypeOrSelf(memref), value),
-        memref, id);
+        rewriter, loc,
+        buildIndexCast(rewriter, getElementTypeOrSelf(memref), value), memref,
+        id);
   rewriter.setInsertionPoint(loop);
   SmallVector<Value> results;
   for (auto [memref, init, combiner] :
@@ -229,88 +224,29 @@ static void launchWhole(Operation *op, const TargetLimits &limits) {
                     /*workgroupSize=*/1, limits);
   for (auto [result, slot] : llvm::zip(results, slots))
     result.replaceAllUsesWith(
-        castTo(builder, result.getType(),
-               tensor::ExtractOp::create(builder, loc,
-                                         buildTensorView(builder, loc, slot))));
+        buildIndexCast(builder, result.getType(),
+                       tensor::ExtractOp::create(
+                           builder, loc, buildTensorView(builder, loc, slot))));
   op->moveBefore(&*inside.getInsertionPoint());
   for (auto [result, slot] : llvm::zip(results, slots))
     memref::StoreOp::create(
-        inside, loc, castTo(inside, getElementTypeOrSelf(slot), result), slot);
-}
-
-/// If `loop` may pass the target's loop limit, has the host run it in pieces.
-static void cutIntoPieces(scf::ForOp loop, const TargetDescription &target) {
-  int64_t limit = target.quirks.maxLoopIterations;
-  std::optional<int64_t> total = countLoopIterations(loop);
-  std::optional<int64_t> inside = countLoopIterations(loop.getRegion());
-  if (limit == 0 || (total && *total < limit) || !inside ||
-      2 * *inside >= limit - 2 || loop.getUnsignedCmp())
-    return;
-
-  // Counted in 64 bits, a piece cannot overflow.
-  OpBuilder builder(loop);
-  Location loc = loop.getLoc();
-  IndexArithmetic math(builder, loc);
-  Type index = builder.getIndexType(), own = loop.getStep().getType();
-  Value lower = castTo(builder, index, loop.getLowerBound());
-  Value upper = castTo(builder, index, loop.getUpperBound());
-  Value step = castTo(builder, index, loop.getStep());
-  Value length = math.constant(limit / 2 / (*inside + 1));
-  Value span = math.mul(step, length);
-
-  // A loop that reads one element ahead ends with a faulty value, in a result
-  // that nothing uses. Each piece stores all that it carries, which would make
-  // that an error. So such a loop's last piece is a kernel of its own.
-  if (llvm::any_of(loop.getResults(),
-                   [](Value result) { return result.use_empty(); })) {
-    Value trips = math.max(math.countTrips(lower, upper, step), length);
-    upper = math.linearize(lower, math.sub(trips, length), step);
-    Value middle = castTo(builder, own, upper);
-    auto last = cast<scf::ForOp>(OpBuilder(loop->getNextNode()).clone(*loop));
-    loop.replaceAllUsesWith(last);
-    last.setLowerBound(middle);
-    last.getInitArgsMutable().assign(loop.getResults());
-    launchWhole(last, target.limits);
-  }
-
-  auto pieces =
-      scf::ForOp::create(builder, loc, lower, upper, span, loop.getInitArgs(),
-                         [](OpBuilder &, Location, Value, ValueRange) {});
-  loop.replaceAllUsesWith(pieces);
-  builder.setInsertionPointToEnd(pieces.getBody());
-  Value start = pieces.getInductionVar();
-  loop.setLowerBound(castTo(builder, own, start));
-  loop.setUpperBound(castTo(
-      builder, own,
-      arith::MinSIOp::create(builder, loc, math.add(start, span), upper)));
-  loop.getInitArgsMutable().assign(pieces.getRegionIterArgs());
-  loop->moveBefore(scf::YieldOp::create(builder, loc, loop.getResults()));
+        inside, loc, buildIndexCast(inside, getElementTypeOrSelf(slot), result),
+        slot);
 }
 
 /// Runs `op` in one invocation, or in one for each piece if it is long.
 static void launchSerial(Operation *op, const TargetDescription &target) {
   if (auto loop = dyn_cast<scf::ForOp>(op))
-    cutIntoPieces(loop, target);
+    if (scf::ForOp last = cutIntoPieces(loop, target))
+      launchWhole(last, target.limits);
   // Whether a lone read is discarded shows only outside its kernel.
   if (auto load = dyn_cast<memref::LoadOp>(op))
     op = guardRead(load, load, load.getMemref(), load.getIndices());
   launchWhole(op, target.limits);
 }
 
-/// Whether one pass through `op` has counted loops that may be too long for the
-/// target. With `op` on the host, each can be cut into pieces.
-static bool enclosesLongLoop(Operation *op, int64_t limit) {
-  return limit > 0 && llvm::any_of(op->getRegions(), [&](Region &region) {
-           std::optional<int64_t> inside = countLoopIterations(region);
-           return (!inside || 2 * *inside >= limit - 2) &&
-                  region
-                      .walk([](scf::ForOp) { return WalkResult::interrupt(); })
-                      .wasInterrupted();
-         });
-}
-
 /// Whether `op` should run whole in one invocation.
-static bool isSerialDeviceCode(Operation *op, int64_t limit) {
+static bool isSerialDeviceCode(Operation *op, const TargetDescription &target) {
   auto launchesKernels = [](Operation *inner) {
     return needsHost(inner) || isa<scf::ParallelOp, linalg::GenericOp>(inner);
   };
@@ -320,7 +256,7 @@ static bool isSerialDeviceCode(Operation *op, int64_t limit) {
            isa<cf::AssertOp, ShapedDimOpInterface>(inner);
   };
   if (!llvm::all_of(op->getResultTypes(), isStorable) ||
-      contains(op, launchesKernels) || enclosesLongLoop(op, limit))
+      contains(op, launchesKernels) || enclosesLongLoop(op, target))
     return false;
   if (op->getNumRegions() > 0)
     return contains(op, std::not_fn(isHostWork));
@@ -416,7 +352,7 @@ static LogicalResult launchLoopsIn(Region &region,
       }
       op = serialize(parallel);
     }
-    if (isSerialDeviceCode(op, target.quirks.maxLoopIterations))
+    if (isSerialDeviceCode(op, target))
       launchSerial(op, target);
     else if (!hasDeviceRegions(op))
       for (Region &inner : op->getRegions())
@@ -441,8 +377,10 @@ struct LaunchLoopsPass : tospirv::impl::LaunchLoopsPassBase<LaunchLoopsPass> {
       if (hasDeviceRegions(op))
         serializeNestedLoops(op);
       if (auto generic = dyn_cast<linalg::GenericOp>(op);
-          generic && generic.getNumResults() == 0)
-        restateOnTensors(generic);
+          generic && generic.getNumResults() == 0) {
+        IRRewriter rewriter(generic);
+        restateOnTensors(rewriter, generic);
+      }
     }
   }
 };

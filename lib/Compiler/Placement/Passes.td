@@ -32,6 +32,14 @@ def PlaceScalarsPass : CompilerPass<"tospirv-place-scalars", "func::FuncOp"> {
   }];
 }
 
+def CheckExtentsPass : CompilerPass<"tospirv-check-extents", "func::FuncOp"> {
+  let summary = "Assert that arrays fit in an index, and views in their storage";
+  let description = [{
+    Runs once the host's control flow carries only whole arrays, so that every
+    view's storage is known.
+  }];
+}
+
 def GuardFaultsPass : CompilerPass<"tospirv-guard-faults", "func::FuncOp"> {
   let summary = "Guard accesses to single elements, and integer divisions";
   let description = [{
@@ -46,6 +54,16 @@ def WidenIndicesPass : CompilerPass<"tospirv-widen-indices", "func::FuncOp"> {
   let description = [{
     Afterwards every `index` in device code fits in 32 bits, so the conversion
     to SPIR-V gives the results that 64 bits would.
+  }];
+}
+
+def VerifyPlacementPass
+    : Pass<"tospirv-verify-placement", "func::FuncOp"> {
+  let summary = "Check what the Placement stage leaves";
+  let description = [{
+    On the host there is no parallel or affine loop, no access to an element of a
+    memref, and no generic on memrefs. Its control flow carries no view, and no
+    number but an integer.
   }];
 }
 

@@ -12,7 +12,7 @@
 #include "Compiler/Placement/GuardRead.h"
 #include "Compiler/Rewrites/Arrays.h"
 #include "Compiler/Rewrites/ResolveDims.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/IR/Iterators.h"
@@ -179,9 +179,12 @@ static LogicalResult convertCarriedValues(func::FuncOp function) {
   ConversionTarget target(*function.getContext());
   scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
                                                        target);
-  target.addLegalOp<linalg::GenericOp, gpu::LaunchOp, tensor::PadOp>();
-  target.markOpRecursivelyLegal<linalg::GenericOp, gpu::LaunchOp,
-                                tensor::PadOp>();
+  for (Operation *op : getHostOps(function)) {
+    if (hasDeviceRegions(op)) {
+      target.addLegalOp(op->getName());
+      target.markOpRecursivelyLegal(op->getName(), /*callback=*/{});
+    }
+  }
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::Never;
   if (failed(applyPartialConversion(function, target, std::move(patterns),
@@ -257,6 +260,23 @@ static void readBack(Value integer, const DenseSet<Operation *> &deviceDiscards,
     guardRead(read, extract, extract.getTensor(), extract.getIndices());
     llvm::append_range(worklist, extract.getIndices());
     llvm::append_range(worklist, sizes);
+  }
+}
+
+/// An op with a hook may have a scalar operand, such as a float, that the host
+/// cannot pass to a kernel. This routes each through a 0-d tensor.
+static void boxScalarOperands(func::FuncOp function) {
+  for (Operation *op : getHostOps(function)) {
+    if (!isa<ElementOpInterface, KernelRootOpInterface>(op))
+      continue;
+    OpBuilder builder(op);
+    for (OpOperand &operand : op->getOpOperands()) {
+      Value scalar = operand.get();
+      if (isStorable(scalar.getType()) && !isHostInteger(scalar.getType()) &&
+          !matchPattern(scalar, m_Constant()))
+        operand.set(tensor::ExtractOp::create(
+            builder, op->getLoc(), buildBox(builder, op->getLoc(), scalar)));
+    }
   }
 }
 
@@ -378,6 +398,7 @@ struct PlaceScalarsPass
     func::FuncOp function = getOperation();
     if (failed(convertCarriedValues(function)))
       return signalPassFailure();
+    boxScalarOperands(function);
     DenseSet<Operation *> onDevice =
         findDeviceScalars(function, readBackWhatTheHostNeeds(function));
     for (Operation *op : getHostOps(function)) {

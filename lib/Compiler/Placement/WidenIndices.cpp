@@ -23,7 +23,7 @@
 #include "Compiler/IR/Faults.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::tospirv {

@@ -1,3 +1,8 @@
 tospirv_add_compiler_layer(Quirks
+  AssertLoopsRan.cpp
+  CutLongReductions.cpp
+  EmptyLoops.cpp
+  LongLoops.cpp
+  LongRows.cpp
   LoopLimit.cpp
   USES Compiler/Rewrites)

@@ -40,3 +40,18 @@ std::optional<int64_t> tospirv::countLoopIterations(Operation *op) {
   auto passes = static_cast<int64_t>(*trips) + 1;
   return llvm::checkedMulAdd(passes, *inside, passes);
 }
+
+int64_t tospirv::getLongestReduction(const TargetDescription &target) {
+  // Half is left for the iterations that end inner loops.
+  int64_t limit = target.quirks.maxLoopIterations;
+  return limit ? std::max<int64_t>(limit / 2, 1) : INT64_MAX;
+}
+
+bool tospirv::mayExceedLoopLimit(const TargetDescription &target,
+                                 ArrayRef<int64_t> sizes, int64_t numPasses) {
+  uint64_t limit = target.quirks.maxLoopIterations, iterations = numPasses;
+  for (int64_t size : sizes)
+    iterations = llvm::SaturatingMultiply<uint64_t>(
+        iterations, ShapedType::isDynamic(size) ? limit : size + 1);
+  return limit > 0 && iterations >= limit;
+}

@@ -69,8 +69,9 @@ static bool conflicts(Operation *op, OpOperand &input, OpOperand &init) {
   return mayAlias(input.get(), init.get());
 }
 
-Operation *tospirv::restateOnTensors(DestinationStyleOpInterface op) {
-  OpBuilder builder(op);
+Operation *tospirv::restateOnTensors(RewriterBase &rewriter,
+                                     DestinationStyleOpInterface op) {
+  rewriter.setInsertionPoint(op);
   Location loc = op.getLoc();
   SmallVector<Value> operands;
   for (OpOperand &operand : op->getOpOperands()) {
@@ -92,20 +93,20 @@ Operation *tospirv::restateOnTensors(DestinationStyleOpInterface op) {
           llvm::is_contained(op.getDpsInits(), value) &&
           generic.payloadUsesValueFromOperand(&operand) &&
           !llvm::all_of(llvm::make_pointer_range(*generic.getBody()), isPure);
-    operands.push_back(isOverwritten ? buildSnapshot(builder, loc, value)
-                                     : buildTensorView(builder, loc, value));
+    operands.push_back(isOverwritten ? buildSnapshot(rewriter, loc, value)
+                                     : buildTensorView(rewriter, loc, value));
     // The host may carry an accumulator from one piece of a reduction to the
     // next, which takes a whole array. Otherwise this copy is fused away.
     if (isReduction(op) && op.isDpsInit(&operand) && !isWholeView(value))
       operands.back() =
-          buildCopy(builder, loc, operands.back(), operands.back())
+          buildCopy(rewriter, loc, operands.back(), operands.back())
               .getResult(0);
   }
   ValueRange inits = ValueRange(operands).take_back(op.getNumDpsInits());
-  Operation *restated = clone(builder, op.getOperation(), inits, operands);
+  Operation *restated = clone(rewriter, op.getOperation(), inits, operands);
   for (auto [result, memref] :
        llvm::zip_equal(restated->getResults(), op.getDpsInits()))
-    buildStore(builder, loc, result, memref);
-  op.erase();
+    buildStore(rewriter, loc, result, memref);
+  rewriter.eraseOp(op);
   return restated;
 }

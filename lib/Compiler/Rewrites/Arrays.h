@@ -19,7 +19,8 @@ void replaceWithBranch(arith::SelectOp select);
 
 /// Replaces an op on memrefs with the same op on tensors, and stores of its
 /// results. Returns the new op.
-Operation *restateOnTensors(DestinationStyleOpInterface op);
+Operation *restateOnTensors(RewriterBase &rewriter,
+                            DestinationStyleOpInterface op);
 
 } // namespace mlir::tospirv
 

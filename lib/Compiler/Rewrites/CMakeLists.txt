@@ -3,4 +3,5 @@ tospirv_add_compiler_layer(Rewrites
   Cleanup.cpp
   LowerFaults.cpp
   ResolveDims.cpp
+  ViewChecks.cpp
   USES Compiler/Analysis)

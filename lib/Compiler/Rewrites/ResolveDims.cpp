@@ -4,7 +4,7 @@
 
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/ShapedOpInterfaces.h"
 

@@ -5,6 +5,7 @@ tospirv_add_compiler_layer(Strategy
   StagedStrategies.cpp
   StrategySearch.cpp
   TuningFiles.cpp
+  VerifyStrategies.cpp
   VerifyStrategy.cpp
   WorkgroupLayout.cpp
   Workload.cpp

@@ -20,7 +20,10 @@ def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
     Option<"demoteF64", "demote-f64", "bool", "false",
            "Expect f64 to be computed in f32, and so not to be emulated">
   ];
-  let dependentDialects = ["linalg::LinalgDialect", "tensor::TensorDialect"];
+  let dependentDialects = [
+    "bufferization::BufferizationDialect", "linalg::LinalgDialect",
+    "tensor::TensorDialect"
+  ];
 }
 
 def AddFallbacksPass : Pass<"tospirv-add-fallbacks", "ModuleOp"> {
@@ -32,6 +35,15 @@ def AddFallbacksPass : Pass<"tospirv-add-fallbacks", "ModuleOp"> {
     workgroup. The schedule chooses among them by the sizes of each call.
   }];
   let dependentDialects = ["arith::ArithDialect", "func::FuncDialect"];
+}
+
+def VerifyStrategiesPass
+    : Pass<"tospirv-verify-strategies", "KernelOp"> {
+  let summary = "Check what the Strategy stage leaves";
+  let description = [{
+    A kernel on tensors has one op with a strategy, its root, and the strategy
+    suits that op and the target.
+  }];
 }
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_PASSES_TD

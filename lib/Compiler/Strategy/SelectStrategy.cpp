@@ -2,10 +2,7 @@
 
 #include "Compiler/Strategy/Passes.h"
 
-#include "Compiler/Analysis/Reductions.h"
 #include "Compiler/IR/Builders.h"
-#include "Compiler/Strategy/StrategySearch.h"
-#include "Compiler/Strategy/VerifyStrategy.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
@@ -18,19 +15,22 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Returns the generic whose loops the strategy is about: the first reduction,
-/// or else what the kernel stores. Returns null for a kernel without tensors.
-static linalg::GenericOp findRoot(func::FuncOp body) {
-  linalg::GenericOp last;
-  for (auto generic : body.getOps<linalg::GenericOp>()) {
-    if (isReduction(generic))
-      return generic;
-    last = generic;
+/// Returns the op that the strategy is about: the first that needs a kernel of
+/// its own, or else a generic for what the kernel stores. Returns null for a
+/// kernel without tensors.
+static Operation *findRoot(func::FuncOp body) {
+  Operation *last = nullptr;
+  for (auto root : body.getOps<KernelRootOpInterface>()) {
+    if (root.needsOwnKernel())
+      return root;
+    if (isa<linalg::GenericOp>(root))
+      last = root;
   }
   for (auto store : body.getOps<bufferization::MaterializeInDestinationOp>()) {
     Value source = store.getSource();
     if (auto generic = source.getDefiningOp<linalg::GenericOp>())
       return generic;
+    // An op that only has elements gets its loops from a copy.
     OpBuilder builder(store);
     linalg::GenericOp copy =
         buildCopy(builder, source.getLoc(), source, source);
@@ -40,11 +40,18 @@ static linalg::GenericOp findRoot(func::FuncOp body) {
   return last;
 }
 
-/// Returns a name for what `body` computes, whatever program it is in.
+/// Returns a name for what `body` computes, whatever program it is in. Tuning
+/// files store these, so the text that is hashed is part of their format. In
+/// it, a tensor is made of a memref by upstream's op.
 static std::string computeKey(func::FuncOp body) {
+  OwningOpRef<func::FuncOp> copy = body.clone();
+  copy->walk([](AsTensorOp op) {
+    IRRewriter(op).replaceOpWithNewOp<bufferization::ToTensorOp>(
+        op, op.getType(), op.getSource());
+  });
   std::string text;
   llvm::raw_string_ostream stream(text);
-  body->print(stream, OpPrintingFlags()
+  copy->print(stream, OpPrintingFlags()
                           .useLocalScope()
                           .assumeVerified()
                           .printGenericOpForm()
@@ -57,39 +64,45 @@ struct SelectStrategyPass
     : tospirv::impl::SelectStrategyPassBase<SelectStrategyPass> {
   using Base::Base;
 
-  StrategyAttr choose(linalg::GenericOp root, StringRef key,
-                      TargetDescription target) {
+  Attribute choose(KernelRootOpInterface root, StringRef key) {
+    TargetDescription target = getTarget(root);
     if (generic)
-      return getGenericStrategy(root);
+      return root.selectStrategy(target, kSimplestStrategyRank);
     if (auto tuning =
             getOperation()->getParentOp()->getAttrOfType<DictionaryAttr>(
                 kTuningAttrName))
-      if (auto tuned = tuning.getAs<StrategyAttr>(key))
+      if (Attribute tuned = tuning.get(key))
         return tuned;
-    // The search asks for this capability only to tell what f64 costs.
+    // A search asks for this capability only to tell what f64 costs.
     if (demoteF64)
       target.capabilities.emplace_back("Float64");
-    return searchStrategy(root, target, rank);
+    return root.selectStrategy(target, rank);
   }
 
   void runOnOperation() override {
     KernelOp kernel = getOperation();
-    auto body = kernel.lookupSymbol<func::FuncOp>(KernelOp::bodyName);
-    linalg::GenericOp root = body ? findRoot(body) : nullptr;
+    func::FuncOp body = kernel.getBodyFunction();
+    auto root =
+        cast_if_present<KernelRootOpInterface>(body ? findRoot(body) : nullptr);
     if (!root)
       return;
-    TargetDescription target = getTarget(kernel);
-    auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
+    Attribute strategy = root->getAttr(StrategyAttr::attrName);
+    StringAttr key;
     if (!strategy) {
-      kernel.setKey(computeKey(body));
-      strategy = choose(root, *kernel.getKey(), target);
-      kernel.setStrategyAttr(strategy);
-      root->setAttr(StrategyAttr::attrName, strategy);
+      key = StringAttr::get(&getContext(), computeKey(body));
+      strategy = choose(root, key);
     }
-    if (std::optional<std::string> fault = findFault(root, strategy, target)) {
-      root.emitError("invalid strategy: ") << *fault;
-      signalPassFailure();
+    if (!strategy) {
+      root.emitOpError("has selected no strategy");
+      return signalPassFailure();
     }
+    if (failed(root.verifyStrategy(strategy, getTarget(kernel), [&] {
+          return root.emitError("invalid strategy: ");
+        })))
+      return signalPassFailure();
+    root->setAttr(StrategyAttr::attrName, strategy);
+    if (key)
+      kernel.setChoiceAttr(ChoiceAttr::get(&getContext(), key, strategy));
   }
 };
 } // namespace

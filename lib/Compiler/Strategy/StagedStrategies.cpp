@@ -128,7 +128,7 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
     }
     auto strategy = StrategyAttr::get(context, tile, axes, /*reducers=*/1,
                                       std::nullopt, staging, matrix);
-    if (!findFault(root, strategy, target)) {
+    if (!findStrategyProblem(root, strategy, target)) {
       byTime.emplace(time, strategy);
       return;
     }

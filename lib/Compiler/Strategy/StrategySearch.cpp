@@ -8,9 +8,9 @@
 
 #include "Compiler/Strategy/StrategySearch.h"
 
+#include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Strategy/CostModel.h"
 #include "Compiler/Strategy/StagedStrategies.h"
-#include "Compiler/Strategy/VerifyStrategy.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
 #include "Compiler/Strategy/Workload.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -14,10 +14,10 @@ using namespace mlir::tospirv;
 /// MLIR's parser would overflow the stack on deeply nested text.
 static constexpr size_t maxStrategyLength = 1024;
 
-static StrategyAttr parseStrategy(StringRef text, MLIRContext *context) {
+static Attribute parseStrategy(StringRef text, MLIRContext *context) {
   if (text.size() > maxStrategyLength)
     return nullptr;
-  return dyn_cast_if_present<StrategyAttr>(parseAttribute(text, context));
+  return parseAttribute(text, context);
 }
 
 LogicalResult tospirv::applyTuningFile(ModuleOp variants,
@@ -35,8 +35,9 @@ LogicalResult tospirv::applyTuningFile(ModuleOp variants,
   llvm::StringMap<Attribute> strategies;
   for (const auto &[key, text] : tuning->kernels)
     if (key.empty() || !(strategies[key] = parseStrategy(text, context)))
-      return refuse() << "the kernel '" << key
-                      << "' needs a key and a #tospirv.strategy";
+      return refuse()
+             << "the kernel '" << key
+             << "' needs a key, and an attribute such as a #tospirv.strategy";
 
   bool isUsed = false;
   for (auto variant : variants.getOps<ModuleOp>()) {
@@ -62,7 +63,8 @@ void tospirv::warnOfUnusedTuning(ModuleOp variant) {
   auto tuning = variant->getAttrOfType<DictionaryAttr>(kTuningAttrName);
   if (tuning && !tuning.empty() &&
       llvm::none_of(variant.getOps<KernelOp>(), [&](KernelOp kernel) {
-        return kernel.getKey() && tuning.contains(*kernel.getKey());
+        return kernel.getChoice() &&
+               tuning.contains(kernel.getChoice()->getKey());
       }))
     emitWarning(UnknownLoc::get(variant.getContext()),
                 "no tuned kernel is in this program; tune again after the "

@@ -3,8 +3,8 @@
 #include "Compiler/Strategy/VerifyStrategy.h"
 
 #include "Bundle/Manifest.h"
+#include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Analysis/Products.h"
-#include "Compiler/Analysis/Reductions.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,20 +12,12 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 using llvm::formatv;
-using Fault = std::optional<std::string>;
+using Problem = std::optional<std::string>;
 
 /// The most iterations that a strategy may unroll into straight-line code.
 static constexpr int64_t maxUnrolling = 16384;
 
-bool tospirv::canShareRows(linalg::GenericOp root) {
-  return isReduction(root) &&
-         llvm::all_of(root->getBlock()->getOps<linalg::GenericOp>(),
-                      [](linalg::GenericOp op) {
-                        return !isReduction(op) || Combiner::match(op);
-                      });
-}
-
-static Fault checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
+static Problem checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
   if (tile.size() != root.getNumLoops())
     return formatv("'tile' needs an entry for each of the op's {0} loops",
                    root.getNumLoops());
@@ -37,8 +29,8 @@ static Fault checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
   return std::nullopt;
 }
 
-static Fault checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
-                            const TargetDescription &target) {
+static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
+                              const TargetDescription &target) {
   SmallVector<unsigned> parallel;
   root.getParallelDims(parallel);
   auto take = [&](int64_t loop) {
@@ -84,9 +76,9 @@ static Fault checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
   return std::nullopt;
 }
 
-static Fault checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
-                         ArrayRef<StagedInput> inputs,
-                         const TargetDescription &target) {
+static Problem checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
+                           ArrayRef<StagedInput> inputs,
+                           const TargetDescription &target) {
   std::optional<FactorType> type = matchWideningProduct(root);
   if (!type)
     return "'matrix' needs a sum of products of f16 in f32, or of i8 in i32";
@@ -112,11 +104,11 @@ static Fault checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
   return std::nullopt;
 }
 
-static Fault checkStaging(linalg::GenericOp root, StrategyAttr strategy,
-                          const TargetDescription &target) {
+static Problem checkStaging(linalg::GenericOp root, StrategyAttr strategy,
+                            const TargetDescription &target) {
   bool hasMatrix = !strategy.getMatrix().empty();
   if (strategy.getStaging() == 0)
-    return hasMatrix ? Fault("'matrix' needs 'staging'") : std::nullopt;
+    return hasMatrix ? Problem("'matrix' needs 'staging'") : std::nullopt;
   if (strategy.getStaging() < 0 || strategy.getStaging() > 2 ||
       strategy.getReducers() > 1 || strategy.getSharedLoop())
     return "'staging' is 1 or 2, and excludes 'reducers' and 'shared_loop'";
@@ -145,8 +137,8 @@ static Fault checkStaging(linalg::GenericOp root, StrategyAttr strategy,
   for (const StagedInput &input : inputs)
     bytes += getBytes(lines * input.stride, input.storedType);
   if (hasMatrix) {
-    if (Fault fault = checkMatrix(root, strategy, inputs, target))
-      return fault;
+    if (Problem problem = checkMatrix(root, strategy, inputs, target))
+      return problem;
     Type type = getElementTypeOrSelf(root.getResult(0));
     bytes +=
         getBytes(inputs[0].numSlots * padLine(inputs[1].numSlots, type), type);
@@ -158,11 +150,12 @@ static Fault checkStaging(linalg::GenericOp root, StrategyAttr strategy,
   return std::nullopt;
 }
 
-Fault tospirv::findFault(linalg::GenericOp root, StrategyAttr strategy,
-                         const TargetDescription &target) {
-  if (Fault fault = checkTile(root, strategy.getTile()))
-    return fault;
-  if (Fault fault = checkWorkgroup(root, strategy, target))
-    return fault;
+Problem tospirv::findStrategyProblem(linalg::GenericOp root,
+                                     StrategyAttr strategy,
+                                     const TargetDescription &target) {
+  if (Problem problem = checkTile(root, strategy.getTile()))
+    return problem;
+  if (Problem problem = checkWorkgroup(root, strategy, target))
+    return problem;
   return checkStaging(root, strategy, target);
 }

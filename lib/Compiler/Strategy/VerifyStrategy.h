@@ -8,13 +8,10 @@
 
 namespace mlir::tospirv {
 
-/// Whether invocations may share the reductions of the kernel of `root`.
-bool canShareRows(linalg::GenericOp root);
-
 /// Returns why `strategy` does not fit `root` on `target`, if it does not.
-std::optional<std::string> findFault(linalg::GenericOp root,
-                                     StrategyAttr strategy,
-                                     const TargetDescription &target);
+std::optional<std::string> findStrategyProblem(linalg::GenericOp root,
+                                               StrategyAttr strategy,
+                                               const TargetDescription &target);
 
 } // namespace mlir::tospirv
 

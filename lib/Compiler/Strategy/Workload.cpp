@@ -3,19 +3,21 @@
 #include "Compiler/Strategy/Workload.h"
 
 #include "Compiler/Analysis/Reductions.h"
+#include "Compiler/Analysis/Rows.h"
+#include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 using Dim = ArrayAccess::Dim;
 using Dims = SmallVector<Dim, 4>;
 
-/// No multiple of a large tile, so that those look as wasteful as they often
-/// are.
+/// The cost model needs a number for each dynamic size. A power of two would
+/// make every tile divide it, and so hide what a large tile wastes at the edge
+/// of a real array. 504 is 8 * 63: small tiles divide it, and those from 16 on
+/// do not.
 static constexpr int64_t typicalDynamicSize = 504;
 /// About what an exponential or a logarithm expands to.
 static constexpr int64_t opsPerMathFunction = 16;
@@ -54,7 +56,6 @@ public:
 
 private:
   Dim apply(AffineExpr expr, const Dims &loops) const;
-  void traceGeneric(OpResult result, const Dims &dims, int64_t alignment);
   void traceReshape(Operation *reshape, const Dims &dims, int64_t alignment);
 
   unsigned numLoops;
@@ -117,20 +118,6 @@ void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
     access.alignment = std::min(alignment, getPowerOfTwoIn(sizes.back()));
 }
 
-void AccessTracer::traceGeneric(OpResult result, const Dims &dims,
-                                int64_t alignment) {
-  auto op = cast<linalg::GenericOp>(result.getOwner());
-  Dims loops(op.getNumLoops(), Dim(numLoops));
-  for (auto [expr, dim] :
-       llvm::zip(op.getIndexingMapMatchingResult(result).getResults(), dims))
-    if (auto loop = dyn_cast<AffineDimExpr>(expr))
-      loops[loop.getPosition()] = dim;
-  for (OpOperand &operand : op->getOpOperands())
-    if (op.payloadUsesValueFromOperand(&operand))
-      trace(operand.get(), apply(op.getMatchingIndexingMap(&operand), loops),
-            alignment);
-}
-
 void AccessTracer::traceReshape(Operation *reshape, const Dims &dims,
                                 int64_t alignment) {
   Value source = reshape->getOperand(0), result = reshape->getResult(0);
@@ -159,33 +146,17 @@ void AccessTracer::trace(Value tensor, const Dims &dims, int64_t alignment) {
   visited.insert(definition);
   if (isTensorReshape(definition))
     return traceReshape(definition, dims, alignment);
-  TypeSwitch<Operation *>(definition)
-      .Case([](tensor::EmptyOp) {})
-      .Case([&](linalg::GenericOp) {
-        traceGeneric(cast<OpResult>(tensor), dims, alignment);
-      })
-      .Case([&](tensor::PadOp pad) {
-        bool padsRows = !dims.empty() && (pad.getStaticLow().back() != 0 ||
-                                          pad.getStaticHigh().back() != 0);
-        trace(pad.getSource(), dims, padsRows ? 1 : alignment);
-      })
-      .Case([&](tensor::ExtractSliceOp slice) {
-        llvm::SmallBitVector dropped = slice.getDroppedDims();
-        Dims inSource(dropped.size(), Dim(numLoops));
-        const Dim *next = dims.begin();
-        for (auto [number, dim, stride] :
-             llvm::enumerate(inSource, slice.getStaticStrides()))
-          if (!dropped[number])
-            for (auto [factor, own] : llvm::zip(dim, *next++))
-              factor = own * (ShapedType::isDynamic(stride) ? 2 : stride);
-        if (!inSource.empty())
-          alignment = std::min(
-              alignment, getPowerOfTwoIn(slice.getStaticOffsets().back()));
-        trace(slice.getSource(), inSource, alignment);
-      })
-      .Case(
-          [&](bufferization::ToTensorOp) { addArray(tensor, dims, alignment); })
-      .Default([&](Operation *) { addArray(tensor, dims, /*alignment=*/1); });
+  if (isa<AsTensorOp>(definition))
+    return addArray(tensor, dims, alignment);
+  std::optional<SmallVector<ElementSource, 2>> sources;
+  if (hasIndependentElements(definition))
+    sources = cast<ElementOpInterface>(definition)
+                  .estimateSources(cast<OpResult>(tensor));
+  if (!sources)
+    return addArray(tensor, dims, /*alignment=*/1);
+  for (const ElementSource &source : *sources)
+    trace(source.tensor, apply(source.map, dims),
+          std::min(alignment, getPowerOfTwoIn(source.shift)));
 }
 
 /// Returns the instructions that `op` takes if f64 is emulated. Those that do

@@ -45,12 +45,12 @@ FAULTS = {
         "",
     ),
     "a split search loses the winner's place": (
-        "lib/Compiler/Kernels/SearchSplitter.cpp",
-        "wins, partials[number],",
-        "wins, accumulator,",
+        "lib/Compiler/Kernels/Searches.cpp",
+        "wins, offered, kept",
+        "wins, kept, kept",
     ),
     "a reduction takes a consumer of other rows": (
-        "lib/Compiler/Kernels/Fusion.cpp",
+        "lib/Compiler/Models/RowConsumers.cpp",
         "sizes != rowSizes || reusesInputs(root)",
         "false",
     ),
@@ -70,7 +70,7 @@ FAULTS = {
         "int64_t last = 0",
     ),
     "a barrier is missing": (
-        "lib/Compiler/Emit/Skeletons/Workgroup.cpp",
+        "lib/Compiler/Emit/Workgroup.cpp",
         "gpu::BarrierOp::create(builder, loc);\n    Index start",
         "Index start",
     ),

@@ -8,6 +8,7 @@
 #include "RandomFunction.h"
 
 #include "Compiler/IR/Dialect.h"
+#include "Compiler/Models/Models.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -331,6 +332,9 @@ void Generator::addFunction() {
 
 RandomFunction::RandomFunction(Subject subject, unsigned seed) : seed(seed) {
   static MLIRContext context(MLIRContext::Threading::DISABLED);
+  DialectRegistry registry;
+  registerOpModels(registry);
+  context.appendDialectRegistry(registry);
   context.loadDialect<arith::ArithDialect, func::FuncDialect,
                       memref::MemRefDialect, scf::SCFDialect,
                       tensor::TensorDialect, ToSPIRVDialect>();

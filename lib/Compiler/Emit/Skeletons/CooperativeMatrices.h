@@ -9,11 +9,11 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_COOPERATIVEMATRICES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_COOPERATIVEMATRICES_H
 
-#include "Compiler/Emit/ElementEmitter.h"
-#include "Compiler/Emit/Index.h"
 #include "Compiler/Emit/Skeletons/Distribution.h"
 #include "Compiler/Emit/Skeletons/Staging.h"
-#include "Compiler/Emit/Skeletons/Workgroup.h"
+#include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
 
 namespace mlir::tospirv {
 

@@ -3,7 +3,7 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_DISTRIBUTION_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_DISTRIBUTION_H
 
-#include "Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "Compiler/IR/Dialect.h"
 
 namespace mlir::tospirv {

@@ -2,8 +2,6 @@
 
 #include "Compiler/Emit/Skeletons/LoopNest.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
-
 using namespace mlir;
 using namespace mlir::tospirv;
 
@@ -22,33 +20,6 @@ void LoopNest::emit(ArrayRef<Index> sizes, Values &carried, Body body) {
   assert(sizes.size() == unrolling.size() &&
          "all rows are shaped as the root's");
   emitLoops(sizes, Indices(), carried, body);
-}
-
-void LoopNest::emitFor(const Index &start, const Index &end, int64_t step,
-                       Values &carried,
-                       function_ref<void(const Index &, Values &)> iteration) {
-  if (start == end)
-    return;
-  if (end - start == step)
-    return iteration(start, carried);
-
-  auto emitNonEmpty = [&] {
-    Value lower = math.materialize(start), upper = math.materialize(end);
-    auto loop = scf::ForOp::create(
-        builder, loc, lower, upper, math.materialize(step), carried,
-        [](OpBuilder &, Location, Value, ValueRange) {});
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToEnd(loop.getBody());
-    Values inside = llvm::to_vector_of<Value>(loop.getRegionIterArgs());
-    iteration(math.addVariable(loop.getInductionVar(), end), inside);
-    scf::YieldOp::create(builder, loc, inside);
-    return Values(loop.getResults());
-  };
-  // Lavapipe skips a branch that no lane takes, but runs the body of an empty
-  // loop once with its lanes masked, and performs the uniform loads in it.
-  carried = emitIf(builder, loc, math.isBelow(start, end),
-                   ValueRange(carried).getTypes(), emitNonEmpty,
-                   [&] { return carried; });
 }
 
 /// Emits the loops over `sizes` for each of `prefixes`, the indices of the
@@ -82,7 +53,7 @@ void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
   };
 
   Index rounds = math.div(size, span);
-  emitFor(0, rounds, 1, carried, [&](const Index &round, Values &values) {
+  emitFor(math, 0, rounds, 1, carried, [&](const Index &round, Values &values) {
     emitInner(round * span + own * unroll, unroll, 1, values);
   });
 
@@ -90,7 +61,7 @@ void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
   Index done = rounds * span;
   std::optional<int64_t> left = (size - done).getConstant();
   if (!left)
-    return emitFor(done + own, size, sharers, carried,
+    return emitFor(math, done + own, size, sharers, carried,
                    [&](const Index &index, Values &values) {
                      emitInner(index, 1, 1, values);
                    });

@@ -3,8 +3,8 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_LOOPNEST_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_LOOPNEST_H
 
-#include "Compiler/Emit/ElementEmitter.h"
-#include "Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
 
 namespace mlir::tospirv {
 
@@ -31,9 +31,6 @@ private:
                  Values &carried, Body body);
   void emitLoop(ArrayRef<Index> sizes, const Indices &prefix, Values &carried,
                 Body body);
-  void emitFor(const Index &start, const Index &end, int64_t step,
-               Values &carried,
-               function_ref<void(const Index &, Values &)> iteration);
 
   OpBuilder &builder;
   Location loc;

@@ -2,6 +2,7 @@
 
 #include "Compiler/Emit/Skeletons/Staging.h"
 
+#include "Compiler/Emit/Words.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"

@@ -11,12 +11,13 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_STAGING_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_STAGING_H
 
-#include "Compiler/Emit/ElementEmitter.h"
-#include "Compiler/Emit/Index.h"
 #include "Compiler/Emit/Skeletons/Distribution.h"
 #include "Compiler/Emit/Skeletons/LoopNest.h"
-#include "Compiler/Emit/Skeletons/Workgroup.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
+#include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
+#include "ConvertToSPIRV/Compiler/Emit/ElementEmitter.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
 
 namespace mlir::tospirv {
 

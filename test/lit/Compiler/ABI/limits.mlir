@@ -10,10 +10,10 @@
 // INPUT: 30xi8 ints -9 9
 
 // CHECK: tospirv.kernel @contraction_0
-// CHECK-SAME: #tospirv.binding<read = true, size = 1024>, #tospirv.binding<read = true, offset = 1024, size = 1024>
+// CHECK-SAME: <read = true, size = 1024>, <read = true, offset = 1024, size = 1024>
 // CHECK: func.func @main
 // CHECK: tospirv.copy
-// CHECK: tospirv.launch @contraction_0
+// CHECK: tospirv.dispatch @contraction_0
 func.func @main(%a: tensor<30x16xf32>, %x: tensor<16xf32>, %y: tensor<30xf32>,
                 %bias: tensor<30xi8>) -> (tensor<30xf32>, tensor<30x16xf32>) {
   %0 = linalg.matvec ins(%a, %x : tensor<30x16xf32>, tensor<16xf32>)

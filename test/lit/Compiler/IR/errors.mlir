@@ -5,13 +5,13 @@ module attributes {tospirv.strategy = 1} {}
 
 // -----
 
-// expected-error @below {{"tospirv.target" must be a string of JSON}}
+// expected-error @below {{"tospirv.target" must be a #tospirv.target}}
 module attributes {tospirv.target = 1} {}
 
 // -----
 
-// expected-error @below {{parse error}}
-module attributes {tospirv.target = "{"} {}
+// expected-error @below {{limits.storage_buffers has 1, but must be at least 4}}
+module attributes {tospirv.target = #tospirv.target<{limits = {storage_buffers = 1}}, index_bitwidth = 32>} {}
 
 // -----
 
@@ -23,11 +23,7 @@ func.func @no_kernel() {
 
 // -----
 
+// expected-error @below {{must hold either @body or a gpu.module with a kernel}}
 tospirv.kernel @kernel {
 ^bb0:
-}
-func.func @two_counts(%n: index) {
-  // expected-error @below {{needs three workgroup counts}}
-  tospirv.launch @kernel[%n, %n]()
-  return
 }

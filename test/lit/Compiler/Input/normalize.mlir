@@ -1,4 +1,4 @@
-// RUN: tospirv-opt %s --tospirv-normalize | FileCheck %s
+// RUN: tospirv-opt %s --tospirv-decompose --tospirv-normalize | FileCheck %s
 
 // CHECK-LABEL: func.func @shared_output
 // CHECK: iterator_types = ["parallel", "reduction"]
@@ -34,7 +34,7 @@ func.func @index_dialect(%a: index, %b: index) -> i1 {
 // CHECK-LABEL: func.func @tensor_is_a_snapshot
 // CHECK: %[[COPY:.*]] = memref.alloc
 // CHECK: materialize_in_destination {{.*}} %[[COPY]]
-// CHECK: %[[TENSOR:.*]] = bufferization.to_tensor %[[COPY]]
+// CHECK: %[[TENSOR:.*]] = tospirv.as_tensor %[[COPY]]
 // CHECK: return %[[TENSOR]]
 func.func @tensor_is_a_snapshot(%m: memref<4xf32>) -> tensor<4xf32> {
   %r = bufferization.to_tensor %m : memref<4xf32> to tensor<4xf32>

@@ -1,4 +1,4 @@
-// RUN: tospirv-opt %s --split-input-file --verify-diagnostics --tospirv-lower-tosa
+// RUN: tospirv-opt %s --split-input-file --verify-diagnostics --tospirv-lower-front-ends
 
 func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
   // expected-error @below {{cannot compile 'tosa.abs': 'tensor<*xf32>' is unranked}}

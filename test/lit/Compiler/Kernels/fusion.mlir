@@ -1,10 +1,10 @@
 // What shares a kernel.
 
 // RUN: tospirv-opt %s --linalg-to-spirv=target=%S/../Inputs/no-fallbacks.json \
-// RUN: | FileCheck %s --implicit-check-not=tospirv.launch --implicit-check-not=tospirv.read
+// RUN: | FileCheck %s --implicit-check-not=tospirv.dispatch --implicit-check-not=tospirv.read
 
 // CHECK-LABEL: func.func @softmax
-// CHECK: tospirv.launch
+// CHECK: tospirv.dispatch
 func.func @softmax(%x: tensor<2x?x?xf32>) -> tensor<2x?x?xf32> {
   %r = linalg.softmax dimension(2) ins(%x : tensor<2x?x?xf32>) outs(%x : tensor<2x?x?xf32>) -> tensor<2x?x?xf32>
   return %r : tensor<2x?x?xf32>
@@ -12,7 +12,7 @@ func.func @softmax(%x: tensor<2x?x?xf32>) -> tensor<2x?x?xf32> {
 
 // As torch-mlir writes it, with the reduced dimension kept.
 // CHECK-LABEL: func.func @layer_normalization
-// CHECK: tospirv.launch
+// CHECK: tospirv.dispatch
 func.func @layer_normalization(%x: tensor<6x32xf32>, %gain: tensor<32xf32>)
     -> tensor<6x32xf32> {
   %zero = arith.constant 0.0 : f32
@@ -64,7 +64,7 @@ func.func @layer_normalization(%x: tensor<6x32xf32>, %gain: tensor<32xf32>)
 }
 
 // CHECK-LABEL: func.func @linear_bias_activation
-// CHECK: tospirv.launch
+// CHECK: tospirv.dispatch
 func.func @linear_bias_activation(%x: tensor<6x32xf32>, %w: tensor<8x32xf32>, %bias: tensor<8xf32>)
     -> tensor<6x8xf32> {
   %zero = arith.constant 0.0 : f32
@@ -82,7 +82,7 @@ func.func @linear_bias_activation(%x: tensor<6x32xf32>, %w: tensor<8x32xf32>, %b
 }
 
 // CHECK-LABEL: func.func @dequantized_product
-// CHECK: tospirv.launch
+// CHECK: tospirv.dispatch
 func.func @dequantized_product(%x: tensor<6x32xf32>, %w: tensor<32x8xi8>) -> tensor<6x8xf32> {
   %zero = arith.constant 0.0 : f32
   %half = arith.constant 0.5 : f32
@@ -105,7 +105,7 @@ func.func @dequantized_product(%x: tensor<6x32xf32>, %w: tensor<32x8xi8>) -> ten
 }
 
 // CHECK-LABEL: func.func @padded_convolution
-// CHECK: tospirv.launch
+// CHECK: tospirv.dispatch
 func.func @padded_convolution(%x: tensor<1x8x4xf32>, %w: tensor<3x4x4xf32>) -> tensor<32xf32> {
   %zero = arith.constant 0.0 : f32
   %padded = tensor.pad %x low[0, 1, 0] high[0, 1, 0] {
@@ -124,8 +124,8 @@ func.func @padded_convolution(%x: tensor<1x8x4xf32>, %w: tensor<3x4x4xf32>) -> t
 
 // A product would compute each exponential many times.
 // CHECK-LABEL: func.func @costly_producer
-// CHECK: tospirv.launch @elementwise
-// CHECK: tospirv.launch @contraction
+// CHECK: tospirv.dispatch @elementwise
+// CHECK: tospirv.dispatch @contraction
 func.func @costly_producer(%x: tensor<8x8xf32>) -> tensor<8x8xf32> {
   %e = math.exp %x : tensor<8x8xf32>
   %p = linalg.matmul
@@ -136,8 +136,8 @@ func.func @costly_producer(%x: tensor<8x8xf32>) -> tensor<8x8xf32> {
 
 // Rows of another length would be spread as the reduction's are.
 // CHECK-LABEL: func.func @consumer_of_longer_rows
-// CHECK: tospirv.launch @reduction
-// CHECK: tospirv.launch @elementwise
+// CHECK: tospirv.dispatch @reduction
+// CHECK: tospirv.dispatch @elementwise
 func.func @consumer_of_longer_rows(%x: tensor<8x4xf32>, %start: tensor<8xf32>, %y: tensor<8x999xf32>)
     -> tensor<8x999xf32> {
   %sums = linalg.reduce { arith.addf } ins(%x : tensor<8x4xf32>) outs(%start : tensor<8xf32>) dimensions = [1]
@@ -152,8 +152,8 @@ func.func @consumer_of_longer_rows(%x: tensor<8x4xf32>, %start: tensor<8xf32>, %
 }
 
 // CHECK-LABEL: func.func @identical_kernels
-// CHECK: tospirv.launch @[[KERNEL:contraction_[0-9]+]][
-// CHECK: tospirv.launch @[[KERNEL]][
+// CHECK: tospirv.dispatch @[[KERNEL:contraction_[0-9]+]][
+// CHECK: tospirv.dispatch @[[KERNEL]][
 func.func @identical_kernels(%x: tensor<4x9xf32>, %v: tensor<9x9xf32>, %w: tensor<9x9xf32>)
     -> tensor<4x9xf32> {
   %zero = arith.constant 0.0 : f32
@@ -170,8 +170,8 @@ func.func @identical_kernels(%x: tensor<4x9xf32>, %v: tensor<9x9xf32>, %w: tenso
 
 // An integer that only kernels need stays on the device.
 // CHECK-LABEL: func.func @scalar_between_kernels
-// CHECK: tospirv.launch @reduction
-// CHECK: tospirv.launch @elementwise
+// CHECK: tospirv.dispatch @reduction
+// CHECK: tospirv.dispatch @elementwise
 func.func @scalar_between_kernels(%x: tensor<9xi32>, %y: tensor<5xi32>) -> tensor<5xi32> {
   %zero_i32 = arith.constant 0 : i32
   %z_e = tensor.empty() : tensor<i32>

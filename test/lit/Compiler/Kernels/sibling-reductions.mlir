@@ -8,8 +8,8 @@
 // CASE empty
 // INPUT: 0x100xf32 uniform 1 2
 
-// CHECK: tospirv.launch
-// CHECK-NOT: tospirv.launch
+// CHECK: tospirv.dispatch
+// CHECK-NOT: tospirv.dispatch
 func.func @main(%x: tensor<?x100xf32>) -> tensor<?x100xf32> {
   %c0 = arith.constant 0 : index
   %zero = arith.constant 0.0 : f32

@@ -1,6 +1,6 @@
-// RUN: tospirv-opt %s --tospirv-split-reductions | FileCheck %s
+// RUN: tospirv-opt %s --tospirv-split-reductions --tospirv-cut-long-reductions | FileCheck %s
 
-module attributes {tospirv.target = "{\"quirks\": {\"max_loop_iterations\": 65535}}"} {
+module attributes {tospirv.target = #tospirv.target<{quirks = {max_loop_iterations = 65535}}, index_bitwidth = 32>} {
 
 // CHECK-LABEL: func.func @sum
 // CHECK: iterator_types = ["parallel", "reduction"]

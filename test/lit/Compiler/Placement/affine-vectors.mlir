@@ -1,7 +1,7 @@
 // Vectors that are a whole step apart do not overlap, so the loop is parallel.
 // RUN: tospirv-opt %s --linalg-to-spirv | FileCheck %s
 // RUN: %check_program %s
-// CHECK: workgroup_size = array<i32: 64, 1, 1>
+// CHECK: workgroup_size = [64, 1, 1]
 
 // INPUT: 3x64xf32 ints 1 9
 func.func @main(%a: memref<3x64xf32>) {

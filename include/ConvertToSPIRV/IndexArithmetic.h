@@ -1,10 +1,9 @@
 //===- IndexArithmetic.h - Arithmetic on index values -----------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_LIB_IRUTILS_INDEXARITHMETIC_H
-#define CONVERTTOSPIRV_LIB_IRUTILS_INDEXARITHMETIC_H
+#ifndef CONVERTTOSPIRV_INDEXARITHMETIC_H
+#define CONVERTTOSPIRV_INDEXARITHMETIC_H
 
 #include "mlir/IR/Builders.h"
-#include "llvm/ADT/SmallBitVector.h"
 
 namespace mlir::tospirv {
 
@@ -13,6 +12,9 @@ class IndexArithmetic {
 public:
   IndexArithmetic(OpBuilder &builder, Location loc)
       : builder(builder), loc(loc) {}
+
+  OpBuilder &getBuilder() const { return builder; }
+  Location getLoc() const { return loc; }
 
   Value constant(int64_t value);
   Value get(OpFoldResult value);
@@ -39,12 +41,8 @@ private:
   Location loc;
 };
 
-/// Returns those of `sizes` that are dynamic in `type`.
-SmallVector<Value> getDynamicSizes(ShapedType type, ValueRange sizes);
 
-SmallVector<Value> dropDims(ArrayRef<Value> values,
-                            const llvm::SmallBitVector &dropped);
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_LIB_IRUTILS_INDEXARITHMETIC_H
+#endif // CONVERTTOSPIRV_INDEXARITHMETIC_H

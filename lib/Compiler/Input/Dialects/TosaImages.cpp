@@ -10,12 +10,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Compiler/Input/Tosa.h"
+#include "Compiler/Input/Dialects/TosaImages.h"
 
 #include "Common/Expr.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"

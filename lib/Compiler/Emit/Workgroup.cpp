@@ -1,43 +1,24 @@
 //===- Workgroup.cpp - Exchanges within a workgroup -----------------------===//
 
-#include "Compiler/Emit/Skeletons/Workgroup.h"
+#include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
 
+#include "Compiler/Emit/Words.h"
 #include "Compiler/IR/PassBase.h"
-#include "Compiler/Strategy/WorkgroupLayout.h"
+#include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/IR/Combination.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
 /// A step through workgroup memory costs two barriers, so it combines this
 /// many.
-static constexpr int64_t memoryRadix = 8;
+static constexpr int64_t kMemoryRadix = 8;
 
-Value tospirv::buildWord(OpBuilder &builder, Location loc, Value value) {
-  Type type = value.getType();
-  if (getWordType(type) == type)
-    return value;
-  Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
-  return arith::ExtUIOp::create(
-      builder, loc, getWordType(type),
-      builder.createOrFold<arith::BitcastOp>(loc, bits, value));
-}
-
-Value tospirv::buildFromWord(OpBuilder &builder, Location loc, Value word,
-                             Type type) {
-  if (word.getType() == type)
-    return word;
-  Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
-  return builder.createOrFold<arith::BitcastOp>(
-      loc, type, arith::TruncIOp::create(builder, loc, bits, word));
-}
-
-Workgroup::Workgroup(OpBuilder &builder, Location loc, IndexBuilder &math,
-                     StrategyAttr strategy, const TargetDescription &target)
-    : builder(builder), loc(loc), math(math),
-      size(strategy.getWorkgroupSize()) {
-  if (strategy.getReducers() > 1 || strategy.getSharedLoop() ||
-      !strategy.getMatrix().empty())
-    subgroupSize = getShuffleWidth(target, size);
+Workgroup::Workgroup(IndexBuilder &math, Index id, int64_t size,
+                     int64_t subgroupSize)
+    : builder(math.getBuilder()), loc(math.getLoc()), math(math), size(size),
+      subgroupSize(subgroupSize), id(std::move(id)) {
   if (subgroupSize == 0) {
     invocation = math.addVariable(
         gpu::ThreadIdOp::create(builder, loc, gpu::Dimension::x), size);
@@ -80,30 +61,41 @@ Value Workgroup::allocate(Type type, int64_t count) {
                                loc);
 }
 
-Value Workgroup::reduce(Value value, const Combiner &combiner, int64_t count) {
-  // Each run of `done` invocations has combined its values so far.
+Values Workgroup::reduce(ValueRange initial, MergeFn merge, int64_t count) {
+  Values state = initial;
+  // Each run of `done` invocations has merged its states so far.
   int64_t done = 1;
-  if (canShuffle(value.getType()))
+  if (llvm::all_of(initial.getTypes(),
+                   [&](Type type) { return canShuffle(type); })) {
     for (; done < std::min(count, subgroupSize); done *= 2)
-      value = combiner.build(builder, loc, value,
-                             shuffle(value, done, gpu::ShuffleMode::XOR));
+      state =
+          merge(builder, state, llvm::map_to_vector(state, [&](Value value) {
+                  return shuffle(value, done, gpu::ShuffleMode::XOR);
+                }));
+  }
 
   while (done < count) {
-    int64_t run = std::min(count, done * memoryRadix);
-    Value &memory = scratch[value.getType()];
-    if (!memory)
-      memory = allocate(value.getType(), size);
-    memref::StoreOp::create(builder, loc, value, memory,
-                            math.materialize(invocation));
+    int64_t run = std::min(count, done * kMemoryRadix);
+    Values memories;
+    for (auto [position, value] : llvm::enumerate(state)) {
+      Value &memory = scratch[{value.getType(), position}];
+      if (!memory)
+        memory = allocate(value.getType(), size);
+      memories.push_back(memory);
+      memref::StoreOp::create(builder, loc, value, memory,
+                              math.materialize(invocation));
+    }
     gpu::BarrierOp::create(builder, loc);
     Index start = math.div(invocation, run) * run;
     for (int64_t offset = 0; offset < run; offset += done) {
-      Value part = memref::LoadOp::create(builder, loc, memory,
-                                          math.materialize(start + offset));
-      value = offset ? combiner.build(builder, loc, value, part) : part;
+      Values part = llvm::map_to_vector(memories, [&](Value memory) -> Value {
+        return memref::LoadOp::create(builder, loc, memory,
+                                      math.materialize(start + offset));
+      });
+      state = offset ? merge(builder, state, part) : part;
     }
     gpu::BarrierOp::create(builder, loc);
     done = run;
   }
-  return value;
+  return state;
 }

@@ -1,7 +1,7 @@
-//===- Tosa.h - The steps of the lowering of TOSA ---------------*- C++ -*-===//
+//===- TosaImages.h - The steps of the lowering of TOSA ---------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_LIB_COMPILER_INPUT_TOSA_H
-#define CONVERTTOSPIRV_LIB_COMPILER_INPUT_TOSA_H
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_TOSAIMAGES_H
+#define CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_TOSAIMAGES_H
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -15,4 +15,4 @@ void lowerTosaImageOp(Operation *op);
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_LIB_COMPILER_INPUT_TOSA_H
+#endif // CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_TOSAIMAGES_H

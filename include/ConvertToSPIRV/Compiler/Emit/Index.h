@@ -1,13 +1,19 @@
 //===- Index.h - Symbolic indices -------------------------------*- C++ -*-===//
 //
-// An index stays a linear form until an instruction needs its value. So two
-// ways to name one element compare equal, neighbouring addresses differ by a
-// constant, and known ranges remove bounds checks and divisions.
+// A kernel's indices are not built as `arith` ops at once. Each stays a linear
+// form, such as `4 * workgroup + invocation + 1`, until an instruction needs its
+// value. That has three uses. Two ways to name one element compare equal, so it
+// is loaded once. Neighbouring addresses differ by a constant, so their loads
+// can be merged. And the range of each form is known, which removes bounds
+// checks and divisions.
+//
+// What is not linear, such as a variable, a quotient or a product of variables,
+// is an *atom*. Indices have 32 bits, and wrap around.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_INDEX_H
-#define CONVERTTOSPIRV_LIB_COMPILER_EMIT_INDEX_H
+#ifndef CONVERTTOSPIRV_COMPILER_EMIT_INDEX_H
+#define CONVERTTOSPIRV_COMPILER_EMIT_INDEX_H
 
 #include "mlir/IR/Builders.h"
 
@@ -48,6 +54,9 @@ bool isVisible(Value value, OpBuilder &builder);
 class IndexBuilder {
 public:
   IndexBuilder(OpBuilder &builder, Location loc) : builder(builder), loc(loc) {}
+
+  OpBuilder &getBuilder() const { return builder; }
+  Location getLoc() const { return loc; }
 
   /// Returns the index for a new `value` that is below `limit`.
   Index addVariable(Value value, const Index &limit);
@@ -119,4 +128,4 @@ private:
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_LIB_COMPILER_EMIT_INDEX_H
+#endif // CONVERTTOSPIRV_COMPILER_EMIT_INDEX_H

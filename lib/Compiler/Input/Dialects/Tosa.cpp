@@ -1,22 +1,23 @@
-//===- LowerTosa.cpp - From TOSA to Linalg --------------------------------===//
+//===- Tosa.cpp - From TOSA to Linalg -------------------------------------===//
 //
 // Upstream's pipeline for TOSA runs the canonicalizer, which we do not trust.
-// So this pass applies upstream's conversion patterns itself, with no folding.
+// So this file applies upstream's conversion patterns itself, with no folding.
 // Before that, it rewrites what those patterns would refuse or get wrong:
 // unsigned integers, parameters that are not constant, and the ops on images of
 // TosaImages.cpp.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Compiler/Input/Passes.h"
+#include "Compiler/Input/Dialects/Decompositions.h"
 
 #include "Common/Expr.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
-#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/Input/Dialects/TosaImages.h"
 #include "Compiler/Input/Signs.h"
-#include "Compiler/Input/Tosa.h"
-#include "IRUtils/IndexArithmetic.h"
+#include "ConvertToSPIRV/Compiler/IR/Decomposition.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"
 #include "mlir/Conversion/TosaToMLProgram/TosaToMLProgram.h"
@@ -27,11 +28,6 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/DialectConversion.h"
-
-namespace mlir::tospirv {
-#define GEN_PASS_DEF_LOWERTOSAPASS
-#include "Compiler/Input/Passes.h.inc"
-} // namespace mlir::tospirv
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -127,7 +123,7 @@ static bool ignoresSigns(Operation *op) {
              LogicalLeftShiftOp, LogicalRightShiftOp, PadOp, ReduceProductOp,
              ReduceSumOp, RescaleOp, tosa::ReshapeOp, ReverseOp, ScatterOp,
              SelectOp, SliceOp, SubOp, TileOp, TransposeOp, VariableReadOp,
-             VariableWriteOp, WhileOp, YieldOp>(op);
+             VariableWriteOp, WhileOp, tosa::YieldOp>(op);
 }
 
 /// Whether `op` gives the same numbers in any integer type that holds them.
@@ -328,7 +324,7 @@ static void checkScatter(tosa::ScatterOp scatter) {
 }
 
 //===----------------------------------------------------------------------===//
-// The pass
+// The whole lowering
 //===----------------------------------------------------------------------===//
 
 /// Converts the ops that upstream has patterns for, and leaves the rest.
@@ -393,27 +389,26 @@ static LogicalResult lowerTosa(ModuleOp module) {
 }
 
 namespace {
-struct LowerTosaPass : tospirv::impl::LowerTosaPassBase<LowerTosaPass> {
-  LowerTosaPass() {
+struct TosaDecomposition final : DecompositionInterface {
+  using DecompositionInterface::DecompositionInterface;
+
+  void loadDependentDialects(MLIRContext *context) const override {
+    context->loadDialect<index::IndexDialect, ml_program::MLProgramDialect>();
+  }
+
+  LogicalResult lowerProgram(
+      ModuleOp program,
+      function_ref<LogicalResult(OpPassManager &)> runPasses) const override {
     // A front end may leave the ranks and sizes of results open.
+    OpPassManager inference(ModuleOp::getOperationName());
     inference.addNestedPass<func::FuncOp>(tosa::createTosaInferShapesPass());
+    if (failed(runPasses(inference)))
+      return failure();
+    return lowerTosa(program);
   }
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    inference.getDependentDialects(registry);
-    registry.insert<
-        affine::AffineDialect, arith::ArithDialect, cf::ControlFlowDialect,
-        index::IndexDialect, linalg::LinalgDialect, math::MathDialect,
-        ml_program::MLProgramDialect, scf::SCFDialect, tensor::TensorDialect>();
-  }
-
-  void runOnOperation() override {
-    ModuleOp module = getOperation();
-    if (contains(module, isTosa) &&
-        (failed(runPipeline(inference, module)) || failed(lowerTosa(module))))
-      signalPassFailure();
-  }
-
-  OpPassManager inference{ModuleOp::getOperationName()};
 };
 } // namespace
+
+void tospirv::registerTosaDecomposition(DialectRegistry &registry) {
+  attachDecomposition<tosa::TosaDialect, TosaDecomposition>(registry);
+}

@@ -1,0 +1,64 @@
+//===- Combiner.h - How a reduction may be reordered ------------*- C++ -*-===//
+//
+// To spread a reduction over invocations or kernels, each takes a part of its
+// iterations, starting from an *identity*, and the partial results are merged.
+// That needs an associative op in the body, a *combiner*. It is either one op
+// of `arith` on one accumulator:
+//
+//   %sum = arith.addf %acc, %term
+//
+// or a `tospirv.combine` on several, which together are its *state*. Welford's
+// variance, an online softmax and argmax are all of the second kind:
+//
+//   %max, %sum = tospirv.combine (%acc_max, %acc_sum), (%x, %one) ...
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_COMBINER_H
+#define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_COMBINER_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::tospirv {
+
+/// An op that merges terms into some of the accumulators of a reduction.
+class Combiner {
+public:
+  /// Returns combiners that together update each accumulator of `op`, or
+  /// nothing if its iterations must run one after another.
+  static std::optional<SmallVector<Combiner, 1>> match(linalg::GenericOp op);
+
+  /// Returns the numbers of the op's results that make up the state.
+  ArrayRef<unsigned> getResults() const { return results; }
+
+  /// Whether states must be merged in the order of their iterations.
+  bool isOrdered() const;
+
+  /// Returns the op in the body, and the state of one iteration that it takes.
+  /// Unlike the rest, these are invalid once that op has been replaced.
+  Operation *getOp() const { return op; }
+  SmallVector<Value> getTerms() const;
+
+  SmallVector<Value> buildIdentity(OpBuilder &builder, Location loc) const;
+  SmallVector<Value> buildMerge(OpBuilder &builder, Location loc,
+                                ValueRange lhs, ValueRange rhs) const;
+
+private:
+  explicit Combiner(Operation *op) : op(op), name(op->getName()) {}
+
+  Operation *op;
+  OperationName name;
+  SmallVector<unsigned, 1> results;
+  SmallVector<Attribute, 1> identity;
+};
+
+/// Whether the iterations of `op` may run in any order, and be merged in any.
+bool mayReorder(linalg::GenericOp op);
+
+/// Whether invocations may share the rows of the kernel of `root`, which they
+/// may if all of its reductions can be reordered.
+bool canShareRows(linalg::GenericOp root);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_COMBINER_H

@@ -1,0 +1,91 @@
+//===- Rows.cpp - Follow rows through a kernel ----------------------------===//
+
+#include "Compiler/Analysis/Rows.h"
+
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/IR/Views.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+RowTracker::RowTracker(linalg::GenericOp root) : root(root) {
+  track(root, placeRoot(root));
+}
+
+RowTracker::Placement RowTracker::placeRoot(linalg::GenericOp root) {
+  Placement placement{root, {}};
+  root.getParallelDims(placement.positions);
+  return placement;
+}
+
+const RowTracker::Placement *RowTracker::lookup(Value tensor) const {
+  auto found = tensors.find(tensor);
+  return found == tensors.end() ? nullptr : &found->second;
+}
+
+bool RowTracker::isPerRow(Value tensor) const {
+  const Placement *placement = lookup(tensor);
+  return placement && std::ssize(placement->positions) ==
+                          cast<ShapedType>(tensor.getType()).getRank();
+}
+
+std::optional<RowTracker::Placement> RowTracker::place(Operation *op) const {
+  if (isTensorReshape(op)) {
+    if (!isPerRow(op->getOperand(0)))
+      return std::nullopt;
+    auto type = cast<ShapedType>(op->getResultTypes().front());
+    return Placement{op, llvm::to_vector(llvm::seq<unsigned>(type.getRank()))};
+  }
+
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  if (!generic)
+    return std::nullopt;
+  bool gathersRows = false;
+  visitUsedValuesDefinedAbove(
+      generic.getRegion(), generic.getRegion(),
+      [&](OpOperand *use) { gathersRows |= tensors.contains(use->get()); });
+  if (gathersRows)
+    return std::nullopt;
+
+  SmallVector<utils::IteratorType> iterators = generic.getIteratorTypesArray();
+  std::optional<Placement> result;
+  for (OpOperand &operand : op->getOpOperands()) {
+    const Placement *dims = lookup(operand.get());
+    if (!dims)
+      continue;
+    AffineMap map = generic.getMatchingIndexingMap(&operand);
+    Placement loops{dims->numbering, {}};
+    for (unsigned dim : dims->positions) {
+      auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
+      if (!loop || llvm::is_contained(loops.positions, loop.getPosition()) ||
+          iterators[loop.getPosition()] != utils::IteratorType::parallel)
+        return std::nullopt;
+      loops.positions.push_back(loop.getPosition());
+    }
+    if (result && *result != loops)
+      return std::nullopt;
+    result = std::move(loops);
+  }
+  if (!result && isReduction(op))
+    return Placement{root, placeRoot(generic).positions};
+  // A reduction is computed once for each row, so it has one result there.
+  if (result && isReduction(op) &&
+      generic.getNumParallelLoops() != result->positions.size())
+    return std::nullopt;
+  return result;
+}
+
+void RowTracker::track(Operation *op, const Placement &placement) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  for (OpResult result : op->getResults()) {
+    Placement dims = placement;
+    if (generic) {
+      AffineMap map = generic.getIndexingMapMatchingResult(result);
+      for (unsigned &position : dims.positions)
+        position = *map.getResultPosition(
+            getAffineDimExpr(position, op->getContext()));
+    }
+    tensors[result] = std::move(dims);
+  }
+}

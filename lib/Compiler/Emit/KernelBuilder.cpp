@@ -1,0 +1,67 @@
+//===- KernelBuilder.cpp - What a skeleton builds on ----------------------===//
+
+#include "ConvertToSPIRV/Compiler/Emit/KernelBuilder.h"
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/Launches.h"
+#include "Compiler/Strategy/WorkgroupLayout.h"
+#include "ConvertToSPIRV/Compiler/Emit/ElementEmitter.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+KernelBuilder::KernelBuilder(Operation *root, IndexBuilder &math,
+                             ShapeResolver &shapes)
+    : ElementEmitter(math, shapes), root(root) {}
+
+const TargetDescription &KernelBuilder::getTarget() const {
+  return tospirv::getTarget(root);
+}
+
+Workgroup &KernelBuilder::launch(const Index &count, int64_t size,
+                                 bool usesSubgroups) {
+  if (workgroup) {
+    reportMisuse(root) << "must launch its kernel only once";
+    return *workgroup;
+  }
+  Block *body = root->getBlock();
+  Index id =
+      math.addVariable(buildLinearLaunch(builder, loc, math.materialize(count),
+                                         size, getTarget().limits),
+                       count);
+  workgroup.emplace(math, id, size,
+                    usesSubgroups ? getShuffleWidth(getTarget(), size) : 0);
+
+  // A scalar operand that the host does not have comes as a 0-d tensor. It can
+  // be loaded only now, so its users must not outlive the emission.
+  for (auto scalar : body->getOps<tensor::ExtractOp>())
+    scalar.replaceAllUsesWith(emit(scalar.getTensor(), {}));
+  return *workgroup;
+}
+
+void KernelBuilder::storeResult(OpResult result, ArrayRef<Index> indices,
+                                Value element) {
+  if (element.getType() != getElementTypeOrSelf(result)) {
+    reportMisuse(root) << "must store elements of type "
+                       << getElementTypeOrSelf(result);
+    return;
+  }
+  bind(result, indices, element);
+  SetVector<Value> derived;
+  derived.insert(result);
+  for (Operation &op : *root->getBlock()) {
+    if (llvm::none_of(op.getOperands(),
+                      [&](Value operand) { return derived.contains(operand); }))
+      continue;
+    derived.insert_range(op.getResults());
+    if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op)) {
+      Value stored = emit(store.getSource(), indices);
+      auto [flat, position] = locate(store.getDest(), indices);
+      emitStore(stored, flat, position);
+    }
+  }
+}

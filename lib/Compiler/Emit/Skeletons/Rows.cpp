@@ -1,0 +1,337 @@
+//===- Rows.cpp - The skeleton of a Linalg kernel -------------------------===//
+
+#include "Compiler/Emit/Skeletons/Rows.h"
+
+#include "Compiler/Analysis/Combiner.h"
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/Analysis/Rows.h"
+#include "Compiler/Emit/Skeletons/CooperativeMatrices.h"
+#include "Compiler/Emit/Skeletons/Distribution.h"
+#include "Compiler/Emit/Skeletons/LoopNest.h"
+#include "Compiler/Emit/Skeletons/Products.h"
+#include "Compiler/Emit/Skeletons/Staging.h"
+#include "Compiler/IR/Views.h"
+#include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+using Placement = RowTracker::Placement;
+using StoreOp = bufferization::MaterializeInDestinationOp;
+
+namespace {
+class RowEmitter {
+public:
+  RowEmitter(linalg::GenericOp root, StrategyAttr strategy,
+             KernelBuilder &kernel);
+
+  void run();
+
+private:
+  /// A store that waits for its neighbours.
+  struct PendingStore {
+    Value element, memref;
+    Index position;
+  };
+  using PendingStores = llvm::MapVector<Value, SmallVector<PendingStore, 1>>;
+
+  Indices getIndices(const Placement &placement, size_t row,
+                     ArrayRef<Index> withinRow);
+  void shareLoads(const Row &row, Indices loops);
+  void emitIterations(linalg::GenericOp op, const Placement &placement,
+                      ArrayRef<Indices> iterations, Values &carried);
+  void emitReduction(linalg::GenericOp op, const Placement &placement);
+  void emitReshape(Operation *op, const Placement &placement);
+  void addStores(StoreOp store, ArrayRef<Indices> withinRow, Value condition,
+                 PendingStores &pending);
+  void flush(const PendingStores &pending);
+  void emitStores(ArrayRef<StoreOp> stores);
+
+  linalg::GenericOp root;
+  StrategyAttr strategy;
+  const TargetDescription &target;
+  Location loc;
+  OpBuilder &builder;
+  IndexBuilder &math;
+  KernelBuilder &elements;
+  RowTracker tracker;
+  Placement rootPlacement;
+  Distribution distribution;
+
+  Workgroup *workgroup = nullptr;
+  std::optional<LoopNest> loopNest;
+  std::optional<Staging> staging;
+  /// This invocation's number among those that share its rows.
+  Index reducer;
+  SmallVector<Row, 0> rows;
+  /// The coordinates of each row, for each op that numbers rows.
+  DenseMap<Operation *, SmallVector<Indices, 0>> coordinates;
+};
+} // namespace
+
+RowEmitter::RowEmitter(linalg::GenericOp root, StrategyAttr strategy,
+                       KernelBuilder &kernel)
+    : root(root), strategy(strategy), target(kernel.getTarget()),
+      loc(kernel.getLoc()), builder(kernel.getBuilder()),
+      math(kernel.getIndexBuilder()), elements(kernel), tracker(root),
+      rootPlacement(RowTracker::placeRoot(root)),
+      distribution(math, strategy, rootPlacement.positions,
+                   elements.getLoopSizes(root)) {}
+
+/// Returns those of `all` that do not select the row.
+template <typename T>
+static SmallVector<T, 4> getWithinRow(ArrayRef<T> all,
+                                      const Placement &placement) {
+  SmallVector<T, 4> result;
+  for (auto [position, entry] : llvm::enumerate(all))
+    if (!llvm::is_contained(placement.positions, position))
+      result.push_back(entry);
+  return result;
+}
+
+/// Interleaves the coordinates of a row with indices within it.
+Indices RowEmitter::getIndices(const Placement &placement, size_t row,
+                               ArrayRef<Index> withinRow) {
+  ArrayRef<unsigned> positions = placement.positions;
+  Indices indices(positions.size() + withinRow.size());
+  for (auto [position, index] : llvm::enumerate(indices)) {
+    const unsigned *found = llvm::find(positions, position);
+    index =
+        found == positions.end()
+            ? withinRow.consume_front()
+            : coordinates[placement.numbering][row][found - positions.begin()];
+  }
+  return indices;
+}
+
+/// Gets the inputs of one iteration of the root that all invocations have in
+/// common from the lane that loads them.
+void RowEmitter::shareLoads(const Row &row, Indices loops) {
+  int64_t loop = *strategy.getSharedLoop();
+  unsigned position = llvm::find(rootPlacement.positions, loop) -
+                      rootPlacement.positions.begin();
+  int64_t offset = row.offsets[position];
+  int64_t source = offset % workgroup->getSubgroupSize();
+  Indices ofThisLane = loops;
+  ofThisLane[loop] =
+      distribution.getIndex(position, workgroup->getLane() + (offset - source));
+
+  for (OpOperand *input : root.getDpsInputOperands()) {
+    AffineMap map = root.getMatchingIndexingMap(input);
+    bool isUniform = llvm::none_of(strategy.getAxes(), [&](AxisAttr axis) {
+      return llvm::any_of(axis.getLoops(), [&](int64_t spread) {
+        return map.isFunctionOfDim(spread);
+      });
+    });
+    if (!isUniform || !map.isFunctionOfDim(loop) ||
+        !workgroup->canShuffle(getElementTypeOrSelf(input->get())))
+      continue;
+    Indices wanted = math.apply(map, loops);
+    if (elements.isBound(input->get(), wanted))
+      continue;
+    Value loaded = elements.emit(input->get(), math.apply(map, ofThisLane));
+    elements.bind(input->get(), wanted, workgroup->broadcast(loaded, source));
+  }
+}
+
+/// Updates the accumulators of every row for a stretch of iterations.
+void RowEmitter::emitIterations(linalg::GenericOp op,
+                                const Placement &placement,
+                                ArrayRef<Indices> iterations, Values &carried) {
+  bool hasDots = usesDotProducts(op, target);
+  size_t count = op->getNumResults();
+  for (size_t row : llvm::seq(rows.size())) {
+    auto own = MutableArrayRef(carried).slice(row * count, count);
+    size_t inDots =
+        hasDots ? llvm::alignDown(iterations.size(), dotProductLength) : 0;
+    std::array<Values, 2> factors;
+    for (auto [number, iteration] : llvm::enumerate(iterations)) {
+      Indices loops = getIndices(placement, row, iteration);
+      if (op == root && strategy.getSharedLoop())
+        shareLoads(rows[row], loops);
+      if (number >= inDots) {
+        llvm::copy(elements.emitIteration(op, loops, ArrayRef<Value>(own)),
+                   own.begin());
+        continue;
+      }
+      for (auto [bytes, input] : llvm::zip(factors, op->getOpOperands()))
+        bytes.push_back(elements.emit(
+            input.get(), math.apply(op.getMatchingIndexingMap(&input), loops)));
+      if (factors[0].size() == dotProductLength) {
+        own[0] = buildDotProduct(builder, loc, factors[0], factors[1], own[0]);
+        factors = {};
+      }
+    }
+  }
+}
+
+void RowEmitter::emitReduction(linalg::GenericOp op,
+                               const Placement &placement) {
+  Indices sizes = getWithinRow<Index>(elements.getLoopSizes(op), placement);
+  auto getResultIndices = [&](size_t row, OpResult result) {
+    return math.apply(op.getIndexingMapMatchingResult(result),
+                      getIndices(placement, row, Indices(sizes.size())));
+  };
+  auto emitInit = [&](size_t row, OpResult result) {
+    return elements.emit(op.getTiedOpOperand(result)->get(),
+                         getResultIndices(row, result));
+  };
+
+  // Invocations that share a row must count its initial value only once.
+  bool isStaged = op == root && staging;
+  bool hasMatrices = isStaged && !strategy.getMatrix().empty();
+  SmallVector<Combiner, 1> combiners;
+  if (strategy.getReducers() > 1 || hasMatrices)
+    combiners = *Combiner::match(op);
+  fuseMultiplyAdds(op);
+  size_t count = op->getNumResults();
+  Values accumulators(rows.size() * count);
+  for (size_t row : llvm::seq(rows.size())) {
+    auto own = MutableArrayRef(accumulators).slice(row * count, count);
+    if (combiners.empty())
+      for (auto [value, result] : llvm::zip_equal(own, op->getResults()))
+        value = emitInit(row, result);
+    for (const Combiner &combiner : combiners)
+      for (auto [number, identity] : llvm::zip_equal(
+               combiner.getResults(), combiner.buildIdentity(builder, loc)))
+        own[number] = identity;
+  }
+
+  auto step = [&](ArrayRef<Indices> iterations, Values &carried) {
+    emitIterations(op, placement, iterations, carried);
+  };
+  if (hasMatrices)
+    accumulators = emitMatrixProduct(builder, loc, math, *workgroup, *staging,
+                                     root, strategy, rows);
+  else if (isStaged)
+    staging->emitLoops(rows, accumulators, step);
+  else
+    loopNest->emit(sizes, accumulators, step);
+
+  for (size_t row : llvm::seq(rows.size())) {
+    auto own = MutableArrayRef(accumulators).slice(row * count, count);
+    for (const Combiner &combiner : combiners) {
+      Values init, partial;
+      for (unsigned number : combiner.getResults()) {
+        init.push_back(emitInit(row, op->getOpResult(number)));
+        partial.push_back(own[number]);
+      }
+      auto merge = [&](OpBuilder &at, ValueRange lhs, ValueRange rhs) {
+        return combiner.buildMerge(at, loc, lhs, rhs);
+      };
+      Values whole = workgroup->reduce(partial, merge, strategy.getReducers());
+      for (auto [number, value] :
+           llvm::zip_equal(combiner.getResults(), merge(builder, init, whole)))
+        own[number] = value;
+    }
+    for (auto [result, value] : llvm::zip_equal(op->getResults(), own))
+      elements.bind(result, getResultIndices(row, result), value);
+  }
+}
+
+void RowEmitter::emitReshape(Operation *op, const Placement &placement) {
+  Value source = op->getOperand(0), result = op->getResult(0);
+  SmallVector<Indices, 0> renumbered;
+  for (size_t row : llvm::seq(rows.size())) {
+    Indices indices = getIndices(*tracker.lookup(source), row, {});
+    renumbered.push_back(math.reshape(indices, elements.getSizes(source),
+                                      elements.getSizes(result)));
+    elements.bind(result, renumbered.back(), elements.emit(source, indices));
+  }
+  coordinates[placement.numbering] = std::move(renumbered);
+}
+
+void RowEmitter::addStores(StoreOp store, ArrayRef<Indices> withinRow,
+                           Value condition, PendingStores &pending) {
+  const Placement &placement = *tracker.lookup(store.getSource());
+  for (auto [number, row] : llvm::enumerate(rows)) {
+    for (const Indices &iteration : withinRow) {
+      Indices indices = getIndices(placement, number, iteration);
+      Value element = elements.emit(store.getSource(), indices);
+      auto [memref, position] = elements.locate(store.getDest(), indices);
+      pending[math.both(condition, row.isOwned)].push_back(
+          {element, memref, position});
+    }
+  }
+}
+
+void RowEmitter::flush(const PendingStores &pending) {
+  for (const auto &[condition, stores] : pending) {
+    emitIf(builder, loc, condition, {}, [&, &stores = stores] {
+      for (const PendingStore &store : stores)
+        elements.emitStore(store.element, store.memref, store.position);
+      return Values();
+    });
+  }
+}
+
+/// Values are computed before any is stored, since an op may work in place.
+void RowEmitter::emitStores(ArrayRef<StoreOp> stores) {
+  PendingStores perRow;
+  for (StoreOp store : stores) {
+    Indices sizes = getWithinRow<Index>(elements.getSizes(store.getSource()),
+                                        *tracker.lookup(store.getSource()));
+    if (llvm::all_of(sizes, [](const Index &size) { return size == 1; })) {
+      addStores(store, Indices(sizes.size()), math.isBelow(reducer, 1), perRow);
+      continue;
+    }
+    Values none;
+    loopNest->emit(sizes, none, [&](ArrayRef<Indices> iterations, Values &) {
+      PendingStores pending;
+      addStores(store, iterations, /*condition=*/nullptr, pending);
+      flush(pending);
+    });
+  }
+  flush(perRow);
+}
+
+void RowEmitter::run() {
+  SmallVector<Operation *> ops = llvm::to_vector(
+      llvm::make_pointer_range(root->getBlock()->without_terminator()));
+  bool usesSubgroups = strategy.getReducers() > 1 || strategy.getSharedLoop() ||
+                       !strategy.getMatrix().empty();
+  workgroup = &elements.launch(distribution.getWorkgroupCount(),
+                               strategy.getWorkgroupSize(), usesSubgroups);
+  const Index &invocation = workgroup->getInvocation();
+  reducer = math.rem(invocation, strategy.getReducers());
+  loopNest.emplace(builder, loc, math,
+                   getWithinRow(strategy.getTile(), rootPlacement),
+                   strategy.getReducers(), reducer);
+  rows = distribution.getRows(workgroup->getId(),
+                              math.div(invocation, strategy.getReducers()));
+  for (const Row &row : rows)
+    coordinates[root].push_back(row.indices);
+  if (strategy.getStaging() > 0)
+    staging.emplace(builder, loc, math, elements, distribution, *workgroup,
+                    root, strategy);
+
+  SmallVector<StoreOp> stores;
+  for (Operation *op : ops) {
+    if (auto store = dyn_cast<StoreOp>(op)) {
+      stores.push_back(store);
+      continue;
+    }
+    std::optional<Placement> placement =
+        op == root ? rootPlacement : tracker.place(op);
+    if (!placement)
+      continue;
+    tracker.track(op, *placement);
+    if (isReduction(op))
+      emitReduction(cast<linalg::GenericOp>(op), *placement);
+    else if (isTensorReshape(op))
+      emitReshape(op, *placement);
+  }
+  // A root whose results nobody wants is here for its assertions.
+  if (stores.empty() && !isReduction(root))
+    for (const Row &row : rows)
+      elements.emitIteration(root, row.indices);
+  emitStores(stores);
+}
+
+void tospirv::emitRowKernel(linalg::GenericOp root, StrategyAttr strategy,
+                            KernelBuilder &kernel) {
+  RowEmitter(root, strategy, kernel).run();
+}

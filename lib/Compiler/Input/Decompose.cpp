@@ -1,0 +1,114 @@
+//===- Decompose.cpp - Run the dialects' decomposition hooks --------------===//
+
+#include "Compiler/Input/Passes.h"
+
+#include "ConvertToSPIRV/Compiler/IR/Decomposition.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include <map>
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_DECOMPOSEPASS
+#define GEN_PASS_DEF_LOWERFRONTENDSPASS
+#include "Compiler/Input/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// A dialect may lower to another that needs lowering, but no real chain of
+/// front ends is this long.
+static constexpr unsigned kMaxLoweringRounds = 8;
+/// One op seldom takes more than a few rewrites. This many mean a cycle.
+static constexpr int64_t kMaxRewritesPerOp = 1000;
+
+using Hooks = std::map<StringRef, const DecompositionInterface *>;
+
+/// Returns the hooks of the dialects that have an op in `root`, by name.
+static Hooks findHooks(Operation *root) {
+  Hooks hooks;
+  root->walk([&](Operation *op) {
+    if (auto *hook =
+            dyn_cast_if_present<DecompositionInterface>(op->getDialect()))
+      hooks[op->getDialect()->getNamespace()] = hook;
+  });
+  return hooks;
+}
+
+namespace {
+struct LowerFrontEndsPass
+    : tospirv::impl::LowerFrontEndsPassBase<LowerFrontEndsPass> {
+  void runOnOperation() override {
+    ModuleOp program = getOperation();
+    auto runPasses = [&](OpPassManager &passes) {
+      return runPipeline(passes, program);
+    };
+    Hooks hooks = findHooks(program), previous;
+    for (unsigned round = 0; hooks != previous; ++round) {
+      if (round == kMaxLoweringRounds) {
+        program.emitError("the dialects of this program lower to one another "
+                          "without end");
+        return signalPassFailure();
+      }
+      for (const DecompositionInterface *hook : llvm::make_second_range(hooks))
+        if (failed(hook->lowerProgram(program, runPasses)))
+          return signalPassFailure();
+      previous = std::exchange(hooks, findHooks(program));
+    }
+  }
+};
+
+/// Remembers the op that a pattern was last tried on.
+struct LastMatched final : RewriterBase::Listener {
+  void notifyPatternBegin(const Pattern &, Operation *op) override {
+    name = op->getName().getStringRef();
+    loc = op->getLoc();
+  }
+  StringRef name;
+  std::optional<Location> loc;
+};
+
+struct DecomposePass : tospirv::impl::DecomposePassBase<DecomposePass> {
+  LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet all(context);
+    for (Dialect *dialect : context->getLoadedDialects())
+      if (auto *hook = dyn_cast<DecompositionInterface>(dialect))
+        hook->populateDecompositionPatterns(all);
+    patterns = std::move(all);
+    return success();
+  }
+
+  /// Returns the ops that a pattern may match.
+  SmallVector<Operation *> findCandidates() {
+    SmallVector<Operation *> ops;
+    bool matchesAny = !patterns.getMatchAnyOpNativePatterns().empty();
+    getOperation().getBody().walk([&](Operation *op) {
+      if (matchesAny ||
+          patterns.getOpSpecificNativePatterns().contains(op->getName()))
+        ops.push_back(op);
+    });
+    return ops;
+  }
+
+  void runOnOperation() override {
+    SmallVector<Operation *> ops = findCandidates();
+    if (ops.empty())
+      return markAllAnalysesPreserved();
+    // Sizes are not checked yet, and a folder would take them for granted.
+    LastMatched last;
+    GreedyRewriteConfig config;
+    config.enableFolding(false)
+        .enableConstantCSE(false)
+        .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+        .setScope(&getOperation().getBody())
+        .setMaxNumRewrites(kMaxRewritesPerOp * std::ssize(ops))
+        .setListener(&last);
+    if (succeeded(applyOpPatternsGreedily(ops, patterns, config)))
+      return;
+    emitError(last.loc.value_or(getOperation().getLoc()))
+        << "the decomposition of '" << last.name << "' does not end";
+    signalPassFailure();
+  }
+
+  FrozenRewritePatternSet patterns;
+};
+} // namespace

@@ -1,0 +1,17 @@
+//===- Decompositions.h - Upstream's dialects, decomposed -------*- C++ -*-===//
+
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_DECOMPOSITIONS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_DECOMPOSITIONS_H
+
+#include "mlir/IR/DialectRegistry.h"
+
+namespace mlir::tospirv {
+
+/// These attach `DecompositionInterface` to a dialect.
+void registerLinalgDecomposition(DialectRegistry &registry);
+void registerTensorDecomposition(DialectRegistry &registry);
+void registerTosaDecomposition(DialectRegistry &registry);
+
+} // namespace mlir::tospirv
+
+#endif // CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_DECOMPOSITIONS_H

@@ -1,0 +1,201 @@
+//===- Tensor.cpp - Decompose ops of the tensor dialect -------------------===//
+//
+// What remains of the dialect are the ops that have the element interface:
+// slices, pads, concatenations and reshapes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Checks.h"
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Input/Dialects/Decompositions.h"
+#include "Compiler/Rewrites/Arrays.h"
+#include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
+#include "ConvertToSPIRV/Compiler/IR/Decomposition.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+static LogicalResult lowerGenerate(tensor::GenerateOp op,
+                                   PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  Value init = tensor::EmptyOp::create(rewriter, loc, op.getType(),
+                                       op.getDynamicExtents());
+  Block &source = op.getBody().front();
+  rewriter.replaceOp(
+      op, buildMap(rewriter, loc, {}, init, [&](OpBuilder &body, ValueRange) {
+        IRMapping mapping;
+        mapping.map(source.getArguments(),
+                    buildLoopIndices(body, loc, source.getNumArguments()));
+        for (Operation &inner : source.without_terminator())
+          body.clone(inner, mapping);
+        return mapping.lookupOrDefault(source.getTerminator()->getOperand(0));
+      }));
+  return success();
+}
+
+static LogicalResult lowerSplat(tensor::SplatOp op, PatternRewriter &rewriter) {
+  Value init = tensor::EmptyOp::create(rewriter, op.getLoc(), op.getType(),
+                                       op.getDynamicSizes());
+  rewriter.replaceOpWithNewOp<linalg::FillOp>(op, op.getInput(), init);
+  return success();
+}
+
+static LogicalResult lowerInsert(tensor::InsertOp op,
+                                 PatternRewriter &rewriter) {
+  ShapeResolver shapes;
+  SizeBuilder sizes(rewriter, op, shapes);
+  for (auto [dim, index, size] :
+       llvm::enumerate(op.getIndices(), sizes.getSizes(op.getDest())))
+    sizes.require(sizes.compare(arith::CmpIPredicate::ult, index, size),
+                  getOutOfBoundsProblem(dim));
+  Value scalar = op.getScalar();
+  Value boxed = tensor::FromElementsOp::create(
+      rewriter, op.getLoc(), RankedTensorType::get({}, scalar.getType()),
+      scalar);
+  SmallVector<OpFoldResult> ones(op.getIndices().size(),
+                                 rewriter.getIndexAttr(1));
+  rewriter.replaceOpWithNewOp<tensor::InsertSliceOp>(
+      op, boxed, op.getDest(), getAsOpFoldResult(op.getIndices()), ones, ones);
+  return success();
+}
+
+static LogicalResult lowerBitcast(tensor::BitcastOp op,
+                                  PatternRewriter &rewriter) {
+  rewriter.replaceOpWithNewOp<arith::BitcastOp>(op, op.getType(),
+                                                op.getSource());
+  return success();
+}
+
+static LogicalResult lowerReshape(tensor::ReshapeOp op,
+                                  PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  IndexArithmetic math(rewriter, loc);
+  auto type = cast<RankedTensorType>(op.getType());
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(type.getShape())) {
+    sizes.push_back(ShapedType::isStatic(size)
+                        ? math.constant(size)
+                        : getValueOrCreateCastToIndexLike(
+                              rewriter, loc, rewriter.getIndexType(),
+                              rewriter.createOrFold<tensor::ExtractOp>(
+                                  loc, op.getShape(),
+                                  math.constant(static_cast<int64_t>(dim)))));
+  }
+  buildReshapeCheck(
+      rewriter, op,
+      math.get(tensor::getMixedSizes(rewriter, loc, op.getSource())), sizes);
+  rewriter.replaceOpWithNewOp<ReshapeOp>(op, type, op.getSource(), sizes);
+  return success();
+}
+
+/// Returns where, in the whole tensor of a gather or scatter, the element at
+/// `loops` of the slices is. `coordinates` has the indices in `indirectDims`.
+static SmallVector<Value> buildIndirectIndices(OpBuilder &builder, Location loc,
+                                               Value coordinates,
+                                               ArrayRef<int64_t> indirectDims,
+                                               int64_t rank, ValueRange loops,
+                                               bool keepsUnitDims) {
+  int64_t batchRank = cast<ShapedType>(coordinates.getType()).getRank() - 1;
+  SmallVector<Value> indices;
+  int64_t next = batchRank;
+  for (int64_t dim : llvm::seq(rank)) {
+    const int64_t *found = llvm::find(indirectDims, dim);
+    if (found == indirectDims.end()) {
+      indices.push_back(loops[next++]);
+      continue;
+    }
+    next += keepsUnitDims ? 1 : 0;
+    SmallVector<Value> at = loops.take_front(batchRank);
+    at.push_back(
+        IndexArithmetic(builder, loc).constant(found - indirectDims.begin()));
+    indices.push_back(getValueOrCreateCastToIndexLike(
+        builder, loc, builder.getIndexType(),
+        tensor::ExtractOp::create(builder, loc, coordinates, at)));
+  }
+  return indices;
+}
+
+static LogicalResult lowerGather(tensor::GatherOp op,
+                                 PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  IndexArithmetic math(rewriter, loc);
+  RankedTensorType type = op.getResultType();
+  ArrayRef<int64_t> gathered = op.getGatherDims();
+  int64_t batchRank = op.getIndicesType().getRank() - 1;
+  int64_t sourceRank = op.getSourceType().getRank();
+  bool keepsUnitDims = type.getRank() == batchRank + sourceRank;
+
+  SmallVector<Value> sizes =
+      math.get(tensor::getMixedSizes(rewriter, loc, op.getIndices()));
+  sizes.pop_back();
+  for (int64_t dim : llvm::seq(sourceRank)) {
+    if (!llvm::is_contained(gathered, dim))
+      sizes.push_back(
+          linalg::createOrFoldDimOp(rewriter, loc, op.getSource(), dim));
+    else if (keepsUnitDims)
+      sizes.push_back(math.constant(1));
+  }
+
+  auto element = [&](OpBuilder &body, ValueRange) -> Value {
+    SmallVector<Value> indices = buildIndirectIndices(
+        body, loc, op.getIndices(), gathered, sourceRank,
+        buildLoopIndices(body, loc, type.getRank()), keepsUnitDims);
+    return tensor::ExtractOp::create(body, loc, op.getSource(), indices);
+  };
+  rewriter.replaceOp(op,
+                     buildMap(rewriter, loc, {},
+                              buildEmpty(rewriter, loc, type, sizes), element));
+  return success();
+}
+
+/// The op promises that its indices are unique, so the stores are parallel.
+static LogicalResult lowerScatter(tensor::ScatterOp op,
+                                  PatternRewriter &rewriter) {
+  Location loc = op.getLoc();
+  IndexArithmetic math(rewriter, loc);
+  ArrayRef<int64_t> scattered = op.getScatterDims();
+  int64_t batchRank = op.getIndicesType().getRank() - 1;
+  int64_t destRank = op.getDestType().getRank();
+  int64_t rank = op.getSourceType().getRank();
+  Value copy = buildWritableCopy(rewriter, loc, op.getDest());
+  auto store = [&](OpBuilder &body, Location, ValueRange loops) {
+    SmallVector<Value> indices = buildIndirectIndices(
+        body, loc, op.getIndices(), scattered, destRank, loops,
+        /*keepsUnitDims=*/rank == batchRank + destRank);
+    memref::StoreOp::create(
+        body, loc, tensor::ExtractOp::create(body, loc, op.getSource(), loops),
+        copy, indices);
+  };
+  if (rank == 0) {
+    store(rewriter, loc, {});
+  } else {
+    scf::ParallelOp::create(
+        rewriter, loc, SmallVector<Value>(rank, math.constant(0)),
+        math.get(tensor::getMixedSizes(rewriter, loc, op.getSource())),
+        SmallVector<Value>(rank, math.constant(1)), store);
+  }
+  rewriter.replaceOp(op, buildTensorView(rewriter, loc, copy));
+  return success();
+}
+
+namespace {
+struct TensorDecomposition final : DecompositionInterface {
+  using DecompositionInterface::DecompositionInterface;
+
+  void
+  populateDecompositionPatterns(RewritePatternSet &patterns) const override {
+    patterns.add(lowerGenerate).add(lowerSplat).add(lowerInsert);
+    patterns.add(lowerBitcast).add(lowerReshape);
+    patterns.add(lowerGather).add(lowerScatter);
+  }
+};
+} // namespace
+
+void tospirv::registerTensorDecomposition(DialectRegistry &registry) {
+  attachDecomposition<tensor::TensorDialect, TensorDecomposition>(registry);
+}

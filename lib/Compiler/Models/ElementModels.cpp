@@ -1,0 +1,225 @@
+//===- ElementModels.cpp - Elements of upstream's tensor ops --------------===//
+//
+// `ElementOpInterface` for the ops that only move elements: reshapes, pads,
+// slices and concatenations. Each is an expression on indices.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Models/Models.h"
+#include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
+#include "ConvertToSPIRV/Compiler/Emit/ElementEmitter.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+using Sources = SmallVector<ElementSource, 2>;
+
+/// Searches by halves, which keeps the nesting shallow.
+static Value emitConcat(ElementEmitter &emitter, ValueRange inputs,
+                        unsigned dim, Indices indices) {
+  IndexBuilder &math = emitter.getIndexBuilder();
+  if (inputs.size() == 1)
+    return emitter.emit(inputs.front(), indices);
+  ValueRange first = inputs.take_front(inputs.size() / 2);
+  Index boundary;
+  for (Value input : first)
+    boundary = boundary + emitter.getSizes(input)[dim];
+  return emitIf(
+             emitter.getBuilder(), emitter.getLoc(),
+             math.isBelow(indices[dim], boundary),
+             getElementTypeOrSelf(inputs.front()),
+             [&]() -> Values {
+               return {emitConcat(emitter, first, dim, indices)};
+             },
+             [&]() -> Values {
+               indices[dim] = indices[dim] - boundary;
+               return {emitConcat(emitter, inputs.drop_front(first.size()), dim,
+                                  indices)};
+             })
+      .front();
+}
+
+namespace {
+
+struct EmptyModel
+    : ElementOpInterface::ExternalModel<EmptyModel, tensor::EmptyOp> {
+  Value emitElement(Operation *, OpResult result, ArrayRef<Index>,
+                    ElementEmitter &emitter) const {
+    return buildZero(emitter.getBuilder(), emitter.getLoc(),
+                     getElementTypeOrSelf(result));
+  }
+  ElementCost getElementCost(Operation *) const { return ElementCost::Moves; }
+  std::optional<Sources> estimateSources(Operation *, OpResult) const {
+    return Sources();
+  }
+};
+
+template <typename Op>
+struct ReshapeModel : ElementOpInterface::ExternalModel<ReshapeModel<Op>, Op> {
+  bool hasIndependentElements(Operation *op) const {
+    return isTensorReshape(op);
+  }
+  Value emitElement(Operation *op, OpResult, ArrayRef<Index> indices,
+                    ElementEmitter &emitter) const {
+    IndexBuilder &math = emitter.getIndexBuilder();
+    Indices sizes = emitter.getSizes(op->getResult(0));
+    Value source = op->getOperand(0);
+    Value origin = source;
+    while (isTensorReshape(origin.getDefiningOp()))
+      origin = origin.getDefiningOp()->getOperand(0);
+
+    // A dense array has the same element at the same position, whatever its
+    // sizes.
+    auto array = origin.getDefiningOp<AsTensorOp>();
+    if (array &&
+        cast<MemRefType>(array.getSource().getType()).getLayout().isIdentity())
+      return emitter.emitLoad(getBaseMemRef(array.getSource()),
+                              math.linearize(indices, sizes));
+    return emitter.emit(source,
+                        math.reshape(indices, sizes, emitter.getSizes(source)));
+  }
+  ElementCost getElementCost(Operation *) const { return ElementCost::Moves; }
+};
+
+struct PadModel : ElementOpInterface::ExternalModel<PadModel, tensor::PadOp> {
+  Value emitElement(Operation *op, OpResult, ArrayRef<Index> indices,
+                    ElementEmitter &emitter) const {
+    auto pad = cast<tensor::PadOp>(op);
+    IndexBuilder &math = emitter.getIndexBuilder();
+    Block &body = pad.getRegion().front();
+    IRMapping mapping;
+    for (auto [argument, index] : llvm::zip_equal(body.getArguments(), indices))
+      if (!argument.use_empty())
+        mapping.map(argument, math.materialize(index));
+    Value padding = emitter.emitBlock(body, mapping, {}).front();
+
+    Indices inSource(indices);
+    llvm::SmallBitVector isPadded(indices.size());
+    for (auto [dim, index, low, high] : llvm::enumerate(
+             inSource, pad.getMixedLowPad(), pad.getMixedHighPad())) {
+      isPadded[dim] = !isZeroInteger(low) || !isZeroInteger(high);
+      index = index - math.get(low);
+    }
+    return emitter.emitOr(pad.getSource(), inSource, padding, isPadded);
+  }
+  ElementCost getElementCost(Operation *) const { return ElementCost::Moves; }
+  std::optional<Sources> estimateSources(Operation *op, OpResult) const {
+    auto pad = cast<tensor::PadOp>(op);
+    unsigned rank = pad.getType().getRank();
+    bool padsLast = rank > 0 && (pad.getStaticLow().back() != 0 ||
+                                 pad.getStaticHigh().back() != 0);
+    return Sources{{pad.getSource(), Builder(op).getMultiDimIdentityMap(rank),
+                    padsLast ? ShapedType::kDynamic : 0}};
+  }
+};
+
+struct ExtractSliceModel
+    : ElementOpInterface::ExternalModel<ExtractSliceModel,
+                                        tensor::ExtractSliceOp> {
+  Value emitElement(Operation *op, OpResult, ArrayRef<Index> indices,
+                    ElementEmitter &emitter) const {
+    auto slice = cast<tensor::ExtractSliceOp>(op);
+    IndexBuilder &math = emitter.getIndexBuilder();
+    llvm::SmallBitVector dropped = slice.getDroppedDims();
+    Indices inSource;
+    for (auto [dim, offset, stride] :
+         llvm::enumerate(slice.getMixedOffsets(), slice.getMixedStrides())) {
+      Index &index = inSource.emplace_back(math.get(offset));
+      if (!dropped[dim])
+        index = index + math.mul(indices.consume_front(), math.get(stride));
+    }
+    return emitter.emit(slice.getSource(), inSource);
+  }
+  ElementCost getElementCost(Operation *) const { return ElementCost::Moves; }
+  std::optional<Sources> estimateSources(Operation *op, OpResult) const {
+    // A stride that is not known is most likely not 1.
+    constexpr int64_t kAssumedStride = 2;
+    auto slice = cast<tensor::ExtractSliceOp>(op);
+    Builder builder(op);
+    llvm::SmallBitVector dropped = slice.getDroppedDims();
+    SmallVector<AffineExpr> inSource;
+    unsigned rank = 0;
+    for (auto [dim, stride] : llvm::enumerate(slice.getStaticStrides()))
+      inSource.push_back(
+          dropped[dim]
+              ? builder.getAffineConstantExpr(0)
+              : builder.getAffineDimExpr(rank++) *
+                    (ShapedType::isDynamic(stride) ? kAssumedStride : stride));
+    return Sources{{slice.getSource(),
+                    AffineMap::get(rank, 0, inSource, op->getContext()),
+                    inSource.empty() ? 0 : slice.getStaticOffsets().back()}};
+  }
+};
+
+struct InsertSliceModel
+    : ElementOpInterface::ExternalModel<InsertSliceModel,
+                                        tensor::InsertSliceOp> {
+  Value emitElement(Operation *op, OpResult, ArrayRef<Index> indices,
+                    ElementEmitter &emitter) const {
+    auto insert = cast<tensor::InsertSliceOp>(op);
+    IndexBuilder &math = emitter.getIndexBuilder();
+    llvm::SmallBitVector dropped = insert.getDroppedDims();
+    Indices inSource;
+    Value inside;
+    for (auto [dim, index, offset, size, stride] :
+         llvm::enumerate(indices, insert.getMixedOffsets(),
+                         insert.getMixedSizes(), insert.getMixedStrides())) {
+      // Before the slice, the distance wraps around to beyond it.
+      Index distance = index - math.get(offset), step = math.get(stride);
+      Index position = math.div(distance, step);
+      inside = math.both(inside, math.isBelow(position, math.get(size)));
+      inside = math.both(inside, math.isBelow(math.rem(distance, step), 1));
+      if (!dropped[dim])
+        inSource.push_back(position);
+    }
+    return emitIf(
+               emitter.getBuilder(), emitter.getLoc(), inside,
+               insert.getType().getElementType(),
+               [&]() -> Values {
+                 return {emitter.emit(insert.getSource(), inSource)};
+               },
+               [&]() -> Values {
+                 return {emitter.emit(insert.getDest(), indices)};
+               })
+        .front();
+  }
+  ElementCost getElementCost(Operation *) const {
+    return ElementCost::Branches;
+  }
+};
+
+struct ConcatModel
+    : ElementOpInterface::ExternalModel<ConcatModel, tensor::ConcatOp> {
+  Value emitElement(Operation *op, OpResult, ArrayRef<Index> indices,
+                    ElementEmitter &emitter) const {
+    auto concat = cast<tensor::ConcatOp>(op);
+    return emitConcat(emitter, concat.getInputs(), concat.getDim(),
+                      Indices(indices));
+  }
+  ElementCost getElementCost(Operation *) const {
+    return ElementCost::Branches;
+  }
+};
+
+} // namespace
+
+template <typename... Ops>
+static void attachReshapeModels(MLIRContext &context) {
+  (Ops::template attachInterface<ReshapeModel<Ops>>(context), ...);
+}
+
+void tospirv::attachElementModels(MLIRContext &context) {
+  attachReshapeModels<ReshapeOp, tensor::CastOp, tensor::CollapseShapeOp,
+                      tensor::ExpandShapeOp>(context);
+  tensor::ConcatOp::attachInterface<ConcatModel>(context);
+  tensor::EmptyOp::attachInterface<EmptyModel>(context);
+  tensor::ExtractSliceOp::attachInterface<ExtractSliceModel>(context);
+  tensor::InsertSliceOp::attachInterface<InsertSliceModel>(context);
+  tensor::PadOp::attachInterface<PadModel>(context);
+}

@@ -1,0 +1,89 @@
+//===- RowConsumers.cpp - What joins a kernel of rows ---------------------===//
+
+#include "Compiler/Models/RowConsumers.h"
+
+#include "Compiler/Analysis/Combiner.h"
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/Analysis/Rows.h"
+#include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Quirks/LoopLimit.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Returns the sizes of the loops of `op` that run within one row.
+static SmallVector<int64_t> getRowSizes(linalg::GenericOp op,
+                                        const RowTracker::Placement &rows) {
+  SmallVector<int64_t> sizes;
+  for (auto [loop, size] : llvm::enumerate(op.getStaticLoopRanges()))
+    if (!llvm::is_contained(rows.positions, loop))
+      sizes.push_back(size);
+  return sizes;
+}
+
+/// Whether `other`, a reduction that uses no result of the kernel, can run in
+/// the loops of `root`.
+static bool isSibling(linalg::GenericOp other, linalg::GenericOp root,
+                      ShapeResolver &shapes) {
+  return !reusesInputs(root) && !reusesInputs(other) &&
+         other.getIteratorTypes() == root.getIteratorTypes() &&
+         mayReorder(other) == mayReorder(root) &&
+         getAsOpFoldResult(shapes.getLoopSizes(other)) ==
+             getAsOpFoldResult(shapes.getLoopSizes(root));
+}
+
+Joining tospirv::joinRowKernel(Operation *candidate,
+                               ArrayRef<Operation *> members,
+                               ShapeResolver &shapes) {
+  auto root = cast<linalg::GenericOp>(members.front());
+  auto generic = dyn_cast<linalg::GenericOp>(candidate);
+  bool isConsumer = contains(candidate, [&](Operation *op) {
+    return llvm::any_of(op->getOperands(), [&](Value operand) {
+      return llvm::is_contained(members, operand.getDefiningOp());
+    });
+  });
+  if (!isConsumer && !(generic && isSibling(generic, root, shapes)))
+    return Joining::No;
+
+  // Follow the rows through the kernel as it would be with the candidate.
+  RowTracker rows(root);
+  SmallVector<int64_t> rowSizes =
+      getRowSizes(root, RowTracker::placeRoot(root));
+  int64_t numPasses = 1;
+  bool isOrdered = !mayReorder(root), passesOverRow = false;
+  for (Operation *op : llvm::concat<Operation *const>(members.drop_front(),
+                                                      ArrayRef(candidate))) {
+    std::optional<RowTracker::Placement> placement = rows.place(op);
+    if (!placement)
+      return Joining::No;
+    rows.track(op, *placement);
+    auto member = dyn_cast<linalg::GenericOp>(op);
+    SmallVector<int64_t> sizes =
+        member ? getRowSizes(member, *placement) : SmallVector<int64_t>();
+    passesOverRow = !sizes.empty();
+    // Work within a row is spread as the root's reduction is, so it must be of
+    // that kind and size.
+    if (passesOverRow && (sizes != rowSizes || reusesInputs(root)))
+      return Joining::No;
+    numPasses += passesOverRow ? 1 : 0;
+    isOrdered |= isReduction(op) && !mayReorder(member);
+  }
+
+  // An order that matters leaves all passes over a row to one invocation.
+  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
+  if (isOrdered && generic && strategy && strategy.getReducers() > 1)
+    return Joining::No;
+  if (isOrdered && passesOverRow &&
+      mayExceedLoopLimit(getTarget(root), rowSizes, numPasses))
+    return Joining::No;
+
+  // A reshape or a broadcast is cheaper wherever it is read.
+  bool isFree = cast<ElementOpInterface>(candidate).getElementCost() ==
+                ElementCost::Moves;
+  return isTensorReshape(candidate) ||
+                 (isFree && !rows.isPerRow(candidate->getResult(0)))
+             ? Joining::IfFollowed
+             : Joining::Yes;
+}

@@ -1,0 +1,73 @@
+//===- LongRows.cpp - Rows of dynamic length ------------------------------===//
+
+#include "Compiler/Quirks/LongRows.h"
+
+#include "Compiler/Analysis/Combiner.h"
+#include "Compiler/Analysis/Reductions.h"
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Launches.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// With 128 invocations and a limit of 65535, this much unrolling takes three
+/// passes over a row of 2^25 elements, the most words that one binding is sure
+/// to cover.
+static constexpr int64_t kLongRowUnrolling = 16;
+
+bool tospirv::addRowsFit(KernelOp kernel) {
+  int64_t loopLimit = getTarget(kernel).quirks.maxLoopIterations;
+  auto root =
+      dyn_cast_if_present<linalg::GenericOp>(kernel.getRoot().getOperation());
+  if (loopLimit == 0 || !root || !canShareRows(root))
+    return false;
+  func::FuncOp body = kernel.getBodyFunction();
+  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
+  SmallVector<unsigned> loops;
+  root.getReductionDims(loops);
+  SmallVector<Value> sizes = ShapeResolver().getLoopSizes(root);
+
+  // Each reduction is a pass over the row, and so may each store be. A loop
+  // takes its whole tiles, then what is left one by one, and each ends with an
+  // iteration that fails the test.
+  OpBuilder builder(body.front().getTerminator());
+  IndexArithmetic math(builder, root.getLoc());
+  Value iterations =
+      math.constant(llvm::count_if(body.front(), [](Operation &op) {
+        return isReduction(&op) ||
+               isa<bufferization::MaterializeInDestinationOp>(op);
+      }));
+  Value limit = math.constant(loopLimit);
+  for (unsigned loop : loops) {
+    int64_t tile = strategy.getTile()[loop];
+    int64_t span = tile * (loop == loops.back() ? strategy.getReducers() : 1);
+    Value trips = math.add(math.div(sizes[loop], math.constant(span)),
+                           math.constant(tile + 2));
+    iterations = math.min(math.mul(iterations, trips), limit);
+  }
+  Value fits = builder.createOrFold<arith::CmpIOp>(
+      root.getLoc(), arith::CmpIPredicate::ult, iterations, limit);
+  bool mayNotFit = !matchPattern(fits, m_One());
+  if (mayNotFit)
+    buildHostFunction(body, KernelOp::rowsFitName, fits);
+  eraseDeadOps(body);
+  return mayNotFit;
+}
+
+StrategyAttr tospirv::getLongRowStrategy(linalg::GenericOp root,
+                                         const TargetLimits &limits) {
+  SmallVector<unsigned> loops;
+  root.getReductionDims(loops);
+  SmallVector<int64_t> tile(root.getNumLoops(), 1);
+  tile[loops.back()] = kLongRowUnrolling;
+  int64_t reducers = llvm::bit_floor(
+      std::min(limits.workgroupInvocations, limits.workgroupSize[0]));
+  return StrategyAttr::get(root.getContext(), tile, /*axes=*/{}, reducers,
+                           /*sharedLoop=*/std::nullopt, /*staging=*/0,
+                           /*matrix=*/{});
+}
