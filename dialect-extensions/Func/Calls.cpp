@@ -13,6 +13,7 @@
 #include "Calls.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/Blocks.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -29,20 +30,6 @@ constexpr int64_t kMaxInlinedOps = 1 << 20;
 static bool passesMemRef(FunctionType type) {
   return llvm::any_of(type.getInputs(), llvm::IsaPred<BaseMemRefType>) ||
          llvm::any_of(type.getResults(), llvm::IsaPred<BaseMemRefType>);
-}
-
-/// Replaces `call` by a copy of `body`, and returns the number of ops copied.
-static int64_t inlineCall(func::CallOp call, Block &body) {
-  IRRewriter rewriter(call);
-  IRMapping mapping;
-  mapping.map(body.getArguments(), call.getOperands());
-  for (Operation &op : body.without_terminator())
-    rewriter.clone(op, mapping);
-  rewriter.replaceOp(
-      call, llvm::map_to_vector(body.back().getOperands(), [&](Value value) {
-        return mapping.lookup(value);
-      }));
-  return static_cast<int64_t>(mapping.getOperationMap().size());
 }
 
 /// Makes each indirect call of a `func.constant` direct, and erases the
@@ -131,7 +118,7 @@ LogicalResult tospirv::prepareCalls(Operation *root) {
         return tospirv::emitConversionError(call)
                << "calls that pass memrefs are inlined, which takes more than "
                << kMaxInlinedOps << " ops here; make them in loops";
-      inlined += inlineCall(call, callee.front());
+      inlined += tospirv::inlineCall(call, callee.front());
     }
   }
   eraseUnusedFunctions(root, isShader);

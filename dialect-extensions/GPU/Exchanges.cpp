@@ -22,6 +22,7 @@
 
 #include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/Blocks.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -321,13 +322,7 @@ static Value combine(OpBuilder &b, gpu::AllReduceOp op, Value lhs, Value rhs) {
   if (std::optional<Kind> kind = op.getOp())
     return vector::makeArithReduction(
         b, op.getLoc(), gpu::convertReductionKind(*kind), lhs, rhs);
-  Block &body = op.getBody().front();
-  IRMapping mapping;
-  mapping.map(body.getArgument(0), lhs);
-  mapping.map(body.getArgument(1), rhs);
-  for (Operation &each : body.without_terminator())
-    b.clone(each, mapping);
-  return mapping.lookupOrDefault(body.back().getOperand(0));
+  return tospirv::cloneBlock(b, op.getBody().front(), {lhs, rhs}).front();
 }
 
 bool tospirv::isReachedByAll(gpu::AllReduceOp op) {

@@ -5,6 +5,8 @@
 #include "Common/Expr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
+#include "IRUtils/Blocks.h"
+#include "IRUtils/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
@@ -37,24 +39,6 @@ static bool isAtomic(Operation *access) {
 /// atomics on such memory, and none are needed.
 static bool isLocal(StorageClass storage) {
   return storage == StorageClass::Function || storage == StorageClass::Private;
-}
-
-std::optional<int64_t> tospirv::getNaturalSize(Type type) {
-  if (type.isIndex())
-    return 4;
-  if (type.isIntOrFloat())
-    return TypeEmulator::getNaturalBits(type) / 8;
-  int64_t count = 2;
-  if (auto vector = dyn_cast<VectorType>(type)) {
-    count = vector.getNumElements();
-    type = vector.getElementType();
-  } else if (auto complex = dyn_cast<ComplexType>(type)) {
-    type = complex.getElementType();
-  } else {
-    return std::nullopt;
-  }
-  std::optional<int64_t> size = getNaturalSize(type);
-  return size ? std::optional(*size * count) : std::nullopt;
 }
 
 /// Whether every bit pattern of the type's bytes is a value of it.
@@ -203,12 +187,7 @@ static Value buildUpdate(LayoutBuilder &b, Operation *atomic, Value old) {
                ? op.getValue()
                : arith::getReductionOp(op.getKind(), b, b.getLoc(), old,
                                        op.getValue());
-  Block &body = atomic->getRegion(0).front();
-  IRMapping mapping;
-  mapping.map(body.getArgument(0), old);
-  for (Operation &op : body.without_terminator())
-    b.clone(op, mapping);
-  return mapping.lookupOrDefault(body.back().getOperand(0));
+  return cloneBlock(b, atomic->getRegion(0).front(), old).front();
 }
 
 /// Builds `atomic` on `variable[index]`, whose type may be an integer in place

@@ -27,9 +27,6 @@ namespace mlir::tospirv {
 /// The memref operand of a load, a store or an atomic; null for any other op.
 OpOperand *getAccessedOperand(Operation *op);
 
-/// The bytes that an element takes in a buffer; nothing for an unknown type.
-std::optional<int64_t> getNaturalSize(Type type);
-
 /// Whether SPIR-V has an instruction for `access`, given a variable of its
 /// element type in `storage`. Loads and stores always have one. An atomic
 /// without one is done on integers, or is a load and a store if one invocation

@@ -21,6 +21,7 @@
 #include "MemRef/Emulate.h"
 
 #include "Common/Rewrites.h"
+#include "IRUtils/Blocks.h"
 #include "InitialValues.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
@@ -221,15 +222,10 @@ static LogicalResult emulateGenericAtomic(Operation *op,
                   atomic.getIndices());
   if (failed(place) || place->getNumUnits() != 1)
     return failure();
-  rewriter.replaceOp(op, buildUpdateLoop(*place, rewriter, [&](Value old) {
-                       IRMapping mapping;
-                       mapping.map(atomic.getCurrentValue(), old);
-                       for (Operation &inner :
-                            atomic.getBody()->without_terminator())
-                         rewriter.clone(inner, mapping);
-                       return mapping.lookupOrDefault(
-                           atomic.getBody()->getTerminator()->getOperand(0));
-                     }));
+  rewriter.replaceOp(
+      op, buildUpdateLoop(*place, rewriter, [&](Value old) {
+        return cloneBlock(rewriter, *atomic.getBody(), old).front();
+      }));
   return success();
 }
 

@@ -25,6 +25,7 @@
 #include "Layouts.h"
 #include "Phases.h"
 
+#include "IRUtils/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -12,39 +12,24 @@
 #ifndef CONVERTTOSPIRV_MEMREF_LAYOUTS_H
 #define CONVERTTOSPIRV_MEMREF_LAYOUTS_H
 
-#include "mlir/IR/Builders.h"
+#include "IRUtils/ViewLayouts.h"
 #include "mlir/IR/BuiltinTypes.h"
 
 #include <memory>
 
 namespace mlir::tospirv {
 
-/// Builds index arithmetic, and folds constants. A null operand of `add` or
-/// `mul` is an unknown number, and makes the result unknown too.
-struct LayoutBuilder : ImplicitLocOpBuilder {
-  using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
-
-  OpFoldResult add(OpFoldResult lhs, OpFoldResult rhs);
-  OpFoldResult mul(OpFoldResult lhs, OpFoldResult rhs);
-  /// Divides a known number that is not negative.
-  OpFoldResult div(OpFoldResult lhs, int64_t rhs);
-  Value getValue(OpFoldResult number);
-};
-
 /// The layout of a memref value: which variable holds its elements, and where.
 /// The element at `indices` starts at this byte of the variable:
 ///
 ///   origin + (offset + dot(indices, strides)) * elementSize
-struct StridedView {
+struct StridedView : ViewLayout {
   /// The number that identifies the variable. It is a run-time value if control
   /// flow chooses the memref.
   OpFoldResult variable;
   /// The distance in bytes from the start of the variable to the memref's base
   /// pointer. Only `memref.view` changes it.
   OpFoldResult origin;
-  /// These count elements of the memref's own type, from the base pointer.
-  OpFoldResult offset;
-  SmallVector<OpFoldResult, 4> sizes, strides;
 };
 
 /// Whether the first result of `op` is a view of its first operand.

@@ -4,6 +4,7 @@
 
 #include "Common/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/Blocks.h"
 #include "IRUtils/RestrictedPatterns.h"
 #include "IRUtils/SubViews.h"
 #include "InitialValues.h"
@@ -82,10 +83,8 @@ static LogicalResult eraseHint(Op op, PatternRewriter &rewriter) {
 /// so there is nothing to free at the end of a scope.
 static LogicalResult expandAllocaScope(memref::AllocaScopeOp op,
                                        PatternRewriter &rewriter) {
-  Operation *terminator = op.getBodyRegion().front().getTerminator();
-  rewriter.inlineBlockBefore(&op.getBodyRegion().front(), op);
-  rewriter.replaceOp(op, terminator->getOperands());
-  rewriter.eraseOp(terminator);
+  rewriter.replaceOp(
+      op, tospirv::inlineBlock(rewriter, op.getBodyRegion().front()));
   return success();
 }
 

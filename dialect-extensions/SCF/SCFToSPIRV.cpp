@@ -10,6 +10,8 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
+#include "IRUtils/Blocks.h"
+#include "IRUtils/Loops.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -28,24 +30,13 @@ static bool isMapped(Operation *op) {
   return isa<scf::ParallelOp>(op) && op->hasAttr("mapping");
 }
 
-/// Moves the ops of `block` to the insertion point. Returns the operands of its
-/// terminator, which it erases.
-static SmallVector<Value> inlineBlock(RewriterBase &rewriter, Block &block,
-                                      ValueRange arguments) {
-  Operation *terminator = block.getTerminator();
-  rewriter.inlineBlockBefore(&block, rewriter.getInsertionBlock(),
-                             rewriter.getInsertionPoint(), arguments);
-  SmallVector<Value> yielded = terminator->getOperands();
-  rewriter.eraseOp(terminator);
-  return yielded;
-}
-
 static LogicalResult expandExecuteRegion(scf::ExecuteRegionOp op,
                                          PatternRewriter &rewriter) {
   if (!op.getRegion().hasOneBlock() ||
       !isa<scf::YieldOp>(op.getRegion().front().back()))
     return failure();
-  rewriter.replaceOp(op, inlineBlock(rewriter, op.getRegion().front(), {}));
+  rewriter.replaceOp(op,
+                     tospirv::inlineBlock(rewriter, op.getRegion().front()));
   return success();
 }
 
@@ -61,23 +52,7 @@ static LogicalResult expandParallel(scf::ParallelOp op,
                                     PatternRewriter &rewriter) {
   if (isMapped(op))
     return failure();
-  auto reduce = cast<scf::ReduceOp>(op.getBody()->getTerminator());
-  auto buildBody = [&](OpBuilder &, Location, ValueRange counters,
-                       ValueRange partials) {
-    rewriter.inlineBlockBefore(op.getBody(), rewriter.getInsertionBlock(),
-                               rewriter.getInsertionPoint(), counters);
-    scf::ValueVector combined;
-    for (auto [combiner, partial, value] : llvm::zip_equal(
-             reduce.getReductions(), partials, reduce.getOperands()))
-      combined.push_back(
-          inlineBlock(rewriter, combiner.front(), {partial, value}).front());
-    rewriter.eraseOp(reduce);
-    return combined;
-  };
-  scf::LoopNest nest = scf::buildLoopNest(
-      rewriter, op.getLoc(), op.getLowerBound(), op.getUpperBound(),
-      op.getStep(), op.getInitVals(), buildBody);
-  rewriter.replaceOp(op, nest.results);
+  tospirv::serializeLoop(rewriter, op);
   return success();
 }
 
@@ -85,20 +60,7 @@ namespace {
 
 /// An `scf.for` compares and increments its counter implicitly, where the
 /// Emulate phase cannot see it. So a loop whose counter has an emulated type,
-/// or i1, becomes an `scf.while` with explicit `arith` ops:
-///
-///   scf.for %i = %lower to %upper step %step : i8 { ... }
-///
-/// becomes
-///
-///   scf.while (%i = %lower) {
-///     %inRange = arith.cmpi slt, %i, %upper : i8
-///     scf.condition(%inRange) %i
-///   } do {
-///     ...
-///     %next = arith.addi %i, %step : i8
-///     scf.yield %next
-///   }
+/// or i1, becomes an `scf.while` with explicit `arith` ops.
 struct ExpandEmulatedCounter final : OpRewritePattern<scf::ForOp> {
   ExpandEmulatedCounter(const spirv::TargetEnv &targetEnv)
       : Base(targetEnv.getContext()), targetEnv(targetEnv) {}
@@ -108,25 +70,7 @@ struct ExpandEmulatedCounter final : OpRewritePattern<scf::ForOp> {
     Type type = op.getInductionVar().getType();
     if (tospirv::isNativeScalar(type, targetEnv) && !type.isInteger(1))
       return failure();
-    SmallVector<Value> initial = {op.getLowerBound()};
-    llvm::append_range(initial, op.getInitArgs());
-    auto predicate = op.getUnsignedCmp() ? arith::CmpIPredicate::ult
-                                         : arith::CmpIPredicate::slt;
-    auto loop = scf::WhileOp::create(
-        rewriter, op.getLoc(), ValueRange(initial).getTypes(), initial,
-        [&](OpBuilder &b, Location loc, ValueRange values) {
-          Value inRange = arith::CmpIOp::create(b, loc, predicate, values[0],
-                                                op.getUpperBound());
-          scf::ConditionOp::create(b, loc, inRange, values);
-        },
-        [&](OpBuilder &b, Location loc, ValueRange values) {
-          SmallVector<Value> next =
-              inlineBlock(rewriter, *op.getBody(), values);
-          next.insert(next.begin(),
-                      arith::AddIOp::create(b, loc, values[0], op.getStep()));
-          scf::YieldOp::create(b, loc, next);
-        });
-    rewriter.replaceOp(op, loop.getResults().drop_front());
+    tospirv::restateAsWhile(rewriter, op);
     return success();
   }
 

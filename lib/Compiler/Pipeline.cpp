@@ -49,6 +49,7 @@ static void addPlacementStage(OpPassManager &functions) {
   functions.addPass(createLaunchLoopsPass());
   // Only now are all generics on tensors, and this changes the sizes they need.
   functions.addPass(createSimplifyGenericsPass());
+  functions.addPass(createCarryArraysPass());
   functions.addPass(createPlaceScalarsPass());
   functions.addPass(createCheckExtentsPass());
   // Every scalar now is where it is computed, and `index` still has 64 bits.

@@ -1,7 +1,10 @@
 tospirv_add_mlir_library(IRUtils
+  Blocks.cpp
+  Branches.cpp
   IndexArithmetic.cpp
   Loops.cpp
   RestrictedPatterns.cpp
   Rewriting.cpp
   Sizes.cpp
-  SubViews.cpp)
+  SubViews.cpp
+  ViewLayouts.cpp)

@@ -11,6 +11,21 @@ namespace mlir::tospirv {
 /// is 0 where their distance overflows, as from -100 to 100 in i8.
 std::optional<uint64_t> countTrips(scf::ForOp loop);
 
+/// Replaces `op` with a nest of `scf.for`, which runs its iterations in order
+/// and carries the partial results of its reductions. Returns the outermost
+/// loop. Upstream's transformation refuses reductions.
+scf::ForOp serializeLoop(RewriterBase &rewriter, scf::ParallelOp op);
+
+/// Replaces `op` with an `scf.while` whose counter is plain arithmetic:
+///
+///   scf.for %i = %lo to %hi step %s     scf.while (%i = %lo) {
+///                                         scf.condition(%i < %hi) %i
+///                                       } do {
+///     ...                          =>     ...
+///                                         scf.yield %i + %s
+///                                       }
+void restateAsWhile(RewriterBase &rewriter, scf::ForOp op);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_IRUTILS_LOOPS_H

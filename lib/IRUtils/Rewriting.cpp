@@ -53,7 +53,7 @@ static bool extractsKnownElement(vector::ExtractOp op) {
 static bool hasTrustedFolder(Operation *op) {
   // Of these dialects' folders, only those that are named below run. A dialect
   // from outside is its author's to vouch for.
-  static constexpr StringLiteral upstreamDialects[] = {
+  static constexpr StringLiteral kUpstreamDialects[] = {
       "affine", "bufferization", "builtin", "cf",   "complex",    "func",
       "gpu",    "index",         "linalg",  "llvm", "ml_program", "memref",
       "scf",    "spirv",         "tensor",  "tosa", "ub",         "vector"};
@@ -89,17 +89,17 @@ static bool hasTrustedFolder(Operation *op) {
         // x ^ x and its kin make a constant, which needs a static shape.
         if (dialect == "arith" || dialect == "math")
           return hasStaticShapes(op);
-        return !llvm::is_contained(upstreamDialects, dialect);
+        return !llvm::is_contained(kUpstreamDialects, dialect);
       });
 }
 
 namespace {
 struct FoldIfTrusted final : RewritePattern {
   /// As in MLIR's driver, folding comes before any pattern.
-  static constexpr unsigned benefit = 1000;
+  static constexpr unsigned kBenefit = 1000;
 
   explicit FoldIfTrusted(MLIRContext *context)
-      : RewritePattern(MatchAnyOpTypeTag(), benefit, context) {}
+      : RewritePattern(MatchAnyOpTypeTag(), kBenefit, context) {}
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {

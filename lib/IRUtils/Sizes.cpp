@@ -2,7 +2,6 @@
 
 #include "IRUtils/Sizes.h"
 
-
 using namespace mlir;
 using namespace mlir::tospirv;
 
@@ -21,4 +20,22 @@ SmallVector<Value> tospirv::dropDims(ArrayRef<Value> values,
     if (!dropped.test(dim))
       result.push_back(value);
   return result;
+}
+
+std::optional<int64_t> tospirv::getNaturalSize(Type type) {
+  if (type.isIndex())
+    return 4;
+  if (type.isIntOrFloat())
+    return llvm::bit_ceil(std::max(type.getIntOrFloatBitWidth(), 8U)) / 8;
+  int64_t count = 2;
+  if (auto vector = dyn_cast<VectorType>(type)) {
+    count = vector.getNumElements();
+    type = vector.getElementType();
+  } else if (auto complex = dyn_cast<ComplexType>(type)) {
+    type = complex.getElementType();
+  } else {
+    return std::nullopt;
+  }
+  std::optional<int64_t> size = getNaturalSize(type);
+  return size ? std::optional(*size * count) : std::nullopt;
 }

@@ -16,6 +16,10 @@ SmallVector<Value> getDynamicSizes(ShapedType type, ValueRange sizes);
 SmallVector<Value> dropDims(ArrayRef<Value> values,
                             const llvm::SmallBitVector &dropped);
 
+/// Returns the bytes that an element takes in a buffer, or nothing for a type
+/// that has no layout. An `index` takes 4, and a narrow scalar a whole byte.
+std::optional<int64_t> getNaturalSize(Type type);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_IRUTILS_SIZES_H

@@ -5,7 +5,7 @@
 #include "Compiler/ABI/Fallbacks.h"
 #include "Compiler/ABI/KernelInterface.h"
 #include "Compiler/ABI/LaunchArguments.h"
-#include "Compiler/IR/Launches.h"
+#include "IRUtils/Blocks.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringSet.h"
@@ -65,9 +65,10 @@ static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
       builder.setInsertionPoint(branch.thenYield());
     }
   }
-  auto workgroups = kernel.lookupSymbol<func::FuncOp>(KernelOp::workgroupsName);
+  auto workgroups =
+      kernel.lookupSymbol<func::FuncOp>(KernelOp::kWorkgroupsName);
   buildLaunch(builder, loc, kernel, interface,
-              inlineHostFunction(builder, workgroups, arguments), arguments);
+              cloneBlock(builder, workgroups.front(), arguments), arguments);
   launch.erase();
 }
 
@@ -77,7 +78,7 @@ static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
   // Nothing launches a kernel that its author supplied, and knows the ABI of.
   FailureOr<KernelInterface> interface = lowerKernelInterface(
       kernel, kernel.getEntryPoint(), limits,
-      {.keepsArguments = !kernel.lookupSymbol(KernelOp::workgroupsName),
+      {.keepsArguments = !kernel.lookupSymbol(KernelOp::kWorkgroupsName),
        .mayExceedRange = kernel.getFallback().has_value()});
   if (failed(interface))
     return failure();

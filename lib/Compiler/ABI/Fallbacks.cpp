@@ -9,10 +9,10 @@
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
-#include "Compiler/IR/Launches.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "IRUtils/Blocks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -166,11 +166,12 @@ static LogicalResult buildRuns(OpBuilder builder, KernelOp kernel,
   Location loc = kernel.getLoc();
   IndexArithmetic math(builder, loc);
   WorkgroupRun run;
-  llvm::copy(inlineHostFunction(
-                 builder,
-                 kernel.lookupSymbol<func::FuncOp>(KernelOp::workgroupsName),
-                 arguments),
-             run.grid.begin());
+  llvm::copy(
+      cloneBlock(
+          builder,
+          kernel.lookupSymbol<func::FuncOp>(KernelOp::kWorkgroupsName).front(),
+          arguments),
+      run.grid.begin());
   auto [columns, rows, layers] = run.grid;
   Value zero = math.constant(0), one = math.constant(1), two = math.constant(2);
   Value longest = math.constant(TargetLimits().workgroupCount[0]);
@@ -208,8 +209,8 @@ static LogicalResult buildRuns(OpBuilder builder, KernelOp kernel,
 
 Value tospirv::buildRowsFit(OpBuilder &builder, Location loc, KernelOp kernel,
                             ValueRange arguments) {
-  if (auto test = kernel.lookupSymbol<func::FuncOp>(KernelOp::rowsFitName))
-    return inlineHostFunction(builder, test, arguments).front();
+  if (auto test = kernel.lookupSymbol<func::FuncOp>(KernelOp::kRowsFitName))
+    return cloneBlock(builder, test.front(), arguments).front();
   return arith::ConstantIntOp::create(builder, loc, 1, /*width=*/1);
 }
 

@@ -7,6 +7,7 @@
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/Branches.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
 using namespace mlir;
@@ -105,34 +106,27 @@ static MemRefType getUnsized(Value view) {
 }
 
 /// Builds `access` on the one of `pieces` that has the element at `position`.
-static ValueRange buildPiecewise(OpBuilder &builder, Operation *access,
-                                 ValueRange pieces, int64_t pieceLength,
-                                 Value position) {
+static SmallVector<Value> buildPiecewise(OpBuilder &builder, Operation *access,
+                                         ValueRange pieces, int64_t pieceLength,
+                                         Value position) {
   Location loc = access->getLoc();
-  if (pieces.size() == 1) {
-    Operation *copy = builder.clone(*access);
-    getElementAccess(copy)->memref.set(pieces.front());
-    getElementAccess(copy)->indices.assign(position);
-    return copy->getResults();
-  }
   IndexArithmetic math(builder, loc);
-  size_t half = pieces.size() / 2;
-  Value boundary = math.constant(static_cast<int64_t>(half) * pieceLength);
-  Value beyond = math.sub(position, boundary);
-  auto branchTo = [&](ValueRange some, Value within) {
-    return [=](OpBuilder &branch, Location) {
-      scf::YieldOp::create(
-          branch, loc,
-          buildPiecewise(branch, access, some, pieceLength, within));
-    };
+  auto getStart = [&](size_t piece) {
+    return math.constant(static_cast<int64_t>(piece) * pieceLength);
   };
-  return scf::IfOp::create(builder, loc,
-                           arith::CmpIOp::create(builder, loc,
-                                                 arith::CmpIPredicate::ult,
-                                                 position, boundary),
-                           branchTo(pieces.take_front(half), position),
-                           branchTo(pieces.drop_front(half), beyond))
-      .getResults();
+  auto isBefore = [&](size_t piece) -> Value {
+    return arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ult,
+                                 position, getStart(piece));
+  };
+  auto buildAccess = [&](size_t piece) -> SmallVector<Value> {
+    Value within = piece == 0 ? position : math.sub(position, getStart(piece));
+    Operation *copy = builder.clone(*access);
+    getElementAccess(copy)->memref.set(pieces[piece]);
+    getElementAccess(copy)->indices.assign(within);
+    return copy->getResults();
+  };
+  return buildBranchByHalves(builder, loc, access->getResultTypes(),
+                             pieces.size(), isBefore, buildAccess);
 }
 
 void InterfaceBuilder::bindBuffer(const Buffer &buffer) {

@@ -16,7 +16,7 @@ using Word = KernelInterface::Word;
 /// Each access to an array in pieces branches to all of them. With the least
 /// range of Vulkan, a window of an array of unknown size covers 1 GiB, and any
 /// window at most the 8 GiB of the largest array of words.
-static constexpr int64_t maxDynamicPieces = 8, maxWindowPieces = 64;
+static constexpr int64_t kMaxDynamicPieces = 8, kMaxWindowPieces = 64;
 
 static void findAccess(Value memref, Buffer &buffer) {
   for (Operation *user : memref.getUsers()) {
@@ -140,7 +140,8 @@ static int64_t countPieces(Value memref, const TargetLimits &limits) {
   // reach a piece beyond those.
   Type element = cast<MemRefType>(memref.getType()).getElementType();
   return std::min<int64_t>(
-      maxDynamicPieces, getCount(int64_t(INT32_MAX) * getStorageSize(element)));
+      kMaxDynamicPieces,
+      getCount(int64_t(INT32_MAX) * getStorageSize(element)));
 }
 
 FailureOr<KernelInterface>
@@ -176,7 +177,7 @@ tospirv::planKernelInterface(gpu::GPUFuncOp function, bool hasStatus,
       return interface;
   } else if (!policy.windowed.empty()) {
     for (int64_t pieces =
-             std::min<int64_t>(limits.storageBuffers, maxWindowPieces);
+             std::min<int64_t>(limits.storageBuffers, kMaxWindowPieces);
          pieces > 0; --pieces)
       if (fits(pieces, /*sharedLimit=*/INT64_MAX))
         return interface;

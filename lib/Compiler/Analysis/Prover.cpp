@@ -15,8 +15,8 @@ using llvm::DynamicAPInt;
 
 /// A proof that fails only leaves a check in the program, so the search is cut
 /// short. These bounds admit a window in a triangular loop nest.
-static constexpr unsigned maxExpressionDepth = 6, maxProofDepth = 4;
-static constexpr int maxProofSteps = 64;
+static constexpr unsigned kMaxExpressionDepth = 6, kMaxProofDepth = 4;
+static constexpr int kMaxProofSteps = 64;
 
 namespace {
 /// A constant plus multiples of values, in exact arithmetic.
@@ -52,17 +52,17 @@ private:
   }
   bool mayWrap(Operation *arithmetic);
   Value getRepresentative(Value value);
-  Linear getForm(Value value, unsigned depth = maxExpressionDepth);
+  Linear getForm(Value value, unsigned depth = kMaxExpressionDepth);
   SmallVector<Linear, 2> getForms(const Fact &fact);
   SmallVector<Linear> getBounds(Value value);
-  bool isBound(const Linear &form, unsigned depth = maxProofDepth);
+  bool isBound(const Linear &form, unsigned depth = kMaxProofDepth);
 
   Ranges &ranges;
   Operation *op;
   /// One op for each size of each array.
   DenseMap<std::pair<Value, int64_t>, Value> sizes;
   SmallVector<Linear> known;
-  int stepsLeft = maxProofSteps;
+  int stepsLeft = kMaxProofSteps;
 };
 } // namespace
 
@@ -228,5 +228,5 @@ static bool proveParts(Ranges &ranges, Value condition, Operation *op,
 }
 
 bool tospirv::prove(Ranges &ranges, Value condition, Operation *op) {
-  return proveParts(ranges, condition, op, maxProofDepth);
+  return proveParts(ranges, condition, op, kMaxProofDepth);
 }

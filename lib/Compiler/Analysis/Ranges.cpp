@@ -19,9 +19,9 @@ using llvm::ConstantRange;
 
 /// Every use of a value looks through the facts at its place. This many cover
 /// the guards of a stencil in five dimensions, and keep that cost constant.
-static constexpr size_t maxFacts = 32;
+static constexpr size_t kMaxFacts = 32;
 /// No device has more invocations in a workgroup, or lanes in a subgroup.
-static constexpr int64_t maxInvocations = 1 << 16;
+static constexpr int64_t kMaxInvocations = 1 << 16;
 
 static unsigned getWidth(Value value) {
   Type type = getElementTypeOrSelf(value);
@@ -57,17 +57,17 @@ bool tospirv::isVectorPosition(OpOperand &operand) {
 
 llvm::CmpInst::Predicate tospirv::toLLVM(Predicate predicate) {
   using enum llvm::CmpInst::Predicate;
-  static constexpr std::array predicates = {
+  static constexpr std::array kPredicates = {
       ICMP_EQ,  ICMP_NE,  ICMP_SLT, ICMP_SLE, ICMP_SGT,
       ICMP_SGE, ICMP_ULT, ICMP_ULE, ICMP_UGT, ICMP_UGE};
-  return predicates[static_cast<size_t>(predicate)];
+  return kPredicates[static_cast<size_t>(predicate)];
 }
 
 /// Adds the comparisons that hold if `condition` is `outcome`.
 static void addFacts(Value condition, bool outcome,
                      SmallVectorImpl<Fact> &facts) {
   SmallVector<std::pair<Value, bool>> parts = {{condition, outcome}};
-  for (size_t next = 0; next < std::min(parts.size(), 2 * maxFacts); ++next) {
+  for (size_t next = 0; next < std::min(parts.size(), 2 * kMaxFacts); ++next) {
     auto [part, holds] = parts[next];
     Operation *op = part.getDefiningOp();
     if (auto compare = dyn_cast_if_present<arith::CmpIOp>(op)) {
@@ -82,8 +82,8 @@ static void addFacts(Value condition, bool outcome,
       parts.emplace_back(op->getOperand(0), !holds);
     }
   }
-  if (facts.size() > maxFacts)
-    facts.erase(facts.begin(), facts.end() - maxFacts);
+  if (facts.size() > kMaxFacts)
+    facts.erase(facts.begin(), facts.end() - kMaxFacts);
 }
 
 SmallVector<Fact> Ranges::getFacts(Block *block) {
@@ -352,7 +352,7 @@ ConstantRange Ranges::compute(Value value) {
       .Case([&](ShapedDimOpInterface) { return between(0, INT32_MAX); })
       .Case<gpu::LaneIdOp, gpu::NumSubgroupsOp, gpu::SubgroupIdOp,
             gpu::SubgroupSizeOp>(
-          [](auto) { return between(0, maxInvocations); })
+          [](auto) { return between(0, kMaxInvocations); })
       .Case([](vector::StepOp step) {
         return between(0, step.getType().getNumElements() - 1);
       })

@@ -13,29 +13,29 @@ RowTracker::RowTracker(linalg::GenericOp root) : root(root) {
   track(root, placeRoot(root));
 }
 
-RowTracker::Placement RowTracker::placeRoot(linalg::GenericOp root) {
-  Placement placement{root, {}};
-  root.getParallelDims(placement.positions);
-  return placement;
+RowTracker::RowMap RowTracker::placeRoot(linalg::GenericOp root) {
+  RowMap rowMap{root, {}};
+  root.getParallelDims(rowMap.positions);
+  return rowMap;
 }
 
-const RowTracker::Placement *RowTracker::lookup(Value tensor) const {
+const RowTracker::RowMap *RowTracker::lookup(Value tensor) const {
   auto found = tensors.find(tensor);
   return found == tensors.end() ? nullptr : &found->second;
 }
 
 bool RowTracker::isPerRow(Value tensor) const {
-  const Placement *placement = lookup(tensor);
-  return placement && std::ssize(placement->positions) ==
-                          cast<ShapedType>(tensor.getType()).getRank();
+  const RowMap *rowMap = lookup(tensor);
+  return rowMap && std::ssize(rowMap->positions) ==
+                       cast<ShapedType>(tensor.getType()).getRank();
 }
 
-std::optional<RowTracker::Placement> RowTracker::place(Operation *op) const {
+std::optional<RowTracker::RowMap> RowTracker::place(Operation *op) const {
   if (isTensorReshape(op)) {
     if (!isPerRow(op->getOperand(0)))
       return std::nullopt;
     auto type = cast<ShapedType>(op->getResultTypes().front());
-    return Placement{op, llvm::to_vector(llvm::seq<unsigned>(type.getRank()))};
+    return RowMap{op, llvm::to_vector(llvm::seq<unsigned>(type.getRank()))};
   }
 
   auto generic = dyn_cast<linalg::GenericOp>(op);
@@ -49,13 +49,13 @@ std::optional<RowTracker::Placement> RowTracker::place(Operation *op) const {
     return std::nullopt;
 
   SmallVector<utils::IteratorType> iterators = generic.getIteratorTypesArray();
-  std::optional<Placement> result;
+  std::optional<RowMap> result;
   for (OpOperand &operand : op->getOpOperands()) {
-    const Placement *dims = lookup(operand.get());
+    const RowMap *dims = lookup(operand.get());
     if (!dims)
       continue;
     AffineMap map = generic.getMatchingIndexingMap(&operand);
-    Placement loops{dims->numbering, {}};
+    RowMap loops{dims->numbering, {}};
     for (unsigned dim : dims->positions) {
       auto loop = dyn_cast<AffineDimExpr>(map.getResult(dim));
       if (!loop || llvm::is_contained(loops.positions, loop.getPosition()) ||
@@ -68,7 +68,7 @@ std::optional<RowTracker::Placement> RowTracker::place(Operation *op) const {
     result = std::move(loops);
   }
   if (!result && isReduction(op))
-    return Placement{root, placeRoot(generic).positions};
+    return RowMap{root, placeRoot(generic).positions};
   // A reduction is computed once for each row, so it has one result there.
   if (result && isReduction(op) &&
       generic.getNumParallelLoops() != result->positions.size())
@@ -76,10 +76,10 @@ std::optional<RowTracker::Placement> RowTracker::place(Operation *op) const {
   return result;
 }
 
-void RowTracker::track(Operation *op, const Placement &placement) {
+void RowTracker::track(Operation *op, const RowMap &rowMap) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   for (OpResult result : op->getResults()) {
-    Placement dims = placement;
+    RowMap dims = rowMap;
     if (generic) {
       AffineMap map = generic.getIndexingMapMatchingResult(result);
       for (unsigned &position : dims.positions)

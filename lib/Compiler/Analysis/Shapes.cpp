@@ -4,10 +4,8 @@
 
 #include "Compiler/IR/Dialect.h"
 #include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
-#include "IRUtils/Sizes.h"
+#include "IRUtils/ViewLayouts.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -28,51 +26,14 @@ SmallVector<Value> ShapeResolver::deriveSizes(OpResult result,
 
 Layout ShapeResolver::deriveView(Operation *view, ArrayRef<Value> sizes,
                                  IndexArithmetic &math) {
-  Layout layout = getLayout(view->getOperand(0));
-  SmallVector<Value> source = layout.strides;
-  TypeSwitch<Operation *>(view)
-      .Case([&](memref::ReinterpretCastOp op) {
-        layout.offset = math.get(op.getMixedOffsets().front());
-        layout.strides = math.get(op.getMixedStrides());
-      })
-      .Case([&](memref::SubViewOp op) {
-        layout.offset = math.linearize(layout.offset,
-                                       math.get(op.getMixedOffsets()), source);
-        for (auto [stride, step] : llvm::zip(source, op.getMixedStrides()))
-          stride = math.mul(stride, math.get(step));
-        layout.strides = dropDims(source, op.getDroppedDims());
-      })
-      .Case([&](memref::TransposeOp op) {
-        layout.strides =
-            applyPermutationMap<Value>(op.getPermutation(), source);
-      })
-      .Case([&](memref::ExpandShapeOp op) {
-        layout.strides.assign(sizes.size(), math.constant(1));
-        for (auto [stride, group] :
-             llvm::zip(source, op.getReassociationIndices())) {
-          for (int64_t dim : llvm::reverse(group)) {
-            layout.strides[dim] = stride;
-            stride = math.mul(stride, sizes[dim]);
-          }
-        }
-      })
-      .Case([&](memref::CollapseShapeOp op) {
-        // The innermost size other than 1 decides: the others' strides follow
-        // from it, and that of a size 1 is arbitrary.
-        layout.strides.clear();
-        for (ArrayRef<int64_t> group : op.getReassociationIndices()) {
-          Value stride = source[group.front()], one = math.constant(1);
-          for (int64_t dim : group.drop_front()) {
-            Value isUnit =
-                math.sub(one, math.min(math.sub(layout.sizes[dim], one), one));
-            stride = math.add(source[dim],
-                              math.mul(isUnit, math.sub(stride, source[dim])));
-          }
-          layout.strides.push_back(stride);
-        }
-      });
-  layout.sizes.assign(sizes);
-  return layout;
+  const Layout &source = getLayout(view->getOperand(0));
+  LayoutBuilder builder(math.getLoc(), math.getBuilder());
+  ViewLayout derived = getViewLayout(
+      builder, view,
+      {source.offset, llvm::to_vector_of<OpFoldResult, 4>(source.sizes),
+       llvm::to_vector_of<OpFoldResult, 4>(source.strides)});
+  return {llvm::to_vector(sizes), source.base, math.get(derived.offset),
+          math.get(derived.strides)};
 }
 
 const Layout &ShapeResolver::getLayout(Value shaped) {

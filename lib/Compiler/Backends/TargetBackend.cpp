@@ -159,7 +159,7 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
 void tospirv::setTarget(Operation *module, const TargetDescription &target) {
   ABIPolicy policy =
       lookupTargetBackend(target, module->getLoc())->getABIPolicy();
-  module->setAttr(TargetAttr::attrName,
+  module->setAttr(TargetAttr::kAttrName,
                   TargetAttr::get(module->getContext(), target,
                                   kKernelIndexBitwidth, policy));
 }

@@ -56,18 +56,37 @@ std::pair<Value, Index> ElementEmitter::locate(Value memref,
           math.getAddress(math.get(layout.offset), indices, strides)};
 }
 
+/// Returns the value of `position` without its constant, or null if that is
+/// all.
+static Value materializeBase(IndexBuilder &math, const Index &position) {
+  return position.getConstant()
+             ? Value()
+             : math.materialize(position - position.constant);
+}
+
+/// Returns the largest power of two that is known to divide that value.
+static uint64_t getBaseAlignment(const Index &position) {
+  uint64_t alignment = uint64_t(1) << kKernelIndexBitwidth;
+  for (int64_t factor : llvm::make_second_range(position.terms))
+    alignment = llvm::MinAlign(alignment, factor);
+  return alignment;
+}
+
 Value ElementEmitter::emitLoad(Value flat, const Index &position) {
   // Only a branch that is never taken asks for such an element, but MLIR would
   // fold its address in 64 bits.
   if (position.getConstant().value_or(0) < 0)
     return buildZero(builder, loc, getElementTypeOrSelf(flat));
-  return memref::LoadOp::create(builder, loc, flat, math.materialize(position));
+  return LoadElementOp::create(builder, loc, flat,
+                               materializeBase(math, position),
+                               position.constant, getBaseAlignment(position));
 }
 
 void ElementEmitter::emitStore(Value element, Value flat,
                                const Index &position) {
-  memref::StoreOp::create(builder, loc, element, flat,
-                          math.materialize(position));
+  StoreElementOp::create(builder, loc, element, flat,
+                         materializeBase(math, position), position.constant,
+                         getBaseAlignment(position));
 }
 
 Value ElementEmitter::compute(OpResult tensor, ArrayRef<Index> indices) {

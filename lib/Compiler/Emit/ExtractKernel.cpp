@@ -35,13 +35,13 @@ static void buildEntryPoint(OpBuilder &builder, func::FuncOp body,
   rewriter.eraseOp(entry.getTerminator());
   rewriter.setInsertionPointToEnd(&entry);
   SmallVector<Value> arguments;
-  static constexpr std::array dims = {gpu::Dimension::x, gpu::Dimension::y,
-                                      gpu::Dimension::z};
-  for (gpu::Dimension dim : dims)
+  static constexpr std::array kDims = {gpu::Dimension::x, gpu::Dimension::y,
+                                       gpu::Dimension::z};
+  for (gpu::Dimension dim : kDims)
     arguments.push_back(gpu::BlockIdOp::create(rewriter, loc, dim));
-  for (gpu::Dimension dim : dims)
+  for (gpu::Dimension dim : kDims)
     arguments.push_back(gpu::ThreadIdOp::create(rewriter, loc, dim));
-  for (gpu::Dimension dim : dims)
+  for (gpu::Dimension dim : kDims)
     arguments.push_back(gpu::GridDimOp::create(rewriter, loc, dim));
   for (int32_t size : workgroupSize)
     arguments.push_back(arith::ConstantIndexOp::create(rewriter, loc, size));
@@ -90,7 +90,7 @@ static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
   lowerFaults(launch);
   OpBuilder builder(body);
   gpu::KernelDim3 grid = launch.getGridSizeOperandValues();
-  buildHostFunction(body, KernelOp::workgroupsName, {grid.x, grid.y, grid.z});
+  buildHostFunction(body, KernelOp::kWorkgroupsName, {grid.x, grid.y, grid.z});
   auto module = gpu::GPUModuleOp::create(builder, kernel.getLoc(), "code");
   for (auto global :
        llvm::make_early_inc_range(kernel.getOps<memref::GlobalOp>()))

@@ -7,6 +7,7 @@
 #include "Compiler/Strategy/CostModel.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "ConvertToSPIRV/Compiler/Emit/KernelBuilder.h"
+#include "IRUtils/Blocks.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
@@ -32,7 +33,7 @@ static LogicalResult emitKernel(KernelOp kernel, KernelRootOpInterface root) {
       if (isa<ShapedType>(result.getType()))
         emitter.getSizes(result);
 
-  root.emitKernel(root->getAttr(StrategyAttr::attrName), emitter);
+  root.emitKernel(root->getAttr(StrategyAttr::kAttrName), emitter);
   if (emitter.hasFailed())
     return failure();
   if (!emitter.getWorkgroup())
@@ -54,11 +55,18 @@ static void eraseTensorOps(func::FuncOp body) {
 static void inlineCombinations(func::FuncOp body) {
   body.walk([](CombineOp op) {
     IRRewriter rewriter(op);
-    Operation *yield = op.getBody()->getTerminator();
-    rewriter.inlineBlockBefore(op.getBody(), op, op.getOperands());
-    rewriter.replaceOp(op, yield->getOperands());
-    rewriter.eraseOp(yield);
+    rewriter.replaceOp(op,
+                       inlineBlock(rewriter, *op.getBody(), op.getOperands()));
   });
+}
+
+/// Code is emitted where it is first needed, which may be inside a loop, and
+/// again wherever that is not visible.
+static void hoistAndMerge(func::FuncOp body) {
+  body.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
+  IRRewriter rewriter(body);
+  DominanceInfo dominance;
+  eliminateCommonSubExpressions(rewriter, dominance, body);
 }
 
 namespace {
@@ -77,13 +85,10 @@ struct GenerateCodePass
       return signalPassFailure();
     eraseTensorOps(body);
     inlineCombinations(body);
-
-    // Code is emitted where it is first needed, which may be inside a loop.
-    body.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
-    IRRewriter rewriter(body);
-    DominanceInfo dominance;
-    eliminateCommonSubExpressions(rewriter, dominance, body);
+    // Accesses are neighbours only if they have one value as their base.
+    hoistAndMerge(body);
     widenAccesses(body, Machine::get(getTarget(kernel)));
+    hoistAndMerge(body);
   }
 };
 } // namespace

@@ -12,7 +12,7 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 /// Beyond these, a program's own arithmetic is taken as a whole.
-static constexpr size_t maxDepth = 64, maxProductTerms = 64;
+static constexpr size_t kMaxDepth = 64, kMaxProductTerms = 64;
 
 //===----------------------------------------------------------------------===//
 // Index
@@ -98,13 +98,13 @@ Index IndexBuilder::get(Value value, unsigned depth) {
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return indices[value] = wrap(*constant);
   Operation *op = value.getDefiningOp();
-  if (depth < maxDepth &&
+  if (depth < kMaxDepth &&
       isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op)) {
     Index lhs = get(op->getOperand(0), depth + 1);
     Index rhs = get(op->getOperand(1), depth + 1);
     if (!isa<arith::MulIOp>(op))
       return indices[value] = isa<arith::AddIOp>(op) ? lhs + rhs : lhs - rhs;
-    if (lhs.terms.size() * rhs.terms.size() <= maxProductTerms)
+    if (lhs.terms.size() * rhs.terms.size() <= kMaxProductTerms)
       return indices[value] = mul(lhs, rhs);
   }
   return indices[value] =

@@ -4,13 +4,13 @@
 
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
 /// Every device can load and store words of this size.
-static constexpr int64_t minWordBytes = 4;
-static constexpr int64_t maxAlignment = 32;
+static constexpr int64_t kMinWordBytes = 4;
 
 namespace {
 /// A load or store at a constant distance from a position shared with others.
@@ -22,6 +22,8 @@ struct Access {
 /// Accesses to one array, in one block, from one `base`, which may be null.
 struct Neighbours {
   Value memref, base;
+  /// A power of two that divides the base.
+  int64_t alignment = 1;
   SmallVector<Access> accesses;
 };
 
@@ -37,11 +39,9 @@ public:
   void run();
 
 private:
-  void analyze(Operation *op);
-  /// Returns a power of two that divides `index`.
-  int64_t getAlignment(Value index) const {
-    return index ? alignments.lookup_or(index, 1) : maxAlignment;
-  }
+  void findVarying(Operation *op);
+  Value buildAddress(Operation *access, Value base, int64_t offset);
+  void lowerTheRest();
   void widen(const Neighbours &group, int64_t bytes, int64_t wordBytes);
   void mergeLoads(const Neighbours &group, Chunk chunk);
   void mergeStores(const Neighbours &group, Chunk chunk);
@@ -54,7 +54,6 @@ private:
   OpBuilder builder;
   /// The values that may differ between lanes.
   DenseSet<Value> varying;
-  DenseMap<Value, int64_t> alignments;
   DenseMap<std::pair<Value, Type>, Value> views;
   DenseMap<Attribute, Value> constants;
   DenseMap<std::tuple<Value, int64_t, Block *>, Value> wideBases;
@@ -66,7 +65,7 @@ static int64_t getElementBytes(Value memref) {
 }
 
 /// Goes forwards, since a program's arithmetic may be too deep to recurse on.
-void Widener::analyze(Operation *op) {
+void Widener::findVarying(Operation *op) {
   if (auto loop = dyn_cast<scf::ForOp>(op);
       loop && varying.contains(loop.getLowerBound()))
     varying.insert_range(loop.getBody()->getArguments());
@@ -74,17 +73,6 @@ void Widener::analyze(Operation *op) {
       llvm::any_of(op->getOperands(),
                    [&](Value operand) { return varying.contains(operand); }))
     varying.insert_range(op->getResults());
-
-  if (auto constant = dyn_cast<arith::ConstantIndexOp>(op))
-    alignments[constant] =
-        static_cast<int64_t>(llvm::MinAlign(constant.value(), maxAlignment));
-  else if (auto sum = dyn_cast<arith::AddIOp>(op))
-    alignments[sum] =
-        std::min(getAlignment(sum.getLhs()), getAlignment(sum.getRhs()));
-  else if (auto product = dyn_cast<arith::MulIOp>(op))
-    alignments[product] =
-        std::min(maxAlignment, getAlignment(product.getLhs()) *
-                                   getAlignment(product.getRhs()));
 }
 
 Value Widener::getConstant(Type type, int64_t value) {
@@ -153,7 +141,7 @@ void Widener::mergeLoads(const Neighbours &group, Chunk chunk) {
     if (bytes == chunk.wordBytes) {
       part = vector::ExtractOp::create(builder, loc, wide, start / bytes);
     } else {
-      int64_t outer = bytes < minWordBytes ? minWordBytes : chunk.wordBytes;
+      int64_t outer = bytes < kMinWordBytes ? kMinWordBytes : chunk.wordBytes;
       part = getPart(start - start % outer, outer);
       part = builder.createOrFold<arith::ShRUIOp>(
           loc, part, getConstant(part.getType(), start % outer * 8));
@@ -184,7 +172,7 @@ void Widener::mergeStores(const Neighbours &group, Chunk chunk) {
   SmallVector<Value, 4> words(chunk.bytes / chunk.wordBytes, Value());
   for (const Access &access : group.accesses) {
     int64_t start = access.offset * size - chunk.position * chunk.bytes;
-    Value element = cast<memref::StoreOp>(access.op).getValue();
+    Value element = cast<StoreElementOp>(access.op).getValue();
     if (size < chunk.wordBytes) {
       Type bits =
           builder.getIntegerType(element.getType().getIntOrFloatBitWidth());
@@ -210,9 +198,9 @@ void Widener::mergeStores(const Neighbours &group, Chunk chunk) {
 /// Merges what fills an aligned chunk of `bytes`, and tries the rest narrower.
 void Widener::widen(const Neighbours &group, int64_t bytes, int64_t wordBytes) {
   int64_t lanes = bytes / getElementBytes(group.memref);
-  if (bytes < minWordBytes || lanes < 2 || group.accesses.size() < 2)
+  if (bytes < kMinWordBytes || lanes < 2 || group.accesses.size() < 2)
     return;
-  if (getAlignment(group.base) < lanes)
+  if (group.alignment < lanes)
     return widen(group, bytes / 2, wordBytes);
 
   llvm::MapVector<int64_t, Neighbours> parts;
@@ -220,9 +208,10 @@ void Widener::widen(const Neighbours &group, int64_t bytes, int64_t wordBytes) {
     Neighbours &part = parts[llvm::divideFloorSigned(access.offset, lanes)];
     part.memref = group.memref;
     part.base = group.base;
+    part.alignment = group.alignment;
     part.accesses.push_back(access);
   }
-  bool areLoads = isa<memref::LoadOp>(group.accesses.front().op);
+  bool areLoads = isa<LoadElementOp>(group.accesses.front().op);
   for (const auto &[position, part] : parts) {
     llvm::SmallDenseSet<int64_t> offsets;
     for (const Access &access : part.accesses)
@@ -239,34 +228,48 @@ void Widener::widen(const Neighbours &group, int64_t bytes, int64_t wordBytes) {
   }
 }
 
+Value Widener::buildAddress(Operation *access, Value base, int64_t offset) {
+  builder.setInsertionPoint(access);
+  if (base && offset == 0)
+    return base;
+  Value constant = getConstant(builder.getIndexType(), offset);
+  return base ? arith::AddIOp::create(builder, access->getLoc(), base, constant)
+              : constant;
+}
+
+/// Makes plain loads and stores of the accesses that have not been merged.
+void Widener::lowerTheRest() {
+  body.walk([&](LoadElementOp op) {
+    Value address = buildAddress(op, op.getBase(), op.getOffsetAttr().getInt());
+    IRRewriter(op).replaceOpWithNewOp<memref::LoadOp>(op, op.getMemref(),
+                                                      address);
+  });
+  body.walk([&](StoreElementOp op) {
+    Value address = buildAddress(op, op.getBase(), op.getOffsetAttr().getInt());
+    IRRewriter(op).replaceOpWithNewOp<memref::StoreOp>(op, op.getValue(),
+                                                       op.getMemref(), address);
+  });
+}
+
 void Widener::run() {
   using Key = std::tuple<Block *, OperationName, Value, Value>;
   llvm::MapVector<Key, Neighbours> groups;
-  auto add = [&](Operation *op, Value memref, ValueRange indices) {
+  auto add = [&](auto access) {
+    Value memref = access.getMemref(), base = access.getBase();
     Type type = getElementTypeOrSelf(memref);
-    if (!isa<BlockArgument>(memref) ||
-        memref.getParentBlock() != &body.front() || !type.isIntOrFloat() ||
-        (type.getIntOrFloatBitWidth() > 16 &&
-         type.getIntOrFloatBitWidth() != 32))
+    if (!type.isIntOrFloat() || (type.getIntOrFloatBitWidth() > 16 &&
+                                 type.getIntOrFloatBitWidth() != 32))
       return;
-    Value base = indices.front();
-    std::optional<int64_t> offset = getConstantIntValue(base);
-    if (offset)
-      base = nullptr;
-    else if (auto sum = base.getDefiningOp<arith::AddIOp>();
-             sum && (offset = getConstantIntValue(sum.getRhs())))
-      base = sum.getLhs();
-    Neighbours &group = groups[{op->getBlock(), op->getName(), memref, base}];
+    Neighbours &group =
+        groups[{access->getBlock(), access->getName(), memref, base}];
     group.memref = memref;
     group.base = base;
-    group.accesses.push_back({op, offset.value_or(0)});
+    group.alignment = access.getAlignmentAttr().getInt();
+    group.accesses.push_back({access, access.getOffsetAttr().getInt()});
   };
   body.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    analyze(op);
-    if (auto load = dyn_cast<memref::LoadOp>(op))
-      add(op, load.getMemref(), load.getIndices());
-    else if (auto store = dyn_cast<memref::StoreOp>(op))
-      add(op, store.getMemref(), store.getIndices());
+    findVarying(op);
+    TypeSwitch<Operation *>(op).Case<LoadElementOp, StoreElementOp>(add);
   });
 
   // Where a uniform load is cheap, taking a long word apart costs more than it
@@ -274,10 +277,11 @@ void Widener::run() {
   SmallVector<int64_t> wordBytes;
   for (const auto &[key, group] : groups)
     wordBytes.push_back(machine.uniformWord > 0 && !varying.contains(group.base)
-                            ? minWordBytes
+                            ? kMinWordBytes
                             : machine.wordBytes);
   for (auto [entry, bytes] : llvm::zip(groups, wordBytes))
     widen(entry.second, 4 * bytes, bytes);
+  lowerTheRest();
 }
 
 void tospirv::widenAccesses(func::FuncOp body, const Machine &machine) {

@@ -133,7 +133,7 @@ LogicalResult ScheduleWriter::writeConstant(Value array, ElementsAttr value,
 
 void ScheduleWriter::writeCompare(arith::CmpIOp op) {
   // In the order of the predicates. "Greater" is "less" with swapped operands.
-  static constexpr std::array<std::pair<Opcode, bool>, 10> forms = {{
+  static constexpr std::array<std::pair<Opcode, bool>, 10> kForms = {{
       {Opcode::Eq, false},
       {Opcode::Ne, false},
       {Opcode::LtS, false},
@@ -145,7 +145,7 @@ void ScheduleWriter::writeCompare(arith::CmpIOp op) {
       {Opcode::LtU, true},
       {Opcode::LeU, true},
   }};
-  auto [opcode, swaps] = forms[static_cast<size_t>(op.getPredicate())];
+  auto [opcode, swaps] = kForms[static_cast<size_t>(op.getPredicate())];
   Ids &operands = mirror(opcode, op).operands;
   if (swaps)
     std::swap(operands[0], operands[1]);

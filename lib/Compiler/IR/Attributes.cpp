@@ -1,7 +1,7 @@
 //===- Attributes.cpp - The attributes of the tospirv dialect -------------===//
 
-#include "Compiler/IR/Dialect.h"
 #include "Bundle/TargetDescription.h"
+#include "Compiler/IR/Dialect.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/JSON.h"
@@ -37,7 +37,6 @@ int64_t StrategyAttr::getWorkgroupSize() const {
     size *= axis.getInvocations();
   return size;
 }
-
 
 //===----------------------------------------------------------------------===//
 // TargetAttr
@@ -119,7 +118,8 @@ Attribute TargetAttr::parse(AsmParser &parser, Type) {
 
 void TargetAttr::print(AsmPrinter &printer) const {
   printer << '<';
-  printJSON(printer, llvm::cantFail(json::parse(printTarget(getDescription()))));
+  printJSON(printer,
+            llvm::cantFail(json::parse(printTarget(getDescription()))));
   printer << ", index_bitwidth = " << getIndexBitwidth();
   if (getPolicy().hasFallbacks)
     printer << ", fallbacks";
@@ -139,7 +139,7 @@ LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 
 TargetAttr tospirv::getTargetAttr(Operation *op) {
   for (Operation *around = op; around; around = around->getParentOp())
-    if (auto target = around->getAttrOfType<TargetAttr>(TargetAttr::attrName))
+    if (auto target = around->getAttrOfType<TargetAttr>(TargetAttr::kAttrName))
       return target;
   return TargetAttr::get(op->getContext(), TargetDescription(),
                          kKernelIndexBitwidth,

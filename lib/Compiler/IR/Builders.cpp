@@ -99,3 +99,11 @@ Value tospirv::buildIndexCast(OpBuilder &builder, Type type, Value value) {
     return value;
   return getValueOrCreateCastToIndexLike(builder, value.getLoc(), type, value);
 }
+
+Value tospirv::buildBox(OpBuilder &builder, Location loc, Value scalar) {
+  auto extract = scalar.getDefiningOp<tensor::ExtractOp>();
+  if (extract && extract.getIndices().empty())
+    return extract.getTensor();
+  return tensor::FromElementsOp::create(
+      builder, loc, RankedTensorType::get({}, scalar.getType()), scalar);
+}

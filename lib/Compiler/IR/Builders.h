@@ -40,6 +40,9 @@ RankedTensorType getTensorType(ValueRange sizes, Value like);
 /// Casts between `index` and an integer, unless `value` has `type` already.
 Value buildIndexCast(OpBuilder &builder, Type type, Value value);
 
+/// Returns a 0-d tensor, a *box*, that holds `scalar`.
+Value buildBox(OpBuilder &builder, Location loc, Value scalar);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_IR_BUILDERS_H

@@ -29,10 +29,10 @@ LogicalResult ToSPIRVDialect::verifyOperationAttribute(Operation *op,
   // A root of another dialect has strategies of its own, and verifies them.
   bool hasOwnStrategies =
       isa<KernelRootOpInterface>(op) && !isa<linalg::LinalgOp>(op);
-  if (attr.getName() == StrategyAttr::attrName && !hasOwnStrategies &&
+  if (attr.getName() == StrategyAttr::kAttrName && !hasOwnStrategies &&
       !isa<StrategyAttr>(attr.getValue()))
     return op->emitError() << attr.getName() << " must be a #tospirv.strategy";
-  if (attr.getName() == TargetAttr::attrName &&
+  if (attr.getName() == TargetAttr::kAttrName &&
       !isa<TargetAttr>(attr.getValue()))
     return op->emitError() << attr.getName() << " must be a #tospirv.target";
   return success();
@@ -50,7 +50,7 @@ void KernelOp::build(OpBuilder &builder, OperationState &state,
 }
 
 func::FuncOp KernelOp::getBodyFunction() {
-  return lookupSymbol<func::FuncOp>(bodyName);
+  return lookupSymbol<func::FuncOp>(kBodyName);
 }
 
 gpu::GPUFuncOp KernelOp::getEntryPoint() {
@@ -64,7 +64,7 @@ gpu::GPUFuncOp KernelOp::getEntryPoint() {
 KernelRootOpInterface KernelOp::getRoot() {
   if (func::FuncOp body = getBodyFunction())
     for (auto root : body.getOps<KernelRootOpInterface>())
-      if (root->hasAttr(StrategyAttr::attrName))
+      if (root->hasAttr(StrategyAttr::kAttrName))
         return root;
   return {};
 }
@@ -95,9 +95,9 @@ LogicalResult KernelOp::verifyRegions() {
     return emitOpError("cannot state its workgroup memory before its ABI");
   Builder types(getContext());
   llvm::StringMap<SmallVector<Type>> results = {
-      {bodyName, {}},
-      {workgroupsName, SmallVector<Type>(3, types.getIndexType())},
-      {rowsFitName, {types.getI1Type()}}};
+      {kBodyName, {}},
+      {kWorkgroupsName, SmallVector<Type>(3, types.getIndexType())},
+      {kRowsFitName, {types.getI1Type()}}};
   for (auto function : getOps<func::FuncOp>()) {
     auto expected = results.find(function.getName());
     if (expected == results.end())

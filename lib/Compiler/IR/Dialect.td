@@ -55,7 +55,7 @@ def ToSPIRV_TargetAttr : AttrDef<ToSPIRV_Dialect, "Target"> {
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     /// The name of the attribute on a module.
-    static constexpr ::llvm::StringLiteral attrName = "tospirv.target";
+    static constexpr ::llvm::StringLiteral kAttrName = "tospirv.target";
   }];
 }
 
@@ -106,7 +106,7 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
   }];
   let extraClassDeclaration = [{
     /// The name of the attribute on the op that it describes.
-    static constexpr ::llvm::StringLiteral attrName = "tospirv.strategy";
+    static constexpr ::llvm::StringLiteral kAttrName = "tospirv.strategy";
 
     int64_t getWorkgroupSize() const;
   }];
@@ -200,9 +200,9 @@ def ToSPIRV_KernelOp : ToSPIRV_Op<"kernel", [
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name)>];
   let extraClassDeclaration = [{
-    static constexpr ::llvm::StringLiteral bodyName = "body";
-    static constexpr ::llvm::StringLiteral workgroupsName = "workgroups";
-    static constexpr ::llvm::StringLiteral rowsFitName = "rows_fit";
+    static constexpr ::llvm::StringLiteral kBodyName = "body";
+    static constexpr ::llvm::StringLiteral kWorkgroupsName = "workgroups";
+    static constexpr ::llvm::StringLiteral kRowsFitName = "rows_fit";
 
     /// Returns `@body`, or null once the kernel has none.
     ::mlir::func::FuncOp getBodyFunction();
@@ -411,6 +411,42 @@ def ToSPIRV_YieldOp : ToSPIRV_Op<"yield", [
   let summary = "The merged state of a `tospirv.combine`";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
+}
+
+class ToSPIRV_AccessOp<string mnemonic, list<Trait> traits>
+    : ToSPIRV_Op<mnemonic, traits> {
+  let description = [{
+    The element is at `base + offset` in a flat memref, or at `offset` if there
+    is no base. `alignment` is a power of two that divides the base. The element
+    emitter knows these from its symbolic indices, and `widenAccesses` needs
+    them to merge neighbours. No such op outlives `tospirv-generate-code`.
+  }];
+  dag address = (ins Optional<Index>:$base, I64Attr:$offset, I64Attr:$alignment);
+  string addressFormat = [{
+    $memref `[` ($base^ `+`)? $offset `]` attr-dict `:` type($memref)
+  }];
+}
+
+class ToSPIRV_IsElement<string value>
+    : TypesMatchWith<"the value is an element of the memref", "memref", value,
+                     "::llvm::cast<MemRefType>($_self).getElementType()">;
+
+def ToSPIRV_LoadElementOp
+    : ToSPIRV_AccessOp<"load_element", [ToSPIRV_IsElement<"result">]> {
+  let summary = "A load whose address is still in parts";
+  let arguments =
+      !con((ins Arg<MemRefRankOf<[AnyType], [1]>, "", [MemRead]>:$memref), address);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = addressFormat;
+}
+
+def ToSPIRV_StoreElementOp
+    : ToSPIRV_AccessOp<"store_element", [ToSPIRV_IsElement<"value">]> {
+  let summary = "A store whose address is still in parts";
+  let arguments =
+      !con((ins AnyType:$value,
+                Arg<MemRefRankOf<[AnyType], [1]>, "", [MemWrite]>:$memref), address);
+  let assemblyFormat = "$value `,`" # addressFormat;
 }
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_IR_DIALECT_TD

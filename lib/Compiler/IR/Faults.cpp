@@ -74,10 +74,10 @@ bool tospirv::mayDiscard(OpOperand &use) {
 
 SetVector<Value> tospirv::followFault(Value value) {
   // More than the body of any loop that is worth a shortcut.
-  constexpr size_t maxValues = 256;
+  constexpr size_t kMaxValues = 256;
   SetVector<Value> faulty;
   faulty.insert(value);
-  for (size_t next = 0; next < std::min(faulty.size(), maxValues); ++next) {
+  for (size_t next = 0; next < std::min(faulty.size(), kMaxValues); ++next) {
     for (OpOperand &use : faulty[next].getUses()) {
       Operation *user = use.getOwner();
       if (user->getBlock() == value.getParentBlock() && !mayDiscard(use) &&

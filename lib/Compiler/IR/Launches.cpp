@@ -54,15 +54,3 @@ void tospirv::buildHostFunction(func::FuncOp body, StringRef name,
                          }));
   eraseDeadOps(function);
 }
-
-SmallVector<Value> tospirv::inlineHostFunction(OpBuilder &builder,
-                                               func::FuncOp function,
-                                               ValueRange arguments) {
-  IRMapping mapping;
-  mapping.map(function.getArguments(), arguments);
-  for (Operation &op : function.front().without_terminator())
-    builder.clone(op, mapping);
-  return llvm::map_to_vector(
-      function.front().back().getOperands(),
-      [&](Value result) { return mapping.lookup(result); });
-}

@@ -20,10 +20,6 @@ Value buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
 /// and returns `results`, which `body` computes from them with arithmetic.
 void buildHostFunction(func::FuncOp body, StringRef name, ValueRange results);
 
-/// Builds a copy of such a function for `arguments`, and returns its results.
-SmallVector<Value> inlineHostFunction(OpBuilder &builder, func::FuncOp function,
-                                      ValueRange arguments);
-
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_IR_LAUNCHES_H

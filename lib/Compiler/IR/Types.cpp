@@ -2,6 +2,7 @@
 
 #include "Compiler/IR/Types.h"
 
+#include "IRUtils/Sizes.h"
 #include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -23,13 +24,7 @@ bool tospirv::isStorable(Type elementType) {
 }
 
 int64_t tospirv::getStorageSize(Type elementType) {
-  if (auto complex = dyn_cast<ComplexType>(elementType))
-    return 2 * getStorageSize(complex.getElementType());
-  if (auto vector = dyn_cast<VectorType>(elementType))
-    return vector.getNumElements() * getStorageSize(vector.getElementType());
-  if (elementType.isIndex())
-    return sizeof(int32_t);
-  return llvm::bit_ceil(std::max(elementType.getIntOrFloatBitWidth(), 8U)) / 8;
+  return *getNaturalSize(elementType);
 }
 
 bool tospirv::isHostInteger(Type type) {

@@ -3,8 +3,7 @@
 #include "Compiler/Input/Passes.h"
 
 #include "Compiler/IR/HostOps.h"
-#include "mlir/IR/IRMapping.h"
-#include "mlir/IR/PatternMatch.h"
+#include "IRUtils/Blocks.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_FINISHINLININGPASS
@@ -25,15 +24,7 @@ struct FinishInliningPass
         !isa<func::ReturnOp>(callee.front().back()) ||
         contains(callee, llvm::IsaPred<func::CallOp>))
       return false;
-    IRRewriter rewriter(call);
-    IRMapping mapping;
-    mapping.map(callee.getArguments(), call.getOperands());
-    for (Operation &op : callee.front().without_terminator())
-      rewriter.clone(op, mapping);
-    rewriter.replaceOp(call,
-                       llvm::map_to_vector(
-                           callee.front().back().getOperands(),
-                           [&](Value value) { return mapping.lookup(value); }));
+    inlineCall(call, callee.front());
     return true;
   }
 

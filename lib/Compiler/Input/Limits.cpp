@@ -12,10 +12,10 @@ using namespace mlir;
 
 /// Of regions, and of attributes, types and locations. Front ends nest the
 /// locations of a call stack.
-static constexpr unsigned maxRegionDepth = 100, maxAttributeDepth = 1000;
-static constexpr int64_t maxRank = 64;
+static constexpr unsigned kMaxRegionDepth = 100, kMaxAttributeDepth = 1000;
+static constexpr int64_t kMaxRank = 64;
 /// Inlining can double the code at each level of calls.
-static constexpr uint64_t maxInlinedOps = 1 << 18;
+static constexpr uint64_t kMaxInlinedOps = 1 << 18;
 
 namespace {
 class NestingChecker {
@@ -50,7 +50,7 @@ unsigned NestingChecker::measure(T element, unsigned room) {
 
 LogicalResult NestingChecker::check(Operation *op, unsigned depth) {
   auto isTooDeep = [&](auto element) {
-    return measure(element, maxAttributeDepth) > maxAttributeDepth;
+    return measure(element, kMaxAttributeDepth) > kMaxAttributeDepth;
   };
   auto hasDeepLocation = [&](auto value) {
     return isTooDeep(Attribute(value.getLoc()));
@@ -58,7 +58,8 @@ LogicalResult NestingChecker::check(Operation *op, unsigned depth) {
   // Such a location could not even be printed.
   auto refuseLocation = [&] {
     return emitError(UnknownLoc::get(op->getContext()))
-           << "a location is nested more than " << maxAttributeDepth << " deep";
+           << "a location is nested more than " << kMaxAttributeDepth
+           << " deep";
   };
   if (isTooDeep(Attribute(op->getLoc())))
     return refuseLocation();
@@ -73,14 +74,14 @@ LogicalResult NestingChecker::check(Operation *op, unsigned depth) {
   }
   if (isDeep)
     return emitError(op->getLoc())
-           << "an attribute or a type is nested more than " << maxAttributeDepth
-           << " deep";
-  if (largestRank > maxRank)
+           << "an attribute or a type is nested more than "
+           << kMaxAttributeDepth << " deep";
+  if (largestRank > kMaxRank)
     return emitError(op->getLoc()) << "a type has " << largestRank
-                                   << " dimensions; the limit is " << maxRank;
-  if (depth > maxRegionDepth)
+                                   << " dimensions; the limit is " << kMaxRank;
+  if (depth > kMaxRegionDepth)
     return emitError(op->getLoc())
-           << "regions are nested more than " << maxRegionDepth << " deep";
+           << "regions are nested more than " << kMaxRegionDepth << " deep";
   for (Region &region : op->getRegions())
     for (Operation &inner : region.getOps())
       if (failed(check(&inner, depth + 1)))
@@ -103,10 +104,10 @@ static LogicalResult checkInlining(ModuleOp program) {
         if (auto call = dyn_cast<CallOpInterface>(op))
           added += sizes.lookup(graph.resolveCallable(call, symbols));
       });
-      if (added > maxInlinedOps)
+      if (added > kMaxInlinedOps)
         return emitError(node->getCallableRegion()->getLoc())
                << "inlining the calls of this function would add more than "
-               << maxInlinedOps << " ops; write the repetition as a loop";
+               << kMaxInlinedOps << " ops; write the repetition as a loop";
       sizes[node] = own + added;
     }
   }

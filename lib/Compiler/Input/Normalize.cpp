@@ -23,10 +23,10 @@ struct Generalize : OpInterfaceRewritePattern<linalg::LinalgOp> {
 
   LogicalResult matchAndRewrite(linalg::LinalgOp op,
                                 PatternRewriter &rewriter) const override {
-    Attribute strategy = op->getDiscardableAttr(StrategyAttr::attrName);
+    Attribute strategy = op->getDiscardableAttr(StrategyAttr::kAttrName);
     FailureOr<linalg::GenericOp> generic = generalizeNamedOp(rewriter, op);
     if (succeeded(generic) && strategy)
-      (*generic)->setDiscardableAttr(StrategyAttr::attrName, strategy);
+      (*generic)->setDiscardableAttr(StrategyAttr::kAttrName, strategy);
     return generic;
   }
 };

@@ -9,6 +9,7 @@
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "IRUtils/Blocks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
@@ -78,11 +79,7 @@ static LogicalResult lowerClone(bufferization::CloneOp op,
 
 static LogicalResult inlineScope(memref::AllocaScopeOp op,
                                  PatternRewriter &rewriter) {
-  Block &body = op.getBodyRegion().front();
-  Operation *exit = body.getTerminator();
-  rewriter.inlineBlockBefore(&body, op);
-  rewriter.replaceOp(op, exit->getOperands());
-  rewriter.eraseOp(exit);
+  rewriter.replaceOp(op, inlineBlock(rewriter, op.getBodyRegion().front()));
   return success();
 }
 

@@ -3,6 +3,7 @@
 #include "Compiler/Input/Normalize.h"
 
 #include "Compiler/IR/PassBase.h"
+#include "IRUtils/Blocks.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -35,10 +36,9 @@ static LogicalResult lowerTensorForall(scf::ForallOp op,
   auto buildBody = [&](OpBuilder &body, Location loc, ValueRange indices,
                        ValueRange carried) {
     IRMapping mapping;
-    mapping.map(op.getInductionVars(), indices);
-    mapping.map(op.getRegionIterArgs(), carried);
-    for (Operation &inner : op.getBody()->without_terminator())
-      body.clone(inner, mapping);
+    cloneBlock(body, *op.getBody(),
+               llvm::to_vector(llvm::concat<Value>(indices, carried)),
+               &mapping);
     for (Operation &yielding : op.getTerminator().getYieldingOps()) {
       auto insert =
           cast<tensor::ParallelInsertSliceOp>(body.clone(yielding, mapping));

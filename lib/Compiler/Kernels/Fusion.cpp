@@ -146,7 +146,7 @@ Joining Fuser::askToJoin(size_t group, Operation *candidate) {
   // A consumer is computed only as far as a stored result needs it, so it can
   // have no effects. A strategy is for the root of a kernel.
   if (placements.contains(candidate) || !isMemoryEffectFree(candidate) ||
-      candidate->hasAttr(StrategyAttr::attrName))
+      candidate->hasAttr(StrategyAttr::kAttrName))
     return Joining::No;
   ArrayRef<Operation *> members = groups[group].members.getArrayRef();
   OpBuilder builder(candidate);
@@ -220,7 +220,7 @@ bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
     return true;
   const FusionGroup &into = groups[group];
   if (into.members.size() + into.producers.size() >= kMaxGroupSize ||
-      op->hasAttr(StrategyAttr::attrName))
+      op->hasAttr(StrategyAttr::kAttrName))
     return false;
   // An assertion must hold for the elements that nobody reads, too.
   if (reads.isPartial && !isMemoryEffectFree(op))

@@ -8,6 +8,9 @@
 #include "Compiler/Rewrites/Cleanup.h"
 #include "Compiler/Rewrites/LowerFaults.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "IRUtils/Blocks.h"
+#include "IRUtils/Branches.h"
+#include "IRUtils/Loops.h"
 #include "IRUtils/Rewriting.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 
@@ -38,37 +41,6 @@ static void lowerReshapes(func::FuncOp function) {
     IRRewriter(op).replaceOp(op, reshape);
 }
 
-/// Runs the one of `regions` at `position`, where `first` is that of the first.
-/// Halving keeps the nesting shallow.
-static SmallVector<Value> buildChoice(RewriterBase &rewriter, Location loc,
-                                      ArrayRef<Region *> regions, int64_t first,
-                                      Value position) {
-  Operation *yield = regions.front()->front().getTerminator();
-  if (regions.size() == 1) {
-    SmallVector<Value> results = yield->getOperands();
-    rewriter.inlineBlockBefore(yield->getBlock(), rewriter.getBlock(),
-                               rewriter.getInsertionPoint());
-    rewriter.eraseOp(yield);
-    return results;
-  }
-  int64_t half = std::ssize(regions) / 2;
-  Value boundary = IndexArithmetic(rewriter, loc).constant(first + half);
-  auto branch = scf::IfOp::create(
-      rewriter, loc, yield->getOperandTypes(),
-      arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::ult, position,
-                            boundary),
-      /*addThenBlock=*/true, /*addElseBlock=*/true);
-  OpBuilder::InsertionGuard guard(rewriter);
-  auto fill = [&](Block *block, ArrayRef<Region *> some, int64_t start) {
-    rewriter.setInsertionPointToEnd(block);
-    scf::YieldOp::create(rewriter, loc,
-                         buildChoice(rewriter, loc, some, start, position));
-  };
-  fill(branch.thenBlock(), regions.take_front(half), first);
-  fill(branch.elseBlock(), regions.drop_front(half), first + half);
-  return branch.getResults();
-}
-
 static LogicalResult lowerSwitch(scf::IndexSwitchOp op,
                                  PatternRewriter &rewriter) {
   Location loc = op.getLoc();
@@ -83,34 +55,22 @@ static LogicalResult lowerSwitch(scf::IndexSwitchOp op,
         rewriter, loc, matches, math.constant(std::ssize(regions)), position);
     regions.push_back(&region);
   }
-  rewriter.replaceOp(op, buildChoice(rewriter, loc, regions, 0, position));
+  auto isBelow = [&](size_t number) -> Value {
+    return arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::ult,
+                                 position,
+                                 math.constant(static_cast<int64_t>(number)));
+  };
+  rewriter.replaceOp(
+      op, buildBranchByHalves(rewriter, loc, op.getResultTypes(),
+                              regions.size(), isBelow, [&](size_t number) {
+                                return inlineBlock(rewriter,
+                                                   regions[number]->front());
+                              }));
   return success();
 }
 
 static LogicalResult lowerFor(scf::ForOp op, PatternRewriter &rewriter) {
-  Location loc = op.getLoc();
-  SmallVector<Value> inits = {op.getLowerBound()};
-  llvm::append_range(inits, op.getInitArgs());
-  auto loop = scf::WhileOp::create(
-      rewriter, loc, ValueRange(inits).getTypes(), inits,
-      [&](OpBuilder &before, Location, ValueRange carried) {
-        auto less = op.getUnsignedCmp() ? arith::CmpIPredicate::ult
-                                        : arith::CmpIPredicate::slt;
-        scf::ConditionOp::create(before, loc,
-                                 arith::CmpIOp::create(before, loc, less,
-                                                       carried.front(),
-                                                       op.getUpperBound()),
-                                 carried);
-      },
-      nullptr);
-  rewriter.mergeBlocks(op.getBody(), loop.getAfterBody(),
-                       loop.getAfterArguments());
-  scf::YieldOp yield = loop.getYieldOp();
-  rewriter.setInsertionPoint(yield);
-  Value next = arith::AddIOp::create(
-      rewriter, loc, loop.getAfterArguments().front(), op.getStep());
-  rewriter.modifyOpInPlace(yield, [&] { yield->insertOperands(0, next); });
-  rewriter.replaceOp(op, loop.getResults().drop_front());
+  restateAsWhile(rewriter, op);
   return success();
 }
 

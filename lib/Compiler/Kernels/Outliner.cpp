@@ -202,7 +202,7 @@ FailureOr<SmallVector<Value>> Outliner::outline(ArrayRef<Operation *> ops,
   OwningOpRef<KernelOp> kernel =
       KernelOp::create(builder, loc, (kind + "_" + Twine(numKernels)).str());
   builder.setInsertionPointToEnd(kernel->getBody());
-  auto function = func::FuncOp::create(builder, loc, KernelOp::bodyName,
+  auto function = func::FuncOp::create(builder, loc, KernelOp::kBodyName,
                                        builder.getFunctionType({}, {}));
   BodyBuilder body(function, shapes);
   for (Operation *op : ops)

@@ -46,7 +46,7 @@ static void splitForParallelism(linalg::GenericOp op,
                                 const TargetDescription &target) {
   auto results = countIterations(op, utils::IteratorType::parallel);
   auto length = countIterations(op, utils::IteratorType::reduction);
-  if (!results || op->hasAttr(StrategyAttr::attrName) ||
+  if (!results || op->hasAttr(StrategyAttr::kAttrName) ||
       (length && *length <= kLongReduction))
     return;
   int64_t parts =

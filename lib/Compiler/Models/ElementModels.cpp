@@ -13,37 +13,13 @@
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/ElementEmitter.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "IRUtils/Branches.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
 using Sources = SmallVector<ElementSource, 2>;
-
-/// Searches by halves, which keeps the nesting shallow.
-static Value emitConcat(ElementEmitter &emitter, ValueRange inputs,
-                        unsigned dim, Indices indices) {
-  IndexBuilder &math = emitter.getIndexBuilder();
-  if (inputs.size() == 1)
-    return emitter.emit(inputs.front(), indices);
-  ValueRange first = inputs.take_front(inputs.size() / 2);
-  Index boundary;
-  for (Value input : first)
-    boundary = boundary + emitter.getSizes(input)[dim];
-  return emitIf(
-             emitter.getBuilder(), emitter.getLoc(),
-             math.isBelow(indices[dim], boundary),
-             getElementTypeOrSelf(inputs.front()),
-             [&]() -> Values {
-               return {emitConcat(emitter, first, dim, indices)};
-             },
-             [&]() -> Values {
-               indices[dim] = indices[dim] - boundary;
-               return {emitConcat(emitter, inputs.drop_front(first.size()), dim,
-                                  indices)};
-             })
-      .front();
-}
 
 namespace {
 
@@ -199,8 +175,22 @@ struct ConcatModel
   Value emitElement(Operation *op, OpResult, ArrayRef<Index> indices,
                     ElementEmitter &emitter) const {
     auto concat = cast<tensor::ConcatOp>(op);
-    return emitConcat(emitter, concat.getInputs(), concat.getDim(),
-                      Indices(indices));
+    unsigned dim = concat.getDim();
+    Indices starts = {0};
+    for (Value input : concat.getInputs())
+      starts.push_back(starts.back() + emitter.getSizes(input)[dim]);
+    auto isBefore = [&](size_t input) {
+      return emitter.getIndexBuilder().isBelow(indices[dim], starts[input]);
+    };
+    auto emitFrom = [&](size_t input) -> Values {
+      Indices within(indices);
+      within[dim] = within[dim] - starts[input];
+      return {emitter.emit(concat.getInputs()[input], within)};
+    };
+    return buildBranchByHalves(emitter.getBuilder(), emitter.getLoc(),
+                               concat.getType().getElementType(),
+                               concat.getInputs().size(), isBefore, emitFrom)
+        .front();
   }
   ElementCost getElementCost(Operation *) const {
     return ElementCost::Branches;

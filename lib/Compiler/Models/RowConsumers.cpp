@@ -15,7 +15,7 @@ using namespace mlir::tospirv;
 
 /// Returns the sizes of the loops of `op` that run within one row.
 static SmallVector<int64_t> getRowSizes(linalg::GenericOp op,
-                                        const RowTracker::Placement &rows) {
+                                        const RowTracker::RowMap &rows) {
   SmallVector<int64_t> sizes;
   for (auto [loop, size] : llvm::enumerate(op.getStaticLoopRanges()))
     if (!llvm::is_contained(rows.positions, loop))
@@ -55,13 +55,13 @@ Joining tospirv::joinRowKernel(Operation *candidate,
   bool isOrdered = !mayReorder(root), passesOverRow = false;
   for (Operation *op : llvm::concat<Operation *const>(members.drop_front(),
                                                       ArrayRef(candidate))) {
-    std::optional<RowTracker::Placement> placement = rows.place(op);
-    if (!placement)
+    std::optional<RowTracker::RowMap> rowMap = rows.place(op);
+    if (!rowMap)
       return Joining::No;
-    rows.track(op, *placement);
+    rows.track(op, *rowMap);
     auto member = dyn_cast<linalg::GenericOp>(op);
     SmallVector<int64_t> sizes =
-        member ? getRowSizes(member, *placement) : SmallVector<int64_t>();
+        member ? getRowSizes(member, *rowMap) : SmallVector<int64_t>();
     passesOverRow = !sizes.empty();
     // Work within a row is spread as the root's reduction is, so it must be of
     // that kind and size.
@@ -72,7 +72,7 @@ Joining tospirv::joinRowKernel(Operation *candidate,
   }
 
   // An order that matters leaves all passes over a row to one invocation.
-  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
+  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::kAttrName);
   if (isOrdered && generic && strategy && strategy.getReducers() > 1)
     return Joining::No;
   if (isOrdered && passesOverRow &&

@@ -13,7 +13,7 @@ using Predicate = arith::CmpIPredicate;
 
 /// Far more ops than an address needs. The bound keeps the cost of each access
 /// constant; past it, the kernel makes the check.
-static constexpr unsigned maxFormSize = 64;
+static constexpr unsigned kMaxFormSize = 64;
 
 /// Whether the program cannot discard `value`. It cannot if the value goes into
 /// a store, or into a sum that a loop carries and that does.
@@ -121,7 +121,7 @@ std::optional<Form> HostCheckBuilder::getForm(Value value) {
   // The host must not meet a division that the kernel would not have reached.
   Operation *op = value.getDefiningOp();
   if (!op || !isHostArithmetic(op) || !isPure(op) || isa<CheckedOp>(op) ||
-      ++visited > maxFormSize)
+      ++visited > kMaxFormSize)
     return std::nullopt;
 
   SmallVector<Form, 2> in;
@@ -167,12 +167,12 @@ Value HostCheckBuilder::build(Value index, Value size) {
     return {};
   // A distance of 2^31 leaves any array, so clamping to it changes no outcome,
   // and keeps the host's 64 bits from overflowing.
-  constexpr int64_t far = int64_t(1) << 31;
+  constexpr int64_t kFar = int64_t(1) << 31;
   Value zero = math.constant(0), lowest = form->first, highest = lowest;
   for (auto [counter, stride] : form->strides) {
     Value steps = math.min(math.sub(trips[counter], math.constant(1)),
-                           math.constant(far));
-    Value span = clamp(math.mul(clamp(stride, far), steps), far);
+                           math.constant(kFar));
+    Value span = clamp(math.mul(clamp(stride, kFar), steps), kFar);
     lowest = math.add(lowest, builder.createOrFold<arith::MinSIOp>(span, zero));
     highest =
         math.add(highest, builder.createOrFold<arith::MaxSIOp>(span, zero));

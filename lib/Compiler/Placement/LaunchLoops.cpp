@@ -16,7 +16,8 @@
 #include "Compiler/Rewrites/Arrays.h"
 #include "Compiler/Rewrites/ResolveDims.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
-#include "mlir/IR/IRMapping.h"
+#include "IRUtils/Blocks.h"
+#include "IRUtils/Loops.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_LAUNCHLOOPSPASS
@@ -27,10 +28,10 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 /// Every target allows this size, and it fills a subgroup on any device.
-static constexpr int64_t loopWorkgroupSize = 64;
+static constexpr int64_t kLoopWorkgroupSize = 64;
 /// Vulkan states no limit on an invocation's own memory, so stay far below what
 /// drivers take.
-static constexpr int64_t maxPrivateBytes = 16384;
+static constexpr int64_t kMaxPrivateBytes = 16384;
 
 /// Whether `op` can run on the host alone, or launches kernels of its own.
 static bool needsHost(Operation *op) {
@@ -38,7 +39,7 @@ static bool needsHost(Operation *op) {
     auto type = cast<MemRefType>(op->getResultTypes().front());
     return !type.hasStaticShape() ||
            type.getNumElements() * getStorageSize(type.getElementType()) >
-               maxPrivateBytes;
+               kMaxPrivateBytes;
   }
   // A kernel has no pointers to choose between.
   if ((op->getNumRegions() > 0 || isa<arith::SelectOp>(op)) &&
@@ -58,38 +59,9 @@ static void lowerInsideLaunch(gpu::LaunchOp launch) {
   });
 }
 
-/// Builds a copy of the region of an `scf.reduce`.
-static Value buildCombination(OpBuilder &builder, Region &combiner, Value lhs,
-                              Value rhs) {
-  IRMapping mapping;
-  mapping.map(combiner.getArguments(), ValueRange{lhs, rhs});
-  for (Operation &op : combiner.front().without_terminator())
-    builder.clone(op, mapping);
-  return mapping.lookupOrDefault(combiner.front().back().getOperand(0));
-}
-
-/// Runs the iterations of `loop` in order, and returns the outermost new loop.
-/// Upstream's transformation refuses reductions.
 static scf::ForOp serialize(scf::ParallelOp loop) {
   IRRewriter rewriter(loop);
-  auto reduce = cast<scf::ReduceOp>(loop.getBody()->getTerminator());
-  scf::LoopNest nest = scf::buildLoopNest(
-      rewriter, loop.getLoc(), loop.getLowerBound(), loop.getUpperBound(),
-      loop.getStep(), loop.getInitVals(),
-      [&](OpBuilder &body, Location, ValueRange indices, ValueRange carried) {
-        IRMapping mapping;
-        mapping.map(loop.getInductionVars(), indices);
-        for (Operation &op : loop.getBody()->without_terminator())
-          body.clone(op, mapping);
-        scf::ValueVector results;
-        for (auto [partial, term, combiner] : llvm::zip_equal(
-                 carried, reduce.getOperands(), reduce.getReductions()))
-          results.push_back(buildCombination(body, combiner, partial,
-                                             mapping.lookupOrDefault(term)));
-        return results;
-      });
-  rewriter.replaceOp(loop, nest.results);
-  return nest.loops.front();
+  return serializeLoop(rewriter, loop);
 }
 
 /// An invocation runs the iterations of a parallel loop inside it in order. One
@@ -125,8 +97,10 @@ static Value buildReduction(OpBuilder &builder, Value values, Value init,
       utils::IteratorType::reduction,
       [&](OpBuilder &body, Location, ValueRange arguments) {
         Value partial = buildIndexCast(body, own, arguments[1]);
-        Value next = buildCombination(body, combiner, partial,
-                                      buildIndexCast(body, own, arguments[0]));
+        Value next =
+            cloneBlock(body, combiner.front(),
+                       {partial, buildIndexCast(body, own, arguments[0])})
+                .front();
         linalg::YieldOp::create(body, loc, buildIndexCast(body, carrier, next));
       });
   return buildIndexCast(
@@ -169,9 +143,9 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
             total);
       });
 
-  Value size = math.constant(loopWorkgroupSize);
+  Value size = math.constant(kLoopWorkgroupSize);
   Value workgroup = buildLinearLaunch(rewriter, loc, math.ceilDiv(total, size),
-                                      loopWorkgroupSize, limits);
+                                      kLoopWorkgroupSize, limits);
   Value id =
       math.linearize(gpu::ThreadIdOp::create(rewriter, loc, gpu::Dimension::x),
                      workgroup, size);

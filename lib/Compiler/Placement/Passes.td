@@ -22,13 +22,20 @@ def SimplifyGenericsPass
   }];
 }
 
+def CarryArraysPass : CompilerPass<"tospirv-carry-arrays", "func::FuncOp"> {
+  let summary = "Have the host's control flow carry only whole arrays and integers";
+  let description = [{
+    Any other number crosses a loop or a branch as a 0-d tensor, and a view as
+    its storage, offset, sizes and strides.
+  }];
+}
+
 def PlaceScalarsPass : CompilerPass<"tospirv-place-scalars", "func::FuncOp"> {
   let summary = "Decide where each scalar outside a kernel is computed";
   let description = [{
     The host computes with integers alone. One that it needs for control flow or
     a size, but that depends on data, is read back with `tospirv.read`. Other
-    scalars are recomputed in each kernel that uses them, and cross host control
-    flow as 0-d tensors. A view crosses it as its storage and its layout.
+    scalars are recomputed in each kernel that uses them.
   }];
 }
 

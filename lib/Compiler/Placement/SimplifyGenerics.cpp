@@ -38,7 +38,7 @@ static void dropUnitDims(func::FuncOp function) {
   options.controlFn = [](Operation *op) {
     // A strategy that the user chose refers to the loops as they are.
     auto generic = dyn_cast<linalg::GenericOp>(op);
-    bool mayChange = generic && !op->hasAttr(StrategyAttr::attrName);
+    bool mayChange = generic && !op->hasAttr(StrategyAttr::kAttrName);
     auto loops =
         llvm::to_vector(llvm::seq(mayChange ? generic.getNumLoops() : 0));
     // A dimension of dynamic size would stay, without a loop that covers it.

@@ -63,7 +63,7 @@ struct AssertLoopsRanPass
     KernelOp kernel = getOperation();
     int64_t limit = getTarget(kernel).quirks.maxLoopIterations;
     // A kernel that nothing launches has its author's ABI, with no status word.
-    if (limit == 0 || !kernel.lookupSymbol(KernelOp::workgroupsName))
+    if (limit == 0 || !kernel.lookupSymbol(KernelOp::kWorkgroupsName))
       return markAllAnalysesPreserved();
     gpu::GPUFuncOp function = kernel.getEntryPoint();
     if (mayLoopPast(function, limit))

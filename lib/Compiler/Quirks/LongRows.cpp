@@ -27,7 +27,7 @@ bool tospirv::addRowsFit(KernelOp kernel) {
   if (loopLimit == 0 || !root || !canShareRows(root))
     return false;
   func::FuncOp body = kernel.getBodyFunction();
-  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::attrName);
+  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::kAttrName);
   SmallVector<unsigned> loops;
   root.getReductionDims(loops);
   SmallVector<Value> sizes = ShapeResolver().getLoopSizes(root);
@@ -54,7 +54,7 @@ bool tospirv::addRowsFit(KernelOp kernel) {
       root.getLoc(), arith::CmpIPredicate::ult, iterations, limit);
   bool mayNotFit = !matchPattern(fits, m_One());
   if (mayNotFit)
-    buildHostFunction(body, KernelOp::rowsFitName, fits);
+    buildHostFunction(body, KernelOp::kRowsFitName, fits);
   eraseDeadOps(body);
   return mayNotFit;
 }

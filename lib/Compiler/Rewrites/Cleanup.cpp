@@ -3,6 +3,7 @@
 #include "Compiler/Rewrites/Cleanup.h"
 
 #include "Compiler/IR/Views.h"
+#include "IRUtils/Blocks.h"
 #include "IRUtils/Loops.h"
 #include "IRUtils/RestrictedPatterns.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -170,11 +171,8 @@ static LogicalResult removeShortLoop(scf::ForOp op, PatternRewriter &rewriter) {
     return failure();
   SmallVector<Value> values = op.getInitArgs();
   if (*trips == 1) {
-    Operation *yield = op.getBody()->getTerminator();
     values.insert(values.begin(), op.getLowerBound());
-    rewriter.inlineBlockBefore(op.getBody(), op, values);
-    values = yield->getOperands();
-    rewriter.eraseOp(yield);
+    values = inlineBlock(rewriter, *op.getBody(), values);
   }
   rewriter.replaceOp(op, values);
   return success();

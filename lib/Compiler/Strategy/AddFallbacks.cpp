@@ -56,10 +56,10 @@ static KernelOp addFallback(KernelOp kernel, const Twine &name,
   KernelOp fallback = kernel.clone();
   fallback.setSymName(name.str());
   fallback.removeChoiceAttr();
-  if (Operation *test = fallback.lookupSymbol(KernelOp::rowsFitName))
+  if (Operation *test = fallback.lookupSymbol(KernelOp::kRowsFitName))
     test->erase();
   if (strategy)
-    fallback.getRoot()->setAttr(StrategyAttr::attrName, strategy);
+    fallback.getRoot()->setAttr(StrategyAttr::kAttrName, strategy);
   kernel.setFallback(
       symbols.insert(fallback, std::next(kernel->getIterator())).getValue());
   return fallback;

@@ -7,12 +7,12 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-static constexpr int64_t cacheLineBytes = 64;
+static constexpr int64_t kCacheLineBytes = 64;
 /// More than this outgrows a core's own caches.
-static constexpr double cachedBytes = 3 << 20;
+static constexpr double kCachedBytes = 3 << 20;
 /// Under a loop limit, an iteration over a dynamic row covers this many
 /// elements.
-static constexpr int64_t minDynamicSpan = 16;
+static constexpr int64_t kMinDynamicSpan = 16;
 
 /// Lavapipe runs a subgroup as one SIMD register, and an access with different
 /// addresses lane by lane. The times are fitted to matmuls and copies on an AMD
@@ -168,12 +168,12 @@ double Estimator::getCacheTime(const ArrayAccess &access) const {
     span += std::abs(factor) * (extent - 1);
   int64_t lines = std::min(
       access.countIndices(last, block),
-      llvm::divideCeilSigned(span * access.elementBytes, cacheLineBytes));
+      llvm::divideCeilSigned(span * access.elementBytes, kCacheLineBytes));
   double time = machine.line * double(lines);
   if (llvm::all_of(kernel.reductionLoops,
                    [&](unsigned loop) { return !access.dependsOn(loop); }))
     time += machine.stream;
-  else if (access.arrayBytes > cachedBytes &&
+  else if (access.arrayBytes > kCachedBytes &&
            llvm::all_of(kernel.reductionLoops, [&](unsigned loop) {
              return access.dims[last][loop] == 0;
            }))
@@ -248,7 +248,7 @@ double Estimator::run() const {
       (!kernel.reusesInputs || kernel.emulatesF64)) {
     unsigned last = kernel.reductionLoops.back();
     if (kernel.isDynamic[last] &&
-        candidate.tile[last] * candidate.reducers < minDynamicSpan)
+        candidate.tile[last] * candidate.reducers < kMinDynamicSpan)
       return INFINITY;
   }
 

@@ -86,7 +86,7 @@ struct SelectStrategyPass
         cast_if_present<KernelRootOpInterface>(body ? findRoot(body) : nullptr);
     if (!root)
       return;
-    Attribute strategy = root->getAttr(StrategyAttr::attrName);
+    Attribute strategy = root->getAttr(StrategyAttr::kAttrName);
     StringAttr key;
     if (!strategy) {
       key = StringAttr::get(&getContext(), computeKey(body));
@@ -100,7 +100,7 @@ struct SelectStrategyPass
           return root.emitError("invalid strategy: ");
         })))
       return signalPassFailure();
-    root->setAttr(StrategyAttr::attrName, strategy);
+    root->setAttr(StrategyAttr::kAttrName, strategy);
     if (key)
       kernel.setChoiceAttr(ChoiceAttr::get(&getContext(), key, strategy));
   }

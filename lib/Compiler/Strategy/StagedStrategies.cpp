@@ -20,18 +20,18 @@ struct Blocking {
 
 /// From 128 x 128 results down to 32 x 32, the range that hand-written Vulkan
 /// matmuls use. No GPU was measured.
-static constexpr Blocking blockings[] = {{{16, 16}, {8, 8}}, {{16, 8}, {8, 8}},
-                                         {{16, 16}, {4, 8}}, {{16, 8}, {4, 8}},
-                                         {{16, 16}, {4, 4}}, {{8, 16}, {4, 4}},
-                                         {{8, 8}, {4, 4}}};
+static constexpr Blocking kBlockings[] = {{{16, 16}, {8, 8}}, {{16, 8}, {8, 8}},
+                                          {{16, 16}, {4, 8}}, {{16, 8}, {4, 8}},
+                                          {{16, 16}, {4, 4}}, {{8, 16}, {4, 4}},
+                                          {{8, 8}, {4, 4}}};
 /// Below these, barriers cost more than staging saves.
-static constexpr int64_t minSide = 32, minLength = 32;
+static constexpr int64_t kMinSide = 32, kMinLength = 32;
 /// The iterations in a stage, for scalar code and for matrices.
-static constexpr int64_t scalarDepth = 16, matrixDepth = 32;
+static constexpr int64_t kScalarDepth = 16, kMatrixDepth = 32;
 /// In multiplications: a load from workgroup memory, and staging an element.
-static constexpr double readCost = 2, fillCost = 16;
+static constexpr double kReadCost = 2, kFillCost = 16;
 /// How many multiplications a cooperative matrix does in the time of one.
-static constexpr double matrixSpeedup = 8;
+static constexpr double kMatrixSpeedup = 8;
 
 namespace {
 class Lister {
@@ -82,12 +82,12 @@ bool Lister::findSides() {
     else if (kernel.sizes[loop] > 1)
       sides[inSecond].push_back(loop);
   }
-  if (countIterations(sides[0]) < minSide ||
-      countIterations(sides[1]) < minSide)
+  if (countIterations(sides[0]) < kMinSide ||
+      countIterations(sides[1]) < kMinSide)
     return false;
   if (sides[0].back() < sides[1].back())
     std::swap(sides[0], sides[1]);
-  return countIterations(kernel.reductionLoops) >= minLength;
+  return countIterations(kernel.reductionLoops) >= kMinLength;
 }
 
 void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
@@ -110,13 +110,14 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
     reads += 1 / double(rows);
     fills += 1 / double(rows * invocations);
   }
-  double perProduct = fills * fillCost + (matrix.empty() ? 1 + reads * readCost
-                                                         : 1 / matrixSpeedup);
+  double perProduct =
+      fills * kFillCost +
+      (matrix.empty() ? 1 + reads * kReadCost : 1 / kMatrixSpeedup);
   double time = std::max(workgroups, double(machine.wantedWorkgroups)) *
                 results * perProduct;
 
   // Two shallow buffers are better than one deep one.
-  int64_t deepest = matrix.empty() ? scalarDepth : matrixDepth;
+  int64_t deepest = matrix.empty() ? kScalarDepth : kMatrixDepth;
   for (auto [staging, depth] :
        {std::pair(2, deepest), {2, deepest / 2}, {1, deepest / 2}}) {
     bool isWhole = true;
@@ -144,7 +145,7 @@ SmallVector<StrategyAttr> Lister::run() {
                      [](Operation &op) { return isReduction(&op); }) != 1 ||
       !findSides())
     return {};
-  for (const Blocking &blocking : blockings) {
+  for (const Blocking &blocking : kBlockings) {
     tryBlocking(blocking, {});
     for (const MatrixShape &shape : target.matrices)
       tryBlocking(blocking, llvm::to_vector_of<int64_t>(shape.size));

@@ -21,15 +21,15 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 /// Every target allows this size, and it fills a subgroup on any device.
-static constexpr int64_t genericWorkgroupSize = 64;
+static constexpr int64_t kGenericWorkgroupSize = 64;
 /// Only this many of the innermost parallel loops are tiled.
-static constexpr size_t maxTiledLoops = 4;
-static constexpr int64_t maxTileSize = 64, maxUnrollFactor = 32;
+static constexpr size_t kMaxTiledLoops = 4;
+static constexpr int64_t kMaxTileSize = 64, kMaxUnrollFactor = 32;
 /// Along a dynamic loop each row has its own address and guard, and may be
 /// idle.
-static constexpr int64_t maxDynamicTile = 16, maxDynamicRows = 64;
+static constexpr int64_t kMaxDynamicTile = 16, kMaxDynamicRows = 64;
 /// A loop up to this long may be unrolled whole, whatever its size.
-static constexpr int64_t shortLoop = 15;
+static constexpr int64_t kShortLoop = 15;
 
 static StrategyAttr toAttribute(MLIRContext *context,
                                 const Candidate &candidate) {
@@ -46,7 +46,7 @@ StrategyAttr tospirv::getGenericStrategy(linalg::GenericOp root) {
   Candidate candidate;
   candidate.tile.assign(root.getNumLoops(), 1);
   root.getParallelDims(candidate.axis);
-  candidate.invocations = genericWorkgroupSize;
+  candidate.invocations = kGenericWorkgroupSize;
   return toAttribute(root.getContext(), candidate);
 }
 
@@ -94,8 +94,8 @@ SmallVector<int64_t> Search::getFactors(unsigned loop, int64_t max) const {
   SmallVector<int64_t> factors;
   for (int64_t factor = 1; factor <= std::min(max, size); ++factor)
     if (llvm::isPowerOf2_64(factor) ||
-        (!kernel.isDynamic[loop] && factor <= shortLoop && size % factor == 0 &&
-         size / factor <= 2))
+        (!kernel.isDynamic[loop] && factor <= kShortLoop &&
+         size % factor == 0 && size / factor <= 2))
       factors.push_back(factor);
   return factors;
 }
@@ -178,13 +178,13 @@ void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
     for (unsigned loop : kernel.parallelLoops)
       guarded *= kernel.isDynamic[loop] ? tile[loop] : 1;
     best.first = INFINITY;
-    if (guarded <= maxDynamicRows)
-      tryUnrolling(kernel.reductionLoops, maxUnrollFactor);
+    if (guarded <= kMaxDynamicRows)
+      tryUnrolling(kernel.reductionLoops, kMaxUnrollFactor);
     if (best.first < INFINITY)
       ranking.insert(best);
     return;
   }
-  int64_t max = kernel.isDynamic[loops.back()] ? maxDynamicTile : maxTileSize;
+  int64_t max = kernel.isDynamic[loops.back()] ? kMaxDynamicTile : kMaxTileSize;
   for (int64_t factor : getFactors(loops.back(), std::min(maxRows, max))) {
     tile[loops.back()] = factor;
     tryTiles(loops.drop_back(), maxRows / factor);
@@ -194,7 +194,7 @@ void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
 SmallVector<Candidate, 0> Search::run() {
   listLayouts();
   tile.assign(kernel.sizes.size(), 1);
-  tryTiles(ArrayRef(kernel.parallelLoops).take_back(maxTiledLoops),
+  tryTiles(ArrayRef(kernel.parallelLoops).take_back(kMaxTiledLoops),
            machine.maxRows);
   return llvm::to_vector<0>(llvm::make_second_range(ranking));
 }

@@ -12,10 +12,10 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 /// MLIR's parser would overflow the stack on deeply nested text.
-static constexpr size_t maxStrategyLength = 1024;
+static constexpr size_t kMaxStrategyLength = 1024;
 
 static Attribute parseStrategy(StringRef text, MLIRContext *context) {
-  if (text.size() > maxStrategyLength)
+  if (text.size() > kMaxStrategyLength)
     return nullptr;
   return parseAttribute(text, context);
 }

@@ -16,12 +16,12 @@ static LogicalResult verifyStrategies(KernelOp kernel, func::FuncOp body) {
     return success();
   if (llvm::count_if(body.front(), [](Operation &op) {
         return isa<KernelRootOpInterface>(op) &&
-               op.hasAttr(StrategyAttr::attrName);
+               op.hasAttr(StrategyAttr::kAttrName);
       }) != 1)
     return kernel.emitOpError("needs one root with a strategy");
   KernelRootOpInterface root = kernel.getRoot();
   return root.verifyStrategy(
-      root->getAttr(StrategyAttr::attrName), getTarget(kernel),
+      root->getAttr(StrategyAttr::kAttrName), getTarget(kernel),
       [&] { return root.emitError("invalid strategy: "); });
 }
 

@@ -15,7 +15,7 @@ using llvm::formatv;
 using Problem = std::optional<std::string>;
 
 /// The most iterations that a strategy may unroll into straight-line code.
-static constexpr int64_t maxUnrolling = 16384;
+static constexpr int64_t kMaxUnrolling = 16384;
 
 static Problem checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
   if (tile.size() != root.getNumLoops())
@@ -23,9 +23,9 @@ static Problem checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
                    root.getNumLoops());
   int64_t unrolling = 1;
   for (int64_t size : tile)
-    if (size < 1 || size > maxUnrolling || (unrolling *= size) > maxUnrolling)
+    if (size < 1 || size > kMaxUnrolling || (unrolling *= size) > kMaxUnrolling)
       return formatv("'tile' must be positive, with a product of at most {0}",
-                     maxUnrolling);
+                     kMaxUnrolling);
   return std::nullopt;
 }
 

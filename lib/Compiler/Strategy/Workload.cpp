@@ -18,12 +18,12 @@ using Dims = SmallVector<Dim, 4>;
 /// make every tile divide it, and so hide what a large tile wastes at the edge
 /// of a real array. 504 is 8 * 63: small tiles divide it, and those from 16 on
 /// do not.
-static constexpr int64_t typicalDynamicSize = 504;
+static constexpr int64_t kTypicalDynamicSize = 504;
 /// About what an exponential or a logarithm expands to.
-static constexpr int64_t opsPerMathFunction = 16;
+static constexpr int64_t kOpsPerMathFunction = 16;
 /// About the instructions of an emulated f64: a sum, and a math function.
-static constexpr int64_t opsPerF64Op = 150, opsPerF64Function = 5000;
-static constexpr int64_t maxAlignment = 32;
+static constexpr int64_t kOpsPerF64Op = 150, kOpsPerF64Function = 5000;
+static constexpr int64_t kMaxAlignment = 32;
 
 bool ArrayAccess::dependsOn(unsigned loop) const {
   return llvm::any_of(dims, [&](const Dim &dim) { return dim[loop] != 0; });
@@ -48,7 +48,7 @@ public:
 
   Dims getLoops() const;
   Dims apply(AffineMap map, const Dims &loops) const;
-  void trace(Value tensor, const Dims &dims, int64_t alignment = maxAlignment);
+  void trace(Value tensor, const Dims &dims, int64_t alignment = kMaxAlignment);
   void addArray(Value tensor, const Dims &dims, int64_t alignment);
 
   /// The ops that are evaluated on the way.
@@ -95,7 +95,7 @@ Dims AccessTracer::apply(AffineMap map, const Dims &loops) const {
 static int64_t getPowerOfTwoIn(int64_t value) {
   return ShapedType::isDynamic(value)
              ? 1
-             : static_cast<int64_t>(llvm::MinAlign(value, maxAlignment));
+             : static_cast<int64_t>(llvm::MinAlign(value, kMaxAlignment));
 }
 
 void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
@@ -110,7 +110,7 @@ void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
   access.arrayBytes = double(access.elementBytes);
   for (int64_t size : type.getShape())
     access.arrayBytes *=
-        double(ShapedType::isDynamic(size) ? typicalDynamicSize : size);
+        double(ShapedType::isDynamic(size) ? kTypicalDynamicSize : size);
   access.alignment = alignment;
   auto sizes = llvm::filter_to_vector(type.getShape(),
                                       [](int64_t size) { return size != 1; });
@@ -166,11 +166,11 @@ static int64_t countF64Ops(Operation *op) {
       !getElementTypeOrSelf(op->getResult(0)).isF64())
     return 0;
   if (isa<arith::AddFOp, arith::SubFOp, arith::MulFOp>(op))
-    return opsPerF64Op;
+    return kOpsPerF64Op;
   if (isa<arith::DivFOp, arith::RemFOp, math::FmaOp, math::SqrtOp>(op))
-    return 2 * opsPerF64Op;
+    return 2 * kOpsPerF64Op;
   return isa<math::MathDialect>(op->getDialect()) && !isa<math::AbsFOp>(op)
-             ? opsPerF64Function
+             ? kOpsPerF64Function
              : 0;
 }
 
@@ -180,7 +180,7 @@ static int64_t countOps(Operation *op) {
     region.walk([&](Operation *inner) {
       if (isa_and_present<math::MathDialect>(inner->getDialect()) ||
           isa<tensor::ExtractOp>(inner))
-        count += opsPerMathFunction;
+        count += kOpsPerMathFunction;
       else if (!inner->hasTrait<OpTrait::IsTerminator>() &&
                !inner->hasTrait<OpTrait::ConstantLike>() &&
                !isa<arith::MulFOp, arith::ExtFOp, arith::ExtSIOp>(inner))
@@ -194,7 +194,7 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
       reusesInputs(tospirv::reusesInputs(root)) {
   for (auto [loop, size] : llvm::enumerate(sizes)) {
     isDynamic[loop] = ShapedType::isDynamic(size);
-    size = isDynamic[loop] ? typicalDynamicSize : std::max<int64_t>(size, 1);
+    size = isDynamic[loop] ? kTypicalDynamicSize : std::max<int64_t>(size, 1);
   }
   root.getParallelDims(parallelLoops);
   root.getReductionDims(reductionLoops);
@@ -207,7 +207,7 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
     if (root.payloadUsesValueFromOperand(&operand))
       (isInit ? ofRows : ofInputs).trace(operand.get(), dims);
     if (isInit) {
-      ofRows.addArray(operand.get(), dims, maxAlignment);
+      ofRows.addArray(operand.get(), dims, kMaxAlignment);
       perRow.back().isStore = true;
     }
   }

@@ -32,7 +32,7 @@ bool tospirv::usesDotProducts(linalg::GenericOp op,
 Value tospirv::buildDotProduct(OpBuilder &builder, Location loc, ValueRange lhs,
                                ValueRange rhs, Value sum) {
   auto widen = [&](ValueRange bytes) -> Value {
-    auto type = VectorType::get(dotProductLength, bytes.front().getType());
+    auto type = VectorType::get(kDotProductLength, bytes.front().getType());
     Value packed = vector::FromElementsOp::create(builder, loc, type, bytes);
     return arith::ExtSIOp::create(builder, loc, type.clone(sum.getType()),
                                   packed);

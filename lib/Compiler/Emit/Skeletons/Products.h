@@ -9,7 +9,7 @@
 namespace mlir::tospirv {
 
 /// The pairs of bytes that one dot-product instruction takes.
-constexpr size_t dotProductLength = 4;
+constexpr size_t kDotProductLength = 4;
 
 /// Accumulates products with one rounding, as devices do fastest.
 void fuseMultiplyAdds(linalg::GenericOp op);

@@ -19,7 +19,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-using Placement = RowTracker::Placement;
+using RowMap = RowTracker::RowMap;
 using StoreOp = bufferization::MaterializeInDestinationOp;
 
 namespace {
@@ -38,13 +38,13 @@ private:
   };
   using PendingStores = llvm::MapVector<Value, SmallVector<PendingStore, 1>>;
 
-  Indices getIndices(const Placement &placement, size_t row,
+  Indices getIndices(const RowMap &rowMap, size_t row,
                      ArrayRef<Index> withinRow);
   void shareLoads(const Row &row, Indices loops);
-  void emitIterations(linalg::GenericOp op, const Placement &placement,
+  void emitIterations(linalg::GenericOp op, const RowMap &rowMap,
                       ArrayRef<Indices> iterations, Values &carried);
-  void emitReduction(linalg::GenericOp op, const Placement &placement);
-  void emitReshape(Operation *op, const Placement &placement);
+  void emitReduction(linalg::GenericOp op, const RowMap &rowMap);
+  void emitReshape(Operation *op, const RowMap &rowMap);
   void addStores(StoreOp store, ArrayRef<Indices> withinRow, Value condition,
                  PendingStores &pending);
   void flush(const PendingStores &pending);
@@ -58,7 +58,7 @@ private:
   IndexBuilder &math;
   KernelBuilder &elements;
   RowTracker tracker;
-  Placement rootPlacement;
+  RowMap rootMap;
   Distribution distribution;
 
   Workgroup *workgroup = nullptr;
@@ -77,32 +77,30 @@ RowEmitter::RowEmitter(linalg::GenericOp root, StrategyAttr strategy,
     : root(root), strategy(strategy), target(kernel.getTarget()),
       loc(kernel.getLoc()), builder(kernel.getBuilder()),
       math(kernel.getIndexBuilder()), elements(kernel), tracker(root),
-      rootPlacement(RowTracker::placeRoot(root)),
-      distribution(math, strategy, rootPlacement.positions,
+      rootMap(RowTracker::placeRoot(root)),
+      distribution(math, strategy, rootMap.positions,
                    elements.getLoopSizes(root)) {}
 
 /// Returns those of `all` that do not select the row.
 template <typename T>
-static SmallVector<T, 4> getWithinRow(ArrayRef<T> all,
-                                      const Placement &placement) {
+static SmallVector<T, 4> getWithinRow(ArrayRef<T> all, const RowMap &rowMap) {
   SmallVector<T, 4> result;
   for (auto [position, entry] : llvm::enumerate(all))
-    if (!llvm::is_contained(placement.positions, position))
+    if (!llvm::is_contained(rowMap.positions, position))
       result.push_back(entry);
   return result;
 }
 
 /// Interleaves the coordinates of a row with indices within it.
-Indices RowEmitter::getIndices(const Placement &placement, size_t row,
+Indices RowEmitter::getIndices(const RowMap &rowMap, size_t row,
                                ArrayRef<Index> withinRow) {
-  ArrayRef<unsigned> positions = placement.positions;
+  ArrayRef<unsigned> positions = rowMap.positions;
   Indices indices(positions.size() + withinRow.size());
   for (auto [position, index] : llvm::enumerate(indices)) {
     const unsigned *found = llvm::find(positions, position);
-    index =
-        found == positions.end()
-            ? withinRow.consume_front()
-            : coordinates[placement.numbering][row][found - positions.begin()];
+    index = found == positions.end()
+                ? withinRow.consume_front()
+                : coordinates[rowMap.numbering][row][found - positions.begin()];
   }
   return indices;
 }
@@ -111,8 +109,8 @@ Indices RowEmitter::getIndices(const Placement &placement, size_t row,
 /// common from the lane that loads them.
 void RowEmitter::shareLoads(const Row &row, Indices loops) {
   int64_t loop = *strategy.getSharedLoop();
-  unsigned position = llvm::find(rootPlacement.positions, loop) -
-                      rootPlacement.positions.begin();
+  unsigned position =
+      llvm::find(rootMap.positions, loop) - rootMap.positions.begin();
   int64_t offset = row.offsets[position];
   int64_t source = offset % workgroup->getSubgroupSize();
   Indices ofThisLane = loops;
@@ -138,18 +136,17 @@ void RowEmitter::shareLoads(const Row &row, Indices loops) {
 }
 
 /// Updates the accumulators of every row for a stretch of iterations.
-void RowEmitter::emitIterations(linalg::GenericOp op,
-                                const Placement &placement,
+void RowEmitter::emitIterations(linalg::GenericOp op, const RowMap &rowMap,
                                 ArrayRef<Indices> iterations, Values &carried) {
   bool hasDots = usesDotProducts(op, target);
   size_t count = op->getNumResults();
   for (size_t row : llvm::seq(rows.size())) {
     auto own = MutableArrayRef(carried).slice(row * count, count);
     size_t inDots =
-        hasDots ? llvm::alignDown(iterations.size(), dotProductLength) : 0;
+        hasDots ? llvm::alignDown(iterations.size(), kDotProductLength) : 0;
     std::array<Values, 2> factors;
     for (auto [number, iteration] : llvm::enumerate(iterations)) {
-      Indices loops = getIndices(placement, row, iteration);
+      Indices loops = getIndices(rowMap, row, iteration);
       if (op == root && strategy.getSharedLoop())
         shareLoads(rows[row], loops);
       if (number >= inDots) {
@@ -160,7 +157,7 @@ void RowEmitter::emitIterations(linalg::GenericOp op,
       for (auto [bytes, input] : llvm::zip(factors, op->getOpOperands()))
         bytes.push_back(elements.emit(
             input.get(), math.apply(op.getMatchingIndexingMap(&input), loops)));
-      if (factors[0].size() == dotProductLength) {
+      if (factors[0].size() == kDotProductLength) {
         own[0] = buildDotProduct(builder, loc, factors[0], factors[1], own[0]);
         factors = {};
       }
@@ -168,12 +165,11 @@ void RowEmitter::emitIterations(linalg::GenericOp op,
   }
 }
 
-void RowEmitter::emitReduction(linalg::GenericOp op,
-                               const Placement &placement) {
-  Indices sizes = getWithinRow<Index>(elements.getLoopSizes(op), placement);
+void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
+  Indices sizes = getWithinRow<Index>(elements.getLoopSizes(op), rowMap);
   auto getResultIndices = [&](size_t row, OpResult result) {
     return math.apply(op.getIndexingMapMatchingResult(result),
-                      getIndices(placement, row, Indices(sizes.size())));
+                      getIndices(rowMap, row, Indices(sizes.size())));
   };
   auto emitInit = [&](size_t row, OpResult result) {
     return elements.emit(op.getTiedOpOperand(result)->get(),
@@ -201,7 +197,7 @@ void RowEmitter::emitReduction(linalg::GenericOp op,
   }
 
   auto step = [&](ArrayRef<Indices> iterations, Values &carried) {
-    emitIterations(op, placement, iterations, carried);
+    emitIterations(op, rowMap, iterations, carried);
   };
   if (hasMatrices)
     accumulators = emitMatrixProduct(builder, loc, math, *workgroup, *staging,
@@ -232,7 +228,7 @@ void RowEmitter::emitReduction(linalg::GenericOp op,
   }
 }
 
-void RowEmitter::emitReshape(Operation *op, const Placement &placement) {
+void RowEmitter::emitReshape(Operation *op, const RowMap &rowMap) {
   Value source = op->getOperand(0), result = op->getResult(0);
   SmallVector<Indices, 0> renumbered;
   for (size_t row : llvm::seq(rows.size())) {
@@ -241,15 +237,15 @@ void RowEmitter::emitReshape(Operation *op, const Placement &placement) {
                                       elements.getSizes(result)));
     elements.bind(result, renumbered.back(), elements.emit(source, indices));
   }
-  coordinates[placement.numbering] = std::move(renumbered);
+  coordinates[rowMap.numbering] = std::move(renumbered);
 }
 
 void RowEmitter::addStores(StoreOp store, ArrayRef<Indices> withinRow,
                            Value condition, PendingStores &pending) {
-  const Placement &placement = *tracker.lookup(store.getSource());
+  const RowMap &rowMap = *tracker.lookup(store.getSource());
   for (auto [number, row] : llvm::enumerate(rows)) {
     for (const Indices &iteration : withinRow) {
-      Indices indices = getIndices(placement, number, iteration);
+      Indices indices = getIndices(rowMap, number, iteration);
       Value element = elements.emit(store.getSource(), indices);
       auto [memref, position] = elements.locate(store.getDest(), indices);
       pending[math.both(condition, row.isOwned)].push_back(
@@ -298,7 +294,7 @@ void RowEmitter::run() {
   const Index &invocation = workgroup->getInvocation();
   reducer = math.rem(invocation, strategy.getReducers());
   loopNest.emplace(builder, loc, math,
-                   getWithinRow(strategy.getTile(), rootPlacement),
+                   getWithinRow(strategy.getTile(), rootMap),
                    strategy.getReducers(), reducer);
   rows = distribution.getRows(workgroup->getId(),
                               math.div(invocation, strategy.getReducers()));
@@ -314,15 +310,14 @@ void RowEmitter::run() {
       stores.push_back(store);
       continue;
     }
-    std::optional<Placement> placement =
-        op == root ? rootPlacement : tracker.place(op);
-    if (!placement)
+    std::optional<RowMap> rowMap = op == root ? rootMap : tracker.place(op);
+    if (!rowMap)
       continue;
-    tracker.track(op, *placement);
+    tracker.track(op, *rowMap);
     if (isReduction(op))
-      emitReduction(cast<linalg::GenericOp>(op), *placement);
+      emitReduction(cast<linalg::GenericOp>(op), *rowMap);
     else if (isTensorReshape(op))
-      emitReshape(op, *placement);
+      emitReshape(op, *rowMap);
   }
   // A root whose results nobody wants is here for its assertions.
   if (stores.empty() && !isReduction(root))

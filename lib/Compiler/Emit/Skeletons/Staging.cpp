@@ -13,7 +13,7 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 /// Within a stage a loop is unrolled this much, and further if a driver likes.
-static constexpr int64_t stageUnrolling = 4;
+static constexpr int64_t kStageUnrolling = 4;
 
 //===----------------------------------------------------------------------===//
 // Layout
@@ -233,7 +233,7 @@ void Staging::bind(const Row &row, const Stage &stage,
 void Staging::emitLoops(ArrayRef<Row> rows, Values &carried,
                         LoopNest::Body body) {
   SmallVector<int64_t> unrolling(tile.size());
-  int64_t room = stageUnrolling;
+  int64_t room = kStageUnrolling;
   for (auto [factor, step] : llvm::reverse(llvm::zip_equal(unrolling, tile))) {
     factor = std::min(room, step.constant);
     room /= factor;

@@ -15,6 +15,7 @@
 #include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
 #include "ConvertToSPIRV/Compiler/IR/Decomposition.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "IRUtils/Blocks.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace mlir;
@@ -28,12 +29,9 @@ static LogicalResult lowerGenerate(tensor::GenerateOp op,
   Block &source = op.getBody().front();
   rewriter.replaceOp(
       op, buildMap(rewriter, loc, {}, init, [&](OpBuilder &body, ValueRange) {
-        IRMapping mapping;
-        mapping.map(source.getArguments(),
-                    buildLoopIndices(body, loc, source.getNumArguments()));
-        for (Operation &inner : source.without_terminator())
-          body.clone(inner, mapping);
-        return mapping.lookupOrDefault(source.getTerminator()->getOperand(0));
+        return cloneBlock(body, source,
+                          buildLoopIndices(body, loc, source.getNumArguments()))
+            .front();
       }));
   return success();
 }

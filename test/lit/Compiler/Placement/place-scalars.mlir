@@ -1,4 +1,4 @@
-// RUN: tospirv-opt %s --tospirv-place-scalars | FileCheck %s
+// RUN: tospirv-opt %s --tospirv-carry-arrays --tospirv-place-scalars | FileCheck %s
 
 // CHECK-LABEL: func.func @float_condition
 // CHECK: %[[FLAG:.*]] = linalg.generic

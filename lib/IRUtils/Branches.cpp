@@ -1,0 +1,33 @@
+//===- Branches.cpp - Choosing among many cases ---------------------------===//
+
+#include "IRUtils/Branches.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+SmallVector<Value> tospirv::buildBranchByHalves(
+    OpBuilder &builder, Location loc, TypeRange types, size_t count,
+    function_ref<Value(size_t)> isBelow,
+    function_ref<SmallVector<Value>(size_t)> buildCase) {
+  std::function<SmallVector<Value>(size_t, size_t)> choose =
+      [&](size_t begin, size_t end) -> SmallVector<Value> {
+    if (end - begin == 1)
+      return buildCase(begin);
+    size_t middle = begin + (end - begin) / 2;
+    Value condition = isBelow(middle);
+    if (!condition)
+      return choose(begin, middle);
+    auto branch =
+        scf::IfOp::create(builder, loc, types, condition,
+                          /*addThenBlock=*/true, /*addElseBlock=*/true);
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(branch.thenBlock());
+    scf::YieldOp::create(builder, loc, choose(begin, middle));
+    builder.setInsertionPointToEnd(branch.elseBlock());
+    scf::YieldOp::create(builder, loc, choose(middle, end));
+    return branch.getResults();
+  };
+  return choose(0, count);
+}
