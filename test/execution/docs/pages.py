@@ -18,7 +18,8 @@ class Block:
 
 
 def every_page():
-    return [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+    others = "README.md", "CONTRIBUTING.md", "examples/README.md"
+    return [ROOT / name for name in others] + sorted(ROOT.glob("docs/*.md"))
 
 
 def code_blocks(page):
