@@ -178,7 +178,7 @@ def make_case(rng, number, op, pick_strategy, target):
     sizes["w * 2 + r"] = 2 * (sizes.get("w", 1) - 1) + sizes["r"]
     dynamic = {loop for loop in op.loops if rng.random() < 0.25}
     if pick_strategy is not pick_direct:
-        dynamic.discard("r")  # A stage must be known to take it whole.
+        dynamic.discard("r")  # A slab must be known to take it whole.
     arrays, types = [], []
     for dims, dtype in zip((m.split(", ") for m in op.maps), op.dtypes, strict=True):
         shape = [sizes[dim] for dim in dims]

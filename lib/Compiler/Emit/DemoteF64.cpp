@@ -1,8 +1,10 @@
 //===- DemoteF64.cpp - Compute f64 in f32 ---------------------------------===//
 //
-// Gives the type f32 to every f64 value that a kernel computes. Arguments and
-// memory keep their types, so callers see no change but in accuracy. A cast
-// goes wherever a value passes from the one kind of op to the other:
+// Emulated f64 is slow, and many programs do not need its accuracy. This gives
+// the type f32 to every f64 value that a kernel computes. Arguments and memory
+// keep their types, so callers see no change but in accuracy. A cast goes
+// wherever a value passes between an op that is demoted and one that is not. A
+// square becomes:
 //
 //   %x = memref.load %in[%i] : memref<8xf64>
 //   %single = arith.truncf %x : f64 to f32
@@ -42,7 +44,7 @@ static Type demote(Type type) {
 }
 
 /// Whether `op` means the same on f32, apart from accuracy. An op that accesses
-/// memory or looks at bits does not, and nor may one of another dialect.
+/// memory or looks at bits does not, and one of an unknown dialect may not.
 static bool canDemote(Operation *op) {
   if (isa<arith::BitcastOp, complex::BitcastOp, vector::BitCastOp,
           arith::ScalingExtFOp, arith::ScalingTruncFOp, gpu::GPUFuncOp,
@@ -94,7 +96,8 @@ static Attribute demoteConstant(Attribute value) {
 /// Changes the types of the values that `op` defines.
 static void demoteValues(Operation *op) {
   bool isDemoted = canDemote(op);
-  // Other blocks than the first get their arguments from branches.
+  // A block other than the first gets its arguments from branches, which are
+  // demoted even if `op` is not.
   for (Region &region : op->getRegions())
     for (Block &block : region)
       if (isDemoted || !block.isEntryBlock())
@@ -120,7 +123,8 @@ static void demoteModule(gpu::GPUModuleOp module) {
   SmallVector<std::pair<OpOperand *, Type>> uses;
   module.walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      // A truncation takes either type, and had better round only once.
+      // A truncation accepts f64 and f32 alike. A cast in front of it would
+      // round twice.
       if (Type type = use.get().getType();
           demote(type) != type && !isa<arith::TruncFOp>(op))
         uses.emplace_back(&use, canDemote(op) ? demote(type) : type);
@@ -129,6 +133,7 @@ static void demoteModule(gpu::GPUModuleOp module) {
   for (auto [use, type] : uses)
     use->set(buildCast(use->getOwner(), use->get(), type));
 
+  // The program's own casts between f32 and f64 may now have nothing to do.
   module.walk([](Operation *op) {
     if (isa<arith::ExtFOp, arith::TruncFOp>(op) &&
         op->getOperand(0).getType() == op->getResult(0).getType()) {

@@ -56,15 +56,16 @@ std::pair<Value, Index> ElementEmitter::locate(Value memref,
           math.getAddress(math.get(layout.offset), indices, strides)};
 }
 
-/// Returns the value of `position` without its constant, or null if that is
-/// all.
+/// An access keeps its position as a *base* and a constant offset, so that
+/// WidenAccesses can recognize neighbours. This builds the base, or returns
+/// null if the position is a constant.
 static Value materializeBase(IndexBuilder &math, const Index &position) {
   return position.getConstant()
              ? Value()
              : math.materialize(position - position.constant);
 }
 
-/// Returns the largest power of two that is known to divide that value.
+/// Returns the largest power of two that is known to divide the base.
 static uint64_t getBaseAlignment(const Index &position) {
   uint64_t alignment = uint64_t(1) << kKernelIndexBitwidth;
   for (int64_t factor : llvm::make_second_range(position.terms))
@@ -73,8 +74,9 @@ static uint64_t getBaseAlignment(const Index &position) {
 }
 
 Value ElementEmitter::emitLoad(Value flat, const Index &position) {
-  // Only a branch that is never taken asks for such an element, but MLIR would
-  // fold its address in 64 bits.
+  // A negative position arises only in a branch that is never taken, such as
+  // that for the source of a pad. It must not be built, since MLIR would fold
+  // the address in 64 bits.
   if (position.getConstant().value_or(0) < 0)
     return buildZero(builder, loc, getElementTypeOrSelf(flat));
   return LoadElementOp::create(builder, loc, flat,
@@ -122,6 +124,7 @@ Value ElementEmitter::emitOr(Value tensor, Indices indices, Value fallback,
     inside = math.both(inside, math.isBelow(indices[dim], sizes[dim]));
     mayBeEmpty |= !sizes[dim].getConstant();
   }
+  // A dynamic dimension may be empty, and then no element is safe to load.
   if (!inside || mayBeEmpty)
     return emitIf(
                builder, loc, inside, fallback.getType(),
@@ -129,13 +132,16 @@ Value ElementEmitter::emitOr(Value tensor, Indices indices, Value fallback,
                [&]() -> Values { return {fallback}; })
         .front();
 
-  // Without a branch, loads can be shared and widened.
+  // Otherwise clamp the indices, load in any case, and select. Loads that are
+  // not in a branch can be shared and merged.
   for (unsigned dim : mayExceed.set_bits())
     indices[dim] = math.min(indices[dim], sizes[dim] - 1);
   Value nearest = emit(tensor, indices);
   return arith::SelectOp::create(builder, loc, inside, nearest, fallback);
 }
 
+/// Copies an op of a body. At any depth, `linalg.index` is replaced by its
+/// entry in `loops`, and a `tensor.extract` by the code for that element.
 void ElementEmitter::emitOp(Operation &op, IRMapping &mapping,
                             ArrayRef<Index> loops) {
   if (auto index = dyn_cast<linalg::IndexOp>(op))

@@ -1,4 +1,24 @@
 //===- ExtractKernel.cpp - From a launch to a gpu.func --------------------===//
+//
+// A kernel's @body mixes the host's work, computing the size of the grid, with
+// the device's, inside the `gpu.launch`. This separates them:
+//
+//   func.func @body(%x: memref<?xf32>, %n: index) {
+//     gpu.launch blocks(...) in (%n, 1, 1) threads(...) in (64, 1, 1) { CODE }
+//   }
+//
+// becomes two functions with the same arguments:
+//
+//   func.func @workgroups(%x, %n) { return %n, 1, 1 }
+//   gpu.module @code {
+//     gpu.func @main(%x, %n) kernel {known_block_size = [64, 1, 1]} { CODE }
+//   }
+//
+// Upstream's outlining would make an argument of each value that the launch
+// captures. Here the device computes those again from the body's arguments, so
+// the kernel's signature stays as it is.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Emit/Passes.h"
 
@@ -34,6 +54,8 @@ static void buildEntryPoint(OpBuilder &builder, func::FuncOp body,
   rewriter.mergeBlocks(&body.front(), &entry, function.getArguments());
   rewriter.eraseOp(entry.getTerminator());
   rewriter.setInsertionPointToEnd(&entry);
+  // The launch's region takes the ids of the workgroup and the invocation, the
+  // sizes of the grid and the workgroup, and then its memory attributions.
   SmallVector<Value> arguments;
   static constexpr std::array kDims = {gpu::Dimension::x, gpu::Dimension::y,
                                        gpu::Dimension::z};
@@ -63,7 +85,8 @@ static void buildEntryPoint(OpBuilder &builder, func::FuncOp body,
 }
 
 static LogicalResult extractKernel(KernelOp kernel, func::FuncOp body) {
-  // A launch that stores only to empty arrays has been erased as dead.
+  // A launch that stores only to empty arrays has been erased as dead. Later
+  // stages still expect a kernel, so it gets one with no workgroups.
   if (body.getOps<gpu::LaunchOp>().empty()) {
     OpBuilder builder(body.front().getTerminator());
     buildLinearLaunch(builder, body.getLoc(),

@@ -1,4 +1,25 @@
 //===- GenerateCode.cpp - Have a kernel's root emit its code --------------===//
+//
+// A kernel arrives as ops on whole tensors, one of which, the *root*, has a
+// strategy. It leaves as the scalar code of one invocation. In outline,
+//
+//   %x = tospirv.as_tensor %in
+//   %y = linalg.generic {tospirv.strategy = ...} ins(%x) { math.exp }
+//   bufferization.materialize_in_destination %y in writable %out
+//
+// becomes
+//
+//   gpu.launch ... {
+//     %i = <from the numbers of the workgroup and the invocation>
+//     %element = memref.load %in[%i]
+//     %result = math.exp %element
+//     memref.store %result, %out[%i]
+//   }
+//
+// The root emits that code itself, through a KernelBuilder; Skeletons/Rows.h
+// does it for Linalg. This pass then erases the tensors, and tidies up.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Emit/Passes.h"
 
@@ -50,8 +71,8 @@ static void eraseTensorOps(func::FuncOp body) {
       op.erase();
 }
 
-/// The promises of a `tospirv.combine` have served, and its region is just
-/// code.
+/// A `tospirv.combine` promises that a reduction may be reordered. Once the
+/// loops have been emitted nothing needs that, so its region replaces it.
 static void inlineCombinations(func::FuncOp body) {
   body.walk([](CombineOp op) {
     IRRewriter rewriter(op);
@@ -60,8 +81,9 @@ static void inlineCombinations(func::FuncOp body) {
   });
 }
 
-/// Code is emitted where it is first needed, which may be inside a loop, and
-/// again wherever that is not visible.
+/// The emitter builds a value where it is first needed, which may be inside a
+/// loop, and builds it again wherever the first is out of scope. This removes
+/// that waste.
 static void hoistAndMerge(func::FuncOp body) {
   body.walk([](LoopLikeOpInterface loop) { moveLoopInvariantCode(loop); });
   IRRewriter rewriter(body);
@@ -85,7 +107,8 @@ struct GenerateCodePass
       return signalPassFailure();
     eraseTensorOps(body);
     inlineCombinations(body);
-    // Accesses are neighbours only if they have one value as their base.
+    // Accesses can be merged only if their base is the same SSA value, so equal
+    // bases are merged first. Widening then leaves duplicates of its own.
     hoistAndMerge(body);
     widenAccesses(body, Machine::get(getTarget(kernel)));
     hoistAndMerge(body);

@@ -36,8 +36,9 @@ Workgroup &KernelBuilder::launch(const Index &count, int64_t size,
   workgroup.emplace(math, id, size,
                     usesSubgroups ? getShuffleWidth(getTarget(), size) : 0);
 
-  // A scalar operand that the host does not have comes as a 0-d tensor. It can
-  // be loaded only now, so its users must not outlive the emission.
+  // A scalar operand whose value is on the device comes as a `tensor.extract`
+  // from a 0-d tensor. Only code inside the launch can load it. Its users
+  // outside the launch are ops on tensors, which are erased after emission.
   for (auto scalar : body->getOps<tensor::ExtractOp>())
     scalar.replaceAllUsesWith(emit(scalar.getTensor(), {}));
   return *workgroup;
@@ -51,6 +52,8 @@ void KernelBuilder::storeResult(OpResult result, ArrayRef<Index> indices,
     return;
   }
   bind(result, indices, element);
+  // The consumers in this kernel are elementwise, so each stored tensor that
+  // derives from `result` has its element at the same indices.
   SetVector<Value> derived;
   derived.insert(result);
   for (Operation &op : *root->getBlock()) {

@@ -8,8 +8,11 @@ include "Compiler/IR/PassBase.td"
 def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
   let summary = "Apply the strategy, giving a gpu.launch of scalar code";
   let description = [{
-    Each element is computed where it is needed, from the elements of its
-    operands. Accesses to neighbouring elements are then merged into wide ones.
+    Replaces a kernel's ops on tensors with a `gpu.launch`. The kernel's root,
+    which must have a valid strategy, emits the loops. The other ops are fused
+    into those: each of their elements is computed where it is needed, and no
+    tensor in between is stored. Loads and stores of neighbouring elements are
+    then merged into wide ones, through a `tospirv.view` of their buffer.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "gpu::GPUDialect", "math::MathDialect",
@@ -20,6 +23,10 @@ def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
 def ExtractKernelPass : Pass<"tospirv-extract-kernel", "KernelOp"> {
   let summary = "Split a kernel's gpu.launch into a gpu.func and its grid";
   let description = [{
+    Replaces a kernel's `@body` with a `gpu.module`, for the device, and a
+    function `@workgroups`, with which the host computes the size of the grid.
+    The body must have at most one `gpu.launch`, with a constant workgroup size.
+
     Each `tospirv.checked` becomes assertions where its value has an effect.
   }];
   let dependentDialects = [

@@ -1,4 +1,27 @@
 //===- WidenAccesses.cpp - Merge neighbouring accesses --------------------===//
+//
+// The emitter loads and stores one element at a time, but a device moves
+// several in one access for little more than the price of one. Each emitted
+// access has a base, a constant offset and the base's alignment, so neighbours
+// are easy to find. If %i is a multiple of 4,
+//
+//   %a = tospirv.load_element %m[%i + 0] : memref<?xf32>
+//   ...
+//   %d = tospirv.load_element %m[%i + 3] : memref<?xf32>
+//
+// becomes
+//
+//   %view = tospirv.view %m : memref<?xf32> to memref<?xvector<4xf32>>
+//   %j = arith.shrsi %i, %c2 : index
+//   %wide = memref.load %view[%j]
+//   %a = vector.extract %wide[0]
+//   ...
+//   %d = vector.extract %wide[3]
+//
+// The memory of a wide access is a *chunk*, and its components are *words*.
+// Elements that are narrower than a word are shifted out of it, or into it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Emit/WidenAccesses.h"
 
@@ -11,6 +34,8 @@ using namespace mlir::tospirv;
 
 /// Every device can load and store words of this size.
 static constexpr int64_t kMinWordBytes = 4;
+/// The longest vector that every device has.
+static constexpr int64_t kMaxChunkWords = 4;
 
 namespace {
 /// A load or store at a constant distance from a position shared with others.
@@ -19,7 +44,8 @@ struct Access {
   int64_t offset;
 };
 
-/// Accesses to one array, in one block, from one `base`, which may be null.
+/// The loads, or the stores, of one array in one block that have the same
+/// `base`. That is null if their positions are constants.
 struct Neighbours {
   Value memref, base;
   /// A power of two that divides the base.
@@ -27,7 +53,8 @@ struct Neighbours {
   SmallVector<Access> accesses;
 };
 
-/// A wide access: number `position` of its size from the base on.
+/// The `bytes` that start `position * bytes` after the base, in words of
+/// `wordBytes`.
 struct Chunk {
   int64_t bytes, wordBytes, position;
 };
@@ -64,7 +91,9 @@ static int64_t getElementBytes(Value memref) {
   return getStorageSize(getElementTypeOrSelf(memref));
 }
 
-/// Goes forwards, since a program's arithmetic may be too deep to recurse on.
+/// Records whether the values that `op` defines may differ between lanes. This
+/// only steers the choice of a word size, so it may be wrong. It is called on
+/// ops in order, since a program's arithmetic may be too deep to recurse on.
 void Widener::findVarying(Operation *op) {
   if (auto loop = dyn_cast<scf::ForOp>(op);
       loop && varying.contains(loop.getLowerBound()))
@@ -85,6 +114,7 @@ Value Widener::getConstant(Type type, int64_t value) {
   return constant;
 }
 
+/// Returns `memref` as an array of chunks.
 TypedValue<MemRefType> Widener::getView(Value memref, Chunk chunk) {
   Type type = getElementBytes(memref) == chunk.wordBytes
                   ? getElementTypeOrSelf(memref)
@@ -100,6 +130,7 @@ TypedValue<MemRefType> Widener::getView(Value memref, Chunk chunk) {
   return cast<TypedValue<MemRefType>>(view);
 }
 
+/// Builds the index of `chunk` in that view.
 Value Widener::buildPosition(const Neighbours &group, Chunk chunk) {
   Location loc = group.accesses.front().op->getLoc();
   Value narrow = group.base;
@@ -112,7 +143,8 @@ Value Widener::buildPosition(const Neighbours &group, Chunk chunk) {
     auto early = OpBuilder::atBlockBegin(builder.getBlock());
     if (narrow.getParentBlock() == builder.getBlock())
       early.setInsertionPointAfterValue(narrow);
-    // Without its offset, a base may be negative.
+    // The shift is signed, since only the sum of base and offset is known not
+    // to be negative.
     wide = arith::ShRSIOp::create(early, loc, narrow,
                                   getConstant(narrow.getType(), shift));
   }
@@ -128,8 +160,9 @@ void Widener::mergeLoads(const Neighbours &group, Chunk chunk) {
   Type type = getElementTypeOrSelf(group.memref);
   int64_t size = getElementBytes(group.memref);
 
-  // Returns the `bytes` from byte `start` of the chunk on. Halving 64 bits
-  // first keeps most of the work in 32.
+  // `getPart` returns the `bytes` from byte `start` of the chunk on. A word of
+  // 64 bits is first cut in halves, so that narrower parts need only 32-bit
+  // shifts.
   DenseMap<std::pair<int64_t, int64_t>, Value> parts;
   std::function<Value(int64_t, int64_t)> getPart = [&](int64_t start,
                                                        int64_t bytes) -> Value {
@@ -195,17 +228,18 @@ void Widener::mergeStores(const Neighbours &group, Chunk chunk) {
     access.op->erase();
 }
 
-/// Merges what fills an aligned chunk of `bytes`, and tries the rest narrower.
+/// Divides the accesses of `group` among aligned chunks of `bytes`. Merges
+/// those that use enough of their chunk, and tries the rest with half the size.
 void Widener::widen(const Neighbours &group, int64_t bytes, int64_t wordBytes) {
-  int64_t lanes = bytes / getElementBytes(group.memref);
-  if (bytes < kMinWordBytes || lanes < 2 || group.accesses.size() < 2)
+  int64_t length = bytes / getElementBytes(group.memref);
+  if (bytes < kMinWordBytes || length < 2 || group.accesses.size() < 2)
     return;
-  if (group.alignment < lanes)
+  if (group.alignment < length)
     return widen(group, bytes / 2, wordBytes);
 
   llvm::MapVector<int64_t, Neighbours> parts;
   for (const Access &access : group.accesses) {
-    Neighbours &part = parts[llvm::divideFloorSigned(access.offset, lanes)];
+    Neighbours &part = parts[llvm::divideFloorSigned(access.offset, length)];
     part.memref = group.memref;
     part.base = group.base;
     part.alignment = group.alignment;
@@ -218,10 +252,12 @@ void Widener::widen(const Neighbours &group, int64_t bytes, int64_t wordBytes) {
       offsets.insert(access.offset);
     int64_t used = offsets.size();
     Chunk chunk{bytes, std::min(wordBytes, bytes), position};
-    // A load that uses both its halves stays within the array's padding.
-    if (areLoads && 2 * used > lanes)
+    // A store must write its whole chunk, but a load may read more than it
+    // needs. If it uses over half, it passes the array's end by less than half
+    // a chunk, which is within the padding that every array has.
+    if (areLoads && 2 * used > length)
       mergeLoads(part, chunk);
-    else if (!areLoads && used == lanes && std::ssize(part.accesses) == lanes)
+    else if (!areLoads && used == length && std::ssize(part.accesses) == length)
       mergeStores(part, chunk);
     else
       widen(part, bytes / 2, wordBytes);
@@ -272,15 +308,16 @@ void Widener::run() {
     TypeSwitch<Operation *>(op).Case<LoadElementOp, StoreElementOp>(add);
   });
 
-  // Where a uniform load is cheap, taking a long word apart costs more than it
-  // saves. Merging erases loads that bases depend on, so this is decided first.
+  // Some machines load cheaply when all lanes have the same address. For such a
+  // load, taking a 64-bit word apart costs more than it saves. All sizes are
+  // chosen first, since merging erases loads that may be the base of a group.
   SmallVector<int64_t> wordBytes;
   for (const auto &[key, group] : groups)
     wordBytes.push_back(machine.uniformWord > 0 && !varying.contains(group.base)
                             ? kMinWordBytes
                             : machine.wordBytes);
   for (auto [entry, bytes] : llvm::zip(groups, wordBytes))
-    widen(entry.second, 4 * bytes, bytes);
+    widen(entry.second, kMaxChunkWords * bytes, bytes);
   lowerTheRest();
 }
 

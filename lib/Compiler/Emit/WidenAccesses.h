@@ -8,11 +8,13 @@
 
 namespace mlir::tospirv {
 
-/// Merges the loads and the stores of neighbouring elements of the arguments of
-/// `body` into accesses of up to four words, wherever their alignment is known.
+/// Lowers each `tospirv.load_element` and `tospirv.store_element` in `body` to
+/// `memref` ops. Those of neighbouring elements are merged into accesses of up
+/// to four words, wherever their alignment is known.
 ///
-/// Loads move up and stores down within their block. That is right for
-/// generated code, which stores an element once and never loads it afterwards.
+/// To merge them, loads move up and stores move down within their block, with
+/// no check for aliasing. That is right for generated code, which stores an
+/// element once and never loads it afterwards.
 void widenAccesses(func::FuncOp body, const Machine &machine);
 
 } // namespace mlir::tospirv

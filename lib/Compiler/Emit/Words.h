@@ -7,8 +7,10 @@
 
 namespace mlir::tospirv {
 
-/// These convert between a value and the type that `getWordType` gives for it.
+/// Widens `value` to the type in which invocations exchange it (`getWordType`),
+/// keeping its bits.
 Value buildWord(OpBuilder &builder, Location loc, Value value);
+/// Recovers the value of `type` that `buildWord` was given.
 Value buildFromWord(OpBuilder &builder, Location loc, Value word, Type type);
 
 } // namespace mlir::tospirv

@@ -11,8 +11,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// A step through workgroup memory costs two barriers, so it combines this
-/// many.
+/// How many partial results one step of a reduction through workgroup memory
+/// merges. A step costs two barriers, so it merges more than the two that a
+/// shuffle does.
 static constexpr int64_t kMemoryRadix = 8;
 
 Workgroup::Workgroup(IndexBuilder &math, Index id, int64_t size,
@@ -24,7 +25,8 @@ Workgroup::Workgroup(IndexBuilder &math, Index id, int64_t size,
         gpu::ThreadIdOp::create(builder, loc, gpu::Dimension::x), size);
     return;
   }
-  // Vulkan does not say how lanes relate to local ids, so those are not used.
+  // Vulkan does not say which local ids make up a subgroup. So invocations are
+  // numbered by subgroup and lane, which puts neighbours in one subgroup.
   subgroup = math.addVariable(
       gpu::SubgroupIdOp::create(builder, loc, /*upper_bound=*/nullptr),
       size / subgroupSize);
@@ -63,7 +65,9 @@ Value Workgroup::allocate(Type type, int64_t count) {
 
 Values Workgroup::reduce(ValueRange initial, MergeFn merge, int64_t count) {
   Values state = initial;
-  // Each run of `done` invocations has merged its states so far.
+  // Throughout, each aligned run of `done` invocations has merged its states,
+  // and all of them hold the result. Shuffles double that up to a subgroup, and
+  // workgroup memory does the rest.
   int64_t done = 1;
   if (llvm::all_of(initial.getTypes(),
                    [&](Type type) { return canShuffle(type); })) {
@@ -94,6 +98,7 @@ Values Workgroup::reduce(ValueRange initial, MergeFn merge, int64_t count) {
       });
       state = offset ? merge(builder, state, part) : part;
     }
+    // The next step, or the next reduction, overwrites the same memory.
     gpu::BarrierOp::create(builder, loc);
     done = run;
   }

@@ -1,17 +1,19 @@
 //===- AddFallbacks.cpp - Kernels for sizes beyond a device's limits ------===//
 //
-// A kernel is made for the sizes that programs usually have, and two limits of
-// a device can stand in the way of larger ones: a binding covers only so many
-// bytes, and a driver may stop an invocation after so many iterations. Allowing
-// for those would slow every call. So such a kernel gets copies, *fallbacks*,
-// and the schedule takes the first that suits the sizes of a call:
+// A kernel is made for the sizes that programs usually have. Two limits of a
+// device can stand in the way of larger ones: a binding covers only so many
+// bytes, and a driver may stop an invocation after so many loop iterations.
+// Allowing for those in the kernel would slow every call. So the kernel gets
+// copies, called *fallbacks*, and the host launches the first of these that
+// suits the sizes of a call:
 //
-//   1. the kernel itself;
-//   2. one that is launched in parts, each on windows of the arrays;
-//   3. the same, with a whole workgroup for each row.
+//   1. @k, the kernel itself;
+//   2. @k_windows, which is launched several times, each time with only a
+//      part of each array bound, its *window*;
+//   3. @k_long_rows, in which a whole workgroup shares each reduction.
 //
-// This pass makes the copies and chooses their strategies. ABI/Fallbacks.h
-// has the windows.
+// Each names the next in its `fallback` attribute. This pass only makes the
+// copies and chooses their strategies; the ABI stage computes the windows.
 //
 //===----------------------------------------------------------------------===//
 
@@ -39,7 +41,8 @@ static bool hasDynamicArray(KernelOp kernel) {
 /// Whether an array of `kernel`, or all of them in one binding, may be too
 /// large for the target.
 static bool mayExceedRange(KernelOp kernel, const TargetLimits &limits) {
-  // Devices with such a range cannot allocate an array that exceeds it.
+  // A device whose bindings cover 2 GiB is taken to allocate no array that is
+  // larger than a binding.
   if (hasDynamicArray(kernel))
     return limits.storageBufferRange < uint32_t(INT32_MAX);
   int64_t bytes = 0;
@@ -50,7 +53,8 @@ static bool mayExceedRange(KernelOp kernel, const TargetLimits &limits) {
   return bytes > limits.storageBufferRange;
 }
 
-/// Makes a copy of `kernel` its fallback. A null `strategy` keeps the kernel's.
+/// Copies `kernel`, and makes the copy its fallback. If `strategy` is null, the
+/// copy keeps that of the kernel.
 static KernelOp addFallback(KernelOp kernel, const Twine &name,
                             Attribute strategy, SymbolTable &symbols) {
   KernelOp fallback = kernel.clone();
@@ -69,7 +73,8 @@ static void addFallbacks(KernelOp kernel, const TargetDescription &target,
                          SymbolTable &symbols) {
   KernelRootOpInterface root = kernel.getRoot();
   StringRef name = kernel.getSymName();
-  // Rows of static length have been cut to suit the target.
+  // Only a reduction of dynamic length can be too long: CutLongReductions has
+  // dealt with the static ones.
   auto isDynamicTensor = [](Type type) {
     return isa<TensorType>(type) && !cast<TensorType>(type).hasStaticShape();
   };
@@ -78,7 +83,8 @@ static void addFallbacks(KernelOp kernel, const TargetDescription &target,
       (root && llvm::any_of(root->getOperandTypes(), isDynamicTensor));
   bool mayBeLong = isDynamic && addRowsFit(kernel);
   if (mayExceedRange(kernel, target.limits)) {
-    // With dynamic sizes this copy seldom runs, so it should be small.
+    // With dynamic sizes this copy seldom runs, so short code matters more than
+    // speed. With static ones it is the copy that does the work.
     Attribute strategy;
     if (root && isDynamic)
       strategy = root.selectStrategy(target, kSimplestStrategyRank);

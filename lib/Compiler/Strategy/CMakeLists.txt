@@ -3,10 +3,10 @@ tospirv_add_compiler_layer(Strategy
   CostModel.cpp
   SelectStrategy.cpp
   StagedStrategies.cpp
+  StrategyRules.cpp
   StrategySearch.cpp
   TuningFiles.cpp
   VerifyStrategies.cpp
-  VerifyStrategy.cpp
   WorkgroupLayout.cpp
   Workload.cpp
   USES Compiler/Quirks)

@@ -7,16 +7,26 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// That of an x86 CPU. The estimates for GPUs use it too.
 static constexpr int64_t kCacheLineBytes = 64;
-/// More than this outgrows a core's own caches.
+/// An array larger than this is taken not to fit in a core's own caches.
 static constexpr double kCachedBytes = 3 << 20;
-/// Under a loop limit, an iteration over a dynamic row covers this many
-/// elements.
+/// If the driver limits loop iterations, each iteration of a reduction of
+/// dynamic length must cover this many elements, so that long rows fit.
 static constexpr int64_t kMinDynamicSpan = 16;
+/// Reducers merge their results in steps that each halve their number. A step
+/// is charged as this many shuffles.
+static constexpr double kShufflesPerMergeStep = 4;
+/// The instructions for a word of a load whose lanes have the same address.
+static constexpr double kUniformWordSize = 2;
+/// Code that runs once for each tile is not repeated as a loop's body is, so it
+/// may be this many times longer before it counts as too long.
+static constexpr double kOnceSizeAllowance = 3;
 
-/// Lavapipe runs a subgroup as one SIMD register, and an access with different
-/// addresses lane by lane. The times are fitted to matmuls and copies on an AMD
-/// EPYC with AVX2; docs/strategies.md has the method.
+/// Lavapipe keeps a subgroup in one SIMD register, and performs an access whose
+/// lanes have different addresses one lane at a time. The times are
+/// nanoseconds, fitted to matmuls and copies on an AMD EPYC with AVX2;
+/// docs/strategies.md has the method.
 static Machine getLavapipe(const TargetDescription &target) {
   Machine machine;
   bool isRecent = target.quirks.fastUniformLoads;
@@ -115,7 +125,7 @@ private:
   const Workload &kernel;
   const Candidate &candidate;
   const Machine &machine;
-  /// The iterations that a subgroup covers at a time.
+  /// How many iterations of each loop a subgroup covers at a time.
   SmallVector<int64_t, 8> block;
   /// The loops along which its lanes differ.
   SmallVector<unsigned, 4> laneLoops;
@@ -138,7 +148,8 @@ Estimator::Estimator(const Workload &kernel, const Candidate &candidate,
   }
 }
 
-/// Returns how many elements are known to be consecutive and aligned.
+/// Returns how many elements of a tile WidenAccesses is expected to merge into
+/// one access. They must be consecutive, and known to be aligned.
 int64_t Estimator::getWidth(const ArrayAccess &access) const {
   int64_t width =
       std::min(access.alignment, machine.accessBytes / access.elementBytes);
@@ -148,6 +159,7 @@ int64_t Estimator::getWidth(const ArrayAccess &access) const {
     if (factor == 0)
       continue;
     isDense |= factor == 1 && tile > 1;
+    // Each index along a dynamic parallel loop is clamped on its own.
     if (kernel.isDynamic[loop] &&
         llvm::is_contained(kernel.parallelLoops, loop))
       return 1;
@@ -161,6 +173,8 @@ int64_t Estimator::getWidth(const ArrayAccess &access) const {
              : 1;
 }
 
+/// Returns the time for the cache lines that a subgroup touches in `access`:
+/// that of one run along the last dimension, times the number of runs.
 double Estimator::getCacheTime(const ArrayAccess &access) const {
   size_t last = access.dims.size() - 1;
   int64_t span = 1;
@@ -183,6 +197,8 @@ double Estimator::getCacheTime(const ArrayAccess &access) const {
   return time;
 }
 
+/// Adds the cost of `access` for one tile. `mayShare` says that it is an input
+/// of the root, and so one that `shared_loop` applies to.
 void Estimator::addAccess(const ArrayAccess &access, bool mayShare,
                           Cost &cost) const {
   double elements = 1;
@@ -200,12 +216,13 @@ void Estimator::addAccess(const ArrayAccess &access, bool mayShare,
     cost.time += elements * machine.shuffle;
     cost.size += elements;
     elements /= double(machine.lanes);
-    // Lanes take turns along that loop, so an invocation has no run of it.
+    // Neighbours along the shared loop are loaded by different lanes, so their
+    // loads cannot be merged.
     if (access.dims.back()[*candidate.sharedLoop] != 0)
       width = 1;
   } else if (isUniform && machine.uniformWord > 0) {
     cost.time += elements * machine.uniformWord;
-    cost.size += elements * 2;
+    cost.size += elements * kUniformWordSize;
     return;
   }
   double accesses = elements / double(width);
@@ -213,8 +230,8 @@ void Estimator::addAccess(const ArrayAccess &access, bool mayShare,
       accesses * double(llvm::divideCeilSigned(width * access.elementBytes,
                                                machine.wordBytes));
   cost.time += accesses * machine.access + words * machine.word;
-  // A narrow word takes fewer instructions, which pays where a larger tile
-  // reuses more.
+  // A word narrower than the machine's takes fewer instructions. That is
+  // counted only where it leaves room for a larger tile that reuses more loads.
   bool isNarrow = machine.uniformWord > 0 &&
                   width * access.elementBytes < machine.wordBytes;
   cost.size += words * double(machine.wordSize) /
@@ -242,8 +259,9 @@ double Estimator::run() const {
   }
 
   // A dynamic size may be far above the typical one, and the kernel may pass
-  // over its rows several times. A product is unrolled anyway, unless its f64
-  // is emulated.
+  // over its rows several times, so short steps could meet the limit on loops.
+  // A product needs no such rule, since its costs favour unrolling anyway,
+  // unless its f64 is emulated.
   if (machine.loopLimit > 0 && !kernel.reductionLoops.empty() &&
       (!kernel.reusesInputs || kernel.emulatesF64)) {
     unsigned last = kernel.reductionLoops.back();
@@ -252,6 +270,7 @@ double Estimator::run() const {
       return INFINITY;
   }
 
+  // One step of the unrolled reduction loops.
   double ops = rows * unrolling * double(kernel.opsPerIteration);
   Cost step{ops * machine.op, ops};
   for (const ArrayAccess &access : kernel.inputs)
@@ -261,6 +280,7 @@ double Estimator::run() const {
         machine.loopIteration +
         std::max(0.0, rows - double(machine.registers)) * machine.spill;
 
+  // What a subgroup does once, before and after those loops.
   ops = rows * double(kernel.opsPerRow);
   Cost once{machine.subgroupStart + ops * machine.op, ops};
   for (unsigned loop : kernel.parallelLoops)
@@ -268,16 +288,15 @@ double Estimator::run() const {
       once.time += machine.division;
   for (const ArrayAccess &access : kernel.perRow)
     addAccess(access, /*mayShare=*/false, once);
-  once.time +=
-      rows * std::log2(double(candidate.reducers)) * 4 * machine.shuffle;
+  once.time += rows * std::log2(double(candidate.reducers)) *
+               kShufflesPerMergeStep * machine.shuffle;
 
   double time = subgroups * (steps * step.time + once.time) +
                 workgroups * machine.workgroupStart;
   double busy = std::min({1.0, workgroups / double(machine.wantedWorkgroups),
                           subgroups / double(machine.wantedSubgroups)});
-  // Code that runs once for each tile may be larger than a loop's body.
-  double excess =
-      std::max(step.size, once.size / 3) / double(machine.maxBodySize);
+  double excess = std::max(step.size, once.size / kOnceSizeAllowance) /
+                  double(machine.maxBodySize);
   return time / busy * std::max(1.0, excess) +
          (step.size + once.size) * machine.compilation;
 }

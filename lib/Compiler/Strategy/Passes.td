@@ -8,9 +8,14 @@ include "Compiler/IR/PassBase.td"
 def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
   let summary = "Choose how a kernel's loops are spread over the device";
   let description = [{
-    Puts a `tospirv.strategy` on the root of a kernel on tensors. One that is
-    there already, or in the module's `tospirv.tuning`, is checked against the
-    op and the target, and kept.
+    The *root* of a kernel is the op that supplies its loops, and a *strategy*
+    says which invocation runs which of their iterations. This pass finds the
+    root of a kernel on tensors, and gives it a `tospirv.strategy`.
+
+    A strategy that is on the op already is kept. Otherwise the pass takes the
+    kernel's entry in the module's `tospirv.tuning`, or else the strategy that
+    the root expects to be fastest, and records it in the kernel's `choice`. A
+    strategy that does not suit the op or the target is an error.
   }];
   let options = [
     Option<"generic", "generic", "bool", "false",
@@ -29,10 +34,14 @@ def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
 def AddFallbacksPass : Pass<"tospirv-add-fallbacks", "ModuleOp"> {
   let summary = "Give kernels copies for sizes beyond the limits of a device";
   let description = [{
-    A kernel whose arrays may exceed the range of a binding gets a *fallback*
-    that the ABI pass launches window by window. One whose rows may exceed the
-    target's limit on loops gets a fallback that shares each row among a whole
-    workgroup. The schedule chooses among them by the sizes of each call.
+    A *fallback* is a copy of a kernel for sizes that the kernel itself cannot
+    take. If an array may be larger than a binding can cover, there is one that
+    the ABI stage launches several times, each on a part of the arrays. If a
+    reduction of dynamic length may pass the driver's limit on loop iterations,
+    there is one that shares the reduction among a whole workgroup. The host
+    chooses among them by the sizes of each call.
+
+    The pass does nothing unless the module's target has `fallbacks`.
   }];
   let dependentDialects = ["arith::ArithDialect", "func::FuncDialect"];
 }
@@ -41,8 +50,8 @@ def VerifyStrategiesPass
     : Pass<"tospirv-verify-strategies", "KernelOp"> {
   let summary = "Check what the Strategy stage leaves";
   let description = [{
-    A kernel on tensors has one op with a strategy, its root, and the strategy
-    suits that op and the target.
+    Checks that a kernel on tensors has exactly one op with a strategy, its
+    root, and that the strategy suits that op and the target.
   }];
 }
 

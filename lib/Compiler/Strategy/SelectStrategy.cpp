@@ -1,4 +1,15 @@
 //===- SelectStrategy.cpp - Choose or check a strategy --------------------===//
+//
+// A kernel may hold several fused ops, but only one of them, its *root*,
+// supplies the loops. A *strategy* is an attribute on the root that says how
+// those loops are spread over a device. This pass finds the root, and takes its
+// strategy from the program, from a tuning file or from the root itself, in
+// that order of preference.
+//
+// What a strategy holds is the root's own affair (KernelRootOpInterface). For a
+// Linalg op, StrategySearch.cpp chooses it and StrategyRules.cpp checks it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Strategy/Passes.h"
 
@@ -15,9 +26,9 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Returns the op that the strategy is about: the first that needs a kernel of
-/// its own, or else a generic for what the kernel stores. Returns null for a
-/// kernel without tensors.
+/// Returns the first op that needs a kernel of its own, such as a reduction. If
+/// there is none, returns the generic that computes the first stored tensor,
+/// and builds one if need be. Returns null for a kernel without tensors.
 static Operation *findRoot(func::FuncOp body) {
   Operation *last = nullptr;
   for (auto root : body.getOps<KernelRootOpInterface>()) {
@@ -30,19 +41,23 @@ static Operation *findRoot(func::FuncOp body) {
     Value source = store.getSource();
     if (auto generic = source.getDefiningOp<linalg::GenericOp>())
       return generic;
-    // An op that only has elements gets its loops from a copy.
+    // An op such as a pad can compute its elements but has no loops, so a copy
+    // of its result becomes the root.
     OpBuilder builder(store);
     linalg::GenericOp copy =
         buildCopy(builder, source.getLoc(), source, source);
     store.getSourceMutable().set(copy.getResult(0));
     return copy;
   }
+  // Nothing is stored, so the kernel is there for its assertions.
   return last;
 }
 
-/// Returns a name for what `body` computes, whatever program it is in. Tuning
-/// files store these, so the text that is hashed is part of their format. In
-/// it, a tensor is made of a memref by upstream's op.
+/// Returns a hash of what `body` computes, which is the same in any program.
+///
+/// Tuning files identify kernels by these keys, so the text that is hashed is
+/// part of their format. That text has `bufferization.to_tensor` where the
+/// kernel has `tospirv.as_tensor`.
 static std::string computeKey(func::FuncOp body) {
   OwningOpRef<func::FuncOp> copy = body.clone();
   copy->walk([](AsTensorOp op) {
@@ -73,7 +88,8 @@ struct SelectStrategyPass
                 kTuningAttrName))
       if (Attribute tuned = tuning.get(key))
         return tuned;
-    // A search asks for this capability only to tell what f64 costs.
+    // Demoted f64 is not emulated, so it costs no more than on a target that
+    // has f64. The search uses this capability only for that cost.
     if (demoteF64)
       target.capabilities.emplace_back("Float64");
     return root.selectStrategy(target, rank);

@@ -1,17 +1,25 @@
 //===- StagedStrategies.cpp - Strategies for contractions on GPUs ---------===//
+//
+// On a GPU, a matmul is fastest if each workgroup first copies blocks of both
+// factors to workgroup memory, which is called *staging*. Few shapes of block
+// are worth trying, so this does not search. It views the op as a matmul, fits
+// each entry of a table to it, and orders those by a rough estimate of time.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Strategy/StagedStrategies.h"
 
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Strategy/CostModel.h"
-#include "Compiler/Strategy/VerifyStrategy.h"
+#include "Compiler/Strategy/StrategyRules.h"
 #include "Compiler/Strategy/Workload.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
 namespace {
-/// A workgroup's share of a matmul. The first entry is for the axis along which
+/// A workgroup's block of a matmul's result: along each of two axes, the number
+/// of invocations and the tile of each. The first axis is the one along which
 /// the result is contiguous.
 struct Blocking {
   std::array<int64_t, 2> invocations, tile;
@@ -24,13 +32,18 @@ static constexpr Blocking kBlockings[] = {{{16, 16}, {8, 8}}, {{16, 8}, {8, 8}},
                                           {{16, 16}, {4, 8}}, {{16, 8}, {4, 8}},
                                           {{16, 16}, {4, 4}}, {{8, 16}, {4, 4}},
                                           {{8, 8}, {4, 4}}};
-/// Below these, barriers cost more than staging saves.
+/// The least M and N, and the least K, of a product that is staged. The
+/// smallest blocking is 32 x 32, and in a short reduction the barriers are
+/// expected to cost more than staging saves.
 static constexpr int64_t kMinSide = 32, kMinLength = 32;
-/// The iterations in a stage, for scalar code and for matrices.
+/// The most iterations in a slab (WorkgroupLayout.h), for scalar code and for
+/// cooperative matrices. Each takes a line of workgroup memory for each input.
 static constexpr int64_t kScalarDepth = 16, kMatrixDepth = 32;
-/// In multiplications: a load from workgroup memory, and staging an element.
+/// The estimated time, in multiplications, to read an element from workgroup
+/// memory, and to copy one there from a buffer.
 static constexpr double kReadCost = 2, kFillCost = 16;
-/// How many multiplications a cooperative matrix does in the time of one.
+/// How many times faster cooperative matrices are estimated to multiply than
+/// scalar code.
 static constexpr double kMatrixSpeedup = 8;
 
 namespace {
@@ -51,9 +64,10 @@ private:
   const TargetDescription &target;
   Workload kernel;
   Machine machine;
-  /// The parallel loops that index only one factor, for each of the two.
+  /// The matmul's M and N: for each factor, the parallel loops that index it
+  /// and not the other. They are ordered as the axes of a `Blocking`.
   std::array<SmallVector<unsigned>, 2> sides;
-  /// The sizes of the loops that index both.
+  /// The product of the sizes of the other parallel loops.
   double batch = 1;
   std::multimap<double, StrategyAttr> byTime;
 };
@@ -66,6 +80,8 @@ int64_t Lister::countIterations(ArrayRef<unsigned> loops) const {
   return static_cast<int64_t>(std::min<uint64_t>(count, INT32_MAX));
 }
 
+/// Views the root as a matmul of the first two inputs that a reduction loop
+/// indexes. Returns whether that is large enough to be staged.
 bool Lister::findSides() {
   SmallVector<AffineMap> factors;
   for (OpOperand *input : root.getDpsInputOperands())
@@ -90,6 +106,8 @@ bool Lister::findSides() {
   return countIterations(kernel.reductionLoops) >= kMinLength;
 }
 
+/// Adds a strategy with `blocking` to the list, if a valid one exists. An empty
+/// `matrix` asks for scalar code.
 void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
   MLIRContext *context = root.getContext();
   SmallVector<int64_t> tile(kernel.sizes.size(), 1);
@@ -110,13 +128,17 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
     reads += 1 / double(rows);
     fills += 1 / double(rows * invocations);
   }
+  // Each element that is read or copied serves a whole side of a tile or block,
+  // so `reads` and `fills` are the numbers of those for each multiplication.
   double perProduct =
       fills * kFillCost +
       (matrix.empty() ? 1 + reads * kReadCost : 1 / kMatrixSpeedup);
   double time = std::max(workgroups, double(machine.wantedWorkgroups)) *
                 results * perProduct;
 
-  // Two shallow buffers are better than one deep one.
+  // Take the first that is valid, which mostly means that it fits in workgroup
+  // memory. Two shallow buffers come before a single one, since they let loads
+  // overlap with arithmetic.
   int64_t deepest = matrix.empty() ? kScalarDepth : kMatrixDepth;
   for (auto [staging, depth] :
        {std::pair(2, deepest), {2, deepest / 2}, {1, deepest / 2}}) {
@@ -137,10 +159,12 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
 }
 
 SmallVector<StrategyAttr> Lister::run() {
-  // Staging saves loads at the price of long code, and here neither would pay.
+  // Staging saves loads at the price of longer code. With emulated f64 the time
+  // goes to arithmetic, and the code is long already.
   if (kernel.emulatesF64)
     return {};
-  // Another reduction would be unrolled by the depth of a stage.
+  // Only the root is staged, but all reductions of a kernel share its tile. Any
+  // other would be unrolled by the whole depth of a slab.
   if (llvm::count_if(*root->getBlock(),
                      [](Operation &op) { return isReduction(&op); }) != 1 ||
       !findSides())

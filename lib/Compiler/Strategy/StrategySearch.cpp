@@ -1,8 +1,19 @@
 //===- StrategySearch.cpp - The strategy for a kernel ---------------------===//
 //
 // Matmuls, convolutions, reductions and elementwise ops differ only in which
-// arrays each loop indexes. So one search serves them all: it tries which loops
-// lanes should follow, and how to tile the rest.
+// arrays each loop indexes, so one search serves them all. It has the cost
+// model (CostModel.h) estimate each combination of
+//
+//   - a tile of the parallel loops,
+//   - an unrolling of the reduction loops, and
+//   - a *layout*: the size of a workgroup, the loops along which its
+//     invocations lie, and how many of them share a reduction.
+//
+// Only the best combination for each tile is ranked, so that the strategies
+// which tuning measures all have different tiles. Those that use workgroup
+// memory come from StagedStrategies.h instead.
+//
+// A *row* is one iteration of the parallel loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,13 +33,18 @@ using namespace mlir::tospirv;
 
 /// Every target allows this size, and it fills a subgroup on any device.
 static constexpr int64_t kGenericWorkgroupSize = 64;
-/// Only this many of the innermost parallel loops are tiled.
+/// The search is exponential in the number of tiled loops, so it tiles only
+/// this many of the innermost parallel ones.
 static constexpr size_t kMaxTiledLoops = 4;
+/// A tile is straight-line code. These bound its length along one parallel
+/// loop, and over all reduction loops together.
 static constexpr int64_t kMaxTileSize = 64, kMaxUnrollFactor = 32;
-/// Along a dynamic loop each row has its own address and guard, and may be
-/// idle.
+/// Along a dynamic loop, each row of a tile needs its own address and guard,
+/// and may lie past the end. So such a tile has tighter bounds: on its length
+/// along one dynamic loop, and on its rows over all of them.
 static constexpr int64_t kMaxDynamicTile = 16, kMaxDynamicRows = 64;
-/// A loop up to this long may be unrolled whole, whatever its size.
+/// Tile sizes are powers of two, which suit a loop of 3 or 7 badly. So the
+/// whole or the half of a static loop is tried too, if it is at most this long.
 static constexpr int64_t kShortLoop = 15;
 
 static StrategyAttr toAttribute(MLIRContext *context,
@@ -50,8 +66,10 @@ StrategyAttr tospirv::getGenericStrategy(linalg::GenericOp root) {
   return toAttribute(root.getContext(), candidate);
 }
 
-/// Whether the kernel of `root` may compute a faulty value. To hand one to
-/// another invocation is an error, even if that one would discard it.
+/// Whether the kernel of `root` may compute a *fault*: a value, such as a load
+/// out of bounds, that is an error only if it has an effect. Handing a value to
+/// another invocation counts as an effect, even if that one would discard it,
+/// so such a kernel must not share its loads.
 static bool mayFault(linalg::GenericOp root) {
   return root->getBlock()
       ->walk([](CheckedOp) { return WalkResult::interrupt(); })
@@ -82,13 +100,15 @@ private:
   /// Candidates that lack only their tiles.
   SmallVector<Candidate, 0> layouts;
   SmallVector<int64_t, 8> tile;
-  /// The best candidate for the current tile of the parallel loops, and its
-  /// time; then those for the tiles before.
+  /// The best candidate so far for the current tile of the parallel loops, with
+  /// its time.
   std::pair<double, Candidate> best;
+  /// The best candidate for each finished tile, by time.
   std::multimap<double, Candidate> ranking;
 };
 } // namespace
 
+/// Returns the tile sizes up to `max` that are worth trying for `loop`.
 SmallVector<int64_t> Search::getFactors(unsigned loop, int64_t max) const {
   int64_t size = kernel.sizes[loop];
   SmallVector<int64_t> factors;
@@ -101,7 +121,10 @@ SmallVector<int64_t> Search::getFactors(unsigned loop, int64_t max) const {
 }
 
 void Search::listLayouts() {
-  // Lanes that follow only the loops of one operand read the other alike.
+  // If the lanes of a subgroup differ only along loops that do not index an
+  // input, they all load the same element of it, which may be cheaper. So each
+  // set of loops that index the same inputs is tried as the axis. So are all
+  // parallel loops together, and each of the two innermost alone.
   using Axis = SmallVector<unsigned, 4>;
   std::map<std::vector<bool>, Axis> byOperands;
   for (unsigned loop : kernel.parallelLoops) {
@@ -121,9 +144,11 @@ void Search::listLayouts() {
       layouts.push_back({{}, axis, axis.empty() ? 1 : size, 1, std::nullopt});
     if (!mayShareRows)
       continue;
-    // On a CPU, a barrier between subgroups is a switch of coroutines.
+    // The whole workgroup shares a row. A CPU does that only within a subgroup,
+    // since there a barrier between subgroups is a switch of coroutines.
     if (target.deviceKind == DeviceKind::GPU || size == machine.lanes)
       layouts.push_back({{}, {}, 1, size, std::nullopt});
+    // Each subgroup shares a row of its own.
     if (size > machine.lanes && !kernel.parallelLoops.empty())
       layouts.push_back({{},
                          kernel.parallelLoops,
@@ -143,6 +168,7 @@ void Search::tryLayouts() {
   for (Candidate &candidate : layouts) {
     candidate.tile = tile;
     consider(candidate);
+    // Try `shared_loop`, unless the loads that it saves are cheap anyway.
     if (machine.uniformWord > 0 || kernel.reductionLoops.empty() ||
         candidate.reducers > 1 || !mayShareLoads)
       continue;
@@ -158,7 +184,9 @@ void Search::tryLayouts() {
   }
 }
 
-/// Unrolling a loop helps only if those inside it are unrolled whole.
+/// Tries each unrolling of `loops` by at most `maxFactor` in all. It starts
+/// with the innermost, since unrolling a loop helps only if those inside it are
+/// unrolled whole.
 void Search::tryUnrolling(ArrayRef<unsigned> loops, int64_t maxFactor) {
   if (loops.empty())
     return tryLayouts();
@@ -172,6 +200,7 @@ void Search::tryUnrolling(ArrayRef<unsigned> loops, int64_t maxFactor) {
   tile[loop] = 1;
 }
 
+/// Tries each tile of `loops` that has at most `maxRows` rows.
 void Search::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
   if (loops.empty()) {
     int64_t guarded = 1;
@@ -206,7 +235,8 @@ StrategyAttr tospirv::searchStrategy(linalg::GenericOp root,
   SmallVector<StrategyAttr> staged;
   if (target.deviceKind == DeviceKind::GPU && !mayFault(root))
     staged = listStagedStrategies(root, target);
-  // The two kinds have models of their own, so they take turns.
+  // Staged and direct strategies have separate cost models, whose times cannot
+  // be compared. So they alternate in the ranking, with a staged one first.
   if (rank % 2 == 0 && rank / 2 < staged.size())
     return staged[rank / 2];
   rank -= std::min(staged.size(), llvm::divideCeil(rank, 2));

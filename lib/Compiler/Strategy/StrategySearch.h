@@ -8,11 +8,12 @@
 
 namespace mlir::tospirv {
 
-/// Returns the strategy that gives each row an invocation.
+/// Returns the simplest strategy: each iteration of the parallel loops has an
+/// invocation, and nothing is unrolled.
 StrategyAttr getGenericStrategy(linalg::GenericOp root);
 
-/// Returns the strategy at `rank`, in the order of their expected times on
-/// `target`. After the last comes the generic one.
+/// Returns the strategy at `rank` in the order of expected speed on `target`,
+/// where 0 is the fastest. Any rank past the last gives the generic strategy.
 StrategyAttr searchStrategy(linalg::GenericOp root,
                             const TargetDescription &target, size_t rank);
 

@@ -44,6 +44,7 @@ LogicalResult tospirv::applyTuningFile(ModuleOp variants,
     if (getTarget(variant).name != tuning->target)
       continue;
     isUsed = true;
+    // This file wins over those that were applied before.
     llvm::StringMap<Attribute> merged = strategies;
     if (auto earlier = variant->getAttrOfType<DictionaryAttr>(kTuningAttrName))
       for (NamedAttribute entry : earlier)

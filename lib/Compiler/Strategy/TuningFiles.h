@@ -1,4 +1,10 @@
 //===- TuningFiles.h - Give kernels their measured strategies ---*- C++ -*-===//
+//
+// `tospirv-run --tune` measures strategies, and writes the fastest for each
+// kernel to a file. Before a program is compiled, the file's entries become the
+// attribute `tospirv.tuning`, in which SelectStrategy looks up each kernel.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_TUNINGFILES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_TUNINGFILES_H
@@ -7,11 +13,13 @@
 
 namespace mlir::tospirv {
 
-/// Records the strategies in the file at `path` on those modules in `variants`
-/// whose target it names. Emits an error when it fails.
+/// `variants` holds a module for each target. Records the strategies of the
+/// file at `path` on those whose target the file names. Emits an error if there
+/// is none, or if the file is not valid.
 LogicalResult applyTuningFile(ModuleOp variants, const std::string &path);
 
-/// Warns if the compiled `variant` was given strategies, and took none.
+/// Warns if `variant`, which has been compiled, was given tuned strategies but
+/// has none of their kernels.
 void warnOfUnusedTuning(ModuleOp variant);
 
 } // namespace mlir::tospirv

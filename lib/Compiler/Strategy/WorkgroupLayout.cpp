@@ -24,7 +24,7 @@ int64_t tospirv::padLine(int64_t count, Type type) {
   return count + kWidestAccessBytes / getStorageSize(type);
 }
 
-int64_t tospirv::getStageDepth(linalg::GenericOp root, StrategyAttr strategy) {
+int64_t tospirv::getSlabDepth(linalg::GenericOp root, StrategyAttr strategy) {
   SmallVector<unsigned> loops;
   root.getReductionDims(loops);
   int64_t depth = 1;

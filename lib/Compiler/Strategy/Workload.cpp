@@ -19,10 +19,14 @@ using Dims = SmallVector<Dim, 4>;
 /// of a real array. 504 is 8 * 63: small tiles divide it, and those from 16 on
 /// do not.
 static constexpr int64_t kTypicalDynamicSize = 504;
-/// About what an exponential or a logarithm expands to.
+/// About the instructions that an exponential or a logarithm expands to. A
+/// gather is charged the same.
 static constexpr int64_t kOpsPerMathFunction = 16;
-/// About the instructions of an emulated f64: a sum, and a math function.
+/// About the instructions of an addition, and of a math function, in emulated
+/// f64.
 static constexpr int64_t kOpsPerF64Op = 150, kOpsPerF64Function = 5000;
+/// The widest access has 32 bytes, so an alignment of more elements than this
+/// gains nothing.
 static constexpr int64_t kMaxAlignment = 32;
 
 bool ArrayAccess::dependsOn(unsigned loop) const {
@@ -30,7 +34,8 @@ bool ArrayAccess::dependsOn(unsigned loop) const {
 }
 
 int64_t ArrayAccess::countIndices(size_t dim, ArrayRef<int64_t> block) const {
-  // The windows of a convolution overlap.
+  // In an index such as a convolution's `i + k`, different iterations meet the
+  // same element, so there may be fewer indices than combinations.
   int64_t combinations = 1, span = 1;
   for (auto [factor, extent] : llvm::zip(dims[dim], block)) {
     combinations *= factor ? extent : 1;
@@ -40,15 +45,20 @@ int64_t ArrayAccess::countIndices(size_t dim, ArrayRef<int64_t> block) const {
 }
 
 namespace {
-/// Follows a tensor back to the arrays that its elements come from.
+/// An operand of the root may be computed by fused ops. This follows it back to
+/// the arrays that its elements are loaded from, and expresses their indices in
+/// the root's loops.
 class AccessTracer {
 public:
   AccessTracer(unsigned numLoops, SmallVectorImpl<ArrayAccess> &accesses)
       : numLoops(numLoops), accesses(accesses) {}
 
+  /// Returns the index that is each loop's own counter.
   Dims getLoops() const;
   Dims apply(AffineMap map, const Dims &loops) const;
+  /// Records the accesses that computing `tensor` at the indices `dims` takes.
   void trace(Value tensor, const Dims &dims, int64_t alignment = kMaxAlignment);
+  /// Records an access to `tensor` itself, as if it were in memory.
   void addArray(Value tensor, const Dims &dims, int64_t alignment);
 
   /// The ops that are evaluated on the way.
@@ -71,6 +81,7 @@ Dims AccessTracer::getLoops() const {
   return loops;
 }
 
+/// A quotient or remainder is not linear. Its dividend stands in for it.
 Dim AccessTracer::apply(AffineExpr expr, const Dims &loops) const {
   if (auto loop = dyn_cast<AffineDimExpr>(expr))
     return loops[loop.getPosition()];
@@ -123,7 +134,8 @@ void AccessTracer::traceReshape(Operation *reshape, const Dims &dims,
   Value source = reshape->getOperand(0), result = reshape->getResult(0);
   ArrayRef<int64_t> from = cast<ShapedType>(source.getType()).getShape();
   ArrayRef<int64_t> to = cast<ShapedType>(result.getType()).getShape();
-  // Beyond unit dimensions, the result is taken for an array of its own.
+  // Indices stay linear only through a reshape that just adds or drops unit
+  // dimensions. The result of any other counts as an array in memory.
   Dims inSource(from.size(), Dim(numLoops));
   size_t next = 0;
   for (auto [size, dim] : llvm::zip(to, dims)) {
@@ -174,6 +186,8 @@ static int64_t countF64Ops(Operation *op) {
              : 0;
 }
 
+/// Returns about how many instructions the regions of `op` take. Float products
+/// and extensions count as free, since they tend to merge with their users.
 static int64_t countOps(Operation *op) {
   int64_t count = 0;
   for (Region &region : op->getRegions())
@@ -212,6 +226,8 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
     }
   }
 
+  // An op runs in each iteration if it feeds the root, is another reduction, or
+  // has many elements for each row.
   RowTracker rows(root);
   for (Operation &op : *root->getBlock()) {
     bool isRepeated = &op == root || ofInputs.visited.contains(&op);

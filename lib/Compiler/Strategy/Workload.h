@@ -1,7 +1,11 @@
 //===- Workload.h - What a kernel reads and computes ------------*- C++ -*-===//
 //
-// A summary of a kernel that is cheap enough to try thousands of strategies on.
-// It only steers the choice of one, so it may approximate.
+// The search tries thousands of strategies on a kernel, too many to inspect the
+// IR for each. So the cost model works on this summary of the kernel's accesses
+// and arithmetic. It only steers a choice among valid strategies, so it may
+// approximate.
+//
+// A *row* is one iteration of the parallel loops of the kernel's root.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,33 +20,38 @@ struct TargetDescription;
 
 /// How an array is accessed, in terms of the loops of the kernel's root.
 struct ArrayAccess {
-  /// The factor of each loop in one dimension's index.
+  /// The index of one dimension, as a factor for each loop. With loops (i, j,
+  /// k), the index `2 * i + k` is {2, 0, 1}.
   using Dim = SmallVector<int64_t, 8>;
 
-  /// The last one has a stride of one element.
+  /// The index of each dimension whose size is not 1. There is at least one,
+  /// and the last is contiguous in memory.
   SmallVector<Dim, 4> dims;
   int64_t elementBytes = 0;
   double arrayBytes = 0;
-  /// A power of two that divides the position of every row's first element.
+  /// A power of two that divides the position, in elements, at which each run
+  /// of the last dimension starts.
   int64_t alignment = 1;
   bool isStore = false;
 
   bool dependsOn(unsigned loop) const;
-  /// Returns how many indices of a dimension a block of iterations uses.
+  /// Returns how many different indices of dimension `dim` are used by a block
+  /// of iterations, whose extent along each loop is in `block`.
   int64_t countIndices(size_t dim, ArrayRef<int64_t> block) const;
 };
 
 struct Workload {
   Workload(linalg::GenericOp root, const TargetDescription &target);
 
-  /// A dynamic size is replaced by a typical one.
+  /// The size of each loop. A dynamic one is replaced by a typical one.
   SmallVector<int64_t> sizes;
   llvm::SmallBitVector isDynamic;
   SmallVector<unsigned, 4> parallelLoops, reductionLoops;
+  /// See `tospirv::reusesInputs`.
   bool reusesInputs;
   /// The accesses in each iteration, and those made once for each row.
   SmallVector<ArrayAccess, 0> inputs, perRow;
-  /// The same for arithmetic, in instructions.
+  /// The instructions of arithmetic in each iteration, and once for each row.
   int64_t opsPerIteration = 0, opsPerRow = 0;
   /// Whether those count the emulation of f64.
   bool emulatesF64 = false;

@@ -24,7 +24,8 @@ Values tospirv::emitMatrixProduct(OpBuilder &builder, Location loc,
       gpu::MMAMatrixType::get({shape[2], shape[1]}, factorType, "BOp"),
       gpu::MMAMatrixType::get({shape[0], shape[1]}, sumType, "COp")};
 
-  // The first slot of each matrix that this subgroup takes from each input.
+  // The subgroups form a grid over the workgroup's results. `slots` has, for
+  // each input, the first slot of each matrix that this subgroup loads.
   std::array<int64_t, 2> grid =
       *arrangeSubgroups(inputs, strategy, workgroup.getSubgroupSize());
   Indices place = math.delinearize(workgroup.getSubgroup(), {grid[0], grid[1]});
@@ -40,7 +41,8 @@ Values tospirv::emitMatrixProduct(OpBuilder &builder, Location loc,
                   builder, loc, types[2], buildZero(builder, loc, sumType)));
   auto load = [&](size_t side, const Index &line) {
     int64_t stride = inputs[side].stride;
-    // A line is a column of the first factor.
+    // A line holds one k. That is a row of the second factor, which is K x N,
+    // but a column of the first, which is M x K.
     UnitAttr transpose = side == 0 ? builder.getUnitAttr() : UnitAttr();
     return llvm::map_to_vector(slots[side], [&](const Index &slot) -> Value {
       return gpu::SubgroupMmaLoadMatrixOp::create(
@@ -49,10 +51,10 @@ Values tospirv::emitMatrixProduct(OpBuilder &builder, Location loc,
           transpose);
     });
   };
-  int64_t depth = getStageDepth(root, strategy);
-  staging.emitStages(sums, [&](const Staging::Stage &stage, Values &carried) {
+  int64_t depth = getSlabDepth(root, strategy);
+  staging.emitSlabs(sums, [&](const Staging::Slab &slab, Values &carried) {
     for (int64_t line = 0; line < depth; line += shape[2]) {
-      Values lhs = load(0, stage.line + line), rhs = load(1, stage.line + line);
+      Values lhs = load(0, slab.line + line), rhs = load(1, slab.line + line);
       for (auto [number, sum] : llvm::enumerate(carried))
         sum = gpu::SubgroupMmaComputeOp::create(
             builder, loc, types[2], lhs[number / rhs.size()],
@@ -60,7 +62,8 @@ Values tospirv::emitMatrixProduct(OpBuilder &builder, Location loc,
     }
   });
 
-  // Which invocation holds which element of a matrix is the driver's secret.
+  // SPIR-V does not say which lane holds which element of a matrix, so an
+  // invocation can get the sums of its rows only through memory.
   int64_t stride = padLine(inputs[1].numSlots, sumType);
   Value memory = workgroup.allocate(sumType, inputs[0].numSlots * stride);
   for (auto [number, sum] : llvm::enumerate(sums))

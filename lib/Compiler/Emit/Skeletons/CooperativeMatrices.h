@@ -1,8 +1,13 @@
 //===- CooperativeMatrices.h - Products of cooperative matrices -*- C++ -*-===//
 //
-// Staging has made two matrices of the root's inputs, whatever their indexing.
-// Subgroups multiply those, and hand the sums to the invocations that own the
-// rows, so edges and fused consumers need nothing of their own.
+// A cooperative matrix is a small matrix that a whole subgroup holds, and
+// multiplies in one instruction. Staging (Staging.h) lays out the root's two
+// inputs as plain matrices in workgroup memory, whatever their indexing maps,
+// so subgroups can load them from there.
+//
+// The sums go back through workgroup memory to the invocations that own the
+// rows. From there on the kernel is like any other, so partial tiles and fused
+// consumers need no code of their own.
 //
 //===----------------------------------------------------------------------===//
 

@@ -30,6 +30,8 @@ Distribution::Distribution(IndexBuilder &math, StrategyAttr strategy,
   }
   for (unsigned position : isOnAxis.flip().set_bits())
     groups.push_back({{position}});
+  // Order the grid as the loops are, so that successive workgroups are
+  // neighbours along the innermost one.
   llvm::sort(groups, [](const Group &lhs, const Group &rhs) {
     return lhs.positions.back() < rhs.positions.back();
   });
@@ -72,7 +74,8 @@ Index Distribution::getIndex(const Loop &loop, const Index &tile,
   if (*size % loop.tile == 0)
     return tile * loop.tile + offset;
   // The last tile moves back to end with the loop, so that its indices stay
-  // consecutive. The common factor keeps their alignment visible.
+  // consecutive. Its start is min(tile * loop.tile, size - loop.tile). Taking
+  // the common factor out of that minimum lets the start's alignment be seen.
   int64_t common = std::gcd(*size, loop.tile);
   return math.min(tile * (loop.tile / common), (*size - loop.tile) / common) *
              common +
@@ -99,6 +102,7 @@ Value Distribution::isOwned(unsigned position, int64_t offset) {
     return offset == 0
                ? Value()
                : math.isBelow(loop.current * loop.tile + offset, loop.size);
+  // The first rows of a last tile that has moved back belong to the one before.
   int64_t overlap = loop.numTiles.constant * loop.tile - *size;
   return offset < overlap ? math.isBelow(loop.current, loop.numTiles - 1)
                           : Value();

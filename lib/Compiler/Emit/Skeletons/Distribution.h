@@ -1,17 +1,33 @@
 //===- Distribution.h - Parallel loops over invocations ---------*- C++ -*-===//
+//
+// A strategy cuts each parallel loop into tiles, and gives each invocation one
+// tile of each. This works out which, from the numbers of the workgroup and of
+// the invocation.
+//
+// Tiles and workgroups seldom divide a loop evenly. But every invocation must
+// reach each barrier and shuffle, and loads inside branches cannot be merged.
+// So an invocation never skips work that is past the end: it repeats work that
+// is in bounds, and only skips the store. With tiles of 4 and a loop of 10:
+//
+//                    tile 0     tile 1     tile 2
+//   static size      0 1 2 3    4 5 6 7    (6) (7) 8 9
+//   dynamic size     0 1 2 3    4 5 6 7    8 9 (9) (9)
+//
+// The rows in parentheses are computed, but are not *owned*, and so not stored.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_DISTRIBUTION_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_DISTRIBUTION_H
 
-#include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "Compiler/IR/Dialect.h"
+#include "ConvertToSPIRV/Compiler/Emit/Index.h"
 
 namespace mlir::tospirv {
 
 /// One iteration of the parallel loops that an invocation computes.
 struct Row {
-  /// The index of each parallel loop. It is always in bounds: where there is no
-  /// work left, an invocation repeats that of another.
+  /// The index of each parallel loop. It is always in bounds.
   Indices indices;
   /// The position within the invocation's tile.
   SmallVector<int64_t> offsets;
@@ -28,7 +44,8 @@ public:
 
   Index getWorkgroupCount() { return math.product(grid); }
 
-  /// Returns the rows of one invocation. Reducers of a row count as one.
+  /// Returns the rows of one invocation. Invocations that share their rows as
+  /// `reducers` must pass the same number.
   SmallVector<Row, 0> getRows(const Index &workgroup, const Index &invocation);
 
   /// Returns the index at `offset` in this invocation's tile of the parallel
@@ -47,11 +64,14 @@ private:
     /// This invocation's tile.
     Index current;
   };
-  /// A dimension of the grid: an axis, or a loop that is on none.
+  /// Loops whose tiles are numbered together, as one dimension of the grid of
+  /// workgroups: those of an axis, or a single loop that is on no axis.
   struct Group {
+    /// The positions of its loops in `loops`.
     SmallVector<unsigned> positions;
     int64_t invocations = 1;
-    /// The distance between the invocations that are neighbours on it.
+    /// The difference between the numbers of invocations that are neighbours
+    /// along this group.
     int64_t stride = 1;
     /// This workgroup's place along it.
     Index step = 0;
@@ -68,6 +88,7 @@ private:
   IndexBuilder &math;
   SmallVector<Loop, 4> loops;
   SmallVector<Group, 4> groups;
+  /// The number of workgroups along each group.
   Indices grid;
 };
 

@@ -23,7 +23,8 @@ void LoopNest::emit(ArrayRef<Index> sizes, Values &carried, Body body) {
 }
 
 /// Emits the loops over `sizes` for each of `prefixes`, the indices of the
-/// loops around them.
+/// loops around them. A loop that is unrolled whole only multiplies the
+/// prefixes, so that `body` gets as many iterations at once as possible.
 void LoopNest::emitLoops(ArrayRef<Index> sizes, ArrayRef<Indices> prefixes,
                          Values &carried, Body body) {
   if (prefixes.empty())
@@ -39,6 +40,7 @@ void LoopNest::emitLoops(ArrayRef<Index> sizes, ArrayRef<Indices> prefixes,
     emitLoop(sizes, prefix, carried, body);
 }
 
+/// Emits the first loop of `sizes` as rounds and a remainder.
 void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
                         Values &carried, Body body) {
   const Index &size = sizes.front();

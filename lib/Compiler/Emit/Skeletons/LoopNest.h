@@ -1,4 +1,18 @@
 //===- LoopNest.h - The loops within a row ----------------------*- C++ -*-===//
+//
+// A strategy may unroll the loops within a row, and may share the last of them
+// among several invocations, the *sharers*. A loop becomes *rounds*, in which
+// each sharer takes one unrolled run of iterations, and then a remainder. With
+// an unrolling of 4 and 2 sharers, a loop of 19 is, for sharer s:
+//
+//   for round in 0, 1:
+//     body(8 * round + 4 * s + {0, 1, 2, 3})
+//   body(16 + s)
+//   if s < 1: body(18 + s)
+//
+// If the size is dynamic, the remainder is a second loop.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_LOOPNEST_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_LOOPNEST_H
@@ -12,8 +26,8 @@ namespace mlir::tospirv {
 /// iterations in their original order.
 class LoopNest {
 public:
-  /// Takes the iterations of one stretch of straight-line code, and updates the
-  /// carried values.
+  /// Emits `iterations` as straight-line code, and updates the carried values.
+  /// Each iteration is an index for each loop.
   using Body =
       function_ref<void(ArrayRef<Indices> iterations, Values &carried)>;
 

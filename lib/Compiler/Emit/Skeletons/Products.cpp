@@ -23,7 +23,8 @@ void tospirv::fuseMultiplyAdds(linalg::GenericOp op) {
 
 bool tospirv::usesDotProducts(linalg::GenericOp op,
                               const TargetDescription &target) {
-  // Lavapipe takes the bytes apart again, for each product.
+  // They gain nothing on lavapipe, which unpacks the bytes again to multiply
+  // them.
   return target.deviceKind == DeviceKind::GPU && target.hasCapability("Int8") &&
          target.hasCapability("DotProductInput4x8Bit") &&
          matchWideningProduct(op) == FactorType::I8;
@@ -31,6 +32,8 @@ bool tospirv::usesDotProducts(linalg::GenericOp op,
 
 Value tospirv::buildDotProduct(OpBuilder &builder, Location loc, ValueRange lhs,
                                ValueRange rhs, Value sum) {
+  // No upstream op is a dot product of bytes. This builds the form that the
+  // conversion to SPIR-V recognizes as one.
   auto widen = [&](ValueRange bytes) -> Value {
     auto type = VectorType::get(kDotProductLength, bytes.front().getType());
     Value packed = vector::FromElementsOp::create(builder, loc, type, bytes);

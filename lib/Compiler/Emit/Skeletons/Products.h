@@ -11,7 +11,8 @@ namespace mlir::tospirv {
 /// The pairs of bytes that one dot-product instruction takes.
 constexpr size_t kDotProductLength = 4;
 
-/// Accumulates products with one rounding, as devices do fastest.
+/// Rewrites `accumulator + a * b` in the body of `op` as a `math.fma`, for f32
+/// and f64. That is one instruction, and rounds once.
 void fuseMultiplyAdds(linalg::GenericOp op);
 
 /// Whether `op` is best computed with `buildDotProduct`.

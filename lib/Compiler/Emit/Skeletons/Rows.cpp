@@ -31,11 +31,13 @@ public:
   void run();
 
 private:
-  /// A store that waits for its neighbours.
+  /// A store whose value is computed, but which is not yet emitted.
   struct PendingStore {
     Value element, memref;
     Index position;
   };
+  /// Stores by the condition under which they happen. Those with the same one
+  /// share an `scf.if`, so that neighbours are in one block and can be merged.
   using PendingStores = llvm::MapVector<Value, SmallVector<PendingStore, 1>>;
 
   Indices getIndices(const RowMap &rowMap, size_t row,
@@ -67,7 +69,8 @@ private:
   /// This invocation's number among those that share its rows.
   Index reducer;
   SmallVector<Row, 0> rows;
-  /// The coordinates of each row, for each op that numbers rows.
+  /// The coordinates of each of `rows`. A reshape gives the same rows other
+  /// coordinates, so there is an entry for the root and for each reshape.
   DenseMap<Operation *, SmallVector<Indices, 0>> coordinates;
 };
 } // namespace
@@ -81,7 +84,8 @@ RowEmitter::RowEmitter(linalg::GenericOp root, StrategyAttr strategy,
       distribution(math, strategy, rootMap.positions,
                    elements.getLoopSizes(root)) {}
 
-/// Returns those of `all` that do not select the row.
+/// Given an entry for each loop or dimension, returns those that run within a
+/// row, and drops those that select the row.
 template <typename T>
 static SmallVector<T, 4> getWithinRow(ArrayRef<T> all, const RowMap &rowMap) {
   SmallVector<T, 4> result;
@@ -105,8 +109,18 @@ Indices RowEmitter::getIndices(const RowMap &rowMap, size_t row,
   return indices;
 }
 
-/// Gets the inputs of one iteration of the root that all invocations have in
-/// common from the lane that loads them.
+/// Implements `shared_loop`, for one iteration of the root. If all lanes need
+/// the same elements of an input, each loads only a part. With 8 lanes,
+///
+///   a[i] = A[m0 + i, k]                for i in 0 .. 7
+///
+/// becomes
+///
+///   mine = A[m0 + lane, k]
+///   a[i] = shuffle mine from lane i    for i in 0 .. 7
+///
+/// The shuffled values are bound as the input's elements, so that the root's
+/// body finds them and loads nothing.
 void RowEmitter::shareLoads(const Row &row, Indices loops) {
   int64_t loop = *strategy.getSharedLoop();
   unsigned position =
@@ -135,7 +149,8 @@ void RowEmitter::shareLoads(const Row &row, Indices loops) {
   }
 }
 
-/// Updates the accumulators of every row for a stretch of iterations.
+/// Emits `iterations` of the reduction `op` as straight-line code. `carried`
+/// has the accumulators, one row after another.
 void RowEmitter::emitIterations(linalg::GenericOp op, const RowMap &rowMap,
                                 ArrayRef<Indices> iterations, Values &carried) {
   bool hasDots = usesDotProducts(op, target);
@@ -176,7 +191,10 @@ void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
                          getResultIndices(row, result));
   };
 
-  // Invocations that share a row must count its initial value only once.
+  // A combiner (Analysis/Combiner.h) merges partial results of a reduction. If
+  // several invocations compute parts of a row, each starts from the combiner's
+  // identity, and the initial value is merged in afterwards, so that it counts
+  // only once.
   bool isStaged = op == root && staging;
   bool hasMatrices = isStaged && !strategy.getMatrix().empty();
   SmallVector<Combiner, 1> combiners;
@@ -228,6 +246,8 @@ void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
   }
 }
 
+/// A reshape of a tensor with one element for each row moves no data. It only
+/// gives the rows new coordinates, which its consumers use.
 void RowEmitter::emitReshape(Operation *op, const RowMap &rowMap) {
   Value source = op->getOperand(0), result = op->getResult(0);
   SmallVector<Indices, 0> renumbered;
@@ -264,13 +284,16 @@ void RowEmitter::flush(const PendingStores &pending) {
   }
 }
 
-/// Values are computed before any is stored, since an op may work in place.
+/// Stores this invocation's part of each tensor. An op may work in place, so
+/// that a store overwrites an input. Each batch of values is therefore computed
+/// before any of it is stored.
 void RowEmitter::emitStores(ArrayRef<StoreOp> stores) {
   PendingStores perRow;
   for (StoreOp store : stores) {
     Indices sizes = getWithinRow<Index>(elements.getSizes(store.getSource()),
                                         *tracker.lookup(store.getSource()));
     if (llvm::all_of(sizes, [](const Index &size) { return size == 1; })) {
+      // All reducers of a row have its one element, and the first stores it.
       addStores(store, Indices(sizes.size()), math.isBelow(reducer, 1), perRow);
       continue;
     }

@@ -1,15 +1,22 @@
 //===- Rows.h - The skeleton of a Linalg kernel -----------------*- C++ -*-===//
 //
-// A *row* is one iteration of the parallel loops of a kernel's root: an element
-// of a matmul's result, or a whole line of a softmax. An invocation computes a
-// tile of rows. It runs the kernel's reductions in order, for all its rows at
-// once, and then stores whatever follows from them:
+// A *skeleton* is the loop structure of a kernel, which its root supplies. This
+// one serves every `linalg.generic`.
+//
+// A *row* is one iteration of the root's parallel loops: an element of a
+// matmul's result, or a whole line of a softmax. An invocation computes a tile
+// of rows (Distribution.h). It runs the kernel's reductions in order, for all
+// its rows at once, and then stores whatever follows from them:
 //
 //   for each reduction:
 //     accumulators = the initial values, for each row of the tile
 //     for each iteration:  update the accumulators of every row
 //     if invocations share the rows:  merge their accumulators
 //   for each stored tensor:  compute and store its elements in those rows
+//
+// Elementwise ops have no step here, since the ElementEmitter computes their
+// elements on demand. The loops within a row come from LoopNest.h or, if the
+// inputs pass through workgroup memory, from Staging.h.
 //
 //===----------------------------------------------------------------------===//
 

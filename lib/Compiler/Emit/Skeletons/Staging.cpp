@@ -12,8 +12,10 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Within a stage a loop is unrolled this much, and further if a driver likes.
-static constexpr int64_t kStageUnrolling = 4;
+/// With staging, the tile of the reduction loops is the size of a slab, and too
+/// long to unroll whole. So this many iterations are unrolled, which keeps the
+/// code short. The loop has few iterations, and a driver may unroll it further.
+static constexpr int64_t kSlabUnrolling = 4;
 
 //===----------------------------------------------------------------------===//
 // Layout
@@ -26,7 +28,7 @@ Staging::Staging(OpBuilder &builder, Location loc, IndexBuilder &math,
     : builder(builder), loc(loc), math(math), elements(elements),
       distribution(distribution), workgroup(workgroup), root(root),
       strategy(strategy), inputs(getStagedInputs(root, strategy)),
-      depth(getStageDepth(root, strategy)) {
+      depth(getSlabDepth(root, strategy)) {
   for (const StagedInput &input : inputs)
     memories.push_back(workgroup.allocate(
         input.storedType, strategy.getStaging() * depth * input.stride));
@@ -43,6 +45,8 @@ Staging::Staging(OpBuilder &builder, Location loc, IndexBuilder &math,
   }
 }
 
+/// Interleaves the indices of the parallel loops with those of the reduction
+/// loops, in the root's order.
 Indices Staging::getLoops(ArrayRef<Index> row,
                           ArrayRef<Index> iteration) const {
   return llvm::map_to_vector<4>(
@@ -53,8 +57,9 @@ Indices Staging::getLoops(ArrayRef<Index> row,
       });
 }
 
-Indices Staging::getStart(const Index &stage) {
-  Indices start = math.delinearize(stage, counts);
+/// Returns the first iteration of each reduction loop in slab number `slab`.
+Indices Staging::getStart(const Index &slab) {
+  Indices start = math.delinearize(slab, counts);
   for (auto [index, step] : llvm::zip_equal(start, tile))
     index = math.mul(index, step);
   return start;
@@ -74,6 +79,8 @@ Index Staging::getSlot(const StagedInput &input, const Row &row) {
 // Filling
 //===----------------------------------------------------------------------===//
 
+/// Computes what belongs in `slot` of `line`, for the slab that begins at
+/// `start`. This inverts `getSlot`, to find a row that reads the slot.
 Value Staging::emitElement(const StagedInput &input, const Index &slot,
                            ArrayRef<Index> start, const Index &line) {
   Indices digits =
@@ -89,7 +96,10 @@ Value Staging::emitElement(const StagedInput &input, const Index &slot,
     index = index + first;
     if (!strategy.getMatrix().empty())
       isInside = math.both(isInside, math.isBelow(index, size));
-    // Whole runs move back inside the loop, so that their loads stay wide.
+    // The last slab may reach past the loop's end, where nothing may be loaded.
+    // Clamping each index would hide that neighbours are consecutive, and keep
+    // their loads from being merged. So whole runs are clamped, of a length
+    // that divides both the loop and its tile.
     int64_t run = std::gcd(size.getConstant().value_or(1), step.constant);
     if (run != step.constant)
       index = math.min(math.div(index, run), math.div(size, run) - 1) * run +
@@ -108,7 +118,8 @@ Value Staging::emitElement(const StagedInput &input, const Index &slot,
                                  buildZero(builder, loc, element.getType()));
 }
 
-/// Whether neighbours in memory are read by different rows, not iterations.
+/// Whether neighbouring elements of `input` are read by different rows, as in a
+/// matmul's B, rather than in different iterations, as in its A.
 static bool isContiguousAcrossRows(linalg::GenericOp root, OpOperand *input) {
   SmallVector<unsigned> parallel;
   root.getParallelDims(parallel);
@@ -117,9 +128,11 @@ static bool isContiguousAcrossRows(linalg::GenericOp root, OpOperand *input) {
       parallel, [&](unsigned loop) { return last.isFunctionOfDim(loop); });
 }
 
-/// Neighbouring invocations take neighbouring runs of the input's memory.
-Staging::Fetches Staging::fetch(const Index &stage) {
-  Indices start = getStart(stage);
+/// Computes this invocation's share of the elements of `slab`. They are dealt
+/// out in runs that are contiguous in the input, so that a run is one wide load
+/// and neighbouring invocations load neighbouring addresses.
+Staging::Fetches Staging::fetch(const Index &slab) {
+  Indices start = getStart(slab);
   int64_t invocations = strategy.getWorkgroupSize();
   Fetches fetches;
   for (auto [input, memory] : llvm::zip_equal(inputs, memories)) {
@@ -129,6 +142,7 @@ Staging::Fetches Staging::fetch(const Index &stage) {
     int64_t length = std::gcd(
         inner, kWidestAccessBytes /
                    getStorageSize(getElementTypeOrSelf(input.operand->get())));
+    // Shorter runs are better than idle invocations.
     while (length > 1 && total / length < invocations)
       length /= 2;
     int64_t runs = total / length;
@@ -149,6 +163,8 @@ Staging::Fetches Staging::fetch(const Index &stage) {
   return fetches;
 }
 
+/// Stores `fetches` in the buffer that starts at `firstLine`, and waits until
+/// all invocations have stored theirs.
 void Staging::deposit(const Fetches &fetches, const Index &firstLine) {
   for (const auto &entry : fetches) {
     emitIf(builder, loc, entry.first, {}, [&] {
@@ -163,30 +179,32 @@ void Staging::deposit(const Fetches &fetches, const Index &firstLine) {
   gpu::BarrierOp::create(builder, loc);
 }
 
-void Staging::emitStages(Values &carried,
-                         function_ref<void(const Stage &, Values &)> consume) {
+void Staging::emitSlabs(Values &carried,
+                        function_ref<void(const Slab &, Values &)> consume) {
   Index count = math.product(counts);
-  auto forEachStage = [&](Values &values, auto body) {
+  auto forEachSlab = [&](Values &values, auto body) {
     LoopNest(builder, loc, math, /*unrolling=*/1, /*numSharers=*/1, 0)
-        .emit(count, values, [&](ArrayRef<Indices> stages, Values &inside) {
-          body(stages.front().front(), inside);
+        .emit(count, values, [&](ArrayRef<Indices> slabs, Values &inside) {
+          body(slabs.front().front(), inside);
         });
   };
   if (count == 0)
     return;
   if (strategy.getStaging() == 1 || count == 1)
-    return forEachStage(carried, [&](const Index &stage, Values &values) {
-      deposit(fetch(stage), 0);
-      consume({getStart(stage), 0}, values);
+    return forEachSlab(carried, [&](const Index &slab, Values &values) {
+      deposit(fetch(slab), 0);
+      consume({getStart(slab), 0}, values);
       gpu::BarrierOp::create(builder, loc);
     });
 
-  // The loads of the next stage are in flight while this one is consumed. They
-  // fill the other half, so one barrier is enough.
-  auto overlap = [&](const Index &stage, Values &values) {
-    Fetches next = fetch(math.min(stage + 1, count - 1));
-    Index line = math.rem(stage, 2) * depth;
-    consume({getStart(stage), line}, values);
+  // With two buffers, the next slab is loaded before this one is consumed, so
+  // that the loads overlap with the arithmetic. It goes to the buffer that
+  // nobody is reading, so one barrier for each slab is enough. The last slab
+  // fetches itself again, which spares a branch.
+  auto overlap = [&](const Index &slab, Values &values) {
+    Fetches next = fetch(math.min(slab + 1, count - 1));
+    Index line = math.rem(slab, 2) * depth;
+    consume({getStart(slab), line}, values);
     deposit(next, Index(depth) - line);
   };
   carried = emitIf(
@@ -194,7 +212,7 @@ void Staging::emitStages(Values &carried,
       [&] {
         Values values = carried;
         deposit(fetch(0), 0);
-        forEachStage(values, overlap);
+        forEachSlab(values, overlap);
         return values;
       },
       [&] { return carried; });
@@ -211,10 +229,11 @@ static Indices add(ArrayRef<Index> lhs, ArrayRef<Index> rhs) {
   return sums;
 }
 
-void Staging::bind(const Row &row, const Stage &stage,
-                   ArrayRef<Index> offsets) {
-  Indices loops = getLoops(row.indices, add(stage.start, offsets));
-  Index line = stage.line + math.linearize(offsets, tile);
+/// Loads from workgroup memory what `row` reads in the iteration at `offsets`
+/// within `slab`, and binds those values as the elements of the inputs.
+void Staging::bind(const Row &row, const Slab &slab, ArrayRef<Index> offsets) {
+  Indices loops = getLoops(row.indices, add(slab.start, offsets));
+  Index line = slab.line + math.linearize(offsets, tile);
   for (auto [input, memory] : llvm::zip_equal(inputs, memories)) {
     Value tensor = input.operand->get();
     Indices wanted =
@@ -233,22 +252,22 @@ void Staging::bind(const Row &row, const Stage &stage,
 void Staging::emitLoops(ArrayRef<Row> rows, Values &carried,
                         LoopNest::Body body) {
   SmallVector<int64_t> unrolling(tile.size());
-  int64_t room = kStageUnrolling;
+  int64_t room = kSlabUnrolling;
   for (auto [factor, step] : llvm::reverse(llvm::zip_equal(unrolling, tile))) {
     factor = std::min(room, step.constant);
     room /= factor;
   }
-  emitStages(carried, [&](const Stage &stage, Values &values) {
+  emitSlabs(carried, [&](const Slab &slab, Values &values) {
     Indices extents;
-    for (auto [size, start, step] : llvm::zip_equal(sizes, stage.start, tile))
+    for (auto [size, start, step] : llvm::zip_equal(sizes, slab.start, tile))
       extents.push_back(step == 1 ? step : math.min(step, size - start));
     LoopNest(builder, loc, math, unrolling, /*numSharers=*/1, 0)
         .emit(extents, values, [&](ArrayRef<Indices> offsets, Values &inside) {
           SmallVector<Indices, 0> iterations;
           for (const Indices &offset : offsets) {
-            iterations.push_back(add(stage.start, offset));
+            iterations.push_back(add(slab.start, offset));
             for (const Row &row : rows)
-              bind(row, stage, offset);
+              bind(row, slab, offset);
           }
           body(iterations, inside);
         });

@@ -1,10 +1,20 @@
 //===- Staging.h - Inputs in workgroup memory -------------------*- C++ -*-===//
 //
-// The root's reduction runs in *stages*, each a tile of its reduction loops.
-// For a stage, the workgroup computes once each element of an input that
-// several of its invocations need, and leaves it in workgroup memory. Elements
-// are placed by the iteration that reads them, so any indexing works, and a
-// convolution becomes a matmul there.
+// In a matmul, many invocations of a workgroup need the same input elements.
+// With *staging*, the workgroup loads each of those once, into workgroup
+// memory. A whole reduction would not fit there, so it runs in *slabs*, each a
+// tile of the reduction loops:
+//
+//   for each slab:
+//     fetch:    each invocation computes a share of the slab's elements,
+//     deposit:  stores them in workgroup memory, and waits at a barrier;
+//     consume:  each runs the slab's iterations for its own rows,
+//     and waits at a barrier, before the memory is overwritten
+//
+// Strategy/WorkgroupLayout.h describes the *lines* and *slots* of that memory.
+// An element is placed by the iteration and the row that read it, not by its
+// place in the input. So any indexing map works, and the inputs of a
+// convolution look there like those of a matmul.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,10 +33,10 @@ namespace mlir::tospirv {
 
 class Staging {
 public:
-  struct Stage {
+  struct Slab {
     /// The first iteration of each reduction loop.
     Indices start;
-    /// The first line in workgroup memory.
+    /// Its first line in workgroup memory, which selects one of the buffers.
     Index line;
   };
 
@@ -34,13 +44,14 @@ public:
           ElementEmitter &elements, Distribution &distribution,
           Workgroup &workgroup, linalg::GenericOp root, StrategyAttr strategy);
 
-  /// Emits the loop over stages, in which `consume` finds the inputs in place.
-  /// With cooperative matrices, lines past the end of a loop hold zeros.
-  void emitStages(Values &carried,
-                  function_ref<void(const Stage &, Values &)> consume);
+  /// Emits the loop over slabs. `consume` emits the code for one, whose inputs
+  /// are then in workgroup memory. With cooperative matrices, which always take
+  /// whole slabs, the lines past the end of a loop hold zeros.
+  void emitSlabs(Values &carried,
+                 function_ref<void(const Slab &, Values &)> consume);
 
-  /// Emits the reduction loops, in which `body` finds the staged elements of
-  /// `rows` bound.
+  /// Emits the reduction loops as scalar code. When `body` asks the emitter for
+  /// a staged element of one of `rows`, it gets that from workgroup memory.
   void emitLoops(ArrayRef<Row> rows, Values &carried, LoopNest::Body body);
 
   ArrayRef<StagedInput> getInputs() const { return inputs; }
@@ -55,16 +66,16 @@ private:
     Index line, slot;
     int64_t stride;
   };
-  /// By the condition under which this invocation is the one to store them.
+  /// Elements by the condition under which this invocation stores them.
   using Fetches = llvm::MapVector<Value, SmallVector<Fetched, 0>>;
 
   Indices getLoops(ArrayRef<Index> row, ArrayRef<Index> iteration) const;
-  Indices getStart(const Index &stage);
+  Indices getStart(const Index &slab);
   Value emitElement(const StagedInput &input, const Index &slot,
                     ArrayRef<Index> start, const Index &line);
-  Fetches fetch(const Index &stage);
+  Fetches fetch(const Index &slab);
   void deposit(const Fetches &fetches, const Index &firstLine);
-  void bind(const Row &row, const Stage &stage, ArrayRef<Index> offsets);
+  void bind(const Row &row, const Slab &slab, ArrayRef<Index> offsets);
 
   OpBuilder &builder;
   Location loc;
@@ -77,6 +88,7 @@ private:
 
   SmallVector<StagedInput, 2> inputs;
   Values memories;
+  /// The iterations in a slab.
   int64_t depth;
   /// The invocations along each axis, slowest first.
   Indices axisSizes;

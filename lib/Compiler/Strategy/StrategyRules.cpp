@@ -1,6 +1,13 @@
-//===- VerifyStrategy.cpp - Whether a strategy can be applied -------------===//
+//===- StrategyRules.cpp - Whether a strategy can be applied --------------===//
+//
+// A `#tospirv.strategy` may come from the user or from a tuning file, and the
+// code that applies it takes it on trust. So all that this code assumes is
+// checked here. Each check may rely on those before it. docs/strategies.md
+// explains the fields.
+//
+//===----------------------------------------------------------------------===//
 
-#include "Compiler/Strategy/VerifyStrategy.h"
+#include "Compiler/Strategy/StrategyRules.h"
 
 #include "Bundle/Manifest.h"
 #include "Compiler/Analysis/Combiner.h"
@@ -14,7 +21,7 @@ using namespace mlir::tospirv;
 using llvm::formatv;
 using Problem = std::optional<std::string>;
 
-/// The most iterations that a strategy may unroll into straight-line code.
+/// A whole tile becomes straight-line code, so this bounds a kernel's size.
 static constexpr int64_t kMaxUnrolling = 16384;
 
 static Problem checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
@@ -29,10 +36,12 @@ static Problem checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
   return std::nullopt;
 }
 
+/// Checks `axes`, `reducers` and `shared_loop`.
 static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
                               const TargetDescription &target) {
   SmallVector<unsigned> parallel;
   root.getParallelDims(parallel);
+  // Returns whether `loop` is a parallel loop that has not been named before.
   auto take = [&](int64_t loop) {
     bool isFree = llvm::is_contained(parallel, loop);
     llvm::erase(parallel, loop);
@@ -41,6 +50,7 @@ static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
   int64_t limit = std::min(target.limits.workgroupInvocations,
                            target.limits.workgroupSize[0]);
   int64_t size = 1;
+  // Multiplies the workgroup's size, and returns whether it is still allowed.
   auto grow = [&](int64_t factor) {
     return factor >= 1 && factor <= limit && (size *= factor) <= limit;
   };
@@ -76,6 +86,8 @@ static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
   return std::nullopt;
 }
 
+/// Checks that the staged `inputs` form two matrices that the target can
+/// multiply.
 static Problem checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
                            ArrayRef<StagedInput> inputs,
                            const TargetDescription &target) {
@@ -97,7 +109,7 @@ static Problem checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
           [](int64_t lhs, int64_t rhs) { return lhs == 1 || rhs == 1; }))
     return "'matrix' needs both inputs staged, and no axis or tile along which "
            "both vary";
-  if (getStageDepth(root, strategy) % shape[2] != 0 ||
+  if (getSlabDepth(root, strategy) % shape[2] != 0 ||
       !arrangeSubgroups(inputs, strategy, width))
     return "a workgroup's tile must divide into whole matrices, as many for "
            "each subgroup";
@@ -119,26 +131,30 @@ static Problem checkStaging(linalg::GenericOp root, StrategyAttr strategy,
 
   SmallVector<unsigned> loops;
   root.getReductionDims(loops);
+  // The iterations run slab by slab (WorkgroupLayout.h). If a slab had several
+  // iterations of an outer loop but only part of an inner one, that would not
+  // be their original order.
   bool isInsideTile = false;
   for (unsigned loop : loops) {
     int64_t size = root.getStaticLoopRanges()[loop];
     int64_t tile = strategy.getTile()[loop];
     if (isInsideTile && (ShapedType::isDynamic(size) || tile < size))
-      return "to keep the order of iterations, a stage takes whole each "
-             "reduction loop inside one that it tiles";
+      return "to keep the order of iterations, 'staging' needs each reduction "
+             "loop inside a tiled one to be static and to fit in its tile";
     isInsideTile |= tile > 1;
   }
 
   auto getBytes = [](int64_t count, Type type) {
     return llvm::alignTo(count * getStorageSize(type), bundle::kArrayPadding);
   };
-  int64_t lines = strategy.getStaging() * getStageDepth(root, strategy);
+  int64_t lines = strategy.getStaging() * getSlabDepth(root, strategy);
   uint64_t bytes = 0;
   for (const StagedInput &input : inputs)
     bytes += getBytes(lines * input.stride, input.storedType);
   if (hasMatrix) {
     if (Problem problem = checkMatrix(root, strategy, inputs, target))
       return problem;
+    // The sums pass through workgroup memory too.
     Type type = getElementTypeOrSelf(root.getResult(0));
     bytes +=
         getBytes(inputs[0].numSlots * padLine(inputs[1].numSlots, type), type);

@@ -1,7 +1,7 @@
-//===- VerifyStrategy.h - Whether a strategy can be applied -----*- C++ -*-===//
+//===- StrategyRules.h - Whether a strategy can be applied ------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_VERIFYSTRATEGY_H
-#define CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_VERIFYSTRATEGY_H
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_STRATEGYRULES_H
+#define CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_STRATEGYRULES_H
 
 #include "Compiler/IR/Dialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -15,4 +15,4 @@ std::optional<std::string> findStrategyProblem(linalg::GenericOp root,
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_VERIFYSTRATEGY_H
+#endif // CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_STRATEGYRULES_H
