@@ -1,4 +1,11 @@
 //===- Index.cpp - Symbolic indices ---------------------------------------===//
+//
+// An `Index` is a constant plus multiples of *atoms* (see the header). Sums and
+// multiples of that form are exact. Every other operation first tries to stay
+// linear by using the known range of each atom, and makes a new atom only if it
+// cannot. Atoms are interned, so that equal expressions give equal indices.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 
@@ -11,7 +18,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Beyond these, a program's own arithmetic is taken as a whole.
+/// `get` looks through the program's own sums and products. Beyond this depth,
+/// or this many terms in a product, it makes an atom of the value instead. That
+/// bounds the recursion, and the growth of products of sums.
 static constexpr size_t kMaxDepth = 64, kMaxProductTerms = 64;
 
 //===----------------------------------------------------------------------===//
@@ -72,6 +81,7 @@ IndexBuilder::Range IndexBuilder::getRange(const Index &index) const {
   return range;
 }
 
+/// An atom that can have only one value is that constant.
 Index IndexBuilder::addAtom(Atom atom) {
   if (atom.range.min >= atom.range.max)
     return static_cast<int64_t>(atom.range.min);
@@ -121,6 +131,7 @@ Indices IndexBuilder::getSizes(ValueRange sizes) {
   Indices result;
   for (Value size : sizes) {
     Index &index = result.emplace_back(get(size));
+    // If the size is an atom of its own, record that it is not negative.
     if (index.terms.size() == 1 && atoms[index.terms[0].first].value == size) {
       Range &range = atoms[index.terms[0].first].range;
       range.min = std::max(range.min, 0.0);
@@ -133,6 +144,7 @@ Indices IndexBuilder::getSizes(ValueRange sizes) {
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
+/// Multiplies out the two sums. Each product of two atoms is a new atom.
 Index IndexBuilder::mul(const Index &lhs, const Index &rhs) {
   Index result = lhs * rhs.constant + (rhs - rhs.constant) * lhs.constant;
   for (auto [left, leftFactor] : lhs.terms) {
@@ -163,7 +175,8 @@ std::pair<Index, Index> IndexBuilder::divide(const Index &lhs,
   std::optional<int64_t> divisor = rhs.getConstant();
   if (divisor && *divisor <= 1)
     return {lhs, 0};
-  // MLIR would fold a negative dividend in 64 bits.
+  // A negative dividend stands for a large one of 32 bits. If it were left to
+  // an `arith.divui`, MLIR would fold that in 64 bits.
   if (std::optional<int64_t> known = lhs.getConstant(); known && divisor)
     return {uint32_t(*known) / *divisor, uint32_t(*known) % *divisor};
   Range range = getRange(lhs), limit = getRange(rhs);
@@ -171,7 +184,8 @@ std::pair<Index, Index> IndexBuilder::divide(const Index &lhs,
     return {0, lhs};
 
   if (divisor && range.min >= 0) {
-    // What is a multiple of the divisor passes through.
+    // Multiples of the divisor need no division: (8 * a + b) / 4 is 2 * a + b /
+    // 4, with the remainder b % 4.
     Index whole = lhs.constant / *divisor, rest = lhs.constant % *divisor;
     int64_t common = *divisor;
     for (auto [atom, factor] : lhs.terms) {
@@ -186,7 +200,8 @@ std::pair<Index, Index> IndexBuilder::divide(const Index &lhs,
       auto [quotient, remainder] = divide(rest, rhs);
       return {whole + quotient, remainder};
     }
-    // A common factor stays visible, and with it the remainder's alignment.
+    // Cancel a common factor: (4 * a + 1) % 12 is 4 * (a % 3) + 1. That form
+    // shows the remainder's alignment, which merging accesses depends on.
     if (common > 1 && common < *divisor && lhs.constant >= 0) {
       Index reduced = lhs;
       reduced.constant /= common;
@@ -224,7 +239,8 @@ Index IndexBuilder::min(const Index &lhs, const Index &rhs) {
                 {0, std::min(unsignedMax(left), unsignedMax(right))});
 }
 
-/// Replaces `(x / n) * n + x % n` with `x`.
+/// Replaces `(x / n) * n + x % n` with `x`. That arises when a position is
+/// split into indices, and an address is then made of those.
 Index IndexBuilder::recombine(Index index) {
   for (auto [atom, factor] : index.terms) {
     const Atom &remainder = atoms[atom];
@@ -252,7 +268,19 @@ Index IndexBuilder::apply(AffineExpr expr, ArrayRef<Index> dims) {
     return lhs + rhs;
   if (expr.getKind() == AffineExprKind::Mul)
     return mul(lhs, rhs);
-  if (getRange(lhs).min < 0) {
+  // A divisor beyond 32 bits has wrapped in `rhs`. But if it is larger than the
+  // dividend, there is nothing to divide.
+  Range range = getRange(lhs);
+  auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
+  if (divisor && divisor.getValue() > INT32_MAX && range.min >= 0 &&
+      range.max < double(divisor.getValue())) {
+    if (expr.getKind() == AffineExprKind::Mod)
+      return lhs;
+    return expr.getKind() == AffineExprKind::CeilDiv ? min(lhs, 1) : Index(0);
+  }
+  // Our divisions are unsigned, but an affine one rounds a negative dividend
+  // down or up, so upstream builds it.
+  if (range.min < 0) {
     SmallVector<Value> operands = llvm::map_to_vector(
         dims, [&](const Index &dim) { return materialize(dim); });
     return get(affine::expandAffineExpr(builder, loc, expr, operands, {}));
@@ -293,8 +321,9 @@ Indices IndexBuilder::delinearize(Index position, ArrayRef<Index> sizes) {
 
 Indices IndexBuilder::reshape(ArrayRef<Index> indices, ArrayRef<Index> from,
                               ArrayRef<Index> to) {
-  // Trailing dimensions with equal products are reshaped apart from the rest,
-  // which spares divisions by dynamic sizes.
+  // If the last few sizes of both shapes have the same product, those
+  // dimensions are reshaped apart from the rest. From ?x12 to ?x3x4, that
+  // divides only the last index, and by a constant.
   for (size_t taken = 1; taken < from.size(); ++taken) {
     Index count = product(from.take_back(taken));
     for (size_t given = 1; given < to.size(); ++given) {
@@ -337,8 +366,9 @@ Value IndexBuilder::materialize(const Index &index) {
   if (isVisible(value, builder))
     return value;
 
-  // Older atoms come first and the constant last, so that prefixes are shared
-  // between neighbours and hoisted out of loops.
+  // The sum is built with the oldest atom first and the constant last. So
+  // neighbouring indices share all but the last addition, and the part that
+  // does not depend on a loop's counter can be hoisted out of the loop.
   Index prefix = index, last = index.constant;
   if (index.constant == 0 && !index.terms.empty())
     last.terms.push_back(index.terms.back());
