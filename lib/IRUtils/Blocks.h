@@ -8,14 +8,14 @@
 
 namespace mlir::tospirv {
 
-/// Copies the ops of `block` to the insertion point, with `arguments` for its
-/// own. Returns the counterparts of the operands of its terminator, which is
-/// not copied. `mapping`, if given, is used and extended.
+/// Copies the ops of `block`, except its terminator, to the insertion point,
+/// with `arguments` in place of the block's arguments. Returns the values that
+/// the copy would yield. `mapping`, if given, is used and extended.
 SmallVector<Value> cloneBlock(OpBuilder &builder, Block &block,
                               ValueRange arguments,
                               IRMapping *mapping = nullptr);
 
-/// Does the same by moving the ops, and erases `block` with its terminator.
+/// Like `cloneBlock`, but moves the ops, and erases `block` and its terminator.
 SmallVector<Value> inlineBlock(RewriterBase &rewriter, Block &block,
                                ValueRange arguments = {});
 

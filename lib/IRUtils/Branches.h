@@ -7,11 +7,15 @@
 
 namespace mlir::tospirv {
 
-/// Builds nested `scf.if`s that run one of `count` cases, and returns its
-/// results. Each branch halves the cases, so the nesting stays shallow.
+/// Builds nested `scf.if`s that run one of `count` cases, and returns the
+/// results of that case. Each branch halves the cases, so the nesting stays
+/// shallow. For three cases:
 ///
-/// `isBelow` builds whether the wanted case comes before the given one, or
-/// returns null if it is known to. `builder` is in place for both functions.
+///   if isBelow(1) { case 0 } else { if isBelow(2) { case 1 } else { case 2 } }
+///
+/// `isBelow(n)` builds the condition that the wanted case comes before case
+/// `n`, or returns null if that is known to hold. Both callbacks must build
+/// with `builder`, whose insertion point is set for them.
 SmallVector<Value>
 buildBranchByHalves(OpBuilder &builder, Location loc, TypeRange types,
                     size_t count, function_ref<Value(size_t)> isBelow,

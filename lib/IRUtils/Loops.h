@@ -7,8 +7,9 @@
 
 namespace mlir::tospirv {
 
-/// Returns how often `loop` runs, if its bounds are constants. Upstream's count
-/// is 0 where their distance overflows, as from -100 to 100 in i8.
+/// Returns how often `loop` runs, if its bounds and step are constants. Use
+/// this in place of upstream's count, which is 0 if the distance between the
+/// bounds overflows their type, as from -100 to 100 in i8.
 std::optional<uint64_t> countTrips(scf::ForOp loop);
 
 /// Replaces `op` with a nest of `scf.for`, which runs its iterations in order

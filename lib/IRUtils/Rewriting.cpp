@@ -30,7 +30,9 @@ static bool isNumber(Value value) {
          isa<IntegerAttr, FloatAttr>(constant);
 }
 
-/// The folder of `tensor.extract` would give a value to a read out of bounds.
+/// Whether `op` reads at constant indices that are known to be in bounds. For
+/// any other read, the folder could hide an access out of bounds, as when it
+/// takes the value of a splat.
 static bool isConstantAndInBounds(tensor::ExtractOp op) {
   return llvm::all_of_zip(op.getIndices(), op.getTensor().getType().getShape(),
                           [](Value index, int64_t size) {
@@ -51,20 +53,23 @@ static bool extractsKnownElement(vector::ExtractOp op) {
 
 /// Whether the folder of `op`, as in MLIR 22.1, is right for that op.
 static bool hasTrustedFolder(Operation *op) {
-  // Of these dialects' folders, only those that are named below run. A dialect
-  // from outside is its author's to vouch for.
+  // An op of these dialects is folded only if it is named below. The folders of
+  // `arith` and `math` are trusted but for the exceptions below, and so are
+  // those of a dialect from outside MLIR, which its author vouches for.
   static constexpr StringLiteral kUpstreamDialects[] = {
       "affine", "bufferization", "builtin", "cf",   "complex",    "func",
       "gpu",    "index",         "linalg",  "llvm", "ml_program", "memref",
       "scf",    "spirv",         "tensor",  "tosa", "ub",         "vector"};
 
   return TypeSwitch<Operation *, bool>(op)
-      // One lane's division by zero is forgotten at the next lane.
+      // On several elements, the folder forgets a division by zero as soon as
+      // the next element divides well.
       .Case(
           [](arith::FloorDivSIOp op) { return !isa<ShapedType>(op.getType()); })
       // atan2(0, 0) folds to NaN.
       .Case([](math::Atan2Op) { return false; })
-      // The others take floats for real numbers, as in (a - b) + b = a.
+      // The other folders of `complex` treat floats as real numbers, as in (a -
+      // b) + b = a.
       .Case<complex::ConjOp, complex::CreateOp, complex::ImOp, complex::NegOp,
             complex::ReOp>([](auto) { return true; })
       // These look through a cast, or read what a type or an operand states.
@@ -75,18 +80,21 @@ static bool hasTrustedFolder(Operation *op) {
             tensor::ExtractSliceOp, tensor::InsertSliceOp, tensor::RankOp,
             UnrealizedConversionCastOp, vector::FromElementsOp,
             vector::ToElementsOp>([](auto) { return true; })
-      // Equal types are taken for equal sizes.
+      // These folders assume that equal types have equal sizes, which holds
+      // only if they are static.
       .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(hasStaticShapes)
       .Case(isConstantAndInBounds)
       .Case([](tensor::FromElementsOp op) {
         return llvm::all_of(op.getElements(), isNumber);
       })
       .Case(extractsKnownElement)
-      // With one dimension or none it is the identity, which no pattern takes.
+      // A transpose of at most one dimension is the identity, and only its
+      // folder removes it.
       .Case([](vector::TransposeOp op) { return op.getType().getRank() <= 1; })
       .Default([](Operation *op) {
         StringRef dialect = op->getName().getDialectNamespace();
-        // x ^ x and its kin make a constant, which needs a static shape.
+        // A fold such as x ^ x = 0 makes a constant, which needs a static
+        // shape.
         if (dialect == "arith" || dialect == "math")
           return hasStaticShapes(op);
         return !llvm::is_contained(kUpstreamDialects, dialect);
@@ -94,8 +102,10 @@ static bool hasTrustedFolder(Operation *op) {
 }
 
 namespace {
+/// Folding as a pattern, since the driver's own folding is all or nothing.
 struct FoldIfTrusted final : RewritePattern {
-  /// As in MLIR's driver, folding comes before any pattern.
+  /// Above the benefit of any other pattern, so that folding comes first, as it
+  /// does in MLIR's driver.
   static constexpr unsigned kBenefit = 1000;
 
   explicit FoldIfTrusted(MLIRContext *context)
@@ -124,7 +134,7 @@ void tospirv::rewriteGreedily(Operation *root, RewritePatternSet patterns) {
   GreedyRewriteConfig config;
   config.enableFolding(false).setRegionSimplificationLevel(
       GreedySimplifyRegionLevel::Normal);
-  // What has not settled within the driver's limit is still right.
+  // The driver fails if it has not converged, but the IR is correct even then.
   (void)applyPatternsGreedily(root, addFolding(std::move(patterns)), config);
 }
 

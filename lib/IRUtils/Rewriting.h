@@ -2,9 +2,9 @@
 //
 // MLIR's greedy driver runs the folder of every op that it visits, and some of
 // upstream's folders change results: `complex.log` of `complex.exp` folds to
-// the argument, for one. So nothing in this project calls that driver directly.
-// These functions run it with only the folders that are *trusted*, which means
-// that they have been read and are covered by executed tests.
+// the argument, for one. So this project never lets that driver fold. These
+// functions run it with only the folders that are *trusted*, which means that
+// they have been read and are covered by executed tests.
 //
 // docs/upstream-faults.md lists the faults that are known.
 //

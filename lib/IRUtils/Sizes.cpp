@@ -1,4 +1,4 @@
-//===- Sizes.cpp - Lists of sizes -----------------------------------------===//
+//===- Sizes.cpp - The sizes of arrays and of their elements --------------===//
 
 #include "IRUtils/Sizes.h"
 
@@ -27,7 +27,7 @@ std::optional<int64_t> tospirv::getNaturalSize(Type type) {
     return 4;
   if (type.isIntOrFloat())
     return llvm::bit_ceil(std::max(type.getIntOrFloatBitWidth(), 8U)) / 8;
-  int64_t count = 2;
+  int64_t count = 2; // The parts of a complex number.
   if (auto vector = dyn_cast<VectorType>(type)) {
     count = vector.getNumElements();
     type = vector.getElementType();

@@ -1,4 +1,4 @@
-//===- Sizes.h - Lists of sizes ---------------------------------*- C++ -*-===//
+//===- Sizes.h - The sizes of arrays and of their elements ------*- C++ -*-===//
 
 #ifndef CONVERTTOSPIRV_LIB_IRUTILS_SIZES_H
 #define CONVERTTOSPIRV_LIB_IRUTILS_SIZES_H
@@ -9,15 +9,17 @@
 
 namespace mlir::tospirv {
 
-/// Returns those of `sizes` that are dynamic in `type`.
+/// Given one size for each dimension of `type`, returns those of the dynamic
+/// dimensions, as `memref.alloc` and `tensor.empty` take them.
 SmallVector<Value> getDynamicSizes(ShapedType type, ValueRange sizes);
 
 /// Returns those of `values` whose bit in `dropped` is not set.
 SmallVector<Value> dropDims(ArrayRef<Value> values,
                             const llvm::SmallBitVector &dropped);
 
-/// Returns the bytes that an element takes in a buffer, or nothing for a type
-/// that has no layout. An `index` takes 4, and a narrow scalar a whole byte.
+/// Returns how many bytes an element of `type` takes in a buffer, or nothing if
+/// it is not a number or a vector. An `index` takes 4, and the width of any
+/// other scalar is rounded up to a power of two of at least one byte.
 std::optional<int64_t> getNaturalSize(Type type);
 
 } // namespace mlir::tospirv

@@ -6,12 +6,16 @@
 
 using namespace mlir;
 
+/// Whether upstream's `getDroppedDims` would give a wrong answer for `op`, or
+/// crash.
 static bool isMisread(memref::SubViewOp op) {
   ArrayRef<int64_t> sizes = op.getStaticSizes();
   ArrayRef<int64_t> shape = op.getType().getShape();
-  // Upstream compares with the strides of the source, as if `op` had none of
-  // its own, and getDroppedDims crashes if they do not match. An operand that
-  // is 1 counts too, since it makes the stride in the type dynamic.
+  // If the result keeps a dimension of size 1, sizes alone do not tell which
+  // were dropped. Upstream then compares the result's strides with the
+  // source's, as if `op` had no strides of its own, and crashes if they do not
+  // match. A stride that is an operand counts even if it is 1, since it makes
+  // the stride in the type dynamic.
   bool hasChoice = shape.size() < sizes.size() && llvm::is_contained(shape, 1);
   if (hasChoice && llvm::any_of(op.getStaticStrides(),
                                 [](int64_t stride) { return stride != 1; }))
@@ -31,8 +35,8 @@ LogicalResult tospirv::restateMisreadSubView(memref::SubViewOp op,
   ArrayRef<int64_t> sizes = op.getStaticSizes();
   ArrayRef<int64_t> shape = op.getType().getShape();
 
-  // Each dimension that is kept takes in the dropped ones before it, and the
-  // last also those after it.
+  // Each dimension that is kept is collapsed with the dropped ones before it,
+  // and the last one also with those after it.
   SmallVector<ReassociationIndices> groups(shape.size());
   size_t kept = 0;
   for (auto [dim, size] : llvm::enumerate(sizes)) {

@@ -17,7 +17,7 @@ namespace mlir::tospirv {
 /// If the subview has strides other than 1, the comparison can crash instead.
 ///
 /// In either case this restates `op` as a subview that drops nothing and a
-/// `memref.collapse_shape`.
+/// `memref.collapse_shape`. It fails, and changes nothing, for any other `op`.
 LogicalResult restateMisreadSubView(memref::SubViewOp op,
                                     PatternRewriter &rewriter);
 

@@ -7,10 +7,13 @@
 
 namespace mlir::tospirv {
 
-/// Each element of a vector takes a register and instructions of its own.
+/// The largest vector that a kernel may have. A vector is taken apart into
+/// pieces that SPIR-V can hold, so the size of the code grows with its
+/// elements.
 constexpr int64_t kMaxVectorElements = 1 << 14;
 
-/// Whether a vector has a fixed number of elements, within that limit.
+/// Whether `vector` has a fixed number of elements, at most
+/// `kMaxVectorElements`.
 inline bool canTakeApart(VectorType vector) {
   double elements = 1; // A product of dimensions can overflow any integer.
   for (int64_t size : vector.getShape())

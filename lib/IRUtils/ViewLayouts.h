@@ -1,9 +1,11 @@
 //===- ViewLayouts.h - Where the elements of a view lie ---------*- C++ -*-===//
 //
-// Neither SPIR-V nor a bundle's schedule has memref descriptors. So the
-// conversion and the compiler both compute each one from the chain of views
-// that leads to the memref. A number can be unknown, as the dynamic size of a
-// kernel's argument is, and is then a null `OpFoldResult`.
+// A memref's offset, sizes and strides are its *layout*. The CPU keeps them in
+// a descriptor at run time, but neither SPIR-V nor the host's part of a bundle
+// has descriptors. So the conversion and the compiler both compute a layout
+// from the chain of views that leads to the memref. A number can be unknown, as
+// the dynamic size of a kernel's argument is, and is then a null
+// `OpFoldResult`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,7 +17,8 @@
 namespace mlir::tospirv {
 
 /// Builds index arithmetic, and folds constants. A null operand of `add` or
-/// `mul` is an unknown number, and makes the result unknown too.
+/// `mul` is an unknown number, and makes the result unknown, except in a
+/// product with 0.
 struct LayoutBuilder : ImplicitLocOpBuilder {
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 

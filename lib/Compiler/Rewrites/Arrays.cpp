@@ -37,8 +37,9 @@ void tospirv::replaceWithBranch(arith::SelectOp select) {
       select, select.getCondition(), yield(select.getTrueValue()),
       yield(select.getFalseValue()));
 
-  // A tensor that is not chosen is discarded, with its faults. So the ops that
-  // only one arm needs move into it.
+  // A fault, such as a read out of bounds, is an error only if its value is
+  // used. So the tensor that is not chosen must not be computed: move the ops
+  // that only one arm needs into that arm.
   for (Block *arm : {branch.thenBlock(), branch.elseBlock()}) {
     auto isInArm = [&](Operation *user) {
       return arm->findAncestorOpInBlock(*user);
@@ -57,8 +58,9 @@ void tospirv::replaceWithBranch(arith::SelectOp select) {
   }
 }
 
-/// Whether `op` may write an element through `init` that another iteration
-/// reads through `input`.
+/// Whether one iteration of `op` may write an element through `init` that
+/// another reads through `input`. An elementwise update in place is safe, since
+/// each iteration reads only the element that it writes.
 static bool conflicts(Operation *op, OpOperand &input, OpOperand &init) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   if (generic && input.get() == init.get() && generic.getNumDpsInits() == 1 &&
@@ -80,14 +82,20 @@ Operation *tospirv::restateOnTensors(RewriterBase &rewriter,
       operands.push_back(value);
       continue;
     }
-    // Fusion stores a result as soon as it has it.
+    // The op and the stores of its results will be one kernel, which stores
+    // each element as soon as it has computed it. So it needs a copy of an
+    // input that such a store may overwrite.
     bool isOverwritten =
         op.isDpsInput(&operand) &&
         llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
           return conflicts(op, operand, init);
         });
-    // Invocations past an edge repeat the work of others, who may have stored
-    // theirs. Only a pure body may meet such values.
+    // Even an update in place can read a new value. Where a tile reaches past
+    // the end of an array, the surplus invocations repeat the work of a valid
+    // position and store nothing, and the owner of that position may have
+    // stored its result by then. A pure body only computes a value that is
+    // dropped. Any other could fail an assertion or access memory with it, and
+    // so needs a copy.
     if (auto generic = dyn_cast<linalg::GenericOp>(*op))
       isOverwritten |=
           llvm::is_contained(op.getDpsInits(), value) &&
@@ -95,8 +103,9 @@ Operation *tospirv::restateOnTensors(RewriterBase &rewriter,
           !llvm::all_of(llvm::make_pointer_range(*generic.getBody()), isPure);
     operands.push_back(isOverwritten ? buildSnapshot(rewriter, loc, value)
                                      : buildTensorView(rewriter, loc, value));
-    // The host may carry an accumulator from one piece of a reduction to the
-    // next, which takes a whole array. Otherwise this copy is fused away.
+    // A long reduction may be cut into several launches, and the host can carry
+    // the accumulator from one to the next only as a whole array, not as a
+    // view. If the reduction is not cut, fusion removes this copy.
     if (isReduction(op) && op.isDpsInit(&operand) && !isWholeView(value))
       operands.back() =
           buildCopy(rewriter, loc, operands.back(), operands.back())

@@ -55,9 +55,15 @@ struct StaticSlice {
 };
 } // namespace
 
-/// Returns the slice that `op` takes of `whole`, if it has constant operands.
-/// Upstream's patterns choose anew which dimensions of size 1 to drop, and so
-/// may turn a column into a row. Here they stay those that `op` drops.
+/// Returns the slice that `op` takes of `whole`, with its constant operands as
+/// attributes, or nothing if it has none:
+///
+///   tensor.extract_slice %t[%c0] [%c4] [1] : tensor<8xf32> to tensor<?xf32>
+///     =>
+///   tensor.extract_slice %t[0] [4] [1] : tensor<8xf32> to tensor<4xf32>
+///
+/// Upstream's patterns for this choose anew which dimensions of size 1 to drop,
+/// and so may turn a column into a row. Here they stay those that `op` drops.
 template <typename SliceOp>
 static std::optional<StaticSlice> getStaticSlice(SliceOp op, ShapedType whole) {
   StaticSlice slice{
@@ -65,7 +71,8 @@ static std::optional<StaticSlice> getStaticSlice(SliceOp op, ShapedType whole) {
   bool changed = succeeded(foldDynamicOffsetSizeList(slice.offsets));
   changed |= succeeded(foldDynamicOffsetSizeList(slice.sizes));
   changed |= succeeded(foldDynamicStrideList(slice.strides));
-  // A slice out of bounds is an error only if it runs, but would not verify.
+  // A slice that is out of bounds is an error only if it runs. With static
+  // operands it would not even verify, so it keeps its dynamic ones.
   if (!changed || !verifyInBoundsSlice(whole.getShape(), slice.offsets,
                                        slice.sizes, slice.strides)
                        .isValid)
@@ -106,7 +113,8 @@ static LogicalResult makeInsertionStatic(tensor::InsertSliceOp op,
 
 static LogicalResult makeSubViewStatic(memref::SubViewOp op,
                                        PatternRewriter &rewriter) {
-  // Which dimensions a subview drops cannot be stated, only inferred.
+  // Which dimensions a subview drops is inferred from its types, and new types
+  // could change the answer. So only a subview that drops none is rewritten.
   if (op.getType().getRank() != op.getSourceType().getRank())
     return failure();
   std::optional<StaticSlice> slice = getStaticSlice(op, op.getSourceType());
@@ -119,8 +127,9 @@ static LogicalResult makeSubViewStatic(memref::SubViewOp op,
   return success();
 }
 
-/// Whether `op`, a reshape, and a reshape before it have static shapes. With
-/// dynamic ones, upstream guesses which dimensions belong together.
+/// Whether the reshape `op` has static shapes, and so has any reshape that
+/// feeds it. Upstream's patterns that merge two reshapes guess which dimensions
+/// belong together if sizes are dynamic.
 static bool reshapesStatically(Operation *op) {
   auto isStatic = [](Value tensor) {
     return cast<ShapedType>(tensor.getType()).hasStaticShape();
@@ -165,6 +174,8 @@ void tospirv::populateShapeCleanupPatterns(RewritePatternSet &patterns) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
+/// Removes a loop that never runs, and inlines one that runs once. Upstream's
+/// pattern relies on a trip count that can be wrong: see `countTrips`.
 static LogicalResult removeShortLoop(scf::ForOp op, PatternRewriter &rewriter) {
   std::optional<uint64_t> trips = countTrips(op);
   if (!trips || *trips > 1)

@@ -1,8 +1,10 @@
 //===- Cleanup.h - What we take of canonicalization -------------*- C++ -*-===//
 //
 // MLIR's canonicalizer runs every pattern of every loaded dialect, and several
-// of those change results. We run a short list instead: the patterns of
-// upstream that have been read and tested, and our own for the rest.
+// of those change results (see docs/upstream-faults.md). We run a short list
+// instead: upstream's patterns that have been read and tested, and our own in
+// place of the others that we need. Most of upstream's are private classes, so
+// they are picked out of their sets by name.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,9 +1,14 @@
 //===- LowerFaults.cpp - From marks of faults to assertions ---------------===//
 //
+// A *fault* is a read out of bounds, a division by zero or the like. It is an
+// error only if the program uses its value, so earlier passes just mark that
+// value with a `tospirv.checked` (see IR/Faults.h). This file turns the marks
+// into code that tracks faulty values at run time.
+//
 // Each value that a fault can reach gets a *code*: an i32 that is 0 while the
-// value is sound, and otherwise the number of a message. A vector may have one
-// code for each element. An op passes the largest code of its operands on to
-// its results, and a select that of the operand which it chooses:
+// value is sound, and otherwise stands for an error message. A vector may have
+// one code for each element. An op passes the largest code of its operands on
+// to its results, and a select that of the operand which it chooses:
 //
 //   %v = tospirv.checked %x, %ok, "..."    %v.code = select %ok, 0, 1
 //   %w = arith.select %c, %v, %zero        %w.code = select %c, %v.code, 0
@@ -11,7 +16,7 @@
 //
 // An op that cannot pass a code on, such as that store, *consumes* it. The host
 // asserts then and there that the code is none of the messages'. A kernel keeps
-// the largest code that it has consumed, and asserts that at its end.
+// the largest code that it has consumed, and has those assertions at its end.
 //
 //===----------------------------------------------------------------------===//
 
@@ -42,8 +47,9 @@ static bool onlyReads(Operation *op) {
          });
 }
 
-/// Whether the only effect of `op` is on its own results, which are numbers.
-/// The ops of the gpu dialect hand their operands to other invocations.
+/// Whether `op` can pass the codes of its operands on to its results: it writes
+/// nothing, and its results are not arrays, which have no codes. Ops of the gpu
+/// dialect cannot, because they may hand an operand to another invocation.
 static bool passesFaultsOn(Operation *op) {
   return op->getNumResults() > 0 &&
          llvm::none_of(op->getResultTypes(),
@@ -52,6 +58,9 @@ static bool passesFaultsOn(Operation *op) {
 }
 
 namespace {
+/// Lowers the marks of one kernel or host function. It first finds the values
+/// that each fault can reach, so that no other value pays for a code, and then
+/// builds the codes in one walk.
 class FaultLowering {
 public:
   explicit FaultLowering(Operation *root)
@@ -91,17 +100,24 @@ private:
   DenseMap<Value, Messages> reached;
   /// The arguments and results that control flow gives each operand to.
   RegionBranchSuccessorMapping flows;
+  /// The ops that a fault can reach and that pass it on.
   DenseSet<Operation *> transparent;
+  /// The code of each value in `reached`, once it has been built.
   DenseMap<Value, Value> codes;
-  /// Control flow carries a code in a variable, so that its ops need no change.
+  /// For each value in `reached` that control flow carries, a variable that
+  /// holds its code. This saves adding operands and results to the loops and
+  /// branches.
   DenseMap<Value, Value> variables;
   /// In a kernel, the variable for the largest code that has been consumed.
   Value consumed;
+  /// The codes that each block has consumed already.
   DenseSet<std::pair<Value, Block *>> reported;
 };
 } // namespace
 
-/// The host has no variables, so there control flow consumes what it carries.
+/// Finds where control flow takes each of its operands. Only a kernel has
+/// variables to carry the codes along. On the host `flows` stays empty, so a
+/// yield consumes the codes of its operands.
 void FaultLowering::findFlows() {
   if (isa<gpu::LaunchOp>(root))
     root->walk([&](RegionBranchOpInterface op) {
@@ -111,6 +127,8 @@ void FaultLowering::findFlows() {
     });
 }
 
+/// Adds `message` to `reached` for the values in `worklist`, and for all that
+/// they can pass a fault on to.
 void FaultLowering::spread(unsigned message, SmallVector<Value> worklist) {
   while (!worklist.empty()) {
     Value value = worklist.pop_back_val();
@@ -145,7 +163,8 @@ Value FaultLowering::getConstant(Type like, unsigned code) {
   return buildInteger(builder, builder.getLoc(), getCodeType(like), code);
 }
 
-/// Gives `code` the shape of `like`. One code for many elements is the largest.
+/// Gives `code` the shape of `like`. If the shapes differ, every element gets
+/// the largest of the codes.
 Value FaultLowering::reshape(Value code, Type like) {
   Type type = getCodeType(like);
   if (code.getType() == type)
@@ -167,6 +186,7 @@ Value FaultLowering::getCode(Value value, Type like) {
   return code ? reshape(code, like) : getConstant(like, 0);
 }
 
+/// Returns the larger of two codes. `lhs` may be null.
 Value FaultLowering::worst(Value lhs, Value rhs) {
   if (!lhs || matchPattern(lhs, m_Zero()))
     return rhs;
@@ -178,8 +198,9 @@ Value FaultLowering::isSound(Value code) {
                                getConstant(code.getType(), 0));
 }
 
-/// `and` with a sound false discards its other operand, as in
-/// `i < n && x[i] != 0`, and so does `or` with a sound true.
+/// Returns the code for an `and` or an `or` of booleans. A sound false decides
+/// an `and`, which then discards a fault of its other operand, as `i < n &&
+/// x[i] != 0` needs. A sound true decides an `or` in the same way.
 Value FaultLowering::buildCodeOfLogic(Operation *op) {
   Type type = op->getResult(0).getType();
   Value zero = getConstant(type, 0);
@@ -199,10 +220,11 @@ Value FaultLowering::buildCodeOfLogic(Operation *op) {
   return code;
 }
 
+/// Builds the codes of the results of `op` from those of its operands.
 void FaultLowering::passOn(Operation *op) {
   Type type = op->getResult(0).getType();
-  // The operands that make all results faulty, and the codes that the results
-  // have besides.
+  // A fault in any operand in `whole` taints all results. `own` has the code
+  // that each result has apart from that, or null.
   SmallVector<Value> whole;
   SmallVector<Value> own = llvm::map_to_vector(
       op->getResults(), [&](Value result) { return codes.lookup(result); });
@@ -214,6 +236,7 @@ void FaultLowering::passOn(Operation *op) {
   } else if (isLogic(op)) {
     own[0] = buildCodeOfLogic(op);
   } else if (isVectorMovement(op)) {
+    // The same op moves the codes as it moves the elements.
     SmallVector<Value> operands;
     for (OpOperand &operand : op->getOpOperands()) {
       Value value = operand.get();
@@ -261,6 +284,8 @@ void FaultLowering::buildAssertion(Value code, unsigned message) {
       messages.begin()[message].first);
 }
 
+/// Reports the faults of `values`, which `op` uses: at once on the host, and by
+/// way of `consumed` in a kernel.
 void FaultLowering::consume(Operation *op, ArrayRef<Value> values) {
   Type i32 = builder.getI32Type();
   for (Value value : values) {
@@ -275,11 +300,13 @@ void FaultLowering::consume(Operation *op, ArrayRef<Value> values) {
   }
 }
 
-/// A kernel runs on after a fault. So a faulty value must not choose which
-/// element is written, keep a loop from ending, or fail the program's own
-/// assertion.
+/// A kernel runs on after a fault, so a faulty value must not steer `op`. If it
+/// would, this skips the loop or the memory access, takes the condition of a
+/// branch as false, and lets the program's own assertion pass, so that the
+/// fault is the error that is reported.
 void FaultLowering::contain(Operation *op) {
   ValueRange steering;
+  // The first three operands of a loop are its bounds and its step.
   if (isa<scf::ForOp>(op))
     steering = op->getOperands().take_front(3);
   else if (isa<cf::AssertOp, scf::ConditionOp, scf::IfOp>(op))
@@ -342,6 +369,7 @@ void FaultLowering::store(Value code, Value variable) {
     memref::StoreOp::create(builder, code, variable, ValueRange());
 }
 
+/// Loads the codes of block arguments or results that control flow has carried.
 void FaultLowering::receive(ValueRange carried) {
   for (Value value : carried)
     if (Value variable = variables.lookup(value))
@@ -356,6 +384,8 @@ void FaultLowering::lowerBlock(Block &block) {
   for (Operation *op : ops) {
     builder.setInsertionPoint(op);
     builder.setLoc(op->getLoc());
+    // Hand over the codes of the operands that control flow carries, and
+    // collect the other operands that have one.
     SmallVector<Value> faulty;
     for (OpOperand &operand : op->getOpOperands()) {
       auto flow = flows.find(&operand);
@@ -373,6 +403,8 @@ void FaultLowering::lowerBlock(Block &block) {
         store(getCode(operand.get(), carried.getType()), variable);
       }
     }
+    // A sealed op must have no effects in its regions, so it answers for the
+    // values that they capture.
     if (isSealed(op))
       visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) {
         if (codes.contains(use->get()))

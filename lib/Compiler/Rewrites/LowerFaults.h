@@ -7,8 +7,9 @@
 
 namespace mlir::tospirv {
 
-/// Replaces each `tospirv.checked` in `root` with assertions. `root` is a
-/// `gpu.launch`, or a function of the host.
+/// Replaces each `tospirv.checked` in `root` with assertions at the places
+/// where its value would have an effect. `root` is a `gpu.launch`, or a
+/// function of the host.
 void lowerFaults(Operation *root);
 
 } // namespace mlir::tospirv

@@ -14,8 +14,8 @@ using namespace mlir::tospirv;
 void tospirv::resolveDims(Operation *root) {
   SmallVector<ShapedDimOpInterface> dims;
   root->walk([&](ShapedDimOpInterface dim) { dims.push_back(dim); });
-  // Sizes that the resolver remembers may be among the ops being replaced, so
-  // none is replaced before all are resolved.
+  // The resolver caches sizes, and some of those are results of `dims`. So all
+  // replacements are found before any is made.
   ShapeResolver shapes;
   llvm::MapVector<Value, Value> replacements;
   for (ShapedDimOpInterface dim : dims) {
@@ -24,6 +24,8 @@ void tospirv::resolveDims(Operation *root) {
     ArrayRef<Value> sizes = shapes.getSizes(dim.getShapedValue());
     OpBuilder builder(dim);
     IndexArithmetic math(builder, dim.getLoc());
+    // The dimension may be chosen at run time. If it is a constant, this chain
+    // of selects folds to one size.
     Value wanted = math.get(dim.getDimension()), size = math.constant(0);
     for (auto [position, candidate] : llvm::enumerate(sizes)) {
       Value matches = builder.createOrFold<arith::CmpIOp>(
@@ -34,7 +36,8 @@ void tospirv::resolveDims(Operation *root) {
     }
     replacements[dim->getResult(0)] = size;
   }
-  // A replacement comes before its op, so going backwards follows chains.
+  // A size may itself be the result of an earlier `dim`. Going backwards, the
+  // uses that this gives to the earlier one are then replaced with its own.
   for (auto [dim, size] : llvm::reverse(replacements))
     dim.replaceAllUsesWith(size);
   eraseDeadOps(root);

@@ -20,6 +20,8 @@ void tospirv::checkLayout(SizeBuilder &sizes, Value memref, MemRefType type) {
                                  isMoot),
                     "the layout is not the one that the result's type states");
   };
+  // The offset of an empty view does not matter, nor does the stride of a
+  // dimension that has at most one element.
   requireStated(offset, layout.offset, sizes.isEmpty(layout.sizes));
   for (auto [stated, actual, size] :
        llvm::zip_equal(strides, layout.strides, layout.sizes))
@@ -31,6 +33,8 @@ void tospirv::checkViewInBounds(SizeBuilder &sizes,
                                 memref::ReinterpretCastOp view) {
   const Layout &layout = sizes.getResolver().getLayout(view);
   sizes.requireNonNegative(layout.sizes, "a size");
+  // Find the lowest and the highest position in the view. Strides may be
+  // negative.
   Value zero = sizes.constant(0), lowest = layout.offset, highest = lowest;
   for (auto [size, stride] : llvm::zip_equal(layout.sizes, layout.strides)) {
     Value span = sizes.mul(sizes.sub(size, sizes.constant(1)), stride);

@@ -1,4 +1,10 @@
 //===- ViewChecks.h - What a view assumes of its storage --------*- C++ -*-===//
+//
+// A cast or a reinterpretation of a memref is undefined if the memref is not as
+// the op claims. These functions build the assertions that catch this at run
+// time, before a kernel accesses the wrong memory.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_REWRITES_VIEWCHECKS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_REWRITES_VIEWCHECKS_H
