@@ -1,4 +1,18 @@
 //===- AdoptGPUModules.cpp - Take in ready-made kernels -------------------===//
+//
+// A program may bring kernels of its own, in a `gpu.module`. The later stages
+// know only one form of such code, a `gpu.launch` in a function, so each
+// `gpu.launch_func` gets a copy of its kernel:
+//
+//   gpu.launch_func @m::@k ... args(%x)        gpu.launch ... {
+//   gpu.module @m {                      =>      ... uses of %x ...
+//     gpu.func @k(%a) kernel { ... }             gpu.terminator
+//   }                                          }
+//
+// A kernel that nothing launches is meant for a host other than ours. It
+// becomes a `tospirv.kernel` at once, and so keeps its name and its arguments.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Passes.h"
 
@@ -13,8 +27,9 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Replaces `call` with a `gpu.launch` of a copy of `kernel`. Arguments turn
-/// into captured values, so aliases among them stay visible.
+/// Replaces `call` with a `gpu.launch` of a copy of `kernel`. The launch
+/// captures the operands directly, so later passes can see if two of them
+/// alias.
 static void inlineKernel(gpu::LaunchFuncOp call, gpu::GPUFuncOp kernel) {
   OpBuilder builder(call);
   auto toIndex = [&](Value size) {
@@ -37,6 +52,8 @@ static void inlineKernel(gpu::LaunchFuncOp call, gpu::GPUFuncOp kernel) {
   mapping.map(kernel.getPrivateAttributions(), launch.getPrivateAttributions());
   Region &body = launch.getBody();
   kernel.getBody().cloneInto(&body, mapping);
+  // The launch came with an empty entry block, which takes the copied entry's
+  // ops.
   Block *first = body.front().getNextNode();
   body.front().getOperations().splice(body.front().end(),
                                       first->getOperations());
@@ -51,7 +68,9 @@ static void inlineKernel(gpu::LaunchFuncOp call, gpu::GPUFuncOp kernel) {
   call.erase();
 }
 
-/// Gives `kernel` a `tospirv.kernel` with a copy of the module around it.
+/// Adds a `tospirv.kernel` for `kernel`, which nothing launches. It holds a
+/// copy of the whole `gpu.module`, for its globals and helper functions, but
+/// none of the other kernels.
 static LogicalResult exportKernel(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
   if (symbols.lookup(kernel.getName()))
     return kernel.emitError()
@@ -68,7 +87,9 @@ static LogicalResult exportKernel(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
   return success();
 }
 
-/// Moves the globals and helpers of `module` to where its inlined kernels are.
+/// Moves the globals and helper functions of `module` to the top of the
+/// program, where the code of the new launches can refer to them. One whose
+/// name is taken there is renamed.
 static void hoistSymbols(gpu::GPUModuleOp module, SymbolTable &symbols) {
   SymbolTable own(module);
   for (auto symbol :

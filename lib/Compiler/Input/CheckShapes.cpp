@@ -1,17 +1,17 @@
 //===- CheckShapes.cpp - Assert what ops assume of their sizes ------------===//
 //
-// An op on arrays of dynamic size assumes much: that the sizes of its operands
-// agree, or that a slice is inside its source. On the CPU, a program that
-// breaks such an assumption is undefined. Here the host asserts it before the
-// op, so that kernels need no checks of their own:
+// An op on arrays (tensors or memrefs) of dynamic size makes assumptions: that
+// the sizes of its operands agree, or that a slice is inside its source. On the
+// CPU, a program that breaks one is undefined. Here the host asserts each
+// before the op, so that kernels need no checks of their own:
 //
 //   %n = tensor.dim %a, 0
 //   %m = tensor.dim %b, 0
 //   cf.assert %n == %m, "arith.addf: the operands differ in dimension 0"
 //   %sum = arith.addf %a, %b : tensor<?xf32>
 //
-// An op states its assumptions through `ArrayOpInterface`. Those of Linalg ops
-// and of elementwise ops follow from upstream's interface and trait.
+// An op states its assumptions through `ArrayOpInterface`. Those of a Linalg op
+// follow from its indexing maps, and those of an elementwise op from its trait.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,7 +36,11 @@ using namespace mlir::tospirv;
 
 using Predicate = arith::CmpIPredicate;
 
-/// Returns `expr` at the corner of the loops where it is lowest or highest.
+/// Returns the lowest or the highest value of `expr`, an index into an operand,
+/// over loops whose sizes are `loops`. It takes each loop at its first or its
+/// last iteration, by whether `expr` rises or falls with it. That is exact only
+/// if `expr` is linear, so tospirv-guard-faults checks a map such as `i mod 4`
+/// again at each access.
 static Value buildExtreme(SizeBuilder &sizes, AffineExpr expr, ValueRange loops,
                           bool highest) {
   auto map = AffineMap::get(loops.size(), 0, expr);
@@ -53,8 +57,13 @@ static Value buildExtreme(SizeBuilder &sizes, AffineExpr expr, ValueRange loops,
                                   corner, {});
 }
 
+/// Requires that each operand is as large as the loops that index it. A
+/// dimension that one loop indexes must have that loop's size. One that is
+/// indexed by an expression, as the image of a convolution is, must hold all
+/// its values.
 static void checkLinalg(SizeBuilder &sizes, linalg::LinalgOp linalgOp) {
-  // The verifier tries only two corners of the loops.
+  // The verifier has checked static sizes, but only at the first and the last
+  // iteration. That is not enough for an expression such as `d0 - d1`.
   if (!linalgOp.hasDynamicShape() && linalgOp.hasOnlyProjectedPermutations())
     return;
   SmallVector<Value> loops = sizes.getResolver().getLoopSizes(linalgOp);
@@ -84,7 +93,8 @@ static void checkLinalg(SizeBuilder &sizes, linalg::LinalgOp linalgOp) {
 }
 
 static void checkElementwise(SizeBuilder &sizes, Operation *op) {
-  // One condition may choose between arrays of different sizes.
+  // A select with a scalar condition takes one whole array, so the sizes of the
+  // two need not agree.
   if (isa<arith::SelectOp>(op) && op->getOperand(0).getType().isInteger())
     return;
   auto arrays = llvm::filter_to_vector(op->getOperands(), [](Value value) {
@@ -95,8 +105,10 @@ static void checkElementwise(SizeBuilder &sizes, Operation *op) {
                            sizes.getSizes(arrays.front()), "the operands");
 }
 
-/// Makes the views that are built from `op` views of the same base as its
-/// source. Its 0-d buffer could not stand for an empty one.
+/// Replaces the offset, sizes and strides that `op` extracts with the values
+/// that the views before it give. Views that are built on its base buffer
+/// become views of the underlying array, whose size is known: the base buffer
+/// is 0-d, so it claims one element whether the array has many or none.
 static void resolveMetadata(memref::ExtractStridedMetadataOp op) {
   Layout layout = ShapeResolver().getLayout(op.getSource());
   if (!isOwnStorage(layout.base))

@@ -13,7 +13,10 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Upstream takes a copy from one diagonal to another for a copy of the whole.
+/// Whether each indexing map of `op`, a generic, is a permutation. Upstream's
+/// `EraseIdentityLinalgOp` does not ask, and so mistakes a copy from one
+/// diagonal to another, with the map `(i) -> (i, i)`, for a copy of the whole
+/// tensor.
 static bool accessesWholeOperands(Operation *op) {
   return llvm::all_of(cast<linalg::GenericOp>(op).getIndexingMapsArray(),
                       [](AffineMap map) { return map.isPermutation(); });
@@ -25,7 +28,9 @@ struct CleanupPass : tospirv::impl::CleanupPassBase<CleanupPass> {
     RewritePatternSet patterns(&getContext());
     populateShapeCleanupPatterns(patterns);
     populateControlFlowCleanupPatterns(patterns);
-    // Later, a tensor may be a view of a memref, and then its copies matter.
+    // Only this pass erases copies. Once ops on memrefs have been restated on
+    // tensors, a tensor may share its storage with a memref, and its copies
+    // matter.
     takeCanonicalizations<linalg::GenericOp>(
         patterns, {"EraseIdentityLinalgOp"}, accessesWholeOperands);
     rewriteGreedily(getOperation(), std::move(patterns));

@@ -1,4 +1,15 @@
 //===- Decompose.cpp - Run the dialects' decomposition hooks --------------===//
+//
+// A dialect tells the compiler through `DecompositionInterface` how its ops
+// become ops that the compiler knows. The interface has two hooks, and this
+// file has a pass for each. tospirv-lower-front-ends lets a dialect rewrite the
+// whole program as it was written. tospirv-decompose runs after inlining, and
+// applies patterns that each replace one op.
+//
+// Hooks may come from plugins, so both passes bound their work, and report an
+// error where a faulty hook would otherwise run for ever.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Passes.h"
 
@@ -15,15 +26,17 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// A dialect may lower to another that needs lowering, but no real chain of
-/// front ends is this long.
+/// A dialect may lower to another that needs lowering too, so the hooks run in
+/// rounds. This many rounds are taken to mean a cycle.
 static constexpr unsigned kMaxLoweringRounds = 8;
-/// One op seldom takes more than a few rewrites. This many mean a cycle.
+/// An op and those that replace it seldom take more than a few rewrites. An
+/// average of this many is taken to mean a cycle.
 static constexpr int64_t kMaxRewritesPerOp = 1000;
 
 using Hooks = std::map<StringRef, const DecompositionInterface *>;
 
-/// Returns the hooks of the dialects that have an op in `root`, by name.
+/// Returns the hooks of the dialects that have an op in `root`. They are sorted
+/// by the dialect's name, so that they run in the same order every time.
 static Hooks findHooks(Operation *root) {
   Hooks hooks;
   root->walk([&](Operation *op) {
@@ -42,6 +55,7 @@ struct LowerFrontEndsPass
     auto runPasses = [&](OpPassManager &passes) {
       return runPipeline(passes, program);
     };
+    // Repeat until a round leaves the same dialects as it found.
     Hooks hooks = findHooks(program), previous;
     for (unsigned round = 0; hooks != previous; ++round) {
       if (round == kMaxLoweringRounds) {
@@ -57,7 +71,8 @@ struct LowerFrontEndsPass
   }
 };
 
-/// Remembers the op that a pattern was last tried on.
+/// Remembers the op that a pattern was last tried on, to name it in the error
+/// if the rewriting does not end.
 struct LastMatched final : RewriterBase::Listener {
   void notifyPatternBegin(const Pattern &, Operation *op) override {
     name = op->getName().getStringRef();
@@ -93,7 +108,8 @@ struct DecomposePass : tospirv::impl::DecomposePassBase<DecomposePass> {
     SmallVector<Operation *> ops = findCandidates();
     if (ops.empty())
       return markAllAnalysesPreserved();
-    // Sizes are not checked yet, and a folder would take them for granted.
+    // Nothing is folded: a folder assumes that dynamic sizes agree, and could
+    // remove an op before tospirv-check-shapes has asserted that they do.
     LastMatched last;
     GreedyRewriteConfig config;
     config.enableFolding(false)

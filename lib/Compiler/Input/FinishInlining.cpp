@@ -1,4 +1,11 @@
 //===- FinishInlining.cpp - The calls that upstream's inliner leaves ------===//
+//
+// The later stages handle no calls, but upstream's inliner leaves those inside
+// a `gpu.launch` and those marked `no_inline`. This pass inlines them from the
+// leaves of the call graph upwards. A recursive function never becomes a leaf,
+// so the pass ends, and tospirv-prepare-input reports the calls that remain.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Passes.h"
 
@@ -16,7 +23,8 @@ using namespace mlir::tospirv;
 namespace {
 struct FinishInliningPass
     : tospirv::impl::FinishInliningPassBase<FinishInliningPass> {
-  /// Takes only callees that call nothing, so recursion is left to be refused.
+  /// Inlines `call` if its callee has one block and calls nothing itself.
+  /// Returns whether it did.
   static bool inlineLeaf(func::CallOp call, SymbolTableCollection &symbols) {
     auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(
         call, call.getCalleeAttr());

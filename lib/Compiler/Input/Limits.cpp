@@ -1,4 +1,12 @@
 //===- Limits.cpp - Refuse programs that are too large to compile ---------===//
+//
+// MLIR walks regions, attributes and types by recursion, so a deeply nested
+// program overflows the stack. A small program can also grow exponentially when
+// its calls are inlined. Either would end in a crash with no message, so such
+// programs are refused before any pass runs. docs/guarantees.md lists the
+// limits.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Limits.h"
 
@@ -10,23 +18,32 @@
 
 using namespace mlir;
 
-/// Of regions, and of attributes, types and locations. Front ends nest the
-/// locations of a call stack.
-static constexpr unsigned kMaxRegionDepth = 100, kMaxAttributeDepth = 1000;
+/// How deep regions may be nested. Each level costs stack in every pass.
+static constexpr unsigned kMaxRegionDepth = 100;
+/// How deep attributes, types and locations may be nested. This is higher,
+/// because front ends record a call stack as nested locations.
+static constexpr unsigned kMaxAttributeDepth = 1000;
+/// How many dimensions a type may have. Each may become a nested loop.
 static constexpr int64_t kMaxRank = 64;
-/// Inlining can double the code at each level of calls.
+/// How many ops inlining may add to one function. A chain of functions that
+/// each call the next twice doubles the code at every level.
 static constexpr uint64_t kMaxInlinedOps = 1 << 18;
 
 namespace {
+/// Checks the limits on nesting and rank. It stops descending at a limit, so
+/// its own recursion is bounded too.
 class NestingChecker {
 public:
   LogicalResult check(Operation *op, unsigned depth);
 
 private:
-  /// Returns the height of an attribute or type, or more than `room`.
+  /// Returns how many levels an attribute or a type has. If that is more than
+  /// `room`, returns some number above `room`.
   template <typename T>
   unsigned measure(T element, unsigned room);
 
+  /// The results of `measure`. Attributes share their parts, so without this
+  /// the walk could take exponential time.
   DenseMap<const void *, unsigned> heights;
   int64_t largestRank = 0;
 };
@@ -89,11 +106,12 @@ LogicalResult NestingChecker::check(Operation *op, unsigned depth) {
   return success();
 }
 
+/// Computes how large each function would be after inlining, without inlining.
 static LogicalResult checkInlining(ModuleOp program) {
   const CallGraph graph(program);
   SymbolTableCollection symbols;
   DenseMap<const CallGraphNode *, uint64_t> sizes;
-  // Callees come first. Recursion is refused later.
+  // Callees are visited before their callers. Recursion is refused later.
   for (auto cycle = llvm::scc_begin(&graph); !cycle.isAtEnd(); ++cycle) {
     for (const CallGraphNode *node : *cycle) {
       if (node->isExternal())
@@ -114,7 +132,8 @@ static LogicalResult checkInlining(ModuleOp program) {
   return success();
 }
 
-/// JSON could not keep other bytes, nor a C string a zero.
+/// The name of a public function goes into the bundle's manifest, which is JSON
+/// and so must be UTF-8, and through the C API, whose strings end at a zero.
 static LogicalResult checkNames(ModuleOp program) {
   WalkResult search = program.walk([](FunctionOpInterface op) -> WalkResult {
     if (op.isPrivate() ||

@@ -7,8 +7,10 @@
 
 namespace mlir::tospirv {
 
-/// Verifies `program`, and that no pass will run out of stack, memory or time
-/// on it. This is no pass, since even the verifier recurses without bound.
+/// Checks that `program` is within the limits that keep passes from running out
+/// of stack, memory or time, and verifies it. This cannot be a pass: the
+/// nesting must be checked before MLIR's verifier, which recurses without
+/// bound.
 LogicalResult verifyWithinLimits(ModuleOp program);
 
 } // namespace mlir::tospirv

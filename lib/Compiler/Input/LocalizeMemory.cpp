@@ -28,6 +28,7 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Whether `value` is a memref in workgroup or private memory.
 static bool isLocal(Value value) {
   return isWorkgroupMemory(value.getType()) || isPrivateMemory(value.getType());
 }
@@ -36,8 +37,9 @@ static bool isView(Operation *op) {
   return isMemRefView(op) || isa_and_present<memref::ViewOp>(op);
 }
 
-/// Fails if the host does more with `memref` than to view or to free it. What
-/// it wrote would not reach a launch, nor would it see what a launch wrote.
+/// Fails if the host does anything with `memref` but view it, free it or ask
+/// for its sizes. Each launch gets an allocation of its own, so what the host
+/// wrote would not reach a launch, nor would the host see what a launch wrote.
 static LogicalResult checkHostUses(Value memref) {
   for (Operation *user : memref.getUsers()) {
     if (user->getParentOfType<gpu::LaunchOp>() ||
@@ -55,7 +57,8 @@ static LogicalResult checkHostUses(Value memref) {
   return success();
 }
 
-/// Builds `memref`, a value of the host, anew where `builder` is.
+/// Clones the allocation of `memref`, a value of the host, and the views that
+/// lead from there to `memref`. `mapping` holds what has been cloned so far.
 static LogicalResult rebuild(OpBuilder &builder, Value memref,
                              IRMapping &mapping) {
   if (mapping.contains(memref))
@@ -92,6 +95,7 @@ static LogicalResult localizeMemory(gpu::LaunchOp launch) {
       return failure();
     replaceAllUsesInRegionWith(memref, mapping.lookup(memref), body);
   }
+  // A launch that only reads such memory expects to find what another wrote.
   for (Operation &op : body.front())
     if (isa<memref::AllocOp, memref::AllocaOp>(op) &&
         llvm::is_contained(llvm::make_second_range(mapping.getOperationMap()),

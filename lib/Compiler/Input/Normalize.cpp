@@ -1,4 +1,17 @@
 //===- Normalize.cpp - Reduce ops to a few kinds --------------------------===//
+//
+// MLIR has many ways to write the same computation, and each later stage would
+// have to know them all. This pass restates a function with a few kinds of op,
+// its *normal form*, which VerifyNormalForm.cpp defines. Above all, named
+// Linalg ops and arithmetic on whole tensors become `linalg.generic`.
+//
+// Three other files hold parts of the pass:
+//
+// - TensorsOfMemRefs.cpp makes sure that no tensor changes with a memref.
+// - NormalizeHost.cpp has the patterns for memrefs and the index dialect.
+// - NormalizeTensors.cpp has those for `bufferization` and `scf.forall`.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Passes.h"
 
@@ -17,7 +30,9 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 namespace {
-/// Unlike upstream's pattern, this keeps a strategy that the user chose.
+/// Replaces a named Linalg op with a generic. Unlike upstream's pattern, this
+/// keeps the `tospirv.strategy` attribute, with which a user chooses how the op
+/// is spread over the device.
 struct Generalize : OpInterfaceRewritePattern<linalg::LinalgOp> {
   using OpInterfaceRewritePattern::OpInterfaceRewritePattern;
 
@@ -32,8 +47,14 @@ struct Generalize : OpInterfaceRewritePattern<linalg::LinalgOp> {
 };
 } // namespace
 
-/// Iterations of a loop that share an output run in order, whatever the op
-/// claims. Turns scalar inputs into captured values, too.
+/// Marks as a reduction each loop that does not index every output by itself.
+/// Linalg lets a program call such a loop parallel, and the CPU then runs it in
+/// order, but on a device its iterations would race:
+///
+///   outs map (i, j) -> (i), ["parallel", "parallel"]
+///     => ["parallel", "reduction"]
+///
+/// Also makes the body use its scalar inputs directly, as captured values.
 static void normalizeGeneric(linalg::GenericOp op) {
   SmallVector<Attribute> iterators;
   for (auto [loop, iterator] : llvm::enumerate(op.getIteratorTypesArray())) {
@@ -58,7 +79,8 @@ struct NormalizePass : tospirv::impl::NormalizePassBase<NormalizePass> {
     func::FuncOp function = getOperation();
     if (failed(separateTensorsFromMemRefs(function)))
       return signalPassFailure();
-    // Upstream's pattern would select element by element.
+    // A scalar condition chooses one whole tensor, and the two may differ in
+    // size. Upstream's elementwise pattern would select element by element.
     function.walk([](arith::SelectOp op) {
       if (isa<TensorType>(op.getType()) &&
           op.getCondition().getType().isInteger())

@@ -7,14 +7,18 @@
 
 namespace mlir::tospirv {
 
-/// Replaces each `bufferization.to_tensor` and `to_buffer` with a copy.
+/// Replaces each `bufferization.to_tensor` and `to_buffer` on the host with
+/// copies, so that no tensor shares memory that may change. Emits an error and
+/// fails if no copy can give the result that the CPU would.
 LogicalResult separateTensorsFromMemRefs(Operation *function);
 
-/// Leaves allocations, strided views and Linalg ops as the only ops on whole
-/// memrefs, and `arith` as the only dialect of integer arithmetic.
+/// Adds the patterns that leave allocations, strided views and Linalg ops as
+/// the only ops on whole memrefs, and that replace the index dialect with
+/// `arith`.
 void populateNormalizeHostPatterns(RewritePatternSet &patterns);
 
-/// Restates the ops of `bufferization` and `scf` that make tensors.
+/// Adds the patterns that restate `bufferization.alloc_tensor`, and
+/// `materialize_in_destination` and `scf.forall` where they yield tensors.
 void populateNormalizeTensorPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::tospirv

@@ -1,4 +1,14 @@
 //===- NormalizeHost.cpp - Reduce memref and index ops to a few kinds -----===//
+//
+// The `memref`, `gpu` and `bufferization` dialects each have their own ops to
+// allocate, copy, fill and free memory. These patterns keep one way to do each:
+// `memref.alloc`, and Linalg ops for copies and fills, which then become
+// kernels like any other. Asynchronous `gpu` ops are left, to be refused later.
+//
+// The ops of the index dialect become their twins in `arith`, so that the later
+// stages need to know only one dialect of integer arithmetic.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Normalize.h"
 
@@ -28,9 +38,10 @@ static bool isSynchronous(Operation *op) {
          (!async.getAsyncToken() && async.getAsyncDependencies().empty());
 }
 
-/// The runtime frees an array after its last use, and orders all accesses.
+/// Erases a deallocation or a wait. The runtime frees an array after its last
+/// use and orders all accesses by itself.
 template <typename Op>
-static LogicalResult eraseUpkeep(Op op, PatternRewriter &rewriter) {
+static LogicalResult eraseIfSynchronous(Op op, PatternRewriter &rewriter) {
   if (!isSynchronous(op))
     return failure();
   rewriter.eraseOp(op);
@@ -83,6 +94,8 @@ static LogicalResult inlineScope(memref::AllocaScopeOp op,
   return success();
 }
 
+/// Replaces `memref.reshape` with a row-major strided view of its source, after
+/// asserting that the number of elements stays the same.
 static LogicalResult lowerReshape(memref::ReshapeOp op,
                                   PatternRewriter &rewriter) {
   Location loc = op.getLoc();
@@ -105,8 +118,9 @@ static LogicalResult lowerReshape(memref::ReshapeOp op,
   return success();
 }
 
-/// Lifting unstructured control flow yields poison for values that a branch
-/// does not define.
+/// Replaces poison with zero, or with a new array whose dynamic sizes are zero.
+/// Poison arises when unstructured control flow is lifted to `scf`: it stands
+/// for a value that one branch does not define, and is never used.
 static LogicalResult lowerPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
   Location loc = op.getLoc();
   if (isStorable(op.getType())) {
@@ -122,7 +136,8 @@ static LogicalResult lowerPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
     rewriter.replaceOp(op, buildEmpty(rewriter, loc, tensor, zeros));
     return success();
   }
-  // The storage must hold what the type states of the layout.
+  // A strided type needs a view, and storage that is large enough for the
+  // static offset, sizes and strides that the type states.
   auto view = cast<MemRefType>(type);
   auto [strides, offset] = view.getStridesAndOffset();
   int64_t span = std::max<int64_t>(offset, 0) + 1;
@@ -169,8 +184,11 @@ static LogicalResult lowerIndexCompare(index::CmpOp op,
 }
 
 void tospirv::populateNormalizeHostPatterns(RewritePatternSet &patterns) {
-  patterns.add(eraseUpkeep<memref::DeallocOp>).add(eraseUpkeep<gpu::DeallocOp>);
-  patterns.add(eraseUpkeep<gpu::WaitOp>).add(lowerDeviceAlloc).add(lowerMemcpy);
+  patterns.add(eraseIfSynchronous<memref::DeallocOp>)
+      .add(eraseIfSynchronous<gpu::DeallocOp>);
+  patterns.add(eraseIfSynchronous<gpu::WaitOp>)
+      .add(lowerDeviceAlloc)
+      .add(lowerMemcpy);
   patterns.add(lowerMemset).add(lowerCopy).add(lowerClone).add(inlineScope);
   patterns.add(lowerReshape).add(lowerPoison);
   memref::populateExpandReallocPatterns(patterns, /*emitDeallocs=*/false);

@@ -1,4 +1,11 @@
 //===- NormalizeTensors.cpp - Reduce tensor ops to a few kinds ------------===//
+//
+// Programs that were prepared for upstream's bufferization say where tensors
+// should be stored, and tiled programs assemble tensors in an `scf.forall`.
+// This compiler decides on storage by itself, so the patterns here keep only
+// the values that such ops compute.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Normalize.h"
 
@@ -28,7 +35,19 @@ static LogicalResult lowerAllocTensor(bufferization::AllocTensorOp op,
   return success();
 }
 
-/// Iterations that yield tensors are launched one after another.
+/// Replaces an `scf.forall` that yields tensors with loops on the host, so the
+/// kernels of its iterations are launched one after another:
+///
+///   scf.forall (%i) ... shared_outs(%out = %init) {
+///     scf.forall.in_parallel { tensor.parallel_insert_slice %x into %out }
+///   }
+///
+/// becomes
+///
+///   scf.for %i ... iter_args(%out = %init) {
+///     %next = tensor.insert_slice %x into %out
+///     scf.yield %next
+///   }
 static LogicalResult lowerTensorForall(scf::ForallOp op,
                                        PatternRewriter &rewriter) {
   if (op.getNumResults() == 0)

@@ -1,4 +1,11 @@
 //===- NoteNames.cpp - Remember what the program wrote --------------------===//
+//
+// An error at run time should name the op that the user wrote. But most checks
+// are added after that op has been lowered, when a `tosa.gather` has become a
+// `tensor.extract` in a generic. Rewrites hand an op's location on to the ops
+// that replace it, so this pass records the name there.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Passes.h"
 
@@ -22,7 +29,9 @@ struct NoteNamesPass : tospirv::impl::NoteNamesPassBase<NoteNamesPass> {
     static constexpr StringLiteral kDialects[] = {"affine", "index", "memref",
                                                   "vector"};
     getOperation().walk([](Operation *op) {
-      // What a mask is expanded to does the work of the op inside it.
+      // A `vector.mask` is expanded to code that does the work of the op inside
+      // it, so an error there should name that op. The walk has noted it
+      // already.
       if (auto mask = dyn_cast<vector::MaskOp>(op);
           mask && mask.getMaskableOp())
         op->setLoc(mask.getMaskableOp()->getLoc());

@@ -8,18 +8,21 @@ include "Compiler/IR/PassBase.td"
 def NoteNamesPass : Pass<"tospirv-note-names", "ModuleOp"> {
   let summary = "Note the names of ops in their locations";
   let description = [{
-    An error at run time then names the op that the program wrote, such as
-    `tosa.gather`, and not what that op was lowered to.
+    Records the name of an op in its location, which the ops that replace it
+    inherit. An error at run time can then name the op that the program wrote,
+    such as `tosa.gather`, and not what that op was lowered to.
   }];
 }
 
 def LowerFrontEndsPass : CompilerPass<"tospirv-lower-front-ends", "ModuleOp"> {
   let summary = "Let each dialect in the program lower the program as a whole";
   let description = [{
-    Calls `DecompositionInterface::lowerProgram`. For TOSA, that infers shapes
-    and applies upstream's conversion patterns without folding. Average pooling,
-    resizing and transposed convolution have lowerings of our own, which take
-    images of dynamic size.
+    Calls `DecompositionInterface::lowerProgram` for each dialect that has an op
+    in the program, and repeats while that changes which dialects there are.
+
+    For TOSA, the hook infers shapes and applies upstream's conversion patterns
+    without folding. Average pooling, resizing and transposed convolution have
+    lowerings of our own, which take images of dynamic size.
   }];
 }
 
@@ -27,25 +30,32 @@ def AdoptGPUModulesPass
     : CompilerPass<"tospirv-adopt-gpu-modules", "ModuleOp"> {
   let summary = "Take in ready-made kernels";
   let description = [{
-    A `gpu.launch_func` becomes a `gpu.launch`. A kernel that nothing launches
-    becomes a `tospirv.kernel` that keeps its name and its argument order.
+    Removes the `gpu.module`s at the top of the program. A `gpu.launch_func`
+    becomes a `gpu.launch` of a copy of its kernel. A kernel that nothing
+    launches becomes a `tospirv.kernel` that keeps its name and the order of its
+    arguments.
   }];
 }
 
 def FinishInliningPass : Pass<"tospirv-finish-inlining", "ModuleOp"> {
   let summary = "Inline the calls that upstream's inliner leaves";
   let description = [{
-    These are calls inside a `gpu.launch`, and those marked `no_inline`.
+    Upstream's inliner leaves the calls inside a `gpu.launch`, and those marked
+    `no_inline`. This pass inlines them if the callee has one block. Recursive
+    calls stay, and `tospirv-prepare-input` refuses them.
   }];
 }
 
 def PrepareInputPass : CompilerPass<"tospirv-prepare-input", "ModuleOp"> {
   let summary = "Refuse what cannot be compiled, and make signatures arrays";
   let description = [{
-    Runs after inlining. Scalar arguments and results become 0-d tensors, memref
-    arguments get the identity layout, and `ml_program` globals become constants
-    or `memref.global`s. Integer types lose their signs, and the LLVM dialect's
-    constants become those of `arith`.
+    Runs after inlining. Reports the calls that remain, printing, and arrays
+    (tensors and memrefs) that a device cannot hold.
+
+    Callers pass only dense arrays, so in the signature of a public function a
+    scalar becomes a 0-d tensor, and a memref gets the identity layout. Also,
+    `ml_program` globals become constants or `memref.global`s, integer types
+    lose their signs, and the LLVM dialect's constants become those of `arith`.
   }];
 }
 
@@ -53,35 +63,51 @@ def DecomposePass : CompilerPass<"tospirv-decompose", "func::FuncOp"> {
   let summary = "Replace ops with others, as their dialects say";
   let description = [{
     Applies the patterns of every dialect's `DecompositionInterface` until none
-    matches. Upstream's softmax, pack, gather and their kin go this way.
+    matches, and folds nothing. Among upstream's ops, this replaces
+    `linalg.softmax`, `pack` and `unpack`, and `tensor.gather`, `scatter`,
+    `generate`, `splat`, `insert`, `bitcast` and `reshape`.
   }];
 }
 
 def LocalizeMemoryPass
     : CompilerPass<"tospirv-localize-memory", "func::FuncOp"> {
   let summary = "Move workgroup and private memory into the launches that use it";
+  let description = [{
+    Workgroup or private memory that is allocated before a `gpu.launch` would be
+    one array on the host, shared by all workgroups. This pass clones the
+    allocation and its views into each launch that uses them. It is an error if
+    the host accesses such memory, or if a launch reads it but never writes it.
+  }];
 }
 
 def CheckShapesPass : CompilerPass<"tospirv-check-shapes", "func::FuncOp"> {
   let summary = "Assert what ops assume of their dynamic sizes";
   let description = [{
-    Runs before any rewriting, which takes these assumptions for granted.
+    Adds a `cf.assert` on the host for each assumption that an op makes of
+    dynamic sizes, such as that its operands agree or that a slice is in bounds.
+    This must run before any folding, which takes the assumptions for granted
+    and may remove the op that makes them.
   }];
 }
 
 def NormalizePass : CompilerPass<"tospirv-normalize", "func::FuncOp"> {
   let summary = "Reduce Linalg and tensor ops to a few kinds";
   let description = [{
-    What remains is `linalg.generic`, slices, pads, concatenations and reshapes.
-    A generic's loop is parallel only if each iteration has its own outputs.
+    Named Linalg ops, arithmetic on tensors, and copies and fills of memrefs
+    become `linalg.generic`. A loop of a generic stays parallel only if each
+    iteration has its own outputs. `bufferization.to_tensor` and `to_buffer`
+    become copies, the index dialect becomes `arith`, and deallocations are
+    erased. `tospirv-verify-normal-form` says what the result must satisfy.
   }];
 }
 
 def CleanupPass : CompilerPass<"tospirv-cleanup", "func::FuncOp"> {
   let summary = "Fold constants into ops, types and control flow";
   let description = [{
-    This takes the place of MLIR's canonicalizer, some of whose patterns and
-    folders change results. It runs only those that have been read and tested.
+    Moves constant sizes into types, and removes the branches, loops and
+    assertions whose outcome is known. This takes the place of MLIR's
+    canonicalizer, some of whose patterns and folders change results: it runs
+    only those that have been read and tested.
   }];
 }
 
@@ -89,11 +115,15 @@ def VerifyNormalFormPass
     : Pass<"tospirv-verify-normal-form", "func::FuncOp"> {
   let summary = "Check what the Input stage leaves";
   let description = [{
-    - There is no call, and no Linalg op but `linalg.generic`.
+    Fails unless the function is in the normal form that later stages rely on:
+
+    - There is no call, and no structured Linalg op but `linalg.generic`.
     - Each parallel loop of a generic indexes all of its outputs.
-    - On the host, there is no `to_tensor` or `to_buffer`, and an op that makes a
-      tensor has the element or the kernel-root interface, unless it is a
-      constant, `tensor.from_elements` or control flow.
+    - No `tospirv.combine` has a result of type `index`.
+    - Outside kernels, there is no `to_tensor` or `to_buffer`. An op there that
+      makes a tensor has the element or the kernel-root interface and at most
+      one block, unless it is a constant, `tensor.from_elements`,
+      `tospirv.as_tensor` or control flow.
   }];
 }
 

@@ -1,4 +1,25 @@
-//===- PrepareInput.cpp - Check a program and box its signatures ----------===//
+//===- PrepareInput.cpp - Check a program and adapt its signatures --------===//
+//
+// This pass refuses the types and ops that no later stage could handle, while
+// an error can still point at what the user wrote. It also restates what lies
+// at the edge of a program: signatures, globals and signed types (see
+// Signs.cpp).
+//
+// A caller of a bundle passes and receives only dense arrays. So a scalar in
+// the signature of a public function is wrapped in a 0-d tensor, and a memref
+// loses its layout:
+//
+//   func.func @f(%x: f32, %m: memref<4xf32, strided<[?]>>) -> f32
+//
+// becomes
+//
+//   func.func @f(%a: tensor<f32>, %b: memref<4xf32>) -> tensor<f32> {
+//     %x = tensor.extract %a[]
+//     %m = memref.cast %b : memref<4xf32> to memref<4xf32, strided<[?]>>
+//     ...
+//     %wrapped = tensor.from_elements %result : tensor<f32>
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Passes.h"
 
@@ -19,6 +40,7 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Fails if `type` is a tensor or a memref that a device cannot hold.
 static LogicalResult checkArrayType(Location loc, Type type) {
   if (!isa<TensorType, BaseMemRefType>(type))
     return success();
@@ -46,8 +68,10 @@ static LogicalResult checkArrayType(Location loc, Type type) {
   return success();
 }
 
-/// Refuses what a test harness does around its kernels. This comes before the
-/// other checks, which would object to the ops that only lead up to it.
+/// Refuses printing, and the calls that could not be inlined. Both are typical
+/// of a test that brings its own `main`. This check comes first, because the
+/// others would blame an op that only leads up to the call, such as a cast to
+/// an unranked memref.
 static LogicalResult checkSelfContained(Operation *op) {
   if (isa<gpu::PrintfOp, vector::PrintOp>(op))
     return op->emitError() << "'" << op->getName()
@@ -94,13 +118,15 @@ static FailureOr<Type> getParameterType(Location loc, Type type) {
   return isa<TensorType>(type) ? type : RankedTensorType::get({}, type);
 }
 
-/// Reads `memref` as a program would, so that the tensor gets a copy later.
+/// Returns the contents of `memref` as a tensor. This builds a `to_tensor`, as
+/// a program would, and tospirv-normalize later turns that into a copy.
 static Value buildContents(OpBuilder &builder, Location loc, Value memref) {
   return bufferization::ToTensorOp::create(
       builder, loc, getTensorTypeOf(memref.getType()), memref);
 }
 
-static LogicalResult boxSignature(func::FuncOp function) {
+/// Makes each argument and result of `function` a dense array.
+static LogicalResult makeSignatureDense(func::FuncOp function) {
   Block &entry = function.front();
   auto builder = OpBuilder::atBlockBegin(&entry);
   for (BlockArgument argument : entry.getArguments()) {
@@ -112,11 +138,11 @@ static LogicalResult boxSignature(func::FuncOp function) {
     if (*type == original)
       continue;
     argument.setType(*type);
-    Operation *unbox =
+    Operation *unwrap =
         isa<MemRefType>(original)
             ? memref::CastOp::create(builder, loc, original, argument)
             : tensor::ExtractOp::create(builder, loc, argument).getOperation();
-    argument.replaceAllUsesExcept(unbox->getResult(0), unbox);
+    argument.replaceAllUsesExcept(unwrap->getResult(0), unwrap);
   }
 
   auto exit = dyn_cast<func::ReturnOp>(entry.getTerminator());
@@ -126,7 +152,8 @@ static LogicalResult boxSignature(func::FuncOp function) {
   for (OpOperand &result : exit->getOpOperands()) {
     Value value = result.get();
     Location loc = exit.getLoc();
-    // What may be a view is returned as a dense copy.
+    // The caller receives a whole array, so what may be a view of part of one
+    // is returned as a dense copy.
     if (auto memref = dyn_cast<MemRefType>(value.getType());
         memref && (!memref.getLayout().isIdentity() || !isWholeView(value) ||
                    !isOwnStorage(getBaseMemRef(value))))
@@ -143,6 +170,8 @@ static LogicalResult boxSignature(func::FuncOp function) {
   return success();
 }
 
+/// Replaces an immutable `global` with a constant at each load, and a mutable
+/// one with a `memref.global` that its loads and stores copy from and to.
 static LogicalResult lowerGlobal(ml_program::GlobalOp global, ModuleOp module) {
   auto type = dyn_cast<RankedTensorType>(global.getType());
   auto value = dyn_cast_if_present<ElementsAttr>(global.getValueAttr());
@@ -165,7 +194,7 @@ static LogicalResult lowerGlobal(ml_program::GlobalOp global, ModuleOp module) {
       return memref::GetGlobalOp::create(builder, loc, memref,
                                          global.getSymName());
     };
-    // What is loaded keeps its value through later stores.
+    // A `to_tensor` would see later stores to the global, so take a copy now.
     auto buildLoad = [&]() -> Value {
       return bufferization::AllocTensorOp::create(
           builder, loc, type, /*dynamicSizes=*/ValueRange(),
@@ -240,7 +269,7 @@ static LogicalResult prepare(ModuleOp module) {
       continue;
     if (function.walk([](Operation *op) { return WalkResult(checkOp(op)); })
             .wasInterrupted() ||
-        (function.isPublic() && failed(boxSignature(function))))
+        (function.isPublic() && failed(makeSignatureDense(function))))
       return failure();
   }
   if (!hasEntry)

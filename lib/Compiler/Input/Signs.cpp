@@ -9,7 +9,8 @@
 //         : tensor<4xui8> to tensor<4xi8>
 //     %r = arith.uitofp %s : tensor<4xi8> to tensor<4xf32>
 //
-// By then each op says for itself how it reads the bits, so the signs can go:
+// Each op that computes says for itself how it reads the bits, so the signs can
+// be dropped. An attribute keeps them for the callers of a public function:
 //
 //   func.func @main(%x: tensor<4xi8> {tospirv.unsigned}) -> tensor<4xf32> {
 //     %r = arith.uitofp %x : tensor<4xi8> to tensor<4xf32>
@@ -28,8 +29,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// An op of another dialect, such as a plugin's, may take its meaning from the
-/// sign of a type. It keeps its types, between casts.
+/// Whether `op` is of a dialect whose ops are known to mean the same on
+/// signless types. Any other op, such as a plugin's, may take its meaning from
+/// the sign, so it keeps its types and gets casts around it.
 static bool canDropSigns(Operation *op) {
   static constexpr auto kDialects = std::to_array<StringLiteral>(
       {"affine", "arith", "bufferization", "builtin", "cf", "func", "gpu",
@@ -48,7 +50,9 @@ static void markUnsignedParameters(func::FuncOp function) {
       function.setResultAttr(number, kUnsignedAttrName, mark);
 }
 
-/// `value` is a result of `owner`, or an argument of one of its blocks.
+/// Drops the sign from the type of `value`, a result or a block argument of
+/// `owner`, if `owner` allows it. Adds a cast for each user that needs the
+/// other type.
 static void retypeValue(Value value, Operation *owner,
                         AttrTypeReplacer &makeSignless) {
   Type original = value.getType(), signless = makeSignless.replace(original);
@@ -94,7 +98,7 @@ void tospirv::dropSigns(ModuleOp module) {
                                                          : WalkResult::skip()};
   });
 
-  // The casts that are added on the way must stay as they are built.
+  // List the ops first, so that the casts added below are not retyped in turn.
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) { ops.push_back(op); });
   for (Operation *op : ops) {

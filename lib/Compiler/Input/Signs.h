@@ -7,9 +7,9 @@
 
 namespace mlir::tospirv {
 
-/// Replaces types such as `ui8` and `si32` by the signless ones of their width,
-/// and removes the casts between the two. Ops of TOSA lose their signs too, so
-/// those that depend on them must be rewritten by the caller.
+/// Replaces types such as `ui8` and `si32` with the signless ones of their
+/// width, and removes the casts between the two. TOSA's ops lose their signs
+/// too, so the caller must rewrite those whose result depends on them.
 void dropSigns(ModuleOp module);
 
 } // namespace mlir::tospirv

@@ -8,7 +8,15 @@
 //   return %t
 //
 // In the rest of the compiler a tensor never changes. So each use of such a
-// tensor gets a copy, a *snapshot*, of the memref as it is at that use.
+// tensor gets a copy of the memref as it is at that use, called a *snapshot*:
+//
+//   scf.for ... { memref.store %v, %m[%i] }
+//   %copy = memref.alloc()
+//   ... copy %m to %copy ...
+//   %t = tospirv.as_tensor %copy
+//   return %t
+//
+// Uses with no write to the memref between them share one snapshot.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +31,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Whether `root`, or an op in it, may write to memory that `memref` covers.
 static bool mayWrite(Operation *root, Value memref) {
   return contains(root, [&](Operation *op) {
     return !isMemRefView(op) &&
@@ -55,8 +64,8 @@ static SmallVector<OpOperand *> findReads(Value tensor) {
   return reads;
 }
 
-/// Builds `tensor` anew, with `source` in place of the tensor that `load`
-/// gives. `tensor` is that one or a view of it.
+/// `tensor` is the result of `load`, or a chain of views of that. Returns the
+/// same views of `source`.
 static Value rebuild(OpBuilder &builder, Value tensor,
                      bufferization::ToTensorOp load, Value source) {
   Operation *view = tensor.getDefiningOp();
@@ -82,14 +91,18 @@ static bool isWrittenBeforeUse(Operation *op, Value memref) {
                                    });
 }
 
-/// Whether `user`, which is `op` or inside it, makes `op` give one of several
-/// whole tensors. On the CPU, such a result is still the memref itself.
+/// Whether `op` chooses one of several whole tensors, and `user`, which is `op`
+/// or its terminator, offers one of them. On the CPU the chosen tensor is still
+/// the memref itself, and goes on changing with it.
 static bool choosesTensor(Operation *op, Operation *user) {
   if (auto select = dyn_cast<arith::SelectOp>(user))
     return select.getCondition().getType().isInteger();
   return isa<scf::YieldOp>(user) && isa<scf::IfOp, scf::IndexSwitchOp>(op);
 }
 
+/// Gives each read of the result of `load` a snapshot, and erases `load`. This
+/// steps through the ops that follow `load` in its block, and needs a new
+/// snapshot after each one that may write the memref.
 static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
   Block *block = load->getBlock();
   Value memref = load.getBuffer();
@@ -98,7 +111,8 @@ static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
     readsWithin[block->findAncestorOpInBlock(*read->getOwner())].push_back(
         read);
 
-  // The reads up to the first write share the snapshot at `load` itself.
+  // The reads up to the first write share a snapshot at `load` itself.
+  // `current` is the latest snapshot, or null if the memref has changed since.
   OpBuilder builder(load);
   Value first = buildSnapshot(builder, load.getLoc(), memref);
   Value current = first;
@@ -112,26 +126,30 @@ static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
         return op->emitError("this may give the tensor of a memref that is "
                              "written afterwards; choose between memrefs, or "
                              "copy it with bufferization.alloc_tensor");
-      // Within a loop that writes, each read is of another state.
-      bool isApart = writes && user != op;
+      // If `op` has regions that both read and write, as a loop may, no
+      // snapshot before `op` will do: each read must see the memref as it is by
+      // then.
+      bool isAmidWrites = writes && user != op;
       auto extract = dyn_cast<tensor::ExtractOp>(user);
-      if (isApart && extract && read->get() == load) {
+      // A single element can be read from the memref itself.
+      if (isAmidWrites && extract && read->get() == load) {
         builder.setInsertionPoint(user);
         extract.replaceAllUsesWith(
             memref::LoadOp::create(builder, loc, memref, extract.getIndices())
                 .getResult());
         continue;
       }
-      if (isApart && getHostUser(*read) != user &&
+      // Only the host can take a snapshot, so not in the middle of a kernel.
+      if (isAmidWrites && getHostUser(*read) != user &&
           mayWrite(getHostUser(*read), memref))
         return user->emitError(
             "this reads a view of a tensor whose memref the same kernel "
             "writes; read the memref instead");
-      builder.setInsertionPoint(isApart ? getHostUser(*read) : op);
-      Value snapshot = isApart ? Value() : current;
+      builder.setInsertionPoint(isAmidWrites ? getHostUser(*read) : op);
+      Value snapshot = isAmidWrites ? Value() : current;
       if (!snapshot)
         snapshot = buildSnapshot(builder, loc, memref);
-      if (!isApart)
+      if (!isAmidWrites)
         current = snapshot;
       // The operands of a view may be defined inside `op`.
       builder.setInsertionPoint(getHostUser(*read));
@@ -143,7 +161,8 @@ static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
       current = nullptr;
   }
   IRRewriter(load).replaceOp(load, first);
-  // The copy of a snapshot that nothing reads would otherwise stay.
+  // The copy into a snapshot has an effect, so it would not be erased as dead
+  // code if nothing reads the snapshot.
   if (findReads(first).empty()) {
     Value copy = first.getDefiningOp()->getOperand(0);
     for (Operation *user : llvm::make_early_inc_range(copy.getUsers()))

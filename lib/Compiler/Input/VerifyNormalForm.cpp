@@ -1,4 +1,11 @@
 //===- VerifyNormalForm.cpp - What the Input stage leaves -----------------===//
+//
+// The later stages rely on a function being in *normal form*, which this pass
+// defines and Passes.td sums up. It also runs after any passes that a plugin
+// adds at that point, and it is where a user learns that an op on tensors has
+// none of the compiler's hooks.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Input/Passes.h"
 
@@ -35,13 +42,17 @@ static LogicalResult verifyAnyOp(Operation *op) {
     return verifyGeneric(generic);
   if (isa<linalg::LinalgOp>(op))
     return refuse(op) << "it must be a linalg.generic";
-  // Its region would have to follow whatever width WidenIndices gives a value.
+  // tospirv-widen-indices chooses a width for each `index` value, and does not
+  // retype the region and the identity of a `tospirv.combine` to match.
   if (isa<CombineOp>(op) &&
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<IndexType>))
     return op->emitOpError("cannot have an index in its state; use i32 or i64");
   return success();
 }
 
+/// Verifies an op that is outside any kernel. If it makes a tensor, then either
+/// a kernel can compute it, or it is one of the few that the host handles
+/// itself.
 static LogicalResult verifyHostOp(Operation *op) {
   if (isa<bufferization::ToBufferOp, bufferization::ToTensorOp>(op))
     return refuse(op) << "a tensor must not share memory that may change";
@@ -51,19 +62,18 @@ static LogicalResult verifyHostOp(Operation *op) {
       return op->emitOpError("can have at most one region, of one block");
     return success();
   }
-  bool isOfTheHost =
+  bool isHandledByHost =
       op->hasTrait<OpTrait::ConstantLike>() ||
       isa_and_present<scf::SCFDialect>(op->getDialect()) ||
       isa<arith::SelectOp, AsTensorOp, tensor::FromElementsOp>(op);
-  if (isOfTheHost ||
+  if (isHandledByHost ||
       llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
     return success();
   return op->emitError()
          << "'" << op->getName()
          << "' can neither run on the host nor be made into a kernel; lower it "
             "to Linalg first, or give it a decomposition, the element "
-            "interface "
-            "or the kernel-root interface";
+            "interface or the kernel-root interface";
 }
 
 namespace {

@@ -7,7 +7,8 @@
 
 namespace mlir::tospirv {
 
-/// These attach `DecompositionInterface` to a dialect.
+/// Each of these attaches a `DecompositionInterface` to one of upstream's
+/// dialects, in the same way as a plugin would to its own.
 void registerLinalgDecomposition(DialectRegistry &registry);
 void registerTensorDecomposition(DialectRegistry &registry);
 void registerTosaDecomposition(DialectRegistry &registry);

@@ -1,7 +1,9 @@
 //===- Linalg.cpp - Decompose Linalg's unstructured ops -------------------===//
 //
-// Most ops of Linalg are a nest of loops, and Normalize makes a generic of
-// each. The others, such as softmax and pack, become several ops here.
+// Most ops of Linalg are one nest of loops, and tospirv-normalize makes a
+// generic of each. The others are decomposed into several ops here: softmax and
+// the Winograd transforms as upstream does it, and pack and unpack in our own
+// way, because upstream's lowerings refuse dynamic tile sizes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +25,7 @@ using Predicate = arith::CmpIPredicate;
 
 static LogicalResult lowerSoftmax(linalg::SoftmaxOp op,
                                   PatternRewriter &rewriter) {
+  // Upstream decomposes only the form on tensors. The new op is matched again.
   if (op.hasPureBufferSemantics()) {
     restateOnTensors(rewriter, op);
     return success();
@@ -34,15 +37,20 @@ static LogicalResult lowerSoftmax(linalg::SoftmaxOp op,
 }
 
 namespace {
-/// Relates the two layouts of a pack or unpack. Between them is the *split*
-/// form: the plain tensor, padded to whole tiles, with each tiled dimension cut
-/// in two. Upstream's lowerings refuse dynamic tile sizes.
+/// Relates the plain and the packed tensor of a pack or unpack. Between them
+/// lies the *split* form: the plain tensor, padded to whole tiles, with each
+/// tiled dimension cut in two. For tiles of 4 x 2:
+///
+///   plain 7x6  -pad->  8x6  -reshape->  2x4x3x2  -transpose->  2x3x4x2 packed
+///
+/// An unpack goes the other way, with a slice in place of the padding.
 struct Packing {
   Packing(OpBuilder &builder, Location loc, Value packed,
           ArrayRef<int64_t> tiledDims, ArrayRef<int64_t> outerOrder);
 
   /// The packed dimension for each dimension of the split form.
   SmallVector<int64_t> permutation;
+  /// The sizes of the split form, and of the plain tensor after padding.
   SmallVector<Value> splitSizes, paddedSizes;
 };
 } // namespace

@@ -1,7 +1,9 @@
 //===- Tensor.cpp - Decompose ops of the tensor dialect -------------------===//
 //
-// What remains of the dialect are the ops that have the element interface:
-// slices, pads, concatenations and reshapes.
+// Slices, pads, concatenations and reshapes have the element interface: a
+// kernel can compute any one element of their result, so they are fused as they
+// are. The patterns here restate the other ops of the tensor dialect in terms
+// of those, of Linalg, and of loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,6 +45,13 @@ static LogicalResult lowerSplat(tensor::SplatOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Replaces the insertion of one element with that of a slice, after asserting
+/// that the indices are in bounds:
+///
+///   %r = tensor.insert %x into %t[%i]
+///     =>
+///   %slice = tensor.from_elements %x : tensor<f32>
+///   %r = tensor.insert_slice %slice into %t[%i] [1] [1]
 static LogicalResult lowerInsert(tensor::InsertOp op,
                                  PatternRewriter &rewriter) {
   ShapeResolver shapes;
@@ -52,13 +61,13 @@ static LogicalResult lowerInsert(tensor::InsertOp op,
     sizes.require(sizes.compare(arith::CmpIPredicate::ult, index, size),
                   getOutOfBoundsProblem(dim));
   Value scalar = op.getScalar();
-  Value boxed = tensor::FromElementsOp::create(
+  Value slice = tensor::FromElementsOp::create(
       rewriter, op.getLoc(), RankedTensorType::get({}, scalar.getType()),
       scalar);
   SmallVector<OpFoldResult> ones(op.getIndices().size(),
                                  rewriter.getIndexAttr(1));
   rewriter.replaceOpWithNewOp<tensor::InsertSliceOp>(
-      op, boxed, op.getDest(), getAsOpFoldResult(op.getIndices()), ones, ones);
+      op, slice, op.getDest(), getAsOpFoldResult(op.getIndices()), ones, ones);
   return success();
 }
 
@@ -69,6 +78,8 @@ static LogicalResult lowerBitcast(tensor::BitcastOp op,
   return success();
 }
 
+/// Replaces `tensor.reshape`, whose sizes are in a tensor, with
+/// `tospirv.reshape`, which has them as operands.
 static LogicalResult lowerReshape(tensor::ReshapeOp op,
                                   PatternRewriter &rewriter) {
   Location loc = op.getLoc();
@@ -91,8 +102,11 @@ static LogicalResult lowerReshape(tensor::ReshapeOp op,
   return success();
 }
 
-/// Returns where, in the whole tensor of a gather or scatter, the element at
-/// `loops` of the slices is. `coordinates` has the indices in `indirectDims`.
+/// A gather or a scatter moves slices between a tensor of `rank` dimensions and
+/// a batch of slices. Given the position `loops` of an element in the batch,
+/// returns its position in that tensor. The indices in `indirectDims` are read
+/// from `coordinates`, and the others come from `loops`. `keepsUnitDims` says
+/// whether a slice has a dimension of size 1 for each of `indirectDims`.
 static SmallVector<Value> buildIndirectIndices(OpBuilder &builder, Location loc,
                                                Value coordinates,
                                                ArrayRef<int64_t> indirectDims,
@@ -118,6 +132,7 @@ static SmallVector<Value> buildIndirectIndices(OpBuilder &builder, Location loc,
   return indices;
 }
 
+/// Replaces a gather with a generic whose body extracts each element.
 static LogicalResult lowerGather(tensor::GatherOp op,
                                  PatternRewriter &rewriter) {
   Location loc = op.getLoc();
@@ -151,7 +166,8 @@ static LogicalResult lowerGather(tensor::GatherOp op,
   return success();
 }
 
-/// The op promises that its indices are unique, so the stores are parallel.
+/// Replaces a scatter with stores into a copy of its destination. The op
+/// promises that its indices are unique, so the stores can run in parallel.
 static LogicalResult lowerScatter(tensor::ScatterOp op,
                                   PatternRewriter &rewriter) {
   Location loc = op.getLoc();

@@ -126,7 +126,8 @@ static bool ignoresSigns(Operation *op) {
              VariableWriteOp, WhileOp, tosa::YieldOp>(op);
 }
 
-/// Whether `op` gives the same numbers in any integer type that holds them.
+/// Whether `op` gives the same numbers in any integer type that can hold them.
+/// Then its unsigned form can be computed in a wider signed type.
 static bool canWiden(Operation *op) {
   using namespace tosa;
   return isa<ArgMaxOp, CastOp, ClampOp, GreaterEqualOp, GreaterOp, IntDivOp,
@@ -134,26 +135,31 @@ static bool canWiden(Operation *op) {
 }
 
 namespace {
-/// An op that depends on signs, and where it had unsigned integers.
+/// An op whose result depends on signs, and whether its operands and its result
+/// were unsigned before the signs were dropped.
 struct UnsignedOp {
   Operation *op;
-  bool hasOperands, hasResult;
+  bool hasUnsignedOperands, hasUnsignedResult;
 };
 } // namespace
 
 /// Makes an op, whose types have lost their signs, work on signed integers that
-/// are wide enough for every unsigned value.
+/// are wide enough for every unsigned value. For a maximum of `ui8`:
+///
+///   %a32 = arith.extui %a : tensor<4xi8> to tensor<4xi32>    // and so for %b
+///   %r32 = tosa.maximum %a32, %b32
+///   %r = arith.trunci %r32 : tensor<4xi32> to tensor<4xi8>
 static void widen(const UnsignedOp &unsignedOp) {
-  auto [op, hasOperands, hasResult] = unsignedOp;
+  auto [op, hasUnsignedOperands, hasUnsignedResult] = unsignedOp;
   OpBuilder builder(op);
   auto getWideWidth = [](Value tensor) {
     return getWidth(tensor) < 32 ? 32U : 64U;
   };
-  if (hasOperands)
+  if (hasUnsignedOperands)
     for (OpOperand &operand : op->getOpOperands())
       operand.set(Expr(builder, op->getLoc(), operand.get())
                       .resize(getWideWidth(operand.get())));
-  if (!hasResult)
+  if (!hasUnsignedResult)
     return;
 
   Value result = op->getResult(0);
@@ -173,7 +179,7 @@ static void widen(const UnsignedOp &unsignedOp) {
 
   auto uses = llvm::to_vector(llvm::make_pointer_range(result.getUses()));
   builder.setInsertionPointAfter(op);
-  // A cast from a float saturates.
+  // A cast from a float saturates, but now at the bounds of the wide type.
   if (isa<tosa::CastOp>(op) &&
       isa<FloatType>(getElementTypeOrSelf(op->getOperand(0))))
     result =
@@ -184,13 +190,15 @@ static void widen(const UnsignedOp &unsignedOp) {
     use->set(result);
 }
 
-/// Leaves only signless types, which TOSA's lowering takes to be signed.
+/// Drops the signs of all types. Upstream's lowering takes a signless integer
+/// to be signed, so the ops for which that matters are widened, or refused.
 static LogicalResult lowerSigns(ModuleOp module) {
   SmallVector<UnsignedOp> dependent;
   for (Operation *op : getTosaOps(module)) {
     UnsignedOp found = {op, llvm::any_of(op->getOperandTypes(), isUnsigned),
                         llvm::any_of(op->getResultTypes(), isUnsigned)};
-    if ((!found.hasOperands && !found.hasResult) || ignoresSigns(op))
+    if ((!found.hasUnsignedOperands && !found.hasUnsignedResult) ||
+        ignoresSigns(op))
       continue;
     auto isWidest = [](Type type) {
       return isUnsigned(type) &&
@@ -220,8 +228,10 @@ static void setToZero(OpOperand &parameter, Type element) {
                           RankedTensorType::get({1}, element)));
 }
 
-/// Subtracts a zero point from the factor of a product that it belongs to. Only
-/// i8 has zero points: for other types they must be zero.
+/// In a quantized product, each factor has a *zero point* that is subtracted
+/// from its elements first. Upstream needs it to be a constant. If it is not,
+/// this subtracts it in a separate op, in i32, and leaves a zero point of 0.
+/// TOSA allows a zero point other than 0 only for i8.
 static void subtractZeroPoint(OpOperand &factor, OpOperand &zeroPoint) {
   if (isConstant(zeroPoint.get()))
     return;
@@ -250,7 +260,8 @@ static void subtractZeroPoint(OpOperand &factor, OpOperand &zeroPoint) {
 
 static void prepareRescale(tosa::RescaleOp rescale) {
   OpBuilder builder(rescale);
-  // Upstream would sign-extend a zero point that it cannot see.
+  // Upstream sign-extends a zero point that is not a constant, even if it is
+  // unsigned. So extend it with zeros beforehand.
   auto extend = [&](OpOperand &zeroPoint) {
     if (!isConstant(zeroPoint.get()))
       zeroPoint.set(
@@ -260,8 +271,8 @@ static void prepareRescale(tosa::RescaleOp rescale) {
     extend(rescale.getInputZpMutable());
   if (rescale.getOutputUnsigned())
     extend(rescale.getOutputZpMutable());
-  // It reads the multiplier and the shift as constants only if both are, but
-  // then expects to have read either one that is. A cast hides that one.
+  // Upstream mishandles a rescale in which only one of the multiplier and the
+  // shift is a constant. Behind a cast, neither looks like one.
   if (isConstant(rescale.getMultiplier()) != isConstant(rescale.getShift()))
     for (OpOperand *operand :
          {&rescale.getMultiplierMutable(), &rescale.getShiftMutable()})
@@ -272,7 +283,8 @@ static void prepareRescale(tosa::RescaleOp rescale) {
     rescale.setRoundingMode(tosa::RoundingMode::SINGLE_ROUND);
 }
 
-/// Upstream's patterns want most zero points and shifts to be constants.
+/// Rewrites the zero points and shifts of `op` that are not constants, since
+/// upstream's patterns handle few of those.
 static void prepareParameters(Operation *op) {
   MutableArrayRef<OpOperand> operands = op->getOpOperands();
   if (isConvolution(op) || isa<tosa::MatMulOp>(op)) {
@@ -280,7 +292,8 @@ static void prepareParameters(Operation *op) {
     for (auto [factor, zeroPoint] : llvm::zip(operands, operands.take_back(2)))
       subtractZeroPoint(factor, zeroPoint);
   } else if (isa<tosa::MulOp, tosa::NegateOp>(op)) {
-    // Only those of floats can be unknown by now, and they must be zero.
+    // `checkSupported` has refused such parameters for integers, and for floats
+    // TOSA requires them to be zero.
     for (OpOperand &parameter :
          operands.drop_front(isa<tosa::MulOp>(op) ? 2 : 1))
       if (!isConstant(parameter.get()))
@@ -294,15 +307,17 @@ static void prepareParameters(Operation *op) {
 // Dynamic sizes that upstream takes on trust
 //===----------------------------------------------------------------------===//
 
-/// Upstream inserts slices into an empty tensor, and would leave a part of it
-/// undefined if an input were too narrow. A `tensor.concat` gets checked.
+/// Upstream inserts the inputs into an empty tensor, and would leave part of it
+/// undefined if one were too small in another dimension than the axis. The
+/// sizes of a `tensor.concat` are checked by tospirv-check-shapes.
 static void lowerConcat(tosa::ConcatOp concat) {
   IRRewriter(concat).replaceOpWithNewOp<tensor::ConcatOp>(
       concat, concat.getType(), concat.getAxis(), concat.getInput1());
 }
 
-/// Upstream takes all sizes from the updates. The shapes are [N, K, C] for the
-/// destination, [N, W] for the indices and [N, W, C] for the updates.
+/// Asserts that the operands of `scatter` agree, because upstream takes all
+/// sizes from the updates. The shapes are [N, K, C] for the destination, [N, W]
+/// for the indices and [N, W, C] for the updates.
 static void checkScatter(tosa::ScatterOp scatter) {
   OpBuilder builder(scatter);
   Location loc = scatter.getLoc();

@@ -26,7 +26,8 @@ using namespace mlir::tospirv;
 using Predicate = arith::CmpIPredicate;
 
 namespace {
-/// How a window moves along one axis of an image.
+/// How the window of a pooling or a convolution moves along one axis of an
+/// image. `size` includes the gaps that dilation leaves.
 struct Window {
   int64_t size, stride, padBefore, padAfter;
 };
@@ -37,7 +38,8 @@ struct Scale {
   int64_t numerator, denominator, offset, border;
 };
 
-/// A position between two pixels, in units of `1 / Scale::numerator`.
+/// A position between the pixels `before` and `after`. `fraction` is its
+/// distance from `before`, in units of `1 / Scale::numerator`.
 struct Sample {
   Value before, after;
   Expr fraction;
@@ -52,7 +54,9 @@ public:
         imageSizes(math.get(tensor::getMixedSizes(builder, loc, image))),
         resultType(cast<RankedTensorType>(op->getResultTypes().front())) {}
 
-  /// Returns the sizes of the result, after asserting that they are possible.
+  /// Returns the sizes that result from sliding `windows` over the image, one
+  /// for each spatial axis. Asserts that they fit, and agree with the result's
+  /// type.
   SmallVector<Value> slide(ArrayRef<Window> windows);
 
   Value lower(tosa::AvgPool2dOp pool);
@@ -93,7 +97,8 @@ void ImageLowering::require(Predicate predicate, Value lhs, Value rhs,
              problem);
 }
 
-/// `travel` is the distance from the result's first position to its last.
+/// Asserts that the result has at least one position in `dim`. `travel` is the
+/// distance from its first position to its last, so it must not be negative.
 void ImageLowering::requireLargeEnough(size_t dim, Value travel) {
   require(Predicate::sgt, imageSizes[dim], math.constant(0),
           "the image is empty in dimension " + Twine(dim));
@@ -125,6 +130,8 @@ SmallVector<Value> ImageLowering::slide(ArrayRef<Window> windows) {
   return sizes;
 }
 
+/// Builds a generic whose result has, at each position, what `element` computes
+/// from that position and from the elements of `inputs` there.
 Value ImageLowering::buildTensor(RankedTensorType type, ValueRange sizes,
                                  ValueRange inputs, ElementFn element) {
   auto buildBody = [&](OpBuilder &body, ValueRange elements) {
@@ -204,6 +211,8 @@ static Expr divideByScaling(const Expr &sum, const Expr &count) {
       .resize(32);
 }
 
+/// Sums each window of the padded image, and then divides each sum by the
+/// number of real pixels in its window.
 Value ImageLowering::lower(tosa::AvgPool2dOp pool) {
   ArrayRef<int64_t> pad = pool.getPad();
   SmallVector<Window> windows =
@@ -293,6 +302,8 @@ static Expr blend(const Expr &before, const Expr &after, const Sample &sample,
   return first + after * weight;
 }
 
+/// Computes each pixel from the nearest one of the image, or blends the four
+/// around it.
 Value ImageLowering::lower(tosa::ResizeOp resize) {
   SmallVector<int64_t> ratios = getConstantShape(resize.getScale());
   SmallVector<Scale> scales;
@@ -374,9 +385,9 @@ Value ImageLowering::lower(tosa::TileOp tile) {
 //   result[q * stride + phase] = sum over j of
 //                                image[q - j] * weight[j * stride + phase]
 //
-// which for each phase is an ordinary convolution, with `ceil(size / stride)`
-// taps in reverse order. So one convolution computes all phases as channels,
-// and the result is read from those.
+// For each phase, that is an ordinary convolution with `ceil(size / stride)` of
+// the weights, its *taps*, in reverse order. So one convolution computes all
+// phases as separate channels, and the result is read from those.
 
 /// Returns weights of the shape [phase y, phase x, output channel] x taps x
 /// taps x input channel. A tap beyond the given weights has the value zero.

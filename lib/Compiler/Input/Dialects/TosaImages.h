@@ -1,4 +1,4 @@
-//===- TosaImages.h - The steps of the lowering of TOSA ---------*- C++ -*-===//
+//===- TosaImages.h - TOSA's ops on images of any size ----------*- C++ -*-===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_TOSAIMAGES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_TOSAIMAGES_H

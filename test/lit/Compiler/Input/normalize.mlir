@@ -1,4 +1,4 @@
-// RUN: tospirv-opt %s --tospirv-decompose --tospirv-normalize | FileCheck %s
+// RUN: tospirv-opt %s --tospirv-normalize | FileCheck %s
 
 // CHECK-LABEL: func.func @shared_output
 // CHECK: iterator_types = ["parallel", "reduction"]
