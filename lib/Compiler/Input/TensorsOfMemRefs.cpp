@@ -172,7 +172,23 @@ static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
   return success();
 }
 
+/// `op` promises to write the memory of its destination. If that is the tensor
+/// of a writable memref, the program may read the memref afterwards, so this
+/// replaces `op` with a store to the memref and a new `to_tensor` of it.
+static void writeThrough(bufferization::MaterializeInDestinationOp op) {
+  auto load = op.getDest().getDefiningOp<bufferization::ToTensorOp>();
+  if (!load || !load.getWritable())
+    return;
+  IRRewriter rewriter(op);
+  buildStore(rewriter, op.getLoc(), op.getSource(), load.getBuffer());
+  rewriter.replaceOp(op, rewriter.clone(*load));
+}
+
 LogicalResult tospirv::separateTensorsFromMemRefs(Operation *function) {
+  for (Operation *op : getHostOps(function))
+    if (auto write = dyn_cast<bufferization::MaterializeInDestinationOp>(op))
+      writeThrough(write);
+
   SmallVector<bufferization::ToTensorOp> loads;
   for (Operation *op : getHostOps(function)) {
     if (auto load = dyn_cast<bufferization::ToTensorOp>(op))
