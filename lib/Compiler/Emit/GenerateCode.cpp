@@ -41,6 +41,19 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Whether the launch in `body` uses each array that the kernel has to fill.
+static bool touchesAllResults(Block &body, ShapeResolver &shapes) {
+  return llvm::all_of(
+      body.getOps<bufferization::MaterializeInDestinationOp>(),
+      [&](auto store) {
+        return llvm::is_contained(store.getSource().getType().getShape(), 0) ||
+               llvm::any_of(shapes.getLayout(store.getDest()).base.getUsers(),
+                            [](Operation *user) {
+                              return user->getParentOfType<gpu::LaunchOp>();
+                            });
+      });
+}
+
 /// Appends a `gpu.launch` to the body that `root` is in.
 static LogicalResult emitKernel(KernelOp kernel, KernelRootOpInterface root) {
   Block *body = root->getBlock();
@@ -59,6 +72,8 @@ static LogicalResult emitKernel(KernelOp kernel, KernelRootOpInterface root) {
     return failure();
   if (!emitter.getWorkgroup())
     return root.emitOpError("has not launched its kernel");
+  if (!isa<linalg::GenericOp>(root) && !touchesAllResults(*body, shapes))
+    return root.emitOpError("has a result that its kernel never stores");
   if (int64_t subgroupSize = emitter.getWorkgroup()->getSubgroupSize())
     kernel.setSubgroupSize(subgroupSize);
   return success();

@@ -46,7 +46,16 @@ Workgroup &KernelBuilder::launch(const Index &count, int64_t size,
 
 void KernelBuilder::storeResult(OpResult result, ArrayRef<Index> indices,
                                 Value element) {
-  if (element.getType() != getElementTypeOrSelf(result)) {
+  if (!workgroup) {
+    reportMisuse(root) << "must launch its kernel before it stores a result";
+    return;
+  }
+  if (std::ssize(indices) != cast<ShapedType>(result.getType()).getRank()) {
+    reportMisuse(root) << "has stored an element with " << indices.size()
+                       << " indices, but its result is a " << result.getType();
+    return;
+  }
+  if (!element || element.getType() != getElementTypeOrSelf(result)) {
     reportMisuse(root) << "must store elements of type "
                        << getElementTypeOrSelf(result);
     return;

@@ -94,6 +94,7 @@ private:
   void addReads(OpOperand &use, const Reads &ofUser, Reads &reads);
   bool isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
                           bool isOnlyReader);
+  void storeResultsApart(Operation *op);
   void placeProducer(Operation *op);
   linalg::GenericOp insertCopy(Value tensor, Operation *before);
 
@@ -240,6 +241,25 @@ bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
          (isComputedOnce || cost == ElementCost::Widens);
 }
 
+/// The results of an op other than a generic need not have the same sizes, and
+/// so cannot share the loops of one kernel. Each gets a kernel that copies it,
+/// and all users read the copies.
+void Fuser::storeResultsApart(Operation *op) {
+  for (size_t group : llvm::make_first_range(placements[op]))
+    groups[group].producers.remove(op);
+  placements[op].clear();
+  OpBuilder builder(op->getNextNode());
+  for (Value result : op->getResults()) {
+    if (result.use_empty())
+      continue;
+    linalg::GenericOp copy = buildCopy(builder, op->getLoc(), result, result);
+    result.replaceAllUsesExcept(copy.getResult(0), copy);
+    size_t group = startGroup(copy);
+    groups[group].producers.insert(op);
+    placements[op][group].indexings.insert(0);
+  }
+}
+
 void Fuser::placeProducer(Operation *op) {
   llvm::SmallMapVector<size_t, Reads, 1> readers;
   bool isUsedOnHost = op->use_empty();
@@ -266,6 +286,8 @@ void Fuser::placeProducer(Operation *op) {
     return;
   if (isFreeOnHost(op))
     onHost.insert(op);
+  else if (op->getNumResults() > 1 && !isa<linalg::GenericOp>(op))
+    storeResultsApart(op);
   else
     startGroup(op);
 }

@@ -37,6 +37,14 @@ struct ForeignBackend final : TargetBackend {
   }
 };
 
+/// Its engine runs fallbacks, which by default only Vulkan's does.
+struct RoomyBackend final : TargetBackend {
+  StringRef getName() const override { return "roomy"; }
+  ABIPolicy getABIPolicy() const override {
+    return {/*hasFallbacks=*/true, /*clampsAccesses=*/false};
+  }
+};
+
 struct IdleBackend final : TargetBackend {
   IdleBackend(StringRef name, StringRef preset) : name(name), preset(preset) {}
   StringRef getName() const override { return name; }
@@ -59,5 +67,6 @@ extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
             addBackend(std::make_unique<IdleBackend>("idle", "{}"));
             addBackend(std::make_unique<IdleBackend>("metal", "{}"));
             addBackend(std::make_unique<IdleBackend>("odd", "[]"));
+            addBackend(std::make_unique<RoomyBackend>());
           }};
 }
