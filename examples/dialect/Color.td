@@ -60,6 +60,7 @@ def Color_ConvertOp : Color_Op<"convert", [AllTypesMatch<["pixels", "result"]>]>
   let arguments = (ins 2DTensorOf<[F32]>:$pixels, 2DTensorOf<[F32]>:$matrix);
   let results = (outs 2DTensorOf<[F32]>:$result);
   let assemblyFormat = "operands attr-dict `:` type($pixels) `,` type($matrix)";
+  let hasVerifier = 1;
 }
 
 class Color_ImageOp<string mnemonic>
