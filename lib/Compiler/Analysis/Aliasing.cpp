@@ -1,4 +1,13 @@
 //===- Aliasing.cpp - Whether arrays overlap ------------------------------===//
+//
+// Running a loop in parallel, or writing a result in place, is right only if
+// the memrefs involved do not overlap. This follows each memref back through
+// views and control flow to its *origins*, the allocations, arguments and
+// globals that it may be part of. Memrefs with no origin in common are
+// disjoint. Offsets are not compared, so two views of one array always may
+// alias.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Analysis/Aliasing.h"
 
@@ -47,7 +56,14 @@ static std::optional<DenseSet<Origin>> findOrigins(Value memref) {
   return origins;
 }
 
-/// Whether these are buffers that start apart, and that a loop only swaps.
+/// Whether `lhs` and `rhs` are buffers that a loop only exchanges, as in double
+/// buffering:
+///
+///   scf.for ... iter_args(%old = %a, %new = %b) {
+///     scf.yield %new, %old
+///
+/// Each has both origins, yet they never meet. The proof is by induction: the
+/// pair is disjoint on entry, and so is each pair that takes its place.
 static bool areSwappedApart(Value lhs, Value rhs) {
   auto getCarried = [](Value memref) {
     memref = getBaseMemRef(memref);

@@ -13,7 +13,8 @@ using namespace mlir::tospirv;
 static TypedAttr getIdentity(Operation *op) {
   Type type = op->getResultTypes().front();
   if (isa<arith::AddFOp, arith::MulFOp>(op)) {
-    // In a narrower type, the order decides most digits of a long sum.
+    // Reordering changes how a result is rounded. That is accepted for f32 and
+    // f64, but in a narrower type the order decides most digits of a long sum.
     if (!type.isF32() && !type.isF64())
       return {};
     return FloatAttr::get(type, isa<arith::AddFOp>(op) ? -0.0 : 1.0);
@@ -34,11 +35,13 @@ std::optional<SmallVector<Combiner, 1>> Combiner::match(linalg::GenericOp op) {
   SmallVector<Combiner, 1> combiners;
   for (auto [accumulator, yielded] :
        llvm::zip_equal(op.getRegionOutputArgs(), yield->getOperands())) {
-    // Nothing else may see a partial result.
+    // Partial results change with the order, so only the update may use the
+    // accumulator, and only the yield may use the update.
     Operation *update = yielded.getDefiningOp();
     if (!accumulator.hasOneUse() || !yielded.hasOneUse() ||
         *accumulator.user_begin() != update)
       return std::nullopt;
+    // A `tospirv.combine` is met once for each of its accumulators.
     if (llvm::any_of(combiners,
                      [&](const Combiner &known) { return known.op == update; }))
       continue;
@@ -94,8 +97,8 @@ SmallVector<Value> Combiner::buildMerge(OpBuilder &builder, Location loc,
     copy->setOperands(operands);
     return copy->getResults();
   }
-  // The op's flags, such as that a sum does not overflow, may not hold for
-  // another order.
+  // The op is built anew and not cloned, because its flags, such as that a sum
+  // does not overflow, may not hold for another order.
   return builder.create(OperationState(loc, name, operands, lhs.getTypes()))
       ->getResults();
 }

@@ -34,12 +34,17 @@ public:
   /// Whether states must be merged in the order of their iterations.
   bool isOrdered() const;
 
-  /// Returns the op in the body, and the state of one iteration that it takes.
-  /// Unlike the rest, these are invalid once that op has been replaced.
+  /// Returns the op in the body. Unlike the other methods, this and `getTerms`
+  /// must not be called once that op has been replaced.
   Operation *getOp() const { return op; }
+
+  /// Returns what one iteration merges into the state: `%term` above.
   SmallVector<Value> getTerms() const;
 
+  /// Builds the state of no iterations.
   SmallVector<Value> buildIdentity(OpBuilder &builder, Location loc) const;
+
+  /// Builds the state of the iterations of `lhs` followed by those of `rhs`.
   SmallVector<Value> buildMerge(OpBuilder &builder, Location loc,
                                 ValueRange lhs, ValueRange rhs) const;
 
@@ -55,8 +60,9 @@ private:
 /// Whether the iterations of `op` may run in any order, and be merged in any.
 bool mayReorder(linalg::GenericOp op);
 
-/// Whether invocations may share the rows of the kernel of `root`, which they
-/// may if all of its reductions can be reordered.
+/// Whether several invocations may work together on one row (see Rows.h) of the
+/// kernel whose root is `root`. Each would take some of the row's iterations,
+/// so every reduction in that kernel must allow reordering.
 bool canShareRows(linalg::GenericOp root);
 
 } // namespace mlir::tospirv

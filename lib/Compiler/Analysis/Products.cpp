@@ -10,6 +10,7 @@ using namespace mlir::tospirv;
 template <typename AddOp, typename MulOp, typename ExtendOp>
 static bool isWideningProduct(linalg::GenericOp op, Type from, Type to) {
   Block *body = op.getBody();
+  // The four ops are two extensions, the product and the sum.
   if (op.getNumDpsInputs() != 2 ||
       !llvm::equal(body->getArgumentTypes(), ArrayRef{from, from, to}) ||
       !llvm::hasNItems(body->without_terminator(), 4))

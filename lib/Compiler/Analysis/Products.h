@@ -1,4 +1,10 @@
 //===- Products.h - Recognize sums of products ------------------*- C++ -*-===//
+//
+// Devices have instructions for sums of products, such as dot products and
+// cooperative matrices. These functions recognize the Linalg bodies that can
+// use them.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_PRODUCTS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_PRODUCTS_H
@@ -8,7 +14,8 @@
 
 namespace mlir::tospirv {
 
-/// Returns the product whose only use is to be added to `accumulator`.
+/// Matches `accumulator + a * b`, where neither the accumulator nor the product
+/// has another use. Returns the product, or null.
 template <typename AddOp, typename MulOp>
 MulOp matchAddedProduct(Value accumulator) {
   auto sum = accumulator.hasOneUse()
@@ -20,8 +27,13 @@ MulOp matchAddedProduct(Value accumulator) {
   return term.hasOneUse() ? term.getDefiningOp<MulOp>() : nullptr;
 }
 
-/// Returns the type of the factors if `op` does nothing but widen its two
-/// inputs, multiply them and add that to its result.
+/// Returns the type of the factors if the body of `op` is exactly the
+/// following, or its like from i8 to i32:
+///
+///   %x = arith.extf %a : f16 to f32
+///   %y = arith.extf %b : f16 to f32
+///   %product = arith.mulf %x, %y
+///   %sum = arith.addf %acc, %product
 std::optional<FactorType> matchWideningProduct(linalg::GenericOp op);
 
 } // namespace mlir::tospirv

@@ -14,8 +14,13 @@ using Predicate = arith::CmpIPredicate;
 using llvm::DynamicAPInt;
 
 /// A proof that fails only leaves a check in the program, so the search is cut
-/// short. These bounds admit a window in a triangular loop nest.
-static constexpr unsigned kMaxExpressionDepth = 6, kMaxProofDepth = 4;
+/// short. These limits admit a sliding window in a triangular loop nest.
+///
+/// How many levels of arithmetic are expanded into a linear form.
+static constexpr unsigned kMaxExpressionDepth = 6;
+/// How many bounds one proof may chain, and how deep a condition may nest.
+static constexpr unsigned kMaxProofDepth = 4;
+/// How many forms the search for one claim may try to cancel terms of.
 static constexpr int kMaxProofSteps = 64;
 
 namespace {
@@ -39,7 +44,8 @@ struct Linear {
   DynamicAPInt constant;
 };
 
-/// Proves claims at one op. A *bound* is a form that is never negative there.
+/// Proves claims at one op. A *bound* is a linear form that is never negative
+/// when that op runs: `%i < %n` is the bound `%n - %i - 1`.
 class Prover {
 public:
   Prover(Ranges &ranges, Operation *op) : ranges(ranges), op(op) {}
@@ -59,13 +65,16 @@ private:
 
   Ranges &ranges;
   Operation *op;
-  /// One op for each size of each array.
+  /// The value that stands for each dimension of each array.
   DenseMap<std::pair<Value, int64_t>, Value> sizes;
+  /// The bounds that the branches around `op` give.
   SmallVector<Linear> known;
   int stepsLeft = kMaxProofSteps;
 };
 } // namespace
 
+/// Whether an addition, subtraction or multiplication may overflow 64 bits, so
+/// that its result is not that of exact arithmetic.
 bool Prover::mayWrap(Operation *arithmetic) {
   auto get = [&](unsigned number) {
     return ranges.get(arithmetic->getOperand(number), arithmetic)
@@ -78,6 +87,8 @@ bool Prover::mayWrap(Operation *arithmetic) {
   return exact.getMinSignedBits() > 64;
 }
 
+/// Returns one value for all `dim` ops that ask for the same size, so that
+/// their terms cancel. Any other value stands for itself.
 Value Prover::getRepresentative(Value value) {
   if (auto dim = value.getDefiningOp<ShapedDimOpInterface>())
     if (std::optional<int64_t> number = getConstantIntValue(dim.getDimension()))
@@ -86,6 +97,7 @@ Value Prover::getRepresentative(Value value) {
   return value;
 }
 
+/// Returns `value` as a linear form. What cannot be expanded becomes a term.
 Linear Prover::getForm(Value value, unsigned depth) {
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return *constant;
@@ -127,7 +139,7 @@ SmallVector<Linear, 2> Prover::getForms(const Fact &fact) {
     return {gap, low - high};
   if (isAny({slt, sle, sgt, sge}))
     return {gap};
-  // Below a number that is not negative, unsigned order is signed order from 0.
+  // If rhs >= 0, then lhs < rhs without signs means 0 <= lhs < rhs with them.
   if (isNonNegative(rhs))
     return {gap, low};
   return {};
@@ -163,6 +175,8 @@ SmallVector<Linear> Prover::getBounds(Value value) {
   return bounds;
 }
 
+/// Whether `form` is sure not to be negative. Ranges are tried first. Failing
+/// that, a known bound is subtracted to cancel one term, and the rest is tried.
 bool Prover::isBound(const Linear &form, unsigned depth) {
   DynamicAPInt least = form.constant;
   for (const auto &[value, factor] : form.terms) {
@@ -211,6 +225,7 @@ bool tospirv::prove(Ranges &ranges, const Fact &claim, Operation *op) {
          Prover(ranges, op).prove(claim);
 }
 
+/// Proves `condition` by following its `and`s and `or`s down to comparisons.
 static bool proveParts(Ranges &ranges, Value condition, Operation *op,
                        unsigned depth) {
   if (auto compare = condition.getDefiningOp<arith::CmpIOp>())

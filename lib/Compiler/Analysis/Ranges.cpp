@@ -17,9 +17,13 @@ using namespace mlir::tospirv;
 using Predicate = arith::CmpIPredicate;
 using llvm::ConstantRange;
 
-/// Every use of a value looks through the facts at its place. This many cover
-/// the guards of a stencil in five dimensions, and keep that cost constant.
+/// How many facts a block keeps; the innermost win. Each use of a value
+/// searches them, so a limit keeps that cost constant. This many cover the
+/// guards of a stencil in five dimensions.
 static constexpr size_t kMaxFacts = 32;
+/// How many parts of a condition are searched for facts. A tree of `and`s has
+/// about as many inner nodes as it has comparisons.
+static constexpr size_t kMaxConditionParts = 2 * kMaxFacts;
 /// No device has more invocations in a workgroup, or lanes in a subgroup.
 static constexpr int64_t kMaxInvocations = 1 << 16;
 
@@ -57,6 +61,7 @@ bool tospirv::isVectorPosition(OpOperand &operand) {
 
 llvm::CmpInst::Predicate tospirv::toLLVM(Predicate predicate) {
   using enum llvm::CmpInst::Predicate;
+  // In the order of `arith::CmpIPredicate`.
   static constexpr std::array kPredicates = {
       ICMP_EQ,  ICMP_NE,  ICMP_SLT, ICMP_SLE, ICMP_SGT,
       ICMP_SGE, ICMP_ULT, ICMP_ULE, ICMP_UGT, ICMP_UGE};
@@ -67,7 +72,8 @@ llvm::CmpInst::Predicate tospirv::toLLVM(Predicate predicate) {
 static void addFacts(Value condition, bool outcome,
                      SmallVectorImpl<Fact> &facts) {
   SmallVector<std::pair<Value, bool>> parts = {{condition, outcome}};
-  for (size_t next = 0; next < std::min(parts.size(), 2 * kMaxFacts); ++next) {
+  for (size_t next = 0; next < std::min(parts.size(), kMaxConditionParts);
+       ++next) {
     auto [part, holds] = parts[next];
     Operation *op = part.getDefiningOp();
     if (auto compare = dyn_cast_if_present<arith::CmpIOp>(op)) {
@@ -102,8 +108,10 @@ SmallVector<Fact> Ranges::getFacts(Block *block) {
 // Ranges
 //===----------------------------------------------------------------------===//
 
-/// A program's arithmetic may be too deep to recurse on. So a value whose range
-/// is not yet known is noted as pending, and whoever asked is computed again.
+/// Returns the range of `value` if it is known. A chain of arithmetic may be
+/// too long to recurse on, so otherwise this pushes `value` on `pending` and
+/// returns a placeholder. `computePending` then discards the result of whoever
+/// asked, and computes it again once `value` is known.
 ConstantRange Ranges::lookup(Value value) {
   if (auto known = ranges.find(value); known != ranges.end())
     return known->second;
@@ -119,7 +127,8 @@ void Ranges::computePending() {
       ConstantRange range = compute(next);
       if (pending.size() > before)
         continue;
-      // Code that never runs has no values, and nothing is claimed of those.
+      // An empty range, as in a loop that never runs, would prove any claim. It
+      // is replaced with the full range, which proves none.
       ranges.try_emplace(next, range.isEmptySet() ? range.inverse() : range);
     }
     pending.pop_back();
@@ -132,6 +141,7 @@ ConstantRange Ranges::get(Value value) {
   return ranges.at(value);
 }
 
+/// Does the same, and narrows the range by those of `facts` that name `value`.
 ConstantRange Ranges::lookup(Value value, ArrayRef<Fact> facts) {
   ConstantRange range = lookup(value);
   for (auto [predicate, lhs, rhs] : facts) {
@@ -166,7 +176,8 @@ Value Ranges::getUpperBound(Value value) {
     return shapes.getLoopSizes(index->getParentOp())[index.getDim()];
   if (auto induction = value.getDefiningOp<InductionOp>())
     return induction.getUpperBound();
-  // Despite its name, this also finds the loop of an iteration argument.
+  // Despite its name, this upstream function also accepts an iteration
+  // argument, of which the loop's bounds say nothing.
   if (scf::ForOp loop = scf::getForInductionVarOwner(value))
     return value == loop.getInductionVar() && !loop.getUnsignedCmp()
                ? loop.getUpperBound()
@@ -183,8 +194,8 @@ Value Ranges::getUpperBound(Value value) {
   return {};
 }
 
-/// Returns the range of `counter`, which starts at `lower`. That is null for
-/// the loops of a Linalg op and the ids of a launch, which start at 0 and are
+/// Returns the range of `counter`, which starts at `lower`. For the loops of a
+/// Linalg op and the ids of a launch, `lower` is null: those start at 0 and are
 /// known to fit in 32 bits.
 ConstantRange Ranges::computeCounter(Value counter, Value lower) {
   SmallVector<Fact> here = getFacts(counter.getParentBlock());
@@ -214,12 +225,15 @@ ConstantRange Ranges::computeArgument(BlockArgument argument) {
       .Case([&](scf::WhileOp loop) {
         if (block == loop.getBeforeBody())
           return any;
+        // The body gets what `scf.condition` passes on when its condition
+        // holds.
         scf::ConditionOp exit = loop.getConditionOp();
         SmallVector<Fact> here = getFacts(exit->getBlock());
         addFacts(exit.getCondition(), true, here);
         return lookup(exit.getArgs()[number], here);
       })
       .Case([&](gpu::LaunchOp) {
+        // The ids come first, and then the sizes.
         return number < gpu::LaunchOp::kNumConfigOperands
                    ? computeCounter(argument, /*lower=*/nullptr)
                    : between(1, INT32_MAX);
@@ -266,8 +280,9 @@ ConstantRange Ranges::computeArithmetic(Operation *op) {
       .Case([&](AndIOp) { return in[0].binaryAnd(in[1]); })
       .Case([&](OrIOp) { return in[0].binaryOr(in[1]); })
       .Case([&](XOrIOp) { return in[0].binaryXor(in[1]); })
-      // A device may give anything for a shift past the width, and that must
-      // not become an address that nothing checks.
+      // LLVM's ranges assume that no shift reaches the width. A device may give
+      // any value for one that does, and a narrower range could then remove the
+      // check of an address that is out of bounds.
       .Case<ShLIOp, ShRSIOp, ShRUIOp>([&](auto) {
         if (in[1].getUnsignedMax().uge(width))
           return any;

@@ -1,9 +1,15 @@
 //===- Ranges.h - What is known of integers ---------------------*- C++ -*-===//
 //
-// Two questions decide what a kernel pays for being right: whether an `index`
-// fits in 32 bits, and whether it is within the size of an array. This analysis
-// answers both, for host and device code alike. `index` has 64 bits here, as it
-// has in the program.
+// A kernel needs 64-bit arithmetic where an `index` may not fit in 32 bits, and
+// a check where it may be out of bounds. To avoid both where it can, this
+// analysis finds an interval for each integer, in host and device code alike.
+// `index` has 64 bits here, as it has in the program.
+//
+// Intervals start from constants, the bounds of loops and the limit on the size
+// of an array, and go forward through arithmetic. Inside an `scf.if`, the
+// comparisons in its condition, called *facts*, narrow them. There is no
+// iteration to a fixed point: what a loop carries may have any value. Prover.h
+// adds comparisons with sizes that are known only at run time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,7 +34,7 @@ class Ranges {
 public:
   explicit Ranges(ShapeResolver &shapes) : shapes(shapes) {}
 
-  /// Returns the range of `value` wherever it is defined.
+  /// Returns a range that holds at every use of `value`.
   llvm::ConstantRange get(Value value);
 
   /// Returns the range of `value` at `op`, which the conditions of the branches
@@ -38,8 +44,8 @@ public:
   /// Returns the comparisons that hold whenever `block` runs.
   SmallVector<Fact> getFacts(Block *block);
 
-  /// If `value` counts through a loop or a launch, returns the bound that it
-  /// stays below. Otherwise returns null.
+  /// If `value` is the counter of a loop or an id of a launch, returns the
+  /// value that it stays below, as a signed number. Otherwise returns null.
   Value getUpperBound(Value value);
 
 private:
@@ -54,7 +60,7 @@ private:
   ShapeResolver &shapes;
   DenseMap<Value, llvm::ConstantRange> ranges;
   DenseMap<Block *, SmallVector<Fact>> facts;
-  /// The values whose ranges are wanted. Each needs those after it.
+  /// A stack of the values whose ranges are wanted, which replaces recursion.
   SmallVector<Value> pending;
 };
 

@@ -31,6 +31,7 @@ bool RowTracker::isPerRow(Value tensor) const {
 }
 
 std::optional<RowTracker::RowMap> RowTracker::place(Operation *op) const {
+  // A reshape of one element for each row only numbers the rows anew.
   if (isTensorReshape(op)) {
     if (!isPerRow(op->getOperand(0)))
       return std::nullopt;
@@ -41,6 +42,7 @@ std::optional<RowTracker::RowMap> RowTracker::place(Operation *op) const {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   if (!generic)
     return std::nullopt;
+  // A body that captures a tracked tensor may read any row of it.
   bool gathersRows = false;
   visitUsedValuesDefinedAbove(
       generic.getRegion(), generic.getRegion(),
@@ -48,6 +50,8 @@ std::optional<RowTracker::RowMap> RowTracker::place(Operation *op) const {
   if (gathersRows)
     return std::nullopt;
 
+  // Each dimension that selects the row must be indexed by a parallel loop of
+  // its own, and all tracked operands must agree on those loops.
   SmallVector<utils::IteratorType> iterators = generic.getIteratorTypesArray();
   std::optional<RowMap> result;
   for (OpOperand &operand : op->getOpOperands()) {

@@ -1,4 +1,18 @@
 //===- Rows.h - Follow rows through a kernel --------------------*- C++ -*-===//
+//
+// A kernel is formed around one op, its *root*. If that is a reduction, a *row*
+// is one iteration of its parallel loops: all the work for one of its results.
+// Rows are computed independently of each other, so a consumer can join the
+// kernel only if each of its elements needs the results of a single row:
+//
+//   max[i]  = reduce over j of x[i, j]    the root, whose rows are numbered by
+//   i y[i, j] = x[i, j] - max[i]            may join: needs row i alone z[i, j]
+//   = max[i] - max[j]             may not: mixes two rows
+//
+// To tell these apart, this records which dimensions of each tensor select the
+// row, and carries that through the indexing maps of each consumer.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWS_H
@@ -7,9 +21,7 @@
 
 namespace mlir::tospirv {
 
-/// Follows the *rows* of a kernel through the ops that consume its root. A row
-/// is one iteration of the root's parallel loops. An op belongs in the root's
-/// kernel if what it needs from one row never comes from another.
+/// Follows the rows of a kernel through the ops that consume its root.
 class RowTracker {
 public:
   /// Says which loops of an op, or dimensions of a tensor, select the row.
@@ -25,8 +37,9 @@ public:
 
   explicit RowTracker(linalg::GenericOp root);
 
-  /// Returns the row map of the loops of `op`, or nothing if it mixes rows or
-  /// uses none. A reduction that uses none is taken to have the root's loops.
+  /// Returns which loops of `op` select the row, or nothing if `op` mixes rows
+  /// or uses no tracked tensor. The exception is a reduction that uses none: it
+  /// is taken for a sibling of the root, with the same parallel loops.
   std::optional<RowMap> place(Operation *op) const;
 
   /// Tracks the results of an op that `place` accepted.

@@ -24,6 +24,7 @@ SmallVector<Value> ShapeResolver::deriveSizes(OpResult result,
   return {};
 }
 
+/// Returns the layout of `view`, which has `sizes`, from that of its source.
 Layout ShapeResolver::deriveView(Operation *view, ArrayRef<Value> sizes,
                                  IndexArithmetic &math) {
   const Layout &source = getLayout(view->getOperand(0));
@@ -40,8 +41,8 @@ const Layout &ShapeResolver::getLayout(Value shaped) {
   if (const Layout *known = layouts.lookup(shaped))
     return *known;
 
-  // What follows from an op's operands goes before it, where a kernel that
-  // replaces the op can use it.
+  // Sizes that follow from an op's operands are built before the op, so that a
+  // kernel that replaces it can use them. Only `dim` ops go after it.
   auto type = cast<ShapedType>(shaped.getType());
   Location loc = shaped.getLoc();
   Operation *definition = shaped.getDefiningOp();
@@ -77,8 +78,9 @@ const Layout &ShapeResolver::getLayout(Value shaped) {
 SmallVector<Value> ShapeResolver::getLoopSizes(Operation *linalgOp) {
   auto op = cast<linalg::LinalgOp>(linalgOp);
   SmallVector<Value> loops(op.getNumLoops());
-  // Outputs come first, so that every element of them is written, but a static
-  // size is better than a dynamic one.
+  // Several operands may give the size of a loop. A constant is best. Failing
+  // that, an output is preferred, so that all its elements are written; outputs
+  // are the last operands.
   for (OpOperand &operand : llvm::reverse(op->getOpOperands())) {
     AffineMap map = op.getMatchingIndexingMap(&operand);
     for (auto [dim, expr] : llvm::enumerate(map.getResults())) {

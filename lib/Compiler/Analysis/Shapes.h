@@ -1,4 +1,15 @@
 //===- Shapes.h - Sizes and layouts as index values -------------*- C++ -*-===//
+//
+// Asking for a size with `tensor.dim` is a use of the tensor, which would have
+// to be stored although fusion could have done without it. So sizes are instead
+// computed from the operands of each op, back to the arrays that the program
+// starts from:
+//
+//   %b = tensor.pad %a low[1] high[1]      the size of %b is  dim(%a) + 2
+//
+// The offset and strides of a memref view are found in the same way.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_SHAPES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_SHAPES_H
@@ -12,10 +23,9 @@
 
 namespace mlir::tospirv {
 
-/// Expresses layouts through those of the values that a program starts from,
-/// so that asking for a size keeps no intermediate tensor alive. A layout is
-/// computed beside the definition of its value, and remembered: erase no op
-/// while a resolver is in use.
+/// Builds the sizes and layouts of arrays as `index` values. Each is built
+/// once, beside the definition of its array, and remembered: erase no op while
+/// a resolver is in use.
 class ShapeResolver {
 public:
   const Layout &getLayout(Value shaped);
@@ -30,6 +40,7 @@ private:
                     IndexArithmetic &math);
 
   DenseMap<Value, const Layout *> layouts;
+  /// Owns the layouts. A deque keeps references valid as it grows.
   std::deque<Layout> storage;
 };
 
