@@ -52,6 +52,8 @@ static void addPlacementStage(OpPassManager &functions) {
   functions.addPass(createCarryArraysPass());
   functions.addPass(createPlaceScalarsPass());
   functions.addPass(createCheckExtentsPass());
+  // Before any proof, which assumes that an index in a tensor has 32 bits.
+  functions.addPass(createWidenIndexTensorsPass());
   // Every scalar now is where it is computed, and `index` still has 64 bits.
   // Later passes add only addresses, which are in bounds and fit in 32.
   functions.addPass(createGuardFaultsPass());

@@ -10,5 +10,6 @@ tospirv_add_compiler_layer(Placement
   PlaceScalars.cpp
   SimplifyGenerics.cpp
   VerifyPlacement.cpp
+  WidenIndexTensors.cpp
   WidenIndices.cpp
   USES Compiler/Quirks)

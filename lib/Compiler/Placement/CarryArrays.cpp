@@ -1,4 +1,19 @@
 //===- CarryArrays.cpp - What the host's control flow carries -------------===//
+//
+// At run time the host holds only integers and whole arrays, but a program's
+// loops and branches may carry floats and views too. This pass converts those
+// types. A scalar that is no integer of the host travels in a *box*, a 0-d
+// tensor. A view travels as its storage, offset, sizes and strides:
+//
+//   %v = scf.if %c -> memref<?xf32, strided<[?], offset: ?>>
+//
+// becomes
+//
+//   %p:4 = scf.if %c -> (memref<?xf32>, index, index, index)
+//   %v = memref.reinterpret_cast %p#0
+//            to offset: [%p#1], sizes: [%p#2], strides: [%p#3]
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/Passes.h"
 
@@ -26,6 +41,7 @@ static bool isStridedView(Type type) {
   return memref && !memref.getLayout().isIdentity();
 }
 
+/// Whether `op` is control flow or a select, or a terminator of such.
 static bool carriesValues(Operation *op) {
   if (isa<scf::ConditionOp, scf::YieldOp>(op))
     op = op->getParentOp();
@@ -33,8 +49,8 @@ static bool carriesValues(Operation *op) {
              scf::WhileOp>(op);
 }
 
-/// Whether the host's control flow carries part of an array, although its type
-/// has no layout to say so.
+/// Whether `op` carries a part of an array whose type has no layout to say so,
+/// such as the first rows of a matrix.
 static bool carriesHiddenView(Operation *op) {
   return carriesValues(op) &&
          llvm::any_of(op->getOperands(), [](Value operand) {
@@ -44,7 +60,8 @@ static bool carriesHiddenView(Operation *op) {
          });
 }
 
-/// Spells out the layout of each dense memref that `op` carries.
+/// Gives a strided layout to each memref without one that `op` carries, so that
+/// it is converted as a view. Casts keep the types outside `op` as they were.
 static void giveCarriedLayouts(Operation *op) {
   if (!carriesValues(op))
     return;
@@ -76,10 +93,11 @@ static void giveCarriedLayouts(Operation *op) {
 }
 
 /// Has `converter` turn a view into its flat storage, offset, sizes and
-/// strides. The casts from views are left to `takeViewApart`, since the
-/// definitions that it follows are in flux.
+/// strides. To find those means following the view's definition, which is not
+/// safe while the conversion runs. So a placeholder cast is built and added to
+/// `casts`, for `takeViewApart` to replace afterwards.
 static void addViewConversion(TypeConverter &converter,
-                              SmallVector<Operation *> &casts) {
+                              DenseSet<Operation *> &casts) {
   converter.addConversion([](MemRefType type, SmallVectorImpl<Type> &parts)
                               -> std::optional<LogicalResult> {
     if (!isStridedView(type))
@@ -101,12 +119,14 @@ static void addViewConversion(TypeConverter &converter,
                Location loc) -> SmallVector<Value> {
         if (!isa<MemRefType>(types.front()))
           return {};
-        casts.push_back(
-            UnrealizedConversionCastOp::create(builder, loc, types, view));
-        return casts.back()->getResults();
+        auto cast =
+            UnrealizedConversionCastOp::create(builder, loc, types, view);
+        casts.insert(cast);
+        return cast.getResults();
       });
 }
 
+/// Replaces a placeholder cast with the parts of its view.
 static void takeViewApart(Operation *cast) {
   IRRewriter rewriter(cast);
   ShapeResolver shapes;
@@ -125,10 +145,13 @@ static void takeViewApart(Operation *cast) {
 /// Restates what the host's control flow carries as whole arrays and integers.
 /// Other scalars become 0-d tensors.
 static LogicalResult convertCarriedValues(func::FuncOp function) {
-  // A layout in the type is what tells a view from the storage that it becomes.
+  // The conversion goes by type, and only a layout tells it that a memref is a
+  // view. A view may flow from one op to the next, so if one lacks a layout,
+  // all carried memrefs get one.
   if (llvm::any_of(getHostOps(function), carriesHiddenView))
     for (Operation *op : getHostOps(function))
       giveCarriedLayouts(op);
+  // Upstream's patterns convert branches, but not selects.
   for (Operation *op : getHostOps(function))
     if (auto select = dyn_cast<arith::SelectOp>(op);
         select && isStridedView(select.getType()))
@@ -148,7 +171,7 @@ static LogicalResult convertCarriedValues(func::FuncOp function) {
       [](OpBuilder &builder, Type, ValueRange scalar, Location loc) {
         return buildBox(builder, loc, scalar.front());
       });
-  SmallVector<Operation *> casts;
+  DenseSet<Operation *> casts;
   addViewConversion(converter, casts);
 
   RewritePatternSet patterns(function.getContext());
@@ -166,7 +189,12 @@ static LogicalResult convertCarriedValues(func::FuncOp function) {
   if (failed(applyPartialConversion(function, target, std::move(patterns),
                                     config)))
     return failure();
-  llvm::for_each(casts, takeViewApart);
+  // The driver asks for the casts in an order that depends on their addresses.
+  // They are replaced in program order, so that the output is reproducible.
+  function.walk([&](UnrealizedConversionCastOp cast) {
+    if (casts.contains(cast))
+      takeViewApart(cast);
+  });
   resolveDims(function);
   return success();
 }

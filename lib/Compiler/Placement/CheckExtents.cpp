@@ -1,4 +1,10 @@
 //===- CheckExtents.cpp - Assert that arrays can be addressed -------------===//
+//
+// Kernels compute addresses in 32 bits, and do not check the views that the
+// host has made. This pass adds the host's assertions that make both safe: no
+// array has more than 2^31 - 1 elements, and each view is within its storage.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/Passes.h"
 
@@ -17,10 +23,13 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// The runtime refuses to allocate an array that is too large. But a fused
-/// result is never allocated, and a kernel could not count its elements either.
+/// Asserts that `array` is not too large. The runtime refuses to allocate such
+/// an array, but that is not enough: a fused result is never allocated, and its
+/// kernel still has to count its elements.
 static void checkElementCount(SizeBuilder &sizes, Value array) {
-  // Each step saturates, so that the product cannot wrap around.
+  // The product saturates at each step, so it can wrap around only if one size
+  // is itself too large. `largest` catches that and, being unsigned, a negative
+  // size too.
   Value limit = sizes.constant(bundle::kMaxElements + 1);
   Value count = sizes.constant(1), largest = sizes.constant(0);
   for (Value size : sizes.getSizes(array)) {
@@ -40,7 +49,8 @@ struct CheckExtentsPass
     for (Operation *op : getHostOps(getOperation())) {
       OpBuilder builder(op);
       SizeBuilder sizes(builder, op, shapes);
-      // Control flow may have hidden the storage of these from CheckShapes.
+      // CheckShapes cannot check these if control flow carried their source,
+      // because its storage was not known then.
       if (auto view = dyn_cast<memref::ReinterpretCastOp>(op))
         checkViewInBounds(sizes, view);
       if (auto cast = dyn_cast<memref::CastOp>(op))

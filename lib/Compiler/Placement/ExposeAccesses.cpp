@@ -1,12 +1,19 @@
 //===- ExposeAccesses.cpp - One form for each access and counter ----------===//
+//
+// Guarding an access takes an index and a size to compare. A vector access
+// hides many indices and perhaps a mask, and a proof cannot see that
+// `gpu.thread_id x` and an argument of the launch are one value. This file
+// removes both obstacles before GuardFaults looks at a kernel.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/ExposeAccesses.h"
 
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
-#include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Vectors.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
@@ -56,8 +63,9 @@ static void unifyLaunchValues(gpu::LaunchOp launch) {
   });
 }
 
-/// The offsets of a gather or a scatter may run on from one row into the next.
-/// So it gets a view of its memref that has a single row.
+/// The indices of a gather or a scatter may run on from one row of its memref
+/// into the next, which a check of each dimension would refuse. So a contiguous
+/// memref is replaced with a one-dimensional view of itself.
 template <typename Op>
 static void joinRows(Op op) {
   auto type = dyn_cast<MemRefType>(op.getBase().getType());
@@ -81,8 +89,9 @@ static void joinRows(Op op) {
   op.getOffsetsMutable().assign(start);
 }
 
-/// The expansion of a masked reduction starts from a neutral value, which for
-/// an index would be that of 32 bits. So such a reduction is done in i64.
+/// The expansion of a masked reduction puts the neutral value in the lanes that
+/// are off. For `index` it would take that of 32 bits, such as 2^31 - 1 for a
+/// minimum, which is not neutral for 64. So such a reduction is done in i64.
 static void widenMaskedReduction(vector::ReductionOp op) {
   auto mask = dyn_cast<vector::MaskOp>(op->getParentOp());
   if (!mask || !op.getType().isIndex() || op.getAcc())
@@ -100,11 +109,13 @@ static void widenMaskedReduction(vector::ReductionOp op) {
   result.replaceAllUsesExcept(index, index);
 }
 
-/// Whether `op` accesses memory, has a mask, or makes each element of its
-/// result from some of its operands' elements. A fault is then a matter of
-/// single elements, which only the op's expansion shows.
+/// Whether `op` is a vector op that accesses memory, has a mask, or makes each
+/// element of its result from only some elements of its operands. Which
+/// elements are accessed, and which faulty ones are used, shows only in its
+/// expansion.
 static bool needsExpansion(Operation *op) {
-  // The conversion refuses such a vector, and says why.
+  // Such a vector is left for the conversion to SPIR-V, which refuses it with a
+  // clear error.
   auto isTooLong = [](Type type) {
     return isa<VectorType>(type) && !canTakeApart(cast<VectorType>(type));
   };
@@ -117,8 +128,8 @@ static bool needsExpansion(Operation *op) {
          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
 }
 
-/// Has the conversion's own patterns take those ops apart, as they would do
-/// later anyway.
+/// Expands the ops that `needsExpansion` accepts, with the patterns that the
+/// conversion to SPIR-V would apply later anyway.
 static void expandVectorOps(Operation *owner) {
   owner->walk([](vector::GatherOp op) { joinRows(op); });
   owner->walk([](vector::ScatterOp op) { joinRows(op); });

@@ -1,14 +1,22 @@
 //===- GuardFaults.cpp - Guard accesses and divisions ---------------------===//
 //
-// An access out of bounds and a division by zero must end the call with an
-// error. Each bound is dealt with in the cheapest way that is exact:
+// An access out of bounds or a division by zero must fail the call, but a
+// device reports neither. This pass lists the *bounds* that each op requires,
+// all of the form `0 <= index < size`, and deals with each in the cheapest way
+// that is exact:
 //
-//   1. It is proved, and costs nothing.
+//   1. It is proved (Prover.h), and costs nothing.
 //   2. The host checks it once, before the launch (HostChecks.h).
-//   3. The kernel tests it, skips the op and marks a fault (Faults.h).
+//   3. The kernel tests it, and skips the op if it fails.
 //
-// Ops on whole tensors are not the subject: CheckShapes has checked their
-// sizes.
+// In the third case a write fails the call at once. A read is only marked as a
+// *fault*, because the program may discard its value (Faults.h):
+//
+//   %ok = arith.cmpi ult, %i, %size
+//   %x = scf.if %ok { memref.load %m[%i] } else { 0 }
+//   %y = tospirv.checked %x, %ok, "..."
+//
+// Ops on whole tensors need none of this: CheckShapes has checked their sizes.
 //
 //===----------------------------------------------------------------------===//
 
@@ -46,15 +54,18 @@ namespace {
 /// What an op requires: that `index` is from 0 to below `size`.
 struct Bound {
   Value index, size;
+  /// What the error says.
   std::string problem;
   /// The op that the error names.
   Operation *cause;
 };
 
-/// Guards one op. What it builds for a bound that is then proved is left dead.
+/// Guards one op. It builds indices and sizes before it knows whether a test
+/// will need them; the pass erases those that stay unused.
 class Guard {
 public:
-  /// `owner` is the op of the host that `op` is in, or null for a host op.
+  /// `owner` is the launch or tensor op whose region holds `op`, or null if
+  /// `op` itself runs on the host.
   Guard(Operation *op, Operation *owner, Ranges &ranges, ShapeResolver &shapes)
       : op(op), owner(owner), ranges(ranges), shapes(shapes),
         builder(op->getLoc(), op), math(builder, op->getLoc()) {}
@@ -71,8 +82,8 @@ private:
   void addByteViewBounds(memref::ViewOp view, Value position);
   void addMatrixBounds(Value memref, ValueRange indices, Type matrix,
                        const APInt &leadDimension, bool isTransposed);
-  /// Returns the tests that the kernel must make, one for each of the bounds
-  /// that remain.
+  /// Removes from `bounds` those that are proved or that the host can check.
+  /// Returns a test for the kernel to make for each that remains.
   SmallVector<Value> buildTests();
 
   void guardAccess();
@@ -149,9 +160,11 @@ SmallVector<Value> Guard::getSourceIndices(Operation *view,
       .Default(Indices(indices));
 }
 
-/// The host has checked its own views. One that is made in a `gpu.launch` may
-/// reach beyond its source, as the tile at an edge does. So the accessed
-/// element is followed down to the storage, and checked on the way.
+/// Adds the bounds for the element at `indices` in the views that lead to
+/// `memref`. The host has checked its own views as a whole. But one made in a
+/// kernel may reach beyond its source, as the tile at an edge does, and is
+/// wrong only if such an element is accessed. So the element is followed from
+/// view to source, with bounds at each step.
 void Guard::addViewBounds(Value memref, SmallVector<Value> indices) {
   while (isInKernel(memref)) {
     Operation *view = memref.getDefiningOp();
@@ -183,6 +196,9 @@ void Guard::addViewBounds(Value memref, SmallVector<Value> indices) {
   }
 }
 
+/// Adds the bounds for the element at `position` in a view of a buffer of
+/// bytes: it must be aligned, and its first and last bytes must be in the
+/// buffer.
 void Guard::addByteViewBounds(memref::ViewOp view, Value position) {
   Type element = view.getType().getElementType();
   Type scalar = getElementTypeOrSelf(element);
@@ -204,8 +220,9 @@ void Guard::addByteViewBounds(memref::ViewOp view, Value position) {
   }
 }
 
-/// A matrix is made of rows that start `leadDimension` elements apart, whatever
-/// the shape of its memref.
+/// Adds the bounds for the first and the last element of a cooperative matrix.
+/// Its rows start `leadDimension` elements apart, whatever the shape of the
+/// memref, so the last is checked against the storage as a whole.
 void Guard::addMatrixBounds(Value memref, ValueRange indices, Type matrix,
                             const APInt &leadDimension, bool isTransposed) {
   addElementBounds(memref, indices);
@@ -231,7 +248,9 @@ SmallVector<Value> Guard::buildTests() {
       buildCheck(host, bound.cause, check, bound.problem);
       return true;
     }
-    // Every size fits in 32 bits, though the ranges of its factors may not.
+    // Every size fits in 32 bits, but the range of one that is a product may
+    // not show it. A minimum on the host does, and spares the kernel a 64-bit
+    // test.
     if (!fitsInt32(ranges.get(bound.size)) && !isInKernel(bound.size)) {
       OpBuilder host(owner);
       IndexArithmetic onHost(host, op->getLoc());
@@ -250,8 +269,8 @@ SmallVector<Value> Guard::buildTests() {
 // Guards
 //===----------------------------------------------------------------------===//
 
-/// Runs `op` only within its bounds. A read outside is a fault; a write outside
-/// cannot be discarded, and so fails at once.
+/// Runs `op` only within its bounds. A read outside them marks its result as a
+/// fault. A write cannot be discarded, so one outside them fails at once.
 void Guard::guardAccess() {
   SmallVector<Value> tests = buildTests();
   if (tests.empty())
@@ -271,8 +290,12 @@ void Guard::guardAccess() {
       markResults(branch, bound.cause, test, bound.problem);
 }
 
-/// In a Linalg body, reading element 0 instead of branching lets the loads of
-/// a gathered row be merged. That needs a tensor that has such an element.
+/// Guards a `tensor.extract`. Outside a launch it avoids a branch, which would
+/// keep the loads of neighbouring elements from being merged:
+///
+///   %x = tensor.extract %t[select(%i < %size, %i, 0)]
+///
+/// That needs an element 0, so a tensor that may be empty still gets a branch.
 void Guard::guardExtract(tensor::ExtractOp extract) {
   addElementBounds(extract.getTensor(), extract.getIndices());
   if (isa<gpu::LaunchOp>(owner))
@@ -296,6 +319,8 @@ void Guard::guardExtract(tensor::ExtractOp extract) {
   }
 }
 
+/// Replaces each dynamic position that is outside the vector with 0, and marks
+/// the result as a fault then.
 void Guard::guardVectorPositions(VectorType type,
                                  ArrayRef<OpFoldResult> positions) {
   for (auto [dim, position] : llvm::enumerate(positions)) {
@@ -315,8 +340,10 @@ void Guard::guardVectorPositions(VectorType type,
   }
 }
 
-/// Once control flow has chosen between views, an access no longer shows which
-/// storage it is in. So such a view must be wholly inside its storage.
+/// Checks the views that `op` passes through control flow or a select.
+/// `addViewBounds` cannot follow an access back through such an op, so the view
+/// must be wholly in bounds here: empty, or with its first and last elements
+/// so.
 void Guard::guardChosenViews() {
   for (Value view : op->getOperands()) {
     if (!isa<MemRefType>(view.getType()))
@@ -340,12 +367,14 @@ void Guard::guardChosenViews() {
   }
 }
 
+/// Replaces a divisor that is zero with a harmless one, marked as a fault.
 LogicalResult Guard::guardDivision() {
   Value divisor = op->getOperand(1);
   llvm::ConstantRange range = ranges.get(divisor, op);
   if (!range.contains(APInt::getZero(range.getBitWidth())))
     return success();
-  // No fault can be marked in a sealed region, so its op checks beforehand.
+  // A *sealed* region, such as an atomic op's, can hold no assertion. So the
+  // divisor is tested before the op that has the region.
   Operation *place = op;
   while (isSealed(place->getParentOp()))
     place = place->getParentOp();
@@ -358,8 +387,8 @@ LogicalResult Guard::guardDivision() {
   auto getConstant = [&](int64_t value) {
     return buildInteger(builder, op->getLoc(), divisor.getType(), value);
   };
-  // Proofs rely on the range of the quotient as the program has it. So the
-  // divisor that stands in for 0 is one that the program could have had too.
+  // Other proofs use the range of the quotient, which was found from that of
+  // the divisor. So the replacement for 0 is taken from within that range.
   int64_t other = range.contains(APInt(range.getBitWidth(), 1)) ? 1 : -1;
   Value test =
       arith::CmpIOp::create(builder, Predicate::ne, divisor, getConstant(0));
@@ -413,9 +442,11 @@ LogicalResult Guard::run() {
 // The pass
 //===----------------------------------------------------------------------===//
 
-/// CheckShapes tries the corners of a Linalg op's loops, which is not enough
-/// for a map that divides, such as `i mod 64`. Unless such a map is proved to
-/// stay in bounds, this has the body read that input itself.
+/// CheckShapes checks the indexing maps of a generic at the first and last
+/// iteration of each loop. That is not enough for a map that divides, such as
+/// `i mod 64`, whose extremes are elsewhere. Unless such a map is proved to
+/// stay in bounds, this has the body read the input with a `tensor.extract`,
+/// which is then guarded like any other.
 static void gatherUnprovedInputs(linalg::GenericOp op, Ranges &ranges,
                                  ShapeResolver &shapes) {
   for (OpOperand *input : op.getDpsInputOperands()) {
@@ -457,8 +488,9 @@ struct GuardFaultsPass : tospirv::impl::GuardFaultsPassBase<GuardFaultsPass> {
 
     ShapeResolver shapes;
     Ranges ranges(shapes);
-    // Each op with its owner. An op comes after those inside it, so that a loop
-    // is still as it was written when its accesses are looked at.
+    // Each op with its owner. Guarding a loop may put it in a branch, and the
+    // host checks no access under a branch, so an op comes after those inside
+    // it.
     SmallVector<std::pair<Operation *, Operation *>> ops;
     SmallVector<Operation *> provedAssertions;
     for (Operation *op : getHostOps(function)) {
@@ -478,6 +510,7 @@ struct GuardFaultsPass : tospirv::impl::GuardFaultsPassBase<GuardFaultsPass> {
     for (auto [op, owner] : ops)
       if (failed(Guard(op, owner, ranges, shapes).run()))
         return signalPassFailure();
+    // Only now, since the analyses allow no op to be erased while in use.
     for (Operation *assertion : provedAssertions)
       assertion->erase();
     eraseDeadOps(function);

@@ -7,9 +7,11 @@
 
 namespace mlir::tospirv {
 
-/// Builds a test of each of `indices` against the size of `array`, and has
-/// `read` run only if all hold. Otherwise its result is a fault of `cause`.
-/// Returns the op that then stands for `read`.
+/// Guards a read that is in no kernel, and so out of the reach of GuardFaults.
+/// Has `read` run only if each of `indices` is within `array`; otherwise its
+/// result is marked as a fault of `cause` (see Faults.h). Returns the op that
+/// now gives the result: a branch around `read`, or `read` if no test is
+/// needed.
 Operation *guardRead(Operation *read, Operation *cause, Value array,
                      ValueRange indices);
 

@@ -1,4 +1,11 @@
 //===- HostChecks.cpp - Bounds checks that the host can make --------------===//
+//
+// An index is written as `first + sum(iteration * stride)`, with a term for
+// each loop or launch id around the access, where `first` and the strides are
+// values that the host can compute. Each term is least at one end of its loop
+// and largest at the other, which gives the extremes of the index.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/HostChecks.h"
 
@@ -11,12 +18,16 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using Predicate = arith::CmpIPredicate;
 
-/// Far more ops than an address needs. The bound keeps the cost of each access
-/// constant; past it, the kernel makes the check.
+/// How many ops are followed from one access: far more than an address needs.
+/// The limit keeps the cost of each access constant; past it, the kernel tests.
 static constexpr unsigned kMaxFormSize = 64;
+/// A distance that leaves any array, since none has this many elements.
+static constexpr int64_t kBeyondAnyArray = int64_t(1) << 31;
 
-/// Whether the program cannot discard `value`. It cannot if the value goes into
-/// a store, or into a sum that a loop carries and that does.
+/// Whether a fault in `value` is sure to fail the call. Only then may the host
+/// check a read, since a read out of bounds is allowed if its value is
+/// discarded. It is sure if the value reaches a store in its own block, or an
+/// accumulator of the loop around it whose result does.
 static bool isSurelyUsed(Value value) {
   Block *block = value.getParentBlock();
   SetVector<Value> faulty = followFault(value);
@@ -38,8 +49,8 @@ static bool isSurelyUsed(Value value) {
 }
 
 namespace {
-/// An index in the first iteration, and how much each counter adds to it with
-/// each of its iterations. All are values of the host.
+/// An index as a linear function of counters: its value in the first iteration,
+/// and what one iteration of each counter adds. All are values of the host.
 struct Form {
   Value first;
   llvm::SmallMapVector<Value, Value, 4> strides = {};
@@ -52,6 +63,7 @@ public:
 
   /// Fails unless `access` runs once for each combination of some counters.
   LogicalResult findCounters(Operation *access);
+  /// Returns the condition, or null if `index` is not linear or `size` varies.
   Value build(Value index, Value size);
 
 private:
@@ -68,6 +80,7 @@ private:
   ImplicitLocOpBuilder builder;
   IndexArithmetic math;
   DenseMap<Value, Form> forms;
+  /// The number of iterations of each counter.
   llvm::MapVector<Value, Value> trips;
   unsigned visited = 0;
 };
@@ -93,8 +106,9 @@ LogicalResult HostCheckBuilder::findCounters(Operation *access) {
                           loop.getUpperBound(), loop.getStep())))
       return failure();
 
-  // Around those loops is the body of a parallel loop, or of the launch itself.
-  // The launch is empty exactly if the parallel loop is.
+  // Those loops must be directly in the body of the launch, or of a parallel
+  // loop that became the launch, which its `tospirv.induction` ops identify.
+  // Under any other branch, the access may not run.
   auto inductions = block->getOps<InductionOp>();
   for (InductionOp induction : inductions)
     if (failed(addCounter(induction, induction.getLowerBound(),
@@ -113,12 +127,14 @@ LogicalResult HostCheckBuilder::findCounters(Operation *access) {
   return success();
 }
 
+/// Returns `value` as a form, built before the launch; nothing if it has none.
 std::optional<Form> HostCheckBuilder::getForm(Value value) {
   if (auto known = forms.find(value); known != forms.end())
     return known->second;
   if (!launch.getBody().isAncestor(value.getParentRegion()))
     return Form{value};
-  // The host must not meet a division that the kernel would not have reached.
+  // The op is copied to the host, where it runs even if the kernel would not
+  // have reached it. So it must be unable to fail, as a division might.
   Operation *op = value.getDefiningOp();
   if (!op || !isHostArithmetic(op) || !isPure(op) || isa<CheckedOp>(op) ||
       ++visited > kMaxFormSize)
@@ -165,18 +181,19 @@ Value HostCheckBuilder::build(Value index, Value size) {
   std::optional<Form> form = getForm(index);
   if (!form || !(size = getInvariant(size)))
     return {};
-  // A distance of 2^31 leaves any array, so clamping to it changes no outcome,
-  // and keeps the host's 64 bits from overflowing.
-  constexpr int64_t kFar = int64_t(1) << 31;
+  // Clamping distances changes no outcome, and keeps the products from
+  // overflowing the host's 64 bits.
   Value zero = math.constant(0), lowest = form->first, highest = lowest;
   for (auto [counter, stride] : form->strides) {
     Value steps = math.min(math.sub(trips[counter], math.constant(1)),
-                           math.constant(kFar));
-    Value span = clamp(math.mul(clamp(stride, kFar), steps), kFar);
+                           math.constant(kBeyondAnyArray));
+    Value span =
+        clamp(math.mul(clamp(stride, kBeyondAnyArray), steps), kBeyondAnyArray);
     lowest = math.add(lowest, builder.createOrFold<arith::MinSIOp>(span, zero));
     highest =
         math.add(highest, builder.createOrFold<arith::MaxSIOp>(span, zero));
   }
+  // If any loop is empty there is no access, and the check passes.
   Value fewest = math.constant(1);
   for (Value count : llvm::make_second_range(trips))
     fewest = math.min(count, fewest);

@@ -7,17 +7,18 @@
 
 namespace mlir::tospirv {
 
-/// Most loops access an array at a linear function of their counters, in every
-/// iteration. Then the least and the largest index are known before the loops
-/// start, so one check on the host can stand for one in each iteration:
+/// Most loops access an array in every iteration, at a linear function of their
+/// counters. The least and the largest index are then known before the loops
+/// start, so one check on the host can replace a test in each iteration:
 ///
 ///   scf.for %i = 0 to %m                 // The host checks 0 and
 ///     scf.for %j = 0 to %n               // (%m - 1) * %n + %n - 1.
 ///       memref.store %v, %a[%i * %n + %j]
 ///
-/// If `access`, inside a `gpu.launch`, is of that kind, this builds before the
-/// launch whether `index` is always below `size`. Otherwise it returns null.
-/// The result is exact: if it is false, the program is at fault.
+/// If `access` is in a `gpu.launch` and is of that kind, this builds before the
+/// launch the condition that `index` is always below `size`. Otherwise it
+/// returns null. The condition is exact: it is false only if the program would
+/// really make an access out of bounds.
 Value buildHostCheck(Operation *access, Value index, Value size);
 
 } // namespace mlir::tospirv

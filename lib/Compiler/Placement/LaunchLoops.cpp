@@ -1,4 +1,25 @@
 //===- LaunchLoops.cpp - Move loops over memrefs to the device ------------===//
+//
+// The host cannot access the elements of a memref, so all code that does must
+// go into a `gpu.launch`. This pass goes through the function from the outside
+// in, and makes one of three choices for each op.
+//
+// A parallel loop gets an invocation for each iteration:
+//
+//   scf.parallel (%i) = (%lb) to (%ub) step (%s) { body(%i) }
+//
+// becomes
+//
+//   gpu.launch ...
+//     scf.if %id < %iterations
+//       body(tospirv.induction %id of %lb to %ub step %s)
+//
+// Other code that accesses memrefs runs whole in a launch of one invocation.
+//
+// Control flow around anything that only the host can do, such as a launch or a
+// large allocation, stays on the host, and its body is treated in turn.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/Passes.h"
 
@@ -27,13 +48,15 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Every target allows this size, and it fills a subgroup on any device.
+/// The size of a workgroup for a parallel loop. Every Vulkan device allows it,
+/// and it is a whole number of subgroups on those with up to 64 lanes.
 static constexpr int64_t kLoopWorkgroupSize = 64;
-/// Vulkan states no limit on an invocation's own memory, so stay far below what
-/// drivers take.
+/// The largest allocation that a kernel makes in an invocation's own memory.
+/// Vulkan states no limit for that, so this stays far below what drivers take.
 static constexpr int64_t kMaxPrivateBytes = 16384;
 
-/// Whether `op` can run on the host alone, or launches kernels of its own.
+/// Whether `op` cannot be part of a kernel, because only the host can run it or
+/// because it needs kernels of its own.
 static bool needsHost(Operation *op) {
   if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
     auto type = cast<MemRefType>(op->getResultTypes().front());
@@ -41,7 +64,7 @@ static bool needsHost(Operation *op) {
            type.getNumElements() * getStorageSize(type.getElementType()) >
                kMaxPrivateBytes;
   }
-  // A kernel has no pointers to choose between.
+  // A choice between memrefs is left to the host: a kernel has no pointers.
   if ((op->getNumRegions() > 0 || isa<arith::SelectOp>(op)) &&
       llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>))
     return true;
@@ -64,8 +87,9 @@ static scf::ForOp serialize(scf::ParallelOp loop) {
   return serializeLoop(rewriter, loop);
 }
 
-/// An invocation runs the iterations of a parallel loop inside it in order. One
-/// with a mapping is left for the conversion to refuse.
+/// Makes each parallel loop in the device code of `owner` sequential, since one
+/// invocation runs it all. A loop with a `mapping` asks for something else, and
+/// is left for the conversion to SPIR-V to refuse.
 static void serializeNestedLoops(Operation *owner) {
   owner->walk([](scf::ParallelOp loop) {
     if (!loop->hasAttr("mapping"))
@@ -73,24 +97,26 @@ static void serializeNestedLoops(Operation *owner) {
   });
 }
 
-/// Returns the type in which an array carries `value` from one kernel to the
-/// next. The program does not store that value, so an index keeps all its bits.
-static Type getCarrierType(Value value) {
+/// Returns the element type for an array that takes `value` from one kernel to
+/// the next. An index in an array has 32 bits, but the program did not ask to
+/// store this one, so it gets i64 if it may need more.
+static Type getTransferType(Value value) {
   ShapeResolver shapes;
   return value.getType().isIndex() && !fitsInt32(Ranges(shapes).get(value))
              ? IntegerType::get(value.getContext(), 64)
              : value.getType();
 }
 
-/// Folds `values` into `init` with the region of an `scf.reduce`.
+/// Builds a generic that folds the memref `values` into `init` with `combiner`,
+/// the region of an `scf.reduce`. Returns the result as a scalar.
 static Value buildReduction(OpBuilder &builder, Value values, Value init,
                             Region &combiner) {
   Location loc = combiner.getLoc();
-  Type own = init.getType(), carrier = getElementTypeOrSelf(values);
-  auto type = RankedTensorType::get({}, carrier);
+  Type own = init.getType(), element = getElementTypeOrSelf(values);
+  auto type = RankedTensorType::get({}, element);
   MLIRContext *context = builder.getContext();
   Value start = tensor::FromElementsOp::create(
-      builder, loc, type, buildIndexCast(builder, carrier, init));
+      builder, loc, type, buildIndexCast(builder, element, init));
   auto generic = linalg::GenericOp::create(
       builder, loc, type, buildTensorView(builder, loc, values), start,
       {builder.getDimIdentityMap(), AffineMap::get(1, 0, context)},
@@ -101,14 +127,15 @@ static Value buildReduction(OpBuilder &builder, Value values, Value init,
             cloneBlock(body, combiner.front(),
                        {partial, buildIndexCast(body, own, arguments[0])})
                 .front();
-        linalg::YieldOp::create(body, loc, buildIndexCast(body, carrier, next));
+        linalg::YieldOp::create(body, loc, buildIndexCast(body, element, next));
       });
   return buildIndexCast(
       builder, own,
       tensor::ExtractOp::create(builder, loc, generic.getResult(0)));
 }
 
-/// Gives each iteration of `loop` an invocation.
+/// Gives each iteration of `loop` an invocation. If the loop has results, each
+/// invocation stores its contributions in arrays, which generics then reduce.
 static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
   IRRewriter rewriter(loop);
   Location loc = loop.getLoc();
@@ -122,8 +149,9 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
                "the step of a parallel loop is not positive");
     trips.push_back(math.countTrips(lower, upper, step));
   }
-  // The product saturates, so that it cannot wrap around. After the check, the
-  // minimum changes nothing, but it shows that the counts fit in 32 bits.
+  // The product saturates, so that it cannot wrap around. Once the check has
+  // passed, the minima with `limit` change nothing, but they show the range
+  // analysis that the counts fit in 32 bits.
   Value limit = math.constant(INT32_MAX), total = math.constant(1);
   Value tooMany = math.add(limit, total);
   for (Value &count : trips) {
@@ -139,7 +167,7 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
       llvm::map_to_vector(loop.getResults(), [&](Value result) {
         return buildAlloc(
             rewriter, loc,
-            MemRefType::get(ShapedType::kDynamic, getCarrierType(result)),
+            MemRefType::get(ShapedType::kDynamic, getTransferType(result)),
             total);
       });
 
@@ -182,38 +210,41 @@ static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
   rewriter.replaceOp(loop, results);
 }
 
-/// Runs `op` in one invocation.
+/// Runs `op` in one invocation. Its results come back in 0-d arrays.
 static void launchWhole(Operation *op, const TargetLimits &limits) {
   OpBuilder builder(op);
   Location loc = op->getLoc();
-  // To store a result that nothing uses would make an error of a fault in it.
+  // An unused result is not stored, since storing a faulty value fails the
+  // call.
   auto results = llvm::filter_to_vector(
       op->getResults(), [](Value result) { return !result.use_empty(); });
-  SmallVector<Value> slots = llvm::map_to_vector(results, [&](Value result) {
-    return buildAlloc(builder, loc, MemRefType::get({}, getCarrierType(result)),
-                      {});
+  SmallVector<Value> boxes = llvm::map_to_vector(results, [&](Value result) {
+    return buildAlloc(builder, loc,
+                      MemRefType::get({}, getTransferType(result)), {});
   });
   OpBuilder inside = builder;
   buildLinearLaunch(inside, loc, IndexArithmetic(builder, loc).constant(1),
                     /*workgroupSize=*/1, limits);
-  for (auto [result, slot] : llvm::zip(results, slots))
+  for (auto [result, box] : llvm::zip(results, boxes))
     result.replaceAllUsesWith(
         buildIndexCast(builder, result.getType(),
                        tensor::ExtractOp::create(
-                           builder, loc, buildTensorView(builder, loc, slot))));
+                           builder, loc, buildTensorView(builder, loc, box))));
   op->moveBefore(&*inside.getInsertionPoint());
-  for (auto [result, slot] : llvm::zip(results, slots))
+  for (auto [result, box] : llvm::zip(results, boxes))
     memref::StoreOp::create(
-        inside, loc, buildIndexCast(inside, getElementTypeOrSelf(slot), result),
-        slot);
+        inside, loc, buildIndexCast(inside, getElementTypeOrSelf(box), result),
+        box);
 }
 
-/// Runs `op` in one invocation, or in one for each piece if it is long.
+/// Runs `op` in one invocation. A loop that may be too long for the driver is
+/// launched piece by piece (see LongLoops.h).
 static void launchSerial(Operation *op, const TargetDescription &target) {
   if (auto loop = dyn_cast<scf::ForOp>(op))
     if (scf::ForOp last = cutIntoPieces(loop, target))
       launchWhole(last, target.limits);
-  // Whether a lone read is discarded shows only outside its kernel.
+  // A load out of bounds is an error only if its value is used. The kernel of a
+  // lone load always stores the value, so the guard has to be outside it.
   if (auto load = dyn_cast<memref::LoadOp>(op))
     op = guardRead(load, load, load.getMemref(), load.getIndices());
   launchWhole(op, target.limits);
@@ -238,14 +269,17 @@ static bool isSerialDeviceCode(Operation *op, const TargetDescription &target) {
          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
 }
 
-static bool isLongVector(Value value) {
+/// Whether `value` is a vector that cannot be the element of an array.
+static bool isUnstorableVector(Value value) {
   return isa<VectorType>(value.getType()) && !isStorable(value.getType());
 }
 
-/// No array can take a long vector from one kernel to the next. So this makes
-/// one op of all from `first` to the last use of such, and returns the last op
-/// that it has dealt with.
-static Operation *groupLongVectors(Operation *first) {
+/// A vector that no array can hold cannot pass from one kernel to the next, so
+/// its producer and users must share a kernel. This moves the ops from `first`
+/// to the last use of any such vector among them into one `scf.execute_region`,
+/// and returns that. If they cannot share a kernel, it changes nothing and
+/// returns `first`.
+static Operation *groupVectorUsers(Operation *first) {
   Block *block = first->getBlock();
   Operation *last = first;
   SmallVector<Operation *> ops;
@@ -254,7 +288,8 @@ static Operation *groupLongVectors(Operation *first) {
     if (!op->getNextNode() || contains(op, needsHost))
       return first;
     ops.push_back(op);
-    for (Value vector : llvm::make_filter_range(op->getResults(), isLongVector))
+    for (Value vector :
+         llvm::make_filter_range(op->getResults(), isUnstorableVector))
       for (Operation *user : vector.getUsers())
         if (user = block->findAncestorOpInBlock(*user);
             last->isBeforeInBlock(user))
@@ -284,10 +319,11 @@ static Operation *groupLongVectors(Operation *first) {
   return group;
 }
 
-/// An iteration becomes an invocation, and how those are grouped is not the
-/// program's to know.
+/// Refuses a parallel loop that depends on workgroups. How its iterations are
+/// grouped is this pass's choice, so the program cannot rely on it.
 static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
-  // Such memory from outside the loop would be one array for all iterations.
+  // To the program, workgroup or private memory from outside the loop is one
+  // array for all iterations. On the device, it would be many.
   auto isLocalOutside = [&](Value value) {
     return (isWorkgroupMemory(value.getType()) ||
             isPrivateMemory(value.getType())) &&
@@ -305,14 +341,16 @@ static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
   }));
 }
 
+/// Places the ops of `region`, which runs on the host.
 static LogicalResult launchLoopsIn(Region &region,
                                    const TargetDescription &target) {
-  // A vector that no memory goes into is computed again where it is used.
+  // A vector that a pure op computes needs no group: PlaceScalars computes it
+  // again in each kernel that uses it.
   if (region.hasOneBlock() && !isa<scf::ExecuteRegionOp>(region.getParentOp()))
     for (Operation *op = &region.front().front(); op; op = op->getNextNode())
-      if (llvm::any_of(op->getResults(), isLongVector) &&
+      if (llvm::any_of(op->getResults(), isUnstorableVector) &&
           (op->getNumRegions() > 0 || !isMemoryEffectFree(op)))
-        op = groupLongVectors(op);
+        op = groupVectorUsers(op);
 
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {

@@ -1,4 +1,12 @@
 //===- LoopsToSCF.cpp - Restate loops in the scf dialect ------------------===//
+//
+// LaunchLoops knows two counted loops, `scf.for` and `scf.parallel`. This file
+// turns the others into those, and first finds the `affine.for` loops whose
+// iterations are independent. Upstream's dependence analysis does most of that,
+// but it assumes that different memrefs, and different indices, never name the
+// same element. The checks here keep a loop sequential where that may be false.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/LoopsToSCF.h"
 
@@ -19,7 +27,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Affine dependence analysis takes distinct values for distinct memory.
+/// Whether `loop` uses two different memrefs that may overlap.
 static bool accessesAliases(affine::AffineForOp loop) {
   SetVector<Value> memrefs;
   loop.walk([&](Operation *op) {
@@ -48,7 +56,9 @@ static bool isInjective(Value memref) {
          isInjective(view->getOperand(0));
 }
 
-/// Whether each iteration of `loop` has elements of its own in `store`.
+/// Whether the vectors that `store` writes in different iterations of `loop`
+/// are disjoint: the counter is one of its indices, and steps by at least the
+/// length of the vector in that dimension.
 static bool separatesVectors(affine::AffineForOp loop,
                              affine::AffineVectorStoreOp store) {
   ArrayRef<AffineExpr> indices = store.getAffineMap().getResults();
@@ -62,8 +72,9 @@ static bool separatesVectors(affine::AffineForOp loop,
   return false;
 }
 
-/// The analysis also takes each access for one element, which other indices do
-/// not reach.
+/// Whether accesses at different indices of a memref that `loop` writes may
+/// touch the same element. They may if its layout repeats elements, or if they
+/// are to vectors, unless all are to the one vector that each iteration owns.
 static bool mayOverlap(affine::AffineForOp loop) {
   llvm::MapVector<Value, SmallVector<Operation *>> accesses;
   loop.walk([&](Operation *op) {
@@ -108,7 +119,8 @@ static void parallelizeAffineLoops(func::FuncOp function) {
 }
 
 /// Whether each element of the outputs of `op` belongs to one iteration of its
-/// parallel loops, and depends on its operands alone. Strategies assume that.
+/// parallel loops, and its body has no effect but assertions. The code that is
+/// generated for a generic assumes both, so any other is lowered to loops.
 static bool isRegular(linalg::GenericOp op) {
   auto isOwned = [&](OpOperand &init) {
     AffineMap map = op.getMatchingIndexingMap(&init);
@@ -127,6 +139,7 @@ static bool isRegular(linalg::GenericOp op) {
          !contains(op, hasEffects);
 }
 
+/// Replaces `op` with a generic on memrefs, which writes copies of its outputs.
 static linalg::GenericOp restateOnMemRefs(linalg::GenericOp op) {
   IRRewriter rewriter(op);
   Location loc = op.getLoc();
@@ -164,7 +177,8 @@ static void lowerToSCF(func::FuncOp function) {
   affine::populateAffineExpandIndexOpsPatterns(patterns);
   populateAffineToStdConversionPatterns(patterns);
   populateAffineToVectorConversionPatterns(patterns);
-  // The terminators that these patterns replace are out of place until then.
+  // These patterns replace a loop and its terminator separately, and the IR is
+  // invalid in between. So they need the conversion driver, not the greedy one.
   ConversionTarget target(*function.getContext());
   target.addIllegalDialect<affine::AffineDialect>();
   target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
@@ -172,8 +186,8 @@ static void lowerToSCF(func::FuncOp function) {
   config.foldingMode = DialectConversionFoldingMode::Never;
   (void)applyPartialConversion(function, target, std::move(patterns), config);
 
-  // Only the outermost parallel loop is spread over invocations, so merge
-  // nests.
+  // Only the outermost parallel loop is spread over invocations, so a nest is
+  // merged into one loop.
   RewritePatternSet merge(function.getContext());
   takeCanonicalizations<scf::ParallelOp>(merge, {"MergeNestedParallelLoops"});
   rewriteGreedily(function, std::move(merge));

@@ -11,8 +11,9 @@ namespace mlir::tospirv {
 /// Replaces `op` with loops over memrefs.
 void lowerToLoops(linalg::GenericOp op);
 
-/// Turns affine loops, `scf.forall` and the generics that no strategy suits
-/// into `scf.for` and `scf.parallel`.
+/// Turns affine loops and `scf.forall` into `scf.for` and `scf.parallel`. Does
+/// the same to the generics that cannot be compiled as generics, such as one
+/// whose body accesses memory.
 void lowerHostLoops(func::FuncOp function);
 
 } // namespace mlir::tospirv

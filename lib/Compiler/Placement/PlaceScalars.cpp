@@ -1,4 +1,27 @@
 //===- PlaceScalars.cpp - Scalars on the host or the device ---------------===//
+//
+// A program may compute scalars outside any kernel, but the host can do only
+// integer arithmetic, and must wait for the device to see an element of an
+// array. This pass gives each such computation a place.
+//
+// The integers that the host needs, for control flow, sizes and assertions, are
+// computed there, from elements that it reads back:
+//
+//   %n = tensor.extract %t[%i]     =>     %n = tospirv.read %t[%i]
+//   tensor.empty(%n)                      tensor.empty(%n)
+//
+// Whatever else the host cannot compute is copied into each kernel that uses
+// it, so that nothing waits:
+//
+//   %x = tensor.extract %t[]              linalg.generic {
+//   %y = math.cos %x               =>       %x = tensor.extract %t[]
+//   linalg.generic { ... %y }               %y = math.cos %x ... }
+//
+// Faults (Faults.h) complicate this. A faulty value is an error once it is
+// stored or passed to a kernel, but not if a select discards it. So a fault and
+// the op that may discard it must end up on the same side.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/Passes.h"
 
@@ -32,14 +55,16 @@ static bool isScalarComputation(Operation *op) {
          llvm::none_of(op->getResultTypes(), isArray);
 }
 
+/// Whether `op` may be the source of a fault.
 static bool mayFault(Operation *op) {
   return isa<CheckedOp>(op) ||
          (isDivision(op) && !matchPattern(op->getOperand(1), m_NonZero()));
 }
 
-/// Returns the selects and their kin that may discard a fault in a value that
-/// the host cannot compute. To read that value back would be to store it, so
-/// the device has to discard it first.
+/// Returns the ops, such as selects, that may discard a faulty value which only
+/// the device can compute. To read that value back, a kernel would have to
+/// store it, and so fail. These ops therefore run on the device too, and it is
+/// their result that is read back.
 static DenseSet<Operation *> findDeviceDiscards(func::FuncOp function) {
   DenseSet<Operation *> faulty, faultyOnDevice, discards;
   for (Operation *op : getHostOps(function)) {
@@ -61,8 +86,9 @@ static DenseSet<Operation *> findDeviceDiscards(func::FuncOp function) {
   return discards;
 }
 
-/// Makes `integer` known to the host, by reading back the values that depend on
-/// data and that it is computed from, and the results of `deviceDiscards`.
+/// Makes `integer` known to the host. This follows its computation back through
+/// the arithmetic that the host can do, and reads back each value where that
+/// ends, or that one of `deviceDiscards` gives. Adds all it meets to `visited`.
 static void readBack(Value integer, const DenseSet<Operation *> &deviceDiscards,
                      DenseSet<Value> &visited) {
   SmallVector<Value> worklist = {integer};
@@ -80,6 +106,8 @@ static void readBack(Value integer, const DenseSet<Operation *> &deviceDiscards,
     Location loc = op->getLoc();
     IndexArithmetic math(builder, loc);
     auto extract = dyn_cast<tensor::ExtractOp>(op);
+    // A value that is in no array yet is put in a *box*, a 0-d tensor, which a
+    // kernel will compute.
     if (!extract) {
       Value box = buildBox(builder, loc, value);
       value.replaceAllUsesExcept(
@@ -100,8 +128,9 @@ static void readBack(Value integer, const DenseSet<Operation *> &deviceDiscards,
   }
 }
 
-/// An op with a hook may have a scalar operand, such as a float, that the host
-/// cannot pass to a kernel. This routes each through a 0-d tensor.
+/// The host can pass only integers to a kernel, but an op with the element or
+/// kernel-root interface may have a scalar operand such as a float. This puts
+/// each in a 0-d tensor, and extracts it again for the op.
 static void boxScalarOperands(func::FuncOp function) {
   for (Operation *op : getHostOps(function)) {
     if (!isa<ElementOpInterface, KernelRootOpInterface>(op))
@@ -117,12 +146,13 @@ static void boxScalarOperands(func::FuncOp function) {
   }
 }
 
-/// Returns the integers that the host needs.
+/// Makes known to the host the integers that it needs, and returns them.
 static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
   DenseSet<Operation *> deviceDiscards = findDeviceDiscards(function);
   DenseSet<Value> visited;
-  // The host has an integer argument without waiting, and with it can check the
-  // addresses of a launch.
+  // A scalar argument arrives in a 0-d tensor, which the host can read without
+  // waiting. Knowing it may let the host check the addresses of a launch
+  // (HostChecks.h), so it is read even if nothing else needs it.
   if (contains(function, llvm::IsaPred<gpu::LaunchOp>))
     for (Value argument : function.getArguments())
       for (Operation *user : llvm::to_vector(argument.getUsers()))
@@ -138,7 +168,8 @@ static DenseSet<Value> readBackWhatTheHostNeeds(func::FuncOp function) {
   return visited;
 }
 
-/// Returns the ops that compute an operand of a select, or of its kin.
+/// Returns the scalar ops that contribute to an operand which may be discarded,
+/// as by a select.
 static DenseSet<Operation *> findDiscardable(func::FuncOp function) {
   DenseSet<Operation *> discardable;
   function.walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
@@ -151,8 +182,9 @@ static DenseSet<Operation *> findDiscardable(func::FuncOp function) {
   return discardable;
 }
 
-/// Returns the ops whose results the device computes: those that the host
-/// cannot, and those whose faults only a kernel could discard.
+/// Returns the scalar ops that the device computes: those that the host cannot,
+/// those with a fault that may be discarded, unless the host needs their
+/// result, and all that depend on either.
 static DenseSet<Operation *>
 findDeviceScalars(func::FuncOp function, const DenseSet<Value> &neededByHost) {
   DenseSet<Operation *> onDevice, discardable = findDiscardable(function);
@@ -168,7 +200,8 @@ findDeviceScalars(func::FuncOp function, const DenseSet<Value> &neededByHost) {
   return onDevice;
 }
 
-/// Writes integers that the host has straight into an array.
+/// Builds the result of `op` with a `tospirv.write`, for elements that the host
+/// has.
 static Value buildWrite(OpBuilder &builder, tensor::FromElementsOp op) {
   Location loc = op.getLoc();
   IndexArithmetic math(builder, loc);
@@ -187,7 +220,8 @@ static Value buildWrite(OpBuilder &builder, tensor::FromElementsOp op) {
       math.get(getAsIndexOpFoldResult(op.getContext(), type.getShape())));
 }
 
-/// Has a kernel pick each element by its position.
+/// Builds the result of `op` with a generic that selects each element by its
+/// position, for elements that the device computes.
 static Value buildSelection(OpBuilder &builder, tensor::FromElementsOp op) {
   Location loc = op.getLoc();
   RankedTensorType type = op.getType();

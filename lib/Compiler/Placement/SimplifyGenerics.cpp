@@ -1,4 +1,11 @@
 //===- SimplifyGenerics.cpp - Clear the way for fusion --------------------===//
+//
+// Fusion follows the operands of generics. Front ends leave many that carry no
+// data, or that only add a dimension of size 1, and each would keep apart ops
+// that belong in one kernel, or cost an array. This pass removes them, mostly
+// with patterns that it picks from upstream.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/Passes.h"
 
@@ -21,7 +28,9 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Upstream's pattern erases whatever op updates an unused accumulator.
+/// Whether `RemoveUnusedCycleInGenericOp` is safe on `op`. That pattern erases
+/// the op that updates an unused accumulator, without asking whether it has
+/// effects or other results.
 static bool hasPlainUpdates(Operation *op) {
   return llvm::all_of(
       cast<linalg::GenericOp>(op).getRegionOutputArgs(), [](Value accumulator) {
@@ -31,8 +40,9 @@ static bool hasPlainUpdates(Operation *op) {
       });
 }
 
-/// Front ends broadcast through unit dimensions, and the reshapes that add and
-/// remove those would separate ops that belong together.
+/// Drops loops of one iteration, and unused operands and results. Front ends
+/// broadcast through unit dimensions, and the reshapes that add and remove
+/// those would separate ops that belong together.
 static void dropUnitDims(func::FuncOp function) {
   linalg::ControlDropUnitDims options;
   options.controlFn = [](Operation *op) {
@@ -41,7 +51,9 @@ static void dropUnitDims(func::FuncOp function) {
     bool mayChange = generic && !op->hasAttr(StrategyAttr::kAttrName);
     auto loops =
         llvm::to_vector(llvm::seq(mayChange ? generic.getNumLoops() : 0));
-    // A dimension of dynamic size would stay, without a loop that covers it.
+    // Upstream drops only dimensions of static size 1. An output's dimension of
+    // dynamic size would stay, with no loop left to cover it, so its loop is
+    // kept.
     llvm::erase_if(loops, [&](unsigned loop) {
       SmallVector<std::pair<Value, unsigned>> dims;
       generic.mapIterationSpaceDimToAllOperandDims(loop, dims);
@@ -101,7 +113,8 @@ static void skipReshapes(func::FuncOp function) {
   }
 }
 
-/// A splat costs nothing inside a kernel, but memory as a constant.
+/// Replaces a splat tensor with a generic that yields its value. Fused into a
+/// kernel, that needs no memory.
 static void expandSplat(arith::ConstantOp op) {
   auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
   auto type = dyn_cast<RankedTensorType>(op.getType());
@@ -117,7 +130,8 @@ static void expandSplat(arith::ConstantOp op) {
                    }));
 }
 
-/// An output that gives only sizes must not keep its producer alive.
+/// Replaces each output whose elements `op` does not read with an empty tensor.
+/// It gives only sizes, and must not keep its producer alive.
 static void detachUnreadOutputs(linalg::GenericOp op) {
   if (op.getNumReductionLoops() > 0)
     return;
@@ -132,8 +146,9 @@ static void detachUnreadOutputs(linalg::GenericOp op) {
   }
 }
 
-/// A generic that is left for its assertions has lost its outputs, but
-/// strategies are stated in terms of one. This one is never stored.
+/// Gives an output to a generic that has none. One that is kept only for its
+/// assertions loses its unused results in `dropUnitDims`, but kernels are
+/// generated in terms of an output. The new one has no user, and is not stored.
 static void restoreOutput(linalg::GenericOp op) {
   if (op.getNumResults() > 0)
     return;

@@ -1,4 +1,10 @@
 //===- VerifyPlacement.cpp - What the Placement stage leaves --------------===//
+//
+// The later stages assume that the host works only with integers and whole
+// arrays. This pass reports the first op that breaks that rule, so that a
+// mistake in this stage shows here and not as a crash further on.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/Passes.h"
 

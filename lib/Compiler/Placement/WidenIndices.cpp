@@ -9,9 +9,14 @@
 //                                             %q = arith.divsi %p, ... : i64
 //                                             %j = low 32 bits of %q, as index
 //
-// The low bits of a sum or a product follow from the low bits of its operands.
-// So where only those are wanted, as for an address that has been checked, such
-// ops are computed in i32. Afterwards, every `index` on the device fits.
+// An op is *modular* if the low bits of its result follow from the low bits of
+// its operands, as for a sum or a product. Where only those bits are wanted, as
+// for an address that has been checked, such ops are computed in i32.
+//
+// Each kernel takes three steps. Ops that accept only an index are prepared, so
+// that they need no high bits. Then a width is decided for each value, from
+// users to definitions. Last, types are changed and casts added. Afterwards,
+// every `index` on the device fits in 32 bits.
 //
 //===----------------------------------------------------------------------===//
 
@@ -55,8 +60,8 @@ static bool isComputedWith(OpOperand &operand) {
          !isVectorPosition(operand);
 }
 
-/// Whether `operand` is part of an address. GuardFaults has made sure that the
-/// address is in bounds, so its low bits are all that it has.
+/// Whether `operand` is part of an address. GuardFaults has made sure that an
+/// address is in bounds when it is used, so its low 32 bits are enough.
 static bool isAddress(OpOperand &operand) {
   Operation *op = operand.getOwner();
   if (std::optional<ElementAccess> access = getElementAccess(op))
@@ -74,8 +79,8 @@ static bool hasWideCase(Operation *op) {
 }
 
 namespace {
-/// Widens the device code of one op of the host. It decides all before it
-/// changes a type, since the ranges are those of the code as it was.
+/// Widens the device code of one op of the host. All widths are decided before
+/// any type is changed, since the ranges describe the code as it was.
 class Widener {
 public:
   Widener(Operation *owner, Ranges &ranges)
@@ -109,15 +114,18 @@ private:
   Operation *owner;
   Ranges &ranges;
   ImplicitLocOpBuilder builder;
-  /// The width that each of these gets; all other indices stay indices.
+  /// The integer width that a value gets, or that a use wants. An index that is
+  /// not listed stays an index.
   DenseMap<Value, unsigned> valueWidths;
   DenseMap<OpOperand *, unsigned> useWidths;
   /// The values whose high bits some user needs.
   DenseSet<Value> neededWhole;
-  /// The values of the host that are given to the kernel, but do not fit.
+  /// The indices that the kernel captures from the host, and that may not fit.
+  /// The host casts them to integers, since an index is passed in 32 bits.
   SetVector<Value> oversized;
-  /// For the index that stands for a retyped value, that value.
+  /// Maps the index with the low bits of a retyped value back to that value.
   DenseMap<Value, Value> retyped;
+  /// What `getAs` has built, by value and width.
   DenseMap<std::pair<Value, unsigned>, Value> casts;
 };
 } // namespace
@@ -126,7 +134,9 @@ private:
 // Ops that take only an index
 //===----------------------------------------------------------------------===//
 
-/// An index in memory has four bytes, so one that needs more is a fault.
+/// Marks `use` as a fault (Faults.h) unless it fits in 32 bits. This is for ops
+/// that can take nothing wider, such as a store: an index in memory has four
+/// bytes.
 void Widener::checkFit(OpOperand &use) {
   Operation *op = use.getOwner();
   Value value = use.get();
@@ -143,8 +153,9 @@ void Widener::checkFit(OpOperand &use) {
                        "an index does not fit in 32 bits"));
 }
 
-/// Leaves `op` with no use for the high bits of an index, unless it can be
-/// given integers in place of indices.
+/// Some ops accept only an index, and cannot be given an i64. If `op` is one,
+/// this replaces each operand that may not fit with one that fits and has the
+/// same effect or, if there is none, checks it.
 void Widener::prepare(Operation *op) {
   builder.setInsertionPoint(op);
   builder.setLoc(op->getLoc());
@@ -155,7 +166,8 @@ void Widener::prepare(Operation *op) {
         (fits(use) && !hasWideCase(op)))
       continue;
     if (auto branch = dyn_cast<scf::IndexSwitchOp>(op)) {
-      // It switches on the number of its case instead.
+      // Compare with the labels in 64 bits, and switch on the position of the
+      // one that matches.
       Value number = math.constant(branch.getNumCases());
       for (auto [position, label] : llvm::enumerate(branch.getCases()))
         number = arith::SelectOp::create(
@@ -217,13 +229,16 @@ bool Widener::dependsOnWidth(Operation *op) {
   return true;
 }
 
+/// Decides that `use` needs all 64 bits.
 void Widener::widen(OpOperand &use) {
   useWidths[&use] = 64;
   neededWhole.insert(use.get());
 }
 
-/// All users of the results of `op` have been decided.
+/// Decides whether `op` stays on indices, or computes in i32 or i64. The users
+/// of its results must have been decided, since they say which bits are needed.
 void Widener::decideArithmetic(Operation *op) {
+  // The upper bound of a `tospirv.induction` plays no part in its value.
   SmallVector<OpOperand *> uses;
   for (OpOperand &use : op->getOpOperands())
     if (isIndexLike(use.get()) && isComputedWith(use) &&
@@ -252,6 +267,7 @@ void Widener::decideArithmetic(Operation *op) {
   }
 }
 
+/// Decides whether the counter of `loop` needs 64 bits.
 void Widener::decideLoopBounds(scf::ForOp loop) {
   if (!loop.getInductionVar().getType().isIndex())
     return;
@@ -266,7 +282,7 @@ void Widener::decideLoopBounds(scf::ForOp loop) {
                        INT32_MAX;
     if (!mayOverflow && !loop.getUnsignedCmp())
       return;
-    // Without a sign, that is still within 32 bits.
+    // A sum of two numbers below 2^31 still fits if it is compared as unsigned.
     if (lower.isAllNonNegative() && upper.isAllNonNegative())
       return loop.setUnsignedCmp(true);
   }
@@ -275,7 +291,9 @@ void Widener::decideLoopBounds(scf::ForOp loop) {
     widen(use);
 }
 
-/// Ranges are not found for what a loop carries, so all of that is widened.
+/// Decides the widths of the indices that control flow carries. The results of
+/// a branch have ranges, and stay indices if they fit. What a loop carries has
+/// no range, so it is always widened.
 void Widener::decideCarried(RegionBranchOpInterface op) {
   RegionBranchSuccessorMapping flows;
   op.getSuccessorOperandInputMapping(flows);
@@ -292,7 +310,8 @@ void Widener::decideCarried(RegionBranchOpInterface op) {
 void Widener::decide() {
   owner->getRegion(0).walk([&](Operation *op) { prepare(op); });
 
-  // Users come first, and an op before those inside it.
+  // The reverse of post-order puts users before definitions, and an op before
+  // those inside it.
   SmallVector<Operation *> ops;
   owner->getRegion(0).walk([&](Operation *op) { ops.push_back(op); });
   for (Operation *op : llvm::reverse(ops)) {
@@ -332,8 +351,9 @@ Value Widener::resize(Value value, unsigned width, bool isSigned) {
                   : builder.createOrFold<arith::ExtUIOp>(type, value);
 }
 
-/// Returns `index` as an integer. An index whose high bits are needed has kept
-/// 32 bits only if it fits in them, so extending its sign gives the rest.
+/// Returns `index` as an integer of `width` bits. If its high bits are needed,
+/// it either has been retyped to i64, which is then used, or fits in 32 bits,
+/// so that extending its sign gives them.
 Value Widener::getAs(Value index, unsigned width) {
   Value source = retyped.lookup_or(index, index);
   Value &cast = casts[{source, width}];
@@ -363,6 +383,7 @@ void Widener::retype(Value value, unsigned width) {
   retyped[low] = value;
 }
 
+/// Gives the operands, block arguments and results of `op` their widths.
 void Widener::rewrite(Operation *op) {
   builder.setLoc(op->getLoc());
   for (OpOperand &use : op->getOpOperands()) {
@@ -379,7 +400,8 @@ void Widener::rewrite(Operation *op) {
       if (unsigned width = valueWidths.lookup(argument))
         retype(argument, width);
 
-  // These three have no form on integers, so their results are built anew.
+  // Most ops accept integers as they do indices, and only their types change.
+  // An induction, an index cast and a constant have to be built anew.
   builder.setInsertionPoint(op);
   Value result = op->getNumResults() == 1 ? op->getResult(0) : Value();
   unsigned width = valueWidths.lookup(result);
@@ -421,45 +443,6 @@ void Widener::apply() {
     rewrite(op);
 }
 
-/// A tensor of indices that only goes from one Linalg op into the bodies of
-/// others is none that the program stores. If its elements may not fit, this
-/// makes it a tensor of i64.
-static void widenIntermediates(linalg::GenericOp op, Ranges &ranges) {
-  Operation *yield = op.getBody()->getTerminator();
-  for (auto [result, init, yielded] : llvm::zip_equal(
-           op.getResults(), op.getDpsInitsMutable(), yield->getOpOperands())) {
-    auto isInput = [](OpOperand &use) {
-      auto user = dyn_cast<linalg::GenericOp>(use.getOwner());
-      return user && user.isDpsInput(&use);
-    };
-    if (!yielded.get().getType().isIndex() ||
-        !init.get().getDefiningOp<tensor::EmptyOp>() ||
-        op.payloadUsesValueFromOperand(&init) ||
-        !llvm::all_of(result.getUses(), isInput) ||
-        fitsInt32(ranges.get(yielded.get())))
-      continue;
-    OpBuilder builder(op);
-    Location loc = op.getLoc();
-    Type i64 = builder.getI64Type();
-    auto type = cast<RankedTensorType>(result.getType()).clone(i64);
-    init.set(
-        buildEmpty(builder, loc, type, ShapeResolver().getSizes(init.get())));
-    op.getMatchingBlockArgument(&init).setType(i64);
-    Value(result).setType(type);
-    builder.setInsertionPoint(yield);
-    yielded.set(arith::IndexCastOp::create(builder, loc, i64, yielded.get()));
-    for (OpOperand &use : result.getUses()) {
-      auto user = cast<linalg::GenericOp>(use.getOwner());
-      Value element = user.getMatchingBlockArgument(&use);
-      element.setType(i64);
-      builder.setInsertionPointToStart(user.getBody());
-      auto index = arith::IndexCastOp::create(builder, loc,
-                                              builder.getIndexType(), element);
-      element.replaceAllUsesExcept(index, index);
-    }
-  }
-}
-
 namespace {
 struct WidenIndicesPass
     : tospirv::impl::WidenIndicesPassBase<WidenIndicesPass> {
@@ -469,8 +452,6 @@ struct WidenIndicesPass
     for (Operation *op : getHostOps(getOperation())) {
       if (!hasDeviceRegions(op))
         continue;
-      if (auto generic = dyn_cast<linalg::GenericOp>(op))
-        widenIntermediates(generic, ranges);
       Widener widener(op, ranges);
       widener.decide();
       widener.apply();

@@ -1,4 +1,4 @@
-// RUN: tospirv-opt %s --tospirv-carry-arrays --tospirv-place-scalars | FileCheck %s
+// RUN: tospirv-opt %s --tospirv-place-scalars | FileCheck %s
 
 // CHECK-LABEL: func.func @float_condition
 // CHECK: %[[FLAG:.*]] = linalg.generic
@@ -25,17 +25,21 @@ func.func @size_from_data(%x: tensor<2xi32>) -> tensor<?xf32> {
   return %r : tensor<?xf32>
 }
 
+// The host cannot compute a float, so the kernel that uses it does.
 // CHECK-LABEL: func.func @carried_float
 // CHECK-NOT: tospirv.read
-// CHECK: scf.for {{.*}} iter_args(%{{.*}} = %arg0) -> (tensor<f32>)
+// CHECK: scf.for {{.*}} iter_args(%[[BOX:.*]] = %arg0) -> (tensor<f32>)
+// CHECK: linalg.generic
+// CHECK: %[[X:.*]] = tensor.extract %[[BOX]][]
+// CHECK: math.cos %[[X]]
 func.func @carried_float(%x: tensor<f32>, %n: index) -> tensor<f32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %v = tensor.extract %x[] : tensor<f32>
-  %last = scf.for %i = %c0 to %n step %c1 iter_args(%w = %v) -> f32 {
-    %next = math.cos %w : f32
-    scf.yield %next : f32
+  %last = scf.for %i = %c0 to %n step %c1 iter_args(%box = %x) -> tensor<f32> {
+    %v = tensor.extract %box[] : tensor<f32>
+    %next = math.cos %v : f32
+    %r = tensor.from_elements %next : tensor<f32>
+    scf.yield %r : tensor<f32>
   }
-  %r = tensor.from_elements %last : tensor<f32>
-  return %r : tensor<f32>
+  return %last : tensor<f32>
 }
