@@ -1,4 +1,15 @@
 //===- Constants.cpp - The constants of a bundle --------------------------===//
+//
+// A constant's file has the layout of an array on the device. That is usually
+// how MLIR stores the attribute too, and then its bytes are used as they are.
+// The exceptions are converted:
+//
+//   a splat               MLIR stores one element
+//   i1                    MLIR packs bits; the device has a byte for each
+//   index                 MLIR has 64 bits; the device has 32
+//   tf32, i24 and so on   the device rounds their size up to a power of two
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Export/Constants.h"
 
@@ -37,8 +48,16 @@ FailureOr<ArrayRef<char>> ConstantPool::getBytes(Location loc, ShapedType type,
   std::vector<char> &bytes = converted.emplace_back();
   bytes.reserve(size * count);
   if (!element.isIntOrIndex()) {
-    for (size_t copies = 0; copies < count; ++copies)
-      llvm::append_range(bytes, raw);
+    auto complex = dyn_cast<ComplexType>(element);
+    Type real = complex ? complex.getElementType() : element;
+    size_t stored = llvm::divideCeil(real.getIntOrFloatBitWidth(), 8);
+    size_t padding = getStorageSize(real) - stored;
+    // Starting again at the end of `raw` repeats a splat.
+    for (size_t at = 0; bytes.size() < size * count;
+         at = (at + stored) % raw.size()) {
+      llvm::append_range(bytes, raw.slice(at, stored));
+      bytes.insert(bytes.end(), padding, 0);
+    }
     return ArrayRef<char>(bytes);
   }
   for (const APInt &integer : dense.getValues<APInt>()) {
