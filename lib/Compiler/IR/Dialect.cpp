@@ -112,10 +112,17 @@ LogicalResult KernelOp::verifyRegions() {
 }
 
 LogicalResult KernelOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  if (getFallback() && !symbols.lookupNearestSymbolFrom<KernelOp>(
-                           (*this)->getParentOp(), getFallbackAttr()))
-    return emitOpError() << "has a fallback " << getFallbackAttr()
-                         << " that is not a kernel";
+  SmallPtrSet<Operation *, 4> seen;
+  for (KernelOp last = *this; last.getFallback();) {
+    if (!seen.insert(last).second)
+      return emitOpError("has fallbacks that form a cycle");
+    auto next = symbols.lookupNearestSymbolFrom<KernelOp>(
+        (*this)->getParentOp(), last.getFallbackAttr());
+    if (!next)
+      return last.emitOpError() << "has a fallback " << last.getFallbackAttr()
+                                << " that is not a kernel";
+    last = next;
+  }
   return success();
 }
 
@@ -130,6 +137,7 @@ LogicalResult LaunchOp::verifySymbolUses(SymbolTableCollection &symbols) {
     return emitOpError() << getKernelAttr() << " is not a kernel";
   if (kernel.getAbi())
     return emitOpError("cannot run a kernel that has an ABI");
+  // Shapes may differ, because a kernel sees each array as flat.
   auto suits = [](Type given, Type wanted) {
     return isa<ShapedType>(given) == isa<ShapedType>(wanted) &&
            getElementTypeOrSelf(given) == getElementTypeOrSelf(wanted);
