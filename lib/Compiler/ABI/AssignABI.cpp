@@ -1,4 +1,18 @@
 //===- AssignABI.cpp - Connect kernels and their launches -----------------===//
+//
+// Until now a kernel takes any number of memrefs and integers, like a function.
+// A device offers only a few storage buffer bindings, each of a limited range,
+// and a few bytes of push constants. This pass fits the one to the other:
+//
+//   tospirv.launch @k(%x, %n, %y)
+//     =>  tospirv.dispatch @k[%groups, %c1, %c1](%x, %y) push(%n)
+//
+//   PlanInterface.cpp     decides where each argument goes
+//   KernelInterface.cpp   rewrites the kernel to match
+//   LaunchArguments.cpp   rewrites each launch to match
+//   Fallbacks.cpp         handles arrays too large for that plan
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/ABI/Passes.h"
 
@@ -18,6 +32,8 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Checks the workgroup size of `kernel`, and states it as the conversion to
+/// SPIR-V expects.
 static LogicalResult setWorkgroupSize(KernelOp kernel,
                                       const TargetLimits &limits) {
   gpu::GPUFuncOp function = kernel.getEntryPoint();
@@ -75,7 +91,9 @@ static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
 static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
                                SymbolTable &symbols,
                                const TargetLimits &limits) {
-  // Nothing launches a kernel that its author supplied, and knows the ABI of.
+  // A kernel without `@workgroups` is one that the program supplies but never
+  // launches. Its author will launch it, so its arguments must keep their
+  // order.
   FailureOr<KernelInterface> interface = lowerKernelInterface(
       kernel, kernel.getEntryPoint(), limits,
       {.keepsArguments = !kernel.lookupSymbol(KernelOp::kWorkgroupsName),
@@ -97,7 +115,7 @@ static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
       return *fallback;
     });
 
-  // Pieces may have covered all of the kernel's arrays.
+  // With static sizes, it may turn out that every launch fits the kernel.
   if (*fallback && !callsFallback) {
     symbols.erase(*fallback);
     for (KernelOp unused : fallbacks)
@@ -134,7 +152,7 @@ struct AssignABIPass : tospirv::impl::AssignABIPassBase<AssignABIPass> {
                            limits)))
         return signalPassFailure();
 
-    // The host has its copies of these.
+    // Each launch has inlined `@workgroups` and `@rows_fit` by now.
     for (auto kernel : module.getOps<KernelOp>())
       for (auto function :
            llvm::make_early_inc_range(kernel.getOps<func::FuncOp>()))

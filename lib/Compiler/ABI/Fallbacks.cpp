@@ -19,6 +19,13 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using Predicate = arith::CmpIPredicate;
 
+/// An array is bound whole if this many like it fit in one binding, since it
+/// then leaves room for others in a shared binding.
+static constexpr int64_t kSmallArraysPerBinding = 64;
+
+/// A grid of workgroups has the axes x, y and z.
+static constexpr size_t kNumAxes = 3;
+
 //===----------------------------------------------------------------------===//
 // The kernel's side
 //===----------------------------------------------------------------------===//
@@ -40,10 +47,11 @@ static bool mayReachFar(Operation *access) {
   return false;
 }
 
+/// Chooses the arrays of a fallback that are bound by windows, and those whose
+/// windows should have several pieces.
 static BindingPolicy chooseWindows(gpu::GPUFuncOp function,
                                    const TargetLimits &limits) {
-  // Arrays up to this size leave room for others in a shared binding.
-  int64_t small = limits.storageBufferRange / 64;
+  int64_t small = limits.storageBufferRange / kSmallArraysPerBinding;
   BindingPolicy policy;
   SmallVector<unsigned> read;
   for (BlockArgument array :
@@ -73,19 +81,24 @@ static BindingPolicy chooseWindows(gpu::GPUFuncOp function,
 }
 
 /// Makes `function` a kernel for one run of workgroups. It gets arguments for
-/// the grid, for the first workgroup, and for the start of each window in units
-/// of the alignment of bindings.
+/// the whole grid, for the first workgroup of the run, and for the start of
+/// each window in units of the alignment of bindings:
+///
+///   gpu.grid_dim x     =>   %grid_x
+///   gpu.block_id x     =>   gpu.block_id x + %first_x
+///   load %array[%i]    =>   load %array[%i - %start * elements per unit]
 static void restrictToRun(gpu::GPUFuncOp function,
                           ArrayRef<unsigned> windowed) {
   Location loc = function.getLoc();
   auto builder = OpBuilder::atBlockBegin(&function.front());
   IndexArithmetic math(builder, loc);
   unsigned numOld = function.getNumArguments();
-  for (unsigned extra : llvm::seq(6 + windowed.size()))
+  size_t numAdded = 2 * kNumAxes + windowed.size();
+  for (unsigned extra : llvm::seq(numAdded))
     (void)function.insertArgument(numOld + extra, builder.getIndexType(),
                                   builder.getDictionaryAttr({}), loc);
   ArrayRef<BlockArgument> added =
-      function.getArguments().slice(numOld, 6 + windowed.size());
+      function.getArguments().slice(numOld, numAdded);
 
   function.walk([&](gpu::GridDimOp size) {
     IRRewriter(size).replaceOp(size,
@@ -94,10 +107,12 @@ static void restrictToRun(gpu::GPUFuncOp function,
   function.walk([&](gpu::BlockIdOp id) {
     builder.setInsertionPointAfter(id);
     auto sum = arith::AddIOp::create(
-        builder, loc, id, added[3 + static_cast<size_t>(id.getDimension())]);
+        builder, loc, id,
+        added[kNumAxes + static_cast<size_t>(id.getDimension())]);
     id.getResult().replaceAllUsesExcept(sum, sum);
   });
-  for (auto [number, start] : llvm::zip_equal(windowed, added.drop_front(6))) {
+  for (auto [number, start] :
+       llvm::zip_equal(windowed, added.drop_front(2 * kNumAxes))) {
     SmallVector<Operation *> accesses =
         *findElementAccesses(function.getArgument(number));
     for (Operation *op : accesses) {
@@ -158,8 +173,10 @@ static FailureOr<Value> buildAttempt(OpBuilder &builder, KernelOp kernel,
   return launched;
 }
 
-/// Builds the loop that launches all workgroups of `kernel`. It carries the
-/// number of a line of workgroups along x, a place in that, and a count to try.
+/// Builds the loop that launches all workgroups of `kernel`. A run never leaves
+/// its *line*, the workgroups that differ only in x. The loop carries the
+/// number of the line, the x at which the next run starts, and the length to
+/// try.
 static LogicalResult buildRuns(OpBuilder builder, KernelOp kernel,
                                ArrayRef<Value> arguments,
                                const TargetLimits &limits) {
@@ -174,7 +191,9 @@ static LogicalResult buildRuns(OpBuilder builder, KernelOp kernel,
       run.grid.begin());
   auto [columns, rows, layers] = run.grid;
   Value zero = math.constant(0), one = math.constant(1), two = math.constant(2);
+  // Every device allows this many workgroups along x.
   Value longest = math.constant(TargetLimits().workgroupCount[0]);
+  // A grid that is empty along x has no lines.
   Value lines = math.mul(math.mul(rows, layers), math.min(columns, one));
   SmallVector<Value> start = {zero, zero, longest};
   auto loop = scf::WhileOp::create(

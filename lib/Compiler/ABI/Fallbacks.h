@@ -1,7 +1,7 @@
 //===- Fallbacks.h - Launching a kernel window by window --------*- C++ -*-===//
 //
 // A binding covers only so many bytes, but the workgroups of a kernel usually
-// access an array in order. So a *fallback* kernel (Codegen/AddFallbacks.cpp)
+// access an array in order. So a *fallback* kernel (Strategy/AddFallbacks.cpp)
 // is launched in runs of workgroups, and each run binds only the *window* of
 // each array that it accesses. The host finds the longest run that fits:
 //
@@ -10,8 +10,9 @@
 //     if they fit: launch; first += count; count *= 2
 //     else:        count /= 2, or fail if it is 1
 //
-// Bindings that are left over widen the windows, for a kernel in which a single
-// workgroup reaches far.
+// In some kernels, even one workgroup accesses more than a binding covers. So
+// bindings that the kernel has to spare are used to bind a window in several
+// pieces (KernelInterface.h).
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,8 +24,8 @@
 
 namespace mlir::tospirv {
 
-/// Builds whether the rows that `arguments` describe are short enough for
-/// `kernel`.
+/// Builds whether, for `arguments`, the reductions of `kernel` keep within the
+/// driver's limit on loops (Quirks/LongRows.h).
 Value buildRowsFit(OpBuilder &builder, Location loc, KernelOp kernel,
                    ValueRange arguments);
 

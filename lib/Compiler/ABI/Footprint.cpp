@@ -23,6 +23,7 @@ struct Interval {
   Value low, high;
 };
 
+/// Builds host code that computes an interval for each integer of a kernel.
 class IntervalBuilder {
 public:
   IntervalBuilder(OpBuilder &host, KernelOp kernel, ValueRange arguments,
@@ -69,7 +70,7 @@ private:
 static bool isWide(Value value) { return value.getType().isInteger(64); }
 
 /// Whether `value` has a type in which addresses are computed.
-static bool isWord(Value value) {
+static bool isAddressLike(Value value) {
   return value.getType().isIndex() || value.getType().isInteger(32) ||
          isWide(value);
 }
@@ -80,7 +81,7 @@ IntervalBuilder::IntervalBuilder(OpBuilder &host, KernelOp kernel,
       kernel(kernel), run(run) {
   gpu::GPUFuncOp function = kernel.getEntryPoint();
   for (auto [argument, given] : llvm::zip(function.getArguments(), arguments)) {
-    if (!isWord(argument))
+    if (!isAddressLike(argument))
       continue;
     Value index = getValueOrCreateCastToIndexLike(
         builder, kernel.getLoc(), builder.getIndexType(), given);
@@ -89,7 +90,7 @@ IntervalBuilder::IntervalBuilder(OpBuilder &host, KernelOp kernel,
   // What no address depends on is left dead.
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     auto loop = dyn_cast<scf::ForOp>(op);
-    if (loop && isWord(loop.getInductionVar()) &&
+    if (loop && isAddressLike(loop.getInductionVar()) &&
         !isWide(loop.getInductionVar())) {
       auto getBound = [&](Value bound) {
         return loop.getUnsignedCmp() ? asUnsigned(bound) : get(bound);
@@ -99,7 +100,7 @@ IntervalBuilder::IntervalBuilder(OpBuilder &host, KernelOp kernel,
       intervals[loop.getInductionVar()] =
           within({low, max(math.sub(end, math.constant(1)), low)}, INT32_MIN,
                  INT32_MAX);
-    } else if (op->getNumResults() == 1 && isWord(op->getResult(0))) {
+    } else if (op->getNumResults() == 1 && isAddressLike(op->getResult(0))) {
       // The kernel computes modulo 2^32, so what overflows may be anything.
       Value result = op->getResult(0);
       if (std::optional<Interval> interval = compute(op))
@@ -130,11 +131,13 @@ Value IntervalBuilder::isWithin(Interval interval, int64_t low, int64_t high) {
 /// negative where that matters.
 Value IntervalBuilder::isExactOnHost(Operation *op) {
   using namespace arith;
+  // A product of two such operands, or a sum of two, fits in 64 bits.
   int64_t high = isa<MulIOp, ShLIOp>(op) ? INT32_MAX : INT64_MAX / 2;
   bool takesNegatives = isa<AddIOp, ExtSIOp, IndexCastOp, MaxSIOp, MinSIOp,
                             MulIOp, SelectOp, ShRSIOp, SubIOp>(op);
   Value isExact = ConstantIntOp::create(builder, 1, /*width=*/1);
-  for (Value operand : llvm::make_filter_range(op->getOperands(), isWord))
+  for (Value operand :
+       llvm::make_filter_range(op->getOperands(), isAddressLike))
     isExact = builder.createOrFold<AndIOp>(
         isWithin(get(operand), takesNegatives ? -high : 0, high), isExact);
   return isExact;
@@ -150,7 +153,8 @@ Interval IntervalBuilder::getAny(Value value) {
                        : between(INT32_MIN, INT32_MAX);
 }
 
-/// An i64 counts only where it is not negative; see `isExactOnHost`.
+/// Returns the interval of `value` read as unsigned. An i64 is left as it is,
+/// since `isExactOnHost` discards the result if it may be negative.
 Interval IntervalBuilder::asUnsigned(Value value) {
   return isWide(value) ? get(value) : within(get(value), 0, UINT32_MAX);
 }
@@ -179,7 +183,7 @@ Interval IntervalBuilder::divide(Operation *op) {
   b = {max(b.low, one), max(b.high, one)};
   Interval result{math.div(a.low, b.high), math.div(a.high, b.low)};
   if (isa<arith::RemSIOp, arith::RemUIOp>(op)) {
-    // While the quotient stays the same, the remainder does not start again.
+    // If the quotient q is the same throughout, the remainder is a - q * b.
     Interval rising{math.sub(a.low, math.mul(result.low, b.high)),
                     math.sub(a.high, math.mul(result.low, b.low))};
     result = choose(compare(Predicate::eq, result.low, result.high), rising,
@@ -198,13 +202,16 @@ Interval IntervalBuilder::select(arith::SelectOp op) {
   Interval ifTrue = get(op.getTrueValue()), ifFalse = get(op.getFalseValue());
   Interval either{min(ifTrue.low, ifFalse.low), max(ifTrue.high, ifFalse.high)};
   auto test = op.getCondition().getDefiningOp<arith::CmpIOp>();
-  if (!test || test.getPredicate() != Predicate::slt || !isWord(test.getLhs()))
+  if (!test || test.getPredicate() != Predicate::slt ||
+      !isAddressLike(test.getLhs()))
     return either;
   return choose(
       compare(Predicate::sge, get(test.getLhs()).low, get(test.getRhs()).high),
       ifFalse, either);
 }
 
+/// Returns the interval of the result of `op`, as if nothing overflowed, or
+/// nothing for an op that is not understood.
 std::optional<Interval> IntervalBuilder::compute(Operation *op) {
   using namespace arith;
   using Result = std::optional<Interval>;
@@ -234,7 +241,7 @@ std::optional<Interval> IntervalBuilder::compute(Operation *op) {
                        (isa<gpu::LaneIdOp>(op) ? lanes : sizes[0] / lanes) - 1);
       })
       .Case<ExtSIOp, ExtUIOp, IndexCastOp, IndexCastUIOp, TruncIOp>([&](auto) {
-        return isWord(in(0)) ? Result(get(in(0))) : std::nullopt;
+        return isAddressLike(in(0)) ? Result(get(in(0))) : std::nullopt;
       })
       .Case([&](AddIOp) {
         Interval a = get(in(0)), b = get(in(1));
@@ -284,7 +291,9 @@ Window IntervalBuilder::buildWindow(Value array, Value onHost) {
     start = min(start, math.mul(at.low, size));
     end = max(end, math.add(math.mul(at.high, size), size));
   }
-  // No access that runs is outside the array.
+  // The intervals may be loose, but no access that runs is outside the array,
+  // so clip the window to it. Round its start down to where a binding may
+  // start.
   start = builder.createOrFold<arith::AndIOp>(
       max(start, zero), math.constant(-int64_t(bundle::kBindingAlignment)));
   return {start, max(math.sub(min(end, bytes), start), zero)};

@@ -1,4 +1,18 @@
 //===- KernelInterface.cpp - A kernel's arguments as resources ------------===//
+//
+// Rewrites a kernel to follow the plan in a `KernelInterface`:
+//
+//   gpu.func @k(%x: memref<?xf32>, %n: i64)
+//
+// becomes
+//
+//   gpu.func @k(%x: memref<?xf32> {binding 0},
+//               %low: i32 {push constant at 0}, %high: i32 {at 4})
+//     %n = extui %low | extui %high << 32
+//
+// Each `tospirv.view` of an argument becomes one more argument on its binding.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/ABI/KernelInterface.h"
 
@@ -161,12 +175,14 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
   }
 }
 
+/// Makes `buffer` a view at `byteOffset` into the shared binding.
 void InterfaceBuilder::bindShared(const Buffer &buffer, size_t binding,
                                   bool isReadOnly, Value byteOffset) {
   for (Value view : getViews(function.getArgument(buffer.argument))) {
-    // Conversion retypes bytes that have only one view. No access reads a
-    // dynamic size of this one.
     auto type = cast<MemRefType>(view.getType());
+    // Each view gets its own argument of bytes, because the conversion can
+    // retype such an argument only if it has a single view. The dynamic size of
+    // the view is never read, so 0 will do.
     Value bytes =
         addView(binding,
                 MemRefType::get(ShapedType::kDynamic, builder.getI8Type(),
@@ -209,6 +225,7 @@ InterfaceBuilder::bindWords(const KernelInterface &interface) {
   return values;
 }
 
+/// Replaces a scalar `argument` with the value of its one or two words.
 void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
   Type type = argument.getType();
   if (type.isIndex())
@@ -229,7 +246,13 @@ void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
       builder.createOrFold<arith::BitcastOp>(loc, type, value));
 }
 
-/// The status word keeps the largest code that an invocation writes. Messages
+/// Replaces `assertions` with writes to the status word, and returns their
+/// messages in the order of their codes, which start at 1:
+///
+///   cf.assert %ok, "..."   =>   %code = select %ok, 0, 1
+///                               if %code != 0: atomic maxu %code, %status
+///
+/// The status word keeps the largest code that any invocation writes. Messages
 /// are numbered from the last, so that the first to fail in the program is the
 /// one reported. A block writes once, at its end, for all its assertions.
 SmallVector<StringAttr>

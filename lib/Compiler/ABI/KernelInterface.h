@@ -1,4 +1,19 @@
 //===- KernelInterface.h - A kernel's arguments as resources ----*- C++ -*-===//
+//
+// Normally each memref argument of a kernel gets a binding, and each 32 bits of
+// its scalars, a *word*, get a push constant. Where that would exceed the
+// limits of the target, there are three remedies:
+//
+// - An array that exceeds the range of a binding is bound in *pieces*, a
+//   binding each, and every access branches to the piece that has its element.
+// - If there are too many arrays, the host copies the smallest into one array
+//   with a *shared* binding, and passes the offset of each as a word.
+// - Words beyond the push constants *spill* to one more buffer.
+//
+// A kernel with assertions also gets a binding for a *status word*, in which it
+// tells the runtime which one failed.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H
 #define CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H
@@ -18,7 +33,7 @@ struct KernelInterface {
     bool isAliased = false;
     /// The bindings that it takes: more than one if it exceeds their range.
     int64_t pieces = 1;
-    /// Whether each launch binds only a window of the array.
+    /// Whether each launch binds only a window of the array (Fallbacks.h).
     bool isWindowed = false;
   };
   /// 32 bits of an integer argument, or the byte offset of a shared buffer.

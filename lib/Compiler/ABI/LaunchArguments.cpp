@@ -28,7 +28,8 @@ static Window getWindow(OpBuilder &builder, Location loc, const Buffer &buffer,
           buildByteSize(builder, loc, arguments[buffer.argument])};
 }
 
-/// Returns where each shared buffer starts in their array, and last its size.
+/// Returns where each shared buffer starts in the array that holds them all,
+/// followed by the size of that array.
 static SmallVector<Value> layOutShared(OpBuilder &builder, Location loc,
                                        const KernelInterface &interface,
                                        ValueRange arguments,
@@ -68,8 +69,9 @@ Value tospirv::buildArraysFit(OpBuilder &builder, Location loc,
           fits);
   }
 
-  // Most devices have a larger range than the target counts on. A target whose
-  // range is less than any device's is there to try this path, and is obeyed.
+  // Most devices have a larger range than the target promises, so the schedule
+  // asks the device. But a target with less than Vulkan's minimum exists only
+  // to exercise fallbacks on small arrays, and its range is taken as it stands.
   int64_t range = limits.storageBufferRange;
   bool asksDevice = range >= TargetLimits().storageBufferRange &&
                     getConstantIntValue(largest).value_or(INT64_MAX) > range;

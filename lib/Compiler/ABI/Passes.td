@@ -8,11 +8,15 @@ include "Compiler/IR/PassBase.td"
 def AssignABIPass : Pass<"tospirv-assign-abi", "ModuleOp"> {
   let summary = "Turn kernel arguments into bindings and push constants";
   let description = [{
-    Keeps within the target's limits: integers spill to a buffer, small arrays
-    are copied into one binding, and a large array takes several. Assertions in
-    a kernel set a status word. Each launch gets its workgroup counts. A
-    kernel's fallbacks are launched by a private function, window by window,
-    which the schedule calls for sizes that the kernel cannot take.
+    Each array gets a binding and each integer a push constant. To keep within
+    the target's limits, integers spill to a buffer, small arrays are copied
+    into one binding, and a large array takes several. Assertions in a kernel
+    set a status word. Each `tospirv.launch` becomes a `tospirv.dispatch`, with
+    its workgroup counts.
+
+    If a kernel has a fallback, the host tests the sizes first. For those that
+    the kernel cannot take, it calls a private function that launches the
+    fallback many times, binding only a window of each large array.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "cf::ControlFlowDialect", "func::FuncDialect",

@@ -1,4 +1,10 @@
 //===- PlanInterface.cpp - Which bindings a kernel's arguments get --------===//
+//
+// Chooses among the remedies that KernelInterface.h describes, without changing
+// any IR. Pieces take bindings and sharing frees them, so the plan first cuts
+// the large arrays, and then shares small ones until the kernel fits.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/ABI/KernelInterface.h"
 
@@ -13,18 +19,20 @@ using namespace mlir::tospirv;
 using Buffer = KernelInterface::Buffer;
 using Word = KernelInterface::Word;
 
-/// Each access to an array in pieces branches to all of them. With the least
-/// range of Vulkan, a window of an array of unknown size covers 1 GiB, and any
-/// window at most the 8 GiB of the largest array of words.
-static constexpr int64_t kMaxDynamicPieces = 8, kMaxWindowPieces = 64;
+/// The most pieces for an array of unknown size. Each piece adds a branch to
+/// every access. With Vulkan's least range, 128 MiB, these cover 1 GiB.
+static constexpr int64_t kMaxDynamicPieces = 8;
+/// The most pieces for any window. With that range they cover 8 GiB, which is
+/// the largest array of 32-bit elements.
+static constexpr int64_t kMaxWindowPieces = 64;
 
-static void findAccess(Value memref, Buffer &buffer) {
+static void noteReadsAndWrites(Value memref, Buffer &buffer) {
   for (Operation *user : memref.getUsers()) {
     if (isa<ViewOp>(user) || isMemRefView(user)) {
-      findAccess(user->getResult(0), buffer);
+      noteReadsAndWrites(user->getResult(0), buffer);
       continue;
     }
-    // Any other op may pass the memref on.
+    // An op that is not known only to store, or only to read, may do both.
     buffer.read |= !isa<memref::StoreOp>(user);
     buffer.write |= !hasSingleEffect<MemoryEffects::Read>(user, memref);
   }
@@ -57,6 +65,8 @@ std::optional<int64_t> tospirv::getStaticBytes(Value memref) {
   return type.getNumElements() * getStorageSize(type.getElementType());
 }
 
+/// Returns the plan that ignores all limits: a binding for each array, and
+/// words for each scalar. Unused arguments are dropped unless `keepsArguments`.
 static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
                                                 bool keepsArguments) {
   KernelInterface interface;
@@ -67,7 +77,7 @@ static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
       continue;
     if (isa<MemRefType>(type)) {
       Buffer &buffer = interface.buffers.emplace_back(Buffer{number});
-      findAccess(argument, buffer);
+      noteReadsAndWrites(argument, buffer);
       continue;
     }
     if (!isa<IndexType, IntegerType, FloatType>(type) || !isStorable(type))
@@ -98,6 +108,8 @@ static int64_t shareBuffers(KernelInterface &interface, gpu::GPUFuncOp function,
   auto getBytes = [&](const Buffer &buffer) {
     return getStaticBytes(function.getArgument(buffer.argument));
   };
+  // The bytes to copy, in and perhaps out again, or INT64_MAX if the buffer
+  // cannot be shared.
   auto getCost = [&](const Buffer &buffer) {
     // A copy would not see what is written through an alias.
     if (buffer.pieces > 1 || buffer.isAliased ||
@@ -172,6 +184,8 @@ tospirv::planKernelInterface(gpu::GPUFuncOp function, bool hasStatus,
     return needed <= limits.storageBuffers;
   };
 
+  // An author's kernel gets no remedy. A fallback gets as many pieces as fit.
+  // Any other kernel gets all the pieces that it needs or, failing that, none.
   if (policy.keepsArguments) {
     if (fits(/*maxPieces=*/1, /*sharedLimit=*/-1))
       return interface;

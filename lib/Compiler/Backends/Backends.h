@@ -1,4 +1,10 @@
 //===- Backends.h - The registered back ends --------------------*- C++ -*-===//
+//
+// A *back end* (TargetBackend.h) turns the GPU code of a kernel into the file
+// that a bundle holds. All begin by converting it to SPIR-V. Vulkan's stops
+// there, and those of SourceBackends.cpp translate that into source code.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_BACKENDS_BACKENDS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_BACKENDS_BACKENDS_H
@@ -12,6 +18,7 @@ std::unique_ptr<TargetBackend> createGLSLBackend();
 std::unique_ptr<TargetBackend> createHLSLBackend();
 std::unique_ptr<TargetBackend> createMetalBackend();
 
+/// Returns the built-in back ends and those that plugins have registered.
 SmallVector<const TargetBackend *> getTargetBackends();
 
 /// Returns the back end of `target`, or emits an error and returns null.

@@ -1,4 +1,10 @@
 //===- PrepareForSource.cpp - Avoid what SPIRV-Cross mistranslates --------===//
+//
+// The back ends that write source code use SPIRV-Cross, whose translation of a
+// few ops means something else than the op does. This pass restates each of
+// those with ops that it translates faithfully.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Backends/Passes.h"
 
@@ -16,7 +22,8 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// SPIRV-Cross writes `a != b`, which holds for NaN.
+/// An ordered comparison is false for NaN, but SPIRV-Cross writes `a != b`,
+/// which is true. This gives `a < b || b < a`.
 static LogicalResult expandOrderedNotEqual(spirv::FOrdNotEqualOp op,
                                            PatternRewriter &rewriter) {
   Value lhs = op.getOperand1(), rhs = op.getOperand2();
@@ -26,7 +33,8 @@ static LogicalResult expandOrderedNotEqual(spirv::FOrdNotEqualOp op,
   return success();
 }
 
-/// SPIRV-Cross writes `!(a != b)`, which does not hold for NaN.
+/// An unordered comparison is true for NaN, but SPIRV-Cross writes `!(a != b)`,
+/// which is false. This gives `!(a < b || b < a)`.
 static LogicalResult expandUnorderedEqual(spirv::FUnordEqualOp op,
                                           PatternRewriter &rewriter) {
   Value lhs = op.getOperand1(), rhs = op.getOperand2();
@@ -37,8 +45,10 @@ static LogicalResult expandUnorderedEqual(spirv::FUnordEqualOp op,
   return success();
 }
 
-/// SPIRV-Cross passes a signless exponent to a function that takes an `int &`,
-/// and HLSL's drops the sign of the significand.
+/// `frexp` takes an `int &` for the exponent, but SPIRV-Cross declares a
+/// signless integer unsigned. HLSL's `frexp` also drops the sign of the
+/// significand. So this asks for a signed exponent of |x|, and puts the sign
+/// back.
 static LogicalResult expandFrexp(spirv::GLFrexpStructOp op,
                                  PatternRewriter &rewriter) {
   ImplicitLocOpBuilder b(op.getLoc(), rewriter);

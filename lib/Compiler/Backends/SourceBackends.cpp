@@ -1,7 +1,10 @@
 //===- SourceBackends.cpp - Metal, GLSL and HLSL --------------------------===//
 //
-// SPIRV-Cross writes the source. It reports errors by exceptions, which do not
-// leave this file.
+// These back ends make SPIR-V as Vulkan's does, and have SPIRV-Cross translate
+// it. What is here is each language's preset, its binding conventions, and what
+// keeps its compiler from changing results, as by fast math.
+//
+// SPIRV-Cross reports errors by exceptions, which do not leave this file.
 //
 //===----------------------------------------------------------------------===//
 
@@ -74,8 +77,9 @@ SourceBackend::serialize(spirv::ModuleOp module,
     return refuse() << "this kernel: SPIRV-Cross lacks "
                     << rest.split('\n').first;
 
-  // This is the only place for a symbol's name. Escapes keep it on its line,
-  // and the closing quote keeps a backslash from joining the next.
+  // A kernel's name may be any text, so it appears only in this comment.
+  // Escapes keep it on one line, and the closing quote keeps a final backslash
+  // from continuing that line.
   std::string heading = "// Kernel \"";
   llvm::raw_string_ostream stream(heading);
   llvm::printEscapedString(entry.getFn(), stream);
@@ -359,7 +363,8 @@ class HLSLBackend final : public SourceBackend {
     spirv_cross::ShaderResources resources = configure(compiler);
     spirv_cross::CompilerHLSL::Options options;
     options.shader_model = 60;
-    // Then a launch may have one array in several bindings, in one state.
+    // Direct3D has a resource in one state at a time. If even read-only buffers
+    // are UAVs, a launch can give one array to several bindings.
     options.force_storage_buffer_as_uav = true;
     compiler.set_hlsl_options(options);
 
@@ -385,7 +390,8 @@ class HLSLBackend final : public SourceBackend {
       compiler.add_hlsl_resource_binding(resource);
       file.pushConstantSlot = kConstantSlot;
     }
-    // HLSL has no system value for them.
+    // HLSL has no system value for the workgroup counts, so they come from a
+    // constant buffer.
     if (uint32_t counts = compiler.remap_num_workgroups_builtin()) {
       compiler.set_decoration(counts, spv::DecorationDescriptorSet, 0);
       compiler.set_decoration(counts, spv::DecorationBinding,

@@ -38,8 +38,8 @@ struct VulkanBackend final : TargetBackend {
   StringRef getPreset() const override {
     return R"({"name": "vulkan-minimal"})";
   }
-  /// Our runtime runs these bundles. Other engines know their devices' limits,
-  /// and keep a simpler schedule.
+  /// Only Vulkan bundles are run by our runtime. The others are run by a user's
+  /// engine, which is spared the longer schedule that fallbacks need.
   ABIPolicy getABIPolicy() const override {
     return {.hasFallbacks = true, .clampsAccesses = true};
   }

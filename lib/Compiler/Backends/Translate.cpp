@@ -1,4 +1,10 @@
 //===- Translate.cpp - Run a back end on a kernel -------------------------===//
+//
+// Gives the `gpu.module` of a kernel the SPIR-V environment of the target, runs
+// the passes of the target's back end, and checks the `spirv.module` that they
+// leave. Back ends may come from plugins, so that result is not taken on trust.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Backends/Passes.h"
 
@@ -78,12 +84,13 @@ static uint64_t getSizeInBytes(Type type) {
       uint64_t(0));
 }
 
-/// Only the finished module shows it all: conversion adds some of its own.
+/// Records the workgroup memory of `kernel`, and checks it against the limit.
+/// That must wait for the SPIR-V, because the conversion adds variables too.
 static LogicalResult setWorkgroupMemory(KernelOp kernel,
                                         const TargetLimits &limits) {
   uint64_t bytes = 0;
   kernel.walk([&](spirv::GlobalVariableOp variable) {
-    // Variables are aligned, to at most this.
+    // Leave room for the driver to align each variable.
     if (variable.storageClass() == spirv::StorageClass::Workgroup)
       bytes += llvm::alignTo(
           getSizeInBytes(

@@ -1,4 +1,10 @@
 //===- BundleBuilder.h - From modules to a bundle ---------------*- C++ -*-===//
+//
+// A *bundle* is the compiler's output: a folder with a manifest, a file for
+// each kernel and a file for each constant. It has a *variant* of the program
+// for each target, and the variants share the constants.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EXPORT_BUNDLEBUILDER_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EXPORT_BUNDLEBUILDER_H
@@ -16,8 +22,10 @@ public:
   using Serializer =
       function_ref<FailureOr<std::string>(KernelOp, bundle::Kernel &)>;
 
-  /// Calls `serialize` on several threads at once.
+  /// Adds `module`, which has been through the whole pipeline. Calls
+  /// `serialize` on several threads at once.
   LogicalResult addVariant(ModuleOp module, Serializer serialize);
+  /// Writes the bundle. Reports an error at `loc`.
   LogicalResult write(StringRef directory, Location loc);
 
 private:

@@ -16,7 +16,8 @@ namespace mlir::tospirv {
 class ConstantPool {
 public:
   /// Returns the number of the array of `type` that holds `value`, or zeros if
-  /// that is null. One that kernels write to is known by its `global`'s name.
+  /// that is null. Equal values share an array. But kernels may write to a
+  /// global, so one is known by its name, `global`, and not by its value.
   FailureOr<uint32_t> add(Location loc, ShapedType type, ElementsAttr value,
                           StringAttr global = {});
 
@@ -28,6 +29,7 @@ private:
 
   DenseMap<Attribute, uint32_t> numbers;
   std::vector<bundle::File> files;
+  /// Owns the bytes that no attribute has. `files` points into it.
   std::deque<std::vector<char>> converted;
 };
 

@@ -1,4 +1,10 @@
 //===- ExportSchedule.cpp - Host functions as manifest data ---------------===//
+//
+// The runtime has no MLIR, so the host's part of a program, its *schedule*, is
+// stored in the manifest as a list of steps. By now each op of a function
+// corresponds to one kind of step, and each SSA value gets a number.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Export/ExportSchedule.h"
 
@@ -151,6 +157,8 @@ void ScheduleWriter::writeCompare(arith::CmpIOp op) {
     std::swap(operands[0], operands[1]);
 }
 
+/// The host keeps every integer sign-extended to 64 bits. So a cast either
+/// extends its low bits with zeros, or, as `Truncate` does, with their sign.
 void ScheduleWriter::writeCast(Operation *op, bool isSigned) {
   uint32_t from = getBits(op->getOperand(0)), to = getBits(op->getResult(0));
   bool extendsWithZeros = !isSigned && from < to;

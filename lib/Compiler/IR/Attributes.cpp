@@ -42,8 +42,9 @@ int64_t StrategyAttr::getWorkgroupSize() const {
 // TargetAttr
 //===----------------------------------------------------------------------===//
 
-// The fields of a target are named and checked in one place, the reader of
-// target files. So the text of the attribute goes by way of JSON.
+// The reader of target files already names and checks every field of a target.
+// To avoid a second list of them, the attribute is parsed as a dictionary that
+// is handed to that reader as JSON, and printed by the reverse route.
 
 static json::Value toJSON(Attribute attr) {
   return TypeSwitch<Attribute, json::Value>(attr)

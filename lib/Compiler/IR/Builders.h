@@ -13,6 +13,8 @@ Value buildZero(OpBuilder &builder, Location loc, Type type);
 /// Builds a constant integer or index, or a vector of equal ones.
 Value buildInteger(OpBuilder &builder, Location loc, Type type, int64_t value);
 
+/// Build a `tensor.empty`, or a `memref.alloc`, with the shape and elements of
+/// `type`. `sizes` has a value for every dimension, static or not.
 Value buildEmpty(OpBuilder &builder, Location loc, RankedTensorType type,
                  ValueRange sizes);
 Value buildAlloc(OpBuilder &builder, Location loc, ShapedType type,
@@ -23,6 +25,7 @@ Value buildAlloc(OpBuilder &builder, Location loc, ShapedType type,
 linalg::GenericOp
 buildMap(OpBuilder &builder, Location loc, ValueRange inputs, Value init,
          function_ref<Value(OpBuilder &, ValueRange elements)> element);
+/// Builds such a generic that copies `source` to `init`.
 linalg::GenericOp buildCopy(OpBuilder &builder, Location loc, Value source,
                             Value init);
 
@@ -40,7 +43,8 @@ RankedTensorType getTensorType(ValueRange sizes, Value like);
 /// Casts between `index` and an integer, unless `value` has `type` already.
 Value buildIndexCast(OpBuilder &builder, Type type, Value value);
 
-/// Returns a 0-d tensor, a *box*, that holds `scalar`.
+/// Returns a 0-d tensor, a *box*, that holds `scalar`. The host computes only
+/// with integers, so any other scalar passes between kernels in a box.
 Value buildBox(OpBuilder &builder, Location loc, Value scalar);
 
 } // namespace mlir::tospirv

@@ -24,7 +24,8 @@ StringRef tospirv::getWrittenName(Operation *op) {
 
 std::string tospirv::locateMessage(Location loc, const Twine &message) {
   std::string text;
-  // Without its folder, the file's name leaves the bundle reproducible.
+  // The folder is left out, so that a bundle does not depend on where it was
+  // compiled.
   if (auto source = loc->findInstanceOf<FileLineColLoc>())
     llvm::raw_string_ostream(text)
         << llvm::sys::path::filename(source.getFilename()) << ':'
@@ -50,6 +51,7 @@ void tospirv::buildCheck(OpBuilder &builder, Operation *cause, Value condition,
 
 void tospirv::buildIndexCheck(OpBuilder &builder, Location loc, Value index) {
   IndexArithmetic math(builder, loc);
+  // One unsigned comparison tests both ends of the signed range.
   Value biased = math.sub(index, math.constant(INT32_MIN));
   buildCheck(builder, loc,
              builder.createOrFold<arith::CmpIOp>(loc, arith::CmpIPredicate::ule,

@@ -1,4 +1,12 @@
 //===- Checks.h - Assertions that name their cause --------------*- C++ -*-===//
+//
+// What cannot be checked at compile time becomes a `cf.assert`. Its message is
+// all that the user sees of a failed run, so it gives the source position and
+// the op as the program wrote it, although that op may be long rewritten:
+//
+//   model.mlir:3:8: tensor.extract: the index is out of bounds in dimension 0
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_CHECKS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_IR_CHECKS_H
@@ -7,8 +15,8 @@
 
 namespace mlir::tospirv {
 
-/// Notes the name of `op` in its location, which the ops that replace it take
-/// over.
+/// Notes the name of `op` in its location. Rewrites pass locations on, so the
+/// name survives in the ops that replace it.
 void noteWrittenName(Operation *op);
 
 /// Returns the name of the op in the program that `op` comes from.

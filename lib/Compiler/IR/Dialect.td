@@ -40,7 +40,9 @@ def ToSPIRV_TargetAttr : AttrDef<ToSPIRV_Dialect, "Target"> {
   let description = [{
     The description has the fields of a target file, and those that are left
     out are as in `vulkan-minimal`. `index_bitwidth` is the width of an `index`
-    in a kernel. The keywords after it are the back end's `ABIPolicy`.
+    in a kernel. The keywords after it are the back end's `ABIPolicy`:
+    `fallbacks` if kernels may have fallbacks, and `clamps` if the accesses of
+    an `unguarded` kernel are clamped to their arrays.
 
     ```mlir
     #tospirv.target<{name = "small", limits = {storage_buffers = 8}},
@@ -131,7 +133,7 @@ def ToSPIRV_ABIAttr : ToSPIRV_Attr<"ABI", "abi"> {
   let summary = "What a kernel takes, as the manifest of a bundle states it";
   let description = [{
     If there are `assertions`, the runtime adds one more binding, for a status
-    word. A kernel that fails leaves there the number of its message.
+    word. A kernel that fails writes the number of its message there.
   }];
   let parameters = (ins
     "DenseI32ArrayAttr":$workgroup_size,
@@ -283,6 +285,11 @@ def ToSPIRV_AsMemRefOp : ToSPIRV_Op<"as_memref", [
 
 def ToSPIRV_ReshapeOp : ToSPIRV_Op<"reshape", [Pure]> {
   let summary = "The same storage with other sizes";
+  let description = [{
+    `sizes` has a value for each dimension of the result. The elements keep
+    their row-major order. Whoever builds the op must check that their number is
+    the same.
+  }];
   let arguments = (ins ToSPIRV_Array:$source, Variadic<Index>:$sizes);
   let results = (outs ToSPIRV_Array:$result);
   let assemblyFormat = [{
@@ -292,6 +299,9 @@ def ToSPIRV_ReshapeOp : ToSPIRV_Op<"reshape", [Pure]> {
 
 def ToSPIRV_ReadOp : ToSPIRV_Op<"read", [MemoryEffects<[MemRead]>]> {
   let summary = "Waits for the device, and reads one integer from it";
+  let description = [{
+    `position` counts the elements of the array in row-major order.
+  }];
   let arguments = (ins ToSPIRV_Array:$source, Index:$position);
   let results = (outs AnySignlessIntegerOrIndex:$result);
   let assemblyFormat = [{
@@ -308,6 +318,10 @@ def ToSPIRV_WriteOp : ToSPIRV_Op<"write", [Pure]> {
 
 def ToSPIRV_CopyOp : ToSPIRV_Op<"copy", [MemoryEffects<[MemRead, MemWrite]>]> {
   let summary = "Copies bytes between arrays";
+  let description = [{
+    The offsets and the length are in bytes. The ABI stage uses this to gather
+    several arrays into one binding.
+  }];
   let arguments = (ins ToSPIRV_Array:$source, Index:$source_offset,
                        ToSPIRV_Array:$target, Index:$target_offset,
                        Index:$length);
@@ -330,6 +344,10 @@ def ToSPIRV_ViewOp : ToSPIRV_Op<"view", [Pure]> {
 
 def ToSPIRV_BufferRangeOp : ToSPIRV_Op<"buffer_range", [Pure]> {
   let summary = "The bytes that one binding covers on the device at hand";
+  let description = [{
+    Most devices have a larger range than the target promises. With this op the
+    schedule asks, and so avoids a fallback that the device does not need.
+  }];
   let results = (outs Index:$result);
   let assemblyFormat = "attr-dict";
 }
@@ -343,8 +361,9 @@ def ToSPIRV_CheckedOp : ToSPIRV_Op<"checked", [
     discarded, as by an `arith.select`. A vector may have a condition for each
     element.
 
-    A kernel may repeat a computation of the host so that it can discard the
-    fault. The host's mark is `on_host`, which keeps CSE from merging the two.
+    A kernel that may discard such a value repeats the host's computation of it.
+    The host's own copy of this op is then `on_host`, which keeps CSE from
+    merging the two.
   }];
   let arguments = (ins AnyType:$value, BoolLike:$condition, StrAttr:$message,
                        UnitAttr:$on_host);

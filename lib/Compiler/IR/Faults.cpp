@@ -12,10 +12,6 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-//===----------------------------------------------------------------------===//
-// Marking
-//===----------------------------------------------------------------------===//
-
 Value tospirv::buildChecked(OpBuilder &builder, Operation *cause, Value value,
                             Value condition, const Twine &problem) {
   return CheckedOp::create(
@@ -53,10 +49,6 @@ scf::IfOp tospirv::runOnlyIf(Operation *op, Value condition,
   return branch;
 }
 
-//===----------------------------------------------------------------------===//
-// Where faults go
-//===----------------------------------------------------------------------===//
-
 bool tospirv::isSealed(Operation *op) {
   return op && (isa<gpu::AllReduceOp, memref::GenericAtomicRMWOp>(op) ||
                 isSealed(op->getParentOp()));
@@ -73,7 +65,8 @@ bool tospirv::mayDiscard(OpOperand &use) {
 }
 
 SetVector<Value> tospirv::followFault(Value value) {
-  // More than the body of any loop that is worth a shortcut.
+  // Callers ask about many values of one block, so a search without a bound
+  // would take quadratic time.
   constexpr size_t kMaxValues = 256;
   SetVector<Value> faulty;
   faulty.insert(value);

@@ -29,23 +29,26 @@ Value buildChecked(OpBuilder &builder, Operation *cause, Value value,
 void markResults(Operation *op, Operation *cause, Value condition,
                  const Twine &problem);
 
-/// Moves `op` into an `scf.if` on `condition`, and returns that. Its results
-/// replace those of `op`, and are otherwise `fallback`, or else zero.
+/// Moves `op` into an `scf.if` on `condition`, whose results replace those of
+/// `op`, and returns that. If the condition is false, they are `fallback`, or
+/// zeros if none is given.
 scf::IfOp runOnlyIf(Operation *op, Value condition, ValueRange fallback = {});
 
-/// Whether `op` is an `and` or an `or` of booleans.
+/// Whether `op` is an `and` or an `or` of booleans. Either operand may decide
+/// the result alone, and so discard a fault in the other.
 bool isLogic(Operation *op);
 
-/// Whether the result of an op may not depend on its operand `use`, as that of
-/// a select on the value that it does not choose.
+/// Whether the owner of `use` may ignore that operand, as a select ignores the
+/// value that it does not choose.
 bool mayDiscard(OpOperand &use);
 
 /// Returns `value`, and the values in its block that are sure to be faulty if
 /// it is. The search is cut short, so there may be more.
 SetVector<Value> followFault(Value value);
 
-/// Whether the regions of `op` can hold no assertion, because they must stay
-/// free of effects: those of an atomic op or of a `gpu.all_reduce`.
+/// Whether `op` is, or is inside, a `memref.generic_atomic_rmw` or a
+/// `gpu.all_reduce`. Their regions must stay free of effects, and so can hold
+/// no assertion.
 bool isSealed(Operation *op);
 
 } // namespace mlir::tospirv

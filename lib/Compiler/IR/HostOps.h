@@ -1,4 +1,11 @@
 //===- HostOps.h - Telling host code from device code -----------*- C++ -*-===//
+//
+// Until kernels are outlined, one function holds the code of both sides. The
+// regions of Linalg ops, of `gpu.launch` and of ops with the compiler's
+// interfaces run on the device. Everything else, those ops themselves included,
+// is a *host op*.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_HOSTOPS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_IR_HOSTOPS_H
@@ -10,17 +17,20 @@ namespace mlir::tospirv {
 /// Whether the regions of `op` run on the device.
 bool hasDeviceRegions(Operation *op);
 
-/// Whether `op` has the element interface, and is of the kind that it is for.
+/// Whether each element of the results of `op` can be computed on its own,
+/// through `ElementOpInterface`. Having the interface is not enough: a
+/// `linalg.generic` has it even if it reduces.
 bool hasIndependentElements(Operation *op);
 
-/// Whether `op` has the kernel-root interface, and is of the kind that it is
-/// for.
+/// Whether `op` must be computed by a kernel that is built around it, through
+/// `KernelRootOpInterface`, as a reduction must.
 bool needsOwnKernel(Operation *op);
 
 /// Returns the ops under `root` that run on the host, each before those in it.
 SmallVector<Operation *> getHostOps(Operation *root);
 
-/// Returns the op on the host that `use` is in.
+/// Returns the owner of `use` or, if that is device code, the host op around
+/// it.
 Operation *getHostUser(OpOperand &use);
 
 /// Whether `root` or an op in it passes `test`.

@@ -27,6 +27,7 @@ Value tospirv::buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
   if (isOneInteger(rows))
     return launch.getBlockIds().x;
 
+  // The grid is a rectangle, so it may have more workgroups than `count`.
   Value id = math.linearize(launch.getBlockIds().x, launch.getBlockIds().y,
                             launch.getGridSize().x);
   Value inRange =

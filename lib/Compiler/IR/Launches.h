@@ -10,14 +10,17 @@
 
 namespace mlir::tospirv {
 
-/// Builds a `gpu.launch` of `count` one-dimensional workgroups, spread over two
-/// axes if one may be too short. Leaves `builder` where the code of a workgroup
-/// goes, and returns that workgroup's number.
+/// Builds a `gpu.launch` of `count` one-dimensional workgroups. A device limits
+/// the workgroups along each axis, so they are spread over x and y if they may
+/// be too many for x. Leaves `builder` where the code of a workgroup goes, and
+/// returns that workgroup's number.
 Value buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
                         int64_t workgroupSize, const TargetLimits &limits);
 
-/// Puts a function `name` before a kernel's `body`. It takes the same arguments
-/// and returns `results`, which `body` computes from them with arithmetic.
+/// Lets the host evaluate values that a kernel's `body` computes from its
+/// arguments with `arith` ops alone, such as its workgroup counts. Puts a
+/// function `name` before `body` that takes the same arguments and returns
+/// `results`.
 void buildHostFunction(func::FuncOp body, StringRef name, ValueRange results);
 
 } // namespace mlir::tospirv

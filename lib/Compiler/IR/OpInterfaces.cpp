@@ -23,8 +23,8 @@ Joining tospirv::joinIfElementwise(Operation *candidate,
   if (llvm::any_of(captured, isOfMember))
     return Joining::No;
 
-  // The results of the root are stored one at a time, so an op can follow from
-  // only one of them.
+  // A kernel stores the results of its root one at a time, so a consumer can be
+  // computed along with only one of them. Find which each operand comes from.
   auto getOrigin = [&](Value value) {
     while (value.getDefiningOp() != members.front())
       value = *llvm::find_if(value.getDefiningOp()->getOperands(), isOfMember);

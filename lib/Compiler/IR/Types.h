@@ -16,8 +16,9 @@ int64_t getStorageSize(Type elementType);
 /// Whether the host can compute with values of `type`.
 bool isHostInteger(Type type);
 
-/// Whether `type` is a memref in the memory of a workgroup; of an invocation.
+/// Whether `type` is a memref in the memory that a workgroup shares.
 bool isWorkgroupMemory(Type type);
+/// Whether `type` is a memref in the memory of one invocation.
 bool isPrivateMemory(Type type);
 
 } // namespace mlir::tospirv

@@ -1,4 +1,11 @@
 //===- Views.h - Arrays that share storage ----------------------*- C++ -*-===//
+//
+// An *array*, a tensor or memref of the host, is dense storage on the device. A
+// *view* is a memref that selects or rearranges the elements of another without
+// copying them. Following views back leads to the *base*, which has the
+// storage.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_VIEWS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_IR_VIEWS_H
@@ -44,6 +51,7 @@ Value buildTensorView(OpBuilder &builder, Location loc, Value memref);
 /// Returns a memref with the contents of `tensor`, for reading only.
 Value buildMemRefView(OpBuilder &builder, Location loc, Value tensor);
 
+/// Builds a copy of the elements of `tensor` into `memref`.
 void buildStore(OpBuilder &builder, Location loc, Value tensor, Value memref);
 
 /// The operands by which an op names one element of a memref.

@@ -1,4 +1,17 @@
 //===- FormKernels.cpp - Outline groups and launches ----------------------===//
+//
+// Up to here, a function mixes the host's code with the device's. This pass
+// moves each group of fused tensor ops (Fusion.h), and each `gpu.launch`, into
+// a `tospirv.kernel` (Outliner.h), and leaves a launch in its place:
+//
+//   %a = linalg.generic ins(%x)        %out = memref.alloc()
+//   %b = linalg.generic ins(%a)   =>   tospirv.launch @elementwise_0(%x, %out)
+//                                      %b = tospirv.as_tensor %out
+//
+// This also bufferizes the program, since each result that is used outside its
+// kernel gets an array of its own.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Kernels/Passes.h"
 
@@ -46,6 +59,8 @@ static void flattenAccess(gpu::LaunchOp launch, ElementAccess access,
   access.indices.assign(position);
 }
 
+/// Flattens each access of `launch` to an array of the host. The kernel then
+/// needs only the storage of that array, and no view of it.
 static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
   launch.walk([&](memref::GetGlobalOp global) {
     if (!global.getType().getMemorySpace())
@@ -82,6 +97,7 @@ static LogicalResult checkDeviceCode(Operation *owner) {
   }));
 }
 
+/// Returns the stem of the name of a kernel whose first member is `first`.
 static StringRef getKind(Operation *first) {
   auto root = dyn_cast<KernelRootOpInterface>(first);
   return root ? root.getKernelName() : "elementwise";
@@ -96,15 +112,16 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
     function.walk(
         [&](gpu::LaunchOp launch) { flattenAccesses(launch, shapes); });
   }
-  // Each access has brought its own strides, which would take push constants,
-  // and views that are left without users would be captured.
+  // Flattening has computed strides anew for each access, and each copy would
+  // become a push constant. It has also left views without users, which a
+  // kernel would take as arguments.
   IRRewriter rewriter(function);
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, function);
   eraseDeadOps(function);
 
-  // A producer is in several kernels, so nothing is replaced until all are
-  // made.
+  // One producer may be copied into several kernels, so no op is replaced until
+  // all kernels are made.
   SmallVector<FusionGroup, 0> groups = formFusionGroups(function);
   DenseMap<Operation *, const FusionGroup *> groupEndingAt;
   DenseSet<Operation *> grouped;

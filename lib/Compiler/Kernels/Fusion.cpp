@@ -1,8 +1,9 @@
 //===- Fusion.cpp - Which tensor ops share a kernel -----------------------===//
 //
-// First each reduction takes the consumers of its rows. Then, going backwards,
-// every other op is either recomputed in the kernels that read it or starts a
-// kernel of its own.
+// There are two sweeps. Going forwards, each root takes the consumers that it
+// accepts. Then, going backwards, every other op is either recomputed in the
+// kernels that read it or starts a kernel of its own. That order means that all
+// readers of an op have their kernels by the time it is placed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,13 +20,17 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using StoreOp = bufferization::MaterializeInDestinationOp;
 
-/// Bounds the code size of a kernel, and the depth of recursion in Codegen.
+/// The most ops in a group. It bounds the code size of a kernel, and the depth
+/// to which the element emitter recurses.
 static constexpr size_t kMaxGroupSize = 64;
-/// An op that only moves data is read at no more places than this, per result.
+/// A kernel has a copy of a producer's code for each way in which it indexes
+/// that producer. This bounds the copies of one that only moves data.
 static constexpr size_t kMaxMovementCopies = 16;
-/// Roots that share a kernel are close, and a search of the whole function for
-/// each would take quadratic time.
+/// How many ops ahead a root looks for another to share its kernel. Searching
+/// the whole function for each root would take quadratic time.
 static constexpr size_t kMaxSiblingDistance = 256;
+/// The name in `Reads::indexings` for reading an op as a member is computed.
+static constexpr unsigned kOwnIndexing = 0;
 
 //===----------------------------------------------------------------------===//
 // Kinds of ops
@@ -36,15 +41,17 @@ static bool isFreeOnHost(Operation *op) {
   return isTensorReshape(op) || isa<tensor::EmptyOp>(op);
 }
 
-/// Returns how the op of `use`, which has a tensor there, reads that.
+/// Returns how the owner of `use` reads that operand, a tensor.
 static OperandReads getReads(OpOperand &use) {
   auto user = dyn_cast<ArrayOpInterface>(use.getOwner());
   return user ? user.getOperandReads(use) : OperandReads();
 }
 
-/// Returns the elementwise ops among `ops` whose results may hold faults
-/// (Faults.h) that every reader may discard. To store such an element would be
-/// an error, so the readers get copies of the op, whatever that costs.
+/// A *fault* (Faults.h), such as a division by zero, is an error only if its
+/// value has an effect, and a store is one. So an op that may fault must not be
+/// stored if all its readers may discard the faulty elements, as a select does.
+/// Returns such ops among `ops`; their readers recompute them, whatever that
+/// costs.
 static DenseSet<Operation *> findDiscardedFaults(ArrayRef<Operation *> ops) {
   DenseSet<Operation *> mayFault, discarded;
   auto hasFaults = [&](Operation *op) {
@@ -72,7 +79,8 @@ static DenseSet<Operation *> findDiscardedFaults(ArrayRef<Operation *> ops) {
 namespace {
 /// How a kernel reads the results of one op.
 struct Reads {
-  /// A name for each distinct way of indexing them.
+  /// A number for each distinct way in which the kernel indexes them. Each way
+  /// costs one more copy of the op's code.
   llvm::SmallSetVector<unsigned, 2> indexings;
   /// Whether many results of a reduction read the same element.
   bool isRepeated = false;
@@ -99,12 +107,13 @@ private:
   linalg::GenericOp insertCopy(Value tensor, Operation *before);
 
   SmallVector<FusionGroup, 0> groups;
-  /// The groups that each op is in.
+  /// The groups that each op is in, and how each of them reads it.
   DenseMap<Operation *, llvm::SmallMapVector<size_t, Reads, 1>> placements;
   /// Ops that also stay on the host.
   DenseSet<Operation *> onHost;
   /// Ops whose results should not be stored; see `findDiscardedFaults`.
   DenseSet<Operation *> defersFaults;
+  /// Numbers each indexing by that of the user and the step from there.
   DenseMap<std::pair<unsigned, const void *>, unsigned> indexingNames;
   ShapeResolver shapes;
 };
@@ -118,7 +127,7 @@ size_t Fuser::startGroup(Operation *root) {
 
 void Fuser::addMember(size_t group, Operation *op) {
   groups[group].members.insert(op);
-  placements[op][group].indexings.insert(0);
+  placements[op][group].indexings.insert(kOwnIndexing);
 }
 
 linalg::GenericOp Fuser::insertCopy(Value tensor, Operation *before) {
@@ -144,8 +153,9 @@ Operation *Fuser::findFirstUserOutside(size_t group) {
 }
 
 Joining Fuser::askToJoin(size_t group, Operation *candidate) {
-  // A consumer is computed only as far as a stored result needs it, so it can
-  // have no effects. A strategy is for the root of a kernel.
+  // A consumer is computed only as far as a stored result needs it, so it must
+  // have no effects. An op on which the user has put a strategy must be the
+  // root of its kernel, or that strategy would be ignored.
   if (placements.contains(candidate) || !isMemoryEffectFree(candidate) ||
       candidate->hasAttr(StrategyAttr::kAttrName))
     return Joining::No;
@@ -156,9 +166,9 @@ Joining Fuser::askToJoin(size_t group, Operation *candidate) {
       .mayJoin(candidate, members, sizes);
 }
 
-/// Returns the next root before `end` that may share the kernel, although it
-/// uses none of its results. So the mean of a layer normalization finds the sum
-/// of squares.
+/// Returns the next root before `end` that may share the kernel although it
+/// uses none of its results: a *sibling*. In a layer normalization, for
+/// example, the sum of squares is a sibling of the sum.
 Operation *Fuser::findSibling(size_t group, Operation *end) {
   Operation *op = groups[group].members.back()->getNextNode();
   for (size_t distance = 0; op != end && distance < kMaxSiblingDistance;
@@ -172,13 +182,15 @@ Operation *Fuser::findSibling(size_t group, Operation *end) {
   return nullptr;
 }
 
-/// The kernel takes the place of its last member, so nothing before that may
-/// need one of its results. That holds because each candidate is the first user
+/// Adds members to `group` for as long as its root accepts them.
+///
+/// The launch takes the place of the last member, so no op before that may need
+/// one of its results. That holds because each candidate is the first user
 /// outside the group, or comes before it.
 void Fuser::addConsumers(size_t group) {
   SetVector<Operation *> &members = groups[group].members;
   size_t numKept = 1;
-  // The other half is left for producers.
+  // Half of the group is left for producers.
   while (members.size() < kMaxGroupSize / 2) {
     Operation *candidate = findFirstUserOutside(group);
     if (!candidate)
@@ -189,7 +201,8 @@ void Fuser::addConsumers(size_t group) {
     if (joining == Joining::No)
       break;
     members.insert(candidate);
-    // A fault can be discarded only in the kernel that reads it.
+    // The group may end here unless the candidate is only worth having for the
+    // sake of a later member, or has faults that must not be stored.
     if (joining == Joining::Yes && !defersFaults.contains(candidate))
       numKept = members.size();
   }
@@ -204,8 +217,8 @@ void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
   OperandReads own = getReads(use);
   reads.isRepeated |= ofUser.isRepeated || own.isRepeated;
   reads.isPartial |= ofUser.isPartial || !own.readsAll;
-  // The name of an indexing stands for the steps that lead to it. Without a
-  // map, each use counts as a step of its own.
+  // Two chains of uses index the op alike if they apply the same maps in the
+  // same order. A use that has no map is taken to differ from all others.
   const void *step = own.indexing ? own.indexing.getAsOpaquePointer() : &use;
   for (unsigned name : ofUser.indexings) {
     if (!own.indexing || !own.indexing.isIdentity())
@@ -215,6 +228,8 @@ void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
   }
 }
 
+/// Whether `group`, which reads `op` as `reads` says, should compute its
+/// elements and not load them. `isOnlyReader` if nothing else needs the op.
 bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
                                bool isOnlyReader) {
   if (isa<tensor::EmptyOp>(op))
@@ -236,7 +251,8 @@ bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
   bool isComputedOnce = isOnlyReader && !reads.isRepeated;
   if (cost == ElementCost::Branches)
     return isComputedOnce;
-  // From another block, it could be computed in each iteration of a host loop.
+  // An op from another block may be outside a loop of the host that the kernel
+  // is in, and would then be recomputed in each iteration.
   return op->getBlock() == into.members.front()->getBlock() &&
          (isComputedOnce || cost == ElementCost::Widens);
 }
@@ -256,10 +272,12 @@ void Fuser::storeResultsApart(Operation *op) {
     result.replaceAllUsesExcept(copy.getResult(0), copy);
     size_t group = startGroup(copy);
     groups[group].producers.insert(op);
-    placements[op][group].indexings.insert(0);
+    placements[op][group].indexings.insert(kOwnIndexing);
   }
 }
 
+/// Adds `op` to each group that should recompute it. If any reader is left, the
+/// op is also stored, by a kernel of its own.
 void Fuser::placeProducer(Operation *op) {
   llvm::SmallMapVector<size_t, Reads, 1> readers;
   bool isUsedOnHost = op->use_empty();
@@ -293,7 +311,8 @@ void Fuser::placeProducer(Operation *op) {
 }
 
 SmallVector<FusionGroup, 0> Fuser::run(func::FuncOp function) {
-  // The copy is what a store is fused with, whatever its source is.
+  // A store to a memref is not computed by elements, so it cannot start a
+  // kernel. A copy of its source can, and the store joins that copy below.
   function.walk([&](StoreOp store) {
     store.getSourceMutable().set(
         insertCopy(store.getSource(), store).getResult(0));

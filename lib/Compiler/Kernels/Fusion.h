@@ -1,4 +1,19 @@
 //===- Fusion.h - Which tensor ops share a kernel ---------------*- C++ -*-===//
+//
+// A kernel for each op would write every intermediate tensor to memory and read
+// it back. Fusion avoids that in two directions. A *root* is an op that needs a
+// kernel of its own, such as a reduction. Ops that use its results may join
+// that kernel as *members*. An op whose elements are independent of one another
+// may instead be a *producer*: it is never stored, and the kernel computes an
+// element of it wherever it would have loaded one.
+//
+//   %t = transpose %a       a producer
+//   %m = matmul %t, %b      the root, which is the first member
+//   %y = relu %m            another member
+//
+// Fusion knows ops only through the interfaces of OpInterfaces.td.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_KERNELS_FUSION_H
 #define CONVERTTOSPIRV_LIB_COMPILER_KERNELS_FUSION_H
@@ -10,16 +25,17 @@ namespace mlir::tospirv {
 
 /// The ops of one kernel.
 struct FusionGroup {
-  /// A generic, the consumers of its rows, and perhaps a store to a memref, in
-  /// program order. The kernel takes the place of the last.
+  /// The op that starts the kernel, the ops that have joined it, and perhaps a
+  /// store to a memref, in program order. The launch takes the place of the
+  /// last.
   SetVector<Operation *> members;
   /// Ops whose elements are recomputed wherever the members read them. They may
   /// be in other groups too.
   SetVector<Operation *> producers;
 };
 
-/// Groups the tensor computations of `function`. Adds a copy wherever a tensor
-/// is needed in memory that no generic would write.
+/// Groups the tensor computations of `function`. Puts a copy before each store
+/// of a tensor to a memref, so that some kernel performs that store.
 SmallVector<FusionGroup, 0> formFusionGroups(func::FuncOp function);
 
 } // namespace mlir::tospirv

@@ -1,4 +1,15 @@
 //===- LowerHost.cpp - The host's closed set of ops -----------------------===//
+//
+// The host's part of a program is its *schedule*, which the runtime interprets.
+// To keep that interpreter small, a schedule has one op for reshaping, one for
+// branching and one for looping. This pass restates the others with those:
+//
+//   casts, collapse_shape, expand_shape   =>   tospirv.reshape
+//   scf.index_switch                      =>   scf.if
+//   scf.for                               =>   scf.while
+//   tospirv.checked                       =>   cf.assert
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Kernels/Passes.h"
 
@@ -22,6 +33,7 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Replaces each view that keeps all elements in order with `tospirv.reshape`.
 static void lowerReshapes(func::FuncOp function) {
   ShapeResolver shapes;
   SmallVector<std::pair<Operation *, Operation *>> replacements;
@@ -41,6 +53,8 @@ static void lowerReshapes(func::FuncOp function) {
     IRRewriter(op).replaceOp(op, reshape);
 }
 
+/// Computes the position of the matching region, 0 being the default, and
+/// branches on it by halves. So the nesting is logarithmic in the cases.
 static LogicalResult lowerSwitch(scf::IndexSwitchOp op,
                                  PatternRewriter &rewriter) {
   Location loc = op.getLoc();

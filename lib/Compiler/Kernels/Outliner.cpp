@@ -1,4 +1,16 @@
 //===- Outliner.cpp - Ops to kernels --------------------------------------===//
+//
+// Only storage and integers can pass from the host to a kernel. So the body of
+// a kernel rebuilds each array from those. For a `%x : tensor<?x4xf32>`:
+//
+//   func.func @body(%flat: memref<?xf32>, %rows: index) {
+//     %view = memref.reinterpret_cast %flat to sizes: [%rows, 4], ...
+//     %x = tospirv.as_tensor %view
+//     ...the ops, unchanged...
+//     bufferization.materialize_in_destination %result in writable %out
+//   }
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Kernels/Outliner.h"
 
@@ -50,8 +62,9 @@ Value BodyBuilder::addArgument(Value onHost, Type type) {
   return entry->addArgument(type, onHost.getLoc());
 }
 
-/// Returns the flat memref for the storage of a dense array. Arrays that share
-/// storage share it, or the driver could take them for distinct.
+/// Returns the argument, a flat memref, for the storage of a dense array.
+/// Arrays with the same storage get the same argument, because a driver may
+/// assume that two arguments do not overlap.
 Value BodyBuilder::captureStorage(Value array) {
   while (Operation *op = array.getDefiningOp()) {
     if (!isa<ReshapeOp, AsMemRefOp>(op))
@@ -70,6 +83,7 @@ Value BodyBuilder::captureStorage(Value array) {
   return flat;
 }
 
+/// Rebuilds `array` as a view of `type` on its storage.
 Value BodyBuilder::captureView(Value array, MemRefType type) {
   Location loc = array.getLoc();
   IndexArithmetic math(builder, loc);
@@ -90,8 +104,8 @@ Value BodyBuilder::captureView(Value array, MemRefType type) {
   return buildView(builder, loc, type, {sizes, flat, offset, strides});
 }
 
-/// Whether `value` is the element of a 0-d tensor. That is how PlaceScalars
-/// gives an op a scalar operand that the host does not have.
+/// Whether `value` is the element of a 0-d tensor, a *box*. That is how
+/// PlaceScalars gives an op a scalar operand that the host does not have.
 static bool isBoxedScalar(Value value) {
   auto extract = value.getDefiningOp<tensor::ExtractOp>();
   return extract && extract.getIndices().empty();
@@ -147,7 +161,8 @@ void BodyBuilder::store(Value tensor, Value memref) {
   buildStore(builder, tensor.getLoc(), mapping.lookup(tensor), capture(memref));
 }
 
-/// Marks the arguments that control flow on the host may make one array.
+/// Marks the arguments of `body` that may be the same array at run time, as
+/// when control flow on the host chooses one of them.
 static void markAliases(func::FuncOp body, ArrayRef<Value> arguments) {
   for (auto [number, argument] : llvm::enumerate(arguments))
     if (isa<MemRefType>(argument.getType()) &&

@@ -7,22 +7,34 @@ include "Compiler/IR/PassBase.td"
 
 def SplitReductionsPass
     : CompilerPass<"tospirv-split-reductions", "func::FuncOp"> {
-  let summary = "Cut long reductions into stages";
+  let summary = "Reduce a long loop in parts, and then reduce the parts";
   let description = [{
-    A reduction with few results is computed as partial results first, if its
-    body allows another order or is a search such as argmax.
+    A reduction with few results and many iterations would leave most of the
+    device idle. It becomes two: one computes partial results in parallel, and
+    the other merges them. That needs an associative body, or a search such as
+    argmax. An op that has a `tospirv.strategy` is left alone.
   }];
 }
 
 def FormKernelsPass : CompilerPass<"tospirv-form-kernels", "ModuleOp"> {
   let summary = "Fuse tensor ops, and outline each group and launch as a kernel";
   let description = [{
-    Identical kernels are kept once.
+    Each reduction, or other root of a kernel, takes the consumers that it
+    accepts. Elementwise and data-movement ops are recomputed in the kernels
+    that read them, where that is cheap. Each group, and each `gpu.launch`,
+    becomes a `tospirv.kernel` and a `tospirv.launch`, with a new array for each
+    result. Identical kernels are kept once.
   }];
 }
 
 def LowerHostPass : CompilerPass<"tospirv-lower-host", "func::FuncOp"> {
   let summary = "Restate what is left of a function with the ops of a schedule";
+  let description = [{
+    A schedule is the host's part of a program. Casts and reshapes become
+    `tospirv.reshape`, `scf.for` becomes `scf.while`, `scf.index_switch` becomes
+    `scf.if`, rounding divisions become plain ones, and `tospirv.checked`
+    becomes assertions.
+  }];
 }
 
 def VerifySchedulePass

@@ -12,8 +12,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Returns the name of the op that gives the winner of a strict comparison,
-/// where the first operand wins if `ofFirst`. Empty for any other op.
+/// If `test` is a strict comparison, returns the name of the maximum or minimum
+/// op that picks the same winner. The operand that wins when the test holds is
+/// the first if `ofFirst`, and else the second. Empty for any other op.
 static StringRef getWinnerOpName(Operation *test, bool ofFirst) {
   using namespace arith;
   auto choose = [&](auto predicate, auto greater, auto less, StringRef max,
@@ -103,7 +104,7 @@ static TypedAttr getWorstKey(const Search &search) {
                               ? APFloat::getInf(semantics, isNegative)
                               : APFloat::getLargest(semantics, isNegative));
   }
-  // By now, every index fits in a kernel's.
+  // WidenIndices has run, so every index fits in a kernel's 32 bits.
   unsigned width =
       type.isIndex() ? kKernelIndexBitwidth : type.getIntOrFloatBitWidth();
   APInt worst =
@@ -147,6 +148,8 @@ linalg::GenericOp tospirv::restateSearch(linalg::GenericOp op,
   terms.push_back(search.key);
   identity.push_back(getWorstKey(search));
 
+  // The second part wins if its winner's key, the last of its state, beats the
+  // bound of the first. The two bounds merge by the op's own update.
   auto merge = [&](OpBuilder &builder, ValueRange first, ValueRange second) {
     IRMapping mapping;
     mapping.map(restated.getRegionOutputArgs(), first);

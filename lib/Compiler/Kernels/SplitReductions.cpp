@@ -1,4 +1,10 @@
-//===- SplitReductions.cpp - Cut long reductions into stages --------------===//
+//===- SplitReductions.cpp - Reduce long loops in parts -------------------===//
+//
+// A reduction with few results and many iterations would leave most of the
+// device idle. This pass decides which reductions to split, along which loop
+// and into how many parts. Splitter.h has the rewrite.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Kernels/Passes.h"
 
@@ -20,18 +26,23 @@ using namespace mlir::tospirv;
 
 /// A reduction up to this long is not worth a second kernel.
 static constexpr int64_t kLongReduction = 8192;
-/// Nor is a gain in parallelism of less than this.
+/// Nor is a split into fewer parts than this, which gains little parallelism.
 static constexpr int64_t kMinParts = 4;
+
+/// How many results are taken to keep a device busy. A CPU runs fewer
+/// invocations at once than a GPU.
+static constexpr int64_t kWantedResultsOnCPU = 256, kWantedResultsOnGPU = 1024;
 
 /// Returns how many results it takes to keep the device busy.
 static int64_t getWantedResults(const TargetDescription &target) {
-  return target.deviceKind == DeviceKind::CPU ? 256 : 1024;
+  return target.deviceKind == DeviceKind::CPU ? kWantedResultsOnCPU
+                                              : kWantedResultsOnGPU;
 }
 
 /// Returns the loop of `op` to cut into parts, if it has one.
 static std::optional<unsigned> chooseLoop(linalg::GenericOp op) {
-  // An outer loop leaves each part the longest contiguous runs of memory. Only
-  // the outermost keeps the order of iterations.
+  // Prefer an outer loop, which leaves each part the longest contiguous runs of
+  // memory. If the order of iterations matters, only the outermost will do.
   SmallVector<unsigned> loops = getLongLoops(op);
   if (!mayReorder(op))
     loops.truncate(std::min<size_t>(loops.size(), 1));
@@ -61,6 +72,7 @@ static void splitForParallelism(linalg::GenericOp op,
     op = restateSearch(op, *search);
   }
 
+  // No part should be longer than the driver's limit on loops allows.
   if (length)
     parts = std::max<int64_t>(parts,
                               llvm::bit_ceil<uint64_t>(llvm::divideCeilSigned(

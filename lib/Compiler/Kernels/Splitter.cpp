@@ -15,7 +15,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Pads dimension `dim` of `input`, and makes two dimensions of it.
+/// Pads dimension `dim` of `input`, and reshapes it to `parts` x `partLength`.
 static Value splitInput(OpBuilder &builder, Location loc, Value input,
                         SmallVector<Value> sizes, unsigned dim, Value padding,
                         Value parts, Value partLength) {
@@ -55,6 +55,7 @@ static ValueRange buildOverParts(
       .getResults();
 }
 
+/// A combiner (Combiner.h) merges some of the accumulators of a reduction.
 /// Returns a value for each accumulator, given the state of each combiner.
 static SmallVector<Value>
 gatherStates(ArrayRef<Combiner> combiners,
@@ -76,6 +77,7 @@ static SmallVector<Value> buildIdentities(OpBuilder &builder, Location loc,
   });
 }
 
+/// Merges two states, each with a value for every accumulator.
 static SmallVector<Value> mergeAll(OpBuilder &builder, Location loc,
                                    ArrayRef<Combiner> combiners, ValueRange lhs,
                                    ValueRange rhs) {

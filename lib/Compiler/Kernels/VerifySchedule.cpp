@@ -17,8 +17,9 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Such an op moves into the kernels that use its result. If it is still on the
-/// host, the one to blame is most likely a user that has become no kernel.
+/// Whether `op` is of a kind that moves into the kernels that use its result.
+/// If such an op is still on the host, the cause is most likely a user that did
+/// not become a kernel, so the error should name that user.
 static bool mayServeAnother(Operation *op) {
   return isa<memref::LoadOp, tensor::ExtractOp>(op) ||
          op->hasTrait<OpTrait::ConstantLike>() ||
@@ -46,6 +47,7 @@ struct VerifySchedulePass
   void runOnOperation() override {
     markAllAnalysesPreserved();
     SmallVector<Operation *> ops = getHostOps(getOperation());
+    // Only the first error is reported, so look at the likely causes first.
     for (bool serves : {false, true})
       for (Operation *op : ops)
         if (mayServeAnother(op) == serves && failed(checkHostOp(op)))

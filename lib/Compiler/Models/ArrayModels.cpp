@@ -27,6 +27,8 @@ using Sizes = SmallVector<Value>;
 // Shared checks
 //===----------------------------------------------------------------------===//
 
+/// Requires the first and the last element of `slice` to be inside `whole` in
+/// each dimension in which it is not empty.
 static void checkSlice(SizeBuilder &sizes, OffsetSizeAndStrideOpInterface slice,
                        Value whole) {
   SmallVector<Value> taken = sizes.get(slice.getMixedSizes());
@@ -68,7 +70,8 @@ struct AllocationModel
   bool mayGrow(Operation *op) const { return isa<tensor::EmptyOp>(op); }
 };
 
-/// For an op whose result, if any, is like its arrays, which must be alike.
+/// For an op whose array operands must all have the same sizes, which its
+/// result, if any, has too.
 template <typename Op>
 struct SameSizesModel : BoundedModel<SameSizesModel<Op>, Op> {
   static auto getArrays(Operation *op) {
@@ -129,6 +132,8 @@ struct InsertSliceModel
 // The same elements with other sizes
 //===----------------------------------------------------------------------===//
 
+/// `kStatesSizes` if the op is given the sizes of its result, and does not
+/// derive them from its source.
 template <typename Model, typename Op, bool kStatesSizes>
 struct ReshapingModel : ArrayOpInterface::ExternalModel<Model, Op> {
   bool mayGrow(Operation *) const { return kStatesSizes; }

@@ -1,7 +1,12 @@
 //===- ElementModels.cpp - Elements of upstream's tensor ops --------------===//
 //
 // `ElementOpInterface` for the ops that only move elements: reshapes, pads,
-// slices and concatenations. Each is an expression on indices.
+// slices and concatenations. None needs to copy anything. Its element is an
+// element of an operand, at other indices:
+//
+//   extract_slice %x[%o] [%n] [%s]   at i   is   %x[%o + i * %s]
+//   pad %x low[%l]                   at i   is   %x[i - %l], or the padding
+//   concat %x, %y                    at i   is   %x[i], or %y[i - size of %x]
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,6 +28,7 @@ using Sources = SmallVector<ElementSource, 2>;
 
 namespace {
 
+/// The elements of an empty tensor are undefined, so zero will do.
 struct EmptyModel
     : ElementOpInterface::ExternalModel<EmptyModel, tensor::EmptyOp> {
   Value emitElement(Operation *, OpResult result, ArrayRef<Index>,
@@ -146,7 +152,8 @@ struct InsertSliceModel
     for (auto [dim, index, offset, size, stride] :
          llvm::enumerate(indices, insert.getMixedOffsets(),
                          insert.getMixedSizes(), insert.getMixedStrides())) {
-      // Before the slice, the distance wraps around to beyond it.
+      // Indices are unsigned here. So an index before the slice gives a huge
+      // distance, which fails the same test as one beyond it.
       Index distance = index - math.get(offset), step = math.get(stride);
       Index position = math.div(distance, step);
       inside = math.both(inside, math.isBelow(position, math.get(size)));

@@ -1,7 +1,8 @@
 //===- GenericModels.cpp - The op interfaces for linalg.generic -----------===//
 //
-// A generic has all three. Without a reduction loop, its elements are
-// independent. With one, it is the root of a kernel of rows
+// A generic has the array, element and kernel-root interfaces. Without a
+// reduction loop, its elements are independent, and it can be recomputed inside
+// other kernels. With one, it is the root of a kernel of rows
 // (Emit/Skeletons/Rows.h).
 //
 //===----------------------------------------------------------------------===//
@@ -29,7 +30,8 @@ using namespace mlir::tospirv;
 
 using linalg::GenericOp;
 
-/// A dequantization has about this many ops.
+/// The most ops in a body that counts as cheap: about those of a
+/// dequantization.
 static constexpr size_t kMaxWideningOps = 12;
 
 /// Whether `op` computes nothing: a fill, a transpose or a broadcast.
@@ -40,7 +42,8 @@ static bool onlyMoves(GenericOp op) {
          });
 }
 
-/// Whether `op` cheaply turns narrow inputs into wider values.
+/// Whether `op` cheaply turns narrow inputs into wider values. Recomputing it
+/// then reads fewer bytes than loading its result would.
 static bool onlyWidens(GenericOp op) {
   auto isCheap = [](Operation &inner) {
     return isa_and_present<arith::ArithDialect, linalg::LinalgDialect>(
@@ -78,7 +81,8 @@ static SmallVector<T, 4> getLoopsAt(GenericOp op, OpResult result,
 
 namespace {
 
-/// CheckShapes checks the sizes of any Linalg op.
+/// There are no size checks here, since CheckShapes has those of all Linalg
+/// ops.
 struct ArrayModel : ArrayOpInterface::ExternalModel<ArrayModel, GenericOp> {
   SmallVector<Value> buildResultSizes(Operation *op, OpResult result,
                                       SizeBuilder &sizes) const {

@@ -1,7 +1,12 @@
 //===- Models.h - The op interfaces for upstream's ops ----------*- C++ -*-===//
 //
-// No stage of the compiler knows a pad from a slice. Upstream's ops join it as
-// those of any other dialect would, through the external models in this folder.
+// The stages of the compiler know ops only through the interfaces of
+// OpInterfaces.td. Upstream's ops get those as any other dialect's would, from
+// the external models in this folder:
+//
+//   ArrayModels.cpp     sizes of results, and the checks that they need
+//   ElementModels.cpp   elements of reshapes, pads, slices and concatenations
+//   GenericModels.cpp   all interfaces for `linalg.generic`
 //
 //===----------------------------------------------------------------------===//
 

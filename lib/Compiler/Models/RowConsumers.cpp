@@ -71,15 +71,18 @@ Joining tospirv::joinRowKernel(Operation *candidate,
     isOrdered |= isReduction(op) && !mayReorder(member);
   }
 
-  // An order that matters leaves all passes over a row to one invocation.
   auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::kAttrName);
+  // If the order of any reduction matters, one invocation must make all passes
+  // over a row. That conflicts with a given strategy that shares rows, and may
+  // be too long for the driver.
   if (isOrdered && generic && strategy && strategy.getReducers() > 1)
     return Joining::No;
   if (isOrdered && passesOverRow &&
       mayExceedLoopLimit(getTarget(root), rowSizes, numPasses))
     return Joining::No;
 
-  // A reshape or a broadcast is cheaper wherever it is read.
+  // A reshape or a broadcast costs nothing where it is read, so storing it
+  // would be waste. It joins only if a later member needs it.
   bool isFree = cast<ElementOpInterface>(candidate).getElementCost() ==
                 ElementCost::Moves;
   return isTensorReshape(candidate) ||

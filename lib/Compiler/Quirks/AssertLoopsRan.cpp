@@ -1,4 +1,13 @@
 //===- AssertLoopsRan.cpp - Fail if a driver cut a loop short -------------===//
+//
+// Some loops may pass the driver's limit (LoopLimit.h) and cannot be cut into
+// pieces. The driver would then store wrong results without a word, so such a
+// kernel ends with a test that turns this into an error:
+//
+//   %count = scf.for %i = 0 to 2 iter_args(%n = 0) { yield %n + 1 }
+//   cf.assert %count == 2, "a sequential loop is too long for this driver"
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Quirks/Passes.h"
 
@@ -14,17 +23,22 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// More workgroups than a launch has along z, so that dividing their number by
+/// this gives a zero that the driver cannot fold.
+static constexpr int64_t kBeyondAnyGrid = 1 << 30;
+
 /// Once the driver's budget is spent, every loop ends after one iteration. So a
 /// last loop that gets to its second proves that none before was cut short.
 static void assertLoopsRanWhole(gpu::ReturnOp exit, int64_t limit) {
   OpBuilder builder(exit);
   Location loc = exit.getLoc();
   IndexArithmetic math(builder, loc);
-  // This is 2, in a way that the driver cannot see through and unroll.
+  // The trip count is 2. As a constant, it would let the driver unroll the
+  // loop.
   Value zero = math.constant(0), one = math.constant(1);
   Value trips =
       math.add(math.div(gpu::GridDimOp::create(builder, loc, gpu::Dimension::z),
-                        math.constant(1 << 30)),
+                        math.constant(kBeyondAnyGrid)),
                math.constant(2));
   auto loop = scf::ForOp::create(
       builder, loc, zero, trips, one, zero,
@@ -62,7 +76,8 @@ struct AssertLoopsRanPass
   void runOnOperation() override {
     KernelOp kernel = getOperation();
     int64_t limit = getTarget(kernel).quirks.maxLoopIterations;
-    // A kernel that nothing launches has its author's ABI, with no status word.
+    // A kernel without `@workgroups` is launched by its author, who would not
+    // supply the status word that an assertion needs.
     if (limit == 0 || !kernel.lookupSymbol(KernelOp::kWorkgroupsName))
       return markAllAnalysesPreserved();
     gpu::GPUFuncOp function = kernel.getEntryPoint();

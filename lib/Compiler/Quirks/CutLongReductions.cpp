@@ -76,7 +76,8 @@ static void cutStaticLength(linalg::GenericOp op, int64_t budget) {
   int64_t size = op.getStaticLoopRanges()[loop];
   int64_t piece = std::max<int64_t>(1, budget / (length / size));
 
-  // Pieces of static size keep the tuned strategies, so the rest comes apart.
+  // The loop runs only whole pieces, and what is left gets an op of its own. So
+  // all sizes stay static, which lets the strategies fit them.
   IRRewriter rewriter(op);
   Location loc = op.getLoc();
   IndexArithmetic math(rewriter, loc);
@@ -98,12 +99,14 @@ static void cutStaticLength(linalg::GenericOp op, int64_t budget) {
     results = pieces.back().getResults();
   }
   rewriter.replaceOp(op, results);
+  // If even one iteration of this loop is too long, the next loop is cut too.
   for (linalg::GenericOp next : pieces)
     cutStaticLength(next, budget);
 }
 
-/// Does the same when the length is not known. That costs the op its consumers,
-/// so it is for reductions that several invocations cannot share.
+/// Does the same when the length is not known. Inside a loop of the host, the
+/// op can no longer fuse with its consumers. So this is only for reductions
+/// whose order matters; LongRows.h handles the others.
 static void cutDynamicLength(linalg::GenericOp op, int64_t budget) {
   SmallVector<unsigned> loops = getLongLoops(op);
   unsigned loop = loops.front();

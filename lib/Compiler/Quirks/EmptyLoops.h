@@ -1,13 +1,15 @@
 //===- EmptyLoops.h - A driver that runs empty loops ------------*- C++ -*-===//
 //
-// Lavapipe runs the body of a loop with no iterations once, with all lanes
-// masked, and still performs the loads whose address is the same for all lanes.
-// An address is in bounds only in iterations that exist, so such a load can
-// crash it. It does skip a branch that no lane takes, and so each loop that may
-// be empty goes in one. That costs next to nothing, and is done for all
-// targets.
+// Lavapipe runs the body of a loop that has no iterations once, with all lanes
+// masked off, and still performs the loads whose address is the same in all
+// lanes. An address need be in bounds only in iterations that exist, so such a
+// load can crash it. Lavapipe does skip a branch that no lane takes, so each
+// loop that may be empty is put in one:
 //
-// `emitFor` does the same for the loops that the compiler generates.
+//   scf.for %i = %a to %b   =>   scf.if %a < %b { scf.for %i = %a to %b }
+//
+// That costs one comparison, and is done for all targets. `emitFor` does the
+// same for the loops that the compiler generates.
 //
 //===----------------------------------------------------------------------===//
 

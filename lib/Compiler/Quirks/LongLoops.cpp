@@ -10,16 +10,23 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Whether a loop whose body takes `inside` iterations from the budget can run
+/// at least once in a piece, which is given half of `limit`.
+static bool fitsInPiece(std::optional<int64_t> inside, int64_t limit) {
+  return inside && *inside < (limit - 1) / 2;
+}
+
 scf::ForOp tospirv::cutIntoPieces(scf::ForOp loop,
                                   const TargetDescription &target) {
   int64_t limit = target.quirks.maxLoopIterations;
   std::optional<int64_t> total = countLoopIterations(loop);
   std::optional<int64_t> inside = countLoopIterations(loop.getRegion());
-  if (limit == 0 || (total && *total < limit) || !inside ||
-      2 * *inside >= limit - 2 || loop.getUnsignedCmp())
+  if (limit == 0 || (total && *total < limit) || !fitsInPiece(inside, limit) ||
+      loop.getUnsignedCmp())
     return {};
 
-  // Counted in 64 bits, a piece cannot overflow.
+  // The pieces are counted in the host's `index`, which has 64 bits, so that
+  // the end of one cannot overflow a narrower counter.
   OpBuilder builder(loop);
   Location loc = loop.getLoc();
   IndexArithmetic math(builder, loc);
@@ -30,9 +37,11 @@ scf::ForOp tospirv::cutIntoPieces(scf::ForOp loop,
   Value length = math.constant(limit / 2 / (*inside + 1));
   Value span = math.mul(step, length);
 
-  // A loop that reads one element ahead ends with a faulty value, in a result
-  // that nothing uses. Each piece stores all that it carries, which would make
-  // that an error. So such a loop's last piece is a kernel of its own.
+  // A loop that reads one element ahead ends with a fault (Faults.h) in a
+  // result that nothing uses, which is allowed. But a piece stores all that it
+  // carries, for the next piece, and storing a fault is an error. So if a
+  // result is unused, the last piece is a separate loop, which need not store
+  // it.
   scf::ForOp last;
   if (llvm::any_of(loop.getResults(),
                    [](Value result) { return result.use_empty(); })) {
@@ -63,8 +72,7 @@ scf::ForOp tospirv::cutIntoPieces(scf::ForOp loop,
 bool tospirv::enclosesLongLoop(Operation *op, const TargetDescription &target) {
   int64_t limit = target.quirks.maxLoopIterations;
   return limit > 0 && llvm::any_of(op->getRegions(), [&](Region &region) {
-           std::optional<int64_t> inside = countLoopIterations(region);
-           return (!inside || 2 * *inside >= limit - 2) &&
+           return !fitsInPiece(countLoopIterations(region), limit) &&
                   region
                       .walk([](scf::ForOp) { return WalkResult::interrupt(); })
                       .wasInterrupted();

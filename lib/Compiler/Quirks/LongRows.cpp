@@ -15,9 +15,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// With 128 invocations and a limit of 65535, this much unrolling takes three
-/// passes over a row of 2^25 elements, the most words that one binding is sure
-/// to cover.
+/// How far the fallback unrolls its loop. Any binding covers 2^25 words. With
+/// 128 invocations and this unrolling, a pass over so long a row takes 2^14
+/// iterations, so the three passes of a softmax keep within a limit of 65535.
 static constexpr int64_t kLongRowUnrolling = 16;
 
 bool tospirv::addRowsFit(KernelOp kernel) {
@@ -32,9 +32,10 @@ bool tospirv::addRowsFit(KernelOp kernel) {
   root.getReductionDims(loops);
   SmallVector<Value> sizes = ShapeResolver().getLoopSizes(root);
 
-  // Each reduction is a pass over the row, and so may each store be. A loop
-  // takes its whole tiles, then what is left one by one, and each ends with an
-  // iteration that fails the test.
+  // Bound the iterations of one invocation. Each reduction is a pass over the
+  // row, and so may each store be. Each loop of a pass is emitted as two: one
+  // over whole tiles, and one over the rest, which is at most a tile. Each of
+  // the two ends with an iteration that fails its test.
   OpBuilder builder(body.front().getTerminator());
   IndexArithmetic math(builder, root.getLoc());
   Value iterations =

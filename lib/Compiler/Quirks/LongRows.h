@@ -1,8 +1,10 @@
 //===- LongRows.h - Rows of dynamic length ----------------------*- C++ -*-===//
 //
-// If the length of a reduction is dynamic, only a call shows whether it passes
-// the driver's limit on loops (LoopLimit.h). So the host tests that, and for
-// long rows launches a fallback that shares each row among a whole workgroup.
+// A *row* is the iterations of a reduction that make one result. If its length
+// is dynamic, only a call shows whether it passes the driver's limit on loops
+// (LoopLimit.h). So the host tests that before each launch. For long rows it
+// launches a *fallback*, a second kernel that shares each row among a whole
+// workgroup, so that each invocation runs fewer iterations.
 //
 //===----------------------------------------------------------------------===//
 

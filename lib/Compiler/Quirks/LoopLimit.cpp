@@ -22,7 +22,8 @@ std::optional<int64_t> tospirv::countLoopIterations(Region &region) {
 }
 
 std::optional<int64_t> tospirv::countLoopIterations(Operation *op) {
-  // Lanes that diverge take every branch.
+  // The regions add up even for a branch, since lanes that diverge run them
+  // all.
   std::optional<int64_t> inside = 0;
   for (Region &region : op->getRegions()) {
     std::optional<int64_t> count = countLoopIterations(region);
@@ -36,7 +37,8 @@ std::optional<int64_t> tospirv::countLoopIterations(Operation *op) {
   std::optional<uint64_t> trips = loop ? countTrips(loop) : std::nullopt;
   if (!trips || *trips > UINT32_MAX)
     return std::nullopt;
-  // The test that ends the loop counts too, and masked lanes run the body then.
+  // The driver also counts the pass whose test ends the loop, and runs the body
+  // in it with all lanes masked off.
   auto passes = static_cast<int64_t>(*trips) + 1;
   return llvm::checkedMulAdd(passes, *inside, passes);
 }

@@ -31,7 +31,8 @@ std::optional<int64_t> countLoopIterations(Operation *op);
 
 std::optional<int64_t> countLoopIterations(Region &region);
 
-/// Returns how long a reduction is sure to keep within the target's limit.
+/// Returns the most iterations that one invocation should spend on a reduction,
+/// or INT64_MAX if the target has no limit.
 int64_t getLongestReduction(const TargetDescription &target);
 
 /// Whether one invocation may pass the target's limit with `numPasses` over a

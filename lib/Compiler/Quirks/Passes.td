@@ -9,16 +9,19 @@ def CutLongReductionsPass
     : CompilerPass<"tospirv-cut-long-reductions", "func::FuncOp"> {
   let summary = "Run a reduction in pieces if it is too long for the driver";
   let description = [{
-    For a target with `max_loop_iterations`. The host launches the pieces one
-    after another, so the iterations keep their order.
+    Some drivers stop an invocation after a number of loop iterations, which a
+    target states as `max_loop_iterations`. A reduction that is longer becomes a
+    loop of the host over slices of its inputs, so the iterations keep their
+    order. One of dynamic length is cut only if that order matters.
   }];
 }
 
 def AssertLoopsRanPass : CompilerPass<"tospirv-assert-loops-ran", "KernelOp"> {
   let summary = "End a kernel with an assertion that no loop was cut short";
   let description = [{
-    For a target with `max_loop_iterations`, and only in a kernel that may reach
-    that limit.
+    A driver with `max_loop_iterations` leaves loops silently once an invocation
+    has reached that limit. A kernel that may reach it gets a last, short loop,
+    and an assertion that this one ran whole.
   }];
 }
 
