@@ -16,7 +16,11 @@ struct ABIPolicy {
   /// the compiler cannot check are clamped to it.
   bool clampsAccesses = false;
 
-  bool operator==(const ABIPolicy &) const = default;
+  // Not defaulted, because a back end may be compiled as C++17.
+  bool operator==(const ABIPolicy &other) const {
+    return hasFallbacks == other.hasFallbacks &&
+           clampsAccesses == other.clampsAccesses;
+  }
 };
 
 } // namespace mlir::tospirv
