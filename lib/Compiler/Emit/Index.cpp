@@ -268,19 +268,9 @@ Index IndexBuilder::apply(AffineExpr expr, ArrayRef<Index> dims) {
     return lhs + rhs;
   if (expr.getKind() == AffineExprKind::Mul)
     return mul(lhs, rhs);
-  // A divisor beyond 32 bits has wrapped in `rhs`. But if it is larger than the
-  // dividend, there is nothing to divide.
-  Range range = getRange(lhs);
-  auto divisor = dyn_cast<AffineConstantExpr>(binary.getRHS());
-  if (divisor && divisor.getValue() > INT32_MAX && range.min >= 0 &&
-      range.max < double(divisor.getValue())) {
-    if (expr.getKind() == AffineExprKind::Mod)
-      return lhs;
-    return expr.getKind() == AffineExprKind::CeilDiv ? min(lhs, 1) : Index(0);
-  }
   // Our divisions are unsigned, but an affine one rounds a negative dividend
   // down or up, so upstream builds it.
-  if (range.min < 0) {
+  if (getRange(lhs).min < 0) {
     SmallVector<Value> operands = llvm::map_to_vector(
         dims, [&](const Index &dim) { return materialize(dim); });
     return get(affine::expandAffineExpr(builder, loc, expr, operands, {}));

@@ -33,18 +33,15 @@ static constexpr unsigned kMaxLoweringRounds = 8;
 /// average of this many is taken to mean a cycle.
 static constexpr int64_t kMaxRewritesPerOp = 1000;
 
-using Hooks = std::map<StringRef, const DecompositionInterface *>;
-
-/// Returns the hooks of the dialects that have an op in `root`. They are sorted
-/// by the dialect's name, so that they run in the same order every time.
-static Hooks findHooks(Operation *root) {
-  Hooks hooks;
+/// Returns how many ops in `root` each dialect with the interface has. The map
+/// is sorted by name, so that the hooks run in the same order every time.
+static std::map<StringRef, size_t> countOps(Operation *root) {
+  std::map<StringRef, size_t> counts;
   root->walk([&](Operation *op) {
-    if (auto *hook =
-            dyn_cast_if_present<DecompositionInterface>(op->getDialect()))
-      hooks[op->getDialect()->getNamespace()] = hook;
+    if (isa_and_present<DecompositionInterface>(op->getDialect()))
+      ++counts[op->getDialect()->getNamespace()];
   });
-  return hooks;
+  return counts;
 }
 
 namespace {
@@ -55,18 +52,20 @@ struct LowerFrontEndsPass
     auto runPasses = [&](OpPassManager &passes) {
       return runPipeline(passes, program);
     };
-    // Repeat until a round leaves the same dialects as it found.
-    Hooks hooks = findHooks(program), previous;
-    for (unsigned round = 0; hooks != previous; ++round) {
+    // Repeat until a round leaves as many ops of each dialect as it found.
+    std::map<StringRef, size_t> counts = countOps(program), previous;
+    for (unsigned round = 0; counts != previous; ++round) {
       if (round == kMaxLoweringRounds) {
         program.emitError("the dialects of this program lower to one another "
                           "without end");
         return signalPassFailure();
       }
-      for (const DecompositionInterface *hook : llvm::make_second_range(hooks))
-        if (failed(hook->lowerProgram(program, runPasses)))
+      for (StringRef name : llvm::make_first_range(counts))
+        if (failed(cast<DecompositionInterface>(
+                       getContext().getLoadedDialect(name))
+                       ->lowerProgram(program, runPasses)))
           return signalPassFailure();
-      previous = std::exchange(hooks, findHooks(program));
+      previous = std::exchange(counts, countOps(program));
     }
   }
 };

@@ -23,10 +23,12 @@
 #include "Compiler/Input/Normalize.h"
 
 #include "Compiler/Analysis/Aliasing.h"
+#include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Rewrites/Arrays.h"
+#include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -45,8 +47,7 @@ static bool mayWrite(Operation *root, Value memref) {
 
 /// Whether `op` gives a tensor that the CPU would keep in the same memory.
 static bool isTensorView(Operation *op) {
-  return isTensorReshape(op) ||
-         isa<tensor::ExtractSliceOp, tensor::ReshapeOp>(op);
+  return isTensorReshape(op) || isa<tensor::ExtractSliceOp>(op);
 }
 
 /// Returns the uses that read the elements of `tensor`, or of a view of it.
@@ -172,16 +173,46 @@ static LogicalResult takeSnapshots(bufferization::ToTensorOp load) {
   return success();
 }
 
+/// Returns the source of `view` with `contents` in the part that it shows.
+static Value updateSource(OpBuilder &builder, Operation *view, Value contents) {
+  Location loc = contents.getLoc();
+  Value source = view->getOperand(0);
+  ShapeResolver shapes;
+  auto slice = dyn_cast<tensor::ExtractSliceOp>(view);
+  if (!slice)
+    return ReshapeOp::create(builder, loc, source.getType(), contents,
+                             shapes.getSizes(source));
+  auto insert = tensor::InsertSliceOp::create(
+      builder, loc, contents, source, slice.getMixedOffsets(),
+      slice.getMixedSizes(), slice.getMixedStrides());
+  // An insertion assumes more of its strides than an extraction does.
+  OpBuilder before(insert);
+  SizeBuilder sizes(before, insert, shapes);
+  cast<ArrayOpInterface>(*insert).buildSizeChecks(sizes);
+  return insert;
+}
+
 /// `op` promises to write the memory of its destination. If that is the tensor
-/// of a writable memref, the program may read the memref afterwards, so this
-/// replaces `op` with a store to the memref and a new `to_tensor` of it.
+/// of a writable memref, or a view of one, the program may read the memref
+/// afterwards. So this replaces `op` with a store to the memref, and the same
+/// view of a new `to_tensor`.
 static void writeThrough(bufferization::MaterializeInDestinationOp op) {
-  auto load = op.getDest().getDefiningOp<bufferization::ToTensorOp>();
+  SmallVector<Operation *> views;
+  Operation *origin = op.getDest().getDefiningOp();
+  for (; origin && isTensorView(origin);
+       origin = origin->getOperand(0).getDefiningOp())
+    views.push_back(origin);
+  auto load = dyn_cast_if_present<bufferization::ToTensorOp>(origin);
   if (!load || !load.getWritable())
     return;
   IRRewriter rewriter(op);
-  buildStore(rewriter, op.getLoc(), op.getSource(), load.getBuffer());
-  rewriter.replaceOp(op, rewriter.clone(*load));
+  Value contents = rewriter.createOrFold<tensor::CastOp>(
+      op.getLoc(), op.getDest().getType(), op.getSource());
+  for (Operation *view : views)
+    contents = updateSource(rewriter, view, contents);
+  buildStore(rewriter, op.getLoc(), contents, load.getBuffer());
+  rewriter.replaceOp(op, rebuild(rewriter, op.getDest(), load,
+                                 rewriter.clone(*load)->getResult(0)));
 }
 
 LogicalResult tospirv::separateTensorsFromMemRefs(Operation *function) {

@@ -444,9 +444,11 @@ LogicalResult Guard::run() {
 
 /// CheckShapes checks the indexing maps of a generic at the first and last
 /// iteration of each loop. That is not enough for a map that divides, such as
-/// `i mod 64`, whose extremes are elsewhere. Unless such a map is proved to
-/// stay in bounds, this has the body read the input with a `tensor.extract`,
-/// which is then guarded like any other.
+/// `i mod 64`, whose extremes are elsewhere. And the Emit stage evaluates a map
+/// in 32 bits, which is right for sums and products even if they wrap, but not
+/// for a division. So unless such a map is proved to stay in bounds and in 32
+/// bits, this has the body read the input with a `tensor.extract`. That is then
+/// guarded and widened like any other.
 static void gatherUnprovedInputs(linalg::GenericOp op, Ranges &ranges,
                                  ShapeResolver &shapes) {
   for (OpOperand *input : op.getDpsInputOperands()) {
@@ -468,11 +470,16 @@ static void gatherUnprovedInputs(linalg::GenericOp op, Ranges &ranges,
       continue;
     auto read =
         tensor::ExtractOp::create(builder, op.getLoc(), input->get(), *indices);
-    if (!llvm::all_of_zip(*indices, shapes.getSizes(input->get()),
-                          [&](Value index, Value size) {
-                            return prove(ranges, {Predicate::ult, index, size},
-                                         read);
-                          }))
+    bool isNarrow = std::all_of(
+        op.getBody()->begin(), read->getIterator(), [&](Operation &step) {
+          Value value = step.getResult(0);
+          return !value.getType().isIndex() || fitsInt32(ranges.get(value));
+        });
+    auto isInBounds = [&](Value index, Value size) {
+      return prove(ranges, {Predicate::ult, index, size}, read);
+    };
+    if (!isNarrow ||
+        !llvm::all_of_zip(*indices, shapes.getSizes(input->get()), isInBounds))
       op.getMatchingBlockArgument(input).replaceAllUsesWith(read);
   }
 }

@@ -3,9 +3,10 @@
 // Fusion comes down to this. An element is computed from elements of its op's
 // operands, and those likewise, back to loads from the kernel's arrays:
 //
-//   %p = tensor.pad %x low[1] high[1]       emit(%y, i) =
-//   %y = math.exp %p                          exp(i - 1 < n ? load %x[i - 1] :
-//   0)
+//   %p = tensor.pad %x low[1] high[1]
+//   %y = math.exp %p
+//
+//   emit(%y, i) = exp(emit(%p, i)) = exp(i - 1 < n ? load %x[i - 1] : 0)
 //
 // No tensor in between is ever stored.
 //

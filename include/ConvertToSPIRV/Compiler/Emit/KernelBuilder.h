@@ -4,8 +4,9 @@
 // computes what, in which loops, and through which exchanges. The least one
 // gives each element of a 1-d result a workgroup of its own:
 //
-//   Workgroup &workgroup = kernel.launch(kernel.getSizes(result)[0],
-//   /*size=*/1); Value element = ... kernel.emit(operand, indices) ...;
+//   Index count = kernel.getSizes(result)[0];
+//   Workgroup &workgroup = kernel.launch(count, /*size=*/1);
+//   Value element = ... kernel.emit(operand, indices) ...;
 //   kernel.storeResult(result, workgroup.getId(), element);
 //
 // Producers are fused through `emit`, and consumers through `storeResult`.
