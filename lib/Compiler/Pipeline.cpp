@@ -22,6 +22,7 @@ using namespace mlir::tospirv;
 
 /// Leaves functions without calls, whose ops on tensors all have a hook.
 static void addInputStage(OpPassManager &pm) {
+  pm.addPass(createRefuseInternalOpsPass());
   pm.addPass(createLowerFrontEndsPass());
   // Only a function of one block can be inlined into a Linalg body.
   pm.addPass(createLiftControlFlowToSCFPass());

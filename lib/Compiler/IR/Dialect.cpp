@@ -169,8 +169,20 @@ LogicalResult DispatchOp::verifySymbolUses(SymbolTableCollection &symbols) {
 }
 
 //===----------------------------------------------------------------------===//
-// AsTensorOp and AsMemRefOp
+// Ops on arrays
 //===----------------------------------------------------------------------===//
+
+LogicalResult ReshapeOp::verify() {
+  if (std::ssize(getSizes()) != cast<ShapedType>(getType()).getRank())
+    return emitOpError("needs a size for each dimension of its result");
+  return success();
+}
+
+LogicalResult WriteOp::verify() {
+  if (std::ssize(getValues()) != getType().getDimSize(0))
+    return emitOpError("needs a value for each element of its result");
+  return success();
+}
 
 Type tospirv::getTensorTypeOf(Type memref) {
   auto type = dyn_cast<MemRefType>(memref);

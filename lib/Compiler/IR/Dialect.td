@@ -295,6 +295,7 @@ def ToSPIRV_ReshapeOp : ToSPIRV_Op<"reshape", [Pure]> {
   let assemblyFormat = [{
     $source `[` $sizes `]` attr-dict `:` type($source) `to` type($result)
   }];
+  let hasVerifier = 1;
 }
 
 def ToSPIRV_ReadOp : ToSPIRV_Op<"read", [MemoryEffects<[MemRead]>]> {
@@ -314,6 +315,7 @@ def ToSPIRV_WriteOp : ToSPIRV_Op<"write", [Pure]> {
   let arguments = (ins Variadic<AnySignlessIntegerOrIndex>:$values);
   let results = (outs 1DTensorOf<[AnySignlessIntegerOrIndex]>:$result);
   let assemblyFormat = "$values attr-dict `:` functional-type($values, $result)";
+  let hasVerifier = 1;
 }
 
 def ToSPIRV_CopyOp : ToSPIRV_Op<"copy", [MemoryEffects<[MemRead, MemWrite]>]> {

@@ -14,6 +14,14 @@ def NoteNamesPass : Pass<"tospirv-note-names", "ModuleOp"> {
   }];
 }
 
+def RefuseInternalOpsPass : Pass<"tospirv-refuse-internal-ops", "ModuleOp"> {
+  let summary = "Refuse a program that has the compiler's own ops";
+  let description = [{
+    Each of them is valid only between certain stages, and the later passes count
+    on having made it. Only `tospirv.combine` is for programs to write.
+  }];
+}
+
 def LowerFrontEndsPass : CompilerPass<"tospirv-lower-front-ends", "ModuleOp"> {
   let summary = "Let each dialect in the program lower the program as a whole";
   let description = [{

@@ -200,3 +200,19 @@ tospirv.kernel @kernel attributes {fallback = @kernel} {
     return
   }
 }
+
+// -----
+
+func.func @too_few_sizes(%x: tensor<4xf32>, %n: index) {
+  // expected-error @below {{needs a size for each dimension of its result}}
+  %y = tospirv.reshape %x[%n] : tensor<4xf32> to tensor<?x?xf32>
+  return
+}
+
+// -----
+
+func.func @too_few_values(%x: i32) {
+  // expected-error @below {{needs a value for each element of its result}}
+  %y = tospirv.write %x : (i32) -> tensor<2xi32>
+  return
+}
