@@ -26,8 +26,7 @@ enum class PipelinePoint : uint8_t {
   /// normal form that docs/extending.md describes. Passes must keep that form.
   NormalForm,
   /// On each kernel's `gpu.module`, before its arguments become bindings.
-  /// Passes
-  /// must keep the kernel's signature and workgroup size.
+  /// Passes must keep the kernel's signature and workgroup size.
   GPUCode,
 };
 
@@ -38,7 +37,8 @@ struct CompileOptions {
   /// The public functions to compile. What they do not use is left out, and so
   /// need not be compilable. None means all functions and kernels.
   SmallVector<std::string> functions;
-  /// Skip the tuned strategies. Kernels are slower, and otherwise the same.
+  /// Give each kernel its simplest strategy, in place of a searched or tuned
+  /// one. Kernels are slower, and otherwise the same.
   bool genericStrategy = false;
   /// Pass over this many strategies that are expected to be faster. Tuning
   /// tries each rank in turn.

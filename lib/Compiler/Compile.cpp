@@ -1,4 +1,10 @@
 //===- Compile.cpp - Linalg programs to bundles ---------------------------===//
+//
+// The compiler's entry point, `tospirv::compile`. It copies the program for
+// each target, runs the passes of Pipeline.cpp on the copies, and has the
+// Export stage write them as the variants of one bundle.
+//
+//===----------------------------------------------------------------------===//
 
 #include "ConvertToSPIRV/Compiler.h"
 

@@ -1,4 +1,10 @@
 //===- Pipeline.cpp - The linalg-to-spirv pipeline ------------------------===//
+//
+// The order of all the compiler's passes, with the reason wherever it matters.
+// They are grouped in *stages*, a folder each, which docs/architecture.md
+// describes. The last stage, Export, has no passes: Compile.cpp calls it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Pipeline.h"
 
@@ -20,7 +26,8 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Leaves functions without calls, whose ops on tensors all have a hook.
+/// Leaves functions without calls, in which the ops on tensors implement the
+/// interfaces of OpInterfaces.td. VerifyNormalForm.cpp has the exact rules.
 static void addInputStage(OpPassManager &pm) {
   pm.addPass(createRefuseInternalOpsPass());
   pm.addPass(createLowerFrontEndsPass());
@@ -38,7 +45,7 @@ static void addInputStage(OpPassManager &pm) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createDecomposePass());
   functions.addPass(createLocalizeMemoryPass());
-  // Before any folding, which takes for granted what this asserts.
+  // Folding takes for granted that sizes agree, so they are asserted first.
   functions.addPass(createCheckShapesPass());
   functions.addPass(createNormalizePass());
   // Loop analysis and workgroup sizes need constants to be visible.
@@ -48,15 +55,17 @@ static void addInputStage(OpPassManager &pm) {
 /// Leaves the host with integers and whole arrays alone.
 static void addPlacementStage(OpPassManager &functions) {
   functions.addPass(createLaunchLoopsPass());
-  // Only now are all generics on tensors, and this changes the sizes they need.
+  // This works on tensors, so it follows the pass that restates the generics on
+  // memrefs. It changes which sizes they need, so it precedes placing scalars.
   functions.addPass(createSimplifyGenericsPass());
   functions.addPass(createCarryArraysPass());
   functions.addPass(createPlaceScalarsPass());
   functions.addPass(createCheckExtentsPass());
   // Before any proof, which assumes that an index in a tensor has 32 bits.
   functions.addPass(createWidenIndexTensorsPass());
-  // Every scalar now is where it is computed, and `index` still has 64 bits.
-  // Later passes add only addresses, which are in bounds and fit in 32.
+  // By now each scalar has its place, on the host or in a kernel, and `index`
+  // still has 64 bits. So these two see all of the program's own arithmetic.
+  // Later passes add only addresses, which are in bounds and fit in 32 bits.
   functions.addPass(createGuardFaultsPass());
   functions.addPass(createWidenIndicesPass());
   functions.addPass(createVerifyPlacementPass());
@@ -64,11 +73,13 @@ static void addPlacementStage(OpPassManager &functions) {
 
 /// Leaves kernels, and a schedule that launches them.
 static void addKernelsStage(OpPassManager &pm) {
-  // Before fusion, so that producers and consumers join the right part.
+  // Reductions are split before fusion, so that a producer joins the kernel of
+  // the first part, and a consumer that of the last.
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createSplitReductionsPass());
   functions.addPass(createCutLongReductionsPass());
-  // A size that has one name takes one push constant.
+  // Each SSA value that a kernel takes costs a push constant, so equal sizes
+  // are merged before kernels are outlined.
   functions.addPass(createCSEPass());
   pm.addPass(createFormKernelsPass());
   pm.addNestedPass<func::FuncOp>(createLowerHostPass());
@@ -93,7 +104,8 @@ LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
   addPlacementStage(functions);
   addKernelsStage(pm);
 
-  // Strategy. A fallback is a copy of a kernel, with the strategy or another.
+  // Strategy. Fallbacks come second, because each is a copy of a kernel that
+  // keeps its strategy or replaces it.
   pm.addNestedPass<KernelOp>(createSelectStrategyPass(
       {options.genericStrategy, options.strategyRank, options.demoteF64}));
   pm.addPass(createAddFallbacksPass());
@@ -113,9 +125,9 @@ LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
   pm.addPass(createAssignABIPass());
   pm.addPass(createVerifyABIPass());
 
-  // Backends. These two are adjacent, so that threads take kernels and
-  // functions from one queue. Each launch has brought its own arithmetic on
-  // sizes.
+  // Backends. The CSE is for the host, where the ABI stage has repeated the
+  // arithmetic on sizes at each launch. MLIR merges adjacent nested pipelines,
+  // so in this place it runs in parallel with the translation of the kernels.
   pm.addNestedPass<KernelOp>(createTranslatePass({validate}));
   pm.addNestedPass<func::FuncOp>(createCSEPass());
   return failure(hasFailed);

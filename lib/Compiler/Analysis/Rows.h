@@ -5,9 +5,9 @@
 // Rows are computed independently of each other, so a consumer can join the
 // kernel only if each of its elements needs the results of a single row:
 //
-//   max[i]  = reduce over j of x[i, j]    the root, whose rows are numbered by
-//   i y[i, j] = x[i, j] - max[i]            may join: needs row i alone z[i, j]
-//   = max[i] - max[j]             may not: mixes two rows
+//   max[i]  = reduce over j of x[i, j]    the root; i numbers its rows
+//   y[i, j] = x[i, j] - max[i]            may join: needs row i alone
+//   z[i, j] = max[i] - max[j]             may not: mixes two rows
 //
 // To tell these apart, this records which dimensions of each tensor select the
 // row, and carries that through the indexing maps of each consumer.

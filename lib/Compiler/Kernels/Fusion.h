@@ -11,7 +11,8 @@
 //   %m = matmul %t, %b      the root, which is the first member
 //   %y = relu %m            another member
 //
-// Fusion knows ops only through the interfaces of OpInterfaces.td.
+// What an op costs, how it reads its operands and what may join it are asked
+// through the interfaces of OpInterfaces.td.
 //
 //===----------------------------------------------------------------------===//
 

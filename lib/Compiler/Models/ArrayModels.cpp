@@ -132,8 +132,9 @@ struct InsertSliceModel
 // The same elements with other sizes
 //===----------------------------------------------------------------------===//
 
-/// `kStatesSizes` if the op is given the sizes of its result, and does not
-/// derive them from its source.
+/// The base of the models of reshapes and casts. `kStatesSizes` is true if the
+/// op is given the sizes of its result, and does not derive them from its
+/// source. Only then may it claim more elements than the source has.
 template <typename Model, typename Op, bool kStatesSizes>
 struct ReshapingModel : ArrayOpInterface::ExternalModel<Model, Op> {
   bool mayGrow(Operation *) const { return kStatesSizes; }
@@ -187,7 +188,8 @@ struct ExpandModel
   }
 };
 
-/// Whoever builds this op has checked the number of elements.
+/// `tospirv.reshape` needs no checks: whoever builds one has checked the number
+/// of elements.
 struct ReshapeModel
     : ReshapingModel<ReshapeModel, ReshapeOp, /*kStatesSizes=*/true> {
   Sizes buildResultSizes(Operation *op, OpResult, SizeBuilder &) const {
@@ -210,7 +212,8 @@ struct ReinterpretModel
     return sizes.get(cast<memref::ReinterpretCastOp>(op).getMixedSizes());
   }
   void buildSizeChecks(Operation *op, SizeBuilder &sizes) const {
-    // A memref that comes through control flow may be part of a larger one.
+    // A memref that comes through control flow may be part of a larger one,
+    // whose size is not known yet. Placement/CheckExtents.cpp checks that case.
     auto view = cast<memref::ReinterpretCastOp>(op);
     if (isOwnStorage(getBaseMemRef(view)))
       checkViewInBounds(sizes, view);
@@ -268,7 +271,7 @@ struct ConcatModel
 };
 
 /// As a gather in the body of another op, this may read any element, any number
-/// of times. GuardFaults checks its indices.
+/// of times. Placement/GuardFaults.cpp checks its indices.
 struct ExtractModel : BoundedModel<ExtractModel, tensor::ExtractOp> {
   Sizes buildResultSizes(Operation *, OpResult, SizeBuilder &) const {
     return {};

@@ -2,8 +2,10 @@
 //
 // A generic has the array, element and kernel-root interfaces. Without a
 // reduction loop, its elements are independent, and it can be recomputed inside
-// other kernels. With one, it is the root of a kernel of rows
-// (Emit/Skeletons/Rows.h).
+// other kernels. With one, it is the root of a kernel. These models only pass
+// that work on: RowConsumers.h says which ops join the kernel,
+// Strategy/StrategySearch.h chooses its strategy, and Emit/Skeletons/Rows.h
+// emits its code.
 //
 //===----------------------------------------------------------------------===//
 
@@ -81,8 +83,8 @@ static SmallVector<T, 4> getLoopsAt(GenericOp op, OpResult result,
 
 namespace {
 
-/// There are no size checks here, since CheckShapes has those of all Linalg
-/// ops.
+/// There are no size checks here, since Input/CheckShapes.cpp has those of all
+/// Linalg ops.
 struct ArrayModel : ArrayOpInterface::ExternalModel<ArrayModel, GenericOp> {
   SmallVector<Value> buildResultSizes(Operation *op, OpResult result,
                                       SizeBuilder &sizes) const {

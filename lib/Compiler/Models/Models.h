@@ -1,12 +1,13 @@
 //===- Models.h - The op interfaces for upstream's ops ----------*- C++ -*-===//
 //
-// The stages of the compiler know ops only through the interfaces of
-// OpInterfaces.td. Upstream's ops get those as any other dialect's would, from
-// the external models in this folder:
+// The compiler finds the sizes of an op on arrays, fuses it and emits its code
+// through the interfaces of OpInterfaces.td. Upstream's ops get those as any
+// other dialect's would, from the external models in this folder:
 //
 //   ArrayModels.cpp     sizes of results, and the checks that they need
 //   ElementModels.cpp   elements of reshapes, pads, slices and concatenations
 //   GenericModels.cpp   all interfaces for `linalg.generic`
+//   RowConsumers.cpp    which ops may join the kernel of a generic that reduces
 //
 //===----------------------------------------------------------------------===//
 

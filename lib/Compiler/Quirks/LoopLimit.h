@@ -6,14 +6,15 @@
 // target states the budget as `quirks.max_loop_iterations`, or 0 if it has
 // none.
 //
-// What the compiler does about that is all in this folder:
+// The rewrites that work around it are in this folder:
 //
 //   LongLoops.h            the host runs a long `scf.for` piece by piece
 //   CutLongReductions.cpp  and likewise a long Linalg reduction
 //   LongRows.h             a row of dynamic length gets a whole workgroup
 //   AssertLoopsRan.cpp     whatever may still pass the limit fails if it does
 //
-// Fusion and the cost model also avoid kernels that would pass it.
+// Fusion, the splitting of reductions and the cost model also take the limit
+// into account.
 //
 //===----------------------------------------------------------------------===//
 

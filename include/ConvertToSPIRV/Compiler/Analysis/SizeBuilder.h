@@ -27,13 +27,14 @@ public:
   Value isEmpty(ValueRange sizes);
 
   /// Fails the call unless `condition` holds. The message has the place and the
-  /// name of the op, and then `problem`. A condition that is known to hold costs
-  /// nothing.
+  /// name of the op, and then `problem`. A condition that is known to hold
+  /// costs nothing.
   void require(Value condition, const Twine &problem);
-  /// Says "`what` differ in dimension N", unless N is `exceptDim`.
+  /// Requires equal sizes in each dimension but `exceptDim`. The problem is
+  /// worded "`what` differ in dimension N".
   void requireSameSizes(ValueRange lhs, ValueRange rhs, const Twine &what,
                         std::optional<size_t> exceptDim = std::nullopt);
-  /// Says "`what` is negative".
+  /// Requires that no value is below 0, or else "`what` is negative".
   void requireNonNegative(ValueRange values, const Twine &what);
 
   /// For the compiler's own ops.

@@ -1,12 +1,13 @@
 //===- ElementEmitter.h - Code for one element of a tensor ------*- C++ -*-===//
 //
-// Fusion comes down to this. An element is computed from elements of its op's
-// operands, and those likewise, back to loads from the kernel's arrays:
+// This is how the ops of a kernel are fused. An element is computed from
+// elements of its op's operands, and those likewise, back to loads from the
+// kernel's arrays. For a `%x` of n elements:
 //
 //   %p = tensor.pad %x low[1] high[1]
 //   %y = math.exp %p
 //
-//   emit(%y, i) = exp(emit(%p, i)) = exp(i - 1 < n ? load %x[i - 1] : 0)
+//   emit(%y, i) = exp(emit(%p, i)) = exp(1 <= i <= n ? load %x[i - 1] : 0)
 //
 // No tensor in between is ever stored.
 //
@@ -23,9 +24,10 @@ namespace mlir::tospirv {
 
 class ShapeResolver;
 
-/// Emits elements of the tensors in a kernel, wherever its builder is. Each is
-/// computed once wherever that result is visible. So a tile of a matmul reuses
-/// its loads without being told how.
+/// Emits elements of the tensors in a kernel, at the insertion point of its
+/// builder. It remembers each element, and gives the same value again wherever
+/// that is still in scope. So a tile of a matmul reuses its loads without being
+/// told how.
 class ElementEmitter {
 public:
   ElementEmitter(IndexBuilder &math, ShapeResolver &shapes)

@@ -1,11 +1,11 @@
 //===- Index.h - Symbolic indices -------------------------------*- C++ -*-===//
 //
 // A kernel's indices are not built as `arith` ops at once. Each stays a linear
-// form, such as `4 * workgroup + invocation + 1`, until an instruction needs its
-// value. That has three uses. Two ways to name one element compare equal, so it
-// is loaded once. Neighbouring addresses differ by a constant, so their loads
-// can be merged. And the range of each form is known, which removes bounds
-// checks and divisions.
+// form, such as `4 * workgroup + invocation + 1`, until an instruction needs
+// its value. That has three uses. Two ways to name one element compare equal,
+// so it is loaded once. Neighbouring addresses differ by a constant, so their
+// loads can be merged. And the range of each form is known, which removes
+// bounds checks and divisions.
 //
 // What is not linear, such as a variable, a quotient or a product of variables,
 // is an *atom*. Indices have 32 bits, and wrap around.
@@ -87,6 +87,7 @@ public:
   Indices reshape(ArrayRef<Index> indices, ArrayRef<Index> from,
                   ArrayRef<Index> to);
 
+  /// Builds `index` as an SSA value.
   Value materialize(const Index &index);
   /// Builds whether `index` is in [0, limit). Here and in `both`, null stands
   /// for a condition that is known to hold.

@@ -1,7 +1,7 @@
 //===- KernelBuilder.h - What a skeleton builds on --------------*- C++ -*-===//
 //
 // A *skeleton* is the part of a kernel that its root supplies: which invocation
-// computes what, in which loops, and through which exchanges. The least one
+// computes what, in which loops, and through which exchanges. The simplest one
 // gives each element of a 1-d result a workgroup of its own:
 //
 //   Index count = kernel.getSizes(result)[0];

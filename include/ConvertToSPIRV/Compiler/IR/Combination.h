@@ -17,9 +17,9 @@ using MergeFn = function_ref<SmallVector<Value>(OpBuilder &builder,
 /// `terms` is the state of the present iteration alone.
 ///
 /// This promises that `merge` is associative, that `identity` is its identity,
-/// and, unless `isOrdered`, that it is commutative. The compiler may then reduce
-/// parts of the loop apart, and merge their states. `merge` must use no value
-/// from outside.
+/// and, unless `isOrdered`, that it is commutative. The compiler may then
+/// reduce parts of the loop separately, and merge their states. `merge` must
+/// use no value from outside.
 ValueRange buildCombination(OpBuilder &builder, Location loc,
                             ValueRange accumulators, ValueRange terms,
                             ArrayRef<Attribute> identity, MergeFn merge,

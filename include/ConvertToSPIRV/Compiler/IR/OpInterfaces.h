@@ -53,8 +53,8 @@ enum class ElementCost : uint8_t {
 /// A tensor that an element is computed from.
 struct ElementSource {
   Value tensor;
-  /// From the element's indices to those in `tensor`. Constant terms can be left
-  /// out.
+  /// From the element's indices to those in `tensor`. Constant terms can be
+  /// left out.
   AffineMap map;
   /// The constant term of the last index, or `ShapedType::kDynamic` if there is
   /// no such constant. It decides whether wide loads are aligned.
@@ -74,7 +74,8 @@ enum class Joining : uint8_t {
 /// elements from the element at the same indices of one result of the root.
 Joining joinIfElementwise(Operation *candidate, ArrayRef<Operation *> members);
 
-/// The rank at which every root has its simplest strategy.
+/// A root orders its strategies by expected speed, and a *rank* is a place in
+/// that order. At this one, every root has its simplest strategy.
 constexpr unsigned kSimplestStrategyRank = ~0U;
 
 } // namespace mlir::tospirv

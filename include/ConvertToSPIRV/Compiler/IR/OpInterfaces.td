@@ -1,8 +1,9 @@
 //===- OpInterfaces.td - How an op joins a kernel ----------*- tablegen -*-===//
 //
-// The second and third hooks of the compiler, and the base that they share. An op
-// can declare them in ODS, or get them as external models. docs/extending.md has
-// an example of each.
+// An op on tensors joins the compiler through one of three hooks. The first is
+// in Decomposition.h. This file has the other two, and the base that they
+// share. An op can declare them in ODS, or get them as external models.
+// docs/extending.md has an example of each.
 //
 //===----------------------------------------------------------------------===//
 
