@@ -342,8 +342,8 @@ void Guard::guardVectorPositions(VectorType type,
 
 /// Checks the views that `op` passes through control flow or a select.
 /// `addViewBounds` cannot follow an access back through such an op, so the view
-/// must be wholly in bounds here: empty, or with its first and last elements
-/// so.
+/// must be wholly in bounds here: either it is empty, or its first and last
+/// elements are in bounds.
 void Guard::guardChosenViews() {
   for (Value view : op->getOperands()) {
     if (!isa<MemRefType>(view.getType()))

@@ -199,8 +199,8 @@ Value FaultLowering::isSound(Value code) {
 }
 
 /// Returns the code for an `and` or an `or` of booleans. A sound false decides
-/// an `and`, which then discards a fault of its other operand, as `i < n &&
-/// x[i] != 0` needs. A sound true decides an `or` in the same way.
+/// an `and`, which then discards a fault of its other operand, as is needed for
+/// `i < n && x[i] != 0`. A sound true decides an `or` in the same way.
 Value FaultLowering::buildCodeOfLogic(Operation *op) {
   Type type = op->getResult(0).getType();
   Value zero = getConstant(type, 0);

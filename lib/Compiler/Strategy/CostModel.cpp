@@ -7,7 +7,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// That of an x86 CPU. The estimates for GPUs use it too.
+/// The cache line of an x86 CPU. The estimates for GPUs use it too.
 static constexpr int64_t kCacheLineBytes = 64;
 /// An array larger than this is taken not to fit in a core's own caches.
 static constexpr double kCachedBytes = 3 << 20;

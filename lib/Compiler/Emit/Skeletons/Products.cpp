@@ -23,8 +23,8 @@ void tospirv::fuseMultiplyAdds(linalg::GenericOp op) {
 
 bool tospirv::usesDotProducts(linalg::GenericOp op,
                               const TargetDescription &target) {
-  // They gain nothing on lavapipe, which unpacks the bytes again to multiply
-  // them.
+  // Dot-product instructions gain nothing on lavapipe, which unpacks the bytes
+  // again to multiply them.
   return target.deviceKind == DeviceKind::GPU && target.hasCapability("Int8") &&
          target.hasCapability("DotProductInput4x8Bit") &&
          matchWideningProduct(op) == FactorType::I8;
