@@ -184,8 +184,8 @@ std::pair<Index, Index> IndexBuilder::divide(const Index &lhs,
     return {0, lhs};
 
   if (divisor && range.min >= 0) {
-    // Multiples of the divisor need no division: (8 * a + b) / 4 is 2 * a + b /
-    // 4, with the remainder b % 4.
+    // Multiples of the divisor need no division: (8 * a + b) / 4 is
+    // 2 * a + b / 4, with the remainder b % 4.
     Index whole = lhs.constant / *divisor, rest = lhs.constant % *divisor;
     int64_t common = *divisor;
     for (auto [atom, factor] : lhs.terms) {
