@@ -7,11 +7,13 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-Values tospirv::emitIf(OpBuilder &builder, Location loc, Value condition,
-                       TypeRange types, function_ref<Values()> thenBranch,
+Values tospirv::emitIf(IndexBuilder &math, Value condition, TypeRange types,
+                       function_ref<Values()> thenBranch,
                        function_ref<Values()> elseBranch) {
   if (!condition)
     return thenBranch();
+  OpBuilder &builder = math.getBuilder();
+  Location loc = math.getLoc();
   auto branch = scf::IfOp::create(builder, loc, types, condition,
                                   /*addThenBlock=*/true,
                                   /*addElseBlock=*/bool(elseBranch));
@@ -48,7 +50,7 @@ void tospirv::emitFor(IndexBuilder &math, const Index &start, const Index &end,
     return Values(loop.getResults());
   };
   // An empty loop must not be entered at all; Quirks/EmptyLoops.h says why.
-  carried = emitIf(builder, loc, math.isBelow(start, end),
-                   ValueRange(carried).getTypes(), emitNonEmpty,
-                   [&] { return carried; });
+  carried =
+      emitIf(math, math.isBelow(start, end), ValueRange(carried).getTypes(),
+             emitNonEmpty, [&] { return carried; });
 }

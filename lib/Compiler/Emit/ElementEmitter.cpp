@@ -9,6 +9,7 @@
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -95,14 +96,16 @@ Value ElementEmitter::compute(OpResult tensor, ArrayRef<Index> indices) {
   Operation *op = tensor.getOwner();
   auto type = cast<RankedTensorType>(tensor.getType());
   if (std::ssize(indices) != type.getRank()) {
-    reportMisuse(op) << "was asked for an element with " << indices.size()
-                     << " indices, but its result is a " << type;
+    reportMisuse(reader ? reader : op)
+        << "has asked for an element of a " << type << " with "
+        << indices.size() << " indices";
   } else if (auto array = dyn_cast<AsTensorOp>(op)) {
     auto [flat, position] = locate(array.getSource(), indices);
     return emitLoad(flat, position);
   } else if (!hasIndependentElements(op)) {
     reportMisuse(op) << "has not computed an element that its kernel needs";
   } else {
+    llvm::SaveAndRestore outer(reader, op);
     Value element =
         cast<ElementOpInterface>(op).emitElement(tensor, indices, *this);
     if (element && element.getType() == type.getElementType())
@@ -127,7 +130,7 @@ Value ElementEmitter::emitOr(Value tensor, Indices indices, Value fallback,
   // A dynamic dimension may be empty, and then no element is safe to load.
   if (!inside || mayBeEmpty)
     return emitIf(
-               builder, loc, inside, fallback.getType(),
+               math, inside, fallback.getType(),
                [&]() -> Values { return {emit(tensor, indices)}; },
                [&]() -> Values { return {fallback}; })
         .front();

@@ -16,7 +16,9 @@ using namespace mlir::tospirv;
 
 KernelBuilder::KernelBuilder(Operation *root, IndexBuilder &math,
                              ShapeResolver &shapes)
-    : ElementEmitter(math, shapes), root(root) {}
+    : ElementEmitter(math, shapes), root(root) {
+  reader = root;
+}
 
 const TargetDescription &KernelBuilder::getTarget() const {
   return tospirv::getTarget(root);

@@ -121,6 +121,24 @@ static void resolveMetadata(memref::ExtractStridedMetadataOp op) {
   op.getStrides().replaceAllUsesWith(layout.strides);
 }
 
+/// Later passes count on an op's hook to give the sizes of its results. This is
+/// the first to call it, and so the one to report a hook that does not.
+static LogicalResult verifyResultSizes(ArrayOpInterface op,
+                                       SizeBuilder &sizes) {
+  for (OpResult result : op->getResults()) {
+    auto type = dyn_cast<RankedTensorType>(result.getType());
+    if (!type || type.hasStaticShape())
+      continue;
+    SmallVector<Value> built = op.buildResultSizes(result, sizes);
+    if (std::ssize(built) != type.getRank() ||
+        !llvm::all_of(
+            built, [](Value size) { return size && size.getType().isIndex(); }))
+      return op.emitOpError("must build an index for each dimension of a ")
+             << type;
+  }
+  return success();
+}
+
 namespace {
 struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
   void runOnOperation() override {
@@ -134,8 +152,11 @@ struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
     for (Operation *op : getHostOps(getOperation())) {
       OpBuilder builder(op);
       SizeBuilder sizes(builder, op, shapes);
-      if (auto array = dyn_cast<ArrayOpInterface>(op))
+      if (auto array = dyn_cast<ArrayOpInterface>(op)) {
+        if (failed(verifyResultSizes(array, sizes)))
+          return signalPassFailure();
         array.buildSizeChecks(sizes);
+      }
       if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
         checkLinalg(sizes, linalgOp);
       if (op->hasTrait<OpTrait::Elementwise>())

@@ -162,8 +162,7 @@ struct InsertSliceModel
         inSource.push_back(position);
     }
     return emitIf(
-               emitter.getBuilder(), emitter.getLoc(), inside,
-               insert.getType().getElementType(),
+               math, inside, insert.getType().getElementType(),
                [&]() -> Values {
                  return {emitter.emit(insert.getSource(), inSource)};
                },

@@ -91,6 +91,8 @@ Value UnzipOp::emitElement(OpResult result, ArrayRef<Index> indices,
 }
 
 Values FaultyElementsOp::buildResultSizes(OpResult, SizeBuilder &sizes) {
+  if (getFault() == "no sizes")
+    return {};
   return Values(sizes.getSizes(getInput()));
 }
 
@@ -155,7 +157,7 @@ void CenterOp::emitKernel(Attribute strategy, KernelBuilder &kernel) {
         kernel.storeResult(cast<OpResult>(getCentered()), {row, column},
                            arith::SubFOp::create(builder, loc, element, total));
       });
-  emitIf(builder, loc, math.isBelow(first, 1), {}, [&]() -> Values {
+  emitIf(math, math.isBelow(first, 1), {}, [&]() -> Values {
     kernel.storeResult(cast<OpResult>(getTotals()), row, total);
     return {};
   });

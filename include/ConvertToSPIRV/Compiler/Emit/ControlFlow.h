@@ -10,10 +10,11 @@ namespace mlir::tospirv {
 using Values = SmallVector<Value>;
 
 /// Builds an `scf.if`, or the first branch alone if `condition` is null, which
-/// stands for one that is known to hold. `builder` is inside each branch while
-/// its function runs. Without a second branch there are no results.
-Values emitIf(OpBuilder &builder, Location loc, Value condition,
-              TypeRange types, function_ref<Values()> thenBranch,
+/// stands for one that is known to hold. The builder of `math` is inside each
+/// branch while its function runs. Without a second branch there are no
+/// results.
+Values emitIf(IndexBuilder &math, Value condition, TypeRange types,
+              function_ref<Values()> thenBranch,
               function_ref<Values()> elseBranch = nullptr);
 
 /// Builds a loop from `start` up to `end`, neither of which is negative.

@@ -82,6 +82,8 @@ protected:
   OpBuilder &builder;
   Location loc;
   IndexBuilder &math;
+  /// The op whose code is being emitted, which is to blame for a misuse.
+  Operation *reader = nullptr;
 
 private:
   Value compute(OpResult tensor, ArrayRef<Index> indices);

@@ -71,7 +71,7 @@ void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
   if (int64_t last = *left % sharers) {
     Values before = carried;
     carried = emitIf(
-        builder, loc, math.isBelow(own, last), ValueRange(before).getTypes(),
+        math, math.isBelow(own, last), ValueRange(before).getTypes(),
         [&] {
           emitInner(size - last + own, 1, 1, carried);
           return carried;

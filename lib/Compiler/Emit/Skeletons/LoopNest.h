@@ -33,10 +33,10 @@ public:
 
   /// The last loop is shared among `numSharers` invocations, of which this one
   /// is number `sharer`.
-  LoopNest(OpBuilder &builder, Location loc, IndexBuilder &math,
-           ArrayRef<int64_t> unrolling, int64_t numSharers, Index sharer)
-      : builder(builder), loc(loc), math(math), unrolling(unrolling),
-        numSharers(numSharers), sharer(std::move(sharer)) {}
+  LoopNest(IndexBuilder &math, ArrayRef<int64_t> unrolling, int64_t numSharers,
+           Index sharer)
+      : math(math), unrolling(unrolling), numSharers(numSharers),
+        sharer(std::move(sharer)) {}
 
   void emit(ArrayRef<Index> sizes, Values &carried, Body body);
 
@@ -46,8 +46,6 @@ private:
   void emitLoop(ArrayRef<Index> sizes, const Indices &prefix, Values &carried,
                 Body body);
 
-  OpBuilder &builder;
-  Location loc;
   IndexBuilder &math;
   SmallVector<int64_t> unrolling;
   int64_t numSharers;

@@ -276,7 +276,7 @@ void RowEmitter::addStores(StoreOp store, ArrayRef<Indices> withinRow,
 
 void RowEmitter::flush(const PendingStores &pending) {
   for (const auto &[condition, stores] : pending) {
-    emitIf(builder, loc, condition, {}, [&, &stores = stores] {
+    emitIf(math, condition, {}, [&, &stores = stores] {
       for (const PendingStore &store : stores)
         elements.emitStore(store.element, store.memref, store.position);
       return Values();
@@ -316,8 +316,7 @@ void RowEmitter::run() {
                                strategy.getWorkgroupSize(), usesSubgroups);
   const Index &invocation = workgroup->getInvocation();
   reducer = math.rem(invocation, strategy.getReducers());
-  loopNest.emplace(builder, loc, math,
-                   getWithinRow(strategy.getTile(), rootMap),
+  loopNest.emplace(math, getWithinRow(strategy.getTile(), rootMap),
                    strategy.getReducers(), reducer);
   rows = distribution.getRows(workgroup->getId(),
                               math.div(invocation, strategy.getReducers()));

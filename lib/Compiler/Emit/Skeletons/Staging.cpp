@@ -167,7 +167,7 @@ Staging::Fetches Staging::fetch(const Index &slab) {
 /// all invocations have stored theirs.
 void Staging::deposit(const Fetches &fetches, const Index &firstLine) {
   for (const auto &entry : fetches) {
-    emitIf(builder, loc, entry.first, {}, [&] {
+    emitIf(math, entry.first, {}, [&] {
       for (const Fetched &each : entry.second)
         memref::StoreOp::create(
             builder, loc, each.element, each.memory,
@@ -183,7 +183,7 @@ void Staging::emitSlabs(Values &carried,
                         function_ref<void(const Slab &, Values &)> consume) {
   Index count = math.product(counts);
   auto forEachSlab = [&](Values &values, auto body) {
-    LoopNest(builder, loc, math, /*unrolling=*/1, /*numSharers=*/1, 0)
+    LoopNest(math, /*unrolling=*/1, /*numSharers=*/1, 0)
         .emit(count, values, [&](ArrayRef<Indices> slabs, Values &inside) {
           body(slabs.front().front(), inside);
         });
@@ -208,7 +208,7 @@ void Staging::emitSlabs(Values &carried,
     deposit(next, Index(depth) - line);
   };
   carried = emitIf(
-      builder, loc, math.isBelow(0, count), ValueRange(carried).getTypes(),
+      math, math.isBelow(0, count), ValueRange(carried).getTypes(),
       [&] {
         Values values = carried;
         deposit(fetch(0), 0);
@@ -261,7 +261,7 @@ void Staging::emitLoops(ArrayRef<Row> rows, Values &carried,
     Indices extents;
     for (auto [size, start, step] : llvm::zip_equal(sizes, slab.start, tile))
       extents.push_back(step == 1 ? step : math.min(step, size - start));
-    LoopNest(builder, loc, math, unrolling, /*numSharers=*/1, 0)
+    LoopNest(math, unrolling, /*numSharers=*/1, 0)
         .emit(extents, values, [&](ArrayRef<Indices> offsets, Values &inside) {
           SmallVector<Indices, 0> iterations;
           for (const Indices &offset : offsets) {

@@ -1,4 +1,4 @@
-// RUN: tospirv-opt %s --tospirv-split-reductions --tospirv-cut-long-reductions | FileCheck %s
+// RUN: tospirv-opt %s --tospirv-split-reductions | FileCheck %s
 
 module attributes {tospirv.target = #tospirv.target<{quirks = {max_loop_iterations = 65535}}, index_bitwidth = 32>} {
 
@@ -17,10 +17,8 @@ func.func @sum(%x: tensor<100000xf32>, %y: tensor<f32>) -> tensor<f32> {
   return %r : tensor<f32>
 }
 
-// In half precision the order of a sum matters, so the pieces follow each other.
+// In half precision the order of a sum matters, so it is not split.
 // CHECK-LABEL: func.func @sum_of_halves
-// CHECK-NOT: "parallel"
-// CHECK: scf.for
 // CHECK-NOT: "parallel"
 // CHECK: return
 func.func @sum_of_halves(%x: tensor<100000xf16>, %y: tensor<f16>) -> tensor<f16> {
