@@ -41,8 +41,6 @@ private:
   Location loc;
 };
 
-
-
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_INDEXARITHMETIC_H

@@ -77,5 +77,3 @@ SmallVector<Value> IndexArithmetic::getRowMajorStrides(ValueRange sizes) {
     strides[dim - 2] = mul(strides[dim - 1], sizes[dim - 1]);
   return strides;
 }
-
-

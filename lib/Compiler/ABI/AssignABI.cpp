@@ -7,8 +7,8 @@
 //   tospirv.launch @k(%x, %n, %y)
 //     =>  tospirv.dispatch @k[%groups, %c1, %c1](%x, %y) push(%n)
 //
-//   PlanInterface.cpp     decides where each argument goes
-//   KernelInterface.cpp   rewrites the kernel to match
+//   PlanArguments.cpp     decides where each argument goes
+//   ArgumentPlan.cpp   rewrites the kernel to match
 //   LaunchArguments.cpp   rewrites each launch to match
 //   Fallbacks.cpp         handles arrays too large for that plan
 //
@@ -16,8 +16,8 @@
 
 #include "Compiler/ABI/Passes.h"
 
+#include "Compiler/ABI/ArgumentPlan.h"
 #include "Compiler/ABI/Fallbacks.h"
-#include "Compiler/ABI/KernelInterface.h"
 #include "Compiler/ABI/LaunchArguments.h"
 #include "IRUtils/Blocks.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
@@ -60,18 +60,17 @@ static LogicalResult setWorkgroupSize(KernelOp kernel,
   return success();
 }
 
-/// Replaces `launch` with one that follows `interface`. If its kernel has a
+/// Replaces `launch` with one that follows `plan`. If its kernel has a
 /// `fallback`, that is called instead for sizes that the kernel cannot take.
 static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
-                          const KernelInterface &interface,
-                          const TargetLimits &limits,
+                          const ArgumentPlan &plan, const TargetLimits &limits,
                           function_ref<func::FuncOp()> getFallback) {
   OpBuilder builder(launch);
   Location loc = launch.getLoc();
   ValueRange arguments = launch.getArguments();
   if (kernel.getFallback()) {
     Value fits = builder.createOrFold<arith::AndIOp>(
-        loc, buildArraysFit(builder, loc, interface, arguments, limits),
+        loc, buildArraysFit(builder, loc, plan, arguments, limits),
         buildRowsFit(builder, loc, kernel, arguments));
     if (!matchPattern(fits, m_One())) {
       auto branch =
@@ -83,7 +82,7 @@ static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
   }
   auto workgroups =
       kernel.lookupSymbol<func::FuncOp>(KernelOp::kWorkgroupsName);
-  buildLaunch(builder, loc, kernel, interface,
+  buildLaunch(builder, loc, kernel, plan,
               cloneBlock(builder, workgroups.front(), arguments), arguments);
   launch.erase();
 }
@@ -94,11 +93,11 @@ static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
   // A kernel without `@workgroups` is one that the program supplies but never
   // launches. Its author will launch it, so its arguments must keep their
   // order.
-  FailureOr<KernelInterface> interface = lowerKernelInterface(
+  FailureOr<ArgumentPlan> plan = lowerArguments(
       kernel, kernel.getEntryPoint(), limits,
       {.keepsArguments = !kernel.lookupSymbol(KernelOp::kWorkgroupsName),
        .mayExceedRange = kernel.getFallback().has_value()});
-  if (failed(interface))
+  if (failed(plan))
     return failure();
 
   FailureOr<func::FuncOp> fallback = func::FuncOp();
@@ -110,7 +109,7 @@ static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
     return failure();
   bool callsFallback = false;
   for (LaunchOp launch : launches)
-    rewriteLaunch(launch, kernel, *interface, limits, [&] {
+    rewriteLaunch(launch, kernel, *plan, limits, [&] {
       callsFallback = true;
       return *fallback;
     });

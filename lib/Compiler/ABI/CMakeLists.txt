@@ -1,9 +1,9 @@
 tospirv_add_compiler_layer(ABI
+  ArgumentPlan.cpp
   AssignABI.cpp
   Fallbacks.cpp
   Footprint.cpp
-  KernelInterface.cpp
   LaunchArguments.cpp
-  PlanInterface.cpp
+  PlanArguments.cpp
   VerifyABI.cpp
-  USES Compiler/Quirks)
+  USES Compiler/Rewrites)

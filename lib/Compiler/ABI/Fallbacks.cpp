@@ -3,8 +3,8 @@
 #include "Compiler/ABI/Fallbacks.h"
 
 #include "Bundle/Manifest.h"
+#include "Compiler/ABI/ArgumentPlan.h"
 #include "Compiler/ABI/Footprint.h"
-#include "Compiler/ABI/KernelInterface.h"
 #include "Compiler/ABI/LaunchArguments.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
@@ -49,10 +49,10 @@ static bool mayReachFar(Operation *access) {
 
 /// Chooses the arrays of a fallback that are bound by windows, and those whose
 /// windows should have several pieces.
-static BindingPolicy chooseWindows(gpu::GPUFuncOp function,
-                                   const TargetLimits &limits) {
+static BindingOptions chooseWindows(gpu::GPUFuncOp function,
+                                    const TargetLimits &limits) {
   int64_t small = limits.storageBufferRange / kSmallArraysPerBinding;
-  BindingPolicy policy;
+  BindingOptions options;
   SmallVector<unsigned> read;
   for (BlockArgument array :
        function.getArguments().take_front(function.getNumArguments())) {
@@ -64,20 +64,20 @@ static BindingPolicy chooseWindows(gpu::GPUFuncOp function,
     if (!accesses)
       continue;
     unsigned number = array.getArgNumber();
-    policy.windowed.push_back(number);
+    options.windowed.push_back(number);
     if (getStaticBytes(array).value_or(INT64_MAX) <= getPieceBytes(limits))
       continue;
     if (llvm::any_of(*accesses, mayReachFar))
-      policy.inPieces.push_back(number);
+      options.inPieces.push_back(number);
     if (llvm::any_of(*accesses, llvm::IsaPred<memref::LoadOp>))
       read.push_back(number);
   }
   // A workgroup writes neighbouring results. So if it reaches far without a
   // loop, as in a transpose, it does so in an input.
-  if (policy.inPieces.empty())
-    policy.inPieces = read;
-  policy.mayExceedRange = true;
-  return policy;
+  if (options.inPieces.empty())
+    options.inPieces = read;
+  options.mayExceedRange = true;
+  return options;
 }
 
 /// Makes `function` a kernel for one run of workgroups. It gets arguments for
@@ -139,23 +139,22 @@ static FailureOr<Value> buildAttempt(OpBuilder &builder, KernelOp kernel,
   Location loc = kernel.getLoc();
   IndexArithmetic math(builder, loc);
   gpu::GPUFuncOp function = kernel.getEntryPoint();
-  BindingPolicy policy = chooseWindows(function, limits);
+  BindingOptions options = chooseWindows(function, limits);
   Windows windows =
-      buildFootprint(builder, kernel, arguments, run, policy.windowed);
-  restrictToRun(function, policy.windowed);
+      buildFootprint(builder, kernel, arguments, run, options.windowed);
+  restrictToRun(function, options.windowed);
   llvm::append_range(arguments, run.grid);
   llvm::append_range(arguments, run.first);
-  for (unsigned number : policy.windowed)
+  for (unsigned number : options.windowed)
     arguments.push_back(math.div(windows[number].start,
                                  math.constant(bundle::kBindingAlignment)));
-  FailureOr<KernelInterface> interface =
-      lowerKernelInterface(kernel, function, limits, policy);
-  if (failed(interface))
+  FailureOr<ArgumentPlan> plan =
+      lowerArguments(kernel, function, limits, options);
+  if (failed(plan))
     return failure();
 
   Value one = math.constant(1);
-  Value fits =
-      buildArraysFit(builder, loc, *interface, arguments, limits, windows);
+  Value fits = buildArraysFit(builder, loc, *plan, arguments, limits, windows);
   buildCheck(
       builder, loc,
       builder.createOrFold<arith::OrIOp>(
@@ -168,7 +167,7 @@ static FailureOr<Value> buildAttempt(OpBuilder &builder, KernelOp kernel,
   Value launched =
       arith::SelectOp::create(builder, loc, fits, run.count, math.constant(0));
   OpBuilder inside(scf::IfOp::create(builder, loc, fits).thenYield());
-  buildLaunch(inside, loc, kernel, *interface, {run.count, one, one}, arguments,
+  buildLaunch(inside, loc, kernel, *plan, {run.count, one, one}, arguments,
               windows);
   return launched;
 }

@@ -12,7 +12,7 @@
 //
 // In some kernels, even one workgroup accesses more than a binding covers. So
 // bindings that the kernel has to spare are used to bind a window in several
-// pieces (KernelInterface.h).
+// pieces (ArgumentPlan.h).
 //
 //===----------------------------------------------------------------------===//
 

@@ -3,7 +3,7 @@
 #include "Compiler/ABI/Footprint.h"
 
 #include "Bundle/Manifest.h"
-#include "Compiler/ABI/KernelInterface.h"
+#include "Compiler/ABI/ArgumentPlan.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"

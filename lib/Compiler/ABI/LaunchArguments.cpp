@@ -11,8 +11,8 @@
 
 using namespace mlir;
 using namespace mlir::tospirv;
-using Buffer = KernelInterface::Buffer;
-using Word = KernelInterface::Word;
+using Buffer = ArgumentPlan::Buffer;
+using Word = ArgumentPlan::Word;
 
 Value tospirv::buildByteSize(OpBuilder &builder, Location loc, Value array) {
   IndexArithmetic math(builder, loc);
@@ -31,13 +31,13 @@ static Window getWindow(OpBuilder &builder, Location loc, const Buffer &buffer,
 /// Returns where each shared buffer starts in the array that holds them all,
 /// followed by the size of that array.
 static SmallVector<Value> layOutShared(OpBuilder &builder, Location loc,
-                                       const KernelInterface &interface,
+                                       const ArgumentPlan &plan,
                                        ValueRange arguments,
                                        const Windows &windows) {
   IndexArithmetic math(builder, loc);
   Value padding = math.constant(bundle::kBindingAlignment);
   SmallVector<Value> offsets = {math.constant(0)};
-  for (const Buffer &buffer : interface.sharedBuffers) {
+  for (const Buffer &buffer : plan.sharedBuffers) {
     Value length = getWindow(builder, loc, buffer, arguments, windows).length;
     Value rounded = math.mul(math.ceilDiv(length, padding), padding);
     offsets.push_back(math.add(offsets.back(), math.max(rounded, padding)));
@@ -46,8 +46,8 @@ static SmallVector<Value> layOutShared(OpBuilder &builder, Location loc,
 }
 
 Value tospirv::buildArraysFit(OpBuilder &builder, Location loc,
-                              const KernelInterface &interface,
-                              ValueRange arguments, const TargetLimits &limits,
+                              const ArgumentPlan &plan, ValueRange arguments,
+                              const TargetLimits &limits,
                               const Windows &windows) {
   IndexArithmetic math(builder, loc);
   auto isWithin = [&](Value bytes, Value limit) {
@@ -55,9 +55,8 @@ Value tospirv::buildArraysFit(OpBuilder &builder, Location loc,
                                                bytes, limit);
   };
   Value fits = arith::ConstantIntOp::create(builder, loc, 1, /*width=*/1);
-  Value largest =
-      layOutShared(builder, loc, interface, arguments, windows).back();
-  for (const Buffer &buffer : interface.buffers) {
+  Value largest = layOutShared(builder, loc, plan, arguments, windows).back();
+  for (const Buffer &buffer : plan.buffers) {
     Value length = getWindow(builder, loc, buffer, arguments, windows).length;
     if (buffer.pieces == 1 && !buffer.isWindowed)
       largest = math.max(length, largest);
@@ -82,13 +81,13 @@ Value tospirv::buildArraysFit(OpBuilder &builder, Location loc,
       fits);
 }
 
-/// Returns the words of `interface`. `shared` has the offsets of its shared
+/// Returns the words of `plan`. `shared` has the offsets of its shared
 /// buffers.
 static SmallVector<Value> buildWords(OpBuilder &builder, Location loc,
-                                     const KernelInterface &interface,
+                                     const ArgumentPlan &plan,
                                      ValueRange arguments,
                                      ArrayRef<Value> shared) {
-  return llvm::map_to_vector(interface.words, [&](Word word) -> Value {
+  return llvm::map_to_vector(plan.words, [&](Word word) -> Value {
     Value value = arguments[word.argument];
     if (word.kind != Word::Kind::High)
       return word.kind == Word::Kind::Low ? value : shared.consume_front();
@@ -98,11 +97,10 @@ static SmallVector<Value> buildWords(OpBuilder &builder, Location loc,
 }
 
 void tospirv::buildLaunch(OpBuilder &builder, Location loc, KernelOp kernel,
-                          const KernelInterface &interface,
-                          ValueRange workgroups, ValueRange arguments,
-                          const Windows &windows) {
+                          const ArgumentPlan &plan, ValueRange workgroups,
+                          ValueRange arguments, const Windows &windows) {
   SmallVector<Value> operands, windowStarts;
-  for (const Buffer &buffer : interface.buffers) {
+  for (const Buffer &buffer : plan.buffers) {
     operands.append(buffer.pieces, arguments[buffer.argument]);
     if (buffer.isWindowed)
       windowStarts.append(buffer.pieces, windows.at(buffer.argument).start);
@@ -111,9 +109,9 @@ void tospirv::buildLaunch(OpBuilder &builder, Location loc, KernelOp kernel,
   // The shared buffers are copied into one array. A kernel may write only some
   // elements, so even outputs are copied in.
   SmallVector<Value> offsets =
-      layOutShared(builder, loc, interface, arguments, windows);
+      layOutShared(builder, loc, plan, arguments, windows);
   Value shared;
-  if (!interface.sharedBuffers.empty()) {
+  if (!plan.sharedBuffers.empty()) {
     shared =
         buildAlloc(builder, loc,
                    MemRefType::get(ShapedType::kDynamic, builder.getI8Type()),
@@ -121,16 +119,15 @@ void tospirv::buildLaunch(OpBuilder &builder, Location loc, KernelOp kernel,
     operands.push_back(shared);
   }
   SmallVector<Window> copied;
-  for (auto [buffer, offset] : llvm::zip(interface.sharedBuffers, offsets)) {
+  for (auto [buffer, offset] : llvm::zip(plan.sharedBuffers, offsets)) {
     Window window = copied.emplace_back(
         getWindow(builder, loc, buffer, arguments, windows));
     CopyOp::create(builder, loc, arguments[buffer.argument], window.start,
                    shared, offset, window.length);
   }
 
-  SmallVector<Value> words =
-      buildWords(builder, loc, interface, arguments, offsets);
-  if (auto spilled = ArrayRef(words).drop_front(interface.numPushed);
+  SmallVector<Value> words = buildWords(builder, loc, plan, arguments, offsets);
+  if (auto spilled = ArrayRef(words).drop_front(plan.numPushed);
       !spilled.empty()) {
     for (Value word : spilled)
       if (word.getType().isIndex())
@@ -141,11 +138,10 @@ void tospirv::buildLaunch(OpBuilder &builder, Location loc, KernelOp kernel,
         spilled));
   }
   DispatchOp::create(builder, loc, kernel.getSymName(), workgroups, operands,
-                     ArrayRef(words).take_front(interface.numPushed),
-                     windowStarts);
+                     ArrayRef(words).take_front(plan.numPushed), windowStarts);
 
   for (auto [buffer, offset, window] :
-       llvm::zip(interface.sharedBuffers, offsets, copied))
+       llvm::zip(plan.sharedBuffers, offsets, copied))
     if (buffer.write)
       CopyOp::create(builder, loc, shared, offset, arguments[buffer.argument],
                      window.start, window.length);

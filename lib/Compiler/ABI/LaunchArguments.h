@@ -3,7 +3,7 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_ABI_LAUNCHARGUMENTS_H
 #define CONVERTTOSPIRV_LIB_COMPILER_ABI_LAUNCHARGUMENTS_H
 
-#include "Compiler/ABI/KernelInterface.h"
+#include "Compiler/ABI/ArgumentPlan.h"
 
 namespace mlir::tospirv {
 
@@ -18,17 +18,16 @@ using Windows = DenseMap<unsigned, Window>;
 /// Builds the size of `array` in bytes.
 Value buildByteSize(OpBuilder &builder, Location loc, Value array);
 
-/// Builds whether each binding of `interface` covers what it must of
+/// Builds whether each binding of `plan` covers what it must of
 /// `arguments`.
-Value buildArraysFit(OpBuilder &builder, Location loc,
-                     const KernelInterface &interface, ValueRange arguments,
-                     const TargetLimits &limits,
+Value buildArraysFit(OpBuilder &builder, Location loc, const ArgumentPlan &plan,
+                     ValueRange arguments, const TargetLimits &limits,
                      const Windows &windows = Windows());
 
 /// Builds a launch of `kernel`, given the `arguments` that it had before it got
-/// `interface`.
+/// `plan`.
 void buildLaunch(OpBuilder &builder, Location loc, KernelOp kernel,
-                 const KernelInterface &interface, ValueRange workgroups,
+                 const ArgumentPlan &plan, ValueRange workgroups,
                  ValueRange arguments, const Windows &windows = Windows());
 
 } // namespace mlir::tospirv

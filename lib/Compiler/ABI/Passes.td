@@ -29,8 +29,8 @@ def VerifyABIPass
   let summary = "Check what the ABI stage leaves";
   let description = [{
     Each kernel has an ABI that is within the target's limits, and holds neither
-    an assertion nor a `tospirv.view`. Each launch is a `tospirv.dispatch`, which
-    the verifier of that op ensures.
+    an assertion nor a `tospirv.view`. Each launch is a `tospirv.dispatch`,
+    which the verifier of that op ensures.
   }];
 }
 

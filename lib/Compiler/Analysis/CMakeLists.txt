@@ -5,7 +5,7 @@ tospirv_add_compiler_layer(Analysis
   Prover.cpp
   Ranges.cpp
   Reductions.cpp
-  Rows.cpp
+  RowTracker.cpp
   Shapes.cpp
   SizeBuilder.cpp
   USES Compiler/IR)

@@ -60,9 +60,9 @@ private:
 /// Whether the iterations of `op` may run in any order, and be merged in any.
 bool mayReorder(linalg::GenericOp op);
 
-/// Whether several invocations may work together on one row (see Rows.h) of the
-/// kernel whose root is `root`. Each would take some of the row's iterations,
-/// so every reduction in that kernel must allow reordering.
+/// Whether several invocations may work together on one row (RowTracker.h) of
+/// the kernel whose root is `root`. Each would take some of the row's
+/// iterations, so every reduction in that kernel must allow reordering.
 bool canShareRows(linalg::GenericOp root);
 
 } // namespace mlir::tospirv

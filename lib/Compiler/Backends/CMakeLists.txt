@@ -6,7 +6,7 @@ tospirv_add_compiler_layer(Backends
   SourceBackends.cpp
   TargetBackend.cpp
   Translate.cpp
-  USES Compiler/Quirks Common Finish)
+  USES Compiler/Rewrites Common Finish)
 foreach(part IN ITEMS core glsl hlsl msl)
   find_package(spirv_cross_${part} REQUIRED CONFIG GLOBAL)
 endforeach()

@@ -13,7 +13,7 @@ tospirv_add_compiler_layer(Emit
   Skeletons/CooperativeMatrices.cpp
   Skeletons/Distribution.cpp
   Skeletons/LoopNest.cpp
-  Skeletons/Products.cpp
+  Skeletons/MultiplyAdds.cpp
   Skeletons/Rows.cpp
   Skeletons/Staging.cpp
-  USES Compiler/Quirks Compiler/Strategy Common)
+  USES Compiler/Rewrites Compiler/Strategy Common)

@@ -2,4 +2,4 @@ tospirv_add_compiler_layer(Export
   BundleBuilder.cpp
   Constants.cpp
   ExportSchedule.cpp
-  USES Compiler/Quirks)
+  USES Compiler/Rewrites)

@@ -50,7 +50,8 @@ def ToSPIRV_TargetAttr : AttrDef<ToSPIRV_Dialect, "Target"> {
     ```
   }];
   let parameters = (ins
-    AttrParameter<"TargetDescription", "", "const TargetDescription &">:$description,
+    AttrParameter<"TargetDescription", "",
+                  "const TargetDescription &">:$description,
     "unsigned":$indexBitwidth,
     "ABIPolicy":$policy);
   let hasCustomAssemblyFormat = 1;
@@ -314,7 +315,8 @@ def ToSPIRV_WriteOp : ToSPIRV_Op<"write", [Pure]> {
   let summary = "Makes an array of integers that the host has";
   let arguments = (ins Variadic<AnySignlessIntegerOrIndex>:$values);
   let results = (outs 1DTensorOf<[AnySignlessIntegerOrIndex]>:$result);
-  let assemblyFormat = "$values attr-dict `:` functional-type($values, $result)";
+  let assemblyFormat =
+      "$values attr-dict `:` functional-type($values, $result)";
   let hasVerifier = 1;
 }
 
@@ -442,7 +444,8 @@ class ToSPIRV_AccessOp<string mnemonic, list<Trait> traits>
     emitter knows these from its symbolic indices, and `widenAccesses` needs
     them to merge neighbours. No such op outlives `tospirv-generate-code`.
   }];
-  dag address = (ins Optional<Index>:$base, I64Attr:$offset, I64Attr:$alignment);
+  dag address =
+      (ins Optional<Index>:$base, I64Attr:$offset, I64Attr:$alignment);
   string addressFormat = [{
     $memref `[` ($base^ `+`)? $offset `]` attr-dict `:` type($memref)
   }];
@@ -456,7 +459,8 @@ def ToSPIRV_LoadElementOp
     : ToSPIRV_AccessOp<"load_element", [ToSPIRV_IsElement<"result">]> {
   let summary = "A load whose address is still in parts";
   let arguments =
-      !con((ins Arg<MemRefRankOf<[AnyType], [1]>, "", [MemRead]>:$memref), address);
+      !con((ins Arg<MemRefRankOf<[AnyType], [1]>, "", [MemRead]>:$memref),
+           address);
   let results = (outs AnyType:$result);
   let assemblyFormat = addressFormat;
 }
@@ -466,7 +470,8 @@ def ToSPIRV_StoreElementOp
   let summary = "A store whose address is still in parts";
   let arguments =
       !con((ins AnyType:$value,
-                Arg<MemRefRankOf<[AnyType], [1]>, "", [MemWrite]>:$memref), address);
+                Arg<MemRefRankOf<[AnyType], [1]>, "", [MemWrite]>:$memref),
+           address);
   let assemblyFormat = "$value `,`" # addressFormat;
 }
 

@@ -19,4 +19,4 @@ tospirv_add_compiler_layer(Input
   Dialects/Tensor.cpp
   Dialects/Tosa.cpp
   Dialects/TosaImages.cpp
-  USES Compiler/Quirks Common)
+  USES Compiler/Rewrites Common)

@@ -17,8 +17,8 @@ def NoteNamesPass : Pass<"tospirv-note-names", "ModuleOp"> {
 def RefuseInternalOpsPass : Pass<"tospirv-refuse-internal-ops", "ModuleOp"> {
   let summary = "Refuse a program that has the compiler's own ops";
   let description = [{
-    Each of them is valid only between certain stages, and the later passes count
-    on having made it. Only `tospirv.combine` is for programs to write.
+    Each of them is valid only between certain stages, and the later passes
+    count on having made it. Only `tospirv.combine` is for programs to write.
   }];
 }
 
@@ -79,7 +79,8 @@ def DecomposePass : CompilerPass<"tospirv-decompose", "func::FuncOp"> {
 
 def LocalizeMemoryPass
     : CompilerPass<"tospirv-localize-memory", "func::FuncOp"> {
-  let summary = "Move workgroup and private memory into the launches that use it";
+  let summary =
+      "Move workgroup and private memory into the launches that use it";
   let description = [{
     Workgroup or private memory that is allocated before a `gpu.launch` would be
     one array on the host, shared by all workgroups. This pass clones the

@@ -175,7 +175,7 @@ struct RootModel : KernelRootOpInterface::ExternalModel<RootModel, GenericOp> {
   Attribute selectStrategy(Operation *op, const TargetDescription &target,
                            unsigned rank) const {
     auto root = cast<GenericOp>(op);
-    return rank == kSimplestStrategyRank ? getGenericStrategy(root)
+    return rank == kSimplestStrategyRank ? getSimplestStrategy(root)
                                          : searchStrategy(root, target, rank);
   }
 

@@ -4,7 +4,7 @@
 
 #include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Analysis/Reductions.h"
-#include "Compiler/Analysis/Rows.h"
+#include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"

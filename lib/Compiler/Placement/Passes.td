@@ -27,7 +27,8 @@ def SimplifyGenericsPass
 }
 
 def CarryArraysPass : CompilerPass<"tospirv-carry-arrays", "func::FuncOp"> {
-  let summary = "Have the host's control flow carry only whole arrays and integers";
+  let summary =
+      "Have the host's control flow carry only whole arrays and integers";
   let description = [{
     The host holds only integers and whole arrays. So any other scalar crosses
     a loop or a branch of the host in a 0-d tensor, and a memref view crosses as
@@ -58,7 +59,8 @@ def CheckExtentsPass : CompilerPass<"tospirv-check-extents", "func::FuncOp"> {
 
 def WidenIndexTensorsPass
     : CompilerPass<"tospirv-widen-index-tensors", "func::FuncOp"> {
-  let summary = "Pass indices that may not fit in 32 bits between generics as i64";
+  let summary =
+      "Pass indices that may not fit in 32 bits between generics as i64";
   let description = [{
     An `index` in an array has 32 bits. A tensor of indices that only goes from
     one generic into others becomes a tensor of `i64` if its elements may need

@@ -51,7 +51,7 @@ static Machine getLavapipe(const TargetDescription &target) {
   // speed. Where loads are slow, reusing them is worth that.
   machine.maxRows = isRecent ? 128 : 512;
   machine.maxBodySize = isRecent ? 700 : 4000;
-  machine.wordSize = 30;
+  machine.instructionsPerWord = 30;
   // The driver takes 0.3 ms to compile an instruction.
   machine.compilation = 200;
   machine.wantedWorkgroups = 8;
@@ -82,7 +82,7 @@ static Machine getGPU(const TargetDescription &target) {
   machine.spill = 16;
   machine.maxRows = 64;
   machine.maxBodySize = 500;
-  machine.wordSize = 1;
+  machine.instructionsPerWord = 1;
   machine.compilation = 200;
   machine.wantedWorkgroups = 64;
   machine.wantedSubgroups = 1024;
@@ -234,7 +234,7 @@ void Estimator::addAccess(const ArrayAccess &access, bool mayShare,
   // counted only where it leaves room for a larger tile that reuses more loads.
   bool isNarrow = machine.uniformWord > 0 &&
                   width * access.elementBytes < machine.wordBytes;
-  cost.size += words * double(machine.wordSize) /
+  cost.size += words * double(machine.instructionsPerWord) /
                (isNarrow && mayShare && kernel.reusesInputs ? 2 : 1);
 }
 
@@ -251,10 +251,10 @@ double Estimator::run() const {
       std::ceil(double(candidate.invocations * candidate.reducers) /
                 double(machine.lanes));
   for (unsigned loop : kernel.reductionLoops) {
-    int64_t sharers =
+    int64_t reducers =
         loop == kernel.reductionLoops.back() ? candidate.reducers : 1;
     unrolling *= double(candidate.tile[loop]);
-    steps *= double(llvm::divideCeilSigned(kernel.sizes[loop], sharers)) /
+    steps *= double(llvm::divideCeilSigned(kernel.sizes[loop], reducers)) /
              double(candidate.tile[loop]);
   }
 

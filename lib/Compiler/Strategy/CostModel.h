@@ -52,7 +52,7 @@ struct Machine {
   /// that a loop's body can have without slowing down.
   int64_t maxRows, maxBodySize;
   /// The instructions that the driver generates to access one word.
-  int64_t wordSize;
+  int64_t instructionsPerWord;
   /// The time to compile one instruction, divided among a few thousand
   /// launches. This keeps the kernels of small problems short.
   double compilation;

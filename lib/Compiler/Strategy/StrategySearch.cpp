@@ -58,7 +58,7 @@ static StrategyAttr toAttribute(MLIRContext *context,
                            candidate.sharedLoop, /*staging=*/0, /*matrix=*/{});
 }
 
-StrategyAttr tospirv::getGenericStrategy(linalg::GenericOp root) {
+StrategyAttr tospirv::getSimplestStrategy(linalg::GenericOp root) {
   Candidate candidate;
   candidate.tile.assign(root.getNumLoops(), 1);
   root.getParallelDims(candidate.axis);
@@ -242,5 +242,5 @@ StrategyAttr tospirv::searchStrategy(linalg::GenericOp root,
   rank -= std::min(staged.size(), llvm::divideCeil(rank, 2));
   SmallVector<Candidate, 0> direct = Search(root, target).run();
   return rank < direct.size() ? toAttribute(root.getContext(), direct[rank])
-                              : getGenericStrategy(root);
+                              : getSimplestStrategy(root);
 }

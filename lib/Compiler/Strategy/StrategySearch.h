@@ -10,7 +10,7 @@ namespace mlir::tospirv {
 
 /// Returns the simplest strategy: each iteration of the parallel loops has an
 /// invocation, and nothing is unrolled.
-StrategyAttr getGenericStrategy(linalg::GenericOp root);
+StrategyAttr getSimplestStrategy(linalg::GenericOp root);
 
 /// Returns the strategy at `rank` in the order of expected speed on `target`,
 /// where 0 is the fastest. Any rank past the last gives the generic strategy.

@@ -3,7 +3,7 @@
 #include "Compiler/Strategy/Workload.h"
 
 #include "Compiler/Analysis/Reductions.h"
-#include "Compiler/Analysis/Rows.h"
+#include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"

@@ -66,7 +66,7 @@ FAULTS = {
     ),
     "a shared row loses its last elements": (
         "lib/Compiler/Emit/Skeletons/LoopNest.cpp",
-        "int64_t last = *left % sharers",
+        "int64_t last = *left % reducers",
         "int64_t last = 0",
     ),
     "a barrier is missing": (

@@ -9,8 +9,8 @@ namespace mlir::tospirv {
 
 /// Builds one state from two, `lhs` and `rhs`. A *state* is the tuple of the
 /// accumulators of a reduction, such as a count, a mean and a sum of squares.
-using MergeFn = function_ref<SmallVector<Value>(OpBuilder &builder,
-                                                ValueRange lhs, ValueRange rhs)>;
+using MergeFn = function_ref<SmallVector<Value>(
+    OpBuilder &builder, ValueRange lhs, ValueRange rhs)>;
 
 /// Builds a `tospirv.combine`, for the body of a `linalg.generic` that reduces.
 /// Yield its results. `accumulators` are the body's arguments for them, and

@@ -42,8 +42,8 @@ public:
   /// Adds patterns that each replace one op. They run after inlining, on ranked
   /// types and signless integers, until none matches. The compiler then checks
   /// at run time what the new ops assume of their dynamic sizes.
-  virtual void populateDecompositionPatterns(RewritePatternSet &patterns) const {
-  }
+  virtual void
+  populateDecompositionPatterns(RewritePatternSet &patterns) const {}
 };
 
 /// Attaches `InterfaceT` to `DialectT` when that loads, and then loads the

@@ -25,7 +25,8 @@ def ToSPIRV_ArrayOpInterface : OpInterface<"ArrayOpInterface"> {
         one of them is dynamic.
       }],
       "::llvm::SmallVector<::mlir::Value>", "buildResultSizes",
-      (ins "::mlir::OpResult":$result, "::mlir::tospirv::SizeBuilder &":$sizes)>,
+      (ins "::mlir::OpResult":$result,
+           "::mlir::tospirv::SizeBuilder &":$sizes)>,
     InterfaceMethod<[{
         Calls `sizes.require` for whatever the op assumes of dynamic sizes and
         of its integer operands. The host checks that before the op runs.

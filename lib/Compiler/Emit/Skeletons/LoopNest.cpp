@@ -32,7 +32,7 @@ void LoopNest::emitLoops(ArrayRef<Index> sizes, ArrayRef<Indices> prefixes,
   if (sizes.empty())
     return body(prefixes, carried);
   std::optional<int64_t> size = sizes.front().getConstant();
-  bool isShared = sizes.size() == 1 && numSharers > 1;
+  bool isShared = sizes.size() == 1 && numReducers > 1;
   if (size && *size <= unrolling[prefixes.front().size()] && !isShared)
     return emitLoops(sizes.drop_front(), extend(prefixes, 0, *size), carried,
                      body);
@@ -45,9 +45,9 @@ void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
                         Values &carried, Body body) {
   const Index &size = sizes.front();
   bool isLast = sizes.size() == 1;
-  int64_t sharers = isLast ? numSharers : 1;
-  Index own = isLast ? sharer : 0;
-  int64_t unroll = unrolling[prefix.size()], span = unroll * sharers;
+  int64_t reducers = isLast ? numReducers : 1;
+  Index own = isLast ? reducer : 0;
+  int64_t unroll = unrolling[prefix.size()], span = unroll * reducers;
   auto emitInner = [&](const Index &start, int64_t count, int64_t step,
                        Values &values) {
     emitLoops(sizes.drop_front(), extend(prefix, start, count, step), values,
@@ -63,12 +63,12 @@ void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
   Index done = rounds * span;
   std::optional<int64_t> left = (size - done).getConstant();
   if (!left)
-    return emitFor(math, done + own, size, sharers, carried,
+    return emitFor(math, done + own, size, reducers, carried,
                    [&](const Index &index, Values &values) {
                      emitInner(index, 1, 1, values);
                    });
-  emitInner(done + own, *left / sharers, sharers, carried);
-  if (int64_t last = *left % sharers) {
+  emitInner(done + own, *left / reducers, reducers, carried);
+  if (int64_t last = *left % reducers) {
     Values before = carried;
     carried = emitIf(
         math, math.isBelow(own, last), ValueRange(before).getTypes(),

@@ -1,9 +1,9 @@
 //===- LoopNest.h - The loops within a row ----------------------*- C++ -*-===//
 //
 // A strategy may unroll the loops within a row, and may share the last of them
-// among several invocations, the *sharers*. A loop becomes *rounds*, in which
-// each sharer takes one unrolled run of iterations, and then a remainder. With
-// an unrolling of 4 and 2 sharers, a loop of 19 is, for sharer s:
+// among several invocations, the *reducers*. A loop becomes *rounds*, in which
+// each reducer takes one unrolled run of iterations, and then a remainder. With
+// an unrolling of 4 and 2 reducers, a loop of 19 is, for reducer s:
 //
 //   for round in 0, 1:
 //     body(8 * round + 4 * s + {0, 1, 2, 3})
@@ -31,12 +31,12 @@ public:
   using Body =
       function_ref<void(ArrayRef<Indices> iterations, Values &carried)>;
 
-  /// The last loop is shared among `numSharers` invocations, of which this one
-  /// is number `sharer`.
-  LoopNest(IndexBuilder &math, ArrayRef<int64_t> unrolling, int64_t numSharers,
-           Index sharer)
-      : math(math), unrolling(unrolling), numSharers(numSharers),
-        sharer(std::move(sharer)) {}
+  /// The last loop is shared among `numReducers` invocations, of which this one
+  /// is number `reducer`.
+  LoopNest(IndexBuilder &math, ArrayRef<int64_t> unrolling, int64_t numReducers,
+           Index reducer)
+      : math(math), unrolling(unrolling), numReducers(numReducers),
+        reducer(std::move(reducer)) {}
 
   void emit(ArrayRef<Index> sizes, Values &carried, Body body);
 
@@ -48,8 +48,8 @@ private:
 
   IndexBuilder &math;
   SmallVector<int64_t> unrolling;
-  int64_t numSharers;
-  Index sharer;
+  int64_t numReducers;
+  Index reducer;
 };
 
 } // namespace mlir::tospirv

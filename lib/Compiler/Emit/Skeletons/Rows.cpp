@@ -4,11 +4,11 @@
 
 #include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Analysis/Reductions.h"
-#include "Compiler/Analysis/Rows.h"
+#include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/Emit/Skeletons/CooperativeMatrices.h"
 #include "Compiler/Emit/Skeletons/Distribution.h"
 #include "Compiler/Emit/Skeletons/LoopNest.h"
-#include "Compiler/Emit/Skeletons/Products.h"
+#include "Compiler/Emit/Skeletons/MultiplyAdds.h"
 #include "Compiler/Emit/Skeletons/Staging.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"

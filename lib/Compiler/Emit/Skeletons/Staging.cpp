@@ -183,7 +183,7 @@ void Staging::emitSlabs(Values &carried,
                         function_ref<void(const Slab &, Values &)> consume) {
   Index count = math.product(counts);
   auto forEachSlab = [&](Values &values, auto body) {
-    LoopNest(math, /*unrolling=*/1, /*numSharers=*/1, 0)
+    LoopNest(math, /*unrolling=*/1, /*numReducers=*/1, 0)
         .emit(count, values, [&](ArrayRef<Indices> slabs, Values &inside) {
           body(slabs.front().front(), inside);
         });
@@ -261,7 +261,7 @@ void Staging::emitLoops(ArrayRef<Row> rows, Values &carried,
     Indices extents;
     for (auto [size, start, step] : llvm::zip_equal(sizes, slab.start, tile))
       extents.push_back(step == 1 ? step : math.min(step, size - start));
-    LoopNest(math, unrolling, /*numSharers=*/1, 0)
+    LoopNest(math, unrolling, /*numReducers=*/1, 0)
         .emit(extents, values, [&](ArrayRef<Indices> offsets, Values &inside) {
           SmallVector<Indices, 0> iterations;
           for (const Indices &offset : offsets) {

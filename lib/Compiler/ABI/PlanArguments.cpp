@@ -1,12 +1,12 @@
-//===- PlanInterface.cpp - Which bindings a kernel's arguments get --------===//
+//===- PlanArguments.cpp - Which bindings a kernel's arguments get --------===//
 //
-// Chooses among the remedies that KernelInterface.h describes, without changing
+// Chooses among the remedies that ArgumentPlan.h describes, without changing
 // any IR. Pieces take bindings and sharing frees them, so the plan first cuts
 // the large arrays, and then shares small ones until the kernel fits.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Compiler/ABI/KernelInterface.h"
+#include "Compiler/ABI/ArgumentPlan.h"
 
 #include "Bundle/Manifest.h"
 #include "Compiler/IR/Types.h"
@@ -16,8 +16,8 @@
 
 using namespace mlir;
 using namespace mlir::tospirv;
-using Buffer = KernelInterface::Buffer;
-using Word = KernelInterface::Word;
+using Buffer = ArgumentPlan::Buffer;
+using Word = ArgumentPlan::Word;
 
 /// The most pieces for an array of unknown size. Each piece adds a branch to
 /// every access. With Vulkan's least range, 128 MiB, these cover 1 GiB.
@@ -67,41 +67,41 @@ std::optional<int64_t> tospirv::getStaticBytes(Value memref) {
 
 /// Returns the plan that ignores all limits: a binding for each array, and
 /// words for each scalar. Unused arguments are dropped unless `keepsArguments`.
-static FailureOr<KernelInterface> listArguments(gpu::GPUFuncOp function,
-                                                bool keepsArguments) {
-  KernelInterface interface;
+static FailureOr<ArgumentPlan> listArguments(gpu::GPUFuncOp function,
+                                             bool keepsArguments) {
+  ArgumentPlan plan;
   for (unsigned number : llvm::seq(function.getNumArguments())) {
     BlockArgument argument = function.getArgument(number);
     Type type = argument.getType();
     if (argument.use_empty() && !keepsArguments)
       continue;
     if (isa<MemRefType>(type)) {
-      Buffer &buffer = interface.buffers.emplace_back(Buffer{number});
+      Buffer &buffer = plan.buffers.emplace_back(Buffer{number});
       noteReadsAndWrites(argument, buffer);
       continue;
     }
     if (!isa<IndexType, IntegerType, FloatType>(type) || !isStorable(type))
       return emitError(argument.getLoc())
              << "a kernel takes memrefs, integers and floats, not " << type;
-    interface.words.push_back({number, Word::Kind::Low});
+    plan.words.push_back({number, Word::Kind::Low});
     if (getStorageSize(type) > 4)
-      interface.words.push_back({number, Word::Kind::High});
+      plan.words.push_back({number, Word::Kind::High});
   }
   auto isMarked = [&](const Buffer &buffer) {
     return function.getArgAttr(buffer.argument, kAliasedAttrName) != nullptr;
   };
-  if (llvm::any_of(interface.buffers, [&](const Buffer &buffer) {
+  if (llvm::any_of(plan.buffers, [&](const Buffer &buffer) {
         return buffer.write && isMarked(buffer);
       }))
-    for (Buffer &buffer : interface.buffers)
+    for (Buffer &buffer : plan.buffers)
       buffer.isAliased = isMarked(buffer);
-  return interface;
+  return plan;
 }
 
 /// Moves buffers to the shared binding, cheapest to copy first, while the
 /// kernel has more bindings than the target. That binding takes at most
 /// `sharedLimit` bytes. Returns the number of bindings.
-static int64_t shareBuffers(KernelInterface &interface, gpu::GPUFuncOp function,
+static int64_t shareBuffers(ArgumentPlan &plan, gpu::GPUFuncOp function,
                             bool hasStatus, const TargetLimits &limits,
                             int64_t sharedLimit) {
   int64_t sharedBytes = 0;
@@ -119,25 +119,25 @@ static int64_t shareBuffers(KernelInterface &interface, gpu::GPUFuncOp function,
            (buffer.write ? 2 : 1);
   };
   while (true) {
-    interface.numPushed =
-        std::min<size_t>(interface.words.size(), limits.pushConstantBytes / 4);
-    int64_t needed = llvm::count(
-        std::array{!interface.sharedBuffers.empty(),
-                   interface.numPushed < interface.words.size(), hasStatus},
-        true);
-    for (const Buffer &buffer : interface.buffers)
+    plan.numPushed =
+        std::min<size_t>(plan.words.size(), limits.pushConstantBytes / 4);
+    int64_t needed =
+        llvm::count(std::array{!plan.sharedBuffers.empty(),
+                               plan.numPushed < plan.words.size(), hasStatus},
+                    true);
+    for (const Buffer &buffer : plan.buffers)
       needed += buffer.pieces;
     Buffer *cheapest = llvm::min_element(
-        interface.buffers, [&](const Buffer &lhs, const Buffer &rhs) {
+        plan.buffers, [&](const Buffer &lhs, const Buffer &rhs) {
           return getCost(lhs) < getCost(rhs);
         });
     if (needed <= limits.storageBuffers || getCost(*cheapest) == INT64_MAX)
       return needed;
     sharedBytes += llvm::alignTo(getBytes(*cheapest).value_or(0),
                                  bundle::kBindingAlignment);
-    interface.sharedBuffers.push_back(*cheapest);
-    interface.words.push_back({cheapest->argument, Word::Kind::Offset});
-    interface.buffers.erase(cheapest);
+    plan.sharedBuffers.push_back(*cheapest);
+    plan.words.push_back({cheapest->argument, Word::Kind::Offset});
+    plan.buffers.erase(cheapest);
   }
 }
 
@@ -156,49 +156,49 @@ static int64_t countPieces(Value memref, const TargetLimits &limits) {
       getCount(int64_t(INT32_MAX) * getStorageSize(element)));
 }
 
-FailureOr<KernelInterface>
-tospirv::planKernelInterface(gpu::GPUFuncOp function, bool hasStatus,
-                             const TargetLimits &limits,
-                             const BindingPolicy &policy) {
-  FailureOr<KernelInterface> listed =
-      listArguments(function, policy.keepsArguments);
+FailureOr<ArgumentPlan> tospirv::planArguments(gpu::GPUFuncOp function,
+                                               bool hasStatus,
+                                               const TargetLimits &limits,
+                                               const BindingOptions &options) {
+  FailureOr<ArgumentPlan> listed =
+      listArguments(function, options.keepsArguments);
   if (failed(listed))
     return failure();
-  KernelInterface interface;
+  ArgumentPlan plan;
   int64_t needed = 0;
   auto fits = [&](int64_t maxPieces, int64_t sharedLimit) {
-    interface = *listed;
-    for (Buffer &buffer : interface.buffers) {
+    plan = *listed;
+    for (Buffer &buffer : plan.buffers) {
       Value memref = function.getArgument(buffer.argument);
-      buffer.isWindowed = llvm::is_contained(policy.windowed, buffer.argument);
+      buffer.isWindowed = llvm::is_contained(options.windowed, buffer.argument);
       std::optional<int64_t> bytes = getStaticBytes(memref);
       bool isCut = buffer.isWindowed
-                       ? llvm::is_contained(policy.inPieces, buffer.argument)
+                       ? llvm::is_contained(options.inPieces, buffer.argument)
                        : bytes > limits.storageBufferRange &&
                              findElementAccesses(memref);
       if (isCut)
         buffer.pieces =
             std::clamp<int64_t>(countPieces(memref, limits), 1, maxPieces);
     }
-    needed = shareBuffers(interface, function, hasStatus, limits, sharedLimit);
+    needed = shareBuffers(plan, function, hasStatus, limits, sharedLimit);
     return needed <= limits.storageBuffers;
   };
 
   // An author's kernel gets no remedy. A fallback gets as many pieces as fit.
   // Any other kernel gets all the pieces that it needs or, failing that, none.
-  if (policy.keepsArguments) {
+  if (options.keepsArguments) {
     if (fits(/*maxPieces=*/1, /*sharedLimit=*/-1))
-      return interface;
-  } else if (!policy.windowed.empty()) {
+      return plan;
+  } else if (!options.windowed.empty()) {
     for (int64_t pieces =
              std::min<int64_t>(limits.storageBuffers, kMaxWindowPieces);
          pieces > 0; --pieces)
       if (fits(pieces, /*sharedLimit=*/INT64_MAX))
-        return interface;
+        return plan;
   } else if (fits(/*maxPieces=*/INT64_MAX, limits.storageBufferRange) ||
-             (policy.mayExceedRange &&
+             (options.mayExceedRange &&
               fits(/*maxPieces=*/1, /*sharedLimit=*/INT64_MAX))) {
-    return interface;
+    return plan;
   }
   return emitError(function.getLoc())
          << "the kernel needs " << needed

@@ -1,6 +1,6 @@
-//===- KernelInterface.cpp - A kernel's arguments as resources ------------===//
+//===- ArgumentPlan.cpp - A kernel's arguments as resources ---------------===//
 //
-// Rewrites a kernel to follow the plan in a `KernelInterface`:
+// Rewrites a kernel to follow an `ArgumentPlan`:
 //
 //   gpu.func @k(%x: memref<?xf32>, %n: i64)
 //
@@ -14,7 +14,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Compiler/ABI/KernelInterface.h"
+#include "Compiler/ABI/ArgumentPlan.h"
 
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
@@ -26,20 +26,20 @@
 
 using namespace mlir;
 using namespace mlir::tospirv;
-using Buffer = KernelInterface::Buffer;
-using Word = KernelInterface::Word;
+using Buffer = ArgumentPlan::Buffer;
+using Word = ArgumentPlan::Word;
 
 namespace {
 /// Adds the new arguments of a kernel after the old ones, which it removes
 /// last.
-class InterfaceBuilder {
+class ArgumentLowering {
 public:
-  InterfaceBuilder(gpu::GPUFuncOp function, const TargetLimits &limits)
+  ArgumentLowering(gpu::GPUFuncOp function, const TargetLimits &limits)
       : function(function), limits(limits), loc(function.getLoc()),
         builder(OpBuilder::atBlockBegin(&function.front())), math(builder, loc),
         numOld(function.getNumArguments()) {}
 
-  void build(KernelOp kernel, const KernelInterface &interface,
+  void build(KernelOp kernel, const ArgumentPlan &plan,
              ArrayRef<cf::AssertOp> assertions);
 
 private:
@@ -51,7 +51,7 @@ private:
   void bindBuffer(const Buffer &buffer);
   void bindShared(const Buffer &buffer, size_t binding, bool isReadOnly,
                   Value byteOffset);
-  SmallVector<Value> bindWords(const KernelInterface &interface);
+  SmallVector<Value> bindWords(const ArgumentPlan &plan);
   void joinWords(Value argument, Value low, Value high);
   SmallVector<StringAttr> bindStatus(ArrayRef<cf::AssertOp> assertions);
 
@@ -67,14 +67,14 @@ private:
 };
 } // namespace
 
-Value InterfaceBuilder::addArgument(Type type,
+Value ArgumentLowering::addArgument(Type type,
                                     ArrayRef<NamedAttribute> attributes) {
   types.push_back(type);
   argumentAttributes.push_back(builder.getDictionaryAttr(attributes));
   return function.front().insertArgument(numOld + types.size() - 1, type, loc);
 }
 
-Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly,
+Value ArgumentLowering::addView(size_t binding, Type type, bool isReadOnly,
                                 bool isAliased) {
   SmallVector<NamedAttribute> attributes = {
       {spirv::getInterfaceVarABIAttrName(),
@@ -87,7 +87,7 @@ Value InterfaceBuilder::addView(size_t binding, Type type, bool isReadOnly,
   return addArgument(type, attributes);
 }
 
-size_t InterfaceBuilder::addBinding(bool read, bool write, int64_t offset,
+size_t ArgumentLowering::addBinding(bool read, bool write, int64_t offset,
                                     int64_t size, bool isMovable) {
   bindings.push_back(
       builder.getAttr<BindingAttr>(read, write, offset, size, isMovable));
@@ -143,7 +143,7 @@ static SmallVector<Value> buildPiecewise(OpBuilder &builder, Operation *access,
                              pieces.size(), isBefore, buildAccess);
 }
 
-void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
+void ArgumentLowering::bindBuffer(const Buffer &buffer) {
   SmallVector<Value> views = getViews(function.getArgument(buffer.argument));
   if (buffer.pieces == 1 && !buffer.isWindowed) {
     size_t binding = addBinding(buffer.read, buffer.write);
@@ -176,7 +176,7 @@ void InterfaceBuilder::bindBuffer(const Buffer &buffer) {
 }
 
 /// Makes `buffer` a view at `byteOffset` into the shared binding.
-void InterfaceBuilder::bindShared(const Buffer &buffer, size_t binding,
+void ArgumentLowering::bindShared(const Buffer &buffer, size_t binding,
                                   bool isReadOnly, Value byteOffset) {
   for (Value view : getViews(function.getArgument(buffer.argument))) {
     auto type = cast<MemRefType>(view.getType());
@@ -195,17 +195,16 @@ void InterfaceBuilder::bindShared(const Buffer &buffer, size_t binding,
   }
 }
 
-SmallVector<Value>
-InterfaceBuilder::bindWords(const KernelInterface &interface) {
+SmallVector<Value> ArgumentLowering::bindWords(const ArgumentPlan &plan) {
   Type i32 = builder.getI32Type();
   Value spill;
   SmallVector<Value> values;
-  for (auto [number, word] : llvm::enumerate(interface.words)) {
+  for (auto [number, word] : llvm::enumerate(plan.words)) {
     bool isIndex = word.kind == Word::Kind::Offset ||
                    function.getArgument(word.argument).getType().isIndex();
     Type type = isIndex ? builder.getIndexType() : i32;
     auto position = static_cast<int32_t>(number);
-    if (number < interface.numPushed) {
+    if (number < plan.numPushed) {
       pushConstants.push_back(type);
       values.push_back(addArgument(
           type, NamedAttribute(kPushConstantOffsetAttrName,
@@ -218,7 +217,7 @@ InterfaceBuilder::bindWords(const KernelInterface &interface) {
                       /*isReadOnly=*/true);
     Value loaded = memref::LoadOp::create(
         builder, loc, spill,
-        math.constant(position - static_cast<int64_t>(interface.numPushed)));
+        math.constant(position - static_cast<int64_t>(plan.numPushed)));
     values.push_back(
         getValueOrCreateCastToIndexLike(builder, loc, type, loaded));
   }
@@ -226,7 +225,7 @@ InterfaceBuilder::bindWords(const KernelInterface &interface) {
 }
 
 /// Replaces a scalar `argument` with the value of its one or two words.
-void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
+void ArgumentLowering::joinWords(Value argument, Value low, Value high) {
   Type type = argument.getType();
   if (type.isIndex())
     return argument.replaceAllUsesWith(low);
@@ -256,7 +255,7 @@ void InterfaceBuilder::joinWords(Value argument, Value low, Value high) {
 /// are numbered from the last, so that the first to fail in the program is the
 /// one reported. A block writes once, at its end, for all its assertions.
 SmallVector<StringAttr>
-InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
+ArgumentLowering::bindStatus(ArrayRef<cf::AssertOp> assertions) {
   Type i32 = builder.getI32Type();
   Value status =
       addView(bindings.size(), MemRefType::get(1, i32), /*isReadOnly=*/false);
@@ -289,22 +288,21 @@ InterfaceBuilder::bindStatus(ArrayRef<cf::AssertOp> assertions) {
   return llvm::to_vector(llvm::reverse(messages.keys()));
 }
 
-void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,
+void ArgumentLowering::build(KernelOp kernel, const ArgumentPlan &plan,
                              ArrayRef<cf::AssertOp> assertions) {
   // The op that the builder points at may be replaced below.
   builder.setInsertionPoint(math.constant(0).getDefiningOp());
-  for (const Buffer &buffer : interface.buffers)
+  for (const Buffer &buffer : plan.buffers)
     bindBuffer(buffer);
-  bool writesShared =
-      llvm::any_of(interface.sharedBuffers,
-                   [](const Buffer &buffer) { return buffer.write; });
+  bool writesShared = llvm::any_of(
+      plan.sharedBuffers, [](const Buffer &buffer) { return buffer.write; });
   size_t shared = bindings.size();
-  if (!interface.sharedBuffers.empty())
+  if (!plan.sharedBuffers.empty())
     addBinding(/*read=*/true, writesShared);
 
-  SmallVector<Value> values = bindWords(interface);
-  const Buffer *nextShared = interface.sharedBuffers.begin();
-  for (auto [number, word] : llvm::enumerate(interface.words)) {
+  SmallVector<Value> values = bindWords(plan);
+  const Buffer *nextShared = plan.sharedBuffers.begin();
+  for (auto [number, word] : llvm::enumerate(plan.words)) {
     Value argument = function.getArgument(word.argument);
     if (word.kind == Word::Kind::Offset)
       bindShared(*nextShared++, shared, !writesShared, values[number]);
@@ -326,16 +324,16 @@ void InterfaceBuilder::build(KernelOp kernel, const KernelInterface &interface,
   function.setArgAttrsAttr(builder.getArrayAttr(argumentAttributes));
 }
 
-FailureOr<KernelInterface>
-tospirv::lowerKernelInterface(KernelOp kernel, gpu::GPUFuncOp function,
-                              const TargetLimits &limits,
-                              const BindingPolicy &policy) {
+FailureOr<ArgumentPlan> tospirv::lowerArguments(KernelOp kernel,
+                                                gpu::GPUFuncOp function,
+                                                const TargetLimits &limits,
+                                                const BindingOptions &options) {
   SmallVector<cf::AssertOp> assertions;
   function.walk([&](cf::AssertOp op) { assertions.push_back(op); });
-  FailureOr<KernelInterface> interface =
-      planKernelInterface(function, !assertions.empty(), limits, policy);
-  if (failed(interface))
+  FailureOr<ArgumentPlan> plan =
+      planArguments(function, !assertions.empty(), limits, options);
+  if (failed(plan))
     return failure();
-  InterfaceBuilder(function, limits).build(kernel, *interface, assertions);
-  return interface;
+  ArgumentLowering(function, limits).build(kernel, *plan, assertions);
+  return plan;
 }

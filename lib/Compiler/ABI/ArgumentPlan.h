@@ -1,4 +1,4 @@
-//===- KernelInterface.h - A kernel's arguments as resources ----*- C++ -*-===//
+//===- ArgumentPlan.h - A kernel's arguments as resources -------*- C++ -*-===//
 //
 // Normally each memref argument of a kernel gets a binding, and each 32 bits of
 // its scalars, a *word*, get a push constant. Where that would exceed the
@@ -15,8 +15,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H
-#define CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_ABI_ARGUMENTPLAN_H
+#define CONVERTTOSPIRV_LIB_COMPILER_ABI_ARGUMENTPLAN_H
 
 #include "Compiler/IR/Dialect.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -25,7 +25,7 @@ namespace mlir::tospirv {
 
 /// Where the arguments of a kernel go. Numbers are those of its arguments
 /// before lowering.
-struct KernelInterface {
+struct ArgumentPlan {
   struct Buffer {
     unsigned argument;
     bool read = false, write = false;
@@ -63,7 +63,7 @@ int64_t getPieceBytes(const TargetLimits &limits);
 std::optional<SmallVector<Operation *>> findElementAccesses(Value argument);
 
 /// How arrays that may exceed the range of a binding are bound.
-struct BindingPolicy {
+struct BindingOptions {
   /// Binding and push constant numbers follow the arguments, and nothing is
   /// split or shared.
   bool keepsArguments = false;
@@ -77,18 +77,16 @@ struct BindingPolicy {
 
 /// Tries ways to bind the arguments of `function`, from the best to the worst,
 /// and returns the first that is within the target's number of bindings.
-FailureOr<KernelInterface> planKernelInterface(gpu::GPUFuncOp function,
-                                               bool hasStatus,
-                                               const TargetLimits &limits,
-                                               const BindingPolicy &policy);
+FailureOr<ArgumentPlan> planArguments(gpu::GPUFuncOp function, bool hasStatus,
+                                      const TargetLimits &limits,
+                                      const BindingOptions &options);
 
 /// Gives `function`, the entry point of `kernel`, an argument for each view of
 /// a binding and each push constant, and records that ABI on `kernel`.
-FailureOr<KernelInterface> lowerKernelInterface(KernelOp kernel,
-                                                gpu::GPUFuncOp function,
-                                                const TargetLimits &limits,
-                                                const BindingPolicy &policy);
+FailureOr<ArgumentPlan> lowerArguments(KernelOp kernel, gpu::GPUFuncOp function,
+                                       const TargetLimits &limits,
+                                       const BindingOptions &options);
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_LIB_COMPILER_ABI_KERNELINTERFACE_H
+#endif // CONVERTTOSPIRV_LIB_COMPILER_ABI_ARGUMENTPLAN_H

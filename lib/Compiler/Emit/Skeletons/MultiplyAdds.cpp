@@ -1,6 +1,6 @@
-//===- Products.cpp - Sums of products ------------------------------------===//
+//===- MultiplyAdds.cpp - Sums of products --------------------------------===//
 
-#include "Compiler/Emit/Skeletons/Products.h"
+#include "Compiler/Emit/Skeletons/MultiplyAdds.h"
 
 #include "Compiler/Analysis/Products.h"
 #include "Compiler/IR/PassBase.h"

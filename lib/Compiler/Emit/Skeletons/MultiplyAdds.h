@@ -1,7 +1,7 @@
-//===- Products.h - Sums of products ----------------------------*- C++ -*-===//
+//===- MultiplyAdds.h - Sums of products ------------------------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_PRODUCTS_H
-#define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_PRODUCTS_H
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_MULTIPLYADDS_H
+#define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_MULTIPLYADDS_H
 
 #include "Bundle/TargetDescription.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -24,4 +24,4 @@ Value buildDotProduct(OpBuilder &builder, Location loc, ValueRange lhs,
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_PRODUCTS_H
+#endif // CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_MULTIPLYADDS_H

@@ -1,6 +1,6 @@
-//===- Rows.cpp - Follow rows through a kernel ----------------------------===//
+//===- RowTracker.cpp - Follow rows through a kernel ----------------------===//
 
-#include "Compiler/Analysis/Rows.h"
+#include "Compiler/Analysis/RowTracker.h"
 
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/IR/Views.h"

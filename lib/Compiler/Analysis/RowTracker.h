@@ -1,4 +1,4 @@
-//===- Rows.h - Follow rows through a kernel --------------------*- C++ -*-===//
+//===- RowTracker.h - Follow rows through a kernel --------------*- C++ -*-===//
 //
 // A kernel is formed around one op, its *root*. If that is a reduction, a *row*
 // is one iteration of its parallel loops: all the work for one of its results.
@@ -14,8 +14,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWS_H
-#define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWS_H
+#ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWTRACKER_H
+#define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWTRACKER_H
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
@@ -61,4 +61,4 @@ private:
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWS_H
+#endif // CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_ROWTRACKER_H
