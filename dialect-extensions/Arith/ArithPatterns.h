@@ -11,7 +11,7 @@
 #ifndef CONVERTTOSPIRV_ARITH_ARITHPATTERNS_H
 #define CONVERTTOSPIRV_ARITH_ARITHPATTERNS_H
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 
 namespace mlir::tospirv {
 

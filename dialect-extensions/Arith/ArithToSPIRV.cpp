@@ -10,7 +10,7 @@
 
 #include "Arith/ArithPatterns.h"
 #include "Common/Indices.h"
-#include "Common/SPIRVExpr.h"
+#include "ConvertToSPIRV/SPIRVExpr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/RestrictedPatterns.h"
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"

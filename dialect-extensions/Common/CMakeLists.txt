@@ -1,6 +1,7 @@
 tospirv_add_mlir_library(ExtensionSupport
   Atomics.cpp
   DoublePatterns.cpp
+  ElementBuilder.cpp
   Expr.cpp
   Rewrites.cpp
   SPIRVExpr.cpp

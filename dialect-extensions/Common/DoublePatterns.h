@@ -19,7 +19,7 @@
 #ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_DOUBLEPATTERNS_H
 #define CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_DOUBLEPATTERNS_H
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 
 namespace mlir::tospirv {
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 
 #include "ConvertToSPIRV/Patterns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"

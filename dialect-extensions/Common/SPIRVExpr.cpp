@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Common/SPIRVExpr.h"
+#include "ConvertToSPIRV/SPIRVExpr.h"
 
 #include "mlir/IR/TypeUtilities.h"
 

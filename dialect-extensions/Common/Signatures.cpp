@@ -1,8 +1,8 @@
 //===- Signatures.cpp - Patterns for function ops -------------------------===//
 
-#include "Common/Signatures.h"
+#include "ConvertToSPIRV/Signatures.h"
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 

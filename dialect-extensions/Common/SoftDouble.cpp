@@ -20,7 +20,7 @@
 
 #include "Common/SoftDouble.h"
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>

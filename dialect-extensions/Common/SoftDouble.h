@@ -12,7 +12,7 @@
 #ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SOFTDOUBLE_H
 #define CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SOFTDOUBLE_H
 
-#include "Common/Expr.h"
+#include "ConvertToSPIRV/Expr.h"
 
 namespace mlir::tospirv::soft {
 

@@ -7,7 +7,7 @@
 #ifndef CONVERTTOSPIRV_COMPLEX_EXPAND_H
 #define CONVERTTOSPIRV_COMPLEX_EXPAND_H
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 
 namespace mlir::tospirv {
 

@@ -17,8 +17,8 @@
 #include "ConvertToSPIRV/Func/FuncToSPIRV.h"
 
 #include "Calls.h"
-#include "Common/Rewrites.h"
-#include "Common/Signatures.h"
+#include "ConvertToSPIRV/Rewrites.h"
+#include "ConvertToSPIRV/Signatures.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Conversion/FuncToSPIRV/FuncToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

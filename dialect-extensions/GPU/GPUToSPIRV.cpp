@@ -9,8 +9,8 @@
 
 #include "ConvertToSPIRV/GPU/GPUToSPIRV.h"
 
-#include "Common/Rewrites.h"
-#include "Common/Signatures.h"
+#include "ConvertToSPIRV/Rewrites.h"
+#include "ConvertToSPIRV/Signatures.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/RestrictedPatterns.h"
 #include "Patterns.h"

@@ -3,7 +3,7 @@
 #ifndef CONVERTTOSPIRV_MATH_EMULATEDOUBLE_H
 #define CONVERTTOSPIRV_MATH_EMULATEDOUBLE_H
 
-#include "Common/SPIRVExpr.h"
+#include "ConvertToSPIRV/SPIRVExpr.h"
 
 namespace mlir::tospirv {
 

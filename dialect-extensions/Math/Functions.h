@@ -17,7 +17,7 @@
 #ifndef CONVERTTOSPIRV_MATH_FUNCTIONS_H
 #define CONVERTTOSPIRV_MATH_FUNCTIONS_H
 
-#include "Common/SPIRVExpr.h"
+#include "ConvertToSPIRV/SPIRVExpr.h"
 
 namespace mlir::tospirv::functions {
 

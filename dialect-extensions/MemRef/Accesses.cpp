@@ -2,7 +2,7 @@
 
 #include "Accesses.h"
 
-#include "Common/Expr.h"
+#include "ConvertToSPIRV/Expr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
 #include "IRUtils/Blocks.h"

@@ -20,7 +20,7 @@
 
 #include "MemRef/Emulate.h"
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 #include "IRUtils/Blocks.h"
 #include "InitialValues.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

@@ -2,8 +2,8 @@
 
 #include "InitialValues.h"
 
-#include "Common/Expr.h"
 #include "Common/Indices.h"
+#include "ConvertToSPIRV/Expr.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

@@ -2,7 +2,7 @@
 
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Blocks.h"
 #include "IRUtils/RestrictedPatterns.h"

@@ -2,7 +2,7 @@
 
 #include "ConvertToSPIRV/UB/UBToSPIRV.h"
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Conversion/UBToSPIRV/UBToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"

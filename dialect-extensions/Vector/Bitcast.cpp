@@ -14,7 +14,7 @@
 
 #include "Vector/Bitcast.h"
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 

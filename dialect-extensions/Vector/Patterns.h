@@ -10,32 +10,11 @@
 #ifndef CONVERTTOSPIRV_VECTOR_PATTERNS_H
 #define CONVERTTOSPIRV_VECTOR_PATTERNS_H
 
+#include "ConvertToSPIRV/ElementBuilder.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
-#include "mlir/IR/Builders.h"
 #include "mlir/Transforms/DialectConversion.h"
 
 namespace mlir::tospirv {
-
-/// Takes vectors apart into scalars and puts them together again. That costs
-/// little: where one expansion joins a vector and the next splits it, the two
-/// ops fold away, and GPUs compute on scalars anyway.
-struct ElementBuilder : ImplicitLocOpBuilder {
-  using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
-
-  /// The elements of `value` in row-major order: one for a scalar, and none for
-  /// a null value.
-  SmallVector<Value> split(Value value);
-  /// The vector or scalar of `type` with these `elements`.
-  Value join(Type type, ValueRange elements);
-  Value getIndex(int64_t value);
-};
-
-/// Calls `visit` with each position in `shape`, in row-major order.
-void forEachPosition(ArrayRef<int64_t> shape,
-                     function_ref<void(ArrayRef<int64_t>)> visit);
-
-/// Returns the index of `position` in the row-major order of `shape`.
-int64_t getLinearIndex(ArrayRef<int64_t> shape, ArrayRef<int64_t> position);
 
 /// Builds scalar accesses that do what the vector access `op` does, and returns
 /// the values that replace its results. `mask` is that of an enclosing

@@ -16,7 +16,7 @@
 
 #include "Compiler/Emit/Passes.h"
 
-#include "Common/Expr.h"
+#include "ConvertToSPIRV/Expr.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"

@@ -10,13 +10,13 @@
 
 #include "Compiler/Input/Dialects/Decompositions.h"
 
-#include "Common/Expr.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/Input/Dialects/TosaImages.h"
 #include "Compiler/Input/Signs.h"
 #include "ConvertToSPIRV/Compiler/IR/Decomposition.h"
+#include "ConvertToSPIRV/Expr.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Conversion/TosaToArith/TosaToArith.h"
 #include "mlir/Conversion/TosaToLinalg/TosaToLinalg.h"

@@ -12,9 +12,9 @@
 
 #include "Compiler/Input/Dialects/TosaImages.h"
 
-#include "Common/Expr.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
+#include "ConvertToSPIRV/Expr.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"

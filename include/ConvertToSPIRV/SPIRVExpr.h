@@ -3,14 +3,14 @@
 // The counterpart of Expr.h for the Convert phase: its operators build `spirv`
 // ops in place of `arith` ops. A formula belongs here if it needs a particular
 // instruction, such as the GLSL.std.450 one that it corrects, or a decoration
-// that no other dialect can express.
+// that no other dialect can express. Link to ConvertToSPIRV::ExtensionSupport.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SPIRVEXPR_H
-#define CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SPIRVEXPR_H
+#ifndef CONVERTTOSPIRV_SPIRVEXPR_H
+#define CONVERTTOSPIRV_SPIRVEXPR_H
 
-#include "Common/Rewrites.h"
+#include "ConvertToSPIRV/Rewrites.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
 namespace mlir::tospirv {
@@ -127,4 +127,4 @@ void addFormula(const TypeConverter &converter, RewritePatternSet &patterns,
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SPIRVEXPR_H
+#endif // CONVERTTOSPIRV_SPIRVEXPR_H

@@ -1,26 +1,28 @@
 //===- Rewrites.h - Patterns from functions ---------------------*- C++ -*-===//
 //
-// The numeric extensions apply a few rewrites to many ops each, so a pattern
-// class for every op would be mostly boilerplate. Here a pattern is a plain
-// function that is attached to a list of ops:
+// An extension often applies one rewrite to many ops, so a pattern class for
+// every op would be mostly boilerplate. Here a pattern is a plain function that
+// is attached to a list of ops:
 //
 //   addRewrites<arith::AddFOp, arith::MulFOp>(patterns, promoteTo(targetEnv));
 //
-// The file also has the rewrites and loop builders that those extensions share.
+// The file also has ready-made rewrites and loop builders. Link to
+// ConvertToSPIRV::ExtensionSupport.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_REWRITES_H
-#define CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_REWRITES_H
+#ifndef CONVERTTOSPIRV_REWRITES_H
+#define CONVERTTOSPIRV_REWRITES_H
 
-#include "Common/Expr.h"
+#include "ConvertToSPIRV/Expr.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
 
 #include <functional>
 
 namespace mlir::tospirv {
 
-/// Loads the dialects whose ops the functions of this library create.
+/// Loads the dialects whose ops the helpers of ConvertToSPIRV::ExtensionSupport
+/// create. An interface that uses them calls this from `loadDependentDialects`.
 void loadSupportDialects(MLIRContext *context);
 
 /// The body of a rewrite pattern.
@@ -97,4 +99,4 @@ bool hasFastMath(Operation *op, arith::FastMathFlags flags);
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_REWRITES_H
+#endif // CONVERTTOSPIRV_REWRITES_H

@@ -1,11 +1,12 @@
 //===- Signatures.h - Patterns for function ops -----------------*- C++ -*-===//
 //
-// The patterns on signatures that `func.func` and `gpu.func` share.
+// Patterns for any op that implements FunctionOpInterface, as `func.func` and
+// `gpu.func` do. Link to ConvertToSPIRV::ExtensionSupport.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SIGNATURES_H
-#define CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SIGNATURES_H
+#ifndef CONVERTTOSPIRV_SIGNATURES_H
+#define CONVERTTOSPIRV_SIGNATURES_H
 
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -35,4 +36,4 @@ void addSignatureConversion(const TypeConverter &converter,
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_SIGNATURES_H
+#endif // CONVERTTOSPIRV_SIGNATURES_H

@@ -9,15 +9,18 @@
 // builds an `arith.andi`, an `arith.cmpi` and their two constants. Each
 // operator builds its op at once, at the builder's insertion point.
 //
+// Link to ConvertToSPIRV::ExtensionSupport, and call `loadSupportDialects` of
+// Rewrites.h from the interface's `loadDependentDialects`.
+//
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_EXPR_H
-#define CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_EXPR_H
+#ifndef CONVERTTOSPIRV_EXPR_H
+#define CONVERTTOSPIRV_EXPR_H
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Builders.h"
 
-#include <concepts>
+#include <type_traits>
 
 namespace mlir::tospirv {
 
@@ -31,7 +34,8 @@ public:
   public:
     Operand(const Expr &expr) : value(expr.value) {}
     Operand(double number) : real(number) {}
-    Operand(std::integral auto number)
+    template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
+    Operand(T number)
         : real(static_cast<double>(number)),
           integer(static_cast<int64_t>(number)) {}
 
@@ -141,4 +145,4 @@ SmallVector<Expr> pack(const Expr &whole, unsigned stride, unsigned pieceWidth);
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_EXPR_H
+#endif // CONVERTTOSPIRV_EXPR_H
