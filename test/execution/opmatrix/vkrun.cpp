@@ -1,12 +1,27 @@
 // Runs SPIR-V compute modules on a Vulkan device.
 //
-//   vkrun [--timeout SECONDS] [JOBFILE]      (no JOBFILE: standard input)
+//   vkrun [--timeout SECONDS] [--matrices] [--no-robustness] [JOBFILE]
 //
-// A job is one line:  MODULE.spv ENTRY GX GY GZ IN:OUT IN:OUT ...
-// The n-th IN:OUT pair is the storage buffer at set 0, binding n: it is filled
-// from the file IN and, after the dispatch, written to the file OUT. The line
-// "info" asks for the device's name. Each job gets one answer line, which
-// starts with "ok", "error", "crash" or "timeout".
+// Without JOBFILE, jobs are read from standard input. --matrices enables
+// cooperative matrices. --no-robustness turns robust buffer access off, which
+// lets the validation layer see accesses out of bounds.
+//
+// A job is one line:  MODULE.spv ENTRY GX GY GZ ARGUMENT...
+//
+//   IN:OUT          A storage buffer. It is filled from the file IN and, after
+//                   the dispatch, written to the file OUT.
+//   uniform=IN      A uniform buffer.
+//   binding=N       Gives the next buffer the binding N. By default, bindings
+//                   count up from 0. All are in set 0.
+//   push=HEX        Appends these bytes to the push constants.
+//   address=IN:OUT  A buffer without a binding. Its device address is appended
+//                   to the push constants, at the next multiple of 8 bytes.
+//   alias=BYTES     Appends the address of the last such buffer, plus BYTES.
+//   repeat=N        Dispatches N times. The answer is then "ok SECONDS", with
+//                   the time of the fastest.
+//
+// The line "info" asks for the device's name. Each job gets one answer line,
+// which starts with "ok", "error", "crash" or "timeout".
 //
 // The device lives in a child process. When the driver crashes or hangs, the
 // parent answers for that job and starts a new child for the next one.
@@ -18,6 +33,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -56,11 +73,38 @@ struct Cleanup {
   }
 };
 
+struct {
+  bool matrices = false;
+  bool robustness = true;
+} flags;
+
+// VkPhysicalDeviceCooperativeMatrixFeaturesKHR, which older headers lack.
+struct MatrixFeatures {
+  VkStructureType sType = VkStructureType(1000506000);
+  void *pNext = nullptr;
+  VkBool32 cooperativeMatrix = VK_FALSE;
+  VkBool32 cooperativeMatrixRobustBufferAccess = VK_FALSE;
+};
+
+// What a job gives its kernel.
+struct Arguments {
+  struct Output {
+    std::string path;
+    const char *bytes;
+    size_t size;
+  };
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  std::vector<VkDescriptorBufferInfo> buffers; // One for each binding.
+  std::vector<Output> outputs;
+  std::string pushConstants;
+  int repeats = 0;
+};
+
 class Device {
 public:
   Device() {
     VkApplicationInfo app{VK_STRUCTURE_TYPE_APPLICATION_INFO};
-    app.apiVersion = VK_API_VERSION_1_2;
+    app.apiVersion = VK_API_VERSION_1_3;
     VkInstanceCreateInfo instanceInfo{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
     instanceInfo.pApplicationInfo = &app;
     VkInstance instance;
@@ -72,6 +116,7 @@ public:
     CHECK(vkEnumeratePhysicalDevices(instance, &count, all.data()));
     const char *wanted = getenv("VKRUN_DEVICE");
     VkPhysicalDevice gpu = VK_NULL_HANDLE;
+    bool hasVulkan13 = false;
     for (VkPhysicalDevice candidate : all) {
       VkPhysicalDeviceDriverProperties driver{
           VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
@@ -82,6 +127,7 @@ public:
           (wanted && !strstr(props.properties.deviceName, wanted)))
         continue;
       gpu = candidate;
+      hasVulkan13 = props.properties.apiVersion >= VK_API_VERSION_1_3;
       name =
           std::string(props.properties.deviceName) + ", " + driver.driverInfo;
       break;
@@ -101,13 +147,23 @@ public:
 
     // Every feature the device has is switched on. That includes robust buffer
     // access, so a module with a bad address cannot damage a later job.
+    MatrixFeatures matrices;
+    VkPhysicalDeviceVulkan13Features v13{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+        flags.matrices ? &matrices : nullptr};
     VkPhysicalDeviceVulkan12Features v12{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+        hasVulkan13 ? &v13 : nullptr};
     VkPhysicalDeviceVulkan11Features v11{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, &v12};
     VkPhysicalDeviceFeatures2 features{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &v11};
     vkGetPhysicalDeviceFeatures2(gpu, &features);
+    if (!flags.robustness)
+      features.features.robustBufferAccess = v13.robustImageAccess =
+          matrices.cooperativeMatrixRobustBufferAccess = VK_FALSE;
+    if (flags.matrices && !matrices.cooperativeMatrix)
+      throw std::runtime_error("the device has no cooperative matrices");
 
     float priority = 1;
     VkDeviceQueueCreateInfo queueInfo{
@@ -118,35 +174,24 @@ public:
     VkDeviceCreateInfo info{VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO, &features};
     info.queueCreateInfoCount = 1;
     info.pQueueCreateInfos = &queueInfo;
+    const char *matrixExtension = "VK_KHR_cooperative_matrix";
+    info.enabledExtensionCount = flags.matrices;
+    info.ppEnabledExtensionNames = &matrixExtension;
     CHECK(vkCreateDevice(gpu, &info, nullptr, &dev));
     vkGetDeviceQueue(dev, family, 0, &queue);
   }
 
-  void run(const std::string &job) {
+  // Returns what follows "ok" in the answer.
+  std::string run(const std::string &job) {
     std::istringstream words(job);
-    std::string path, entry, pair;
+    std::string path, entry;
     uint32_t gx, gy, gz;
     if (!(words >> path >> entry >> gx >> gy >> gz))
       throw std::runtime_error("malformed job");
     Cleanup cleanup;
 
-    std::vector<VkDescriptorBufferInfo> buffers;
-    std::vector<std::pair<std::string, const char *>> results;
-    std::vector<VkDescriptorSetLayoutBinding> bindings;
-    while (words >> pair) {
-      size_t colon = pair.find(':');
-      if (colon == std::string::npos)
-        throw std::runtime_error("a buffer is written IN:OUT");
-      std::string bytes = readFile(pair.substr(0, colon));
-      void *mapped = nullptr;
-      buffers.push_back({makeBuffer(bytes, mapped, cleanup), 0, bytes.size()});
-      results.push_back({pair.substr(colon + 1), static_cast<char *>(mapped)});
-      bindings.push_back({uint32_t(bindings.size()),
-                          VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                          VK_SHADER_STAGE_COMPUTE_BIT, nullptr});
-    }
-    if (buffers.empty())
-      throw std::runtime_error("a job needs a buffer");
+    auto [bindings, buffers, outputs, pushConstants, repeats] =
+        makeArguments(words, cleanup);
 
     std::string bytes = readFile(path);
     if (bytes.size() % 4 || bytes.size() < 20)
@@ -173,6 +218,10 @@ public:
         VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO};
     layoutInfo.setLayoutCount = 1;
     layoutInfo.pSetLayouts = &setLayout;
+    VkPushConstantRange range{VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                              uint32_t(pushConstants.size())};
+    layoutInfo.pushConstantRangeCount = range.size != 0;
+    layoutInfo.pPushConstantRanges = &range;
     VkPipelineLayout layout;
     CHECK(vkCreatePipelineLayout(dev, &layoutInfo, nullptr, &layout));
     cleanup.add([=] { vkDestroyPipelineLayout(dev, layout, nullptr); });
@@ -189,13 +238,15 @@ public:
                                    &pipeline));
     cleanup.add([=] { vkDestroyPipeline(dev, pipeline, nullptr); });
 
-    VkDescriptorPoolSize poolSize{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                  uint32_t(buffers.size())};
+    uint32_t most = std::max<uint32_t>(buffers.size(), 1);
+    VkDescriptorPoolSize poolSizes[] = {
+        {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, most},
+        {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, most}};
     VkDescriptorPoolCreateInfo poolInfo{
         VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO};
     poolInfo.maxSets = 1;
-    poolInfo.poolSizeCount = 1;
-    poolInfo.pPoolSizes = &poolSize;
+    poolInfo.poolSizeCount = 2;
+    poolInfo.pPoolSizes = poolSizes;
     VkDescriptorPool pool;
     CHECK(vkCreateDescriptorPool(dev, &poolInfo, nullptr, &pool));
     cleanup.add([=] { vkDestroyDescriptorPool(dev, pool, nullptr); });
@@ -207,9 +258,9 @@ public:
     for (uint32_t n = 0; n < buffers.size(); ++n) {
       VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET};
       write.dstSet = set;
-      write.dstBinding = n;
+      write.dstBinding = bindings[n].binding;
       write.descriptorCount = 1;
-      write.descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+      write.descriptorType = bindings[n].descriptorType;
       write.pBufferInfo = &buffers[n];
       vkUpdateDescriptorSets(dev, 1, &write, 0, nullptr);
     }
@@ -229,6 +280,9 @@ public:
     vkCmdBindPipeline(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(cmd, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1,
                             &set, 0, nullptr);
+    if (range.size != 0)
+      vkCmdPushConstants(cmd, layout, range.stageFlags, 0, range.size,
+                         pushConstants.data());
     vkCmdDispatch(cmd, gx, gy, gz);
     VkMemoryBarrier toHost{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
                            VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_HOST_READ_BIT};
@@ -239,24 +293,97 @@ public:
     VkSubmitInfo submit{VK_STRUCTURE_TYPE_SUBMIT_INFO};
     submit.commandBufferCount = 1;
     submit.pCommandBuffers = &cmd;
-    CHECK(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
-    CHECK(vkQueueWaitIdle(queue));
-
-    for (size_t n = 0; n < buffers.size(); ++n) {
-      std::ofstream out(results[n].first, std::ios::binary);
-      if (!out.write(results[n].second, buffers[n].range).flush())
-        throw std::runtime_error("cannot write " + results[n].first);
+    using Seconds = std::chrono::duration<double>;
+    Seconds best = Seconds::max();
+    for (int n = 0; n < std::max(repeats, 1); ++n) {
+      auto start = std::chrono::steady_clock::now();
+      CHECK(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
+      CHECK(vkQueueWaitIdle(queue));
+      best = std::min<Seconds>(best, std::chrono::steady_clock::now() - start);
     }
+
+    for (const Arguments::Output &output : outputs) {
+      std::ofstream out(output.path, std::ios::binary);
+      if (!out.write(output.bytes, output.size).flush())
+        throw std::runtime_error("cannot write " + output.path);
+    }
+    return repeats ? " " + std::to_string(best.count()) : "";
   }
 
   std::string name;
 
 private:
-  VkBuffer makeBuffer(const std::string &bytes, void *&mapped,
-                      Cleanup &cleanup) {
+  // Reads the arguments of a job, and creates their buffers.
+  Arguments makeArguments(std::istream &words, Cleanup &cleanup) {
+    Arguments made;
+    uint32_t binding = 0;
+    VkDeviceAddress address = 0;
+    auto load = [&](const std::string &files, VkBufferUsageFlags usage) {
+      size_t colon = files.find(':');
+      bool isOutput = usage != VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+      if (isOutput && colon == std::string::npos)
+        throw std::runtime_error("a buffer is written IN:OUT");
+      std::string bytes = readFile(files.substr(0, colon));
+      void *mapped = nullptr;
+      VkBuffer buffer = makeBuffer(bytes, usage, mapped, cleanup);
+      if (isOutput)
+        made.outputs.push_back({files.substr(colon + 1),
+                                static_cast<char *>(mapped), bytes.size()});
+      return VkDescriptorBufferInfo{buffer, 0, bytes.size()};
+    };
+    auto bind = [&](VkDescriptorBufferInfo buffer, VkDescriptorType type) {
+      made.buffers.push_back(buffer);
+      made.bindings.push_back(
+          {binding++, type, 1, VK_SHADER_STAGE_COMPUTE_BIT, nullptr});
+    };
+    auto padTo = [&](size_t multiple) {
+      size_t size = made.pushConstants.size();
+      made.pushConstants.resize((size + multiple - 1) / multiple * multiple);
+    };
+    auto pushAddress = [&](VkDeviceAddress value) {
+      padTo(sizeof(value));
+      made.pushConstants.append(reinterpret_cast<char *>(&value),
+                                sizeof(value));
+    };
+
+    for (std::string word; words >> word;) {
+      std::string key = word.substr(0, word.find('=') + 1);
+      std::string value = word.substr(key.size());
+      if (key == "uniform=") {
+        bind(load(value, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT),
+             VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER);
+      } else if (key == "binding=") {
+        binding = std::stoul(value);
+      } else if (key == "push=") {
+        for (size_t n = 0; n < value.size(); n += 2)
+          made.pushConstants +=
+              char(std::stoi(value.substr(n, 2), nullptr, 16));
+      } else if (key == "address=") {
+        VkBufferDeviceAddressInfo info{
+            VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+            load(value, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT).buffer};
+        address = vkGetBufferDeviceAddress(dev, &info);
+        pushAddress(address);
+      } else if (key == "alias=") {
+        pushAddress(address + std::stoul(value));
+      } else if (key == "repeat=") {
+        made.repeats = std::stoi(value);
+      } else {
+        bind(load(word, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT),
+             VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+      }
+    }
+    if (made.outputs.empty())
+      throw std::runtime_error("a job needs a buffer");
+    padTo(sizeof(uint32_t));
+    return made;
+  }
+
+  VkBuffer makeBuffer(const std::string &bytes, VkBufferUsageFlags usage,
+                      void *&mapped, Cleanup &cleanup) {
     VkBufferCreateInfo info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO};
     info.size = bytes.size();
-    info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT;
+    info.usage = usage;
     VkBuffer buffer;
     CHECK(vkCreateBuffer(dev, &info, nullptr, &buffer));
     cleanup.add([=] { vkDestroyBuffer(dev, buffer, nullptr); });
@@ -273,6 +400,11 @@ private:
       throw std::runtime_error("no host-visible memory");
     VkMemoryAllocateInfo alloc{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr,
                                needs.size, type};
+    VkMemoryAllocateFlagsInfo addressable{
+        VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+        VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    if (usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
+      alloc.pNext = &addressable;
     VkDeviceMemory block;
     CHECK(vkAllocateMemory(dev, &alloc, nullptr, &block));
     cleanup.add([=] { vkFreeMemory(dev, block, nullptr); });
@@ -313,7 +445,7 @@ bool readLine(int fd, std::string &line, int milliseconds, bool &timedOut) {
       if (job == "info")
         answer += " " + device->name;
       else
-        device->run(job);
+        answer += device->run(job);
     } catch (const std::exception &error) {
       answer = std::string("error ") + error.what();
     }
@@ -388,8 +520,13 @@ int main(int argc, char **argv) {
   for (int n = 1; n < argc; ++n) {
     if (!strcmp(argv[n], "--timeout") && n + 1 < argc) {
       seconds = atof(argv[++n]);
+    } else if (!strcmp(argv[n], "--matrices")) {
+      flags.matrices = true;
+    } else if (!strcmp(argv[n], "--no-robustness")) {
+      flags.robustness = false;
     } else if (file.open(argv[n]), !file) {
-      std::cerr << "usage: vkrun [--timeout SECONDS] [JOBFILE]\n";
+      std::cerr << "usage: vkrun [--timeout SECONDS] [--matrices] "
+                   "[--no-robustness] [JOBFILE]\n";
       return 2;
     }
   }
