@@ -173,7 +173,7 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   std::string explainFailure(Operation *op,
                              const spirv::TargetEnv &) const override {
     if (auto constant = dyn_cast<arith::ConstantOp>(op);
-        constant && hasWideIndex(constant.getValue()))
+        constant && hasWideIndex(constant.getValue(), getIndexBitwidth(op)))
       return kWideIndexCause.str();
     return {};
   }

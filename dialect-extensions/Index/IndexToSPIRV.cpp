@@ -38,9 +38,9 @@ static LogicalResult expandCast(IndexOp op, PatternRewriter &rewriter) {
 }
 
 /// Whether `op` is a constant that upstream's pattern would truncate.
-static bool isWideConstant(Operation *op) {
+static bool isWideConstant(Operation *op, unsigned width) {
   auto constant = dyn_cast<index::ConstantOp>(op);
-  return constant && tospirv::hasWideIndex(constant.getValueAttr());
+  return constant && tospirv::hasWideIndex(constant.getValueAttr(), width);
 }
 
 namespace {
@@ -77,17 +77,20 @@ struct IndexToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       RewritePatternSet &patterns) const override {
     RewritePatternSet upstream(patterns.getContext());
     index::populateIndexToSPIRVPatterns(typeConverter, upstream);
+    unsigned width = typeConverter.getIndexTypeBitwidth();
     tospirv::addRestrictedPatterns(
-        patterns, std::move(upstream), [](Operation *op) {
+        patterns, std::move(upstream), [=](Operation *op) {
           return !isa<index::CeilDivSOp, index::FloorDivSOp, index::RemSOp>(
                      op) &&
-                 !isWideConstant(op);
+                 !isWideConstant(op, width);
         });
   }
 
   std::string explainFailure(Operation *op,
                              const spirv::TargetEnv &) const override {
-    return isWideConstant(op) ? tospirv::kWideIndexCause.str() : "";
+    return isWideConstant(op, tospirv::getIndexBitwidth(op))
+               ? tospirv::kWideIndexCause.str()
+               : "";
   }
 };
 

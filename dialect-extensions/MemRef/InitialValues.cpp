@@ -60,7 +60,7 @@ static LogicalResult densify(memref::GlobalOp global) {
     return emitConversionError(global)
            << "its initial value cannot be read as " << type
            << "; give it dense elements of that type";
-  if (hasWideIndex(dense))
+  if (hasWideIndex(dense, getIndexBitwidth(global)))
     return emitConversionError(global) << kWideIndexCause;
   global.setInitialValueAttr(dense);
   return success();

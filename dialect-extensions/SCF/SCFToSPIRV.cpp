@@ -8,6 +8,7 @@
 
 #include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
 
+#include "ConvertToSPIRV/IndexBitwidth.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
 #include "IRUtils/Blocks.h"
@@ -118,7 +119,8 @@ struct SCFToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     if (isMapped(op))
       return "the loop is mapped to processors, but one invocation would run "
              "all of it; distribute it first";
-    if (auto branch = dyn_cast<scf::IndexSwitchOp>(op))
+    if (auto branch = dyn_cast<scf::IndexSwitchOp>(op);
+        branch && tospirv::getIndexBitwidth(op) == 32)
       if (std::optional<int64_t> value = tospirv::findAmbiguousCase(branch))
         return llvm::formatv("an index has 32 bits, so the cases {0} and {1} "
                              "are the same; remove one",

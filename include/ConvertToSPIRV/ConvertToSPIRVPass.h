@@ -28,6 +28,10 @@ struct ConvertToSPIRVPassOptions {
   /// Run the verifier after each phase, and name the phase that left invalid
   /// IR. This is slow, and meant for finding a fault in a dialect's hook.
   bool verifyPhases = false;
+  /// The width of an `index`, 32 or 64, which on an OpenCL target is also that
+  /// of a pointer. With 0, a target that has Kernel, Addresses and Int64 gets
+  /// 64, and any other gets 32.
+  unsigned indexBitwidth = 0;
 };
 
 /// Creates `convert-to-spirv`, which converts the contents of any op through

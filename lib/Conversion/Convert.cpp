@@ -12,6 +12,7 @@
 
 #include "Conversion/Phases.h"
 #include "Conversion/VCECollector.h"
+#include "ConvertToSPIRV/IndexBitwidth.h"
 
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -194,7 +195,8 @@ static void skipNestedRoots(const Inventory &inventory,
 LogicalResult tospirv::convertOps(const ConversionRoot &root,
                                   const Inventory &inventory) {
   MLIRContext *context = root.op->getContext();
-  SPIRVTypeConverter converter(root.targetEnv);
+  SPIRVTypeConverter converter(
+      root.targetEnv, {.use64bitIndex = getIndexBitwidth(root.op) == 64});
   VCECollector requirements(root.targetEnv);
   Explainer explainer(root.targetEnv, converter);
 

@@ -15,9 +15,11 @@
 
 #include "Conversion/PhasePass.h"
 #include "Conversion/Tools.h"
+#include "ConvertToSPIRV/IndexBitwidth.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/ScopeExit.h"
 
 namespace mlir {
 #define GEN_PASS_DEF_CONVERTTOSPIRVPASS
@@ -93,6 +95,10 @@ void tospirv::printConvertibleDialects(const DialectRegistry &registry,
 LogicalResult ConvertToSPIRVPass::initialize(MLIRContext *context) {
   if (listDialects)
     printConvertibleDialects(context->getDialectRegistry(), llvm::errs());
+  if (indexBitwidth != 0 && indexBitwidth != 32 && indexBitwidth != 64)
+    return emitError(UnknownLoc::get(context))
+           << "index-bitwidth must be 32 or 64, not "
+           << unsigned(indexBitwidth);
   for (const std::string &name : filterDialects) {
     // A dialect that is absent from the IR has not been loaded yet.
     Dialect *dialect = context->getOrLoadDialect(name);
@@ -152,6 +158,17 @@ static bool holdsOnlySPIRV(Operation *root) {
   });
 }
 
+/// Returns the width of an index if the user states none. An OpenCL module has
+/// pointers as wide as its indices, and a driver loads it only if they are as
+/// wide as the device's, which today means 64 bits.
+static unsigned getDefaultIndexBitwidth(const spirv::TargetEnv &targetEnv) {
+  using enum spirv::Capability;
+  return targetEnv.allows(Kernel) && targetEnv.allows(Addresses) &&
+                 targetEnv.allows(Int64)
+             ? 64
+             : 32;
+}
+
 void ConvertToSPIRVPass::runOnOperation() {
   Operation *anchor = getOperation();
   const ConvertToSPIRVPassOptions options = {
@@ -160,9 +177,15 @@ void ConvertToSPIRVPass::runOnOperation() {
       .runVectorUnrolling = runVectorUnrolling,
       .convertGPUModules = convertGPUModules,
       .nestInGPUModule = nestInGPUModule,
-      .verifyPhases = verifyPhases};
+      .verifyPhases = verifyPhases,
+      .indexBitwidth = indexBitwidth};
   auto convert = [&](Operation *op, bool isReplaced) {
     spirv::TargetEnv targetEnv(spirv::lookupTargetEnvOrDefault(op));
+    // The anchor holds the width for the hooks, since it outlives the root.
+    if ((indexBitwidth ? indexBitwidth : getDefaultIndexBitwidth(targetEnv)) ==
+        64)
+      anchor->setAttr(kWideIndexAttrName, UnitAttr::get(&getContext()));
+    llvm::scope_exit restore([&] { anchor->removeAttr(kWideIndexAttrName); });
     // The phases are passes, which can run only on an isolated op.
     Operation *scope =
         op->hasTrait<OpTrait::IsIsolatedFromAbove>() ? op : anchor;

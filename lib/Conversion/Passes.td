@@ -34,7 +34,10 @@ def ConvertToSPIRVPass : Pass<"convert-to-spirv"> {
     Option<"listDialects", "list-dialects", "bool", "false",
            "First print the dialects that implement the interface">,
     Option<"verifyPhases", "verify-phases", "bool", "false",
-           "Verify the IR after each phase, to find a faulty hook">
+           "Verify the IR after each phase, to find a faulty hook">,
+    Option<"indexBitwidth", "index-bitwidth", "unsigned", "0",
+           "The width of an index, 32 or 64; 0 is 64 for OpenCL with Int64, "
+           "and otherwise 32">
   ];
   let dependentDialects = ["spirv::SPIRVDialect"];
 }

@@ -18,6 +18,7 @@
 
 #include "Conversion/Phases.h"
 
+#include "ConvertToSPIRV/IndexBitwidth.h"
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Vectors.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -68,9 +69,17 @@ SmallVector<Operation *> ConversionRoot::getChildren() const {
 /// before Expand, whose patterns take vectors apart element by element.
 static LogicalResult checkTypes(const ConversionRoot &root,
                                 const Inventory &inventory) {
+  bool lacksIndex = getIndexBitwidth(root.op) == 64 &&
+                    !root.targetEnv.allows(spirv::Capability::Int64);
   for (auto [type, op] : inventory.types) {
     if (!root.isConverted(op->getName().getDialectNamespace()))
       continue;
+    if (lacksIndex &&
+        (isa<BaseMemRefType>(type) || getElementTypeOrSelf(type).isIndex()))
+      return emitConversionError(op)
+             << "an index of 64 bits needs the capability Int64, which the "
+                "target lacks; add it to spirv.target_env if the device has "
+                "it, or set index-bitwidth=32";
     if (auto complex = dyn_cast<ComplexType>(getElementTypeOrSelf(type));
         complex && complex.getElementType().isInteger())
       return emitConversionError(op) << "no op can take the integers of "

@@ -22,9 +22,10 @@ SmallVector<Value> tospirv::dropDims(ArrayRef<Value> values,
   return result;
 }
 
-std::optional<int64_t> tospirv::getNaturalSize(Type type) {
+std::optional<int64_t> tospirv::getNaturalSize(Type type,
+                                               unsigned indexBitwidth) {
   if (type.isIndex())
-    return 4;
+    return indexBitwidth / 8;
   if (type.isIntOrFloat())
     return llvm::bit_ceil(std::max(type.getIntOrFloatBitWidth(), 8U)) / 8;
   int64_t count = 2; // The parts of a complex number.
@@ -36,6 +37,6 @@ std::optional<int64_t> tospirv::getNaturalSize(Type type) {
   } else {
     return std::nullopt;
   }
-  std::optional<int64_t> size = getNaturalSize(type);
+  std::optional<int64_t> size = getNaturalSize(type, indexBitwidth);
   return size ? std::optional(*size * count) : std::nullopt;
 }

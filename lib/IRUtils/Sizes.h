@@ -18,9 +18,9 @@ SmallVector<Value> dropDims(ArrayRef<Value> values,
                             const llvm::SmallBitVector &dropped);
 
 /// Returns how many bytes an element of `type` takes in a buffer, or nothing if
-/// it is not a number or a vector. An `index` takes 4, and the width of any
-/// other scalar is rounded up to a power of two of at least one byte.
-std::optional<int64_t> getNaturalSize(Type type);
+/// it is not a number or a vector. An `index` has `indexBitwidth` bits. The
+/// width of any other scalar is rounded up to a power of two of at least 8.
+std::optional<int64_t> getNaturalSize(Type type, unsigned indexBitwidth = 32);
 
 } // namespace mlir::tospirv
 

@@ -16,6 +16,7 @@ using namespace mlir::tospirv;
 void TargetBackend::buildTranslationPipeline(OpPassManager &pm) const {
   ConvertToSPIRVPassOptions options;
   options.convertGPUModules = true;
+  options.indexBitwidth = kKernelIndexBitwidth;
   pm.addPass(createConvertToSPIRVPass(options));
   pm.addPass(createFinishSPIRVPass({.validate = false}));
 }
