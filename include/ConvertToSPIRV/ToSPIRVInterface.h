@@ -8,6 +8,7 @@
 //
 //   Prepare  checks and rewrites that need the whole root, such as inlining
 //   Expand   ops without a SPIR-V form become simpler ops
+//   Split    a dialect's aggregate types become their members, where they must
 //   Flatten  views of memory become index arithmetic on a variable
 //   Shape    vectors are cut to the sizes that SPIR-V has
 //   Emulate  scalar types that the target lacks become integers that it has
@@ -89,7 +90,9 @@ public:
   populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const {}
 
-  /// Convert: adds the dialect's patterns, type conversions and legality.
+  /// Convert: adds the dialect's patterns, type conversions and legality. A
+  /// type may become a struct, an array or several values. The Split phase
+  /// calls this hook too, to learn that: see docs/dialect-types.md.
   virtual void
   populateConvertToSPIRVConversionPatterns(ConversionTarget &target,
                                            SPIRVTypeConverter &typeConverter,

@@ -30,6 +30,10 @@ public:
   /// The steps, in order. A carrier may itself be emulated by a later step: an
   /// f64 becomes an i64, which becomes two i32.
   enum class Step {
+    /// A dialect's type that SPIR-V cannot keep in one value becomes its
+    /// members. This step belongs to the Split phase, and so meets vectors and
+    /// views too. The two ready-made patterns below suit it as they are.
+    Aggregates,
     /// A buffer whose elements the target cannot load or store becomes a buffer
     /// of integers. Values keep their types.
     Buffers,
