@@ -1,4 +1,5 @@
 tospirv_add_mlir_library(Interface
+  Instruction.cpp
   ToSPIRVInterface.cpp
   TypeEmulator.cpp)
 

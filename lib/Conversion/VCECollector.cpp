@@ -2,6 +2,7 @@
 
 #include "Conversion/VCECollector.h"
 
+#include "ConvertToSPIRV/Instruction.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -26,6 +27,7 @@ static std::optional<Version> getCoreVersion(Extension extension) {
   case Extension::SPV_KHR_vulkan_memory_model:
     return Version::V_1_5;
   case Extension::SPV_KHR_integer_dot_product:
+  case Extension::SPV_KHR_non_semantic_info:
     return Version::V_1_6;
   default:
     return std::nullopt;
@@ -123,8 +125,15 @@ bool VCECollector::add(Operation *op) {
 }
 
 /// Adds what `op` needs although its availability interfaces do not say so: the
-/// capabilities of a built-in variable, and of an atomic on certain types.
+/// capabilities of a built-in variable and of an atomic on certain types, and
+/// the needs of an instruction that the dialect lacks.
 bool VCECollector::addUndeclared(Operation *op) {
+  if (spirv::VerCapExtAttr needs = getInstructionNeeds(op)) {
+    auto addEach = [&](auto each) { return add(each); };
+    return add(needs.getVersion()) &&
+           llvm::all_of(needs.getCapabilities(), addEach) &&
+           llvm::all_of(needs.getExtensions(), addEach);
+  }
   if (auto variable = dyn_cast<spirv::GlobalVariableOp>(op)) {
     std::optional<spirv::BuiltIn> builtIn =
         spirv::symbolizeBuiltIn(variable.getBuiltIn().value_or(""));

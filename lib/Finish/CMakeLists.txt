@@ -9,6 +9,7 @@ tospirv_add_mlir_library(Finish
   LowerABI.cpp
   MemoryModel.cpp
   Serialize.cpp
+  StandIns.cpp
   LINK ConvertToSPIRV::Conversion)
 target_link_libraries(ConvertToSPIRVFinish PRIVATE SPIRV-Tools-opt)
 tospirv_tablegen(Finish Passes.td "Passes.h.inc=-gen-pass-decls")

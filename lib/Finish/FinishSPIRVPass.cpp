@@ -10,6 +10,7 @@
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
 
 #include "Conversion/VCECollector.h"
+#include "ConvertToSPIRV/Instruction.h"
 #include "Finish/Finish.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/Iterators.h"
@@ -74,7 +75,8 @@ CallTree::CallTree(spirv::EntryPointOp entry, const SymbolTable &symbols)
 
 static void eraseDeadOps(spirv::ModuleOp module) {
   module->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (op->getNumResults() != 0 && isOpTriviallyDead(op))
+    if (op->getNumResults() != 0 && op->use_empty() &&
+        (isPureInstruction(op) || wouldOpBeTriviallyDead(op)))
       op->erase();
   });
 }

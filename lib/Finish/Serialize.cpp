@@ -2,6 +2,8 @@
 
 #include "Finish/Finish.h"
 
+#include "ConvertToSPIRV/Instruction.h"
+#include "Finish/StandIns.h"
 #include "mlir/Target/SPIRV/Serialization.h"
 
 #include <spirv-tools/libspirv.hpp>
@@ -42,15 +44,22 @@ bool tospirv::canValidate(spirv::Capability capability) {
 /// Serializes `module` and leaves it as it was. Upstream's serializer changes
 /// its input: the users of a loop's or a selection's results are made to use
 /// values inside its region, which is invalid IR. So those uses are restored
-/// afterwards.
+/// afterwards. A module with instructions that the dialect lacks needs more
+/// changes, which are made to a copy.
 static LogicalResult serializeIntact(spirv::ModuleOp module,
                                      SmallVectorImpl<uint32_t> &words) {
   SmallVector<std::pair<OpOperand *, Value>> uses;
+  bool hasInstructions = false;
   module->walk([&](Operation *op) {
+    hasInstructions |= tospirv::isInstruction(op);
     if (isa<spirv::LoopOp, spirv::SelectionOp>(op))
       for (OpOperand &use : op->getUses())
         uses.emplace_back(&use, use.get());
   });
+  if (hasInstructions) {
+    OwningOpRef<spirv::ModuleOp> copy = module.clone();
+    return tospirv::serializeWithStandIns(*copy, words);
+  }
   LogicalResult result = spirv::serialize(module, words);
   for (auto [use, value] : uses)
     use->set(value);
