@@ -1,6 +1,6 @@
 # What `cmake --install` and CPack deliver, in three components:
 #   runtime   tospirv-run, the C API and the CMake package; needs no LLVM
-#   compiler  tospirv-compile, tospirv-opt and the plugin for mlir-opt
+#   compiler  tospirv-compile, tospirv-opt, tospirv-serialize and the plugin for mlir-opt
 #   dev       the compiler's headers and static libraries
 
 include(CMakePackageConfigHelpers)
@@ -32,7 +32,7 @@ if(TOSPIRV_BUILD_RUNTIME)
 endif()
 
 if(TOSPIRV_BUILD_COMPILER)
-  set(tools tospirv-compile tospirv-opt ConvertToSPIRVPlugin)
+  set(tools tospirv-compile tospirv-opt tospirv-serialize ConvertToSPIRVPlugin)
   # libMLIR is outside the loader's search path.
   set_target_properties(${tools} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${tools} RUNTIME COMPONENT compiler
@@ -62,7 +62,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_RUNTIME_PACKAGE_DEPENDS libvulkan1)
   set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
 
-  set(CPACK_DEBIAN_COMPILER_DESCRIPTION "tospirv-compile, tospirv-opt and a plugin for mlir-opt.")
+  set(CPACK_DEBIAN_COMPILER_DESCRIPTION
+    "tospirv-compile, tospirv-opt, tospirv-serialize and a plugin for mlir-opt.")
   set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "convert-to-spirv-runtime ${same_version}")
 
   set(CPACK_DEBIAN_DEV_DESCRIPTION "Headers and static libraries of the conversion and compiler.")

@@ -5,6 +5,7 @@ if(TOSPIRV_BUILD_COMPILER)
   add_subdirectory(plugin)
   add_subdirectory(tospirv-compile)
   add_subdirectory(tospirv-opt)
+  add_subdirectory(tospirv-serialize)
 endif()
 
 if(TOSPIRV_BUILD_RUNTIME)

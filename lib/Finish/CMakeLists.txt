@@ -4,12 +4,16 @@ set(SPIRV-Tools-opt_DIR ${SPIRV-Tools_DIR}/../SPIRV-Tools-opt)
 find_package(SPIRV-Tools-opt REQUIRED CONFIG GLOBAL)
 
 tospirv_add_mlir_library(Finish
+  Binaries.cpp
+  CallTree.cpp
+  Files.cpp
   FinishSPIRVPass.cpp
   HideFloats.cpp
   LowerABI.cpp
   MemoryModel.cpp
   Serialize.cpp
   StandIns.cpp
-  LINK ConvertToSPIRV::Conversion)
+  Validate.cpp
+  LINK ConvertToSPIRV::Conversion ConvertToSPIRV::Support)
 target_link_libraries(ConvertToSPIRVFinish PRIVATE SPIRV-Tools-opt)
 tospirv_tablegen(Finish Passes.td "Passes.h.inc=-gen-pass-decls")

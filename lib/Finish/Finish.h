@@ -9,6 +9,13 @@
 
 namespace mlir::tospirv {
 
+/// On a shader's function, the subgroup size that the host must request. SPIR-V
+/// for Vulkan has no way to state it.
+constexpr StringLiteral kSubgroupSizeAttrName = "tospirv.subgroup_size";
+
+/// Takes all the steps below but serialization, as `finish-spirv` does.
+LogicalResult finishModule(spirv::ModuleOp module);
+
 /// Returns the name of the attribute that stands for `decoration`.
 std::string getAttrName(spirv::Decoration decoration);
 
@@ -40,12 +47,11 @@ void hideFloats(spirv::ModuleOp module, ArrayRef<Operation *> functions);
 /// bits.
 void expandClassTests(Operation *function);
 
-/// Whether the SPIRV-Tools that is linked knows `capability`. An older one
-/// rejects every module that declares it.
-bool canValidate(spirv::Capability capability);
+/// Serializes a finished module, and leaves it as it was. Emits an error when
+/// it fails.
+FailureOr<SmallVector<uint32_t, 0>> serializeModule(spirv::ModuleOp module);
 
-/// Serializes a finished module, and validates it with SPIRV-Tools for the
-/// oldest environment that accepts its version. Emits an error when it fails.
+/// Serializes a finished module, and validates it as `validateBinary` does.
 /// With `clampAccesses`, every index in the binary is clamped to its array.
 FailureOr<SmallVector<uint32_t, 0>>
 serializeAndValidate(spirv::ModuleOp module, bool clampAccesses = false);

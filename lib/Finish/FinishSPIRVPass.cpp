@@ -3,7 +3,7 @@
 // A `spirv.module` that comes out of a conversion is not yet a valid shader.
 // Its kernels have arguments, it has no entry points, and it does not declare
 // what it needs of the device. Nothing keeps a driver from simplifying its
-// floats, either. `finish`, at the end of this file, mends these in order.
+// floats, either. `finishModule`, at the end of this file, mends these in turn.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,15 +11,14 @@
 
 #include "Conversion/VCECollector.h"
 #include "ConvertToSPIRV/Instruction.h"
+#include "Finish/CallTree.h"
 #include "Finish/Finish.h"
+#include "Finish/Validate.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/SymbolTable.h"
 #include "mlir/IR/Threading.h"
-#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
-
-#include <set>
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_FINISHSPIRVPASS
@@ -31,17 +30,6 @@ using namespace mlir::tospirv;
 
 namespace {
 
-/// The functions that an entry point reaches, and the global variables and
-/// widths of floats that they use.
-struct CallTree {
-  CallTree(spirv::EntryPointOp entry, const SymbolTable &symbols);
-
-  spirv::EntryPointOp entry;
-  SetVector<Operation *> functions;
-  SetVector<spirv::GlobalVariableOp> variables;
-  std::set<int32_t> floatWidths;
-};
-
 struct FinishSPIRVPass final
     : tospirv::impl::FinishSPIRVPassBase<FinishSPIRVPass> {
   using Base::Base;
@@ -49,29 +37,6 @@ struct FinishSPIRVPass final
 };
 
 } // namespace
-
-CallTree::CallTree(spirv::EntryPointOp entry, const SymbolTable &symbols)
-    : entry(entry) {
-  auto addFunction = [&](StringRef name) {
-    if (Operation *function = symbols.lookup(name))
-      functions.insert(function);
-  };
-  addFunction(entry.getFn());
-  // The list grows as the walk meets calls.
-  for (size_t next = 0; next != functions.size();)
-    functions[next++]->walk([&](Operation *op) {
-      if (auto call = dyn_cast<spirv::FunctionCallOp>(op))
-        addFunction(call.getCallee());
-      else if (auto address = dyn_cast<spirv::AddressOfOp>(op))
-        variables.insert(
-            symbols.lookup<spirv::GlobalVariableOp>(address.getVariable()));
-      for (Value result : op->getResults())
-        if (Type type = getElementTypeOrSelf(result);
-            isa<Float16Type, Float32Type, Float64Type>(type))
-          floatWidths.insert(
-              static_cast<int32_t>(type.getIntOrFloatBitWidth()));
-    });
-}
 
 static void eraseDeadOps(spirv::ModuleOp module) {
   module->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
@@ -137,14 +102,6 @@ static void requestFloatModes(spirv::ModuleOp module, ArrayRef<CallTree> trees,
                                          mode, builder.getI32ArrayAttr(width));
     }
   }
-}
-
-static SmallVector<CallTree, 1> getCallTrees(spirv::ModuleOp module) {
-  SymbolTable symbols(module);
-  SmallVector<CallTree, 1> trees;
-  for (auto entry : module.getOps<spirv::EntryPointOp>())
-    trees.emplace_back(entry, symbols);
-  return trees;
 }
 
 /// Keeps the driver from folding the floats of compute shaders: see
@@ -261,7 +218,7 @@ static LogicalResult supportMatrices(spirv::ModuleOp module,
 /// Each step may add or remove ops, so what the module needs is deduced after
 /// all of them. Only then is its version known, on which the entry points
 /// depend.
-static LogicalResult finish(spirv::ModuleOp module) {
+LogicalResult tospirv::finishModule(spirv::ModuleOp module) {
   spirv::TargetEnv targetEnv(getTarget(module));
   if (failed(lowerABI(module, targetEnv)))
     return failure();
@@ -295,6 +252,13 @@ static LogicalResult finish(spirv::ModuleOp module) {
   return success();
 }
 
+static LogicalResult validateModule(spirv::ModuleOp module) {
+  FailureOr<SmallVector<uint32_t, 0>> words = serializeModule(module);
+  if (failed(words))
+    return failure();
+  return validateBinary(module, *words, "finish-spirv's validate=false");
+}
+
 void FinishSPIRVPass::runOnOperation() {
   SmallVector<spirv::ModuleOp> modules;
   getOperation()->walk<WalkOrder::PreOrder>([&](spirv::ModuleOp module) {
@@ -303,9 +267,8 @@ void FinishSPIRVPass::runOnOperation() {
   });
   if (failed(failableParallelForEach(
           &getContext(), modules, [&](spirv::ModuleOp module) {
-            return success(
-                succeeded(finish(module)) &&
-                (!validate || succeeded(serializeAndValidate(module))));
+            return success(succeeded(finishModule(module)) &&
+                           (!validate || succeeded(validateModule(module))));
           })))
     signalPassFailure();
 }

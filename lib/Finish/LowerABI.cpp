@@ -283,10 +283,14 @@ LogicalResult tospirv::lowerABI(spirv::ModuleOp module,
     }
     // Only OpenCL has an execution mode for the subgroup size. In Vulkan the
     // host sets it, when it creates the pipeline.
-    if (std::optional<int> size = abi.getSubgroupSize();
-        size && targetEnv.allows(spirv::Capability::SubgroupDispatch))
-      spirv::ExecutionModeOp::create(builder, loc, kernel,
-                                     spirv::ExecutionMode::SubgroupSize, *size);
+    if (std::optional<int> size = abi.getSubgroupSize()) {
+      if (targetEnv.allows(spirv::Capability::SubgroupDispatch))
+        spirv::ExecutionModeOp::create(
+            builder, loc, kernel, spirv::ExecutionMode::SubgroupSize, *size);
+      else
+        kernel->setAttr(kSubgroupSizeAttrName,
+                        builder.getI32IntegerAttr(*size));
+    }
     kernel->removeAttr(spirv::getEntryPointABIAttrName());
   }
   return success();

@@ -52,6 +52,14 @@ if os.environ.get("TOSPIRV_VULKAN_PREFIX"):
     if pathlib.Path(config.spirv_tools_dir).resolve().is_relative_to(prefix):
         config.available_features.add("matrices")
 
+# The header of the SPIRV-Tools that is linked shows whether that knows cooperative matrices.
+headers = (
+    folder / "include/spirv-tools/libspirv.h"
+    for folder in pathlib.Path(config.spirv_tools_dir).resolve().parents
+)
+if "COOPERATIVE_MATRIX" not in next(filter(pathlib.Path.exists, headers)).read_text():
+    config.available_features.add("old-validator")
+
 
 def has_loop_limit():
     """Without the runtime or a device, the tests that need neither can still run."""

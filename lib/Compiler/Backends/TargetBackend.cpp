@@ -5,7 +5,7 @@
 #include "Compiler/IR/Dialect.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
-#include "Finish/Finish.h"
+#include "Finish/Validate.h"
 #include "mlir/Pass/PassManager.h"
 
 #include <mutex>
@@ -151,8 +151,9 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
     target->matrices.clear();
     // A CPU would not have used them.
     if (target->deviceKind == DeviceKind::GPU)
-      emitRemark(loc, "cooperative matrices are not used: this compiler's "
-                      "SPIRV-Tools is too old to validate them");
+      emitRemark(loc) << "cooperative matrices are not used: "
+                      << describeOldValidator(
+                             "the capability CooperativeMatrixKHR");
   }
   return std::move(*target);
 }
