@@ -32,7 +32,7 @@ MOST_DRAWS = 5
 def draw(options, number, folder):
     """Returns a schedule that stock MLIR can apply, and how many before it could not be.
 
-    Stock MLIR crashes or makes invalid IR for a few. None of our code has run by then.
+    For a few, stock MLIR crashes, or makes IR that is invalid or racy. None of our code has run by then.
     """
     for attempt in itertools.count():
         trial = Trial(make_schedule(number, attempt, options.matrices), folder, options.timeout)
@@ -43,7 +43,7 @@ def draw(options, number, folder):
             if attempt == MOST_DRAWS:
                 sys.exit(f"error: stock MLIR cannot apply schedule {number}: {failure.reason}")
             if options.verbose:
-                print(f"{number}: drawn again, since stock MLIR says: {failure.reason}")
+                print(f"{number}: drawn again, since with stock MLIR: {failure.reason}")
 
 
 def judge(options, number, runner):
@@ -117,7 +117,7 @@ def main():
         print("".join(f"{count:5} {trait}\n" for trait, count in sorted(traits.items())), end="")
     if right < len(numbers):
         print(f"the files of those that failed are in {options.out}")
-    print(f"{redrawn} drawn again, because stock MLIR could not apply them")
+    print(f"{redrawn} drawn again, because stock MLIR failed or left a race")
     print(f"{right} right of {len(numbers)}")
     return int(right < len(numbers))
 

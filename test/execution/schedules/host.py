@@ -106,7 +106,7 @@ class Host:
         return [each.take() for each in arguments]
 
     def execute(self, result, op):
-        name = op.split()[0]
+        name = re.match(r"[\w.]+", op)[0]
         operands = [self.values[each] for each in re.findall(NAME, op)]
         lists = [
             [self.values[x] if "%" in x else int(x) for x in text.split(", ")]

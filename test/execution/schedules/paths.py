@@ -12,6 +12,7 @@ import numpy as np
 import vkrun
 from host import Host, StrayWrite
 from problems import to_numbers, to_storage
+from races import find_race
 
 MLIR_OPT = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"), "mlir-opt")
 MINIMAL = "v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]"
@@ -79,6 +80,8 @@ class Trial:
         printed = self.tool(MLIR_OPT, "problem.mlir", pipeline, *flags, "-o", "outlined.mlir")
         for name, text in re.findall(r"IR printer: (\w+) .*?\n(.*?\n}\n)", printed, re.S):
             (self.folder / f"{name}.mlir").write_text(text)
+        if line := find_race((self.folder / "unmapped.mlir").read_text()):
+            raise Failure("racy", f"threads would race in: {line[:200]}")
 
         if "cooperative matrices" in schedule.traits:
             triple = WITH_MATRICES

@@ -73,6 +73,8 @@ class Schedule:
         self.block_mappings = set()
         # The places in the script where the program is whole though it has no launch yet.
         self.stops, self.needs_launch = [], False
+        # The place just before the loops are mapped.
+        self.unmapped = None
 
         extents = {
             d: Extent(math.inf, False, False) if d in problem.dynamic else Extent(size, True)
@@ -104,12 +106,16 @@ class Schedule:
         copy = self.rng.choice(["memref.copy", "linalg.copy"])
         self.script.clean_up()
         self.script.bufferize(layout, copy)
+        if self.problem.row:
+            # This op alone loses its attributes.
+            self.script.retag(self.script.named("linalg.softmax"), self.ops[0])
         # Removes the copies of a tile onto itself, which would break rule 1.
         self.script.clean_up()
         self.may_stop()
 
     def launch(self, warp_size=32):
         script = self.script
+        self.unmapped = script.here()
         for each in sorted(self.block_mappings):
             loops = script.match(f"attributes {{mapping = {each}}}")
             script.add(f"gpu.map_forall_to_blocks {loops} generate_gpu_launch", results=1)
@@ -516,6 +522,7 @@ class ThreadSchedule(Schedule):
             script.rewrite("memref.expand_strided_metadata")
 
     def launch_parallel_loops(self):
+        self.unmapped = self.script.here()
         for name in ("scf-forall-to-parallel", "gpu-map-parallel-loops"):
             self.script.run_pass(name)
         self.script.run_pass("convert-parallel-loops-to-gpu")
@@ -569,7 +576,7 @@ class MatrixSchedule(Schedule):
 
 
 def make_schedule(number, attempt, has_matrices):
-    """Its script prints the program with its launches, and perhaps at an earlier stop too."""
+    """Its script prints the program before and after the mapping, and perhaps at a stop."""
     rng = random.Random(f"{number} {attempt}")
     if rng.random() < 0.05 and has_matrices:
         schedule = MatrixSchedule(rng)
@@ -578,6 +585,7 @@ def make_schedule(number, attempt, has_matrices):
         schedule.maybe(0.3, "minimal target")
     schedule.maybe(0.5, "constants sunk")
     schedule.script.print_at(schedule.script.here(), "launch")
+    schedule.script.print_at(schedule.unmapped, "unmapped")
     if schedule.stops and rng.random() < 0.3:
         place, on_tensors = rng.choice(schedule.stops[1:] or schedule.stops)
         schedule.traits.add(f"stopped early, on {'tensors' if on_tensors else 'memrefs'}")
