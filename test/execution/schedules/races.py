@@ -11,7 +11,7 @@ WRITE = re.compile(r"memref\.(copy|store)|linalg\.|vector\.(transfer_write|store
 
 def find_race(program):
     """Returns the first line that breaks a rule, or nothing."""
-    lines = [line for line in program.splitlines() if not re.search(r"subview|affine\.", line)]
+    lines = program.splitlines()
     # The indentation of each `scf.forall` around a line: that over blocks, then that over threads.
     loops = []
     for before, line in zip(lines, lines[1:]):
