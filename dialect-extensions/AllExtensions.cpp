@@ -9,9 +9,11 @@
 #include "ConvertToSPIRV/Func/FuncToSPIRV.h"
 #include "ConvertToSPIRV/GPU/GPUToSPIRV.h"
 #include "ConvertToSPIRV/Index/IndexToSPIRV.h"
+#include "ConvertToSPIRV/Linalg/LinalgToSPIRV.h"
 #include "ConvertToSPIRV/Math/MathToSPIRV.h"
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 #include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
+#include "ConvertToSPIRV/Tensor/TensorToSPIRV.h"
 #include "ConvertToSPIRV/UB/UBToSPIRV.h"
 #include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
 
@@ -23,9 +25,11 @@ void mlir::tospirv::registerAllExtensions(DialectRegistry &registry) {
   registerConvertFuncToSPIRVInterface(registry);
   registerConvertGPUToSPIRVInterface(registry);
   index::registerConvertIndexToSPIRVInterface(registry);
+  registerConvertLinalgToSPIRVInterface(registry);
   registerConvertMathToSPIRVInterface(registry);
   registerConvertMemRefToSPIRVInterface(registry);
   registerConvertSCFToSPIRVInterface(registry);
+  registerConvertTensorToSPIRVInterface(registry);
   ub::registerConvertUBToSPIRVInterface(registry);
   registerConvertVectorToSPIRVInterface(registry);
 }

@@ -15,7 +15,8 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 
 
-import cases_combined  # noqa: E402,F401  (importing a cases module registers its kernels)
+import cases_codegen  # noqa: E402,F401  (importing a cases module registers its kernels)
+import cases_combined  # noqa: E402,F401
 import cases_control  # noqa: E402,F401
 import cases_elementwise  # noqa: E402,F401
 import cases_memory  # noqa: E402,F401

@@ -3,7 +3,7 @@
 // RUN: tospirv-opt %s --convert-to-spirv=filter-dialects=memref,cf | FileCheck %s --check-prefix=TWO
 // RUN: tospirv-opt %s --convert-to-spirv=filter-dialects=complex | FileCheck %s --check-prefix=ABSENT
 // RUN: not tospirv-opt %s --convert-to-spirv=filter-dialects=nonesuch 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// RUN: not tospirv-opt %s --convert-to-spirv=filter-dialects=linalg 2>&1 | FileCheck %s --check-prefix=PLAIN
+// RUN: not tospirv-opt %s --convert-to-spirv=filter-dialects=tosa 2>&1 | FileCheck %s --check-prefix=PLAIN
 
 // ALL: spirv.func @f
 // ALL: spirv.mlir.selection
@@ -21,7 +21,7 @@
 
 // ABSENT: arith.addi
 // UNKNOWN: error: filter-dialects names the unknown dialect 'nonesuch'
-// PLAIN: error: filter-dialects names the dialect 'linalg', for which no ConvertToSPIRVPatternInterface is registered
+// PLAIN: error: filter-dialects names the dialect 'tosa', for which no ConvertToSPIRVPatternInterface is registered
 
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
   func.func @f(%m: memref<4x8xf32>, %i: index, %j: index, %p: i1, %x: f32) {

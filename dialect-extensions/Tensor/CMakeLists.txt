@@ -1,0 +1,4 @@
+tospirv_add_mlir_library(Tensor
+  Reads.cpp
+  TensorToSPIRV.cpp
+  LINK ConvertToSPIRV::Interface ConvertToSPIRV::IRUtils)
