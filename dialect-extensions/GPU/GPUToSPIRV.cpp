@@ -13,6 +13,7 @@
 #include "ConvertToSPIRV/Signatures.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/RestrictedPatterns.h"
+#include "Launches.h"
 #include "Patterns.h"
 #include "mlir/Conversion/GPUToSPIRV/GPUToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -71,6 +72,32 @@ static void allocateAttributions(gpu::GPUFuncOp function) {
   function.removePrivateAttribAttrsAttr();
 }
 
+/// The Shape phase would cut a vector that the target lacks into several
+/// arguments, which would shift the bindings of those after it. So `kernel`
+/// takes a `memref` of such a vector instead, and loads it.
+static LogicalResult receiveLongVectors(gpu::GPUFuncOp kernel,
+                                        const spirv::TargetEnv &targetEnv) {
+  auto builder = OpBuilder::atBlockBegin(&kernel.front());
+  for (BlockArgument argument : kernel.getArguments()) {
+    auto vector = dyn_cast<VectorType>(argument.getType());
+    if (!vector || vector.getNumElements() <= 1 ||
+        tospirv::isNativeVector(vector, targetEnv))
+      continue;
+    if (kernel.getArgAttr(argument.getArgNumber(),
+                          tospirv::kPushConstantOffsetAttrName))
+      return tospirv::emitConversionError(kernel)
+             << "the push constant " << vector
+             << " is not a vector that the target has; pass it in a buffer";
+    argument.setType(MemRefType::get({}, vector));
+    auto load = memref::LoadOp::create(builder, argument.getLoc(), argument,
+                                       ValueRange());
+    argument.replaceAllUsesExcept(load, load);
+    kernel.setFunctionType(
+        builder.getFunctionType(kernel.front().getArgumentTypes(), {}));
+  }
+  return success();
+}
+
 /// Checks `function`, replaces its attributions, and gives a kernel the
 /// `spirv.entry_point_abi` that marks it as an entry point.
 static LogicalResult prepareFunction(gpu::GPUFuncOp function,
@@ -92,15 +119,8 @@ static LogicalResult prepareFunction(gpu::GPUFuncOp function,
   if (!function.isKernel())
     return success();
 
-  // The Shape phase would cut a vector that the target lacks into several
-  // arguments, which would shift the bindings of those after it.
-  for (Type type : function.getArgumentTypes())
-    if (auto vector = dyn_cast<VectorType>(type);
-        vector && vector.getNumElements() > 1 &&
-        !tospirv::isNativeVector(vector, targetEnv))
-      return fail() << "the kernel argument " << type
-                    << " is not a vector that the target has; pass it in a "
-                       "memref";
+  if (failed(receiveLongVectors(function, targetEnv)))
+    return failure();
   if (getEntryPointABI(function))
     return success();
   std::optional<ArrayRef<int32_t>> size = function.getKnownBlockSize();
@@ -353,7 +373,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       return "a launch is host code; outline the kernels and set "
              "convert-gpu-modules, which leaves the host alone";
     if (isa<gpu::DynamicSharedMemoryOp>(op))
-      return "workgroup memory needs a static size; use a workgroup "
+      return "workgroup memory needs a static size; use the op in a kernel "
+             "whose launches give it a constant size, or use a workgroup "
              "attribution";
     return {};
   }
@@ -363,4 +384,5 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
 void mlir::registerConvertGPUToSPIRVInterface(DialectRegistry &registry) {
   tospirv::attachInterface<gpu::GPUDialect, GPUToSPIRVInterface>(registry);
+  tospirv::registerLaunchInterface(registry);
 }

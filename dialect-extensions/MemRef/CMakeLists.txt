@@ -3,6 +3,8 @@ tospirv_add_mlir_library(MemRef
   Emulate.cpp
   Flatten.cpp
   InitialValues.cpp
+  KernelArguments.cpp
+  LayoutNeeds.cpp
   Layouts.cpp
   MemRefToSPIRV.cpp
   StorageClasses.cpp

@@ -18,8 +18,7 @@ bool tospirv::isView(Operation *op) {
              vector::TypeCastOp>(op);
 }
 
-/// Overwrites each part of `layout` that `type` states.
-static void applyStaticParts(Type type, StridedView &layout) {
+void tospirv::applyStaticParts(Type type, ViewLayout &layout) {
   auto memref = dyn_cast<MemRefType>(type);
   if (!memref)
     return;

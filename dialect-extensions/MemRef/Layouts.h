@@ -35,6 +35,9 @@ struct StridedView : ViewLayout {
 /// Whether the first result of `op` is a view of its first operand.
 bool isView(Operation *op);
 
+/// Overwrites each part of `layout` that `type` states.
+void applyStaticParts(Type type, ViewLayout &layout);
+
 /// Computes layouts on demand, next to the definition of each memref.
 ///
 /// A *merge* is a memref that control flow chooses from several others, such as

@@ -8,6 +8,7 @@
 #include "IRUtils/RestrictedPatterns.h"
 #include "IRUtils/SubViews.h"
 #include "InitialValues.h"
+#include "KernelArguments.h"
 #include "Layouts.h"
 #include "MemRef/Emulate.h"
 #include "Phases.h"
@@ -242,7 +243,8 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   FailureOr<bool>
   flattenMemory(Operation *root,
                 const spirv::TargetEnv &targetEnv) const override {
-    if (failed(assignStorageClasses(root, targetEnv)) ||
+    if (failed(lowerKernelArguments(root, targetEnv)) ||
+        failed(assignStorageClasses(root, targetEnv)) ||
         failed(densifyInitialValues(root)))
       return failure();
     return flattenMemRefs(root, targetEnv);

@@ -16,6 +16,7 @@
 #include "Conversion/PhasePass.h"
 #include "Conversion/Tools.h"
 #include "ConvertToSPIRV/IndexBitwidth.h"
+#include "ConvertToSPIRV/RootUsersInterface.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
@@ -139,6 +140,36 @@ static void findRoots(Operation *op, bool claimedOnly,
     }
 }
 
+using RootUsers = DenseMap<Operation *, SmallVector<Operation *, 1>>;
+
+/// Returns the ops in `anchor` that refer to each root from outside.
+static RootUsers findRootUsers(Operation *anchor) {
+  RootUsers users;
+  SymbolTableCollection symbols;
+  // Looking a symbol up could otherwise leave the op that the pass runs on.
+  if (!anchor->hasTrait<OpTrait::SymbolTable>())
+    return users;
+  anchor->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op->getNumRegions() != 0 && isClaimedRoot(op))
+      return WalkResult::skip();
+    if (auto *interface =
+            dyn_cast_if_present<RootUsersInterface>(op->getDialect()))
+      if (Operation *root = interface->findUsedRoot(op, symbols))
+        users[root].push_back(op);
+    return WalkResult::advance();
+  });
+  return users;
+}
+
+static LogicalResult specializeRoot(Operation *root,
+                                    ArrayRef<Operation *> users) {
+  if (users.empty())
+    return success();
+  return cast<RootUsersInterface>(users.front()->getDialect())
+      ->specializeRoot(root, users,
+                       spirv::TargetEnv(spirv::lookupTargetEnvOrDefault(root)));
+}
+
 /// A root may hold a list of targets, as a `gpu.module` does, but patterns and
 /// later passes look only for the attribute `spirv.target_env`. This sets that
 /// to the first SPIR-V target in such a list.
@@ -210,7 +241,9 @@ void ConvertToSPIRVPass::runOnOperation() {
   }
 
   bool converted = true;
+  RootUsers allUsers = roots.empty() ? RootUsers() : findRootUsers(anchor);
   for (Operation *root : roots) {
+    ArrayRef<Operation *> users = allUsers[root];
     if (convertGPUModules) {
       OpBuilder builder(root);
       if (nestInGPUModule)
@@ -218,6 +251,10 @@ void ConvertToSPIRVPass::runOnOperation() {
       root = builder.clone(*root);
     }
     adoptListedTarget(root);
+    if (failed(specializeRoot(root, users))) {
+      converted = false;
+      continue;
+    }
     if (isa<ModuleOp>(root) || filterDialects.empty()) {
       converted &= convert(root, /*isReplaced=*/!isa<ModuleOp>(root));
       continue;

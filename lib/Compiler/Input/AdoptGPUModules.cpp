@@ -16,6 +16,7 @@
 
 #include "Compiler/Input/Passes.h"
 
+#include "ConvertToSPIRV/KernelABI.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -84,6 +85,9 @@ static LogicalResult exportKernel(gpu::GPUFuncOp kernel, SymbolTable &symbols) {
   for (auto other : llvm::make_early_inc_range(copy.getOps<gpu::GPUFuncOp>()))
     if (other.isKernel() && other.getName() != kernel.getName())
       other.erase();
+  // A bundle lists all bindings of a kernel, so the conversion may add none.
+  copy.lookupSymbol(kernel.getName())
+      ->setAttr(kPointersOnlyAttrName, builder.getUnitAttr());
   return success();
 }
 

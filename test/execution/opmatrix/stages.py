@@ -224,6 +224,11 @@ class Lane:
         module = spirv_module(text.decode())
         if "spirv.EntryPoint" not in module or " requires " not in module.split("\n")[0]:
             module = self.finish_with_stock_passes(text, TARGETS[target].version)
+        if "spirv.tospirv.Instruction" in module:  # which upstream's serializer refuses
+            with tempfile.TemporaryDirectory() as folder:
+                serialize = [find("tospirv-serialize"), "--no-validate", "-o", folder]
+                self.step("serialize", serialize, text, bad, bad)
+                return next(Path(folder).glob("*.spv")).read_bytes()
         serialize = [tools.translate, "--no-implicit-module", "--serialize-spirv"]
         return self.step("serialize", serialize, module.encode(), bad, bad)
 

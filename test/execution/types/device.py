@@ -71,6 +71,18 @@ def run(target, arguments, body, buffers, count, top="", end=""):
       }}
     }}
     }}{end}"""
+    return _launch(target, text, "main", buffers, count // WORKGROUP)
+
+
+def run_outlined(target, function, buffers):
+    """Outlines the `gpu.launch` in `function`, which is @main, and runs one workgroup of it."""
+    attribute = kernel.TARGETS[target].attribute()
+    text = f"module attributes {{spirv.target_env = {attribute}}} {{ {function} }}"
+    outlined = stages.must([_tools.opt, "--gpu-kernel-outlining"], text)
+    return _launch(target, outlined, "main_kernel", buffers, 1)
+
+
+def _launch(target, text, entry, buffers, workgroups):
     try:
         binary = _lane.build(_Source(text), target)
         _lane.validate(binary, kernel.TARGETS[target])
@@ -80,7 +92,7 @@ def run(target, arguments, body, buffers, count, top="", end=""):
     for n, buffer in enumerate(buffers):
         (_lane.folder / f"in{n}").write_bytes(buffer.tobytes() + bytes(-buffer.nbytes % 4))
     files = " ".join(f"in{n}:out{n}" for n in range(len(buffers)))
-    status, detail = _lane.ask(f"module.spv main {count // WORKGROUP} 1 1 {files}")
+    status, detail = _lane.ask(f"module.spv {entry} {workgroups} 1 1 {files}")
     if status != "ok":
         sys.exit(f"{target}: {status} {detail}\n{text}")
     return [

@@ -1,8 +1,8 @@
 // RUN: tospirv-opt %s --convert-to-spirv --split-input-file --verify-diagnostics
 
 func.func @no_interface(%x: f32) {
-  // expected-error@+1 {{cannot convert 'tensor.splat' to SPIR-V: no ConvertToSPIRVPatternInterface is registered for the 'tensor' dialect}}
-  %t = tensor.splat %x : tensor<4xf32>
+  // expected-error@+1 {{cannot convert 'llvm.fneg' to SPIR-V: no ConvertToSPIRVPatternInterface is registered for the 'llvm' dialect}}
+  %y = llvm.fneg %x : f32
   return
 }
 
@@ -177,8 +177,8 @@ gpu.module @m { gpu.func @k() kernel { gpu.return } }
 // -----
 
 gpu.module @m {
-  // expected-error@+1 {{the kernel argument 'vector<8xf32>' is not a vector that the target has}}
-  gpu.func @k(%v: vector<8xf32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+  // expected-error@+1 {{the push constant 'vector<8xf32>' is not a vector that the target has}}
+  gpu.func @k(%v: vector<8xf32> {tospirv.push_constant_offset = 0 : i32}) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
     gpu.return
   }
 }
