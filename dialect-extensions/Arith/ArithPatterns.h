@@ -54,6 +54,10 @@ Expr decodeFloat(const Expr &bits, FloatType type);
 Expr encodeFloat(const Expr &value, FloatType type,
                  std::optional<arith::RoundingMode> mode);
 
+/// Adds the Convert patterns that fuse a product with a sum, under `contract`.
+void populateContractionPatterns(const SPIRVTypeConverter &typeConverter,
+                                 RewritePatternSet &patterns);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_ARITH_ARITHPATTERNS_H

@@ -150,6 +150,7 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     addRestrictedPatterns(patterns, std::move(upstream), [=](Operation *op) {
       return isRightUpstream(op, isShader);
     });
+    populateContractionPatterns(typeConverter, patterns);
     addConversions<arith::SelectOp>(typeConverter, patterns,
                                     convertUniformSelect);
     addFormula(typeConverter, patterns, arith::RemSIOp::getOperationName(),

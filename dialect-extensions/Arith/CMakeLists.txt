@@ -1,5 +1,6 @@
 tospirv_add_mlir_library(Arith
   ArithToSPIRV.cpp
+  Contraction.cpp
   EmulateDouble.cpp
   EmulateNarrow.cpp
   EmulateWide.cpp

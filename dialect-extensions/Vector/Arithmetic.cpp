@@ -15,12 +15,16 @@
 // The arith extension then takes care of NaN, signed zeros and emulated types,
 // which upstream's vector patterns do not.
 //
+// The exception is a sum of products of floats, which these ops may fuse. It
+// becomes a `math.fma` for each row of the result and each term.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Patterns.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -102,9 +106,29 @@ public:
                                          fastmath, bit);
   }
 
+  /// Adds a product of `lhs` and `rhs` to each element from `first` on.
+  /// `enabled` has a bit for each, or is empty.
+  void addProducts(int64_t first, ArrayRef<Value> lhs, ArrayRef<Value> rhs,
+                   ArrayRef<Value> enabled) {
+    auto row = MutableArrayRef(elements).slice(first, lhs.size());
+    Value old = getVector(row);
+    Value sum = math::FmaOp::create(b, getVector(lhs), getVector(rhs), old);
+    if (!enabled.empty())
+      sum = b.createOrFold<arith::SelectOp>(getVector(enabled), sum, old);
+    llvm::copy(b.split(sum), row.begin());
+  }
+
   Value getResult() { return b.join(type, elements); }
 
 private:
+  /// Returns the vector of `scalars`, or the only one.
+  Value getVector(ArrayRef<Value> scalars) {
+    if (scalars.size() == 1)
+      return scalars.front();
+    auto type = VectorType::get(std::ssize(scalars), scalars.front().getType());
+    return b.createOrFold<vector::FromElementsOp>(type, scalars);
+  }
+
   Value getIdentity(Type element) {
     // Upstream's identities need a type with a width, and `index` has none.
     Type stored = element.isIndex() ? b.getI32Type() : element;
@@ -129,6 +153,13 @@ static Value multiply(ElementBuilder &b, Value lhs, Value rhs) {
   if (isa<FloatType>(lhs.getType()))
     return arith::MulFOp::create(b, lhs, rhs);
   return arith::MulIOp::create(b, lhs, rhs);
+}
+
+/// Whether the products of `op` are added with `math.fma`.
+template <typename Op>
+static bool isFused(Op op) {
+  return op.getKind() == CombiningKind::ADD && op.getAcc() &&
+         isa<FloatType>(getElementTypeOrSelf(op.getType()));
 }
 
 static Value expand(ElementBuilder &b, vector::ReductionOp op, Value mask) {
@@ -163,6 +194,20 @@ static Value expand(ElementBuilder &b, vector::OuterProductOp op, Value mask) {
                      op.getAcc() ? mask : Value());
   SmallVector<Value> columns = b.split(op.getRhs());
   int64_t index = 0;
+  if (isFused(op)) {
+    // With a scalar on the right, the result is one row, along the left.
+    SmallVector<Value> factors = b.split(op.getLhs()), bits = b.split(mask);
+    if (!isa<VectorType>(op.getRhs().getType()))
+      std::swap(factors, columns);
+    for (Value factor : factors) {
+      result.addProducts(index, SmallVector<Value>(columns.size(), factor),
+                         columns,
+                         mask ? ArrayRef(bits).slice(index, columns.size())
+                              : ArrayRef<Value>());
+      index += std::ssize(columns);
+    }
+    return result.getResult();
+  }
   for (Value row : b.split(op.getLhs()))
     for (Value column : columns)
       result.add(index++, multiply(b, row, column));
@@ -182,12 +227,38 @@ static Value expand(ElementBuilder &b, vector::ContractionOp op, Value mask) {
   };
   SmallVector<Value> lhs = widen(op.getLhs()), rhs = widen(op.getRhs());
   Accumulator result(b, op.getKind(), op.getType(), op.getAcc(), mask);
-  forEachPosition(bounds, [&](ArrayRef<int64_t> position) {
-    auto indexOf = [&](unsigned operand) {
-      return getLinearIndex(getShape(op->getOperand(operand)),
-                            applyPermutationMap(maps[operand], position));
-    };
-    result.add(indexOf(2), multiply(b, lhs[indexOf(0)], rhs[indexOf(1)]));
+  auto indexOf = [&](unsigned operand, ArrayRef<int64_t> position) {
+    return getLinearIndex(getShape(op->getOperand(operand)),
+                          applyPermutationMap(maps[operand], position));
+  };
+  if (!isFused(op)) {
+    forEachPosition(bounds, [&](ArrayRef<int64_t> at) {
+      result.add(indexOf(2, at),
+                 multiply(b, lhs[indexOf(0, at)], rhs[indexOf(1, at)]));
+    });
+    return result.getResult();
+  }
+
+  // The loop along the rows of the result is not visited, but fills a vector. A
+  // scalar result has no such loop, so one of length 1 is added.
+  SmallVector<Value> bits = b.split(mask);
+  SmallVector<int64_t> outer = bounds;
+  outer.push_back(1);
+  size_t along = maps[2].getNumResults() == 0
+                     ? bounds.size()
+                     : maps[2].getDimPosition(maps[2].getNumResults() - 1);
+  int64_t length = std::exchange(outer[along], 1);
+  forEachPosition(outer, [&](ArrayRef<int64_t> start) {
+    SmallVector<Value> left, right, enabled;
+    for (SmallVector<int64_t> position(start); position[along] < length;
+         ++position[along]) {
+      auto at = ArrayRef(position).drop_back();
+      left.push_back(lhs[indexOf(0, at)]);
+      right.push_back(rhs[indexOf(1, at)]);
+      if (mask)
+        enabled.push_back(bits[getLinearIndex(bounds, at)]);
+    }
+    result.addProducts(indexOf(2, start.drop_back()), left, right, enabled);
   });
   return result.getResult();
 }
