@@ -4,6 +4,7 @@ tospirv_add_mlir_library(ExtensionSupport
   ElementBuilder.cpp
   Expr.cpp
   Rewrites.cpp
+  Runs.cpp
   SPIRVExpr.cpp
   Signatures.cpp
   SoftDouble.cpp

@@ -1,5 +1,6 @@
 tospirv_add_mlir_library(MemRef
-  Accesses.cpp
+  Access.cpp
+  ElementTypes.cpp
   Emulate.cpp
   Flatten.cpp
   InitialValues.cpp
@@ -9,4 +10,5 @@ tospirv_add_mlir_library(MemRef
   MemRefToSPIRV.cpp
   StorageClasses.cpp
   Variables.cpp
+  WideLayout.cpp
   LINK ConvertToSPIRV::ExtensionSupport)

@@ -20,6 +20,8 @@
 
 #include "MemRef/Emulate.h"
 
+#include "Access.h"
+#include "ConvertToSPIRV/IndexedAccess.h"
 #include "ConvertToSPIRV/Rewrites.h"
 #include "IRUtils/Blocks.h"
 #include "InitialValues.h"
@@ -34,12 +36,11 @@ namespace {
 /// Where the element that an op accesses lies in the new buffer.
 class Place {
 public:
-  /// Locates the element at `indices` of the memref `original` in `buffer`,
-  /// which replaces it. Fails unless `original` is flat and its elements are
-  /// signless, as `arith` ops need.
-  static FailureOr<Place> find(OpBuilder &builder, Operation *op,
-                               Value original, Value buffer,
-                               ValueRange indices);
+  /// Locates the element that `access` names. `operands` are its converted
+  /// operands, among them the new buffer. Fails unless the old one is flat and
+  /// its elements are signless, as `arith` ops need.
+  static FailureOr<Place> find(OpBuilder &builder, const Access &access,
+                               ArrayRef<ValueRange> operands);
 
   bool sharesUnit() const { return elementBits < unitBits; }
   unsigned getNumUnits() const {
@@ -101,14 +102,15 @@ Place::Place(Value buffer, MemRefType original, const Expr &position)
       (position.to<arith::IndexCastUIOp>(unit) & (perUnit - 1)) * elementBits;
 }
 
-FailureOr<Place> Place::find(OpBuilder &builder, Operation *op, Value original,
-                             Value buffer, ValueRange indices) {
-  auto type = cast<MemRefType>(original.getType());
+FailureOr<Place> Place::find(OpBuilder &builder, const Access &access,
+                             ArrayRef<ValueRange> operands) {
+  auto type = cast<MemRefType>(access.memref->get().getType());
   Type element = type.getElementType();
   if (type.getRank() != 1 || !type.getLayout().isIdentity() ||
       element.isSignedInteger() || element.isUnsignedInteger())
     return failure();
-  return Place(buffer, type, Expr(builder, op->getLoc(), indices.front()));
+  return Place(operands[access.memref->getOperandNumber()].front(), type,
+               Expr(builder, access.op->getLoc(), access.indices[0].get()));
 }
 
 //===----------------------------------------------------------------------===//
@@ -117,17 +119,14 @@ FailureOr<Place> Place::find(OpBuilder &builder, Operation *op, Value original,
 
 static LogicalResult emulateLoad(Operation *op, ArrayRef<ValueRange> operands,
                                  ConversionPatternRewriter &rewriter) {
-  auto load = cast<memref::LoadOp>(op);
-  FailureOr<Place> place = Place::find(rewriter, op, load.getMemref(),
-                                       operands[0].front(), load.getIndices());
+  Access load = *Access::get(op);
+  FailureOr<Place> place = Place::find(rewriter, load, operands);
   if (failed(place))
     return failure();
   SmallVector<Expr> units;
   for (unsigned unit = 0; unit < place->getNumUnits(); ++unit) {
     Expr index = place->getIndex(unit);
-    units.push_back(index.wrap(
-        memref::LoadOp::create(rewriter, op->getLoc(), place->buffer,
-                               Value(index), load.getNontemporal())));
+    units.push_back(index.wrap(load.buildLoad(rewriter, place->buffer, index)));
   }
   rewriter.replaceOp(op, Value(place->read(units)));
   return success();
@@ -142,12 +141,12 @@ static memref::AtomicRMWOp buildAtomic(const Place &place, AtomicRMWKind kind,
 
 static LogicalResult emulateStore(Operation *op, ArrayRef<ValueRange> operands,
                                   ConversionPatternRewriter &rewriter) {
-  auto store = cast<memref::StoreOp>(op);
-  FailureOr<Place> place = Place::find(rewriter, op, store.getMemref(),
-                                       operands[1].front(), store.getIndices());
+  Access store = *Access::get(op);
+  FailureOr<Place> place = Place::find(rewriter, store, operands);
   if (failed(place))
     return failure();
-  SmallVector<Expr> units = place->write(operands[0].front());
+  SmallVector<Expr> units =
+      place->write(operands[store.stored->getOperandNumber()].front());
   if (place->sharesUnit()) {
     // One atomic clears the element's bits, and another sets them. Neither
     // touches the neighbors, so no interleaving with their stores can lose one,
@@ -156,9 +155,7 @@ static LogicalResult emulateStore(Operation *op, ArrayRef<ValueRange> operands,
     buildAtomic(*place, AtomicRMWKind::ori, units.front());
   } else {
     for (auto [unit, value] : llvm::enumerate(units))
-      memref::StoreOp::create(rewriter, op->getLoc(), value, place->buffer,
-                              Value(place->getIndex(unit)),
-                              store.getNontemporal());
+      store.buildStore(rewriter, value, place->buffer, place->getIndex(unit));
   }
   rewriter.eraseOp(op);
   return success();
@@ -184,9 +181,7 @@ static Value buildUpdateLoop(const Place &place, RewriterBase &rewriter,
 static LogicalResult emulateAtomic(Operation *op, ArrayRef<ValueRange> operands,
                                    ConversionPatternRewriter &rewriter) {
   auto atomic = cast<memref::AtomicRMWOp>(op);
-  FailureOr<Place> place =
-      Place::find(rewriter, op, atomic.getMemref(), operands[1].front(),
-                  atomic.getIndices());
+  FailureOr<Place> place = Place::find(rewriter, *Access::get(op), operands);
   if (failed(place) || place->getNumUnits() != 1)
     return failure();
   Value operand = operands[0].front();
@@ -217,9 +212,7 @@ static LogicalResult emulateGenericAtomic(Operation *op,
                                           ArrayRef<ValueRange> operands,
                                           ConversionPatternRewriter &rewriter) {
   auto atomic = cast<memref::GenericAtomicRMWOp>(op);
-  FailureOr<Place> place =
-      Place::find(rewriter, op, atomic.getMemref(), operands[0].front(),
-                  atomic.getIndices());
+  FailureOr<Place> place = Place::find(rewriter, *Access::get(op), operands);
   if (failed(place) || place->getNumUnits() != 1)
     return failure();
   rewriter.replaceOp(
@@ -228,6 +221,26 @@ static LogicalResult emulateGenericAtomic(Operation *op,
       }));
   return success();
 }
+
+namespace {
+/// Emulates the plain loads and stores of any dialect. Its benefit is the
+/// least, so that a dialect's own pattern comes first.
+struct EmulateIndexedAccess final
+    : OpInterfaceConversionPattern<IndexedAccessOpInterface> {
+  EmulateIndexedAccess(const TypeEmulator &emulator, MLIRContext *context)
+      : OpInterfaceConversionPattern(emulator, context, /*benefit=*/0) {}
+
+  LogicalResult
+  matchAndRewrite(IndexedAccessOpInterface op, ArrayRef<ValueRange> operands,
+                  ConversionPatternRewriter &rewriter) const override {
+    std::optional<Access> access = Access::get(op);
+    if (!access || access->kind == Access::Kind::Opaque)
+      return failure();
+    return access->stored ? emulateStore(op, operands, rewriter)
+                          : emulateLoad(op, operands, rewriter);
+  }
+};
+} // namespace
 
 //===----------------------------------------------------------------------===//
 // Globals
@@ -270,6 +283,7 @@ void tospirv::populateMemRefEmulation(const TypeEmulator &emulator,
       patterns);
   addConversions<memref::LoadOp>(emulator, patterns, emulateLoad);
   addConversions<memref::StoreOp>(emulator, patterns, emulateStore);
+  patterns.add<EmulateIndexedAccess>(emulator, patterns.getContext());
   addConversions<memref::AtomicRMWOp>(emulator, patterns, emulateAtomic);
   addConversions<memref::GenericAtomicRMWOp>(emulator, patterns,
                                              emulateGenericAtomic);

@@ -18,19 +18,25 @@
 // *merge*. It is replaced by its layout (see Layouts.h), and an access that may
 // reach several variables branches on which.
 //
+// The phase runs until it changes nothing. Once a variable is flat, and its
+// accesses are direct, a further run may give it wide elements (WideLayout.h).
+//
 //===----------------------------------------------------------------------===//
 
-#include "Accesses.h"
+#include "ElementTypes.h"
 #include "InitialValues.h"
 #include "Layouts.h"
 #include "Phases.h"
+#include "WideLayout.h"
 
+#include "IRUtils/Rewriting.h"
 #include "IRUtils/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -59,6 +65,8 @@ struct Variable {
   bool hasForeignUser = false;
   /// Its new type; null if it stays as it is.
   MemRefType flatType = {};
+  /// Set if that type has wide elements.
+  std::optional<WideLayout> wide = {};
 };
 
 class Flattener {
@@ -76,8 +84,9 @@ private:
   bool canRetype(const Variable &variable) const;
   LogicalResult chooseType(Variable &variable);
   LogicalResult answerQuery(Operation *query);
-  Value buildBranches(LayoutBuilder &b, Operation *access,
-                      const StridedView &layout, ArrayRef<Value> choices);
+  SmallVector<Value> buildBranches(LayoutBuilder &b, const Access &access,
+                                   const StridedView &layout,
+                                   ArrayRef<Value> choices);
   LogicalResult rewriteAccess(Operation *access);
   LogicalResult dissolveMerges();
   void eraseDeadViews();
@@ -116,6 +125,7 @@ private:
   bool hasMemRefCalls = false;
   bool changed = false;
   Layouts layouts;
+  Divisibility divisibility;
 };
 
 } // namespace
@@ -162,7 +172,7 @@ void Flattener::collectGlobalUse(memref::GetGlobalOp use) {
 /// Sorts `op` into the accesses and queries, the views, and the merges. Any
 /// other memref that it defines is a variable.
 void Flattener::collect(Operation *op) {
-  if (getAccessedOperand(op))
+  if (Access::get(op))
     return users.push_back(op);
   if (auto use = dyn_cast<memref::GetGlobalOp>(op))
     return collectGlobalUse(use);
@@ -238,7 +248,8 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
     }
     for (OpOperand &use : value.getUses()) {
       Operation *user = use.getOwner();
-      if (getAccessedOperand(user) == &use) {
+      if (std::optional<Access> access = Access::get(user);
+          access && access->memref == &use) {
         variable.accesses.push_back(user);
         variable.isIndirect |= value != source;
       } else if (isView(user)) {
@@ -360,9 +371,17 @@ LogicalResult Flattener::chooseType(Variable &variable) {
   auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
                                   type.getMemorySpace());
 
-  for (Operation *access : variable.accesses)
-    if (failed(checkAtomic(access, storage, targetEnv)))
+  for (Operation *op : variable.accesses) {
+    if (failed(checkAtomic(op, storage, targetEnv)))
       return failure();
+    Access access = *Access::get(op);
+    if (access.kind == Access::Kind::Opaque && access.getType() != element)
+      return emitConversionError(op)
+             << "it needs elements of " << access.getType() << ", but " << type
+             << " has to be kept as " << element
+             << ", and a pointer cannot be cast; give the op a buffer of its "
+                "own, of scalars";
+  }
 
   // A row-major array of 32-bit scalars may keep its dimensions, provided that
   // its strides are static, because Convert can index that. Other element types
@@ -371,7 +390,8 @@ LogicalResult Flattener::chooseType(Variable &variable) {
       element == declared &&
       (declared.isIndex() || declared.isInteger(32) || declared.isF32());
   bool isPlain =
-      isWord && !variable.global && type.getLayout().isIdentity() &&
+      isWord && !variable.global && llvm::none_of(variable.accesses, isRun) &&
+      type.getLayout().isIdentity() &&
       (span ? type.getNumElements() > 0
             : !ShapedType::isDynamicShape(type.getShape().drop_front()));
   bool hasUsableType = flatType == type || isPlain;
@@ -379,8 +399,14 @@ LogicalResult Flattener::chooseType(Variable &variable) {
       llvm::all_of(variable.accesses, [&](Operation *access) {
         return isDirectAccess(access, storage, targetEnv);
       });
-  if (variable.isIndirect || !hasUsableType || !hasOnlyDirectAccesses)
+  if (variable.isIndirect || !hasUsableType || !hasOnlyDirectAccesses) {
     variable.flatType = flatType;
+  } else if (!variable.hasForeignUser) {
+    variable.wide =
+        WideLayout::choose(type, variable.accesses, divisibility, targetEnv);
+    if (variable.wide)
+      variable.flatType = variable.wide->getType();
+  }
   return success();
 }
 
@@ -442,7 +468,7 @@ LogicalResult Flattener::answerQuery(Operation *query) {
 }
 
 /// Builds `access` on whichever of the variables `choices` the layout names at
-/// run time, and returns the value read, if any. With two choices, a load is:
+/// run time, and returns its results. With two choices, a load is:
 ///
 ///   %isFirst = arith.cmpi eq, %variable, %numberOfFirst : index
 ///   %x = scf.if %isFirst -> f32 {
@@ -452,32 +478,37 @@ LogicalResult Flattener::answerQuery(Operation *query) {
 ///     %1 = memref.load %second[%index]
 ///     scf.yield %1
 ///   }
-Value Flattener::buildBranches(LayoutBuilder &b, Operation *access,
-                               const StridedView &layout,
-                               ArrayRef<Value> choices) {
-  if (choices.size() == 1)
-    return buildAccess(b, access, layout, flatValues.at(choices.front()),
-                       targetEnv);
+SmallVector<Value> Flattener::buildBranches(LayoutBuilder &b,
+                                            const Access &access,
+                                            const StridedView &layout,
+                                            ArrayRef<Value> choices) {
+  if (choices.size() == 1) {
+    Value flat = flatValues.at(choices.front());
+    const std::optional<WideLayout> &wide = getVariable(choices.front()).wide;
+    return wide ? wide->buildAccess(access, flat)
+                : buildAccess(b, access, layout, flat, targetEnv);
+  }
   Value isFirst = arith::CmpIOp::create(
       b, arith::CmpIPredicate::eq, b.getValue(layout.variable),
       b.getValue(b.getIndexAttr(numbers.at(choices.front()))));
-  auto branch = scf::IfOp::create(b, access->getResultTypes(), isFirst,
+  auto branch = scf::IfOp::create(b, access.op->getResultTypes(), isFirst,
                                   /*withElseRegion=*/true);
   for (auto [block, rest] :
        {std::pair(branch.thenBlock(), choices.take_front()),
         std::pair(branch.elseBlock(), choices.drop_front())}) {
     b.setInsertionPointToStart(block);
-    if (Value read = buildBranches(b, access, layout, rest))
-      scf::YieldOp::create(b, read);
+    if (SmallVector<Value> results = buildBranches(b, access, layout, rest);
+        !results.empty())
+      scf::YieldOp::create(b, results);
   }
   b.setInsertionPointAfter(branch);
-  return branch.getNumResults() == 0 ? Value() : branch.getResult(0);
+  return branch.getResults();
 }
 
 /// Replaces `access` by accesses to the flat variables that it may reach.
 /// Leaves it alone if none of its variables gets a new type.
 LogicalResult Flattener::rewriteAccess(Operation *access) {
-  Value memref = getAccessedOperand(access)->get();
+  Value memref = Access::get(access)->memref->get();
   SmallVector<Value, 1> choices = sources[memref];
   llvm::erase_if(choices,
                  [&](Value source) { return !flatValues.contains(source); });
@@ -502,8 +533,8 @@ LogicalResult Flattener::rewriteAccess(Operation *access) {
     }
   }
   LayoutBuilder b(access->getLoc(), access);
-  if (Value read = buildBranches(b, access, layout, choices))
-    access->getResult(0).replaceAllUsesWith(read);
+  access->replaceAllUsesWith(
+      buildBranches(b, *Access::get(access), layout, choices));
   access->erase();
   return success();
 }
@@ -574,6 +605,18 @@ void Flattener::retype(Variable &variable) {
   }
 }
 
+/// Where a wide access packs or unpacks its scalars, it makes a vector that the
+/// program may take apart at once. This removes such vectors.
+static void foldElementMoves(Operation *root) {
+  SmallVector<Operation *> moves;
+  root->walk([&](Operation *op) {
+    if (isa<vector::ExtractOp, vector::ToElementsOp>(op) &&
+        op->getOperand(0).getDefiningOp<vector::FromElementsOp>())
+      moves.push_back(op);
+  });
+  (void)rewriteGreedily(moves, RewritePatternSet(root->getContext()));
+}
+
 FailureOr<bool> Flattener::run() {
   root->walk<WalkOrder::PostOrder, ForwardDominanceIterator<>>(
       [&](Operation *op) { collect(op); });
@@ -615,8 +658,7 @@ FailureOr<bool> Flattener::run() {
   // if that op were replaced afterward. Layouts are computed on demand, so
   // going in program order replaces each such op before any layout needs it.
   for (Operation *user : users)
-    if (failed(getAccessedOperand(user) ? rewriteAccess(user)
-                                        : answerQuery(user)))
+    if (failed(Access::get(user) ? rewriteAccess(user) : answerQuery(user)))
       return failure();
   if (failed(dissolveMerges()))
     return failure();
@@ -627,6 +669,8 @@ FailureOr<bool> Flattener::run() {
     else if (isa_and_nonnull<ub::PoisonOp>(first) && first->use_empty())
       first->erase();
   }
+  if (llvm::any_of(variables, [](const Variable &each) { return each.wide; }))
+    foldElementMoves(root);
   return changed;
 }
 

@@ -278,8 +278,9 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
              "class; access the memref where it is";
     if (isView(op))
       return "a logical pointer cannot be offset, so a view must be of an "
-             "argument, an allocation or a global, and only be loaded from and "
-             "stored to; pass other ops the whole buffer";
+             "argument, an allocation or a global, and only be accessed at "
+             "indices; pass other ops the whole buffer, or give them the "
+             "IndexedAccessOpInterface";
     return {};
   }
 };

@@ -1,13 +1,14 @@
-//===- Memory.cpp - Vector accesses as scalar accesses --------------------===//
+//===- Memory.cpp - Vector accesses as runs and scalars -------------------===//
 //
 // Upstream reads a vector from a buffer of scalars by casting the pointer,
-// which logical addressing forbids. So each element is accessed by itself here.
-// A program that wants wide accesses needs a buffer whose elements are vectors.
+// which logical addressing forbids. Here each op becomes *runs* of consecutive
+// scalars (Common/Runs.h), which the Flatten phase makes wide if they are
+// aligned, and accesses to single scalars where it has no runs.
 //
 // Every op is expanded in two steps. The first lists its *lanes*: for each
-// element of the vector, its indices in memory and the condition under which it
-// is accessed. The second builds a load or a store for each lane. One lane of a
-// `vector.maskedload` becomes
+// element of the vector, its indices in memory and the conditions under which
+// it is accessed. The second builds a load or a store for each lane, or for
+// each row of lanes. One lane of a `vector.gather` becomes
 //
 //   %element = scf.if %maskBit -> f32 {
 //     %0 = memref.load %base[%index]
@@ -20,13 +21,19 @@
 
 #include "Patterns.h"
 
+#include "Common/Runs.h"
+#include "IRUtils/Rewriting.h"
+#include "IRUtils/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/AlignmentAttrInterface.h"
 #include "llvm/ADT/TypeSwitch.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -36,23 +43,28 @@ namespace {
 /// Where one element of the vector lies, and whether it is accessed.
 struct Lane {
   SmallVector<Value, 4> indices;
-  /// Null if the element is always accessed.
-  Value condition;
+  /// The element is accessed if all of these hold.
+  SmallVector<Value, 2> conditions = {};
 };
-using Lanes = SmallVector<Lane>;
+
+/// The lanes of an op, in the row-major order of its vector.
+struct Lanes : SmallVector<Lane> {
+  /// A *row* is `rowLength` lanes that follow each other along the last
+  /// dimension of the memory. In this list they are `rowStep` apart.
+  int64_t rowLength = 1, rowStep = 1;
+};
 
 } // namespace
 
-/// Makes `condition` also require `more`. For both, null means true.
-static void require(ElementBuilder &b, Value &condition, Value more) {
-  if (!more || matchPattern(more, m_One()))
-    return;
-  condition = condition ? b.createOrFold<arith::AndIOp>(condition, more) : more;
+/// Makes `lane` require `condition`, unless that is null or true.
+static void require(Lane &lane, Value condition) {
+  if (condition && !matchPattern(condition, m_One()))
+    lane.conditions.push_back(condition);
 }
 
 static void applyMask(ElementBuilder &b, Lanes &lanes, Value mask) {
   for (auto [lane, bit] : llvm::zip(lanes, b.split(mask)))
-    require(b, lane.condition, bit);
+    require(lane, bit);
 }
 
 /// Returns the lanes of a tile of `shape` that begins at the indices `start`.
@@ -64,11 +76,16 @@ static Lanes getTileLanes(ElementBuilder &b, Value memory, ValueRange start,
                           ArrayRef<bool> inBounds = {}) {
   // First build the index and the bounds check for each step along each
   // dimension. All lanes with that step then share them.
+  Lanes lanes;
   SmallVector<SmallVector<std::pair<Value, Value>>> steps(shape.size());
   for (auto [dim, expr] : llvm::enumerate(map.getResults())) {
     auto source = dyn_cast<AffineDimExpr>(expr);
     if (!source)
       continue;
+    if (source.getPosition() + 1 == start.size()) {
+      lanes.rowLength = shape[dim];
+      lanes.rowStep = ShapedType::getNumElements(shape.drop_front(dim + 1));
+    }
     Value size;
     if (!inBounds.empty() && !inBounds[dim])
       size = b.createOrFold<memref::DimOp>(memory, source.getPosition());
@@ -83,15 +100,14 @@ static Lanes getTileLanes(ElementBuilder &b, Value memory, ValueRange start,
     }
   }
 
-  Lanes lanes;
   forEachPosition(shape, [&](ArrayRef<int64_t> position) {
-    Lane lane = {start, {}};
+    Lane lane = {start};
     for (auto [dim, step] : llvm::enumerate(position)) {
       if (steps[dim].empty())
         continue;
       auto [index, isInside] = steps[dim][step];
       lane.indices[map.getDimPosition(dim)] = index;
-      require(b, lane.condition, isInside);
+      require(lane, isInside);
     }
     lanes.push_back(std::move(lane));
   });
@@ -132,7 +148,7 @@ static Lanes getTransferLanes(ElementBuilder &b, VectorTransferOpInterface op,
       int64_t bit = 0;
       for (unsigned dim : maskDims)
         bit = bit * shape[dim] + position[dim];
-      require(b, (lane++)->condition, bits[bit]);
+      require(*lane++, bits[bit]);
     });
   }
   return lanes;
@@ -145,7 +161,7 @@ static Lanes getGatheredLanes(ElementBuilder &b, ValueRange start,
   for (Value offset : b.split(offsets)) {
     if (!offset.getType().isIndex())
       offset = b.createOrFold<arith::IndexCastOp>(b.getIndexType(), offset);
-    Lane lane = {start, {}};
+    Lane lane = {start};
     lane.indices.back() =
         b.createOrFold<arith::AddIOp>(lane.indices.back(), offset);
     lanes.push_back(std::move(lane));
@@ -160,7 +176,7 @@ static Lanes getPackedLanes(ElementBuilder &b, ValueRange start, Value mask) {
   Lanes lanes;
   SmallVector<Value, 4> indices = start;
   for (Value bit : b.split(mask)) {
-    lanes.push_back({indices, bit});
+    require(lanes.emplace_back(Lane{indices}), bit);
     indices.back() = b.createOrFold<arith::AddIOp>(
         indices.back(),
         b.createOrFold<arith::IndexCastUIOp>(b.getIndexType(), bit));
@@ -168,55 +184,187 @@ static Lanes getPackedLanes(ElementBuilder &b, ValueRange start, Value mask) {
   return lanes;
 }
 
-/// Loads a vector of `type`. A lane whose condition is false does not touch
-/// memory, and takes its element from `padding`, which is a vector or a scalar.
-static Value read(ElementBuilder &b, Type type, Value memory,
-                  const Lanes &lanes, Value padding = {}) {
-  SmallVector<Value> elements = b.split(padding);
-  elements.resize(lanes.size(), padding);
-  for (auto [lane, element] : llvm::zip_equal(lanes, elements)) {
-    if (!lane.condition) {
-      element = memref::LoadOp::create(b, memory, lane.indices);
-      continue;
-    }
-    if (matchPattern(lane.condition, m_Zero()))
-      continue;
-    auto guard = scf::IfOp::create(b, element.getType(), lane.condition,
-                                   /*withElseRegion=*/true);
-    b.setInsertionPointToStart(guard.thenBlock());
-    scf::YieldOp::create(
-        b, memref::LoadOp::create(b, memory, lane.indices).getResult());
-    b.setInsertionPointToStart(guard.elseBlock());
-    scf::YieldOp::create(b, element);
-    b.setInsertionPointAfter(guard);
-    element = guard.getResult(0);
+namespace {
+/// Builds the loads, or the stores, of the lanes of one op.
+class Mover {
+public:
+  /// With `makesRuns`, rows become runs where they can.
+  Mover(ElementBuilder &b, Operation *op, Value memory, bool makesRuns)
+      : b(b), op(op), memory(memory),
+        memoryType(cast<MemRefType>(memory.getType())),
+        makesRuns(makesRuns && canHaveRuns(memoryType)) {}
+
+  /// Loads a vector of `type`. A lane that is not accessed takes its element
+  /// from `padding`, which is a vector or a scalar.
+  Value read(Type type, const Lanes &lanes, Value padding = {}) {
+    isReading = true;
+    elements = b.split(padding);
+    elements.resize(lanes.size(), padding);
+    move(lanes);
+    return b.join(type, elements);
   }
-  return b.join(type, elements);
+
+  /// Stores `vector`. Returns null, so that it can be used like `read`.
+  Value write(Value vector, const Lanes &lanes) {
+    elements = b.split(vector);
+    move(lanes);
+    return {};
+  }
+
+private:
+  void move(const Lanes &lanes);
+  void moveRow(const Lanes &lanes, ArrayRef<int64_t> row);
+  void moveRun(const Lanes &lanes, ArrayRef<int64_t> row);
+  void moveScalars(const Lanes &lanes, ArrayRef<int64_t> row);
+  void buildIf(ArrayRef<Value> conditions, ArrayRef<int64_t> row,
+               function_ref<void()> then, function_ref<void()> otherwise = {});
+  int64_t getRowDivisor() const;
+
+  ElementBuilder &b;
+  Operation *op;
+  Value memory;
+  MemRefType memoryType;
+  bool makesRuns, isReading = false;
+  /// The value of each lane. A read replaces them as it goes.
+  SmallVector<Value> elements;
+  Divisibility divisibility;
+};
+} // namespace
+
+/// Builds `then` for when all `conditions` hold, and else `otherwise`. Each may
+/// access the lanes in `row`.
+void Mover::buildIf(ArrayRef<Value> conditions, ArrayRef<int64_t> row,
+                    function_ref<void()> then, function_ref<void()> otherwise) {
+  if (conditions.empty())
+    return then();
+  Value all = conditions.front();
+  for (Value condition : conditions.drop_front())
+    all = b.createOrFold<arith::AndIOp>(all, condition);
+  if (matchPattern(all, m_Zero()))
+    return otherwise ? otherwise() : void();
+
+  ArrayRef<int64_t> results = isReading ? row : ArrayRef<int64_t>();
+  auto getElements = [&] {
+    return llvm::map_to_vector(results, [&](int64_t n) { return elements[n]; });
+  };
+  auto setElements = [&](ValueRange values) {
+    for (auto [number, value] : llvm::zip_equal(results, values))
+      elements[number] = value;
+  };
+  SmallVector<Value> before = getElements();
+  auto branch = scf::IfOp::create(b, ValueRange(before).getTypes(), all,
+                                  /*withElseRegion=*/isReading || otherwise);
+  for (auto [region, build] : {std::pair(&branch.getThenRegion(), then),
+                               std::pair(&branch.getElseRegion(), otherwise)}) {
+    if (region->empty())
+      continue;
+    b.setInsertionPointToStart(&region->front());
+    setElements(before);
+    if (build)
+      build();
+    if (isReading)
+      scf::YieldOp::create(b, getElements());
+  }
+  b.setInsertionPointAfter(branch);
+  setElements(branch.getResults());
 }
 
-/// Stores `vector`. Returns null, so that it can be used like `read`.
-static Value write(ElementBuilder &b, Value vector, Value memory,
-                   const Lanes &lanes) {
-  for (auto [lane, element] : llvm::zip_equal(lanes, b.split(vector))) {
-    if (lane.condition && matchPattern(lane.condition, m_Zero()))
-      continue;
-    OpBuilder::InsertionGuard guard(b);
-    if (lane.condition)
-      b.setInsertionPointToStart(
-          scf::IfOp::create(b, lane.condition, /*withElseRegion=*/false)
-              .thenBlock());
-    memref::StoreOp::create(b, element, memory, lane.indices);
-  }
-  return {};
+void Mover::moveScalars(const Lanes &lanes, ArrayRef<int64_t> row) {
+  for (int64_t number : row)
+    buildIf(lanes[number].conditions, number, [&] {
+      ValueRange indices = lanes[number].indices;
+      if (isReading)
+        elements[number] = memref::LoadOp::create(b, memory, indices);
+      else
+        memref::StoreOp::create(b, elements[number], memory, indices);
+    });
 }
 
-FailureOr<SmallVector<Value>>
-tospirv::expandMemoryOp(ElementBuilder &b, Operation *operation, Value mask) {
-  auto found =
-      llvm::find_if(operation->getOperandTypes(), llvm::IsaPred<MemRefType>);
-  if (found == operation->getOperandTypes().end())
+/// Returns a number that divides the distance between any two rows, in scalars.
+/// It is 0 if there is only one.
+int64_t Mover::getRowDivisor() const {
+  int64_t divisor = 0;
+  SmallVector<int64_t> strides = memoryType.getStridesAndOffset().first;
+  for (int64_t stride : ArrayRef(strides).drop_back())
+    divisor = std::gcd(divisor, ShapedType::isDynamic(stride) ? 1 : stride);
+  return divisor;
+}
+
+/// Accesses `row` as one run, whatever its conditions.
+void Mover::moveRun(const Lanes &lanes, ArrayRef<int64_t> row) {
+  // An op's alignment is that of its first row.
+  llvm::MaybeAlign alignment;
+  if (auto aligned = dyn_cast<AlignmentAttrOpInterface>(op))
+    alignment = aligned.getMaybeAlign();
+  if (alignment && row.front() != 0)
+    alignment = llvm::commonAlignment(
+        *alignment,
+        getRowDivisor() * *getNaturalSize(memoryType.getElementType()));
+
+  auto type = VectorType::get(std::ssize(row), memoryType.getElementType());
+  ValueRange indices = lanes[row.front()].indices;
+  if (!isReading) {
+    Value run = b.join(
+        type, llvm::map_to_vector(row, [&](int64_t n) { return elements[n]; }));
+    vector::StoreOp::create(b, run, memory, indices, /*nontemporal=*/false,
+                            alignment);
+    return;
+  }
+  Value run = vector::LoadOp::create(b, type, memory, indices,
+                                     /*nontemporal=*/false, alignment);
+  for (auto [number, element] : llvm::zip_equal(row, b.split(run)))
+    elements[number] = element;
+}
+
+void Mover::moveRow(const Lanes &lanes, ArrayRef<int64_t> row) {
+  SetVector<Value> conditions;
+  for (int64_t number : row)
+    conditions.insert_range(lanes[number].conditions);
+  const Lane &first = lanes[row.front()];
+  auto asRun = [&] { moveRun(lanes, row); };
+  auto asScalars = [&] { moveScalars(lanes, row); };
+  if (llvm::all_of(row, [&](int64_t number) {
+        return lanes[number].conditions == first.conditions;
+      }))
+    return buildIf(first.conditions, row, asRun);
+
+  // The row may be cut short, as at the edge of an array. It then needs code
+  // for both cases, which pays only if the whole row can be wide.
+  auto aligned = dyn_cast<AlignmentAttrOpInterface>(op);
+  if ((aligned && aligned.getMaybeAlign()) ||
+      std::gcd(getRowDivisor(), divisibility.getDivisor(first.indices.back())) >
+          1)
+    return buildIf(conditions.getArrayRef(), row, asRun, asScalars);
+  asScalars();
+}
+
+void Mover::move(const Lanes &lanes) {
+  if (!makesRuns || lanes.rowLength == 1)
+    return moveScalars(lanes, llvm::to_vector(llvm::seq(std::ssize(lanes))));
+  // A broadcast repeats rows. This has the first lane of each, by its indices.
+  DenseMap<ArrayRef<Value>, int64_t> done;
+  for (int64_t first : llvm::seq(std::ssize(lanes))) {
+    if (first / lanes.rowStep % lanes.rowLength != 0)
+      continue;
+    SmallVector<int64_t> row;
+    for (int64_t step : llvm::seq(lanes.rowLength))
+      row.push_back(first + step * lanes.rowStep);
+    auto [original, isNew] = done.try_emplace(lanes[first].indices, first);
+    if (isNew)
+      moveRow(lanes, row);
+    else
+      for (int64_t number : row)
+        elements[number] = elements[number - first + original->second];
+  }
+}
+
+static FailureOr<SmallVector<Value>>
+expand(ElementBuilder &b, Operation *operation, Value mask, bool makesRuns) {
+  auto found = llvm::find_if(operation->getOperands(),
+                             llvm::IsaPred<TypedValue<MemRefType>>);
+  if (found == operation->operand_end())
     return failure();
-  auto memoryType = cast<MemRefType>(*found);
+  auto memoryType = cast<MemRefType>((*found).getType());
 
   // If the elements of the memref are vectors, a plain load or store accesses
   // just one of them. No other op is supported on such memory.
@@ -245,59 +393,98 @@ tospirv::expandMemoryOp(ElementBuilder &b, Operation *operation, Value mask) {
       return failure();
   }
 
+  Mover mover(b, operation, *found, makesRuns);
   Value result =
       llvm::TypeSwitch<Operation *, Value>(operation)
           .Case([&](vector::LoadOp op) {
-            return read(
-                b, op.getType(), op.getBase(),
+            return mover.read(
+                op.getType(),
                 getMinorLanes(b, op.getBase(), op.getIndices(), op.getType()));
           })
           .Case([&](vector::StoreOp op) {
-            return write(b, op.getValueToStore(), op.getBase(),
-                         getMinorLanes(b, op.getBase(), op.getIndices(),
-                                       op.getVectorType()));
+            return mover.write(op.getValueToStore(),
+                               getMinorLanes(b, op.getBase(), op.getIndices(),
+                                             op.getVectorType()));
           })
           .Case([&](vector::MaskedLoadOp op) {
-            return read(b, op.getType(), op.getBase(),
-                        getMinorLanes(b, op.getBase(), op.getIndices(),
-                                      op.getType(), op.getMask()),
-                        op.getPassThru());
+            return mover.read(op.getType(),
+                              getMinorLanes(b, op.getBase(), op.getIndices(),
+                                            op.getType(), op.getMask()),
+                              op.getPassThru());
           })
           .Case([&](vector::MaskedStoreOp op) {
-            return write(b, op.getValueToStore(), op.getBase(),
-                         getMinorLanes(b, op.getBase(), op.getIndices(),
-                                       op.getVectorType(), op.getMask()));
+            return mover.write(op.getValueToStore(),
+                               getMinorLanes(b, op.getBase(), op.getIndices(),
+                                             op.getVectorType(), op.getMask()));
           })
           .Case([&](vector::TransferReadOp op) {
-            return read(b, op.getType(), op.getBase(),
-                        getTransferLanes(b, op, mask), op.getPadding());
+            return mover.read(op.getType(), getTransferLanes(b, op, mask),
+                              op.getPadding());
           })
           .Case([&](vector::TransferWriteOp op) {
-            return write(b, op.getVector(), op.getBase(),
-                         getTransferLanes(b, op, mask));
+            return mover.write(op.getVector(), getTransferLanes(b, op, mask));
           })
           .Case([&](vector::GatherOp op) {
             Lanes lanes = getGatheredLanes(b, op.getOffsets(), op.getIndices(),
                                            op.getMask());
             applyMask(b, lanes, mask);
-            return read(b, op.getType(), op.getBase(), lanes, op.getPassThru());
+            return mover.read(op.getType(), lanes, op.getPassThru());
           })
           .Case([&](vector::ScatterOp op) {
-            return write(b, op.getValueToStore(), op.getBase(),
-                         getGatheredLanes(b, op.getOffsets(), op.getIndices(),
-                                          op.getMask()));
+            return mover.write(op.getValueToStore(),
+                               getGatheredLanes(b, op.getOffsets(),
+                                                op.getIndices(), op.getMask()));
           })
           .Case([&](vector::ExpandLoadOp op) {
-            return read(b, op.getType(), op.getBase(),
-                        getPackedLanes(b, op.getIndices(), op.getMask()),
-                        op.getPassThru());
+            return mover.read(op.getType(),
+                              getPackedLanes(b, op.getIndices(), op.getMask()),
+                              op.getPassThru());
           })
           .Case([&](vector::CompressStoreOp op) {
-            return write(b, op.getValueToStore(), op.getBase(),
-                         getPackedLanes(b, op.getIndices(), op.getMask()));
+            return mover.write(
+                op.getValueToStore(),
+                getPackedLanes(b, op.getIndices(), op.getMask()));
           })
           .DefaultUnreachable("not a vector op on memory");
   if (!result)
     return SmallVector<Value>();
   return SmallVector<Value>{result};
+}
+
+FailureOr<SmallVector<Value>>
+tospirv::expandMemoryOp(ElementBuilder &b, Operation *op, Value mask) {
+  if (isRun(op))
+    return failure();
+  return expand(b, op, mask, /*makesRuns=*/true);
+}
+
+template <typename Op>
+static LogicalResult cutRun(Op op, PatternRewriter &rewriter) {
+  ElementBuilder b(op.getLoc(), rewriter);
+  rewriter.replaceOp(op, *expand(b, op, /*mask=*/{}, /*makesRuns=*/false));
+  return success();
+}
+
+bool tospirv::cutRunsIntoScalars(Operation *root) {
+  // The driver also gets the ops that take each vector apart or put it
+  // together, so that they fold away.
+  SetVector<Operation *> ops;
+  root->walk([&](Operation *op) {
+    if (!isRun(op))
+      return;
+    if (auto parts = op->getOperand(0).getDefiningOp<vector::FromElementsOp>())
+      ops.insert(parts);
+    ops.insert(op);
+    ops.insert_range(llvm::make_filter_range(
+        op->getUsers(),
+        llvm::IsaPred<vector::ToElementsOp, vector::ExtractOp>));
+  });
+  if (ops.empty())
+    return false;
+  RewritePatternSet patterns(root->getContext());
+  patterns.add(cutRun<vector::LoadOp>).add(cutRun<vector::StoreOp>);
+  (void)rewriteGreedily(ops.getArrayRef(), std::move(patterns),
+                        GreedyRewriteConfig().setStrictness(
+                            GreedyRewriteStrictness::ExistingAndNewOps));
+  return true;
 }

@@ -1,7 +1,7 @@
 //===- Patterns.h - Patterns of the vector extension ------------*- C++ -*-===//
 //
 // SPIR-V has vectors of only two to four elements, and few instructions on
-// them. So most `vector` ops are expanded to ops on scalars: accesses in
+// them. So most `vector` ops are expanded to simpler ones: accesses in
 // Memory.cpp, and reductions in Arithmetic.cpp. The ops that only move elements
 // wait for the Shape phase, in Movement.cpp.
 //
@@ -16,10 +16,10 @@
 
 namespace mlir::tospirv {
 
-/// Builds scalar accesses that do what the vector access `op` does, and returns
-/// the values that replace its results. `mask` is that of an enclosing
-/// `vector.mask`, or null. Fails, without building anything, if the memory or
-/// the shapes are of a kind that it cannot expand.
+/// Builds runs and scalar accesses that do what the vector access `op` does,
+/// and returns the values that replace its results. `mask` is that of an
+/// enclosing `vector.mask`, or null. Fails, without building anything, if `op`
+/// is a run, or its memory or shapes are of a kind that cannot be expanded.
 FailureOr<SmallVector<Value>> expandMemoryOp(ElementBuilder &b, Operation *op,
                                              Value mask);
 
@@ -30,6 +30,9 @@ FailureOr<SmallVector<Value>> expandArithmeticOp(ElementBuilder &b,
 /// Adds the Shape patterns of the ops that only move elements.
 void populateMovementShapingPatterns(TypeConverter &typeConverter,
                                      RewritePatternSet &patterns);
+
+/// Replaces each run in `root` by scalar accesses. Returns whether it had any.
+bool cutRunsIntoScalars(Operation *root);
 
 } // namespace mlir::tospirv
 

@@ -331,6 +331,13 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       patterns.add<ExpandByteDotProduct>(targetEnv);
   }
 
+  /// Hooks run in the order of their dialects' names, so that of `memref` has
+  /// made wide whichever runs it can.
+  FailureOr<bool> flattenMemory(Operation *root,
+                                const spirv::TargetEnv &) const override {
+    return cutRunsIntoScalars(root);
+  }
+
   void
   populateVectorShapingPatterns(TypeConverter &typeConverter,
                                 RewritePatternSet &patterns) const override {

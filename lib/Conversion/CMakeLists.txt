@@ -1,7 +1,10 @@
 tospirv_add_mlir_library(Interface
+  IndexedAccess.cpp
   Instruction.cpp
   ToSPIRVInterface.cpp
   TypeEmulator.cpp)
+add_subdirectory(${PROJECT_SOURCE_DIR}/include/ConvertToSPIRV
+  ${PROJECT_BINARY_DIR}/include/ConvertToSPIRV)
 
 tospirv_add_mlir_library(Conversion
   Convert.cpp

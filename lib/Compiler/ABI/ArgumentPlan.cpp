@@ -10,8 +10,6 @@
 //               %low: i32 {push constant at 0}, %high: i32 {at 4})
 //     %n = extui %low | extui %high << 32
 //
-// Each `tospirv.view` of an argument becomes one more argument on its binding.
-//
 //===----------------------------------------------------------------------===//
 
 #include "Compiler/ABI/ArgumentPlan.h"
@@ -94,31 +92,6 @@ size_t ArgumentLowering::addBinding(bool read, bool write, int64_t offset,
   return bindings.size() - 1;
 }
 
-/// Returns `argument` and its views, as far as they are accessed.
-static SmallVector<Value> getViews(Value argument) {
-  SmallVector<Value> views;
-  for (Operation *user : argument.getUsers())
-    if (isa<ViewOp>(user) && !user->use_empty())
-      views.push_back(user->getResult(0));
-  if (!llvm::all_of(argument.getUsers(), llvm::IsaPred<ViewOp>))
-    views.push_back(argument);
-  return views;
-}
-
-static SmallVector<Operation *> getAccesses(Value view) {
-  return llvm::filter_to_vector(
-      view.getUsers(), [](Operation *user) { return !isa<ViewOp>(user); });
-}
-
-static void replaceAccesses(Value view, Value replacement) {
-  view.replaceUsesWithIf(
-      replacement, [](OpOperand &use) { return !isa<ViewOp>(use.getOwner()); });
-}
-
-static MemRefType getUnsized(Value view) {
-  return MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(view));
-}
-
 /// Builds `access` on the one of `pieces` that has the element at `position`.
 static SmallVector<Value> buildPiecewise(OpBuilder &builder, Operation *access,
                                          ValueRange pieces, int64_t pieceLength,
@@ -144,55 +117,48 @@ static SmallVector<Value> buildPiecewise(OpBuilder &builder, Operation *access,
 }
 
 void ArgumentLowering::bindBuffer(const Buffer &buffer) {
-  SmallVector<Value> views = getViews(function.getArgument(buffer.argument));
+  Value array = function.getArgument(buffer.argument);
   if (buffer.pieces == 1 && !buffer.isWindowed) {
-    size_t binding = addBinding(buffer.read, buffer.write);
-    for (Value view : views)
-      replaceAccesses(view, addView(binding, view.getType(), !buffer.write,
-                                    buffer.isAliased));
+    array.replaceAllUsesWith(addView(addBinding(buffer.read, buffer.write),
+                                     array.getType(), !buffer.write,
+                                     buffer.isAliased));
     return;
   }
 
   int64_t bytes = getPieceBytes(limits);
-  SmallVector<size_t> numbers;
+  Type element = getElementTypeOrSelf(array);
+  SmallVector<Value> pieces;
   for (int64_t piece : llvm::seq(buffer.pieces))
-    numbers.push_back(addBinding(buffer.read, buffer.write, piece * bytes,
-                                 bytes, buffer.isWindowed));
-  for (Value view : views) {
-    SmallVector<Value> pieces =
-        llvm::map_to_vector(numbers, [&](size_t number) {
-          return addView(number, getUnsized(view), !buffer.write,
-                         buffer.isAliased);
-        });
-    for (Operation *access : getAccesses(view)) {
-      IRRewriter rewriter(access);
-      rewriter.replaceOp(
-          access,
-          buildPiecewise(rewriter, access, pieces,
-                         bytes / getStorageSize(getElementTypeOrSelf(view)),
-                         getElementAccess(access)->indices[0].get()));
-    }
+    pieces.push_back(
+        addView(addBinding(buffer.read, buffer.write, piece * bytes, bytes,
+                           buffer.isWindowed),
+                MemRefType::get(ShapedType::kDynamic, element), !buffer.write,
+                buffer.isAliased));
+  for (Operation *access : llvm::to_vector(array.getUsers())) {
+    IRRewriter rewriter(access);
+    rewriter.replaceOp(
+        access, buildPiecewise(rewriter, access, pieces,
+                               bytes / getStorageSize(element),
+                               getElementAccess(access)->indices[0].get()));
   }
 }
 
 /// Makes `buffer` a view at `byteOffset` into the shared binding.
 void ArgumentLowering::bindShared(const Buffer &buffer, size_t binding,
                                   bool isReadOnly, Value byteOffset) {
-  for (Value view : getViews(function.getArgument(buffer.argument))) {
-    auto type = cast<MemRefType>(view.getType());
-    // Each view gets its own argument of bytes, because the conversion can
-    // retype such an argument only if it has a single view. The dynamic size of
-    // the view is never read, so 0 will do.
-    Value bytes =
-        addView(binding,
-                MemRefType::get(ShapedType::kDynamic, builder.getI8Type(),
-                                AffineMap(), type.getMemorySpace()),
-                isReadOnly);
-    replaceAccesses(view, memref::ViewOp::create(
-                              builder, loc, type, bytes, byteOffset,
-                              SmallVector<Value>(type.getNumDynamicDims(),
-                                                 math.constant(0))));
-  }
+  Value array = function.getArgument(buffer.argument);
+  auto type = cast<MemRefType>(array.getType());
+  // Each array gets its own argument of bytes, so that the conversion can give
+  // each its own element type. The dynamic size of the view is never read, so 0
+  // will do.
+  Value bytes =
+      addView(binding,
+              MemRefType::get(ShapedType::kDynamic, builder.getI8Type(),
+                              AffineMap(), type.getMemorySpace()),
+              isReadOnly);
+  array.replaceAllUsesWith(memref::ViewOp::create(
+      builder, loc, type, bytes, byteOffset,
+      SmallVector<Value>(type.getNumDynamicDims(), math.constant(0))));
 }
 
 SmallVector<Value> ArgumentLowering::bindWords(const ArgumentPlan &plan) {
@@ -318,7 +284,6 @@ void ArgumentLowering::build(KernelOp kernel, const ArgumentPlan &plan,
       builder.getAttr<ABIAttr>(spirv::lookupLocalWorkGroupSize(function),
                                bindings, pushConstants, messages));
 
-  function.walk([](ViewOp view) { view.erase(); });
   function.front().eraseArguments(0, numOld);
   function.setFunctionType(builder.getFunctionType(types, {}));
   function.setArgAttrsAttr(builder.getArrayAttr(argumentAttributes));

@@ -58,7 +58,10 @@ std::optional<int64_t> getStaticBytes(Value memref);
 /// Returns the bytes that each piece of an array has.
 int64_t getPieceBytes(const TargetLimits &limits);
 
-/// Returns the accesses to `argument` and to its views, or nothing if one of
+/// Returns how many bytes `access` covers, of which `getElementAccess` knows.
+int64_t getAccessedBytes(Operation *access);
+
+/// Returns the accesses to `argument`, or nothing if one of
 /// them cannot be sent to another place.
 std::optional<SmallVector<Operation *>> findElementAccesses(Value argument);
 
@@ -81,8 +84,8 @@ FailureOr<ArgumentPlan> planArguments(gpu::GPUFuncOp function, bool hasStatus,
                                       const TargetLimits &limits,
                                       const BindingOptions &options);
 
-/// Gives `function`, the entry point of `kernel`, an argument for each view of
-/// a binding and each push constant, and records that ABI on `kernel`.
+/// Gives `function`, the entry point of `kernel`, an argument for each
+/// array's binding and each push constant, and records that ABI on `kernel`.
 FailureOr<ArgumentPlan> lowerArguments(KernelOp kernel, gpu::GPUFuncOp function,
                                        const TargetLimits &limits,
                                        const BindingOptions &options);

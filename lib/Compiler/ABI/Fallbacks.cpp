@@ -14,6 +14,7 @@
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "IRUtils/Blocks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -69,7 +70,7 @@ static BindingOptions chooseWindows(gpu::GPUFuncOp function,
       continue;
     if (llvm::any_of(*accesses, mayReachFar))
       options.inPieces.push_back(number);
-    if (llvm::any_of(*accesses, llvm::IsaPred<memref::LoadOp>))
+    if (llvm::any_of(*accesses, llvm::IsaPred<memref::LoadOp, vector::LoadOp>))
       read.push_back(number);
   }
   // A workgroup writes neighbouring results. So if it reaches far without a

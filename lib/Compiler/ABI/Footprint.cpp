@@ -289,7 +289,8 @@ Window IntervalBuilder::buildWindow(Value array, Value onHost) {
     Value size = math.constant(
         getStorageSize(getElementTypeOrSelf(access.memref.get())));
     start = min(start, math.mul(at.low, size));
-    end = max(end, math.add(math.mul(at.high, size), size));
+    end = max(end, math.add(math.mul(at.high, size),
+                            math.constant(getAccessedBytes(op))));
   }
   // The intervals may be loose, but no access that runs is outside the array,
   // so clip the window to it. Round its start down to where a binding may

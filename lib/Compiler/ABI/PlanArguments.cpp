@@ -13,6 +13,8 @@
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Interfaces/AlignmentAttrInterface.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -28,30 +30,43 @@ static constexpr int64_t kMaxWindowPieces = 64;
 
 static void noteReadsAndWrites(Value memref, Buffer &buffer) {
   for (Operation *user : memref.getUsers()) {
-    if (isa<ViewOp>(user) || isMemRefView(user)) {
+    if (isMemRefView(user)) {
       noteReadsAndWrites(user->getResult(0), buffer);
       continue;
     }
     // An op that is not known only to store, or only to read, may do both.
-    buffer.read |= !isa<memref::StoreOp>(user);
+    buffer.read |= !isa<memref::StoreOp, vector::StoreOp>(user);
     buffer.write |= !hasSingleEffect<MemoryEffects::Read>(user, memref);
   }
 }
 
+int64_t tospirv::getAccessedBytes(Operation *access) {
+  if (auto load = dyn_cast<vector::LoadOp>(access))
+    return getStorageSize(load.getVectorType());
+  if (auto store = dyn_cast<vector::StoreOp>(access))
+    return getStorageSize(store.getVectorType());
+  return getStorageSize(
+      getElementTypeOrSelf(getElementAccess(access)->memref.get()));
+}
+
+/// Whether `op` is an access that lies within one piece of its array. A vector
+/// could straddle two, unless it is aligned to its size.
+static bool staysInOnePiece(Operation *op) {
+  if (!getElementAccess(op))
+    return false;
+  return !isa<vector::LoadOp, vector::StoreOp>(op) ||
+         std::cmp_greater_equal(cast<AlignmentAttrOpInterface>(op)
+                                    .getMaybeAlign()
+                                    .valueOrOne()
+                                    .value(),
+                                getAccessedBytes(op));
+}
+
 std::optional<SmallVector<Operation *>>
 tospirv::findElementAccesses(Value argument) {
-  SmallVector<Operation *> accesses;
-  for (Operation *user : argument.getUsers()) {
-    if (isa<ViewOp>(user))
-      llvm::append_range(accesses, user->getUsers());
-    else
-      accesses.push_back(user);
-  }
-  if (!llvm::all_of(accesses, [](Operation *op) {
-        return getElementAccess(op).has_value();
-      }))
+  if (!llvm::all_of(argument.getUsers(), staysInOnePiece))
     return std::nullopt;
-  return accesses;
+  return llvm::to_vector(argument.getUsers());
 }
 
 int64_t tospirv::getPieceBytes(const TargetLimits &limits) {

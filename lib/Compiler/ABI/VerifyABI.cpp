@@ -25,7 +25,7 @@ static LogicalResult verifyKernel(KernelOp kernel) {
     return kernel.emitOpError(
         "has more bindings or push constants than the target");
   return verifyEach(kernel, [](Operation *op) -> LogicalResult {
-    if (isa<cf::AssertOp, ViewOp>(op))
+    if (isa<cf::AssertOp>(op))
       return op->emitOpError("cannot be in a kernel that has an ABI");
     return success();
   });

@@ -1,7 +1,7 @@
 //===- MergeViews.cpp - Fit a kernel's buffer variables to a limit --------===//
 //
-// A kernel has a variable for each type as which it sees a buffer, and all of
-// them have that buffer's binding. Vulkan limits the bindings. OpenGL limits
+// Arrays that share a binding have a variable each, which is a *view* of the
+// binding. Vulkan limits the bindings. OpenGL limits
 // the variables, which it calls blocks. So where there are too many, the views
 // of a binding become one array of 32-bit words:
 //
@@ -44,11 +44,12 @@ static int32_t countWords(Type type) {
       cast<spirv::SPIRVType>(type).getSizeInBytes().value_or(0) / 4);
 }
 
-/// Whether `user` points at an element of a buffer, that element consists of
-/// whole words, and it is only loaded and stored or is itself a word.
+/// Whether `user` points at an element of a buffer or at a component of one,
+/// which consists of whole words, and it is only loaded and stored or is itself
+/// a word.
 static bool isWordAccess(Operation *user) {
   auto chain = dyn_cast<spirv::AccessChainOp>(user);
-  if (!chain || chain.getIndices().size() != 2)
+  if (!chain || chain.getIndices().size() < 2)
     return false;
   Type element = getPointee(chain), scalar = getElementTypeOrSelf(element);
   return element.isSignlessInteger(32) ||
@@ -103,7 +104,14 @@ static void accessWords(spirv::AccessChainOp chain, Value buffer) {
   };
   Type element = getPointee(chain);
   int32_t count = countWords(element);
-  Value first = spirv::IMulOp::create(b, index, getIndex(count));
+  auto block = cast<spirv::StructType>(getPointee(chain.getBasePtr()));
+  Type outer =
+      cast<spirv::CompositeType>(block.getElementType(0)).getElementType(0);
+  Value first = spirv::IMulOp::create(b, index, getIndex(countWords(outer)));
+  if (outer != element)
+    first = spirv::IAddOp::create(
+        b, first,
+        spirv::IMulOp::create(b, chain.getIndices()[2], getIndex(count)));
   SmallVector<Value> pointers;
   for (int32_t n : llvm::seq(count)) {
     Value position = spirv::IAddOp::create(b, first, getIndex(n));

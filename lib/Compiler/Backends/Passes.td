@@ -34,7 +34,7 @@ def TranslatePass : Pass<"tospirv-translate", "KernelOp"> {
 def MergeViewsPass : Pass<"tospirv-merge-views", "KernelOp"> {
   let summary = "Keep a kernel's buffer variables within the limit on bindings";
   let description = [{
-    A kernel has a variable for each type as which it sees a buffer. Vulkan
+    Arrays that share a binding have a variable each. Vulkan
     limits only the bindings, but OpenGL counts every variable. Where there are
     too many, those of one binding become a single array of 32-bit words.
   }];

@@ -4,10 +4,10 @@ tospirv_add_compiler_layer(Emit
   ElementEmitter.cpp
   ExtractKernel.cpp
   GenerateCode.cpp
+  GroupAccesses.cpp
   Index.cpp
   KernelBuilder.cpp
   VerifyGPUCode.cpp
-  WidenAccesses.cpp
   Words.cpp
   Workgroup.cpp
   Skeletons/CooperativeMatrices.cpp

@@ -58,7 +58,7 @@ std::pair<Value, Index> ElementEmitter::locate(Value memref,
 }
 
 /// An access keeps its position as a *base* and a constant offset, so that
-/// WidenAccesses can recognize neighbours. This builds the base, or returns
+/// GroupAccesses can recognize neighbours. This builds the base, or returns
 /// null if the position is a constant.
 static Value materializeBase(IndexBuilder &math, const Index &position) {
   return position.getConstant()

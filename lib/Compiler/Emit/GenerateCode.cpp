@@ -24,7 +24,7 @@
 #include "Compiler/Emit/Passes.h"
 
 #include "Compiler/Analysis/Shapes.h"
-#include "Compiler/Emit/WidenAccesses.h"
+#include "Compiler/Emit/GroupAccesses.h"
 #include "Compiler/Strategy/CostModel.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "ConvertToSPIRV/Compiler/Emit/KernelBuilder.h"
@@ -123,9 +123,9 @@ struct GenerateCodePass
     eraseTensorOps(body);
     inlineCombinations(body);
     // Accesses can be merged only if their base is the same SSA value, so equal
-    // bases are merged first. Widening then leaves duplicates of its own.
+    // bases are merged first. Grouping then leaves duplicates of its own.
     hoistAndMerge(body);
-    widenAccesses(body, Machine::get(getTarget(kernel)));
+    groupAccesses(body, Machine::get(getTarget(kernel)));
     hoistAndMerge(body);
   }
 };

@@ -13,8 +13,7 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 static LogicalResult verifyOp(Operation *op) {
-  if (isa_and_present<ToSPIRVDialect>(op->getDialect()) &&
-      !isa<KernelOp, ViewOp>(op))
+  if (isa_and_present<ToSPIRVDialect>(op->getDialect()) && !isa<KernelOp>(op))
     return op->emitOpError("cannot be in a gpu.func");
   auto kernel = dyn_cast<KernelOp>(op);
   if (kernel && kernel.getBodyFunction())

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Iterators.h"
 
 using namespace mlir;
@@ -18,8 +19,12 @@ Value tospirv::buildZero(OpBuilder &builder, Location loc, Type type) {
         builder, loc, type, buildZero(builder, loc, element));
   }
   auto complex = dyn_cast<ComplexType>(type);
-  if (!complex)
-    return arith::ConstantOp::create(builder, loc, builder.getZeroAttr(type));
+  if (!complex) {
+    if (TypedAttr zero = builder.getZeroAttr(type))
+      return arith::ConstantOp::create(builder, loc, zero);
+    // Another dialect's type has no zero that is known here.
+    return ub::PoisonOp::create(builder, loc, type);
+  }
   Attribute zero = builder.getZeroAttr(complex.getElementType());
   return complex::ConstantOp::create(builder, loc, type,
                                      builder.getArrayAttr({zero, zero}));

@@ -10,6 +10,7 @@ tospirv_add_compiler_layer(IR
   Types.cpp
   Views.cpp
   USES Bundle IRUtils Support)
+target_link_libraries(ConvertToSPIRVCompilerIR PUBLIC ConvertToSPIRV::Interface)
 tospirv_tablegen(CompilerIR Dialect.td
   "Dialect.h.inc=-gen-dialect-decls -dialect=tospirv"
   "Dialect.cpp.inc=-gen-dialect-defs -dialect=tospirv"

@@ -3,11 +3,13 @@
 #include "Compiler/IR/Views.h"
 
 #include "Compiler/IR/Dialect.h"
+#include "ConvertToSPIRV/IndexedAccess.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -86,9 +88,18 @@ void tospirv::buildStore(OpBuilder &builder, Location loc, Value tensor,
 std::optional<ElementAccess> tospirv::getElementAccess(Operation *op) {
   return TypeSwitch<Operation *, std::optional<ElementAccess>>(op)
       .Case<memref::LoadOp, memref::StoreOp, memref::AtomicRMWOp,
-            memref::GenericAtomicRMWOp>([](auto access) {
-        return ElementAccess{access.getMemrefMutable(),
-                             access.getIndicesMutable()};
-      })
+            memref::GenericAtomicRMWOp, IndexedAccessOpInterface>(
+          [](auto access) {
+            return ElementAccess{access.getMemrefMutable(),
+                                 access.getIndicesMutable()};
+          })
+      // A vector of one dimension is named by its first element.
+      .Case<vector::LoadOp, vector::StoreOp>(
+          [](auto access) -> std::optional<ElementAccess> {
+            if (access.getVectorType().getRank() != 1)
+              return std::nullopt;
+            return ElementAccess{access.getBaseMutable(),
+                                 access.getIndicesMutable()};
+          })
       .Default(std::nullopt);
 }

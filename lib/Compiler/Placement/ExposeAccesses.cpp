@@ -143,13 +143,18 @@ static void expandVectorOps(Operation *owner) {
     return;
   MLIRContext *context = owner->getContext();
   RewritePatternSet patterns(context);
-  if (auto *interface =
-          dyn_cast<ConvertToSPIRVPatternInterface>(ops.front()->getDialect()))
-    interface->populateExpansionPatterns(
-        spirv::TargetEnv(spirv::getDefaultTargetEnv(context)), patterns);
+  auto *interface =
+      dyn_cast<ConvertToSPIRVPatternInterface>(ops.front()->getDialect());
+  if (!interface)
+    return;
+  spirv::TargetEnv targetEnv(spirv::getDefaultTargetEnv(context));
+  interface->populateExpansionPatterns(targetEnv, patterns);
   (void)rewriteGreedily(ops, std::move(patterns),
                         GreedyRewriteConfig().setStrictness(
                             GreedyRewriteStrictness::ExistingOps));
+  // Expansion leaves each row of an access as a `vector.load` or
+  // `vector.store`. The vector dialect's Flatten hook cuts those into scalars.
+  (void)interface->flattenMemory(owner, targetEnv);
 }
 
 void tospirv::exposeAccesses(Operation *owner) {

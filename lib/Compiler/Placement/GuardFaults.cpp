@@ -275,8 +275,8 @@ void Guard::guardAccess() {
   SmallVector<Value> tests = buildTests();
   if (tests.empty())
     return;
-  bool isRead =
-      isa<memref::LoadOp, tensor::ExtractOp, gpu::SubgroupMmaLoadMatrixOp>(op);
+  bool isRead = isa<tensor::ExtractOp, gpu::SubgroupMmaLoadMatrixOp>(op) ||
+                hasSingleEffect<MemoryEffects::Read>(op);
   Value isInside;
   for (auto [test, bound] : llvm::zip_equal(tests, bounds)) {
     isInside =

@@ -11,6 +11,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_VERIFYPLACEMENTPASS
@@ -25,7 +26,8 @@ static LogicalResult verifyHostOp(Operation *op) {
   if (isa<affine::AffineForOp, affine::AffineParallelOp, scf::ForallOp,
           scf::ParallelOp>(op))
     return refuse() << "the host has no such loop";
-  if (getElementAccess(op))
+  // A vector on the host is the program's fault, which the next stage reports.
+  if (getElementAccess(op) && !isa<vector::LoadOp, vector::StoreOp>(op))
     return refuse() << "only a kernel can access an element of a memref";
   if (isa<linalg::GenericOp>(op) && op->getNumResults() == 0)
     return refuse() << "a generic of the host must be on tensors";

@@ -65,7 +65,8 @@ static bool isComputedWith(OpOperand &operand) {
 static bool isAddress(OpOperand &operand) {
   Operation *op = operand.getOwner();
   if (std::optional<ElementAccess> access = getElementAccess(op))
-    return operand.getOperandNumber() > access->memref.getOperandNumber();
+    return llvm::is_contained(llvm::make_pointer_range(access->indices),
+                              &operand);
   return isVectorPosition(operand) || isMemRefView(op) ||
          isa<gpu::SubgroupMmaLoadMatrixOp, gpu::SubgroupMmaStoreMatrixOp,
              memref::PrefetchOp, memref::ViewOp, tensor::ExtractOp>(op);

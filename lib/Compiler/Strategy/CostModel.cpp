@@ -148,7 +148,7 @@ Estimator::Estimator(const Workload &kernel, const Candidate &candidate,
   }
 }
 
-/// Returns how many elements of a tile WidenAccesses is expected to merge into
+/// Returns how many elements of a tile GroupAccesses is expected to merge into
 /// one access. They must be consecutive, and known to be aligned.
 int64_t Estimator::getWidth(const ArrayAccess &access) const {
   int64_t width =

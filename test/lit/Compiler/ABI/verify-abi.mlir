@@ -4,7 +4,7 @@
 tospirv.kernel @kernel attributes {abi = #tospirv.abi<workgroup_size = [1, 1, 1]
     bindings = [<read = true>, <read = true>, <read = true>, <write = true>]>} {
   gpu.module @code {
-    gpu.func @kernel(%ok: i1, %m: memref<4xf32>) kernel {
+    gpu.func @kernel(%ok: i1) kernel {
       gpu.return
     }
   }
@@ -32,21 +32,9 @@ tospirv.kernel @kernel {
 
 tospirv.kernel @kernel attributes {abi = #tospirv.abi<workgroup_size = [1, 1, 1]>} {
   gpu.module @code {
-    gpu.func @kernel(%ok: i1, %m: memref<4xf32>) kernel {
+    gpu.func @kernel(%ok: i1) kernel {
       // expected-error @below {{cannot be in a kernel that has an ABI}}
       cf.assert %ok, "no"
-      gpu.return
-    }
-  }
-}
-
-// -----
-
-tospirv.kernel @kernel attributes {abi = #tospirv.abi<workgroup_size = [1, 1, 1]>} {
-  gpu.module @code {
-    gpu.func @kernel(%ok: i1, %m: memref<4xf32>) kernel {
-      // expected-error @below {{cannot be in a kernel that has an ABI}}
-      %0 = tospirv.view %m : memref<4xf32> to memref<4xi32>
       gpu.return
     }
   }

@@ -37,7 +37,7 @@ module attributes {tospirv.target = #tospirv.target<{}, index_bitwidth = 32>} {
   // CHECK-LABEL: tospirv.kernel @sum
   // CHECK: gpu.launch {{.*}} workgroup(%[[PARTS:.*]] : memref<2xf32, #gpu.address_space<workgroup>>)
   // CHECK: scf.for
-  // CHECK: memref.load {{.*}} : memref<?xvector<4xf32>>
+  // CHECK: vector.load {{.*}} vector<4xf32>
   // CHECK-COUNT-4: arith.addf
   // CHECK: scf.for
   // CHECK: arith.addf

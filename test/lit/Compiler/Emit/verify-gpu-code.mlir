@@ -1,16 +1,5 @@
 // RUN: tospirv-opt %s --tospirv-verify-gpu-code --split-input-file --verify-diagnostics
 
-tospirv.kernel @view {
-  gpu.module @code {
-    gpu.func @main(%array: memref<8xf32>) kernel {
-      %view = tospirv.view %array : memref<8xf32> to memref<?xvector<4xf32>>
-      gpu.return
-    }
-  }
-}
-
-// -----
-
 tospirv.kernel @checked {
   gpu.module @code {
     gpu.func @main(%x: f32, %holds: i1) kernel {

@@ -4,10 +4,10 @@
 #four = #tospirv.strategy<tile = [1, 4] axes = [<loops = [0, 1], invocations = 64>]>
 
 // CHECK-LABEL: @elementwise_0
-// CHECK: memref.load {{.*}} : memref<?xvector<4xf32>>
-// CHECK-NOT: memref.load
-// CHECK: memref.store {{.*}} : memref<?xvector<4xf32>>
-// CHECK-NOT: memref.store
+// CHECK: vector.load {{.*}}alignment = 16{{.*}} vector<4xf32>
+// CHECK-NOT: .load
+// CHECK: vector.store {{.*}}alignment = 16{{.*}} vector<4xf32>
+// CHECK-NOT: .store
 func.func @aligned(%x: tensor<?x12xf32>) -> tensor<?x12xf32> {
   %0 = linalg.negf {tospirv.strategy = #four}
       ins(%x : tensor<?x12xf32>) outs(%x : tensor<?x12xf32>) -> tensor<?x12xf32>
@@ -16,8 +16,8 @@ func.func @aligned(%x: tensor<?x12xf32>) -> tensor<?x12xf32> {
 
 // Four bytes are a word, which needs no atomics on any target.
 // CHECK-LABEL: @elementwise_1
-// CHECK: memref.load {{.*}} : memref<?xi32>
-// CHECK: memref.store {{.*}} : memref<?xi32>
+// CHECK: vector.load {{.*}}alignment = 4{{.*}} vector<4xi8>
+// CHECK: vector.store {{.*}}alignment = 4{{.*}} vector<4xi8>
 func.func @bytes(%x: tensor<5x12xi8>) -> tensor<5x12xi8> {
   %0 = linalg.mul {tospirv.strategy = #four}
       ins(%x, %x : tensor<5x12xi8>, tensor<5x12xi8>) outs(%x : tensor<5x12xi8>) -> tensor<5x12xi8>

@@ -1,10 +1,13 @@
-//===- Accesses.cpp - Accesses to flat variables --------------------------===//
+//===- ElementTypes.cpp - One type for each variable ----------------------===//
 
-#include "Accesses.h"
+#include "ElementTypes.h"
 
+#include "Common/Runs.h"
 #include "ConvertToSPIRV/Expr.h"
+#include "ConvertToSPIRV/IndexedAccess.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
+#include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
 #include "IRUtils/Blocks.h"
 #include "IRUtils/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -19,16 +22,8 @@ using namespace mlir::tospirv;
 using spirv::Capability;
 using spirv::StorageClass;
 
-OpOperand *tospirv::getAccessedOperand(Operation *op) {
-  if (isa<memref::LoadOp, memref::GenericAtomicRMWOp>(op))
-    return &op->getOpOperand(0);
-  if (isa<memref::StoreOp, memref::AtomicRMWOp>(op))
-    return &op->getOpOperand(1);
-  return nullptr;
-}
-
 static Type getAccessedType(Operation *access) {
-  return getElementTypeOrSelf(getAccessedOperand(access)->get());
+  return getElementTypeOrSelf(Access::get(access)->memref->get());
 }
 
 static bool isAtomic(Operation *access) {
@@ -216,47 +211,76 @@ static Value buildAtomic(LayoutBuilder &b, Operation *atomic, Value variable,
   return convert(loop, type);
 }
 
-Value tospirv::buildAccess(LayoutBuilder &b, Operation *access,
-                           const StridedView &layout, Value variable,
-                           const spirv::TargetEnv &targetEnv) {
+/// Gives the `run` that replaces `original` its promise of alignment and its
+/// wish for a size of words.
+template <typename Op>
+static Op inheritHints(Op run, Operation *original) {
+  if (auto same = dyn_cast<Op>(original))
+    run.setAlignmentAttr(same.getAlignmentAttr());
+  if (Attribute size = original->getDiscardableAttr(kWordSizeAttrName))
+    run->setDiscardableAttr(kWordSizeAttrName, size);
+  return run;
+}
+
+SmallVector<Value> tospirv::buildAccess(LayoutBuilder &b, const Access &access,
+                                        const StridedView &layout,
+                                        Value variable,
+                                        const spirv::TargetEnv &targetEnv) {
   auto variableType = cast<MemRefType>(variable.getType());
-  Type type = getAccessedType(access), stored = variableType.getElementType();
+  Type type = access.getType(), stored = variableType.getElementType();
   int64_t storedSize = getNaturalSize(stored).value_or(1);
-  int64_t count = getNaturalSize(type).value_or(1) / storedSize;
+  auto countStored = [&](Type whole) {
+    return getNaturalSize(whole).value_or(1) / storedSize;
+  };
 
   // The access covers `count` consecutive elements of the variable.
+  int64_t count = countStored(type);
   OpFoldResult first = layout.offset;
-  for (auto [index, stride] :
-       llvm::zip_equal(access->getOperands().take_back(layout.strides.size()),
-                       layout.strides))
-    first = b.add(first, b.mul(index, stride));
-  first = b.mul(first, b.getIndexAttr(count));
+  for (auto [index, stride] : llvm::zip_equal(access.indices, layout.strides))
+    first = b.add(first, b.mul(index.get(), stride));
+  first = b.mul(first, b.getIndexAttr(countStored(getAccessedType(access.op))));
   first = b.add(first, b.div(layout.origin, storedSize));
-  SmallVector<Value> indices;
-  for (int64_t part = 0; part < count; ++part)
-    indices.push_back(b.getValue(b.add(first, b.getIndexAttr(part))));
+  auto getIndex = [&](int64_t part) {
+    return b.getValue(b.add(first, b.getIndexAttr(part)));
+  };
 
+  if (access.kind == Access::Kind::Opaque)
+    return access.clone(b, variable, getIndex(0))->getResults();
   StorageClass storage =
       cast<spirv::StorageClassAttr>(variableType.getMemorySpace()).getValue();
-  if (isAtomic(access) && !isLocal(storage))
-    return buildAtomic(b, access, variable, indices.front(), storage,
-                       targetEnv);
+  if (access.kind == Access::Kind::Atomic && !isLocal(storage))
+    return {
+        buildAtomic(b, access.op, variable, getIndex(0), storage, targetEnv)};
+
+  // The scalars of a vector stay together as a run, which may become wide.
+  if (isa<VectorType>(type) && count > 1 && canHaveRuns(variableType) &&
+      !isa<IndexedAccessOpInterface>(access.op)) {
+    auto runType = VectorType::get(count, stored);
+    if (access.kind == Access::Kind::Load) {
+      Value run = inheritHints(
+          vector::LoadOp::create(b, runType, variable, getIndex(0)), access.op);
+      return reinterpret(b, run, type, 1);
+    }
+    Value run = reinterpret(b, access.stored->get(), runType, 1).front();
+    inheritHints(vector::StoreOp::create(b, run, variable, getIndex(0)),
+                 access.op);
+    return {};
+  }
 
   // An atomic on local memory is a plain load, an update and a store.
-  Value read, written;
-  if (auto store = dyn_cast<memref::StoreOp>(access)) {
-    written = store.getValue();
-  } else {
-    SmallVector<Value> parts;
-    for (Value index : indices)
-      parts.push_back(memref::LoadOp::create(b, variable, index));
-    read = reinterpret(b, parts, type, 1).front();
-    if (isAtomic(access))
-      written = buildUpdate(b, access, read);
+  SmallVector<Value> read;
+  if (access.kind != Access::Kind::Store) {
+    for (int64_t part : llvm::seq(count))
+      read.push_back(access.buildLoad(b, variable, getIndex(part)));
+    read = reinterpret(b, read, type, 1);
   }
-  if (written)
-    for (auto [part, index] :
-         llvm::zip_equal(reinterpret(b, written, stored, count), indices))
-      memref::StoreOp::create(b, part, variable, index);
+  if (access.kind != Access::Kind::Load) {
+    Value written = access.stored ? access.stored->get()
+                                  : buildUpdate(b, access.op, read.front());
+    for (auto [part, value] :
+         llvm::enumerate(reinterpret(b, written, stored, count)))
+      access.buildStore(b, value, variable,
+                        getIndex(static_cast<int64_t>(part)));
+  }
   return read;
 }

@@ -1,10 +1,10 @@
-//===- Accesses.h - Accesses to flat variables ------------------*- C++ -*-===//
+//===- ElementTypes.h - One type for each variable --------------*- C++ -*-===//
 //
-// The part of the Flatten phase that deals with elements. An *access* is a
-// load, a store or an atomic update. A logical pointer cannot be cast, so a
-// variable has one element type, even if views access its bytes as several.
-// These functions choose that type, and restate each access in terms of it. If
-// a buffer is read both as i32 and as f32, it becomes a buffer of i32, and
+// The part of the Flatten phase that deals with elements. A logical pointer
+// cannot be cast, so a variable has one element type, even if views access its
+// bytes as several. These functions choose that type, and restate each access
+// in terms of it. If a buffer is read both as i32 and as f32, it becomes a
+// buffer of i32, and
 //
 //   %x = memref.load %floats[%i] : memref<4xf32>
 //
@@ -15,21 +15,19 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef CONVERTTOSPIRV_MEMREF_ACCESSES_H
-#define CONVERTTOSPIRV_MEMREF_ACCESSES_H
+#ifndef CONVERTTOSPIRV_MEMREF_ELEMENTTYPES_H
+#define CONVERTTOSPIRV_MEMREF_ELEMENTTYPES_H
 
+#include "Access.h"
 #include "Layouts.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
 namespace mlir::tospirv {
 
-/// The memref operand of a load, a store or an atomic; null for any other op.
-OpOperand *getAccessedOperand(Operation *op);
-
 /// Whether SPIR-V has an instruction for `access`, given a variable of its
-/// element type in `storage`. Loads and stores always have one. An atomic
-/// without one is done on integers, or is a load and a store if one invocation
+/// element type in `storage`. Only an atomic may lack one. It
+/// then is done on integers, or is a load and a store if one invocation
 /// owns the memory.
 bool isDirectAccess(Operation *access, spirv::StorageClass storage,
                     const spirv::TargetEnv &targetEnv);
@@ -50,11 +48,11 @@ Type chooseElementType(Type declared, bool keepDeclared,
 
 /// Builds the equivalent of `access` on the one-dimensional `variable`.
 /// `layout` is that of the accessed memref, and its offset and strides must be
-/// known. Returns the value read, if any. The caller erases `access`.
-Value buildAccess(LayoutBuilder &b, Operation *access,
-                  const StridedView &layout, Value variable,
-                  const spirv::TargetEnv &targetEnv);
+/// known. Returns the results. The caller erases `access`.
+SmallVector<Value> buildAccess(LayoutBuilder &b, const Access &access,
+                               const StridedView &layout, Value variable,
+                               const spirv::TargetEnv &targetEnv);
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_MEMREF_ACCESSES_H
+#endif // CONVERTTOSPIRV_MEMREF_ELEMENTTYPES_H
