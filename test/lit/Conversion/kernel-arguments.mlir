@@ -1,0 +1,140 @@
+// RUN: split-file %s %t
+// RUN: tospirv-opt %t/bindings.mlir --convert-to-spirv=convert-gpu-modules=true --finish-spirv | FileCheck %s --implicit-check-not='bind(' --implicit-check-not=OpArrayLength
+// RUN: tospirv-opt %t/constants.mlir --convert-to-spirv=convert-gpu-modules=true --finish-spirv | FileCheck %s --check-prefix=CONSTANTS
+// RUN: tospirv-opt %t/errors.mlir --convert-to-spirv=convert-gpu-modules=true --split-input-file --verify-diagnostics
+
+// test/execution/types/test_kernel_arguments.py executes such kernels.
+
+//--- bindings.mlir
+gpu.module @m [#spirv.target_env<#spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>] {
+  // Neither of these needs a number from the host, so neither gets a layout buffer.
+  // CHECK: @by_hand_arg_0 bind(0, 0)
+  // CHECK: @by_hand_arg_1 bind(0, 1)
+  gpu.func @by_hand(%m: memref<?x?xi32>, %n: index) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %v = memref.reinterpret_cast %m to offset: [0], sizes: [%n, %n], strides: [%n, 1] : memref<?x?xi32> to memref<?x?xi32>
+    %x = arith.constant 1 : i32
+    linalg.fill ins(%x : i32) outs(%v : memref<?x?xi32>)
+    gpu.return
+  }
+  // CHECK: @collapsed_arg_0 bind(0, 0)
+  gpu.func @collapsed(%m: memref<?x?xi32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %v = memref.collapse_shape %m [[0, 1]] : memref<?x?xi32> into memref<?xi32>
+    %i = gpu.thread_id x
+    %x = arith.constant 1 : i32
+    memref.store %x, %v[%i] : memref<?xi32>
+    gpu.return
+  }
+  // The layout buffer comes after the highest binding.
+  // CHECK: @stated_arg_0 bind(0, 7)
+  // CHECK: @stated_arg_1 bind(0, 8) {non_writable}
+  gpu.func @stated(%m: memref<?x?xi32> {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 7)>}) kernel
+      attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %x = arith.constant 1 : i32
+    linalg.fill ins(%x : i32) outs(%m : memref<?x?xi32>)
+    gpu.return
+  }
+  // CHECK: @length_arg_0 bind(0, 0)
+  // CHECK: @length_arg_1 bind(0, 0)
+  // CHECK: OpArrayLength
+  gpu.func @length(%m: memref<?xi32>) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    %x = arith.constant 1 : i32
+    linalg.fill ins(%x : i32) outs(%m : memref<?xi32>)
+    gpu.return
+  }
+  // CHECK: @promoted_arg_0 bind(0, 1)
+  gpu.func @promoted(%tile: memref<8xi32, #gpu.address_space<workgroup>>, %m: memref<8xi32>) kernel
+      attributes {known_block_size = array<i32: 8, 1, 1>} {
+    memref.copy %m, %tile : memref<8xi32> to memref<8xi32, #gpu.address_space<workgroup>>
+    gpu.return
+  }
+}
+
+//--- constants.mlir
+module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<
+    #spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>, #spirv.resource_limits<>>} {
+  gpu.module @m {
+    // CONSTANTS-LABEL: spirv.func @host_kernel
+    // CONSTANTS-NOT: spirv.Load
+    // CONSTANTS: spirv.Constant 42
+    // CONSTANTS-NOT: spirv.Load
+    // CONSTANTS: spirv.Return
+    gpu.func @host_kernel(%m: memref<i32>, %x: i32) kernel {
+      memref.store %x, %m[] : memref<i32>
+      gpu.return
+    }
+    // Another host may launch a kernel that was written by hand.
+    // CONSTANTS-LABEL: spirv.func @by_hand
+    // CONSTANTS-NOT: spirv.Constant 42
+    // CONSTANTS: spirv.Load
+    // CONSTANTS: spirv.ExecutionMode @host_kernel "LocalSize", 4, 1, 1
+    gpu.func @by_hand(%m: memref<i32>, %x: i32) kernel {
+      memref.store %x, %m[] : memref<i32>
+      gpu.return
+    }
+  }
+  func.func @host(%m: memref<i32>) {
+    %c1 = arith.constant 1 : index
+    %c4 = arith.constant 4 : index
+    %x = arith.constant 42 : i32
+    gpu.launch_func @m::@host_kernel blocks in (%c1, %c1, %c1) threads in (%c4, %c1, %c1) args(%m : memref<i32>, %x : i32)
+    gpu.launch_func @m::@by_hand blocks in (%c1, %c1, %c1) threads in (%c4, %c1, %c1) args(%m : memref<i32>, %x : i32)
+    return
+  }
+}
+
+//--- errors.mlir
+gpu.module @m {
+  gpu.func @k(%m: memref<?x?xf32>, %i: index, %x: f32) kernel
+      attributes {known_block_size = array<i32: 8, 1, 1>, tospirv.pointers_only} {
+    // expected-error@+1 {{are unknown in the shader, which is given only a pointer}}
+    memref.store %x, %m[%i, %i] : memref<?x?xf32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @m {
+  // expected-error@+1 {{argument 0, 'memref<?xf32, 3>', becomes a variable of the kernel, so its sizes, strides and offset must be static}}
+  gpu.func @k(%m: memref<?xf32, 3>, %i: index, %x: f32) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    memref.store %x, %m[%i] : memref<?xf32, 3>
+    gpu.return
+  }
+}
+
+// -----
+
+module attributes {gpu.container_module} {
+  gpu.module @m {
+    gpu.func @k(%a: memref<f32, 3>, %b: memref<f32, 3>) kernel {
+      memref.copy %a, %b : memref<f32, 3> to memref<f32, 3>
+      gpu.return
+    }
+  }
+  func.func @shared(%tile: memref<f32, 3>) {
+    %c1 = arith.constant 1 : index
+    // expected-error@+1 {{argument 1 shares workgroup or private memory with an earlier one}}
+    gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%tile : memref<f32, 3>, %tile : memref<f32, 3>)
+    return
+  }
+}
+
+// -----
+
+module attributes {gpu.container_module} {
+  gpu.module @m {
+    gpu.func @k(%a: memref<f32, 3>, %b: memref<f32>) kernel {
+      memref.copy %a, %b : memref<f32, 3> to memref<f32>
+      gpu.return
+    }
+  }
+  func.func @filled_by_host(%x: f32, %out: memref<f32>) {
+    %c1 = arith.constant 1 : index
+    %tile = memref.alloc() : memref<f32, 3>
+    // expected-note@+1 {{the access is here}}
+    linalg.fill ins(%x : f32) outs(%tile : memref<f32, 3>)
+    // expected-error@+1 {{the host accesses 'memref<f32, 3>', which exists only while the kernel runs}}
+    gpu.launch_func @m::@k blocks in (%c1, %c1, %c1) threads in (%c1, %c1, %c1) args(%tile : memref<f32, 3>, %out : memref<f32>)
+    return
+  }
+}
