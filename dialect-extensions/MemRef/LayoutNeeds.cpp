@@ -13,7 +13,7 @@
 
 #include "KernelArguments.h"
 
-#include "Accesses.h"
+#include "Access.h"
 #include "Layouts.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -77,9 +77,10 @@ bool tospirv::needsDynamicLayout(TypedValue<MemRefType> memref) {
     for (OpOperand &use : value.getUses()) {
       Operation *user = use.getOwner();
       SmallVector<Value> merges = getMerges(use);
+      std::optional<Access> access = Access::get(user);
       if (asksForUnknown(user, layout) ||
           (!canAddress(layout) &&
-           (getAccessedOperand(user) == &use || !merges.empty())))
+           ((access && access->memref == &use) || !merges.empty())))
         return true;
       if (isView(user))
         pending.emplace_back(user->getResult(0),
