@@ -1,5 +1,6 @@
 tospirv_add_mlir_library(MemRef
   Access.cpp
+  AllocationBounds.cpp
   ElementTypes.cpp
   Emulate.cpp
   Flatten.cpp

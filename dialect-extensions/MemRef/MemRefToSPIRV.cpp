@@ -2,6 +2,7 @@
 
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 
+#include "AllocationBounds.h"
 #include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Blocks.h"
@@ -223,6 +224,7 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
               function_ref<bool(StringRef)> isConverted) const override {
     initializePrivateGlobals(root, targetEnv);
+    stateAllocationBounds(root);
     return success();
   }
 

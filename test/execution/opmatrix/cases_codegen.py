@@ -296,6 +296,52 @@ tiles(
     tol="explog",
 )
 
+# ---- temporaries of tiles at an edge ----------------------------------------
+
+idiom(
+    "memref.alloc.edge_tile",
+    "f32 i8",
+    "n:index:1..200 x:T",
+    """
+    %block = affine.min affine_map<(id)[n] -> (n - id, 30)>(%i)[%n]
+    %share = affine.min affine_map<()[b] -> (b, b ceildiv 8)>()[%block]
+    %rows = affine.max affine_map<()[s] -> (1, s)>()[%share]
+    %t = memref.alloc(%rows) : memref<?xT>
+    %r = memref.dim %t, %c0 : memref<?xT>
+    %columns = affine.apply affine_map<()[r] -> (2 * r - 1)>()[%r]
+    %u = memref.alloc(%rows, %columns) : memref<?x?xT>
+    %s = memref.dim %u, %c1 : memref<?x?xT>
+    linalg.fill ins(%x : T) outs(%u : memref<?x?xT>)
+    linalg.fill ins(%k0 : T) outs(%t : memref<?xT>)
+    linalg.reduce { ADD } ins(%u : memref<?x?xT>) outs(%t : memref<?xT>) dimensions = [1]
+    %last = arith.subi %r, %c1 : index
+    %v = memref.load %t[%last] : memref<?xT>""",
+    "r:index s:index v:T",
+    model=lambda n, x: [
+        rows := np.clip(-((np.arange(ITEMS) - n) // 8), 1, 4),
+        2 * rows - 1,
+        (2 * rows - 1) * x,
+    ],
+    cpu=False,
+)
+idiom(
+    "memref.alloca.sized_by_loop",
+    "index",
+    "x:T:0..99",
+    """
+    %r = scf.for %j = %c0 to %c5 step %c1 iter_args(%sum = %x) -> index {
+      %size = arith.subi %c5, %j : index
+      %t = memref.alloca(%size) : memref<?xindex>
+      %last = arith.subi %size, %c1 : index
+      %rows = memref.dim %t, %c0 : memref<?xindex>
+      memref.store %rows, %t[%last] : memref<?xindex>
+      %y = memref.load %t[%last] : memref<?xindex>
+      %next = arith.addi %sum, %y : index
+      scf.yield %next : index
+    }""",
+    "r:T",
+)
+
 # ---- tensor -----------------------------------------------------------------
 
 TABLE = np.array([[3, -1, 4], [-5, 9, 2]], object)
