@@ -1,6 +1,7 @@
 tospirv_add_mlir_library(MemRef
   Access.cpp
   AllocationBounds.cpp
+  BufferKinds.cpp
   ElementTypes.cpp
   Emulate.cpp
   Flatten.cpp

@@ -3,6 +3,7 @@
 #include "ConvertToSPIRV/MemRef/MemRefToSPIRV.h"
 
 #include "AllocationBounds.h"
+#include "BufferKinds.h"
 #include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Blocks.h"
@@ -247,6 +248,7 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                 const spirv::TargetEnv &targetEnv) const override {
     if (failed(lowerKernelArguments(root, targetEnv)) ||
         failed(assignStorageClasses(root, targetEnv)) ||
+        failed(checkBufferKinds(root, targetEnv)) ||
         failed(densifyInitialValues(root)))
       return failure();
     return flattenMemRefs(root, targetEnv);
@@ -268,6 +270,7 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       return !isa<memref::AtomicRMWOp>(op);
     });
     populateVariableAndAtomicPatterns(typeConverter, patterns);
+    populateAddressedAccessPatterns(typeConverter, patterns);
   }
 
   std::string explainFailure(Operation *op,

@@ -163,8 +163,7 @@ struct ConvertFlatAccess final : OpConversionPattern<Op> {
     MemRefType type = op.getMemRefType();
     auto pointer = dyn_cast<spirv::PointerType>(adaptor.getMemref().getType());
     if (!pointer || type.getRank() != 1 || !type.getLayout().isIdentity() ||
-        op.getNontemporal() || op.getAlignment() ||
-        pointer.getStorageClass() == StorageClass::PhysicalStorageBuffer)
+        op.getNontemporal() || op.getAlignment())
       return failure();
     auto block = dyn_cast<spirv::StructType>(pointer.getPointeeType());
     auto array = block ? dyn_cast<spirv::CompositeType>(block.getElementType(0))

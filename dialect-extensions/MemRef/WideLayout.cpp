@@ -92,16 +92,18 @@ WideLayout::countInstructions(const Access &access) const {
 }
 
 /// Whether a flat variable of `type` may get other elements. A driver keeps the
-/// memory of one invocation in registers, where width is no gain. In the other
-/// storage classes, the program chooses addresses, which need not be aligned.
+/// memory of one invocation in registers, where width is no gain. A uniform
+/// buffer has wide elements anyway. In OpenCL, the program chooses addresses,
+/// which need not be aligned for a vector.
 static bool mayWiden(MemRefType type, const spirv::TargetEnv &targetEnv) {
   Type scalar = type.getElementType();
   return targetEnv.allows(spirv::Capability::Shader) &&
          scalar.isSignlessIntOrFloat() && scalar.getIntOrFloatBitWidth() > 0 &&
          scalar.getIntOrFloatBitWidth() <= 64 &&
-         llvm::is_contained(
-             {StorageClass::StorageBuffer, StorageClass::Workgroup},
-             getStorageClass(type));
+         llvm::is_contained({StorageClass::PhysicalStorageBuffer,
+                             StorageClass::StorageBuffer,
+                             StorageClass::Workgroup},
+                            getStorageClass(type));
 }
 
 /// Returns the types that the words of a variable of `type` can have, the best
@@ -116,7 +118,9 @@ static SmallVector<Type> listWords(MemRefType type, bool hasScalars,
     words.push_back(type.getElementType());
   if (!hasScalars || scalarBytes < kInt32Bytes)
     words.push_back(b.getI32Type());
+  // A device address must be aligned for a word, and may be for no larger one.
   if (wishedBytes > std::max(scalarBytes, kInt32Bytes) &&
+      getStorageClass(type) != StorageClass::PhysicalStorageBuffer &&
       isNativeScalar(b.getI64Type(), targetEnv))
     words.push_back(b.getI64Type());
   if (wishedBytes > scalarBytes)

@@ -192,6 +192,22 @@ static void skipNestedRoots(const Inventory &inventory,
       [finished](Operation *op) { return finished.contains(op); });
 }
 
+/// A parameter that is a device address must say whether others may alias it.
+/// Memrefs may, so this says so for each one that no pattern has decorated.
+static WalkResult decorateAddresses(spirv::FuncOp function) {
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (auto pointer = dyn_cast<spirv::PointerType>(type);
+        pointer &&
+        pointer.getStorageClass() ==
+            spirv::StorageClass::PhysicalStorageBuffer &&
+        !function.getArgAttr(index, spirv::DecorationAttr::name))
+      function.setArgAttr(
+          index, spirv::DecorationAttr::name,
+          spirv::DecorationAttr::get(function.getContext(),
+                                     spirv::Decoration::Aliased));
+  return WalkResult::skip();
+}
+
 LogicalResult tospirv::convertOps(const ConversionRoot &root,
                                   const Inventory &inventory) {
   MLIRContext *context = root.op->getContext();
@@ -248,6 +264,9 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
     for (Operation *op = before ? before->getNextNode() : &block->front();
          op != after; op = op->getNextNode())
       scope.push_back(op);
+
+  for (Operation *op : scope)
+    op->walk<WalkOrder::PreOrder>(decorateAddresses);
 
   // The driver removes the pairs of casts that it made itself. Shape and
   // Emulate leave casts too, around ops that they could not rewrite but Convert

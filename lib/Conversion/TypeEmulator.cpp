@@ -72,6 +72,9 @@ bool TypeEmulator::needsIntegerStorage(Type scalar, spirv::StorageClass storage,
     return false;
   if (scalar.isInteger(1) || !isNativeScalar(scalar, targetEnv))
     return true;
+  // MLIR omits the capabilities for this class, which are a storage buffer's.
+  if (storage == spirv::StorageClass::PhysicalStorageBuffer)
+    storage = spirv::StorageClass::StorageBuffer;
   SmallVector<ArrayRef<spirv::Capability>> capabilities;
   SmallVector<ArrayRef<spirv::Extension>> extensions;
   cast<spirv::SPIRVType>(scalar).getCapabilities(capabilities, storage);
@@ -92,7 +95,11 @@ Type TypeEmulator::convertBuffer(MemRefType type) const {
   if (!space || !canEmulate(scalar) ||
       space.getValue() == spirv::StorageClass::Image)
     return type;
-  bool needsWords = atomicBuffers.contains(type);
+  // An array in a uniform buffer is made of vectors of 16 bytes, which four
+  // narrow scalars do not fill.
+  bool needsWords = atomicBuffers.contains(type) ||
+                    (space.getValue() == spirv::StorageClass::Uniform &&
+                     getNaturalBits(scalar) < kWordBits);
   if (!needsWords && !needsIntegerStorage(scalar, space.getValue(), targetEnv))
     return type;
 

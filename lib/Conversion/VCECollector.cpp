@@ -22,6 +22,7 @@ static std::optional<Version> getCoreVersion(Extension extension) {
   case Extension::SPV_KHR_float_controls:
   case Extension::SPV_KHR_no_integer_wrap_decoration:
     return Version::V_1_4;
+  case Extension::SPV_EXT_physical_storage_buffer:
   case Extension::SPV_KHR_8bit_storage:
   case Extension::SPV_KHR_physical_storage_buffer:
   case Extension::SPV_KHR_vulkan_memory_model:
@@ -101,6 +102,16 @@ bool VCECollector::add(Type type) {
   SmallVector<ArrayRef<Extension>, 4> typeExtensions;
   spirvType.getCapabilities(typeCapabilities);
   spirvType.getExtensions(typeExtensions);
+  // MLIR does not say so, but narrow types need the same behind a device
+  // address as in a storage buffer.
+  if (auto pointer = dyn_cast<spirv::PointerType>(type);
+      pointer &&
+      pointer.getStorageClass() == spirv::StorageClass::PhysicalStorageBuffer) {
+    auto pointee = cast<spirv::SPIRVType>(pointer.getPointeeType());
+    pointee.getCapabilities(typeCapabilities,
+                            spirv::StorageClass::StorageBuffer);
+    pointee.getExtensions(typeExtensions, spirv::StorageClass::StorageBuffer);
+  }
   auto addEach = [&](auto each) { return add(each); };
   if (!llvm::all_of(typeCapabilities, addEach) ||
       !llvm::all_of(typeExtensions, addEach))

@@ -5,7 +5,9 @@ find_package(SPIRV-Tools-opt REQUIRED CONFIG GLOBAL)
 
 tospirv_add_mlir_library(Finish
   Binaries.cpp
+  BlockTypes.cpp
   CallTree.cpp
+  DeviceAddresses.cpp
   Files.cpp
   FinishSPIRVPass.cpp
   HideFloats.cpp
@@ -13,6 +15,7 @@ tospirv_add_mlir_library(Finish
   MemoryModel.cpp
   Serialize.cpp
   StandIns.cpp
+  UniformBuffers.cpp
   Validate.cpp
   LINK ConvertToSPIRV::Conversion ConvertToSPIRV::Support)
 target_link_libraries(ConvertToSPIRVFinish PRIVATE SPIRV-Tools-opt)

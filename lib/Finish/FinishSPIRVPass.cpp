@@ -11,6 +11,7 @@
 
 #include "Conversion/VCECollector.h"
 #include "ConvertToSPIRV/Instruction.h"
+#include "Finish/Buffers.h"
 #include "Finish/CallTree.h"
 #include "Finish/Finish.h"
 #include "Finish/Validate.h"
@@ -228,6 +229,7 @@ LogicalResult tospirv::finishModule(spirv::ModuleOp module) {
   SmallVector<CallTree, 1> trees = getCallTrees(module);
   eraseDeadFunctions(module, trees);
   requestFloatModes(module, trees, targetEnv);
+  supportDeviceAddresses(module);
 
   // Keep what the module already declares: its author may know of a need that
   // no op shows.
@@ -249,6 +251,9 @@ LogicalResult tospirv::finishModule(spirv::ModuleOp module) {
     if (module.getMemoryModel() == spirv::MemoryModel::GLSL450)
       markCoherentBuffers(tree.functions.getArrayRef(), symbols);
   }
+  if (module.getMemoryModel() == spirv::MemoryModel::GLSL450)
+    markCoherentAddresses(module);
+  markSharedBlocks(module);
   return success();
 }
 

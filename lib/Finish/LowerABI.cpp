@@ -27,6 +27,7 @@
 #include "Finish/Finish.h"
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "Finish/Buffers.h"
 #include "mlir/Dialect/SPIRV/Utils/LayoutUtils.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/MapVector.h"
@@ -76,9 +77,11 @@ std::string tospirv::getAttrName(spirv::Decoration decoration) {
   return llvm::convertToSnakeFromCamelCase(stringifyDecoration(decoration));
 }
 
-/// Returns the size of a scalar or a vector. Returns nothing for other types,
-/// and for a boolean, which has no layout in memory.
+/// Returns the size of a scalar, a vector or a device address. Returns nothing
+/// for other types, and for a boolean, which has no layout in memory.
 static std::optional<int64_t> getSizeInBytes(Type type) {
+  if (isDeviceAddress(type))
+    return sizeof(uint64_t);
   auto spirvType = dyn_cast<spirv::SPIRVType>(type);
   if (!spirvType || !spirvType.isScalarOrVector())
     return std::nullopt;
@@ -146,6 +149,14 @@ LogicalResult ArgumentLowering::lowerBuffer(BlockArgument argument,
   if (block && !block.hasOffset())
     if (spirv::StructType laidOut = VulkanLayoutUtils::decorateType(block))
       type = spirv::PointerType::get(laidOut, type.getStorageClass());
+
+  if (!isValue && type.getStorageClass() == spirv::StorageClass::Uniform) {
+    argument.setType(type);
+    if (failed(layOutUniformBuffer(
+            argument, [&] { return emitArgumentError(argument); })))
+      return failure();
+    type = cast<spirv::PointerType>(argument.getType());
+  }
 
   unsigned index = argument.getArgNumber();
   spirv::GlobalVariableOp variable =
@@ -224,12 +235,16 @@ LogicalResult ArgumentLowering::run() {
         index, spirv::getInterfaceVarABIAttrName());
     auto offset = kernel.getArgAttrOfType<IntegerAttr>(
         index, kPushConstantOffsetAttrName);
-    if (!abi && !offset)
+    // A device address is always a push constant, even if the conversion has
+    // given it a binding by default.
+    bool isPushed = offset || isDeviceAddress(argument.getType());
+    if (!abi && !isPushed)
       return emitArgumentError(argument)
              << "has neither " << spirv::getInterfaceVarABIAttrName() << " nor "
              << kPushConstantOffsetAttrName;
 
-    if (!offset && abi.getStorageClass() != spirv::StorageClass::PushConstant) {
+    if (!isPushed &&
+        abi.getStorageClass() != spirv::StorageClass::PushConstant) {
       if (failed(lowerBuffer(argument, abi)))
         return failure();
       continue;

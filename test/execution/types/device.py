@@ -56,8 +56,12 @@ class _Source:
         return self.text.replace("TARGET", kernel.TARGETS[target].attribute())
 
 
-def run(target, arguments, body, buffers, count, top="", end=""):
-    """Runs `body` with %i from 0 to `count` - 1, and returns what `buffers` then hold."""
+def run(target, arguments, body, buffers, count, top="", end="", job=None):
+    """Runs `body` with %i from 0 to `count` - 1, and returns what `buffers` then hold.
+
+    They are storage buffers, unless `job` gives vkrun other arguments. In those, buffer n is
+    read from the file in<n> and written to out<n>.
+    """
     assert count % WORKGROUP == 0
     text = f"""
     module attributes {{gpu.container_module, spirv.target_env = TARGET}} {{
@@ -71,7 +75,7 @@ def run(target, arguments, body, buffers, count, top="", end=""):
       }}
     }}
     }}{end}"""
-    return _launch(target, text, "main", buffers, count // WORKGROUP)
+    return _launch(target, text, "main", buffers, count // WORKGROUP, job)
 
 
 def run_outlined(target, function, buffers):
@@ -82,7 +86,7 @@ def run_outlined(target, function, buffers):
     return _launch(target, outlined, "main_kernel", buffers, 1)
 
 
-def _launch(target, text, entry, buffers, workgroups):
+def _launch(target, text, entry, buffers, workgroups, job=None):
     try:
         binary = _lane.build(_Source(text), target)
         _lane.validate(binary, kernel.TARGETS[target])
@@ -90,8 +94,9 @@ def _launch(target, text, entry, buffers, workgroups):
         sys.exit(f"{target}: {failure.result}")
     (_lane.folder / "module.spv").write_bytes(binary)
     for n, buffer in enumerate(buffers):
-        (_lane.folder / f"in{n}").write_bytes(buffer.tobytes() + bytes(-buffer.nbytes % 4))
-    files = " ".join(f"in{n}:out{n}" for n in range(len(buffers)))
+        for name in f"in{n}", f"out{n}":
+            (_lane.folder / name).write_bytes(buffer.tobytes() + bytes(-buffer.nbytes % 4))
+    files = job or " ".join(f"in{n}:out{n}" for n in range(len(buffers)))
     status, detail = _lane.ask(f"module.spv {entry} {workgroups} 1 1 {files}")
     if status != "ok":
         sys.exit(f"{target}: {status} {detail}\n{text}")
