@@ -47,7 +47,7 @@ private:
   size_t addBinding(bool read, bool write, int64_t offset = 0, int64_t size = 0,
                     bool isMovable = false);
   void bindBuffer(const Buffer &buffer);
-  void bindShared(const Buffer &buffer, size_t binding, bool isReadOnly,
+  void bindShared(Value array, size_t binding, bool isReadOnly,
                   Value byteOffset);
   SmallVector<Value> bindWords(const ArgumentPlan &plan);
   void joinWords(Value argument, Value low, Value high);
@@ -143,11 +143,13 @@ void ArgumentLowering::bindBuffer(const Buffer &buffer) {
   }
 }
 
-/// Makes `buffer` a view at `byteOffset` into the shared binding.
-void ArgumentLowering::bindShared(const Buffer &buffer, size_t binding,
-                                  bool isReadOnly, Value byteOffset) {
-  Value array = function.getArgument(buffer.argument);
+/// Makes `array` a view at `byteOffset` into the shared binding. The first
+/// array in it has no offset, and needs no view.
+void ArgumentLowering::bindShared(Value array, size_t binding, bool isReadOnly,
+                                  Value byteOffset) {
   auto type = cast<MemRefType>(array.getType());
+  if (!byteOffset)
+    return array.replaceAllUsesWith(addView(binding, type, isReadOnly));
   // Each array gets its own argument of bytes, so that the conversion can give
   // each its own element type. The dynamic size of the view is never read, so 0
   // will do.
@@ -267,11 +269,13 @@ void ArgumentLowering::build(KernelOp kernel, const ArgumentPlan &plan,
     addBinding(/*read=*/true, writesShared);
 
   SmallVector<Value> values = bindWords(plan);
-  const Buffer *nextShared = plan.sharedBuffers.begin();
   for (auto [number, word] : llvm::enumerate(plan.words)) {
     Value argument = function.getArgument(word.argument);
     if (word.kind == Word::Kind::Offset)
-      bindShared(*nextShared++, shared, !writesShared, values[number]);
+      bindShared(argument, shared, !writesShared,
+                 word.argument == plan.sharedBuffers.front().argument
+                     ? Value()
+                     : values[number]);
     else if (word.kind == Word::Kind::High)
       joinWords(argument, values[number - 1], values[number]);
     else if (getStorageSize(argument.getType()) <= 4)

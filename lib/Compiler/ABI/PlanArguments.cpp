@@ -12,7 +12,10 @@
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/AlignmentAttrInterface.h"
 
@@ -113,9 +116,24 @@ static FailureOr<ArgumentPlan> listArguments(gpu::GPUFuncOp function,
   return plan;
 }
 
+/// Whether an op uses `memref` that cannot be given a view in its place: one of
+/// another dialect that is no indexed access.
+static bool needsOwnPointer(Value memref) {
+  return llvm::any_of(memref.getUsers(), [](Operation *user) {
+    if (isMemRefView(user))
+      return needsOwnPointer(user->getResult(0));
+    return !getElementAccess(user) &&
+           !isa_and_present<gpu::GPUDialect, memref::MemRefDialect,
+                            scf::SCFDialect, vector::VectorDialect>(
+               user->getDialect()) &&
+           !isa<arith::SelectOp, func::CallOp>(user);
+  });
+}
+
 /// Moves buffers to the shared binding, cheapest to copy first, while the
 /// kernel has more bindings than the target. That binding takes at most
-/// `sharedLimit` bytes. Returns the number of bindings.
+/// `sharedLimit` bytes. All but the first buffer in it are views, so it can
+/// take only one that needs its own pointer. Returns the number of bindings.
 static int64_t shareBuffers(ArgumentPlan &plan, gpu::GPUFuncOp function,
                             bool hasStatus, const TargetLimits &limits,
                             int64_t sharedLimit) {
@@ -123,12 +141,17 @@ static int64_t shareBuffers(ArgumentPlan &plan, gpu::GPUFuncOp function,
   auto getBytes = [&](const Buffer &buffer) {
     return getStaticBytes(function.getArgument(buffer.argument));
   };
+  auto mustBeFirst = [&](const Buffer &buffer) {
+    return needsOwnPointer(function.getArgument(buffer.argument));
+  };
   // The bytes to copy, in and perhaps out again, or INT64_MAX if the buffer
   // cannot be shared.
   auto getCost = [&](const Buffer &buffer) {
     // A copy would not see what is written through an alias.
     if (buffer.pieces > 1 || buffer.isAliased ||
-        sharedBytes + getBytes(buffer).value_or(0) > sharedLimit)
+        sharedBytes + getBytes(buffer).value_or(0) > sharedLimit ||
+        (mustBeFirst(buffer) && !plan.sharedBuffers.empty() &&
+         mustBeFirst(plan.sharedBuffers.front())))
       return INT64_MAX;
     return getBytes(buffer).value_or(limits.storageBufferRange) *
            (buffer.write ? 2 : 1);
@@ -150,8 +173,11 @@ static int64_t shareBuffers(ArgumentPlan &plan, gpu::GPUFuncOp function,
       return needed;
     sharedBytes += llvm::alignTo(getBytes(*cheapest).value_or(0),
                                  bundle::kBindingAlignment);
-    plan.sharedBuffers.push_back(*cheapest);
-    plan.words.push_back({cheapest->argument, Word::Kind::Offset});
+    // The offsets are the last words, in the order of the buffers.
+    size_t later = mustBeFirst(*cheapest) ? plan.sharedBuffers.size() : 0;
+    plan.sharedBuffers.insert(plan.sharedBuffers.end() - later, *cheapest);
+    plan.words.insert(plan.words.end() - later,
+                      {cheapest->argument, Word::Kind::Offset});
     plan.buffers.erase(cheapest);
   }
 }

@@ -41,17 +41,18 @@ def column(name, t):
 
 ROW = f"memref<{COUNT}xf32>"
 PROGRAM = "".join(column(f"column_{dtype}", t) for t, dtype in TYPES.items())
-# With its result, this has more arrays than vulkan-minimal has bindings.
-PROGRAM += function(
-    "sum_of_four",
-    ", ".join(f"%{name}: {ROW}" for name in "abcd"),
-    {},
-    "f32",
-    "".join(f"%{n}{n} = access.load %{n}, %i : ({ROW}, index) -> f32\n" for n in "abcd")
-    + """%ab = arith.addf %aa, %bb : f32
-         %cd = arith.addf %cc, %dd : f32
-         %x = arith.addf %ab, %cd : f32""",
-)
+# With their results, these have more arrays than vulkan-minimal has bindings.
+for load in "load", "raw_load":
+    PROGRAM += function(
+        f"sum_by_{load}",
+        ", ".join(f"%{name}: {ROW}" for name in "abcd"),
+        {},
+        "f32",
+        "".join(f"%{n}{n} = access.{load} %{n}, %i : ({ROW}, index) -> f32\n" for n in "abcd")
+        + """%ab = arith.addf %aa, %bb : f32
+             %cd = arith.addf %cc, %dd : f32
+             %x = arith.addf %ab, %cd : f32""",
+    )
 PROGRAM += function(
     "take",
     f"%stock: memref<2x?xi32>, %wanted: memref<{COUNT}xindex>",
@@ -77,7 +78,8 @@ for target in write_target("device.json"), "vulkan-minimal":
         want = np.where(np.arange(COUNT) % 2, b[:, 2], a[:, 2])
         bundle.check(f"column_{dtype}", [a, b, np.int64(2)], [want])
     rows = random.uniform(0, 1, (4, COUNT)).astype("f4")
-    bundle.check("sum_of_four", rows, [rows.sum(0)])
+    bundle.check("sum_by_load", rows, [rows.sum(0)])
+    bundle.check("sum_by_raw_load", rows, [rows.sum(0)])
 
     stock, wanted = np.arange(20, dtype="i4").reshape(2, 10), random.permutation(COUNT)
     left = stock - np.outer([0, 1], np.arange(10) < COUNT)

@@ -34,3 +34,10 @@ def Access_DecrementOp : Access_Op<"decrement"> {
   let arguments = (ins Arg<AnyMemRef, "", [MemRead, MemWrite]>:$memref, Variadic<Index>:$indices);
   let results = (outs AnySignlessInteger:$result);
 }
+
+def Access_RawLoadOp : Op<Access_Dialect, "raw_load"> {
+  let summary = "A volatile load that does not say that it is an indexed access";
+  let arguments = (ins Arg<AnyMemRef, "", [MemRead]>:$memref, Variadic<Index>:$indices);
+  let results = (outs AnyType:$result);
+  let assemblyFormat = "operands attr-dict `:` functional-type(operands, results)";
+}

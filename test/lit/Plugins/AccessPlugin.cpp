@@ -23,7 +23,7 @@ using namespace mlir;
 using namespace access_test;
 
 void AccessDialect::initialize() {
-  addOperations<LoadOp, StoreOp, DecrementOp>();
+  addOperations<LoadOp, StoreOp, DecrementOp, RawLoadOp>();
 }
 
 namespace {
@@ -42,7 +42,7 @@ struct ConvertAccess final : OpConversionPattern<Op> {
       return failure();
     auto isVolatile = rewriter.getAttr<spirv::MemoryAccessAttr>(
         spirv::MemoryAccess::Volatile);
-    if constexpr (std::is_same_v<Op, LoadOp>)
+    if constexpr (llvm::is_one_of<Op, LoadOp, RawLoadOp>::value)
       rewriter.replaceOpWithNewOp<spirv::LoadOp>(op, pointer, isVolatile);
     else if constexpr (std::is_same_v<Op, StoreOp>)
       rewriter.replaceOpWithNewOp<spirv::StoreOp>(
@@ -62,8 +62,8 @@ struct AccessToSPIRV final : ConvertToSPIRVPatternInterface {
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
     patterns.add<ConvertAccess<LoadOp>, ConvertAccess<StoreOp>,
-                 ConvertAccess<DecrementOp>>(typeConverter,
-                                             patterns.getContext());
+                 ConvertAccess<DecrementOp>, ConvertAccess<RawLoadOp>>(
+        typeConverter, patterns.getContext());
   }
 };
 } // namespace
