@@ -2,6 +2,7 @@
 // RUN: tospirv-opt %t/bindings.mlir --convert-to-spirv=convert-gpu-modules=true --finish-spirv | FileCheck %s --implicit-check-not='bind(' --implicit-check-not=OpArrayLength
 // RUN: tospirv-opt %t/constants.mlir --convert-to-spirv=convert-gpu-modules=true --finish-spirv | FileCheck %s --check-prefix=CONSTANTS
 // RUN: tospirv-opt %t/errors.mlir --convert-to-spirv=convert-gpu-modules=true --split-input-file --verify-diagnostics
+// RUN: not tospirv-compile %t/exported.mlir -o %t/bundle 2>&1 | FileCheck %s --check-prefix=EXPORTED
 
 // test/execution/types/test_kernel_arguments.py executes such kernels.
 
@@ -79,6 +80,16 @@ module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<
     gpu.launch_func @m::@host_kernel blocks in (%c1, %c1, %c1) threads in (%c4, %c1, %c1) args(%m : memref<i32>, %x : i32)
     gpu.launch_func @m::@by_hand blocks in (%c1, %c1, %c1) threads in (%c4, %c1, %c1) args(%m : memref<i32>, %x : i32)
     return
+  }
+}
+
+//--- exported.mlir
+// A bundle has an ABI of its own, with no layout buffer.
+// EXPORTED: error: {{.*}} unknown in the shader
+gpu.module @m {
+  gpu.func @k(%m: memref<?x?xf32>, %i: index, %x: f32) kernel attributes {known_block_size = array<i32: 8, 1, 1>} {
+    memref.store %x, %m[%i, %i] : memref<?x?xf32>
+    gpu.return
   }
 }
 
