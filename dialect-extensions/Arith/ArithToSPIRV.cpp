@@ -8,6 +8,7 @@
 
 #include "ConvertToSPIRV/Arith/ArithToSPIRV.h"
 
+#include "Arith/Aggregates.h"
 #include "Arith/ArithPatterns.h"
 #include "Common/Indices.h"
 #include "ConvertToSPIRV/SPIRVExpr.h"
@@ -76,23 +77,6 @@ static SmallVector<Value, 2> convertExtremum(Operation *op,
   return {takesFirst.select(x[0], x[1])};
 }
 
-/// `arith.select` may choose between vectors by one scalar condition. Before
-/// SPIR-V 1.4 OpSelect needs a condition for each element, so it is broadcast.
-static LogicalResult convertUniformSelect(Operation *op,
-                                          ArrayRef<ValueRange> operands,
-                                          ConversionPatternRewriter &rewriter) {
-  Value condition = operands[0].front();
-  auto type = dyn_cast<VectorType>(operands[1].front().getType());
-  if (!type || isa<VectorType>(condition.getType()))
-    return failure();
-  Value conditions = spirv::CompositeConstructOp::create(
-      rewriter, op->getLoc(), type.clone(condition.getType()),
-      SmallVector<Value>(type.getNumElements(), condition));
-  rewriter.replaceOpWithNewOp<spirv::SelectOp>(
-      op, conditions, operands[1].front(), operands[2].front());
-  return success();
-}
-
 /// Whether upstream's pattern is right for `op`. The other ops are converted
 /// above, or expanded.
 static bool isRightUpstream(Operation *op, bool isShader) {
@@ -133,7 +117,9 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                                 RewritePatternSet &patterns) const override {
     emulator.addPiecewisePatterns<arith::SelectOp, arith::AndIOp, arith::OrIOp,
                                   arith::XOrIOp>(patterns);
-    if (emulator.getStep() == TypeEmulator::Step::Double)
+    if (emulator.getStep() == TypeEmulator::Step::Aggregates)
+      populateMemberConstantPattern(emulator, patterns);
+    else if (emulator.getStep() == TypeEmulator::Step::Double)
       populateArithDoubleEmulation(emulator, patterns);
     else if (emulator.getStep() == TypeEmulator::Step::Narrow)
       populateArithNarrowEmulation(emulator, patterns);
@@ -151,8 +137,7 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       return isRightUpstream(op, isShader);
     });
     populateContractionPatterns(typeConverter, patterns);
-    addConversions<arith::SelectOp>(typeConverter, patterns,
-                                    convertUniformSelect);
+    populateCompositeSelectPattern(typeConverter, patterns);
     addFormula(typeConverter, patterns, arith::RemSIOp::getOperationName(),
                convertRemSI);
     for (StringRef name : {arith::MaximumFOp::getOperationName(),

@@ -1,4 +1,5 @@
 tospirv_add_mlir_library(Arith
+  Aggregates.cpp
   ArithToSPIRV.cpp
   Contraction.cpp
   EmulateDouble.cpp

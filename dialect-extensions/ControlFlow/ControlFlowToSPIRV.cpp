@@ -136,9 +136,11 @@ struct ControlFlowToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   LogicalResult
   prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
               function_ref<bool(StringRef)> isConverted) const override {
-    // If a filter leaves out `scf`, lifting would only trade one unconverted
-    // dialect for another.
-    if (!isConverted(scf::SCFDialect::getDialectNamespace()))
+    // If a filter leaves out `scf`, lifting only trades one unconverted dialect
+    // for another. A shader needs it all the same: no later run could give
+    // SPIR-V's branches their structure.
+    if (!isConverted(scf::SCFDialect::getDialectNamespace()) &&
+        !targetEnv.allows(spirv::Capability::Shader))
       return success();
     SmallVector<Region *> regions;
     root->walk([&](Region *region) {

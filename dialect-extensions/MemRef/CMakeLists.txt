@@ -1,5 +1,6 @@
 tospirv_add_mlir_library(MemRef
   Access.cpp
+  Aggregates.cpp
   AllocationBounds.cpp
   BufferKinds.cpp
   ElementTypes.cpp

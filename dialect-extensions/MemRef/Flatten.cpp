@@ -29,6 +29,7 @@
 #include "Phases.h"
 #include "WideLayout.h"
 
+#include "IRUtils/HeldMemory.h"
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Sizes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -131,7 +132,7 @@ private:
 } // namespace
 
 static bool isMemRef(Value value) {
-  return isa<BaseMemRefType>(value.getType());
+  return isa<BaseMemRefType>(value.getType()) && !isHeldMemory(value.getType());
 }
 
 static spirv::StorageClass getStorageClass(MemRefType type) {
@@ -172,6 +173,8 @@ void Flattener::collectGlobalUse(memref::GetGlobalOp use) {
 /// Sorts `op` into the accesses and queries, the views, and the merges. Any
 /// other memref that it defines is a variable.
 void Flattener::collect(Operation *op) {
+  if (usesHeldMemory(op))
+    return;
   if (Access::get(op))
     return users.push_back(op);
   if (auto use = dyn_cast<memref::GetGlobalOp>(op))

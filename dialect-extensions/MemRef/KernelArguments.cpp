@@ -27,6 +27,7 @@
 #include "ConvertToSPIRV/IndexBitwidth.h"
 #include "ConvertToSPIRV/Instruction.h"
 #include "ConvertToSPIRV/KernelABI.h"
+#include "IRUtils/HeldMemory.h"
 #include "IRUtils/Sizes.h"
 #include "IRUtils/ViewLayouts.h"
 #include "Phases.h"
@@ -310,7 +311,7 @@ LogicalResult ArgumentLowering::run() {
     } else if (isa<TensorType>(argument.getType()) && argument.use_empty()) {
       // A constant table that has been taken from the launch.
       erased.set(index);
-    } else if (type && countOpenNumbers(type) != 0) {
+    } else if (type && !isHeldMemory(type) && countOpenNumbers(type) != 0) {
       dynamic.push_back(argument);
     }
   }

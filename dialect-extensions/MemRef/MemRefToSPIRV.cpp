@@ -12,6 +12,7 @@
 #include "InitialValues.h"
 #include "KernelArguments.h"
 #include "Layouts.h"
+#include "MemRef/Aggregates.h"
 #include "MemRef/Emulate.h"
 #include "Phases.h"
 #include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
@@ -257,6 +258,7 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void
   populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const override {
+    tospirv::populateAggregateMemoryPatterns(emulator, patterns);
     tospirv::populateMemRefEmulation(emulator, patterns);
   }
 

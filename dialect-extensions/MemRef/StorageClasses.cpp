@@ -18,6 +18,7 @@
 
 #include "Phases.h"
 
+#include "IRUtils/HeldMemory.h"
 #include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -70,7 +71,7 @@ private:
 
 Type StorageAssigner::map(Type type, std::optional<StorageClass> wanted) {
   auto memref = dyn_cast<BaseMemRefType>(type);
-  if (!memref)
+  if (!memref || isHeldMemory(type))
     return type;
   if (!wanted)
     wanted = getStorageClass(memref.getMemorySpace(), targetEnv);
@@ -116,6 +117,9 @@ static bool crossesSignature(Operation *user) {
 }
 
 LogicalResult StorageAssigner::visit(Operation *op) {
+  if (auto global = dyn_cast<memref::GlobalOp>(op);
+      usesHeldMemory(op) || (global && isHeldMemory(global.getType())))
+    return success();
   if (isa<memref::AllocOp, memref::AllocaOp>(op) && op->getNumOperands() != 0)
     return emitConversionError(op)
            << "the size of " << op->getResult(0).getType()

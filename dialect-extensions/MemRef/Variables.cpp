@@ -53,17 +53,30 @@ struct ConvertWorkgroupAlloc final : OpConversionPattern<memref::AllocOp> {
     if (!type || type.getStorageClass() != StorageClass::Workgroup ||
         op.getNumOperands() != 0 || !function)
       return failure();
-    std::string name =
-        ("__workgroup_" + function.getName() + "_" + Twine(count++)).str();
+    // A run with a filter may have named some of the variables already.
+    auto getName = [&] {
+      return rewriter.getStringAttr("__workgroup_" + function.getName() + "_" +
+                                    Twine(count++));
+    };
+    if (!hasNames)
+      for (auto variable :
+           function->getBlock()->getOps<spirv::GlobalVariableOp>())
+        takenNames.insert(variable.getSymNameAttr());
+    hasNames = true;
+    StringAttr name = getName();
+    while (takenNames.contains(name))
+      name = getName();
     rewriter.setInsertionPoint(function);
-    auto variable =
-        spirv::GlobalVariableOp::create(rewriter, op.getLoc(), type, name);
+    auto variable = spirv::GlobalVariableOp::create(rewriter, op.getLoc(), type,
+                                                    name.getValue());
     rewriter.setInsertionPoint(op);
     rewriter.replaceOpWithNewOp<spirv::AddressOfOp>(op, variable);
     return success();
   }
 
   mutable unsigned count = 0;
+  mutable DenseSet<StringAttr> takenNames;
+  mutable bool hasNames = false;
 };
 
 /// Converts a global to a global variable. A constant one is erased, since

@@ -6,6 +6,7 @@
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Conversion/UBToSPIRV/UBToSPIRV.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
@@ -28,6 +29,17 @@ static LogicalResult emulateNarrowPoison(const TypeConverter &converter,
   return success();
 }
 
+/// Restates an undefined member of an aggregate as poison, which can have a
+/// type that the target lacks.
+static LogicalResult restateUndef(Operation *op, ArrayRef<ValueRange>,
+                                  ConversionPatternRewriter &rewriter) {
+  Type type = op->getResult(0).getType();
+  if (!isa<IntegerType, FloatType, ComplexType, VectorType>(type))
+    return failure();
+  rewriter.replaceOpWithNewOp<ub::PoisonOp>(op, type);
+  return success();
+}
+
 namespace {
 
 struct UBToSPIRVInterface final : ConvertToSPIRVPatternInterface {
@@ -40,6 +52,8 @@ struct UBToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void
   populateTypeEmulationPatterns(const tospirv::TypeEmulator &emulator,
                                 RewritePatternSet &patterns) const override {
+    if (emulator.getStep() == tospirv::TypeEmulator::Step::Aggregates)
+      tospirv::addConversions<spirv::UndefOp>(emulator, patterns, restateUndef);
     if (emulator.getStep() != tospirv::TypeEmulator::Step::Narrow)
       return emulator.addPiecewisePatterns<ub::PoisonOp>(patterns);
     tospirv::addConversions<ub::PoisonOp>(

@@ -1,4 +1,5 @@
 tospirv_add_mlir_library(Vector
+  Aggregates.cpp
   Arithmetic.cpp
   Bitcast.cpp
   Memory.cpp

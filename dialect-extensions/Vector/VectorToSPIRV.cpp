@@ -11,6 +11,7 @@
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/RestrictedPatterns.h"
 #include "Patterns.h"
+#include "Vector/Aggregates.h"
 #include "Vector/Bitcast.h"
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -342,6 +343,13 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   populateVectorShapingPatterns(TypeConverter &typeConverter,
                                 RewritePatternSet &patterns) const override {
     populateMovementShapingPatterns(typeConverter, patterns);
+  }
+
+  void
+  populateTypeEmulationPatterns(const TypeEmulator &emulator,
+                                RewritePatternSet &patterns) const override {
+    if (emulator.getStep() == TypeEmulator::Step::Aggregates)
+      populateMemberVectorPatterns(emulator, patterns);
   }
 
   void populateConvertToSPIRVConversionPatterns(

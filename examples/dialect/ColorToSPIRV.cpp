@@ -2,6 +2,7 @@
 
 #include "Color.h"
 
+#include "ConvertToSPIRV/Expr.h"
 #include "ConvertToSPIRV/Patterns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -10,31 +11,20 @@
 using namespace mlir;
 using namespace color;
 using tospirv::DirectPattern;
+using tospirv::Expr;
 
 static LogicalResult expandScreen(ScreenOp op, PatternRewriter &rewriter) {
-  Location loc = op.getLoc();
-  Value sum = arith::AddFOp::create(rewriter, loc, op.getX(), op.getY());
-  Value product = arith::MulFOp::create(rewriter, loc, op.getX(), op.getY());
-  rewriter.replaceOpWithNewOp<arith::SubFOp>(op, sum, product);
+  Expr x(rewriter, op.getLoc(), op.getX()), y = x.wrap(op.getY());
+  rewriter.replaceOp(op, Value(x + y - x * y));
   return success();
 }
 
 static LogicalResult expandWeigh(WeighOp op, PatternRewriter &rewriter) {
-  ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-  auto constant = [&](int value) -> Value {
-    return arith::ConstantIntOp::create(builder, value, /*width=*/32);
-  };
-  Value sum = constant(0);
-  for (int shift : {0, 8, 16, 24}) {
-    auto byte = [&](Value word) -> Value {
-      Value low = arith::ShRUIOp::create(builder, word, constant(shift));
-      return arith::AndIOp::create(builder, low, constant(0xff));
-    };
-    Value channel = byte(op.getPixel()), weight = byte(op.getWeights());
-    Value product = arith::MulIOp::create(builder, channel, weight);
-    sum = arith::AddIOp::create(builder, sum, product);
-  }
-  rewriter.replaceOp(op, sum);
+  Expr pixel(rewriter, op.getLoc(), op.getPixel());
+  Expr weights = pixel.wrap(op.getWeights()), sum = pixel.like(0);
+  for (int shift : {0, 8, 16, 24})
+    sum = sum + (pixel >> shift & 0xff) * (weights >> shift & 0xff);
+  rewriter.replaceOp(op, Value(sum));
   return success();
 }
 

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Conversion/AggregateEmulator.h"
 #include "Conversion/Phases.h"
 #include "Conversion/VCECollector.h"
 #include "ConvertToSPIRV/IndexBitwidth.h"
@@ -175,6 +176,24 @@ static bool isHopeless(Operation *op, const TypeConverter &converter) {
          });
 }
 
+/// With a filter, whether `op` is left for a later run.
+static bool mustWait(Operation *op, const ConversionRoot &root) {
+  // A function is converted before its body, so this one stays.
+  if (Operation *parent = op->getParentOp();
+      op->hasTrait<OpTrait::IsTerminator>() && parent != root.op &&
+      isa<FunctionOpInterface>(parent) &&
+      parent->getDialect() == op->getDialect())
+    return true;
+  // Cutting a vector can take the hook of a dialect that is left out. Upstream
+  // would widen its elements instead, and no later run could undo that.
+  return root.held.contains(op) || findType(op, [&](Type type) {
+           auto vector = dyn_cast<VectorType>(type);
+           return vector && !isNativeVector(type, root.targetEnv) &&
+                  (vector.getNumElements() > 1 ||
+                   !isNativeScalar(vector.getElementType(), root.targetEnv));
+         });
+}
+
 /// Keeps the driver out of the nested roots, which have been converted for
 /// their own targets, and out of SPIR-V modules that were in the input. Their
 /// ops need not be legal on this root's target. A `spirv.module` that this
@@ -225,8 +244,11 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
   });
   target.addLegalOp<UnrealizedConversionCastOp>();
   skipNestedRoots(inventory, target);
+  bool isFiltered = !root.options.filterDialects.empty();
   target.markUnknownOpDynamicallyLegal([&](Operation *op) {
-    return isHopeless(op, converter) ? std::optional(true) : std::nullopt;
+    bool stays =
+        isHopeless(op, converter) || (isFiltered && mustWait(op, root));
+    return stays ? std::optional(true) : std::nullopt;
   });
 
   // A pattern may create an op of a dialect that the IR did not use, and is
@@ -240,6 +262,9 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
   for (const auto *interface : root.filter(interfaces))
     interface->populateConvertToSPIRVConversionPatterns(target, converter,
                                                         patterns);
+  bool hasAggregates = hasDialectTypes(inventory);
+  if (hasAggregates)
+    convertMembersToo(converter);
 
   // The driver does not say what it replaces the root with. Remember the ops on
   // either side, to find the replacement between them.
@@ -250,6 +275,8 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
   if (!root.isReplaced)
     scope = root.getChildren();
 
+  Attribute statedTarget = root.op->getAttr(spirv::getTargetEnvAttrName());
+
   ConversionConfig config;
   config.buildMaterializations = false;
   config.foldingMode = DialectConversionFoldingMode::Never;
@@ -259,27 +286,43 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
 
   scope.clear();
   if (!root.isReplaced)
-    scope = root.getChildren();
+    scope.push_back(root.op);
   else if (!block->empty())
     for (Operation *op = before ? before->getNextNode() : &block->front();
          op != after; op = op->getNextNode())
       scope.push_back(op);
+  if (hasAggregates)
+    for (Operation *op : scope)
+      AggregateEmulator(converter).removeRegroupings(op);
+  if (!root.isReplaced)
+    scope = root.getChildren();
+  // Upstream gives a `spirv.module` the first target in its root's list, even
+  // if the root's attribute names another.
+  for (Operation *op : scope)
+    if (root.isReplaced && statedTarget && isa<spirv::ModuleOp>(op))
+      op->setAttr(spirv::getTargetEnvAttrName(), statedTarget);
 
   for (Operation *op : scope)
     op->walk<WalkOrder::PreOrder>(decorateAddresses);
 
   // The driver removes the pairs of casts that it made itself. Shape and
   // Emulate leave casts too, around ops that they could not rewrite but Convert
-  // could.
+  // could, and so does an earlier run with a filter. Those can be nested, as
+  // when the pieces of a vector are emulated, and each call removes one level.
   SmallVector<UnrealizedConversionCastOp> casts;
   for (Operation *op : scope)
     op->walk([&](UnrealizedConversionCastOp cast) {
       if (cast != op)
         casts.push_back(cast);
     });
-  reconcileUnrealizedCasts(casts);
+  for (size_t count = 0; count != casts.size();) {
+    count = casts.size();
+    SmallVector<UnrealizedConversionCastOp> remaining;
+    reconcileUnrealizedCasts(casts, &remaining);
+    casts = std::move(remaining);
+  }
 
-  if (!root.options.filterDialects.empty())
+  if (isFiltered)
     return success();
   return reportLeftovers(scope, root.isReplaced ? nullptr : root.op, explainer);
 }

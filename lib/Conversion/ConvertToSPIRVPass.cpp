@@ -6,6 +6,8 @@
 // `gpu.module`; nested modules that state a target; and last the op that the
 // pass runs on, for what remains. Phases.cpp converts one root.
 //
+// With `filter-dialects`, a root may be left *unfinished*, for a later run.
+//
 // The pass names no dialect but `builtin` and `spirv`. All that is particular
 // to another one comes from its ConvertToSPIRVPatternInterface.
 //
@@ -13,6 +15,7 @@
 
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 
+#include "Conversion/Filter.h"
 #include "Conversion/PhasePass.h"
 #include "Conversion/Tools.h"
 #include "ConvertToSPIRV/IndexBitwidth.h"
@@ -75,8 +78,15 @@ public:
   void runOnOperation() override;
 
 private:
+  LogicalResult convert(Operation *root, bool isReplaced);
+  LogicalResult convertNested(Operation *root, bool isCopy);
+  LogicalResult resumeCopy(Operation *original, Operation *copy);
+
   RegistryFn addExtensions;
   PhasePipelines phases;
+  /// In the current run, the unfinished roots and the kernels that are
+  /// launched.
+  DenseSet<Operation *> unfinished, exported;
 };
 
 } // namespace
@@ -161,26 +171,72 @@ static RootUsers findRootUsers(Operation *anchor) {
   return users;
 }
 
+/// Returns the target that `op` itself states, in its `spirv.target_env` or, as
+/// a `gpu.module` can, as the first SPIR-V target in a list.
+static spirv::TargetEnvAttr getStatedTarget(Operation *op) {
+  bool isRoot = isClaimedRoot(op);
+  if (isRoot || op->hasTrait<OpTrait::SymbolTable>())
+    if (auto target = op->getAttrOfType<spirv::TargetEnvAttr>(
+            spirv::getTargetEnvAttrName()))
+      return target;
+  if (isRoot)
+    for (NamedAttribute attribute : op->getAttrDictionary())
+      if (auto list = dyn_cast<ArrayAttr>(attribute.getValue()))
+        for (Attribute each : list)
+          if (auto target = dyn_cast<spirv::TargetEnvAttr>(each))
+            return target;
+  return {};
+}
+
+/// Returns the nearest target that `root` or an op around it states.
+static spirv::TargetEnvAttr findTarget(Operation *root) {
+  for (Operation *op = root; op; op = op->getParentOp())
+    if (spirv::TargetEnvAttr target = getStatedTarget(op))
+      return target;
+  return spirv::getDefaultTargetEnv(root->getContext());
+}
+
 static LogicalResult specializeRoot(Operation *root,
                                     ArrayRef<Operation *> users) {
   if (users.empty())
     return success();
   return cast<RootUsersInterface>(users.front()->getDialect())
-      ->specializeRoot(root, users,
-                       spirv::TargetEnv(spirv::lookupTargetEnvOrDefault(root)));
+      ->specializeRoot(root, users, spirv::TargetEnv(findTarget(root)));
 }
 
-/// A root may hold a list of targets, as a `gpu.module` does, but patterns and
-/// later passes look only for the attribute `spirv.target_env`. This sets that
-/// to the first SPIR-V target in such a list.
-static void adoptListedTarget(Operation *root) {
-  if (root->hasAttr(spirv::getTargetEnvAttrName()))
-    return;
-  for (NamedAttribute attribute : root->getAttrs())
-    if (auto list = dyn_cast<ArrayAttr>(attribute.getValue()))
-      for (Attribute target : list)
-        if (isa<spirv::TargetEnvAttr>(target))
-          return root->setAttr(spirv::getTargetEnvAttrName(), target);
+/// Returns the name of the copy of a root. Upstream gives the same to the
+/// `spirv.module` that replaces a root.
+static std::string getCopyName(StringRef name) {
+  return ("__spv__" + name).str();
+}
+
+/// Returns the copy that an earlier run has put in or beside each of `roots`,
+/// and takes those copies out of `roots`.
+static DenseMap<Operation *, Operation *>
+takeEarlierCopies(Operation *anchor, SmallVectorImpl<Operation *> &roots) {
+  SymbolTableCollection symbols;
+  DenseMap<Operation *, Operation *> copies;
+  DenseSet<Operation *> taken;
+  for (Operation *root : roots) {
+    auto symbol = dyn_cast<SymbolOpInterface>(root);
+    if (!symbol || !isClaimedRoot(root))
+      continue;
+    auto name =
+        StringAttr::get(root->getContext(), getCopyName(symbol.getName()));
+    for (Operation *table : {root, root->getParentOp()}) {
+      if (!table || !anchor->isAncestor(table) ||
+          !table->hasTrait<OpTrait::SymbolTable>())
+        continue;
+      Operation *copy = symbols.lookupSymbolIn(table, name);
+      if (copy &&
+          (copy->getName() == root->getName() || isa<spirv::ModuleOp>(copy))) {
+        copies.try_emplace(root, copy);
+        taken.insert(copy);
+      }
+    }
+  }
+  llvm::erase_if(roots, [&](Operation *root) { return taken.contains(root); });
+  return copies;
 }
 
 static bool holdsOnlySPIRV(Operation *root) {
@@ -200,9 +256,10 @@ static unsigned getDefaultIndexBitwidth(const spirv::TargetEnv &targetEnv) {
              : 32;
 }
 
-void ConvertToSPIRVPass::runOnOperation() {
+/// Takes `root` through the phases.
+LogicalResult ConvertToSPIRVPass::convert(Operation *root, bool isReplaced) {
   Operation *anchor = getOperation();
-  const ConvertToSPIRVPassOptions options = {
+  ConvertToSPIRVPassOptions options = {
       .filterDialects = llvm::to_vector(*filterDialects),
       .runSignatureConversion = runSignatureConversion,
       .runVectorUnrolling = runVectorUnrolling,
@@ -210,22 +267,87 @@ void ConvertToSPIRVPass::runOnOperation() {
       .nestInGPUModule = nestInGPUModule,
       .verifyPhases = verifyPhases,
       .indexBitwidth = indexBitwidth};
-  auto convert = [&](Operation *op, bool isReplaced) {
-    spirv::TargetEnv targetEnv(spirv::lookupTargetEnvOrDefault(op));
-    // The anchor holds the width for the hooks, since it outlives the root.
-    if ((indexBitwidth ? indexBitwidth : getDefaultIndexBitwidth(targetEnv)) ==
-        64)
-      anchor->setAttr(kWideIndexAttrName, UnitAttr::get(&getContext()));
-    llvm::scope_exit restore([&] { anchor->removeAttr(kWideIndexAttrName); });
-    // The phases are passes, which can run only on an isolated op.
-    Operation *scope =
-        op->hasTrait<OpTrait::IsIsolatedFromAbove>() ? op : anchor;
-    auto runAsPass = [&](Phase phase, function_ref<LogicalResult()> work) {
-      return runPipeline(phases.get(phase, work), scope);
-    };
-    return succeeded(
-        convertRoot({op, isReplaced, targetEnv, options, runAsPass}));
+  // Upstream's patterns and later passes do not look into a list of targets.
+  if (spirv::TargetEnvAttr stated = getStatedTarget(root))
+    root->setAttr(spirv::getTargetEnvAttrName(), stated);
+  spirv::TargetEnv targetEnv(findTarget(root));
+  // The anchor holds the width for the hooks, since it outlives the root.
+  if ((indexBitwidth ? indexBitwidth : getDefaultIndexBitwidth(targetEnv)) ==
+      64)
+    anchor->setAttr(kWideIndexAttrName, UnitAttr::get(&getContext()));
+  llvm::scope_exit restore([&] { anchor->removeAttr(kWideIndexAttrName); });
+
+  // What an unfinished root still holds is for its own target, but hooks walk
+  // all of this root. So those contents are set aside meanwhile.
+  DenseSet<Operation *> held = exported;
+  SmallVector<std::pair<Region *, std::unique_ptr<Region>>> setAside;
+  if (!unfinished.empty())
+    root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (op == root || !unfinished.contains(op))
+        return WalkResult::advance();
+      held.insert(op);
+      for (Region &region : op->getRegions()) {
+        setAside.emplace_back(&region, std::make_unique<Region>());
+        setAside.back().second->takeBody(region);
+        region.emplaceBlock();
+      }
+      return WalkResult::skip();
+    });
+  llvm::scope_exit putBack([&] {
+    for (auto &[region, contents] : setAside)
+      region->takeBody(*contents);
+  });
+  // The verifier would miss the kernels that are set aside.
+  options.verifyPhases &= setAside.empty() || exported.empty();
+
+  // The phases are passes, which can run only on an isolated op.
+  Operation *scope =
+      root->hasTrait<OpTrait::IsIsolatedFromAbove>() ? root : anchor;
+  auto runAsPass = [&](Phase phase, function_ref<LogicalResult()> work) {
+    return runPipeline(phases.get(phase, work), scope);
   };
+  return convertRoot({root, isReplaced, targetEnv, options, runAsPass, exported,
+                      std::move(held)});
+}
+
+/// Converts a root other than the anchor, and replaces it if its dialect does.
+LogicalResult ConvertToSPIRVPass::convertNested(Operation *root, bool isCopy) {
+  if (filterDialects.empty())
+    return convert(root, /*isReplaced=*/!isa<ModuleOp>(root));
+  // A `spirv.module` holds only SPIR-V ops, and the filter may leave others. So
+  // convert the contents first, and the root only if none is left.
+  LogicalResult status = convert(root, /*isReplaced=*/false);
+  if (succeeded(status) && !isa<ModuleOp>(root) && holdsOnlySPIRV(root) &&
+      llvm::is_contained(filterDialects, root->getName().getDialectNamespace()))
+    return convert(root, /*isReplaced=*/true);
+  unfinished.insert(root);
+  if (auto symbol = dyn_cast<SymbolOpInterface>(root); symbol && isCopy)
+    SymbolTable::setSymbolName(root, getCopyName(symbol.getName()));
+  return status;
+}
+
+/// Goes on with the `copy` that an earlier run has made of `original`.
+LogicalResult ConvertToSPIRVPass::resumeCopy(Operation *original,
+                                             Operation *copy) {
+  bool isFinished = isa<spirv::ModuleOp>(copy);
+  if (!isFinished)
+    SymbolTable::setSymbolName(copy, SymbolTable::getSymbolName(original));
+  // Converting in place replaces the original, and this is its replacement.
+  if (!convertGPUModules && filterDialects.empty()) {
+    copy->moveBefore(original);
+    original->erase();
+  } else {
+    unfinished.insert(original);
+  }
+  return isFinished ? success() : convertNested(copy, /*isCopy=*/true);
+}
+
+void ConvertToSPIRVPass::runOnOperation() {
+  Operation *anchor = getOperation();
+  unfinished.clear();
+  exported.clear();
+  if (!filterDialects.empty() && !convertGPUModules)
+    exported = findExportedSymbols(anchor);
 
   SmallVector<Operation *> roots;
   if (convertGPUModules && isClaimedRoot(anchor)) {
@@ -240,40 +362,26 @@ void ConvertToSPIRVPass::runOnOperation() {
     findRoots(anchor, /*claimedOnly=*/convertGPUModules, roots);
   }
 
+  RootUsers users = roots.empty() ? RootUsers() : findRootUsers(anchor);
+  DenseMap<Operation *, Operation *> copies = takeEarlierCopies(anchor, roots);
   bool converted = true;
-  RootUsers allUsers = roots.empty() ? RootUsers() : findRootUsers(anchor);
-  for (Operation *root : roots) {
-    ArrayRef<Operation *> users = allUsers[root];
+  for (Operation *original : roots) {
+    if (Operation *copy = copies.lookup(original)) {
+      converted &= succeeded(resumeCopy(original, copy));
+      continue;
+    }
+    Operation *root = original;
     if (convertGPUModules) {
-      OpBuilder builder(root);
+      OpBuilder builder(original);
       if (nestInGPUModule)
-        builder.setInsertionPointToStart(&root->getRegion(0).front());
-      root = builder.clone(*root);
+        builder.setInsertionPointToStart(&original->getRegion(0).front());
+      root = builder.clone(*original);
     }
-    adoptListedTarget(root);
-    if (failed(specializeRoot(root, users))) {
-      converted = false;
-      continue;
-    }
-    if (isa<ModuleOp>(root) || filterDialects.empty()) {
-      converted &= convert(root, /*isReplaced=*/!isa<ModuleOp>(root));
-      continue;
-    }
-    // A `spirv.module` holds only SPIR-V ops, and the filter may leave others.
-    // So convert the contents first, and the root only if none is left. A copy
-    // that keeps its kind takes the name that upstream gives the SPIR-V module,
-    // so that it does not clash with the original.
-    converted &= convert(root, /*isReplaced=*/false);
-    if (holdsOnlySPIRV(root) &&
-        llvm::is_contained(filterDialects,
-                           root->getName().getDialectNamespace()))
-      converted &= convert(root, /*isReplaced=*/true);
-    else if (auto symbol = dyn_cast<SymbolOpInterface>(root);
-             symbol && convertGPUModules)
-      SymbolTable::setSymbolName(root, ("__spv__" + symbol.getName()).str());
+    converted &= succeeded(specializeRoot(root, users[original])) &&
+                 succeeded(convertNested(root, /*isCopy=*/convertGPUModules));
   }
   if (!converted ||
-      (!convertGPUModules && !convert(anchor, /*isReplaced=*/false)))
+      (!convertGPUModules && failed(convert(anchor, /*isReplaced=*/false))))
     signalPassFailure();
 }
 

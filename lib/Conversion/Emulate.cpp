@@ -55,32 +55,6 @@ static DenseSet<Type> findAtomicBuffers(const Inventory &inventory) {
   return types;
 }
 
-/// Returns a type of `op` that this step replaces, or null.
-static Type findEmulatedType(Operation *op, const TypeEmulator &emulator) {
-  SmallVector<Type, 8> types(op->getOperandTypes());
-  llvm::append_range(types, op->getResultTypes());
-  for (Region &region : op->getRegions())
-    for (Block &block : region)
-      llvm::append_range(types, block.getArgumentTypes());
-  // A function or a global states its type in an attribute.
-  if (isa<SymbolOpInterface>(op)) {
-    for (NamedAttribute attr : op->getAttrDictionary()) {
-      auto declared = dyn_cast<TypeAttr>(attr.getValue());
-      if (!declared)
-        continue;
-      if (auto function = dyn_cast<FunctionType>(declared.getValue())) {
-        llvm::append_range(types, function.getInputs());
-        llvm::append_range(types, function.getResults());
-      } else {
-        types.push_back(declared.getValue());
-      }
-    }
-  }
-  auto *found =
-      llvm::find_if(types, [&](Type type) { return !emulator.isLegal(type); });
-  return found == types.end() ? Type() : *found;
-}
-
 /// Returns why no carrier can hold the scalars of `type`; empty if one can.
 static StringRef explainWidth(Type type) {
   Type scalar = getElementTypeOrSelf(getElementTypeOrSelf(type));
@@ -117,11 +91,9 @@ static FailureOr<bool> runStep(const ConversionRoot &root,
   // Returns a type for which `op` must be rewritten, or null. An op whose hooks
   // do not run keeps its types, and casts connect it to the carriers.
   auto findPending = [&](Operation *op) {
-    Type type = findEmulatedType(op, emulator);
-    return type && getInterface(op) &&
-                   root.isConverted(op->getName().getDialectNamespace())
-               ? type
-               : Type();
+    Type type =
+        findType(op, [&](Type each) { return !emulator.isLegal(each); });
+    return type && getInterface(op) && root.isConverted(op) ? type : Type();
   };
   if (llvm::none_of(inventory.ops, findPending))
     return false;

@@ -10,14 +10,15 @@
 // with Prepare and stops at the first later phase that changes the IR. When a
 // round changes nothing, Convert runs, once.
 //
-//   Prepare -> Expand -> Flatten -> Shape -> Emulate -> Convert
-//      ^         |          |         |         |
-//      +---------+----------+---------+---------+  if the IR changed
+//   Prepare -> Expand -> Split -> Flatten -> Shape -> Emulate -> Convert
+//      ^         |         |         |         |         |
+//      +---------+---------+---------+---------+---------+  if the IR changed
 //
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Phases.h"
 
+#include "Conversion/Filter.h"
 #include "ConvertToSPIRV/IndexBitwidth.h"
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Vectors.h"
@@ -40,14 +41,18 @@ constexpr int64_t kMinExpansionLimit = 1 << 20;
 constexpr int64_t kMaxExpansionsPerOp = 100;
 
 StringRef tospirv::getPhaseName(Phase phase) {
-  static constexpr StringLiteral kNames[] = {"Prepare", "Expand",  "Flatten",
-                                             "Shape",   "Emulate", "Convert"};
+  static constexpr StringLiteral kNames[] = {
+      "Prepare", "Expand", "Split", "Flatten", "Shape", "Emulate", "Convert"};
   return kNames[llvm::to_underlying(phase)];
 }
 
 bool ConversionRoot::isConverted(StringRef dialect) const {
   return options.filterDialects.empty() ||
          llvm::is_contained(options.filterDialects, dialect);
+}
+
+bool ConversionRoot::isConverted(Operation *op) const {
+  return isConverted(op->getName().getDialectNamespace()) && !held.contains(op);
 }
 
 Interfaces ConversionRoot::filter(Interfaces interfaces) const {
@@ -63,6 +68,30 @@ SmallVector<Operation *> ConversionRoot::getChildren() const {
     for (Operation &child : region.getOps())
       children.push_back(&child);
   return children;
+}
+
+Type tospirv::findType(Operation *op, function_ref<bool(Type)> matches) {
+  SmallVector<Type, 8> types(op->getOperandTypes());
+  llvm::append_range(types, op->getResultTypes());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::append_range(types, block.getArgumentTypes());
+  // A function or a global states its type in an attribute.
+  if (isa<SymbolOpInterface>(op)) {
+    for (NamedAttribute attr : op->getAttrDictionary()) {
+      auto declared = dyn_cast<TypeAttr>(attr.getValue());
+      if (!declared)
+        continue;
+      if (auto function = dyn_cast<FunctionType>(declared.getValue())) {
+        llvm::append_range(types, function.getInputs());
+        llvm::append_range(types, function.getResults());
+      } else {
+        types.push_back(declared.getValue());
+      }
+    }
+  }
+  auto *found = llvm::find_if(types, matches);
+  return found == types.end() ? Type() : *found;
 }
 
 /// Refuses the types that no phase could cut into native ones. This comes
@@ -159,7 +188,8 @@ static FailureOr<bool> expandOps(const ConversionRoot &root,
   // driver takes ops from the end of its list, so the list is in reverse.
   SmallVector<Operation *> candidates;
   for (Operation *op : llvm::reverse(inventory.ops))
-    if (matchesAny || matchedNames.contains(op->getName()))
+    if ((matchesAny || matchedNames.contains(op->getName())) &&
+        !root.held.contains(op))
       candidates.push_back(op);
 
   LastRewrite last(root.op);
@@ -219,6 +249,8 @@ static FailureOr<bool> rewrite(Phase phase, const ConversionRoot &root,
   switch (phase) {
   case Phase::Expand:
     return expandOps(root, inventory);
+  case Phase::Split:
+    return splitAggregates(root, inventory);
   case Phase::Flatten:
     return flattenMemory(root);
   case Phase::Shape:
@@ -234,11 +266,14 @@ static FailureOr<bool> rewrite(Phase phase, const ConversionRoot &root,
 
 /// Runs the phases from Expand on, until one of them changes the IR. Returns
 /// that phase, or Convert if there was none. `inventory` is left describing the
-/// IR that the returned phase started from.
-static FailureOr<Phase> runRound(const ConversionRoot &root,
-                                 Inventory &inventory) {
-  for (Phase phase :
-       {Phase::Expand, Phase::Flatten, Phase::Shape, Phase::Emulate}) {
+/// IR that the returned phase started from. With a filter, `hold` is set
+/// after Expand, which may have replaced the very ops that others waited for.
+static FailureOr<Phase> runRound(ConversionRoot &root, Inventory &inventory,
+                                 std::optional<HoldGuard> &hold) {
+  for (Phase phase : {Phase::Expand, Phase::Split, Phase::Flatten, Phase::Shape,
+                      Phase::Emulate}) {
+    if (phase == Phase::Split && !hasDialectTypes(inventory))
+      continue;
     FailureOr<bool> changed = failure();
     auto work = [&] {
       changed = rewrite(phase, root, inventory);
@@ -248,6 +283,11 @@ static FailureOr<Phase> runRound(const ConversionRoot &root,
       return failure();
     if (*changed)
       return phase;
+    if (phase == Phase::Expand && !root.options.filterDialects.empty() &&
+        !root.isReplaced) {
+      hold.emplace(root);
+      inventory = Inventory(root.op);
+    }
     // Flatten gives memrefs their storage classes in place. It does not report
     // that as a change, since no earlier phase need run again.
     if (phase == Phase::Flatten)
@@ -267,7 +307,7 @@ static Operation *findNewOp(const ConversionRoot &root,
   return root.op;
 }
 
-LogicalResult tospirv::convertRoot(const ConversionRoot &root) {
+LogicalResult tospirv::convertRoot(ConversionRoot root) {
   for (int round = 1;; ++round) {
     if (failed(runPhase(Phase::Prepare, root, [&] { return prepare(root); })))
       return failure();
@@ -275,7 +315,8 @@ LogicalResult tospirv::convertRoot(const ConversionRoot &root) {
     Inventory inventory(root.op);
     if (failed(checkTypes(root, inventory)))
       return failure();
-    FailureOr<Phase> reached = runRound(root, inventory);
+    std::optional<HoldGuard> hold;
+    FailureOr<Phase> reached = runRound(root, inventory, hold);
     if (failed(reached))
       return failure();
     if (*reached == Phase::Convert)

@@ -10,7 +10,7 @@ namespace mlir::tospirv {
 
 /// The phases of the conversion, in order. ToSPIRVInterface.h says what each
 /// one does.
-enum class Phase { Prepare, Expand, Flatten, Shape, Emulate, Convert };
+enum class Phase { Prepare, Expand, Split, Flatten, Shape, Emulate, Convert };
 
 /// Returns the name of `phase` as the manual spells it, such as "Expand".
 StringRef getPhaseName(Phase phase);
@@ -20,6 +20,8 @@ StringRef getPhaseName(Phase phase);
 struct ConversionRoot {
   /// Whether the hooks of the named dialect run, given `filter-dialects`.
   bool isConverted(StringRef dialect) const;
+  /// Whether `op` is of such a dialect, and is not held.
+  bool isConverted(Operation *op) const;
   /// Returns those of `interfaces` whose hooks run.
   Interfaces filter(Interfaces interfaces) const;
   /// Returns the ops directly inside the root.
@@ -34,10 +36,39 @@ struct ConversionRoot {
   /// Calls the function from a nested pass that is named after the phase: see
   /// PhasePass.h.
   function_ref<LogicalResult(Phase, function_ref<LogicalResult()>)> runAsPass;
+  /// With a filter, the kernels that the host launches: see Filter.h.
+  const DenseSet<Operation *> &exported;
+  /// With a filter, the ops that stay whatever their dialect: see Filter.cpp.
+  DenseSet<Operation *> held;
 };
 
+/// Notes whether a dialect conversion changed anything, which its driver does
+/// not say.
+struct ChangeListener final : RewriterBase::Listener {
+  void notifyOperationModified(Operation *) override { changed = true; }
+  void notifyOperationErased(Operation *) override { changed = true; }
+
+  bool changed = false;
+};
+
+/// Returns the first type that `matches` among those of the operands, results
+/// and block arguments of `op`, and those that it declares; or null.
+Type findType(Operation *op, function_ref<bool(Type)> matches);
+
 /// Takes `root` through all phases. Emits an error when it fails.
-LogicalResult convertRoot(const ConversionRoot &root);
+LogicalResult convertRoot(ConversionRoot root);
+
+/// Whether the Split phase could have anything to do.
+bool hasDialectTypes(const Inventory &inventory);
+
+/// A hook may convert its type to several whose conversion it does not know,
+/// such as two `index`. This makes `converter`, which has the conversions of
+/// all hooks, go on to convert those.
+void convertMembersToo(TypeConverter &converter);
+
+/// The Split phase. Returns whether it changed the IR, or emits an error.
+FailureOr<bool> splitAggregates(const ConversionRoot &root,
+                                const Inventory &inventory);
 
 /// The Shape phase. Returns whether it changed the IR.
 FailureOr<bool> shapeVectors(const ConversionRoot &root,

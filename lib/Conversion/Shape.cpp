@@ -177,15 +177,6 @@ struct ShapeConstant final : ConversionPattern {
   }
 };
 
-/// Notes whether the conversion changed anything, which the driver does not
-/// say.
-struct ChangeListener final : RewriterBase::Listener {
-  void notifyOperationModified(Operation *) override { changed = true; }
-  void notifyOperationErased(Operation *) override { changed = true; }
-
-  bool changed = false;
-};
-
 } // namespace
 
 /// Whether `op` is a function, a call or a return. These must be cut together,
@@ -228,7 +219,7 @@ FailureOr<bool> tospirv::shapeVectors(const ConversionRoot &root,
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) -> std::optional<bool> {
         if (hasOnlyLegalTypes(op, converter) || !getInterface(op) ||
-            !root.isConverted(op->getName().getDialectNamespace()))
+            !root.isConverted(op))
           return true;
         if (isPartOfSignature(op) ? root.options.runSignatureConversion
                                   : root.options.runVectorUnrolling)

@@ -221,6 +221,11 @@ struct PiecewisePattern final : ConversionPattern {
       numPieces = std::max(numPieces, types.back().size());
     }
 
+    // A dialect's type may be no values at all, and then there is nothing to
+    // do.
+    if (!types.empty() && types.front().empty())
+      numPieces = 0;
+
     // A value with one carrier, such as the condition, is shared by all copies.
     SmallVector<SmallVector<Value>> results(types.size());
     for (size_t piece = 0; piece < numPieces; ++piece) {

@@ -4,6 +4,7 @@ Neighboring elements belong to different invocations, so narrow ones share words
 """
 
 import pathlib
+import shutil
 import sys
 
 import numpy as np
@@ -46,6 +47,15 @@ _failures = []
 def use_least_accurate_device():
     """Makes later runs imitate the errors that Vulkan allows f32 instructions."""
     _tools.convert = [sys.executable, str(pathlib.Path(__file__).with_name("least_accurate.py"))]
+
+
+def load_plugins(*names):
+    """Makes later runs load plugins of the build, and verify after each phase."""
+    build = pathlib.Path(shutil.which("tospirv-opt")).parents[1]
+    _tools.convert[1:2] = [
+        *(f"--load-dialect-plugin={build}/lib/{name}.so" for name in names),
+        "--convert-to-spirv=convert-gpu-modules=true verify-phases=true",
+    ]
 
 
 class _Source:

@@ -1,6 +1,7 @@
 // RUN: tospirv-opt %s --convert-to-spirv | FileCheck %s --check-prefix=ALL --implicit-check-not=unrealized
 // RUN: tospirv-opt %s --convert-to-spirv=filter-dialects=arith | FileCheck %s --check-prefix=ARITH
-// RUN: tospirv-opt %s --convert-to-spirv=filter-dialects=memref,cf | FileCheck %s --check-prefix=TWO
+// RUN: tospirv-opt %s --convert-to-spirv=filter-dialects=memref,cf,scf | FileCheck %s --check-prefix=TWO
+// RUN: tospirv-opt %s --convert-to-spirv=filter-dialects=cf | FileCheck %s --check-prefix=LIFTED
 // RUN: tospirv-opt %s --convert-to-spirv=filter-dialects=complex | FileCheck %s --check-prefix=ABSENT
 // RUN: not tospirv-opt %s --convert-to-spirv=filter-dialects=nonesuch 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // RUN: not tospirv-opt %s --convert-to-spirv=filter-dialects=tosa 2>&1 | FileCheck %s --check-prefix=PLAIN
@@ -18,6 +19,10 @@
 // TWO: arith.addi
 // TWO: spirv.BranchConditional
 // TWO: spirv.Store
+
+// A shader's branches must be structured, so they do not become SPIR-V's directly.
+// LIFTED: scf.if
+// LIFTED-NOT: cf.br
 
 // ABSENT: arith.addi
 // UNKNOWN: error: filter-dialects names the unknown dialect 'nonesuch'
