@@ -1,3 +1,3 @@
 tospirv_add_mlir_library(ControlFlow
   ControlFlowToSPIRV.cpp
-  LINK ConvertToSPIRV::Interface)
+  LINK ConvertToSPIRV::ExtensionSupport)

@@ -10,6 +10,7 @@
 
 #include "ConvertToSPIRV/ControlFlow/ControlFlowToSPIRV.h"
 
+#include "Common/Printing.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
@@ -21,7 +22,9 @@
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/Path.h"
 
 using namespace mlir;
 
@@ -117,13 +120,43 @@ static LogicalResult liftBranches(Region &region) {
   return transformCFGToSCF(region, lifting, dominance);
 }
 
-/// A shader can neither trap nor print, so an assertion is taken to hold.
-static LogicalResult eraseAssert(cf::AssertOp op, PatternRewriter &rewriter) {
-  rewriter.eraseOp(op);
-  return success();
+/// Returns what a failed `op` prints.
+static std::string getFailureText(cf::AssertOp op) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  if (auto source = op.getLoc()->findInstanceOf<FileLineColLoc>())
+    stream << llvm::sys::path::filename(source.getFilename()) << ':'
+           << source.getLine() << ':' << source.getColumn() << ": ";
+  stream << "assertion failed: " << op.getMsg();
+  llvm::erase(text, '\0');
+  return text + '\n';
 }
 
 namespace {
+
+/// A shader cannot trap, so it goes on after an assertion that fails. If the
+/// target has debug printf, it prints the message first.
+struct ExpandAssert final : OpRewritePattern<cf::AssertOp> {
+  explicit ExpandAssert(const spirv::TargetEnv &targetEnv)
+      : Base(targetEnv.getContext()), targetEnv(targetEnv) {}
+
+  LogicalResult matchAndRewrite(cf::AssertOp op,
+                                PatternRewriter &rewriter) const override {
+    if (tospirv::hasDebugPrintf(targetEnv) &&
+        !matchPattern(op.getArg(), m_One())) {
+      auto branch = scf::IfOp::create(rewriter, op.getLoc(), op.getArg(),
+                                      /*withElseRegion=*/true);
+      rewriter.setInsertionPoint(branch.elseYield());
+      tospirv::Printout message;
+      message.format.append(getFailureText(op));
+      tospirv::buildDebugPrintf(rewriter, op.getLoc(), message, targetEnv);
+    }
+    rewriter.eraseOp(op);
+    return success();
+  }
+
+  const spirv::TargetEnv &targetEnv;
+};
 
 struct ControlFlowToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   using ConvertToSPIRVPatternInterface::ConvertToSPIRVPatternInterface;
@@ -158,7 +191,7 @@ struct ControlFlowToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                  RewritePatternSet &patterns) const override {
-    patterns.add(eraseAssert);
+    patterns.add<ExpandAssert>(targetEnv);
   }
 
   // The remaining hooks serve branches that were not lifted because of a

@@ -9,6 +9,7 @@
 
 #include "ConvertToSPIRV/GPU/GPUToSPIRV.h"
 
+#include "Common/Printing.h"
 #include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/Signatures.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
@@ -283,6 +284,9 @@ static bool isRightUpstream(Operation *op, bool isShader) {
     return suitsGroups(reduce);
   if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
     return suitsGroups(reduce) && !reduce.getClusterSize();
+  // Upstream prints with an instruction of OpenCL.
+  if (isa<gpu::PrintfOp>(op))
+    return !isShader;
   // For an unknown size it reads the built-in, which a shader cannot do.
   if (isa<gpu::BlockDimOp>(op))
     return !isShader || spirv::lookupLocalWorkGroupSize(op);
@@ -322,6 +326,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     tospirv::addEntryPointExpansion(targetEnv, patterns,
                                     gpu::GPUFuncOp::getOperationName());
     patterns.add(expandBlockDim);
+    tospirv::addDebugPrintfExpansion(gpu::PrintfOp::getOperationName(),
+                                     targetEnv, patterns);
     tospirv::populateExchangeExpansionPatterns(targetEnv, patterns);
   }
 
@@ -372,6 +378,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     if (isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op))
       return "a launch is host code; outline the kernels and set "
              "convert-gpu-modules, which leaves the host alone";
+    if (isa<gpu::PrintfOp>(op) && targetEnv.allows(spirv::Capability::Shader))
+      return tospirv::explainNoDebugPrintf(op, targetEnv);
     if (isa<gpu::DynamicSharedMemoryOp>(op))
       return "workgroup memory needs a static size; use the op in a kernel "
              "whose launches give it a constant size, or use a workgroup "

@@ -7,6 +7,7 @@
 
 #include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
 
+#include "Common/Printing.h"
 #include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/RestrictedPatterns.h"
@@ -323,6 +324,8 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(expandCreateMask);
     patterns.add(expandMask);
     patterns.add(expandStep);
+    addDebugPrintfExpansion(vector::PrintOp::getOperationName(), targetEnv,
+                            patterns);
     patterns.add<ExpandDynamicExtract, ExpandDynamicInsert, ExpandFMA>(
         targetEnv);
     if (targetEnv.allows(spirv::Capability::Int8) &&
@@ -378,7 +381,9 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       return "its memory must hold scalars, and have all of the vector's "
              "dimensions";
     if (isa<vector::PrintOp>(op))
-      return "a shader has no output stream; store the value to a buffer";
+      return targetEnv.allows(spirv::Capability::Shader)
+                 ? explainNoDebugPrintf(op, targetEnv)
+                 : "an OpenCL kernel prints with gpu.printf";
     return {};
   }
 };

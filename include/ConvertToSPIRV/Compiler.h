@@ -53,6 +53,9 @@ struct CompileOptions {
   /// If set, is called once for each point, to add passes there. Emits an error
   /// when it fails.
   std::function<LogicalResult(PipelinePoint, OpPassManager &)> addPasses;
+  /// Give the SPIR-V of Vulkan targets the names and the source lines that the
+  /// program's locations have.
+  bool debugInfo = false;
 };
 
 /// Adds the dialects and extensions that programs may use.

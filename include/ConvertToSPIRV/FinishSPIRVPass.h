@@ -13,6 +13,9 @@ struct FinishSPIRVPassOptions {
   /// Serialize each module and check it with SPIRV-Tools. Turn this off only
   /// where a later step does the same.
   bool validate = true;
+  /// Mark each module, so that this project's serializer gives its binary the
+  /// names and the source lines that its locations have.
+  bool debugInfo = false;
 };
 
 /// Creates `finish-spirv`, which makes each `spirv.module` inside any op ready

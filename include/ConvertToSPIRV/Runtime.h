@@ -54,6 +54,18 @@ void tospirv_device_destroy(tospirv_device *device);
 /// given to `tospirv-compile --target`. The text lives as long as the device.
 const char *tospirv_device_target(const tospirv_device *device);
 
+/// Receives the text of one print: `size` bytes and then a zero, which live
+/// until it returns. It runs inside `tospirv_program_call`, on the caller's
+/// thread, and must not use the device or what was made from it.
+typedef void (*tospirv_print_handler)(void *context, const char *text,
+                                      size_t size);
+
+/// Sends what the device's programs print to `handler`, or nowhere if that is
+/// null. Until this is called, the text goes to `stdout`.
+tospirv_error *tospirv_device_set_print_handler(tospirv_device *device,
+                                                tospirv_print_handler handler,
+                                                void *context);
+
 //===----------------------------------------------------------------------===//
 // Arrays
 //===----------------------------------------------------------------------===//

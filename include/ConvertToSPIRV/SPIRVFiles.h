@@ -71,6 +71,8 @@ struct SPIRVFileOptions {
   /// Check each binary with SPIRV-Tools, for its module's `spirv.target_env`.
   /// Turn this off only where a later step does the same.
   bool validate = true;
+  /// Give each binary the names and the source lines that its locations have.
+  bool debugInfo = false;
 };
 
 /// Returns the binary of each `spirv.module` in `op`, in order. A module need

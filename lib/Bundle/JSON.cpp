@@ -124,6 +124,8 @@ void mapFields(auto &io, Step &step) {
     io.field("index", step.index, Required);
   if (op == Assert)
     io.field("message", step.message, Required);
+  if (op == PrintLog)
+    io.field("formats", step.formats, Required);
   io.field("operands", step.operands, Optional);
   io.field("results", step.results, Optional);
   io.field("blocks", step.blocks, Optional);
@@ -221,7 +223,7 @@ Spellings stringifyUpTo(Enum last) {
     spellings.push_back(stringify(Enum(i)));
   return spellings;
 }
-Spellings getSpellings(Opcode) { return stringifyUpTo(Opcode::Call); }
+Spellings getSpellings(Opcode) { return stringifyUpTo(kLastOpcode); }
 Spellings getSpellings(ElementType) { return stringifyUpTo(kLastElementType); }
 
 //===----------------------------------------------------------------------===//

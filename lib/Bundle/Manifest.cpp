@@ -8,6 +8,7 @@
 
 #include "Bundle/Manifest.h"
 #include "Support/Error.h"
+#include "Support/Format.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -23,14 +24,16 @@ using namespace mlir::tospirv::bundle;
 //===----------------------------------------------------------------------===//
 
 constexpr auto kOpcodeNames = std::to_array<std::string_view>(
-    {"integer",  "add",         "sub",          "mul",   "div_s",    "div_u",
-     "rem_s",    "rem_u",       "and",          "or",    "xor",      "shl",
-     "shr_s",    "shr_u",       "min_s",        "min_u", "max_s",    "max_u",
-     "eq",       "ne",          "lt_s",         "le_s",  "lt_u",     "le_u",
-     "truncate", "zero_extend", "select",       "alloc", "constant", "write",
-     "reshape",  "dim",         "read",         "copy",  "launch",   "assert",
-     "if",       "while",       "buffer_range", "call"});
-static_assert(kOpcodeNames.size() == size_t(Opcode::Call) + 1);
+    {"integer",     "add",      "sub",   "mul",          "div_s",
+     "div_u",       "rem_s",    "rem_u", "and",          "or",
+     "xor",         "shl",      "shr_s", "shr_u",        "min_s",
+     "min_u",       "max_s",    "max_u", "eq",           "ne",
+     "lt_s",        "le_s",     "lt_u",  "le_u",         "truncate",
+     "zero_extend", "select",   "alloc", "constant",     "write",
+     "reshape",     "dim",      "read",  "copy",         "launch",
+     "assert",      "if",       "while", "buffer_range", "call",
+     "clear_log",   "print_log"});
+static_assert(kOpcodeNames.size() == size_t(kLastOpcode) + 1);
 
 namespace {
 struct TypeInfo {
@@ -253,6 +256,12 @@ private:
       return signature(getArgumentKinds(variant.procedures[step.index]), "");
     case Assert:
       return signature("i", "");
+    case PrintLog:
+      for (const std::string &format : step.formats)
+        unwrap(Format::parse(format));
+      [[fallthrough]];
+    case ClearLog:
+      return signature("a", "");
     case If: {
       Kinds results = signature("i", verifyBlock(step.blocks[0], ""));
       expect("second block's results", verifyBlock(step.blocks[1], ""),

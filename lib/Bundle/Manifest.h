@@ -108,9 +108,10 @@ enum class Opcode : uint8_t {
   Eq, Ne, LtS, LeS, LtU, LeU,
   Truncate, ZeroExtend, Select,
   Alloc, Constant, Write, Reshape, Dim, Read, Copy, Launch,
-  Assert, If, While, BufferRange, Call,
+  Assert, If, While, BufferRange, Call, ClearLog, PrintLog,
 };
 // clang-format on
+constexpr Opcode kLastOpcode = Opcode::PrintLog;
 
 struct Block;
 
@@ -127,6 +128,7 @@ struct Step {
   uint32_t elementSize = 0;
   uint32_t index = 0;
   std::string message = {};
+  std::vector<std::string> formats = {};
 };
 
 struct Block {

@@ -17,6 +17,7 @@
 #include "Compiler/Pipeline.h"
 #include "Compiler/Strategy/TuningFiles.h"
 #include "ConvertToSPIRV/AllExtensions.h"
+#include "Finish/DebugInfo.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -91,6 +92,22 @@ static LogicalResult adviseAnotherTarget(Diagnostic &diagnostic) {
   return failure();
 }
 
+/// Has the kernels of `variant` serialized with names and source lines. Every
+/// entry point is called `main`, so its function gets the kernel's name. Other
+/// back ends would make identifiers of the names, and are left alone.
+static void requestDebugInfo(ModuleOp variant) {
+  if (getTarget(variant).backend != TargetDescription().backend)
+    return;
+  for (auto kernel : variant.getOps<KernelOp>()) {
+    spirv::ModuleOp module = *kernel.getOps<spirv::ModuleOp>().begin();
+    module->setAttr(kDebugInfoAttrName, UnitAttr::get(module.getContext()));
+    for (auto entry : module.getOps<spirv::EntryPointOp>())
+      if (Operation *function = module.lookupSymbol(entry.getFn()))
+        function->setLoc(
+            NameLoc::get(kernel.getSymNameAttr(), function->getLoc()));
+  }
+}
+
 LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
                                const CompileOptions &options) {
   if (failed(verifyWithinLimits(program)) ||
@@ -145,6 +162,8 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   BundleBuilder bundle;
   for (auto variant : variants->getOps<ModuleOp>()) {
     warnOfUnusedTuning(variant);
+    if (options.debugInfo)
+      requestDebugInfo(variant);
     if (failed(bundle.addVariant(variant, serializeKernel)))
       return failure();
   }

@@ -8,6 +8,7 @@
 #include "ConvertToSPIRV/SPIRVFiles.h"
 
 #include "Finish/CallTree.h"
+#include "Finish/DebugInfo.h"
 #include "Finish/Finish.h"
 #include "Finish/Validate.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -140,6 +141,9 @@ static LogicalResult serializeCopy(spirv::ModuleOp original,
   // The copy has no parent to inherit a target from.
   if (spirv::TargetEnvAttr target = spirv::lookupTargetEnv(original))
     (*module)->setAttr(spirv::getTargetEnvAttrName(), target);
+  if (options.debugInfo)
+    (*module)->setAttr(kDebugInfoAttrName,
+                       UnitAttr::get(original.getContext()));
   if (failed(verify(*module)) || failed(finishModule(*module)))
     return failure();
 

@@ -7,6 +7,7 @@ tospirv_add_mlir_library(Finish
   Binaries.cpp
   BlockTypes.cpp
   CallTree.cpp
+  DebugInfo.cpp
   DeviceAddresses.cpp
   Files.cpp
   FinishSPIRVPass.cpp

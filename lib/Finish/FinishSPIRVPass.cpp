@@ -13,6 +13,7 @@
 #include "ConvertToSPIRV/Instruction.h"
 #include "Finish/Buffers.h"
 #include "Finish/CallTree.h"
+#include "Finish/DebugInfo.h"
 #include "Finish/Finish.h"
 #include "Finish/Validate.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
@@ -267,6 +268,8 @@ static LogicalResult validateModule(spirv::ModuleOp module) {
 void FinishSPIRVPass::runOnOperation() {
   SmallVector<spirv::ModuleOp> modules;
   getOperation()->walk<WalkOrder::PreOrder>([&](spirv::ModuleOp module) {
+    if (debugInfo)
+      module->setAttr(kDebugInfoAttrName, UnitAttr::get(&getContext()));
     modules.push_back(module);
     return WalkResult::skip();
   });

@@ -28,6 +28,7 @@
 
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Finish/Buffers.h"
+#include "Finish/DebugInfo.h"
 #include "mlir/Dialect/SPIRV/Utils/LayoutUtils.h"
 #include "mlir/IR/SymbolTable.h"
 #include "llvm/ADT/MapVector.h"
@@ -86,6 +87,12 @@ static std::optional<int64_t> getSizeInBytes(Type type) {
   if (!spirvType || !spirvType.isScalarOrVector())
     return std::nullopt;
   return spirvType.getSizeInBytes();
+}
+
+/// Hands the name of `argument`, if it has one, to the `op` that replaces it.
+static void takeName(Operation *op, BlockArgument argument) {
+  if (!getDebugName(argument.getLoc()).empty())
+    op->setLoc(argument.getLoc());
 }
 
 InFlightDiagnostic ArgumentLowering::emitArgumentError(BlockArgument argument) {
@@ -161,6 +168,7 @@ LogicalResult ArgumentLowering::lowerBuffer(BlockArgument argument,
   unsigned index = argument.getArgNumber();
   spirv::GlobalVariableOp variable =
       createVariable(type, "_arg_" + Twine(index));
+  takeName(variable, argument);
   if (type.getStorageClass() != spirv::StorageClass::PushConstant) {
     variable.setDescriptorSet(abi.getDescriptorSet());
     variable.setBinding(abi.getBinding());
@@ -205,9 +213,11 @@ LogicalResult ArgumentLowering::lowerPushConstants() {
                               spirv::StorageClass::PushConstant),
       "_push_constants");
   Value block = spirv::AddressOfOp::create(builder, kernel.getLoc(), variable);
-  for (auto [index, member] : llvm::enumerate(pushConstants))
-    member.argument.replaceAllUsesWith(
-        loadMember(block, static_cast<int32_t>(index)));
+  for (auto [index, member] : llvm::enumerate(pushConstants)) {
+    Value value = loadMember(block, static_cast<int32_t>(index));
+    takeName(value.getDefiningOp(), member.argument);
+    member.argument.replaceAllUsesWith(value);
+  }
   return success();
 }
 

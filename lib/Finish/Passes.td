@@ -19,7 +19,9 @@ def FinishSPIRVPass : Pass<"finish-spirv"> {
   let constructor = "mlir::tospirv::createFinishSPIRVPass()";
   let options = [
     Option<"validate", "validate", "bool", "true",
-           "Check each module with SPIRV-Tools">
+           "Check each module with SPIRV-Tools">,
+    Option<"debugInfo", "debug-info", "bool", "false",
+           "Mark each module to be serialized with names and source lines">
   ];
   let dependentDialects = ["spirv::SPIRVDialect"];
 }

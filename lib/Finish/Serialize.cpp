@@ -3,6 +3,7 @@
 #include "Finish/Finish.h"
 
 #include "ConvertToSPIRV/Instruction.h"
+#include "Finish/DebugInfo.h"
 #include "Finish/StandIns.h"
 #include "Finish/Validate.h"
 #include "mlir/Target/SPIRV/Serialization.h"
@@ -14,8 +15,8 @@ using namespace mlir;
 /// Serializes `module` and leaves it as it was. Upstream's serializer changes
 /// its input: the users of a loop's or a selection's results are made to use
 /// values inside its region, which is invalid IR. So those uses are restored
-/// afterwards. A module with instructions that the dialect lacks needs more
-/// changes, which are made to a copy.
+/// afterwards. A module with instructions that the dialect lacks, or with debug
+/// information, needs more changes, which are made to a copy.
 static LogicalResult serializeIntact(spirv::ModuleOp module,
                                      SmallVectorImpl<uint32_t> &words) {
   SmallVector<std::pair<OpOperand *, Value>> uses;
@@ -26,9 +27,15 @@ static LogicalResult serializeIntact(spirv::ModuleOp module,
       for (OpOperand &use : op->getUses())
         uses.emplace_back(&use, use.get());
   });
-  if (hasInstructions) {
+  bool hasDebugInfo = module->hasAttr(tospirv::kDebugInfoAttrName);
+  if (hasInstructions || hasDebugInfo) {
     OwningOpRef<spirv::ModuleOp> copy = module.clone();
-    return tospirv::serializeWithStandIns(*copy, words);
+    tospirv::SymbolNames names;
+    if (hasDebugInfo) {
+      tospirv::addDebugInstructions(*copy);
+      names = tospirv::getDebugNames(*copy);
+    }
+    return tospirv::serializeWithStandIns(*copy, names, words);
   }
   LogicalResult result = spirv::serialize(module, words);
   for (auto [use, value] : uses)

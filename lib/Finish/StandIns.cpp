@@ -60,7 +60,7 @@ class BinaryRewriter {
 public:
   BinaryRewriter(ArrayRef<uint32_t> binary, ArrayRef<Original> originals);
 
-  FailureOr<Words> rewrite();
+  FailureOr<Words> rewrite(const SymbolNames &symbolNames);
 
 private:
   /// Returns the id of the import or the string with `text`, which is added to
@@ -78,8 +78,8 @@ private:
   llvm::StringMap<uint32_t> setIds, stringIds;
   /// The output, in the order that the specification demands. `capabilities`
   /// includes extensions, `modes` the memory model and the entry points, and
-  /// `rest` all from the names on.
-  Words capabilities, imports, modes, strings, rest;
+  /// `rest` all from the decorations on.
+  Words capabilities, imports, modes, strings, names, rest;
 };
 
 } // namespace
@@ -87,6 +87,14 @@ private:
 static void append(Words &section, Opcode opcode, ArrayRef<uint32_t> operands) {
   section.push_back(spirv::getPrefixedOpcode(operands.size() + 1, opcode));
   llvm::append_range(section, operands);
+}
+
+/// Appends an instruction whose operands are an id and a string.
+static void appendText(Words &section, Opcode opcode, uint32_t id,
+                       StringRef text) {
+  SmallVector<uint32_t> operands = {id};
+  spirv::encodeStringLiteralInto(operands, text);
+  append(section, opcode, operands);
 }
 
 /// Returns the string that follows the first operand of `encoded`.
@@ -116,11 +124,8 @@ uint32_t BinaryRewriter::getOrAdd(Opcode opcode, StringRef text,
                                   llvm::StringMap<uint32_t> &ids,
                                   Words &section) {
   auto [entry, isNew] = ids.try_emplace(text, nextId);
-  if (isNew) {
-    SmallVector<uint32_t> operands = {nextId++};
-    spirv::encodeStringLiteralInto(operands, text);
-    append(section, opcode, operands);
-  }
+  if (isNew)
+    appendText(section, opcode, nextId++, text);
   return entry->second;
 }
 
@@ -153,19 +158,20 @@ LogicalResult BinaryRewriter::rewriteCall(ArrayRef<uint32_t> call,
       operands.push_back(ids.consume_front());
     }
   }
-  // An OpString has a result, and a zero after its text.
-  if (std::max(operands.size(), longestString / 4 + 2) >= spirv::kMaxWordCount)
+  // Upstream silently cuts a string of that many words short.
+  if (std::max(operands.size(), longestString / 4 + 1) >=
+      spirv::kMaxLiteralWordCount)
     return emitError(original.loc)
            << "the operands of '" << instruction.name << "' exceed the "
-           << spirv::kMaxWordCount << " words of a SPIR-V instruction";
-  append(rest,
-         isExtended ? Opcode::OpExtInst
-                    : static_cast<Opcode>(instruction.opcode),
-         operands);
+           << spirv::kMaxLiteralWordCount
+           << " words that an instruction can hold";
+  Opcode opcode =
+      isExtended ? Opcode::OpExtInst : static_cast<Opcode>(instruction.opcode);
+  append(opcode == Opcode::OpName ? names : rest, opcode, operands);
   return success();
 }
 
-FailureOr<Words> BinaryRewriter::rewrite() {
+FailureOr<Words> BinaryRewriter::rewrite(const SymbolNames &symbolNames) {
   for (const Encoded &encoded : input) {
     ArrayRef<uint32_t> operands = encoded.operands;
     Words *section = &rest;
@@ -186,6 +192,12 @@ FailureOr<Words> BinaryRewriter::rewrite() {
     case Opcode::OpName:
       if (tags.contains(operands[0]))
         continue;
+      if (StringRef name = symbolNames.lookup(getText(encoded));
+          !name.empty()) {
+        appendText(names, Opcode::OpName, operands[0], name);
+        continue;
+      }
+      section = &names;
       break;
     case Opcode::OpSpecConstant:
       if (tags.contains(operands[1]))
@@ -206,7 +218,7 @@ FailureOr<Words> BinaryRewriter::rewrite() {
   Words output(header);
   output[kBoundWord] = nextId;
   for (const Words *section :
-       {&capabilities, &imports, &modes, &strings, &rest})
+       {&capabilities, &imports, &modes, &strings, &names, &rest})
     output.append(*section);
   return output;
 }
@@ -251,12 +263,14 @@ insertStandIns(spirv::ModuleOp module) {
 }
 
 LogicalResult tospirv::serializeWithStandIns(spirv::ModuleOp module,
+                                             const SymbolNames &names,
                                              SmallVectorImpl<uint32_t> &words) {
   FailureOr<SmallVector<Original, 0>> originals = insertStandIns(module);
   Words binary;
   if (failed(originals) || failed(spirv::serialize(module, binary)))
     return failure();
-  FailureOr<Words> rewritten = BinaryRewriter(binary, *originals).rewrite();
+  FailureOr<Words> rewritten =
+      BinaryRewriter(binary, *originals).rewrite(names);
   if (failed(rewritten))
     return failure();
   words = *std::move(rewritten);

@@ -15,6 +15,8 @@
 #include "Support/Error.h"
 #include "Support/Files.h"
 
+#include <cstdio>
+
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 using bundle::ElementType;
@@ -104,8 +106,11 @@ void tospirv_error_destroy(tospirv_error *error) {
 //===----------------------------------------------------------------------===//
 
 static tospirv_device *wrap(const std::shared_ptr<vulkan::Device> &device) {
-  return new tospirv_device{std::make_shared<Executor>(device),
-                            printTarget(device->getTarget())};
+  auto executor = std::make_shared<Executor>(device);
+  executor->setPrintHandler([](std::string_view text) {
+    fwrite(text.data(), 1, text.size(), stdout);
+  });
+  return new tospirv_device{executor, printTarget(device->getTarget())};
 }
 
 tospirv_error *tospirv_device_create(uint32_t index, tospirv_device **device) {
@@ -148,6 +153,19 @@ void tospirv_device_destroy(tospirv_device *device) { delete device; }
 
 const char *tospirv_device_target(const tospirv_device *device) {
   return device ? device->target.c_str() : "";
+}
+
+tospirv_error *tospirv_device_set_print_handler(tospirv_device *device,
+                                                tospirv_print_handler handler,
+                                                void *context) {
+  return guard([&] {
+    Executor::PrintHandler print;
+    if (handler)
+      print = [=](std::string_view text) {
+        handler(context, std::string(text).c_str(), text.size());
+      };
+    require(device, "device").executor->setPrintHandler(std::move(print));
+  });
 }
 
 //===----------------------------------------------------------------------===//

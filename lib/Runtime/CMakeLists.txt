@@ -10,6 +10,7 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Interpreter.cpp
   KernelBinary.cpp
   MemoryPlan.cpp
+  PrintLog.cpp
   Program.cpp
   Routine.cpp
   Variants.cpp

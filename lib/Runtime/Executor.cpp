@@ -297,7 +297,7 @@ void Executor::checkStatus(std::span<const AssertingLaunch> launches) const {
     if (code > kernel.assertions.size())
       fail("kernel '", kernel.name, "' failed with the unknown status ", code);
     if (code != 0)
-      fail(kernel.assertions[code - 1]);
+      throw KernelFailure(kernel.assertions[code - 1]);
   }
 }
 

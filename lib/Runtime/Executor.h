@@ -24,6 +24,7 @@
 
 #include <functional>
 #include <list>
+#include <stdexcept>
 
 namespace mlir::tospirv::runtime {
 
@@ -44,9 +45,16 @@ struct Statistics {
   std::map<std::string, KernelProfile> kernels;
 };
 
+/// The error of an assertion in a kernel. The batch has run to its end, so its
+/// arrays can still be read.
+struct KernelFailure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 class Executor {
 public:
   using StorageRef = std::shared_ptr<Storage>;
+  using PrintHandler = std::function<void(std::string_view)>;
 
   explicit Executor(std::shared_ptr<vulkan::Device> device);
 
@@ -56,6 +64,9 @@ public:
   Statistics takeStatistics() { return std::exchange(statistics, {}); }
   /// From now on, launches run one at a time and are timed.
   void enableProfiling();
+  /// `handler` gets the text that programs print. Without one, it is dropped.
+  void setPrintHandler(PrintHandler handler) { print = std::move(handler); }
+  const PrintHandler &getPrintHandler() const { return print; }
 
   //===--------------------------------------------------------------------===//
   // Operations that run at once. They overtake the batch, so none of its
@@ -148,6 +159,7 @@ private:
 
   Statistics statistics;
   bool isProfiling = false;
+  PrintHandler print;
 };
 
 } // namespace mlir::tospirv::runtime

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Interpreter.h"
+#include "Runtime/PrintLog.h"
 #include "Support/Error.h"
 
 #include <algorithm>
@@ -191,6 +192,10 @@ private:
       if (operands.getInteger(0) == 0)
         fail(step.message);
       return;
+    case Opcode::ClearLog:
+      return clearLog(executor, operands.getArray(0).storage);
+    case Opcode::PrintLog:
+      return printLog(executor, operands.getArray(0).storage, step.formats);
     case Opcode::If:
       return define(
           instruction.results,

@@ -35,11 +35,18 @@ check_strategies = f"{python} {shlex.quote(str(harness / 'check_strategies.py'))
 # These kernels are large, and take several times as long to compile with the layer's bounds checks.
 if "validate" not in lit_config.params:
     check_strategies = f"env -u VK_INSTANCE_LAYERS {check_strategies}"
+llvm_lib = pathlib.Path(config.llvm_bin).parent / "lib"
+runner_libraries = [
+    path
+    for kind in ("", "c_")
+    for path in sorted(llvm_lib.glob(f"libmlir_{kind}runner_utils.so*"))[:1]
+]
 config.substitutions += [
     ("%python", python),
     ("%plugin", shlex.quote(str(build / "lib/ConvertToSPIRVPlugin.so"))),
     ("%check_program", f"{python} {shlex.quote(str(harness / 'check.py'))}"),
     ("%check_strategies", check_strategies),
+    ("%runner_libraries", shlex.quote(",".join(map(str, runner_libraries)))),
     ("%source_dir", shlex.quote(str(source))),
     ("%build_dir", shlex.quote(str(build))),
 ]

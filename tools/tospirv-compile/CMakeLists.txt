@@ -1,4 +1,4 @@
-tospirv_add_mlir_tool(tospirv-compile ../common/ToolIO.cpp Advice.cpp Progress.cpp
+tospirv_add_mlir_tool(tospirv-compile ../common/SourceNames.cpp ../common/ToolIO.cpp Advice.cpp Progress.cpp
   tospirv-compile.cpp
   LINK ConvertToSPIRV::Compiler)
 # A plugin finds the interface's helper functions and the back ends' registry here.

@@ -3,6 +3,7 @@
 #include "Advice.h"
 #include "ConvertToSPIRV/Compiler.h"
 #include "Progress.h"
+#include "SourceNames.h"
 #include "ToolIO.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/InitAllPasses.h"
@@ -41,6 +42,9 @@ struct Flags {
       "demote-f64",
       cl::desc("Compute f64 in f32; arguments and results stay f64"),
       cl::cat(category)};
+  cl::opt<bool> debugInfo{"g",
+                          cl::desc("Give the SPIR-V names and source lines"),
+                          cl::cat(category)};
   cl::opt<bool> genericStrategy{
       "generic-strategy", cl::desc("Skip the tuned strategies, for comparison"),
       cl::cat(category)};
@@ -138,12 +142,15 @@ static LogicalResult run(const Flags &flags) {
       sources, ParserConfig(&context, /*verifyAfterParse=*/false));
   if (!program)
     return failure();
+  if (flags.debugInfo)
+    tospirv::nameValuesAsInSource(*program, *sources);
   advice.startVerifying();
 
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
   options.functions.assign(flags.functions.begin(), flags.functions.end());
   options.demoteF64 = flags.demoteF64;
+  options.debugInfo = flags.debugInfo;
   options.genericStrategy = flags.genericStrategy;
   options.strategyRank = flags.strategyRank;
   options.tuningFiles.assign(flags.tuningFiles.begin(),

@@ -1,4 +1,4 @@
-tospirv_add_mlir_tool(tospirv-opt ../common/ToolIO.cpp tospirv-opt.cpp
+tospirv_add_mlir_tool(tospirv-opt ../common/SourceNames.cpp ../common/ToolIO.cpp tospirv-opt.cpp
   LINK ConvertToSPIRV::Compiler)
 # Export the tool's symbols, so that a dialect plugin can call the functions of
 # ToSPIRVInterface.h without linking to our libraries.

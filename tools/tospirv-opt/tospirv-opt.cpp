@@ -7,6 +7,7 @@
 
 #include "Conversion/Tools.h"
 #include "ConvertToSPIRV/Compiler.h"
+#include "SourceNames.h"
 #include "Support/Outputs.h"
 #include "ToolIO.h"
 #include "mlir/InitAllPasses.h"
@@ -49,11 +50,17 @@ static bool asksForShortHelp(StringRef argument) {
 /// and deletes it on an error, which loses an earlier result. So the output is
 /// collected in memory, and replaces the file only on success.
 static LogicalResult run(StringRef input, const std::string &output,
-                         DialectRegistry &registry,
-                         const MlirOptMainConfig &config) {
+                         DialectRegistry &registry, MlirOptMainConfig config,
+                         bool keepsNames) {
   std::unique_ptr<llvm::MemoryBuffer> program = readProgram(input);
   if (!program)
     return failure();
+  if (keepsNames)
+    config.setPassPipelineSetupFn(
+        [rest = config, file = program->getMemBufferRef()](PassManager &pm) {
+          nameValuesBeforePasses(pm, file);
+          return rest.setupPassPipeline(pm);
+        });
   FileContents result;
   llvm::raw_string_ostream buffer(result.header);
   raw_ostream &stream =
@@ -85,6 +92,8 @@ int main(int argc, char **argv) {
   cl::opt<bool> showSPIRVDialects(
       "show-spirv-dialects",
       cl::desc("Print the dialects that convert-to-spirv takes, and exit"));
+  cl::opt<bool> debugInfo("g", cl::desc("Print locations, with the names of "
+                                        "values, for tospirv-serialize -g"));
   cl::SetVersionPrinter(
       [](raw_ostream &os) { os << "tospirv-opt " TOSPIRV_VERSION "\n"; });
   auto [input, output] = parseCLIOptions(argc, argv, kOverview);
@@ -98,5 +107,9 @@ int main(int argc, char **argv) {
     return asMainReturnCode(MlirOptMain(argc, argv, input, "-", registry));
   llvm::InitLLVM init(argc, argv);
   reportLimitsAsErrors();
-  return asMainReturnCode(run(input, output, registry, config));
+  if (debugInfo)
+    cl::getRegisteredOptions()
+        .lookup("mlir-print-debuginfo")
+        ->addOccurrence(0, "", "true");
+  return asMainReturnCode(run(input, output, registry, config, debugInfo));
 }

@@ -44,6 +44,8 @@ static fs::path compile(const RunOptions &options,
   arguments.push_back("--function=" + options.function);
   if (options.demoteF64)
     arguments.emplace_back("--demote-f64");
+  if (options.debugInfo)
+    arguments.emplace_back("-g");
   arguments.insert(arguments.end(), options.compileArguments.begin(),
                    options.compileArguments.end());
   runCompiler(std::move(arguments));
@@ -96,8 +98,11 @@ Caller Caller::load(const RunOptions &options) {
   if (!fs::is_directory(status)) {
     scratch.emplace("tospirv-run-");
     directory = compile(options, physical.target, scratch->getPath());
-  } else if (options.demoteF64 || !options.compileArguments.empty()) {
-    fail(options.demoteF64 ? "--demote-f64" : "--compile-arg",
+  } else if (options.demoteF64 || options.debugInfo ||
+             !options.compileArguments.empty()) {
+    fail(options.demoteF64   ? "--demote-f64"
+         : options.debugInfo ? "-g"
+                             : "--compile-arg",
          " is for a source file, and '", options.program, "' is a directory");
   }
   DirectoryLock lock(directory, DirectoryLock::Read);
@@ -137,8 +142,10 @@ Caller::Caller(std::unique_ptr<Program> loaded, const std::string &name,
 // Calling
 //===----------------------------------------------------------------------===//
 
-std::vector<HostArray> Caller::call() {
+std::vector<HostArray> Caller::call(Executor::PrintHandler print) {
+  executor.setPrintHandler(std::move(print));
   std::vector<TypedArray> arrays = program->call(function.name, arguments);
+  executor.setPrintHandler(nullptr);
   for (size_t i = 0; i < arguments.size(); ++i)
     if (function.arguments[i].isMutable)
       arrays.push_back(arguments[i]);

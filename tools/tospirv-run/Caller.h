@@ -18,8 +18,9 @@ public:
   const bundle::Variant &getVariant() const { return program->getVariant(); }
 
   /// Calls the function. Returns its results, and then the final contents of
-  /// its mutable arguments.
-  std::vector<HostArray> call();
+  /// its mutable arguments. `print` gets what this call prints; the text of any
+  /// other is dropped.
+  std::vector<HostArray> call(Executor::PrintHandler print = nullptr);
   /// Times `count` calls, and returns the line of JSON that `--benchmark`
   /// prints.
   std::string benchmark(unsigned count);

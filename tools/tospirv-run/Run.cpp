@@ -26,7 +26,8 @@ void runtime::printDeviceTarget(unsigned device) {
 
 void runtime::run(const RunOptions &options) {
   Caller caller = Caller::load(options);
-  std::vector<HostArray> outputs = caller.call();
+  std::vector<HostArray> outputs =
+      caller.call([](std::string_view text) { std::cout << text; });
   std::string report;
   if (options.benchmarkCalls != 0)
     report = caller.benchmark(options.benchmarkCalls);

@@ -21,6 +21,7 @@ struct RunOptions {
   std::vector<std::string> targets;
   std::vector<std::string> compileArguments;
   bool demoteF64 = false;
+  bool debugInfo = false;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   unsigned device = 0;

@@ -39,6 +39,8 @@ static void addOptions(CLI::App &app, RunOptions &options) {
   app.add_flag(
       "--demote-f64", options.demoteF64,
       "Compiles f64 arithmetic as f32; arguments and results stay f64");
+  app.add_flag("-g", options.debugInfo,
+               "Compiles with names and source lines in the SPIR-V");
   app.add_option("--device", options.device,
                  "The device, as --list-devices numbers it (default: 0)")
       ->type_name("N");

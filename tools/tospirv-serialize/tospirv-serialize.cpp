@@ -2,6 +2,7 @@
 
 #include "ConvertToSPIRV/Compiler.h"
 #include "ConvertToSPIRV/SPIRVFiles.h"
+#include "SourceNames.h"
 #include "ToolIO.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
@@ -24,6 +25,9 @@ struct Flags {
   cl::opt<bool> noValidate{"no-validate",
                            cl::desc("Do not check the files with SPIRV-Tools"),
                            cl::cat(category)};
+  cl::opt<bool> debugInfo{"g",
+                          cl::desc("Give the files names and source lines"),
+                          cl::cat(category)};
   cl::list<std::string> plugins{
       "load-dialect-plugin", cl::value_desc("library"),
       cl::desc("Load dialects that host code uses"), cl::cat(category)};
@@ -54,8 +58,11 @@ static LogicalResult run(const Flags &flags) {
   OwningOpRef<ModuleOp> program = parseSourceFile<ModuleOp>(sources, &context);
   if (!program)
     return failure();
-  return tospirv::writeSPIRVFiles(*program, flags.output,
-                                  {.validate = !flags.noValidate});
+  if (flags.debugInfo)
+    tospirv::nameValuesAsInSource(*program, *sources);
+  return tospirv::writeSPIRVFiles(
+      *program, flags.output,
+      {.validate = !flags.noValidate, .debugInfo = flags.debugInfo});
 }
 
 int main(int argc, char **argv) {

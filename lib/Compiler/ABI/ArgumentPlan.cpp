@@ -59,6 +59,8 @@ private:
   OpBuilder builder;
   IndexArithmetic math;
   unsigned numOld;
+  /// Given to each new argument, for `-g`: that of what it is being added for.
+  Location origin = loc;
   SmallVector<Type> types, pushConstants;
   SmallVector<Attribute> argumentAttributes;
   SmallVector<BindingAttr> bindings;
@@ -69,7 +71,8 @@ Value ArgumentLowering::addArgument(Type type,
                                     ArrayRef<NamedAttribute> attributes) {
   types.push_back(type);
   argumentAttributes.push_back(builder.getDictionaryAttr(attributes));
-  return function.front().insertArgument(numOld + types.size() - 1, type, loc);
+  return function.front().insertArgument(numOld + types.size() - 1, type,
+                                         origin);
 }
 
 Value ArgumentLowering::addView(size_t binding, Type type, bool isReadOnly,
@@ -118,6 +121,7 @@ static SmallVector<Value> buildPiecewise(OpBuilder &builder, Operation *access,
 
 void ArgumentLowering::bindBuffer(const Buffer &buffer) {
   Value array = function.getArgument(buffer.argument);
+  origin = array.getLoc();
   if (buffer.pieces == 1 && !buffer.isWindowed) {
     array.replaceAllUsesWith(addView(addBinding(buffer.read, buffer.write),
                                      array.getType(), !buffer.write,
@@ -147,6 +151,7 @@ void ArgumentLowering::bindBuffer(const Buffer &buffer) {
 /// array in it has no offset, and needs no view.
 void ArgumentLowering::bindShared(Value array, size_t binding, bool isReadOnly,
                                   Value byteOffset) {
+  origin = array.getLoc();
   auto type = cast<MemRefType>(array.getType());
   if (!byteOffset)
     return array.replaceAllUsesWith(addView(binding, type, isReadOnly));
@@ -173,12 +178,14 @@ SmallVector<Value> ArgumentLowering::bindWords(const ArgumentPlan &plan) {
     Type type = isIndex ? builder.getIndexType() : i32;
     auto position = static_cast<int32_t>(number);
     if (number < plan.numPushed) {
+      origin = function.getArgument(word.argument).getLoc();
       pushConstants.push_back(type);
       values.push_back(addArgument(
           type, NamedAttribute(kPushConstantOffsetAttrName,
                                builder.getI32IntegerAttr(4 * position))));
       continue;
     }
+    origin = NameLoc::get(builder.getStringAttr("spilled"), loc);
     if (!spill)
       spill = addView(addBinding(/*read=*/true, /*write=*/false),
                       MemRefType::get(ShapedType::kDynamic, i32),
@@ -225,6 +232,7 @@ void ArgumentLowering::joinWords(Value argument, Value low, Value high) {
 SmallVector<StringAttr>
 ArgumentLowering::bindStatus(ArrayRef<cf::AssertOp> assertions) {
   Type i32 = builder.getI32Type();
+  origin = NameLoc::get(builder.getStringAttr("status"), loc);
   Value status =
       addView(bindings.size(), MemRefType::get(1, i32), /*isReadOnly=*/false);
   Value position = math.constant(0);

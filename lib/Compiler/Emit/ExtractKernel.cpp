@@ -48,6 +48,9 @@ static void buildEntryPoint(OpBuilder &builder, func::FuncOp body,
                     builder.getUnitAttr());
   function.setKnownBlockSize(workgroupSize);
   function.setArgAttrsAttr(body.getArgAttrsAttr());
+  for (auto [argument, old] :
+       llvm::zip(function.getArguments(), body.getArguments()))
+    argument.setLoc(old.getLoc());
 
   IRRewriter rewriter(builder.getContext());
   Block &entry = function.front();

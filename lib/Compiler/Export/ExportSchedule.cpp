@@ -8,6 +8,7 @@
 
 #include "Compiler/Export/ExportSchedule.h"
 
+#include "Compiler/IR/LogOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -234,6 +235,13 @@ LogicalResult ScheduleWriter::writeOp(Operation *op) {
       .Case([&](BufferRangeOp) { mirror(Opcode::BufferRange, op); })
       .Case([&](cf::AssertOp assertion) {
         mirror(Opcode::Assert, op).message = assertion.getMsg();
+      })
+      .Case([&](ClearLogOp) { mirror(Opcode::ClearLog, op); })
+      .Case([&](PrintLogOp print) {
+        bundle::Step &step = mirror(Opcode::PrintLog, op);
+        for (StringRef format :
+             print.getFormats().getAsValueRange<StringAttr>())
+          step.formats.push_back(format.str());
       })
       .Case([&](scf::IfOp) { result = writeControlFlow(Opcode::If, op); })
       .Case([&](scf::WhileOp) { result = writeControlFlow(Opcode::While, op); })

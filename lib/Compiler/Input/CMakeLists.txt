@@ -11,6 +11,7 @@ tospirv_add_compiler_layer(Input
   NormalizeTensors.cpp
   NoteNames.cpp
   PrepareInput.cpp
+  Prints.cpp
   RefuseInternalOps.cpp
   Signs.cpp
   TensorsOfMemRefs.cpp

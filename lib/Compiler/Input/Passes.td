@@ -57,8 +57,9 @@ def FinishInliningPass : Pass<"tospirv-finish-inlining", "ModuleOp"> {
 def PrepareInputPass : CompilerPass<"tospirv-prepare-input", "ModuleOp"> {
   let summary = "Refuse what cannot be compiled, and make signatures arrays";
   let description = [{
-    Runs after inlining. Reports the calls that remain, printing, and arrays
-    (tensors and memrefs) that a device cannot hold.
+    Runs after inlining. Makes prints of the calls to the CPU runner's library.
+    Reports the other calls that remain, prints that cannot be formatted, and
+    arrays (tensors and memrefs) that a device cannot hold.
 
     Callers pass only dense arrays, so in the signature of a public function a
     scalar becomes a 0-d tensor, and a memref gets the identity layout. Also,

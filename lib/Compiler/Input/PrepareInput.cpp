@@ -26,10 +26,10 @@
 #include "Bundle/Manifest.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Input/Prints.h"
 #include "Compiler/Input/Signs.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 namespace mlir::tospirv {
@@ -68,15 +68,11 @@ static LogicalResult checkArrayType(Location loc, Type type) {
   return success();
 }
 
-/// Refuses printing, and the calls that could not be inlined. Both are typical
+/// Refuses the calls that could not be inlined, which are typical
 /// of a test that brings its own `main`. This check comes first, because the
 /// others would blame an op that only leads up to the call, such as a cast to
 /// an unranked memref.
 static LogicalResult checkSelfContained(Operation *op) {
-  if (isa<gpu::PrintfOp, vector::PrintOp>(op))
-    return op->emitError() << "'" << op->getName()
-                           << "' is not supported: a program cannot print; "
-                              "remove it, and return the values instead";
   if (auto call = dyn_cast<func::CallOp>(op))
     return op->emitError() << "cannot inline the call to "
                            << call.getCalleeAttr()
@@ -243,6 +239,8 @@ static TypedAttr getLLVMConstant(Operation *op) {
 }
 
 static LogicalResult prepare(ModuleOp module) {
+  if (failed(preparePrints(module)))
+    return failure();
   dropSigns(module);
   module.walk([](Operation *op) {
     if (TypedAttr value = getLLVMConstant(op))

@@ -8,6 +8,7 @@
 #include "Compiler/Kernels/Passes.h"
 
 #include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/LogOps.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_VERIFYSCHEDULEPASS
@@ -29,7 +30,8 @@ static bool mayServeAnother(Operation *op) {
 static LogicalResult checkHostOp(Operation *op) {
   auto isArray = llvm::IsaPred<RankedTensorType, MemRefType>;
   if (isHostArithmetic(op) ||
-      isa<AsMemRefOp, AsTensorOp, LaunchOp, ReadOp, ReshapeOp, WriteOp>(op) ||
+      isa<AsMemRefOp, AsTensorOp, ClearLogOp, LaunchOp, PrintLogOp, ReadOp,
+          ReshapeOp, WriteOp>(op) ||
       (isa<arith::ConstantOp, arith::SelectOp>(op) &&
        isArray(op->getResultTypes().front())) ||
       isa<cf::AssertOp, func::ReturnOp, memref::AllocOp, memref::AllocaOp,

@@ -7,9 +7,10 @@ tospirv_add_compiler_layer(Placement
   HostChecks.cpp
   LaunchLoops.cpp
   LoopsToSCF.cpp
+  LowerPrints.cpp
   PlaceScalars.cpp
   SimplifyGenerics.cpp
   VerifyPlacement.cpp
   WidenIndexTensors.cpp
   WidenIndices.cpp
-  USES Compiler/Quirks)
+  USES Compiler/Quirks Common)

@@ -14,7 +14,8 @@
 //     scf.if %id < %iterations
 //       body(tospirv.induction %id of %lb to %ub step %s)
 //
-// Other code that accesses memrefs runs whole in a launch of one invocation.
+// Other code that accesses memrefs or prints runs whole in a launch of one
+// invocation.
 //
 // Control flow around anything that only the host can do, such as a launch or a
 // large allocation, stays on the host, and its body is treated in turn.
@@ -23,6 +24,7 @@
 
 #include "Compiler/Placement/Passes.h"
 
+#include "Common/Printing.h"
 #include "Compiler/Analysis/Ranges.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
@@ -33,6 +35,7 @@
 #include "Compiler/IR/Views.h"
 #include "Compiler/Placement/GuardRead.h"
 #include "Compiler/Placement/LoopsToSCF.h"
+#include "Compiler/Placement/LowerPrints.h"
 #include "Compiler/Quirks/LongLoops.h"
 #include "Compiler/Rewrites/Arrays.h"
 #include "Compiler/Rewrites/ResolveDims.h"
@@ -265,8 +268,9 @@ static bool isSerialDeviceCode(Operation *op, const TargetDescription &target) {
     return false;
   if (op->getNumRegions() > 0)
     return contains(op, std::not_fn(isHostWork));
-  return !isMemoryEffectFree(op) &&
-         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
+  return isPrint(op) ||
+         (!isMemoryEffectFree(op) &&
+          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>));
 }
 
 /// Whether `value` is a vector that cannot be the element of an array.
@@ -330,7 +334,7 @@ static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
            loop.isDefinedOutsideOfLoop(value);
   };
   return failure(contains(loop, [&](Operation *op) {
-    if (!isa_and_present<gpu::GPUDialect>(op->getDialect()) &&
+    if ((!isa_and_present<gpu::GPUDialect>(op->getDialect()) || isPrint(op)) &&
         llvm::none_of(op->getOperands(), isLocalOutside) &&
         llvm::none_of(op->getResultTypes(), isWorkgroupMemory))
       return false;
@@ -394,6 +398,8 @@ struct LaunchLoopsPass : tospirv::impl::LaunchLoopsPassBase<LaunchLoopsPass> {
         restateOnTensors(rewriter, generic);
       }
     }
+    if (failed(lowerPrints(function)))
+      signalPassFailure();
   }
 };
 } // namespace

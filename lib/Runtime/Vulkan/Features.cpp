@@ -149,6 +149,8 @@ static const std::vector<Extension> &getExtensions() {
       {"DotProductInputAll", dotProduct},
       {"DotProductInput4x8Bit", dotProduct},
       {"DotProductInput4x8BitPacked", dotProduct}}},
+    {"VK_KHR_shader_non_semantic_info", VK_API_VERSION_1_3,
+     "SPV_KHR_non_semantic_info", {}},
     {"VK_EXT_subgroup_size_control", VK_API_VERSION_1_3, nullptr, {
       {kFullSubgroups,
        {FEATURE(SubgroupSizeControl, Vulkan13, computeFullSubgroups)}}}},

@@ -135,6 +135,8 @@ class Engine:
                 destination.storage[offset:][:length] = source.storage[start:][:length]
             case "launch":
                 self.launch(step["index"], x[:3], x[3:])
+            case "clear_log":
+                x[0].storage[:4] = 0
             case "assert" if not x[0]:
                 raise CallFailed(step["message"])
             case "if":

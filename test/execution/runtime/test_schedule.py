@@ -162,6 +162,21 @@ class Schedule(TestCase):
         bundle.kernels.append(kernel("features", bindings=[READ, WRITE], capabilities=names))
         self.gives([np.array(-3.0 * 2**33)], bundle, "--input=2xi8=-5,2")
 
+    def test_logs(self):
+        def printing(*formats):
+            f = Function("?xi32")
+            f.step("print_log", *f.arguments, formats=formats, results=0)
+            f.returns()
+            return f
+
+        later, earlier = [0, 0, 1, 0, 0, 7], [0, 0, 0, 9, 1, 255]
+        self.assertEqual(
+            self.lines(printing("%d\n", "%x\n"), i32([2, *later, *earlier])), ["ff", "7"]
+        )
+        self.refuses("printed with the unknown format 1", printing("%d"), i32([1, *earlier]))
+        self.refuses("the format has the field '%n'", printing("%n"), i32([0]))
+        self.refuses("a log must have at least 4 bytes", printing("%d"), i32([]))
+
     def test_assertions(self):
         f = Function("i32", "i32", "i32")
         for argument in f.arguments[:2]:

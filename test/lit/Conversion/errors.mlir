@@ -164,7 +164,7 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
 // -----
 
 func.func @print(%x: f32) {
-  // expected-error@+1 {{a shader has no output stream}}
+  // expected-error@+1 {{a shader prints through debug printf, which needs the extension}}
   vector.print %x : f32
   return
 }

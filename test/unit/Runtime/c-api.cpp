@@ -153,6 +153,28 @@ static void testFaultsOverwriteNothing() {
   EXPECT(scatter({3, 1, 2}, 1, "memref.load") == Values({0, 7, 7, 0}));
 }
 
+/// Only the first call's text reaches standard output.
+static void testPrinting() {
+  Device device = openDevice();
+  Program program = load(device, "/greeting");
+  EXPECT_OK(tryCall(program, "main", {create(device, {1})}));
+
+  std::string printed;
+  auto collect = [](void *context, const char *text, size_t size) {
+    EXPECT(strlen(text) == size);
+    static_cast<std::string *>(context)->append(text);
+  };
+  EXPECT_OK(tospirv_device_set_print_handler(device.get(), collect, &printed));
+  Array array = create(device, {2});
+  EXPECT_OK(tryCall(program, "main", {array}));
+  EXPECT_OK(tryCall(program, "main", {array}));
+  EXPECT_OK(tospirv_device_set_print_handler(device.get(), nullptr, nullptr));
+  EXPECT_OK(tryCall(program, "main", {create(device, {3})}));
+  EXPECT(printed == "hello 2\nhello 2\n");
+  EXPECT_ERROR("'device' is null",
+               tospirv_device_set_print_handler(nullptr, collect, nullptr));
+}
+
 static void testMisuse() {
   Device device = openDevice();
   Program program = load(device);
@@ -392,6 +414,7 @@ int main(int argc, char **argv) {
   testState();
   testElementTypes();
   testFaultsOverwriteNothing();
+  testPrinting();
   testMisuse();
   testThreads();
   testOwnDevice(VK_API_VERSION_1_1);

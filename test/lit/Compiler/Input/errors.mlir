@@ -147,14 +147,6 @@ func.func @carried_vector(%m: memref<8xf32>, %n: index) {
 
 // -----
 
-func.func @unknown_to_the_host() {
-  // expected-error @below {{'vector.print' is not supported: a program cannot print}}
-  vector.print str "hello"
-  return
-}
-
-// -----
-
 func.func @slice_in_body(%a: tensor<4x8xf32>) -> tensor<4xf32> {
   %r = tensor.generate {
   ^bb0(%i: index):
