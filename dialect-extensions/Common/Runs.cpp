@@ -80,7 +80,9 @@ int Divisibility::countZeros(Value value, int depth) {
     count = static_cast<int>(constant.countr_zero());
   else if (Operation *op = value.getDefiningOp())
     count = countZerosOfResult(op, depth);
-  else if (scf::ForOp loop = scf::getForInductionVarOwner(value))
+  // Despite its name, upstream's function also accepts an iteration argument.
+  else if (scf::ForOp loop = scf::getForInductionVarOwner(value);
+           loop && value == loop.getInductionVar())
     count = std::min(countZeros(loop.getLowerBound(), depth + 1),
                      countZeros(loop.getStep(), depth + 1));
   return zeros[value] = std::clamp(count, 0, kMaxZeros);
