@@ -23,6 +23,7 @@
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/ADT/StringSet.h"
+#include <set>
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -148,6 +149,16 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
       return failure();
 
   ScopedDiagnosticHandler advice(context, adviseAnotherTarget);
+  // A kernel has a copy for each target and each fallback, and what is wrong
+  // with one is often wrong with all. Each error is reported once.
+  std::set<std::pair<const void *, std::string>> errors;
+  ScopedDiagnosticHandler repeats(context, [&](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+                   !errors
+                        .emplace(diagnostic.getLocation().getAsOpaquePointer(),
+                                 diagnostic.str())
+                        .second);
+  });
   auto pm = PassManager::on<ModuleOp>(context);
   if (!options.functions.empty())
     pm.addNestedPass<ModuleOp>(createSymbolDCEPass());

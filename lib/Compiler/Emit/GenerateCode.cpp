@@ -41,17 +41,27 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Whether a tensor in `body` is sure to have no elements. The host has checked
+/// that sizes agree, so any result may then be empty too.
+static bool hasEmptyTensor(Block &body, ShapeResolver &shapes) {
+  return llvm::any_of(body, [&](Operation &op) {
+    return llvm::any_of(op.getResults(), [&](Value result) {
+      return isa<TensorType>(result.getType()) &&
+             llvm::any_of(shapes.getSizes(result), isZeroInteger);
+    });
+  });
+}
+
 /// Whether the launch in `body` uses each array that the kernel has to fill.
 static bool touchesAllResults(Block &body, ShapeResolver &shapes) {
-  return llvm::all_of(
-      body.getOps<bufferization::MaterializeInDestinationOp>(),
-      [&](auto store) {
-        return llvm::is_contained(store.getSource().getType().getShape(), 0) ||
-               llvm::any_of(shapes.getLayout(store.getDest()).base.getUsers(),
+  return llvm::all_of(body.getOps<bufferization::MaterializeInDestinationOp>(),
+                      [&](auto store) {
+                        return llvm::any_of(
+                            shapes.getLayout(store.getDest()).base.getUsers(),
                             [](Operation *user) {
                               return user->getParentOfType<gpu::LaunchOp>();
                             });
-      });
+                      });
 }
 
 /// Appends a `gpu.launch` to the body that `root` is in.
@@ -72,7 +82,7 @@ static LogicalResult emitKernel(KernelOp kernel, KernelRootOpInterface root) {
     return failure();
   if (!emitter.getWorkgroup())
     return root.emitOpError("has not launched its kernel");
-  if (!isa<linalg::GenericOp>(root) && !touchesAllResults(*body, shapes))
+  if (!touchesAllResults(*body, shapes) && !hasEmptyTensor(*body, shapes))
     return root.emitOpError("has a result that its kernel never stores");
   if (int64_t subgroupSize = emitter.getWorkgroup()->getSubgroupSize())
     kernel.setSubgroupSize(subgroupSize);

@@ -21,6 +21,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Rewrites/ResolveDims.h"
+#include "Compiler/Rewrites/ViewChecks.h"
 #include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
 #include "IRUtils/SubViews.h"
 #include "mlir/Dialect/Affine/Utils.h"
@@ -97,12 +98,7 @@ static void checkElementwise(SizeBuilder &sizes, Operation *op) {
   // two need not agree.
   if (isa<arith::SelectOp>(op) && op->getOperand(0).getType().isInteger())
     return;
-  auto arrays = llvm::filter_to_vector(op->getOperands(), [](Value value) {
-    return isa<RankedTensorType, MemRefType>(value.getType());
-  });
-  for (Value array : arrays)
-    sizes.requireSameSizes(sizes.getSizes(array),
-                           sizes.getSizes(arrays.front()), "the operands");
+  checkSameSizes(sizes, op->getOperands());
 }
 
 /// Replaces the offset, sizes and strides that `op` extracts with the values
@@ -150,7 +146,9 @@ struct CheckShapesPass : tospirv::impl::CheckShapesPassBase<CheckShapesPass> {
     getOperation().walk(resolveMetadata);
     ShapeResolver shapes;
     for (Operation *op : getHostOps(getOperation())) {
-      OpBuilder builder(op);
+      // The terminator of an `scf.forall` can hold nothing but insertions.
+      Operation *parent = op->getParentOp();
+      OpBuilder builder(isa<scf::InParallelOp>(parent) ? parent : op);
       SizeBuilder sizes(builder, op, shapes);
       if (auto array = dyn_cast<ArrayOpInterface>(op)) {
         if (failed(verifyResultSizes(array, sizes)))

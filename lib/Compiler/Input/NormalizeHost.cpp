@@ -18,9 +18,9 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/Arrays.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "IRUtils/Blocks.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -101,15 +101,7 @@ static LogicalResult lowerReshape(memref::ReshapeOp op,
   Location loc = op.getLoc();
   IndexArithmetic math(rewriter, loc);
   auto type = cast<MemRefType>(op.getType());
-  SmallVector<Value> sizes;
-  for (auto [dim, size] : llvm::enumerate(type.getShape()))
-    sizes.push_back(ShapedType::isStatic(size)
-                        ? math.constant(size)
-                        : getValueOrCreateCastToIndexLike(
-                              rewriter, loc, rewriter.getIndexType(),
-                              memref::LoadOp::create(
-                                  rewriter, loc, op.getShape(),
-                                  math.constant(static_cast<int64_t>(dim)))));
+  SmallVector<Value> sizes = readSizes(rewriter, loc, type, op.getShape());
   buildReshapeCheck(rewriter, op, ShapeResolver().getSizes(op.getSource()),
                     sizes);
   rewriter.replaceOp(op, buildView(rewriter, loc, type,

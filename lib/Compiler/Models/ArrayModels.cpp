@@ -74,19 +74,11 @@ struct AllocationModel
 /// result, if any, has too.
 template <typename Op>
 struct SameSizesModel : BoundedModel<SameSizesModel<Op>, Op> {
-  static auto getArrays(Operation *op) {
-    return llvm::filter_to_vector(op->getOperands(), [](Value operand) {
-      return isa<ShapedType>(operand.getType());
-    });
-  }
   Sizes buildResultSizes(Operation *op, OpResult, SizeBuilder &sizes) const {
-    return Sizes(sizes.getSizes(getArrays(op).back()));
+    return Sizes(sizes.getSizes(op->getOperands().back()));
   }
   void buildSizeChecks(Operation *op, SizeBuilder &sizes) const {
-    auto arrays = getArrays(op);
-    for (Value array : llvm::drop_begin(arrays))
-      sizes.requireSameSizes(sizes.getSizes(array),
-                             sizes.getSizes(arrays.front()), "the operands");
+    checkSameSizes(sizes, op->getOperands());
   }
 };
 
@@ -108,13 +100,13 @@ struct SliceModel : BoundedModel<SliceModel<Op>, Op> {
   }
 };
 
-struct InsertSliceModel
-    : BoundedModel<InsertSliceModel, tensor::InsertSliceOp> {
+template <typename Op>
+struct InsertSliceModel : BoundedModel<InsertSliceModel<Op>, Op> {
   Sizes buildResultSizes(Operation *op, OpResult, SizeBuilder &sizes) const {
-    return Sizes(sizes.getSizes(cast<tensor::InsertSliceOp>(op).getDest()));
+    return Sizes(sizes.getSizes(cast<Op>(op).getDest()));
   }
   void buildSizeChecks(Operation *op, SizeBuilder &sizes) const {
-    auto insert = cast<tensor::InsertSliceOp>(op);
+    auto insert = cast<Op>(op);
     checkSlice(sizes, insert, insert.getDest());
     for (Value stride : sizes.get(insert.getMixedStrides()))
       sizes.require(sizes.compare(Predicate::sgt, stride, sizes.constant(0)),
@@ -296,6 +288,8 @@ void tospirv::attachArrayModels(MLIRContext &context) {
          bufferization::ToTensorOp, gpu::MemcpyOp, memref::AssumeAlignmentOp,
          memref::CopyOp>(context);
   attach<SliceModel, memref::SubViewOp, tensor::ExtractSliceOp>(context);
+  attach<InsertSliceModel, tensor::InsertSliceOp,
+         tensor::ParallelInsertSliceOp>(context);
   attach<CastModel, memref::CastOp, tensor::CastOp>(context);
   attach<CollapseModel, memref::CollapseShapeOp, tensor::CollapseShapeOp>(
       context);
@@ -305,6 +299,5 @@ void tospirv::attachArrayModels(MLIRContext &context) {
   ReshapeOp::attachInterface<ReshapeModel>(context);
   tensor::ConcatOp::attachInterface<ConcatModel>(context);
   tensor::ExtractOp::attachInterface<ExtractModel>(context);
-  tensor::InsertSliceOp::attachInterface<InsertSliceModel>(context);
   tensor::PadOp::attachInterface<PadModel>(context);
 }

@@ -40,15 +40,35 @@ static bool hasPlainUpdates(Operation *op) {
       });
 }
 
+/// Returns the generics that may join the kernel of a root which is not a
+/// generic. Such a root keeps its dimensions of size 1, and takes only
+/// consumers that have the same indices as its result.
+static DenseSet<Operation *> findConsumersOfCustomRoots(func::FuncOp function) {
+  DenseSet<Operation *> consumers;
+  auto isInCustomKernel = [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    return op && (consumers.contains(op) ||
+                  (needsOwnKernel(op) && !isa<linalg::GenericOp>(op)));
+  };
+  function.walk([&](linalg::GenericOp op) {
+    if (op.getNumReductionLoops() == 0 &&
+        llvm::any_of(op->getOperands(), isInCustomKernel))
+      consumers.insert(op);
+  });
+  return consumers;
+}
+
 /// Drops loops of one iteration, and unused operands and results. Front ends
 /// broadcast through unit dimensions, and the reshapes that add and remove
 /// those would separate ops that belong together.
 static void dropUnitDims(func::FuncOp function) {
   linalg::ControlDropUnitDims options;
-  options.controlFn = [](Operation *op) {
+  options.controlFn = [kept = findConsumersOfCustomRoots(function)](
+                          Operation *op) {
     // A strategy that the user chose refers to the loops as they are.
     auto generic = dyn_cast<linalg::GenericOp>(op);
-    bool mayChange = generic && !op->hasAttr(StrategyAttr::kAttrName);
+    bool mayChange =
+        generic && !op->hasAttr(StrategyAttr::kAttrName) && !kept.contains(op);
     auto loops =
         llvm::to_vector(llvm::seq(mayChange ? generic.getNumLoops() : 0));
     // Upstream drops only dimensions of static size 1. An output's dimension of

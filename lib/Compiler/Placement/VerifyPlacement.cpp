@@ -31,7 +31,10 @@ static LogicalResult verifyHostOp(Operation *op) {
     return refuse() << "only a kernel can access an element of a memref";
   if (isa<linalg::GenericOp>(op) && op->getNumResults() == 0)
     return refuse() << "a generic of the host must be on tensors";
-  if (!isa<scf::ConditionOp, scf::YieldOp>(op))
+  // A select of scalars may stay, for a kernel to compute.
+  bool choosesMemRef =
+      isa<arith::SelectOp>(op) && isa<MemRefType>(op->getResult(0).getType());
+  if (!choosesMemRef && !isa<scf::ConditionOp, scf::YieldOp>(op))
     return success();
   for (Type type : op->getOperandTypes()) {
     auto memref = dyn_cast<MemRefType>(type);

@@ -8,6 +8,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Views.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -25,6 +26,21 @@ Value tospirv::buildWritableCopy(OpBuilder &builder, Location loc,
                           ShapeResolver().getSizes(tensor));
   buildStore(builder, loc, tensor, copy);
   return copy;
+}
+
+SmallVector<Value> tospirv::readSizes(OpBuilder &builder, Location loc,
+                                      ShapedType type, Value shape) {
+  IndexArithmetic math(builder, loc);
+  return llvm::map_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {
+    if (!type.isDynamicDim(dim))
+      return math.constant(type.getDimSize(dim));
+    Value at = math.constant(dim);
+    return buildIndexCast(
+        builder, builder.getIndexType(),
+        isa<TensorType>(shape.getType())
+            ? builder.createOrFold<tensor::ExtractOp>(loc, shape, at)
+            : builder.createOrFold<memref::LoadOp>(loc, shape, at));
+  });
 }
 
 void tospirv::replaceWithBranch(arith::SelectOp select) {

@@ -21,6 +21,11 @@ Value buildSnapshot(OpBuilder &builder, Location loc, Value memref);
 /// Returns a new memref with the contents of `tensor`.
 Value buildWritableCopy(OpBuilder &builder, Location loc, Value tensor);
 
+/// Returns the sizes of the result of a reshape, whose type is `type`. Those
+/// that are dynamic are read from `shape`, a tensor or a memref of integers.
+SmallVector<Value> readSizes(OpBuilder &builder, Location loc, ShapedType type,
+                             Value shape);
+
 /// Replaces `select`, which chooses one of two whole arrays, with an `scf.if`.
 /// The ops that compute a tensor for only one side move into that side.
 void replaceWithBranch(arith::SelectOp select);

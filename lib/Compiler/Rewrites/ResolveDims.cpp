@@ -4,8 +4,10 @@
 
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Faults.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/ShapedOpInterfaces.h"
 
 using namespace mlir;
@@ -34,6 +36,12 @@ void tospirv::resolveDims(Operation *root) {
       size = builder.createOrFold<arith::SelectOp>(dim.getLoc(), matches,
                                                    candidate, size);
     }
+    Value exists = builder.createOrFold<arith::CmpIOp>(
+        dim.getLoc(), arith::CmpIPredicate::ult, wanted,
+        math.constant(std::ssize(sizes)));
+    if (!matchPattern(exists, m_One()))
+      size = buildChecked(builder, dim, size, exists,
+                          "there is no such dimension");
     replacements[dim->getResult(0)] = size;
   }
   // A size may itself be the result of an earlier `dim`. Going backwards, the

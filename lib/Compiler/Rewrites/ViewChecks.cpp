@@ -10,6 +10,15 @@ using namespace mlir::tospirv;
 
 using Predicate = arith::CmpIPredicate;
 
+void tospirv::checkSameSizes(SizeBuilder &sizes, ValueRange operands) {
+  auto arrays = llvm::filter_to_vector(operands, [](Value operand) {
+    return isa<RankedTensorType, MemRefType>(operand.getType());
+  });
+  for (Value array : arrays)
+    sizes.requireSameSizes(sizes.getSizes(array),
+                           sizes.getSizes(arrays.front()), "the operands");
+}
+
 void tospirv::checkLayout(SizeBuilder &sizes, Value memref, MemRefType type) {
   const Layout &layout = sizes.getResolver().getLayout(memref);
   auto [strides, offset] = type.getStridesAndOffset();

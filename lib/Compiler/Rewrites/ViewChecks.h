@@ -14,6 +14,9 @@
 
 namespace mlir::tospirv {
 
+/// Requires that the tensors and memrefs among `operands` have the same sizes.
+void checkSameSizes(SizeBuilder &sizes, ValueRange operands);
+
 /// Requires that `memref` has the offset and the strides that `type` states.
 void checkLayout(SizeBuilder &sizes, Value memref, MemRefType type);
 

@@ -21,6 +21,7 @@
 
 #include "Compiler/IR/Types.h"
 #include "Compiler/Quirks/LongRows.h"
+#include "Compiler/Strategy/SelectStrategy.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_ADDFALLBACKSPASS
@@ -53,24 +54,22 @@ static bool mayExceedRange(KernelOp kernel, const TargetLimits &limits) {
   return bytes > limits.storageBufferRange;
 }
 
-/// Copies `kernel`, and makes the copy its fallback. If `strategy` is null, the
-/// copy keeps that of the kernel.
+/// Copies `kernel`, and makes the copy its fallback.
 static KernelOp addFallback(KernelOp kernel, const Twine &name,
-                            Attribute strategy, SymbolTable &symbols) {
+                            SymbolTable &symbols) {
   KernelOp fallback = kernel.clone();
   fallback.setSymName(name.str());
   fallback.removeChoiceAttr();
   if (Operation *test = fallback.lookupSymbol(KernelOp::kRowsFitName))
     test->erase();
-  if (strategy)
-    fallback.getRoot()->setAttr(StrategyAttr::kAttrName, strategy);
   kernel.setFallback(
       symbols.insert(fallback, std::next(kernel->getIterator())).getValue());
   return fallback;
 }
 
-static void addFallbacks(KernelOp kernel, const TargetDescription &target,
-                         SymbolTable &symbols) {
+static LogicalResult addFallbacks(KernelOp kernel,
+                                  const TargetDescription &target,
+                                  SymbolTable &symbols) {
   KernelRootOpInterface root = kernel.getRoot();
   StringRef name = kernel.getSymName();
   // Only a reduction of dynamic length can be too long: CutLongReductions has
@@ -83,19 +82,20 @@ static void addFallbacks(KernelOp kernel, const TargetDescription &target,
       (root && llvm::any_of(root->getOperandTypes(), isDynamicTensor));
   bool mayBeLong = isDynamic && addRowsFit(kernel);
   if (mayExceedRange(kernel, target.limits)) {
+    kernel = addFallback(kernel, name + "_windows", symbols);
     // With dynamic sizes this copy seldom runs, so short code matters more than
     // speed. With static ones it is the copy that does the work.
-    Attribute strategy;
-    if (root && isDynamic)
-      strategy = root.selectStrategy(target, kSimplestStrategyRank);
-    kernel = addFallback(kernel, name + "_windows", strategy, symbols);
+    if (root && isDynamic &&
+        failed(setStrategy(kernel.getRoot(),
+                           root.selectStrategy(target, kSimplestStrategyRank))))
+      return failure();
     mayBeLong = isDynamic && addRowsFit(kernel);
   }
-  if (mayBeLong)
-    addFallback(
-        kernel, name + "_long_rows",
-        getLongRowStrategy(cast<linalg::GenericOp>(*root), target.limits),
-        symbols);
+  if (!mayBeLong)
+    return success();
+  return setStrategy(
+      addFallback(kernel, name + "_long_rows", symbols).getRoot(),
+      getLongRowStrategy(cast<linalg::GenericOp>(*root), target.limits));
 }
 
 namespace {
@@ -108,8 +108,9 @@ struct AddFallbacksPass
       return;
     SymbolTable symbols(module);
     for (KernelOp kernel : llvm::to_vector(module.getOps<KernelOp>()))
-      if (kernel.getBodyFunction())
-        addFallbacks(kernel, target, symbols);
+      if (kernel.getBodyFunction() &&
+          failed(addFallbacks(kernel, target, symbols)))
+        return signalPassFailure();
   }
 };
 } // namespace

@@ -51,7 +51,7 @@ def VerifyStrategiesPass
   let summary = "Check what the Strategy stage leaves";
   let description = [{
     Checks that a kernel on tensors has exactly one op with a strategy, its
-    root, and that the strategy suits that op and the target.
+    root. Whether a strategy suits its op is checked when it is chosen.
   }];
 }
 

@@ -14,6 +14,7 @@
 #include "Compiler/Strategy/Passes.h"
 
 #include "Compiler/IR/Builders.h"
+#include "Compiler/Strategy/SelectStrategy.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"
@@ -74,6 +75,18 @@ static std::string computeKey(func::FuncOp body) {
   return llvm::formatv("{0:x-16}", llvm::xxh3_64bits(text));
 }
 
+LogicalResult tospirv::setStrategy(KernelRootOpInterface root,
+                                   Attribute strategy) {
+  if (!strategy)
+    return root.emitOpError("has selected no strategy");
+  if (failed(root.verifyStrategy(strategy, getTarget(root), [&] {
+        return root.emitError("invalid strategy: ");
+      })))
+    return failure();
+  root->setAttr(StrategyAttr::kAttrName, strategy);
+  return success();
+}
+
 namespace {
 struct SelectStrategyPass
     : tospirv::impl::SelectStrategyPassBase<SelectStrategyPass> {
@@ -108,15 +121,8 @@ struct SelectStrategyPass
       key = StringAttr::get(&getContext(), computeKey(body));
       strategy = choose(root, key);
     }
-    if (!strategy) {
-      root.emitOpError("has selected no strategy");
+    if (failed(setStrategy(root, strategy)))
       return signalPassFailure();
-    }
-    if (failed(root.verifyStrategy(strategy, getTarget(kernel), [&] {
-          return root.emitError("invalid strategy: ");
-        })))
-      return signalPassFailure();
-    root->setAttr(StrategyAttr::kAttrName, strategy);
     if (key)
       kernel.setChoiceAttr(ChoiceAttr::get(&getContext(), key, strategy));
   }

@@ -19,10 +19,7 @@ static LogicalResult verifyStrategies(KernelOp kernel, func::FuncOp body) {
                op.hasAttr(StrategyAttr::kAttrName);
       }) != 1)
     return kernel.emitOpError("needs one root with a strategy");
-  KernelRootOpInterface root = kernel.getRoot();
-  return root.verifyStrategy(
-      root->getAttr(StrategyAttr::kAttrName), getTarget(kernel),
-      [&] { return root.emitError("invalid strategy: "); });
+  return success();
 }
 
 namespace {

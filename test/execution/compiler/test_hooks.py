@@ -52,6 +52,7 @@ for target in write_target("device.json"), "vulkan-minimal":
         totals = half + (rows * half).sum(1)
         bundle.check("center", [rows, half], [totals[:, None] - rows * half, np.sqrt(totals)])
         bundle.check("totals", [rows], [2 + rows.sum(1)])
+    bundle.check("center_one_row", [x[None], half], [2 * (half + x.sum() - x[None])])
     bundle.check("totals_of_nothing", [matrix[:3, :0]], [matrix[:3, :0], [2, 2, 2]])
 
     # Decompositions.
@@ -61,6 +62,7 @@ for target in write_target("device.json"), "vulkan-minimal":
     for size, wanted in (20001, 6), (9002, 7), (3, 0), (0, 0):
         bundle.check("last", [sparse[:size]], [wanted])
 
-for function, kernels in {"window": 1, "unzip_and_add": 1, "center": 1, "unzip": 2}.items():
+KERNELS = {"window": 1, "unzip_and_add": 1, "center": 1, "center_one_row": 1, "unzip": 2}
+for function, kernels in KERNELS.items():
     bundle = Bundle("fused", PROGRAM, HOOKS, "--target=device.json", f"--function={function}")
     assert len(bundle.kernels) == kernels, (function, bundle.kernels)

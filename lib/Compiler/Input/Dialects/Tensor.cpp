@@ -85,16 +85,7 @@ static LogicalResult lowerReshape(tensor::ReshapeOp op,
   Location loc = op.getLoc();
   IndexArithmetic math(rewriter, loc);
   auto type = cast<RankedTensorType>(op.getType());
-  SmallVector<Value> sizes;
-  for (auto [dim, size] : llvm::enumerate(type.getShape())) {
-    sizes.push_back(ShapedType::isStatic(size)
-                        ? math.constant(size)
-                        : getValueOrCreateCastToIndexLike(
-                              rewriter, loc, rewriter.getIndexType(),
-                              rewriter.createOrFold<tensor::ExtractOp>(
-                                  loc, op.getShape(),
-                                  math.constant(static_cast<int64_t>(dim)))));
-  }
+  SmallVector<Value> sizes = readSizes(rewriter, loc, type, op.getShape());
   buildReshapeCheck(
       rewriter, op,
       math.get(tensor::getMixedSizes(rewriter, loc, op.getSource())), sizes);

@@ -87,6 +87,14 @@ func.func @center(%x: tensor<?x?xf32>, %start: f32) -> (tensor<?x?xf32>, tensor<
   return %negated, %roots : tensor<?x?xf32>, tensor<?xf32>
 }
 
+// A dimension of size 1 does not keep a consumer out of the kernel.
+func.func @center_one_row(%x: tensor<1x77xf32>, %start: f32) -> tensor<1x77xf32> {
+  %centered, %totals = hook.center %x, %start : (tensor<1x77xf32>, f32) -> (tensor<1x77xf32>, tensor<1xf32>)
+  %negated = arith.negf %centered : tensor<1x77xf32>
+  %twice = arith.addf %negated, %negated : tensor<1x77xf32>
+  return %twice : tensor<1x77xf32>
+}
+
 func.func @totals(%x: tensor<?x?xf32>) -> tensor<?xf32> {
   %start = arith.constant 2.0 : f32
   %centered, %totals = hook.center %x, %start : (tensor<?x?xf32>, f32) -> (tensor<?x?xf32>, tensor<?xf32>)

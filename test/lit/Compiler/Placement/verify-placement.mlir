@@ -60,3 +60,11 @@ func.func @view(%m: !view, %n: index) {
   }
   return
 }
+
+// -----
+
+func.func @select(%c: i1, %a: memref<4xf32, strided<[2]>>, %b: memref<4xf32, strided<[2]>>) {
+  // expected-error @below {{has not been placed: the host's control flow cannot carry 'memref<4xf32, strided<[2]>>'}}
+  %chosen = arith.select %c, %a, %b : memref<4xf32, strided<[2]>>
+  return
+}

@@ -59,22 +59,3 @@ module attributes {tospirv.target = #tospirv.target<{}, index_bitwidth = 32>} {
     }
   }
 }
-
-// -----
-
-module attributes {tospirv.target = #tospirv.target<{}, index_bitwidth = 32>} {
-  tospirv.kernel @invalid {
-    func.func @body(%array: memref<8xf32>) {
-      %x = tospirv.as_tensor %array : memref<8xf32>
-      // expected-error @below {{invalid strategy: 'tile' must be positive}}
-      %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
-          outs(%x : tensor<8xf32>) attrs = {tospirv.strategy = #tospirv.strategy<tile = [0]>} {
-      ^bb0(%a: f32):
-        %b = arith.negf %a : f32
-        linalg.yield %b : f32
-      } -> tensor<8xf32>
-      bufferization.materialize_in_destination %y in writable %array : (tensor<8xf32>, memref<8xf32>) -> ()
-      return
-    }
-  }
-}
