@@ -14,13 +14,16 @@
 
 #include "Compiler/ABI/ArgumentPlan.h"
 
+#include "Common/Runs.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/SplitRuns.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Branches.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "mlir/Interfaces/AlignmentAttrInterface.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -119,6 +122,26 @@ static SmallVector<Value> buildPiecewise(OpBuilder &builder, Operation *access,
                              pieces.size(), isBefore, buildAccess);
 }
 
+/// A run (Common/Runs.h) may start in one piece and end in the next, unless it
+/// is aligned to its size. This has the runs of `array` split where they do.
+static void splitAtEndsOfPieces(Value array, int64_t pieceLength) {
+  for (Operation *run : llvm::filter_to_vector(array.getUsers(), isRun)) {
+    if (std::cmp_greater_equal(cast<AlignmentAttrOpInterface>(run)
+                                   .getMaybeAlign()
+                                   .valueOrOne()
+                                   .value(),
+                               getAccessedBytes(run)))
+      continue;
+    ImplicitLocOpBuilder builder(run->getLoc(), run);
+    IndexArithmetic math(builder, run->getLoc());
+    Value within = math.rem(getElementAccess(run)->indices[0].get(),
+                            math.constant(pieceLength));
+    splitRunUnless(run, arith::CmpIOp::create(
+                            builder, arith::CmpIPredicate::sle, within,
+                            math.constant(pieceLength - getRunLength(run))));
+  }
+}
+
 void ArgumentLowering::bindBuffer(const Buffer &buffer) {
   Value array = function.getArgument(buffer.argument);
   origin = array.getLoc();
@@ -138,6 +161,8 @@ void ArgumentLowering::bindBuffer(const Buffer &buffer) {
                            buffer.isWindowed),
                 MemRefType::get(ShapedType::kDynamic, element), !buffer.write,
                 buffer.isAliased));
+  if (buffer.pieces > 1)
+    splitAtEndsOfPieces(array, bytes / getStorageSize(element));
   for (Operation *access : llvm::to_vector(array.getUsers())) {
     IRRewriter rewriter(access);
     rewriter.replaceOp(

@@ -9,15 +9,16 @@
 #include "Compiler/ABI/ArgumentPlan.h"
 
 #include "Bundle/Manifest.h"
+#include "Common/Runs.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/SplitRuns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/Interfaces/AlignmentAttrInterface.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -44,30 +45,15 @@ static void noteReadsAndWrites(Value memref, Buffer &buffer) {
 }
 
 int64_t tospirv::getAccessedBytes(Operation *access) {
-  if (auto load = dyn_cast<vector::LoadOp>(access))
-    return getStorageSize(load.getVectorType());
-  if (auto store = dyn_cast<vector::StoreOp>(access))
-    return getStorageSize(store.getVectorType());
-  return getStorageSize(
-      getElementTypeOrSelf(getElementAccess(access)->memref.get()));
-}
-
-/// Whether `op` is an access that lies within one piece of its array. A vector
-/// could straddle two, unless it is aligned to its size.
-static bool staysInOnePiece(Operation *op) {
-  if (!getElementAccess(op))
-    return false;
-  return !isa<vector::LoadOp, vector::StoreOp>(op) ||
-         std::cmp_greater_equal(cast<AlignmentAttrOpInterface>(op)
-                                    .getMaybeAlign()
-                                    .valueOrOne()
-                                    .value(),
-                                getAccessedBytes(op));
+  Type element = getElementTypeOrSelf(getElementAccess(access)->memref.get());
+  return getStorageSize(element) * (isRun(access) ? getRunLength(access) : 1);
 }
 
 std::optional<SmallVector<Operation *>>
 tospirv::findElementAccesses(Value argument) {
-  if (!llvm::all_of(argument.getUsers(), staysInOnePiece))
+  if (!llvm::all_of(argument.getUsers(), [](Operation *op) {
+        return getElementAccess(op).has_value();
+      }))
     return std::nullopt;
   return llvm::to_vector(argument.getUsers());
 }

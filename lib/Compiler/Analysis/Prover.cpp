@@ -61,6 +61,8 @@ private:
   Linear getForm(Value value, unsigned depth = kMaxExpressionDepth);
   SmallVector<Linear, 2> getForms(const Fact &fact);
   SmallVector<Linear> getBounds(Value value);
+  Linear substitute(const Linear &form, Value term, Value replacement);
+  void addKnown(const Linear &bound, unsigned depth = kMaxProofDepth);
   bool isBound(const Linear &form, unsigned depth = kMaxProofDepth);
 
   Ranges &ranges;
@@ -104,6 +106,14 @@ Linear Prover::getForm(Value value, unsigned depth) {
   Operation *definition = value.getDefiningOp();
   if (depth > 0 && isa_and_present<CheckedOp>(definition))
     return getForm(definition->getOperand(0), depth - 1);
+  // The size of a tile may be `max(%rest, 0)`. Where it is known to be
+  // positive, it is `%rest`.
+  if (depth > 0 && isa_and_present<arith::MaxSIOp>(definition))
+    for (unsigned side : {0, 1})
+      if (ranges.get(value, op).icmp(
+              llvm::CmpInst::ICMP_SGT,
+              ranges.get(definition->getOperand(side), op)))
+        return getForm(definition->getOperand(1 - side), depth - 1);
   if (depth > 0 &&
       isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(
           definition) &&
@@ -175,8 +185,40 @@ SmallVector<Linear> Prover::getBounds(Value value) {
   return bounds;
 }
 
+Linear Prover::substitute(const Linear &form, Value term, Value replacement) {
+  Linear change = getForm(replacement) - getForm(term, /*depth=*/0);
+  return form.plus(change, form.terms.lookup(term));
+}
+
+/// Returns the operands of `term` if a form that has it `factor` times is the
+/// lesser of the two forms that have an operand in its place.
+static ValueRange getAlternatives(Value term, const DynamicAPInt &factor) {
+  Operation *op = term.getDefiningOp();
+  if (factor > 0 ? isa_and_present<arith::MinSIOp>(op)
+                 : isa_and_present<arith::MaxSIOp>(op))
+    return op->getOperands();
+  return {};
+}
+
+/// Adds `bound` to `known`, and what it says of the operands of a minimum. A
+/// mask that shows `3 < min(%n - %i, 4)` thus also shows `3 < %n - %i`.
+void Prover::addKnown(const Linear &bound, unsigned depth) {
+  known.push_back(bound);
+  for (const auto &[term, factor] : bound.terms) {
+    ValueRange alternatives = getAlternatives(term, factor);
+    if (depth == 0 || alternatives.empty())
+      continue;
+    for (Value operand : alternatives)
+      if (!getConstantIntValue(operand))
+        addKnown(substitute(bound, term, operand), depth - 1);
+    // The calls above have gone on to the other terms.
+    return;
+  }
+}
+
 /// Whether `form` is sure not to be negative. Ranges are tried first. Failing
 /// that, a known bound is subtracted to cancel one term, and the rest is tried.
+/// Last, a minimum or maximum is replaced with each of its operands in turn.
 bool Prover::isBound(const Linear &form, unsigned depth) {
   DynamicAPInt least = form.constant;
   for (const auto &[value, factor] : form.terms) {
@@ -201,6 +243,14 @@ bool Prover::isBound(const Linear &form, unsigned depth) {
         return true;
     }
   }
+  for (const auto &[term, factor] : form.terms) {
+    ValueRange alternatives = getAlternatives(term, factor);
+    if (!alternatives.empty() &&
+        llvm::all_of(alternatives, [&, term = term](Value operand) {
+          return isBound(substitute(form, term, operand), depth - 1);
+        }))
+      return true;
+  }
   return false;
 }
 
@@ -209,7 +259,8 @@ bool Prover::prove(const Fact &claim) {
     if (fact.predicate == claim.predicate && fact.lhs == claim.lhs &&
         fact.rhs == claim.rhs)
       return true;
-    llvm::append_range(known, getForms(fact));
+    for (const Linear &bound : getForms(fact))
+      addKnown(bound);
   }
   // If 0 <= lhs < rhs as signed numbers, then lhs < rhs as unsigned ones too.
   SmallVector<Linear, 2> forms = getForms(claim);

@@ -185,6 +185,8 @@ Value Ranges::getUpperBound(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
   if (!argument || !argument.getOwner()->isEntryBlock())
     return {};
+  if (scf::ParallelOp loop = scf::getParallelForInductionVarOwner(value))
+    return loop.getUpperBound()[argument.getArgNumber()];
   // A launch's first arguments are the three ids of the workgroup and those of
   // the invocation, in the order of the operands that count them.
   auto launch = dyn_cast<gpu::LaunchOp>(argument.getOwner()->getParentOp());
@@ -221,6 +223,9 @@ ConstantRange Ranges::computeArgument(BlockArgument argument) {
       .Case([&](scf::ForOp loop) {
         return number == 0 ? computeCounter(argument, loop.getLowerBound())
                            : any;
+      })
+      .Case([&](scf::ParallelOp loop) {
+        return computeCounter(argument, loop.getLowerBound()[number]);
       })
       .Case([&](scf::WhileOp loop) {
         if (block == loop.getBeforeBody())
@@ -392,7 +397,8 @@ ConstantRange Ranges::compute(Value value) {
         // the conversion to SPIR-V computes in 32 bits.
         bool isComputed =
             isa_and_present<arith::ArithDialect, math::MathDialect,
-                            scf::SCFDialect, vector::VectorDialect>(dialect);
+                            scf::SCFDialect, vector::VectorDialect>(dialect) &&
+            !isa<vector::LoadOp>(op);
         return getElementTypeOrSelf(value).isIndex() && !isComputed
                    ? between(INT32_MIN, INT32_MAX)
                    : any;

@@ -15,9 +15,12 @@
 
 #include "Compiler/Kernels/Passes.h"
 
+#include "Bundle/Manifest.h"
+#include "Common/Runs.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Kernels/Fusion.h"
 #include "Compiler/Kernels/Outliner.h"
@@ -59,6 +62,21 @@ static void flattenAccess(gpu::LaunchOp launch, ElementAccess access,
   access.indices.assign(position);
 }
 
+/// States on `run`, an access to flat storage, the alignment that the
+/// arithmetic of its position shows. Part of that arithmetic may be the host's,
+/// and the kernel will see only its results. The ABI stage may move an array
+/// within its binding, by multiples of `kBindingAlignment`.
+template <typename Op>
+static void noteAlignment(Op run, Divisibility &divisibility) {
+  if (!run.getBase().template getDefiningOp<ReshapeOp>())
+    return;
+  uint64_t bytes = divisibility.getDivisor(run.getIndices().front()) *
+                   getStorageSize(run.getMemRefType().getElementType());
+  run.setAlignment(
+      std::min<uint64_t>(std::max(bytes, run.getAlignment().value_or(1)),
+                         bundle::kBindingAlignment));
+}
+
 /// Flattens each access of `launch` to an array of the host. The kernel then
 /// needs only the storage of that array, and no view of it.
 static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
@@ -80,6 +98,9 @@ static void flattenAccesses(gpu::LaunchOp launch, ShapeResolver &shapes) {
     if (std::optional<ElementAccess> access = getElementAccess(op))
       flattenAccess(launch, *access, shapes);
   });
+  Divisibility divisibility;
+  launch.walk([&](vector::LoadOp run) { noteAlignment(run, divisibility); });
+  launch.walk([&](vector::StoreOp run) { noteAlignment(run, divisibility); });
 }
 
 /// An invocation holds no tensor. It can only read elements of the host's.

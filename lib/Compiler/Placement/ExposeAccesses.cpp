@@ -1,6 +1,6 @@
 //===- ExposeAccesses.cpp - One form for each access and counter ----------===//
 //
-// Guarding an access takes an index and a size to compare. A vector access
+// Guarding an access takes an index and a size to compare. A vector transfer
 // hides many indices and perhaps a mask, and a proof cannot see that
 // `gpu.thread_id x` and an argument of the launch are one value. This file
 // removes both obstacles before GuardFaults looks at a kernel.
@@ -9,6 +9,7 @@
 
 #include "Compiler/Placement/ExposeAccesses.h"
 
+#include "Compiler/Analysis/Prover.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
@@ -128,37 +129,68 @@ static bool needsExpansion(Operation *op) {
          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>);
 }
 
-/// Expands the ops that `needsExpansion` accepts, with the patterns that the
-/// conversion to SPIR-V would apply later anyway.
-static void expandVectorOps(Operation *owner) {
-  owner->walk([](vector::GatherOp op) { joinRows(op); });
-  owner->walk([](vector::ScatterOp op) { joinRows(op); });
-  owner->walk(widenMaskedReduction);
+/// Marks as in bounds each dimension of a transfer that is proved to be. Its
+/// expansion then has no branch for the end of the memref.
+static void markTransfersInBounds(Operation *owner) {
+  ShapeResolver shapes;
+  Ranges ranges(shapes);
+  owner->walk([&](VectorTransferOpInterface op) {
+    OpBuilder builder(op);
+    if (auto mask = dyn_cast<vector::MaskOp>(op->getParentOp()))
+      builder.setInsertionPoint(mask);
+    IndexArithmetic math(builder, op.getLoc());
+    SmallVector<bool> inBounds = op.getInBoundsValues();
+    for (auto [dim, isInside, expr] :
+         llvm::enumerate(inBounds, op.getPermutationMap().getResults())) {
+      auto source = dyn_cast<AffineDimExpr>(expr);
+      if (isInside || !source)
+        continue;
+      Value last =
+          math.add(op.getIndices()[source.getPosition()],
+                   math.constant(op.getVectorType().getDimSize(dim) - 1));
+      Value size = shapes.getSizes(op.getBase())[source.getPosition()];
+      isInside = prove(ranges, {arith::CmpIPredicate::ult, last, size}, op);
+    }
+    op->setAttr(op.getInBoundsAttrName(), builder.getBoolArrayAttr(inBounds));
+  });
+}
+
+/// Whether `op` makes a mask. Once that is expanded, a masked access is in a
+/// branch on comparisons, from which its bounds can be proved.
+static bool makesMask(Operation *op) {
+  return isa<vector::ConstantMaskOp, vector::CreateMaskOp>(op) &&
+         canTakeApart(cast<VectorType>(op->getResult(0).getType()));
+}
+
+/// Expands the ops under `owner` that pass `test`, with the patterns that the
+/// conversion to SPIR-V would apply later anyway. Those leave each row of an
+/// access whole, as a run.
+static void expandVectorOps(Operation *owner, bool (*test)(Operation *),
+                            GreedyRewriteStrictness strictness) {
   SmallVector<Operation *> ops;
   owner->walk([&](Operation *op) {
-    if (needsExpansion(op))
+    if (test(op))
       ops.push_back(op);
   });
   if (ops.empty())
     return;
   MLIRContext *context = owner->getContext();
   RewritePatternSet patterns(context);
-  auto *interface =
-      dyn_cast<ConvertToSPIRVPatternInterface>(ops.front()->getDialect());
-  if (!interface)
-    return;
-  spirv::TargetEnv targetEnv(spirv::getDefaultTargetEnv(context));
-  interface->populateExpansionPatterns(targetEnv, patterns);
+  if (auto *interface =
+          dyn_cast<ConvertToSPIRVPatternInterface>(ops.front()->getDialect()))
+    interface->populateExpansionPatterns(
+        spirv::TargetEnv(spirv::getDefaultTargetEnv(context)), patterns);
   (void)rewriteGreedily(ops, std::move(patterns),
-                        GreedyRewriteConfig().setStrictness(
-                            GreedyRewriteStrictness::ExistingOps));
-  // Expansion leaves each row of an access as a `vector.load` or
-  // `vector.store`. The vector dialect's Flatten hook cuts those into scalars.
-  (void)interface->flattenMemory(owner, targetEnv);
+                        GreedyRewriteConfig().setStrictness(strictness));
 }
 
 void tospirv::exposeAccesses(Operation *owner) {
   if (auto launch = dyn_cast<gpu::LaunchOp>(owner))
     unifyLaunchValues(launch);
-  expandVectorOps(owner);
+  owner->walk([](vector::GatherOp op) { joinRows(op); });
+  owner->walk([](vector::ScatterOp op) { joinRows(op); });
+  owner->walk(widenMaskedReduction);
+  markTransfersInBounds(owner);
+  expandVectorOps(owner, makesMask, GreedyRewriteStrictness::ExistingAndNewOps);
+  expandVectorOps(owner, needsExpansion, GreedyRewriteStrictness::ExistingOps);
 }

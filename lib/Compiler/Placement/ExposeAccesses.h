@@ -8,8 +8,8 @@
 namespace mlir::tospirv {
 
 /// Restates the device code in `owner` so that its indices can be reasoned
-/// about. Afterwards each access to an array is to one element, and the ids and
-/// sizes of a launch have one name each.
+/// about. Afterwards each access to an array is to one element or is a run
+/// (Common/Runs.h), and the ids and sizes of a launch have one name each.
 void exposeAccesses(Operation *owner);
 
 } // namespace mlir::tospirv

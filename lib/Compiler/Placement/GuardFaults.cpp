@@ -16,12 +16,16 @@
 //   %x = scf.if %ok { memref.load %m[%i] } else { 0 }
 //   %y = tospirv.checked %x, %ok, "..."
 //
+// A *run*, which accesses consecutive scalars as one vector (Common/Runs.h), is
+// guarded as a whole, by the bounds of its first and last elements.
+//
 // Ops on whole tensors need none of this: CheckShapes has checked their sizes.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/Passes.h"
 
+#include "Common/Runs.h"
 #include "Compiler/Analysis/Prover.h"
 #include "Compiler/Analysis/Ranges.h"
 #include "Compiler/Analysis/Shapes.h"
@@ -35,7 +39,9 @@
 #include "Compiler/Placement/HostChecks.h"
 #include "Compiler/Quirks/EmptyLoops.h"
 #include "Compiler/Rewrites/ResolveDims.h"
+#include "Compiler/Rewrites/SplitRuns.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "IRUtils/Vectors.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -77,6 +83,7 @@ private:
     return owner->getRegion(0).isAncestor(value.getParentRegion());
   }
   void addElementBounds(Value array, ValueRange indices);
+  void addAccessBounds(ElementAccess access);
   SmallVector<Value> getSourceIndices(Operation *view, ArrayRef<Value> indices);
   void addViewBounds(Value memref, SmallVector<Value> indices);
   void addByteViewBounds(memref::ViewOp view, Value position);
@@ -111,6 +118,33 @@ void Guard::addElementBounds(Value array, ValueRange indices) {
     bounds.push_back({index, size, getOutOfBoundsProblem(dim), op});
   if (isa<MemRefType>(array.getType()))
     addViewBounds(array, indices);
+}
+
+/// Whether `op` is a run that a kernel can hold. The conversion to SPIR-V
+/// refuses a longer one with a clear error.
+static bool isShortRun(Operation *op) {
+  return isRun(op) && getRunLength(op) <= kMaxVectorElements;
+}
+
+/// Adds the bounds for the elements of `access`. Along a vector, the indices in
+/// the source of a view change at a steady rate, so its two ends are the
+/// extremes. The exception is a `memref.collapse_shape`, where they wrap
+/// around.
+void Guard::addAccessBounds(ElementAccess access) {
+  bool mayWrap = false;
+  for (Value view = access.memref.get();
+       isInKernel(view) && isMemRefView(view.getDefiningOp());
+       view = view.getDefiningOp()->getOperand(0))
+    mayWrap |= isa<memref::CollapseShapeOp>(view.getDefiningOp());
+  int64_t last = isShortRun(op) ? getRunLength(op) - 1 : 0;
+  for (int64_t lane : llvm::seq_inclusive<int64_t>(0, last)) {
+    if (lane > 0 && lane < last && !mayWrap)
+      continue;
+    SmallVector<Value> indices = access.indices.getAsOperandRange();
+    if (lane > 0)
+      indices.back() = math.add(indices.back(), math.constant(lane));
+    addElementBounds(access.memref.get(), indices);
+  }
 }
 
 /// Returns the indices in the source of `view` of the element at `indices`.
@@ -284,6 +318,13 @@ void Guard::guardAccess() {
     if (!isRead)
       buildCheck(builder, bound.cause, test, bound.problem);
   }
+  // The program may discard just those elements of a vector that are outside,
+  // so then each needs a mark of its own.
+  if (isRead && isShortRun(op)) {
+    for (Operation *load : splitRunUnless(op, isInside))
+      (void)Guard(load, owner, ranges, shapes).run();
+    return;
+  }
   scf::IfOp branch = runOnlyIf(op, isInside);
   if (isRead)
     for (auto [test, bound] : llvm::zip_equal(tests, bounds))
@@ -404,7 +445,7 @@ LogicalResult Guard::run() {
   if (!owner || isSealed(op->getParentOp()))
     return success();
   if (std::optional<ElementAccess> access = getElementAccess(op)) {
-    addElementBounds(access->memref.get(), access->indices.getAsOperandRange());
+    addAccessBounds(*access);
     guardAccess();
     return success();
   }

@@ -27,14 +27,16 @@ static constexpr int64_t kBeyondAnyArray = int64_t(1) << 31;
 /// Whether a fault in `value` is sure to fail the call. Only then may the host
 /// check a read, since a read out of bounds is allowed if its value is
 /// discarded. It is sure if the value reaches a store in its own block, or an
-/// accumulator of the loop around it whose result does.
+/// accumulator of the loop around it whose result does. An op on cooperative
+/// matrices counts as a store, since it passes the value to other invocations.
 static bool isSurelyUsed(Value value) {
   Block *block = value.getParentBlock();
   SetVector<Value> faulty = followFault(value);
   for (Value each : faulty)
     for (Operation *user : each.getUsers())
       if (user->getBlock() == block &&
-          isa<memref::AtomicRMWOp, memref::StoreOp>(user))
+          isa<gpu::SubgroupMmaComputeOp, gpu::SubgroupMmaStoreMatrixOp,
+              memref::AtomicRMWOp, memref::StoreOp, vector::StoreOp>(user))
         return true;
   auto loop = dyn_cast<scf::ForOp>(block->getParentOp());
   if (!loop)
@@ -205,8 +207,9 @@ Value HostCheckBuilder::build(Value index, Value size) {
 
 Value tospirv::buildHostCheck(Operation *access, Value index, Value size) {
   auto launch = access->getParentOfType<gpu::LaunchOp>();
-  if (!launch || (isa<memref::LoadOp, tensor::ExtractOp>(access) &&
-                  !isSurelyUsed(access->getResult(0))))
+  bool isRead = isa<gpu::SubgroupMmaLoadMatrixOp, tensor::ExtractOp>(access) ||
+                hasSingleEffect<MemoryEffects::Read>(access);
+  if (!launch || (isRead && !isSurelyUsed(access->getResult(0))))
     return {};
   HostCheckBuilder check(launch, access->getLoc());
   return succeeded(check.findCounters(access)) ? check.build(index, size)

@@ -7,6 +7,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -15,7 +16,9 @@ void tospirv::skipIfEmpty(scf::ForOp loop, Ranges &ranges) {
   Fact isEntered{loop.getUnsignedCmp() ? arith::CmpIPredicate::ult
                                        : arith::CmpIPredicate::slt,
                  loop.getLowerBound(), loop.getUpperBound()};
-  if (!contains(loop, llvm::IsaPred<memref::LoadOp, tensor::ExtractOp>) ||
+  if (!contains(
+          loop,
+          llvm::IsaPred<memref::LoadOp, tensor::ExtractOp, vector::LoadOp>) ||
       prove(ranges, isEntered, loop))
     return;
   OpBuilder builder(loop);

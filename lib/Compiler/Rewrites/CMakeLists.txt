@@ -3,5 +3,6 @@ tospirv_add_compiler_layer(Rewrites
   Cleanup.cpp
   LowerFaults.cpp
   ResolveDims.cpp
+  SplitRuns.cpp
   ViewChecks.cpp
-  USES Compiler/Analysis)
+  USES Compiler/Analysis Common)
