@@ -50,6 +50,9 @@ static void addInputStage(OpPassManager &pm) {
   functions.addPass(createNormalizePass());
   // Loop analysis and workgroup sizes need constants to be visible.
   functions.addPass(createCleanupPass());
+  // Last, so that the ops in a tile have been decomposed and checked like all
+  // others, and only the normal form has to be bufferized.
+  functions.addPass(createBufferizeTilesPass());
 }
 
 /// Leaves the host with integers and whole arrays alone.
@@ -100,6 +103,9 @@ LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
   addInputStage(pm);
   OpPassManager &functions = pm.nest<func::FuncOp>();
   addOwnPasses(PipelinePoint::NormalForm, functions);
+  // The ops that those passes add assume things of their sizes too.
+  if (!functions.empty())
+    functions.addPass(createCheckShapesPass());
   functions.addPass(createVerifyNormalFormPass());
   addPlacementStage(functions);
   addKernelsStage(pm);

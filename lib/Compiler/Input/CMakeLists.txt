@@ -1,5 +1,7 @@
 tospirv_add_compiler_layer(Input
   AdoptGPUModules.cpp
+  Bufferize.cpp
+  BufferizeTiles.cpp
   CheckShapes.cpp
   CleanupPass.cpp
   Decompose.cpp

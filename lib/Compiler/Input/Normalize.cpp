@@ -9,7 +9,7 @@
 //
 // - TensorsOfMemRefs.cpp makes sure that no tensor changes with a memref.
 // - NormalizeHost.cpp has the patterns for memrefs and the index dialect.
-// - NormalizeTensors.cpp has those for `bufferization` and `scf.forall`.
+// - NormalizeTensors.cpp has those for `bufferization`.
 //
 //===----------------------------------------------------------------------===//
 

@@ -18,7 +18,7 @@ LogicalResult separateTensorsFromMemRefs(Operation *function);
 void populateNormalizeHostPatterns(RewritePatternSet &patterns);
 
 /// Adds the patterns that restate `bufferization.alloc_tensor`, and
-/// `materialize_in_destination` and `scf.forall` where they yield tensors.
+/// `materialize_in_destination` where it yields a tensor.
 void populateNormalizeTensorPatterns(RewritePatternSet &patterns);
 
 } // namespace mlir::tospirv

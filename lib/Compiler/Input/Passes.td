@@ -121,6 +121,18 @@ def CleanupPass : CompilerPass<"tospirv-cleanup", "func::FuncOp"> {
   }];
 }
 
+def BufferizeTilesPass
+    : CompilerPass<"tospirv-bufferize-tiles", "func::FuncOp"> {
+  let summary = "Restate tiled and vectorized code on memrefs";
+  let description = [{
+    Runs upstream's bufferization on each `scf.forall` that computes tensors, and
+    on each write of a vector to a tensor, with the loops around it. Such code
+    can then become one kernel. The tensors that it takes are not changed, and
+    the rest of the function stays on tensors. An `scf.forall` with an op that
+    needs a kernel of its own becomes a sequential loop on tensors.
+  }];
+}
+
 def VerifyNormalFormPass
     : Pass<"tospirv-verify-normal-form", "func::FuncOp"> {
   let summary = "Check what the Input stage leaves";

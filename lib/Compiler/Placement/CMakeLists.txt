@@ -5,11 +5,15 @@ tospirv_add_compiler_layer(Placement
   GuardFaults.cpp
   GuardRead.cpp
   HostChecks.cpp
+  IterationSpace.cpp
   LaunchLoops.cpp
+  LaunchTiles.cpp
   LoopsToSCF.cpp
   LowerPrints.cpp
   PlaceScalars.cpp
+  ShareTile.cpp
   SimplifyGenerics.cpp
+  Temporaries.cpp
   VerifyPlacement.cpp
   WidenIndexTensors.cpp
   WidenIndices.cpp

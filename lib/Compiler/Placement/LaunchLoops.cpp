@@ -14,6 +14,8 @@
 //     scf.if %id < %iterations
 //       body(tospirv.induction %id of %lb to %ub step %s)
 //
+// An `scf.forall` over tiles may get a workgroup for each (LaunchTiles.cpp).
+//
 // Other code that accesses memrefs or prints runs whole in a launch of one
 // invocation.
 //
@@ -34,8 +36,11 @@
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Placement/GuardRead.h"
+#include "Compiler/Placement/IterationSpace.h"
+#include "Compiler/Placement/LaunchTiles.h"
 #include "Compiler/Placement/LoopsToSCF.h"
 #include "Compiler/Placement/LowerPrints.h"
+#include "Compiler/Placement/Temporaries.h"
 #include "Compiler/Quirks/LongLoops.h"
 #include "Compiler/Rewrites/Arrays.h"
 #include "Compiler/Rewrites/ResolveDims.h"
@@ -51,17 +56,10 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// The size of a workgroup for a parallel loop. Every Vulkan device allows it,
-/// and it is a whole number of subgroups on those with up to 64 lanes.
-static constexpr int64_t kLoopWorkgroupSize = 64;
-/// The largest allocation that a kernel makes in an invocation's own memory.
-/// Vulkan states no limit for that, so this stays far below what drivers take.
-static constexpr int64_t kMaxPrivateBytes = 16384;
-
 /// Whether `op` cannot be part of a kernel, because only the host can run it or
 /// because it needs kernels of its own.
 static bool needsHost(Operation *op) {
-  if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
+  if (isAllocation(op)) {
     auto type = cast<MemRefType>(op->getResultTypes().front());
     return !type.hasStaticShape() ||
            type.getNumElements() * getStorageSize(type.getElementType()) >
@@ -75,9 +73,35 @@ static bool needsHost(Operation *op) {
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
 }
 
+/// Gives a fixed size to each allocation in `launch` whose dynamic sizes have
+/// constant bounds. Any other is left for the conversion to SPIR-V to refuse.
+static void fixAllocationSizes(gpu::LaunchOp launch) {
+  ShapeResolver shapes;
+  Ranges ranges(shapes);
+  SmallVector<std::pair<Operation *, int64_t>> capacities;
+  launch.walk([&](Operation *op) {
+    if (!isAllocation(op) || op->getNumOperands() == 0)
+      return;
+    if (Value capacity = buildCapacity(op, launch, ranges))
+      if (std::optional<int64_t> constant = getConstantIntValue(capacity))
+        capacities.emplace_back(op, *constant);
+  });
+  for (auto [op, capacity] : capacities) {
+    OpBuilder builder(op);
+    MemRefType type =
+        MemRefType::Builder(cast<MemRefType>(op->getResult(0).getType()))
+            .setShape(capacity);
+    placeIn(op,
+            isPrivateMemory(type)
+                ? Value(memref::AllocaOp::create(builder, op->getLoc(), type))
+                : memref::AllocOp::create(builder, op->getLoc(), type));
+  }
+}
+
 /// Restates the contents of a launch with ops that an invocation can run.
 static void lowerInsideLaunch(gpu::LaunchOp launch) {
   launch.walk([](linalg::GenericOp op) { lowerToLoops(op); });
+  fixAllocationSizes(launch);
   launch.walk([](memref::AllocOp op) {
     if (!op.getType().getMemorySpace())
       IRRewriter(op).replaceOpWithNewOp<memref::AllocaOp>(op, op.getType(),
@@ -142,63 +166,20 @@ static Value buildReduction(OpBuilder &builder, Value values, Value init,
 static void launchParallel(scf::ParallelOp loop, const TargetLimits &limits) {
   IRRewriter rewriter(loop);
   Location loc = loop.getLoc();
-  IndexArithmetic math(rewriter, loc);
-  SmallVector<Value> trips;
-  for (auto [lower, upper, step] : llvm::zip_equal(
-           loop.getLowerBound(), loop.getUpperBound(), loop.getStep())) {
-    buildCheck(rewriter, loc,
-               rewriter.createOrFold<arith::CmpIOp>(
-                   loc, arith::CmpIPredicate::sgt, step, math.constant(0)),
-               "the step of a parallel loop is not positive");
-    trips.push_back(math.countTrips(lower, upper, step));
-  }
-  // The product saturates, so that it cannot wrap around. Once the check has
-  // passed, the minima with `limit` change nothing, but they show the range
-  // analysis that the counts fit in 32 bits.
-  Value limit = math.constant(INT32_MAX), total = math.constant(1);
-  Value tooMany = math.add(limit, total);
-  for (Value &count : trips) {
-    total = math.min(math.mul(total, math.min(count, tooMany)), tooMany);
-    count = math.min(count, limit);
-  }
-  buildCheck(rewriter, loc,
-             rewriter.createOrFold<arith::CmpIOp>(
-                 loc, arith::CmpIPredicate::ule, total, limit),
-             "a parallel loop has more than 2^31 - 1 iterations");
-  total = math.min(total, limit);
+  IterationSpace space(loop);
   SmallVector<Value> contributions =
       llvm::map_to_vector(loop.getResults(), [&](Value result) {
         return buildAlloc(
             rewriter, loc,
             MemRefType::get(ShapedType::kDynamic, getTransferType(result)),
-            total);
+            space.getCount());
       });
 
-  Value size = math.constant(kLoopWorkgroupSize);
-  Value workgroup = buildLinearLaunch(rewriter, loc, math.ceilDiv(total, size),
-                                      kLoopWorkgroupSize, limits);
-  Value id =
-      math.linearize(gpu::ThreadIdOp::create(rewriter, loc, gpu::Dimension::x),
-                     workgroup, size);
-  auto guard = scf::IfOp::create(
-      rewriter, loc,
-      arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::ult, id,
-                            total));
-  rewriter.setInsertionPoint(guard.thenYield());
-  SmallVector<Value> indices(trips.size());
-  Value rest = id;
-  for (size_t dim = trips.size(); dim-- > 0;) {
-    // An empty loop launches nothing, but its kernel must not divide by zero.
-    Value count = math.max(trips[dim], math.constant(1));
-    indices[dim] =
-        InductionOp::create(rewriter, loc, dim ? math.rem(rest, count) : rest,
-                            loop.getLowerBound()[dim],
-                            loop.getUpperBound()[dim], loop.getStep()[dim]);
-    rest = math.div(rest, count);
-  }
-
+  Value id = space.buildLaunch(rewriter, limits);
+  SmallVector<Value> counters = space.buildCounters(rewriter, id);
   auto reduce = cast<scf::ReduceOp>(loop.getBody()->getTerminator());
-  rewriter.inlineBlockBefore(loop.getBody(), guard.thenYield(), indices);
+  rewriter.inlineBlockBefore(loop.getBody(), &*rewriter.getInsertionPoint(),
+                             counters);
   for (auto [value, memref] : llvm::zip(reduce.getOperands(), contributions))
     memref::StoreOp::create(
         rewriter, loc,
@@ -256,7 +237,8 @@ static void launchSerial(Operation *op, const TargetDescription &target) {
 /// Whether `op` should run whole in one invocation.
 static bool isSerialDeviceCode(Operation *op, const TargetDescription &target) {
   auto launchesKernels = [](Operation *inner) {
-    return needsHost(inner) || isa<scf::ParallelOp, linalg::GenericOp>(inner);
+    return needsHost(inner) ||
+           isa<linalg::GenericOp, scf::ForallOp, scf::ParallelOp>(inner);
   };
   auto isHostWork = [](Operation *inner) {
     return isHostArithmetic(inner) || isMemRefView(inner) ||
@@ -345,6 +327,28 @@ static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
   }));
 }
 
+/// Makes one launch of `tiles` if it can, and then returns null. Otherwise
+/// returns the sequential loop that the host runs in its place.
+static FailureOr<Operation *> placeTiles(scf::ForallOp tiles,
+                                         const TargetDescription &target) {
+  scf::ParallelOp loop = restateAsParallel(tiles);
+  // What a tile allocates is its own in any memory space, and the best space
+  // depends on how the tile is launched.
+  loop.walk([](Operation *op) {
+    if (isAllocation(op))
+      setMemorySpace(op, /*space=*/nullptr);
+  });
+  if (!contains(loop, [](Operation *op) {
+        return needsHost(op) && !isAllocation(op);
+      })) {
+    if (failed(checkIgnoresWorkgroups(loop)))
+      return failure();
+    if (succeeded(launchTiles(loop, target)))
+      return static_cast<Operation *>(nullptr);
+  }
+  return serialize(loop).getOperation();
+}
+
 /// Places the ops of `region`, which runs on the host.
 static LogicalResult launchLoopsIn(Region &region,
                                    const TargetDescription &target) {
@@ -358,7 +362,13 @@ static LogicalResult launchLoopsIn(Region &region,
 
   for (Operation *op :
        llvm::to_vector(llvm::make_pointer_range(region.getOps()))) {
-    if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
+    if (auto tiles = dyn_cast<scf::ForallOp>(op)) {
+      FailureOr<Operation *> rest = placeTiles(tiles, target);
+      if (failed(rest))
+        return failure();
+      if (!(op = *rest))
+        continue;
+    } else if (auto parallel = dyn_cast<scf::ParallelOp>(op)) {
       if (!contains(op, needsHost) &&
           llvm::all_of(op->getResultTypes(), isStorable)) {
         if (failed(checkIgnoresWorkgroups(parallel)))

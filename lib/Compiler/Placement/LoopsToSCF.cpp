@@ -5,6 +5,8 @@
 // iterations are independent. Upstream's dependence analysis does most of that,
 // but it assumes that different memrefs, and different indices, never name the
 // same element. The checks here keep a loop sequential where that may be false.
+// It also finds the `scf.for` loops that write a separate tile of vectors in
+// each iteration, as tiling and vectorization leave them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,6 +16,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Placement/Temporaries.h"
 #include "Compiler/Rewrites/Arrays.h"
 #include "Compiler/Rewrites/Cleanup.h"
 #include "IRUtils/Rewriting.h"
@@ -23,6 +26,7 @@
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -118,6 +122,111 @@ static void parallelizeAffineLoops(func::FuncOp function) {
     (void)affine::affineParallelize(loop);
 }
 
+/// Whether `size` is at most `limit`, as the size of a tile is.
+static bool isAtMost(OpFoldResult size, int64_t limit) {
+  if (std::optional<int64_t> constant = getConstantIntValue(size))
+    return *constant <= limit;
+  Operation *op = cast<Value>(size).getDefiningOp();
+  if (auto minimum = dyn_cast_if_present<affine::AffineMinOp>(op))
+    return llvm::any_of(minimum.getMap().getResults(), [&](AffineExpr expr) {
+      auto constant = dyn_cast<AffineConstantExpr>(expr);
+      return constant && constant.getValue() <= limit;
+    });
+  return isa_and_present<arith::MinSIOp>(op) &&
+         llvm::any_of(op->getOperands(), [&](Value operand) {
+           return getConstantIntValue(operand).value_or(INT64_MAX) <= limit;
+         });
+}
+
+/// Whether `user` takes, along dimension `dim` of its memref, only elements
+/// from `counter` to below `counter + step`.
+static bool staysInTile(Operation *user, unsigned dim, Value counter,
+                        int64_t step) {
+  if (auto slice = dyn_cast<memref::SubViewOp>(user))
+    return slice.getMixedOffsets()[dim] == OpFoldResult(counter) &&
+           slice.hasUnitStride() && isAtMost(slice.getMixedSizes()[dim], step);
+  auto transfer = dyn_cast<VectorTransferOpInterface>(user);
+  if (!transfer)
+    return isa<memref::DimOp>(user);
+  std::optional<unsigned> along =
+      transfer.getPermutationMap().getResultPosition(
+          getAffineDimExpr(dim, user->getContext()));
+  return transfer.getIndices()[dim] == counter &&
+         (!along || transfer.getVectorType().getDimSize(*along) <= step);
+}
+
+/// Whether each iteration of `loop` has a tile of its own in every memref that
+/// the loop writes, and touches no other element of it.
+static bool hasSeparateTiles(scf::ForOp loop) {
+  int64_t step = getConstantIntValue(loop.getStep()).value_or(0);
+  if (step <= 0 || loop.getNumResults() > 0 || loop.getUnsignedCmp() ||
+      !loop.getInductionVar().getType().isIndex())
+    return false;
+  SmallVector<Value> written;
+  bool hasOtherEffects = contains(loop, [&](Operation *op) {
+    if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
+        isa<cf::AssertOp>(op) || isMemoryEffectFree(op))
+      return false;
+    std::optional<SmallVector<MemoryEffects::EffectInstance>> effects =
+        getEffectsRecursively(op);
+    return !effects || llvm::any_of(*effects, [&](const auto &effect) {
+      if (effect.getValue() && isa<MemoryEffects::Write>(effect.getEffect()))
+        written.push_back(effect.getValue());
+      return !effect.getValue();
+    });
+  });
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(loop.getRegion(), loop.getRegion(), captured);
+  captured.remove_if(
+      [](Value value) { return !isa<MemRefType>(value.getType()); });
+  return !hasOtherEffects && llvm::all_of(captured, [&](Value memref) {
+    if (llvm::none_of(written,
+                      [&](Value other) { return mayAlias(memref, other); }))
+      return true;
+    auto overlaps = [&](Value other) {
+      return other != memref && mayAlias(memref, other);
+    };
+    auto separates = [&](unsigned dim) {
+      return llvm::all_of(memref.getUsers(), [&](Operation *user) {
+        return !loop->isAncestor(user) ||
+               staysInTile(user, dim, loop.getInductionVar(), step);
+      });
+    };
+    return isInjective(memref) && llvm::none_of(captured, overlaps) &&
+           llvm::any_of(llvm::seq(cast<MemRefType>(memref.getType()).getRank()),
+                        separates);
+  });
+}
+
+/// Makes an `scf.forall` of each loop in `block` that writes vectors to
+/// separate tiles, and then of such loops directly in it. A loop within a
+/// sequential one stays as it is, since it would be launched anew for each
+/// iteration of that.
+static void parallelizeTileLoops(Block &block, bool isOutermost) {
+  for (auto loop : llvm::make_early_inc_range(block.getOps<scf::ForOp>())) {
+    // A vector that was loaded before the loop could not pass to its kernel.
+    bool takesVector = false;
+    visitUsedValuesDefinedAbove(
+        loop.getRegion(), loop.getRegion(), [&](OpOperand *use) {
+          takesVector |= isa<VectorType>(use->get().getType()) &&
+                         !matchPattern(use->get(), m_Constant());
+        });
+    if ((isOutermost && takesVector) ||
+        !contains(loop, llvm::IsaPred<vector::TransferWriteOp>) ||
+        !hasSeparateTiles(loop))
+      continue;
+    IRRewriter rewriter(loop);
+    auto tiles = scf::ForallOp::create(
+        rewriter, loop.getLoc(), {loop.getLowerBound()}, {loop.getUpperBound()},
+        {loop.getStep()}, ValueRange(), /*mapping=*/std::nullopt);
+    rewriter.eraseOp(loop.getBody()->getTerminator());
+    rewriter.inlineBlockBefore(loop.getBody(), tiles.getTerminator(),
+                               tiles.getInductionVars());
+    rewriter.eraseOp(loop);
+    parallelizeTileLoops(*tiles.getBody(), /*isOutermost=*/false);
+  }
+}
+
 /// Whether each element of the outputs of `op` belongs to one iteration of its
 /// parallel loops, and its body has no effect but assertions. The code that is
 /// generated for a generic assumes both, so any other is lowered to loops.
@@ -167,11 +276,36 @@ void tospirv::lowerToLoops(linalg::GenericOp op) {
     rewriter.eraseOp(op);
 }
 
-/// Leaves `scf.for` and `scf.parallel` as the only counted loops.
+scf::ParallelOp tospirv::restateAsParallel(scf::ForallOp loop) {
+  // Outside a launch, it is for the compiler to map iterations to the device.
+  if (!loop->getParentOfType<gpu::LaunchOp>())
+    loop.removeMappingAttr();
+  IRRewriter rewriter(loop);
+  scf::ParallelOp parallel;
+  (void)scf::forallToParallelLoop(rewriter, loop, &parallel);
+  return parallel;
+}
+
+/// Whether `loop` is the outermost parallel loop of the host, and an iteration
+/// has parallel work or memory of its own.
+static bool isLoopOverTiles(scf::ForallOp loop) {
+  for (Operation *op = loop->getParentOp(); op; op = op->getParentOp())
+    if (hasDeviceRegions(op) ||
+        isa<affine::AffineParallelOp, scf::ForallOp, scf::ParallelOp>(op))
+      return false;
+  return contains(loop, [&](Operation *op) {
+    return op != loop &&
+           (isAllocation(op) ||
+            isa<linalg::GenericOp, scf::ForallOp, scf::ParallelOp>(op));
+  });
+}
+
+/// Leaves `scf.for`, `scf.parallel` and loops over tiles as the only counted
+/// loops.
 static void lowerToSCF(func::FuncOp function) {
   function.walk([](scf::ForallOp loop) {
-    IRRewriter rewriter(loop);
-    (void)scf::forallToParallelLoop(rewriter, loop);
+    if (!isLoopOverTiles(loop))
+      restateAsParallel(loop);
   });
   RewritePatternSet patterns(function.getContext());
   affine::populateAffineExpandIndexOpsPatterns(patterns);
@@ -195,6 +329,8 @@ static void lowerToSCF(func::FuncOp function) {
 
 void tospirv::lowerHostLoops(func::FuncOp function) {
   parallelizeAffineLoops(function);
+  for (Block &block : function.getBody())
+    parallelizeTileLoops(block, /*isOutermost=*/true);
   for (Operation *op : getHostOps(function))
     if (auto generic = dyn_cast<linalg::GenericOp>(op);
         generic && !isRegular(generic))

@@ -5,15 +5,20 @@
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::tospirv {
 
 /// Replaces `op` with loops over memrefs.
 void lowerToLoops(linalg::GenericOp op);
 
+/// Replaces an `scf.forall` on memrefs with an `scf.parallel`.
+scf::ParallelOp restateAsParallel(scf::ForallOp loop);
+
 /// Turns affine loops and `scf.forall` into `scf.for` and `scf.parallel`. Does
 /// the same to the generics that cannot be compiled as generics, such as one
-/// whose body accesses memory.
+/// whose body accesses memory. An `scf.forall` stays if it is the outermost
+/// loop over tiles (LaunchTiles.h).
 void lowerHostLoops(func::FuncOp function);
 
 } // namespace mlir::tospirv

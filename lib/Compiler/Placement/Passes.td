@@ -9,10 +9,11 @@ def LaunchLoopsPass : CompilerPass<"tospirv-launch-loops", "func::FuncOp"> {
   let summary = "Move code that touches memref elements to the device";
   let description = [{
     The host cannot access the elements of an array. A parallel loop becomes a
-    `gpu.launch` with an invocation for each iteration, and other code that
-    accesses a memref becomes a launch of one invocation. Control flow that has
-    launches in it stays on the host. A `linalg.generic` on memrefs is restated
-    on tensors, so that it is fused and tiled like any other.
+    `gpu.launch` with an invocation for each iteration, or with a workgroup if
+    it is an `scf.forall` over large tiles. Other code that accesses a memref
+    becomes a launch of one invocation. Control flow that has launches in it
+    stays on the host. A `linalg.generic` on memrefs is restated on tensors, so
+    that it is fused and tiled like any other.
   }];
 }
 

@@ -49,7 +49,12 @@ class Bundle:
     def command(self, function, inputs):
         return ["tospirv-run", self.name, f"--function={function}", *input_flags(inputs)]
 
+    def count_launches(self, function, inputs):
+        command = [*self.command(function, inputs), "--benchmark=1"]
+        return json.loads(subprocess.check_output(command).splitlines()[-1])["launches"]
+
     def check(self, function, inputs, wanted, tolerance=1e-5):
+        """Compares the results of a call with `wanted`."""
         outputs = [f"--output=out{n}.npy" for n in range(len(wanted))]
         subprocess.run([*self.command(function, inputs), *outputs], check=True)
         for n, want in enumerate(wanted):

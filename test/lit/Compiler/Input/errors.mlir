@@ -160,17 +160,22 @@ func.func @slice_in_body(%a: tensor<4x8xf32>) -> tensor<4xf32> {
 
 // -----
 
-func.func @vector_of_tensor(%a: tensor<8xf32>, %i: index, %pad: f32) -> f32 {
-  // expected-error @below {{'vector.transfer_read' cannot work on a tensor inside a kernel}}
-  %v = vector.transfer_read %a[%i], %pad : tensor<8xf32>, vector<4xf32>
-  %r = vector.reduction <add>, %v : vector<4xf32> into f32
-  return %r : f32
+func.func @vector_into_tensor(%a: tensor<8xf32>) -> tensor<8xf32> {
+  %ones = arith.constant dense<1.0> : vector<4xf32>
+  %r = tensor.generate {
+  ^bb0(%i: index):
+    // expected-error @below {{'vector.transfer_write' cannot work on a tensor inside a kernel}}
+    %written = vector.transfer_write %ones, %a[%i] : vector<4xf32>, tensor<8xf32>
+    %x = tensor.extract %written[%i] : tensor<8xf32>
+    tensor.yield %x : f32
+  } : tensor<8xf32>
+  return %r : tensor<8xf32>
 }
 
 // -----
 
 func.func @shared_in_loop(%a: memref<16xf32>, %k: index) {
-  scf.forall (%i) in (16) {
+  affine.parallel (%i) = (0) to (16) {
     // expected-error @below {{a parallel loop has no workgroup}}
     %t = memref.alloc() : memref<4xf32, #gpu.address_space<workgroup>>
     %v = memref.load %t[%k] : memref<4xf32, #gpu.address_space<workgroup>>
