@@ -7,6 +7,10 @@
 // RUN:   --pass-pipeline='builtin.module(convert-to-spirv,finish-spirv)' | diff - %t/finished.mlir
 // RUN: tospirv-opt %t/errors.mlir --split-input-file --finish-spirv --verify-diagnostics -o /dev/null
 
+// RUN: %python -c "print(open('%t/good.mlir').read().replace('elements', 'x' * 262144))" \
+// RUN:   | not tospirv-opt --finish-spirv 2>&1 | FileCheck %s --check-prefix=LONG
+// LONG: error: the operands of 'DebugPrintf' exceed the 65532 words that an instruction can hold
+
 // Stock tools read and write such a module, but do not serialize it.
 // RUN: mlir-opt %t/finished.mlir --emit-bytecode | mlir-opt | diff - %t/finished.mlir
 // RUN: sed -n '/^  spirv.module/,/^  }/p' %t/finished.mlir \
