@@ -14,6 +14,7 @@
 
 #include "ConvertToSPIRV/IndexBitwidth.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
+#include "IRUtils/HeldMemory.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -77,7 +78,7 @@ static LogicalResult checkAddressUses(BlockArgument argument,
 static LogicalResult checkArgument(BlockArgument argument,
                                    const spirv::TargetEnv &targetEnv) {
   auto type = dyn_cast<BaseMemRefType>(argument.getType());
-  if (!type)
+  if (!type || isHeldMemory(type))
     return success();
   StorageClass storage =
       cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();

@@ -184,14 +184,18 @@ static bool mustWait(Operation *op, const ConversionRoot &root) {
       isa<FunctionOpInterface>(parent) &&
       parent->getDialect() == op->getDialect())
     return true;
-  // Cutting a vector can take the hook of a dialect that is left out. Upstream
-  // would widen its elements instead, and no later run could undo that.
-  return root.held.contains(op) || findType(op, [&](Type type) {
-           auto vector = dyn_cast<VectorType>(type);
-           return vector && !isNativeVector(type, root.targetEnv) &&
-                  (vector.getNumElements() > 1 ||
-                   !isNativeScalar(vector.getElementType(), root.targetEnv));
-         });
+  // Cutting a vector or reading a tensor can take the hook of a dialect that is
+  // left out. Upstream would widen the elements of the one, and make an array
+  // of the other, and no later run could undo that.
+  auto needsHook = [&](Type type) {
+    auto vector = dyn_cast<VectorType>(type);
+    if (!vector)
+      return isa<TensorType>(type);
+    return !isNativeVector(type, root.targetEnv) &&
+           (vector.getNumElements() > 1 ||
+            !isNativeScalar(vector.getElementType(), root.targetEnv));
+  };
+  return root.held.contains(op) || findType(op, needsHook);
 }
 
 /// Keeps the driver out of the nested roots, which have been converted for

@@ -30,6 +30,7 @@
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 
@@ -324,14 +325,29 @@ bool MemoryHolder::run(ArrayRef<Operation *> ops) {
 //===----------------------------------------------------------------------===//
 
 /// Holds the ops that compute the integers among `values`, and so on backward.
+/// The counter of a loop counts as computed by the loop.
 static void holdProducers(SmallVector<Value> values, ConversionRoot &root) {
   while (!values.empty()) {
     Value value = values.pop_back_val();
     Operation *op = value.getDefiningOp();
-    if (op && value.getType().isIntOrIndex() && op->getNumRegions() == 0 &&
-        isMemoryEffectFree(op) && root.held.insert(op).second)
+    bool isComputed = op && op->getNumRegions() == 0 && isMemoryEffectFree(op);
+    if (!op) {
+      op = value.getParentBlock()->getParentOp();
+      isComputed = isa<LoopLikeOpInterface>(op);
+    }
+    if (isComputed && value.getType().isIntOrIndex() &&
+        root.held.insert(op).second)
       llvm::append_range(values, op->getOperands());
   }
+}
+
+/// A size must be bounded, and a dimension constant, when the memref extension
+/// gets to them.
+static void holdSizes(ArrayRef<Operation *> ops, ConversionRoot &root) {
+  for (Operation *op : ops)
+    if (!root.isConverted(op) && (isa<ShapedDimOpInterface>(op) ||
+                                  hasEffect<MemoryEffects::Allocate>(op)))
+      holdProducers(op->getOperands(), root);
 }
 
 /// Holds what `op`, which is not converted, needs to stay valid.
@@ -353,26 +369,27 @@ static void holdSurroundings(Operation *op, ConversionRoot &root) {
       holdProducers({operand}, root);
 }
 
-HoldGuard::HoldGuard(ConversionRoot &root) : root(root), heldBefore(root.held) {
+HoldGuard::HoldGuard(ConversionRoot &root, Phase phase)
+    : root(root), heldBefore(root.held) {
   SmallVector<Operation *> ops;
   root.op->walk<WalkOrder::PreOrder>([&](Operation *op) {
     ops.push_back(op);
     return isa<spirv::ModuleOp>(op) ? WalkResult::skip()
                                     : WalkResult::advance();
   });
+  if (phase == Phase::Expand) {
+    holdSizes(ops, root);
+    return;
+  }
   for (Operation *op : ops)
     if (!root.isConverted(op) &&
         !isa_and_nonnull<spirv::SPIRVDialect>(op->getDialect()))
       holdSurroundings(op, root);
   holdsMemory = MemoryHolder(root).run(ops);
+  holdSizes(ops, root);
 
   SymbolTableCollection symbols;
   for (Operation *op : ops) {
-    // A size must be bounded, and a dimension constant, when Flatten gets to
-    // them.
-    if (!root.isConverted(op) && (isa<ShapedDimOpInterface>(op) ||
-                                  hasEffect<MemoryEffects::Allocate>(op)))
-      holdProducers(op->getOperands(), root);
     // An op and its terminators agree on their types, as do a function and the
     // ops that call or launch it.
     if (op->hasTrait<OpTrait::IsTerminator>() && op->getNumSuccessors() == 0 &&

@@ -12,7 +12,9 @@ namespace mlir::tospirv {
 /// `ConversionRoot::held`, and their memrefs are marked: see HeldMemory.h.
 class HoldGuard {
 public:
-  explicit HoldGuard(ConversionRoot &root);
+  /// Until Expand is done, it is open which ops will use memory. So for that
+  /// `phase`, only the ops that compute sizes are held.
+  HoldGuard(ConversionRoot &root, Phase phase);
   HoldGuard(const HoldGuard &) = delete;
   HoldGuard &operator=(const HoldGuard &) = delete;
   ~HoldGuard();

@@ -266,12 +266,18 @@ static FailureOr<bool> rewrite(Phase phase, const ConversionRoot &root,
 
 /// Runs the phases from Expand on, until one of them changes the IR. Returns
 /// that phase, or Convert if there was none. `inventory` is left describing the
-/// IR that the returned phase started from. With a filter, `hold` is set
-/// after Expand, which may have replaced the very ops that others waited for.
+/// IR that the returned phase started from. With a filter, `hold` is left set
+/// for that phase.
 static FailureOr<Phase> runRound(ConversionRoot &root, Inventory &inventory,
                                  std::optional<HoldGuard> &hold) {
   for (Phase phase : {Phase::Expand, Phase::Split, Phase::Flatten, Phase::Shape,
                       Phase::Emulate}) {
+    // Expand may replace the very ops that others wait for.
+    if (phase <= Phase::Split && !root.options.filterDialects.empty() &&
+        !root.isReplaced) {
+      hold.emplace(root, phase);
+      inventory = Inventory(root.op);
+    }
     if (phase == Phase::Split && !hasDialectTypes(inventory))
       continue;
     FailureOr<bool> changed = failure();
@@ -283,11 +289,6 @@ static FailureOr<Phase> runRound(ConversionRoot &root, Inventory &inventory,
       return failure();
     if (*changed)
       return phase;
-    if (phase == Phase::Expand && !root.options.filterDialects.empty() &&
-        !root.isReplaced) {
-      hold.emplace(root);
-      inventory = Inventory(root.op);
-    }
     // Flatten gives memrefs their storage classes in place. It does not report
     // that as a change, since no earlier phase need run again.
     if (phase == Phase::Flatten)

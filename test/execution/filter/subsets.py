@@ -65,6 +65,7 @@ def plain():
     own = rows[np.arange(64), lane]
     halved = np.where((lane < 3)[:, None], rows / 2, rows)
     sums = own[::-1] ** 2 + np.where(lane < 3, np.abs(halved[:, 7]), 1)
+    sums += np.array([2, 3, 5, 7])[lane]
     return [rows, np.zeros(64, np.float32)], [halved, sums]
 
 
@@ -168,13 +169,13 @@ def list_cases(sample):
     # Consecutive numbers give the eight extensions of a subset each place.
     first, others = DIALECTS[:8], DIALECTS[8:]
     filters = [("mixed", [a + b]) for a in subsets(first) for b in subsets(others)][1:]
-    filters += [("plain", [each]) for each in subsets(first)[1:]]
+    filters += [("plain", [[*each, "affine"]]) for each in subsets(first)]
     # Several runs with a filter, in random orders.
     shuffler = random.Random(0)
     chains = []
     for name in ["mixed", "plain"] * 50:
-        order = shuffler.sample(DIALECTS, len(DIALECTS))
-        chains.append((name, [order[:3], order[3:6], order[6:]]))
+        order = shuffler.sample([*DIALECTS, "linalg", "tensor"], len(DIALECTS) + 2)
+        chains.append((name, [order[:4], order[4:8], order[8:]]))
     cases = list(enumerate(filters + chains))
     if sample is not None:
         # The first kind far outnumbers the others, and gets only half of the sample.

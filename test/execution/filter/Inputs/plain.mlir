@@ -40,7 +40,17 @@ gpu.func @main(%rows: memref<64x8xf32, #spirv.storage_class<StorageBuffer>>,
   %size = math.absf %halved#1 : f64
   %single = arith.truncf %size : f64 to f32
   %float = arith.sitofp %other : i16 to f32
-  %sum = math.fma %word, %float, %single : f32
+  %product = math.fma %word, %float, %single : f32
+
+  // A table, and a tile whose size only affine.min bounds, as tiling leaves them.
+  %table = arith.constant dense<[2.0, 3.0, 5.0, 7.0]> : tensor<4xf32>
+  %entry = tensor.extract %table[%lane] : tensor<4xf32>
+  %rest = affine.min affine_map<()[i] -> (64 - i, 32)>()[%i]
+  %length = affine.apply affine_map<()[n] -> (n ceildiv 8)>()[%rest]
+  %tile = memref.alloca(%length) : memref<?xf32>
+  linalg.fill ins(%entry : f32) outs(%tile : memref<?xf32>)
+  %filled = memref.load %tile[%c0] : memref<?xf32>
+  %sum = arith.addf %product, %filled : f32
   memref.store %sum, %sums[%i] : memref<64xf32, #spirv.storage_class<StorageBuffer>>
   gpu.return
 }
