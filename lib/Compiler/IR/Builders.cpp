@@ -20,9 +20,11 @@ Value tospirv::buildZero(OpBuilder &builder, Location loc, Type type) {
   }
   auto complex = dyn_cast<ComplexType>(type);
   if (!complex) {
-    if (TypedAttr zero = builder.getZeroAttr(type))
+    TypedAttr zero = builder.getZeroAttr(type);
+    if (zero && arith::ConstantOp::isBuildableWith(zero, type))
       return arith::ConstantOp::create(builder, loc, zero);
-    // Another dialect's type has no zero that is known here.
+    // No op that is known here makes a zero of another dialect's type, or of
+    // the `si8` of a cooperative matrix.
     return ub::PoisonOp::create(builder, loc, type);
   }
   Attribute zero = builder.getZeroAttr(complex.getElementType());
