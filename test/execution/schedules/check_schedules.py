@@ -32,7 +32,8 @@ MOST_DRAWS = 5
 def draw(options, number, folder):
     """Returns a schedule that stock MLIR can apply, and how many before it could not be.
 
-    For a few, stock MLIR crashes, or makes IR that is invalid or racy. None of our code has run by then.
+    For a few, stock MLIR crashes, or makes IR that is invalid or racy.
+    None of our code has run by then.
     """
     for attempt in itertools.count():
         trial = Trial(make_schedule(number, attempt, options.matrices), folder, options.timeout)

@@ -17,7 +17,7 @@ from races import find_race
 MLIR_OPT = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"), "mlir-opt")
 MINIMAL = "v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]"
 NATIVE = (
-    "v1.5, [Shader, Float16, Float64, Int8, Int16, Int64, StorageBuffer8BitAccess, "
+    "v1.6, [Shader, Float16, Float64, Int8, Int16, Int64, StorageBuffer8BitAccess, "
     "StorageBuffer16BitAccess{}], [SPV_KHR_storage_buffer_storage_class, SPV_KHR_8bit_storage, "
     "SPV_KHR_16bit_storage{}]"
 )
@@ -63,35 +63,41 @@ class Trial:
     def tool(self, *command):
         return run_tool(*command, folder=self.folder, timeout=self.timeout)
 
+    def mlir_opt(self, *arguments):
+        return self.tool(
+            MLIR_OPT, *arguments, "--mlir-print-local-scope", "--mlir-disable-threading"
+        )
+
     def apply(self):
         """Writes launch.mlir and outlined.mlir, and early.mlir if the schedule has a stop."""
         schedule = self.schedule
+        (self.folder / "early.mlir").unlink(missing_ok=True)
         (self.folder / "problem.mlir").write_text(schedule.source)
         (self.folder / "script.mlir").write_text(schedule.script.to_mlir())
-        passes = [
-            "transform-preload-library{transform-library-paths=script.mlir}",
-            "transform-interpreter",
-            *["gpu-launch-sink-index-computations"] * ("constants sunk" in schedule.traits),
-            "gpu-kernel-outlining",
-            "func.func(lower-affine)",  # On the host alone, since kernels are no `func.func`.
-        ]
-        pipeline = f"--pass-pipeline=builtin.module({','.join(passes)})"
-        flags = "--mlir-print-local-scope", "--mlir-disable-threading"
-        printed = self.tool(MLIR_OPT, "problem.mlir", pipeline, *flags, "-o", "outlined.mlir")
+        library = "--transform-preload-library=transform-library-paths=script.mlir"
+        printed = self.mlir_opt("problem.mlir", library, "--transform-interpreter")
         for name, text in re.findall(r"IR printer: (\w+) .*?\n(.*?\n}\n)", printed, re.S):
             (self.folder / f"{name}.mlir").write_text(text)
         if line := find_race((self.folder / "unmapped.mlir").read_text()):
             raise Failure("racy", f"threads would race in: {line[:200]}")
+        if (self.folder / "early.mlir").exists():
+            # Stock MLIR can make an affine map that it cannot read back.
+            self.mlir_opt("early.mlir")
 
+        passes = ["gpu-launch-sink-index-computations"] * ("constants sunk" in schedule.traits)
+        # The last pass is for our host. It leaves the kernels alone, since they are no func.func.
+        passes += ["gpu-kernel-outlining", "func.func(lower-affine)"]
+        outlined = self.mlir_opt(
+            "launch.mlir", f"-pass-pipeline=builtin.module({','.join(passes)})"
+        )
         if "cooperative matrices" in schedule.traits:
             triple = WITH_MATRICES
         else:
             triple = MINIMAL if "minimal target" in schedule.traits else NATIVE.format("", "")
         target = f"#spirv.target_env<#spirv.vce<{triple}>, #spirv.resource_limits<>>"
-        outlined, mark = self.folder / "outlined.mlir", "gpu.container_module"
-        outlined.write_text(
-            outlined.read_text().replace(mark, f"{mark}, spirv.target_env = {target}")
-        )
+        mark = "gpu.container_module"
+        outlined = outlined.replace(mark, f"{mark}, spirv.target_env = {target}")
+        (self.folder / "outlined.mlir").write_text(outlined)
 
     def inputs(self):
         problem = self.schedule.problem

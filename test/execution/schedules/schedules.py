@@ -200,7 +200,8 @@ class ThreadSchedule(Schedule):
         *producers, op = ops
         is_linear = self.rng.random() < 0.2
         loops = self.shared_loops(ops) if self.is_mapped else self.grid_loops
-        loops = self.some_of(loops, 4 if is_linear and self.is_mapped else 3)
+        # A linear mapping may have more loops, but stock MLIR then launches too few blocks.
+        loops = self.some_of(loops, 3)
         axes = linear_axes(len(loops)) if is_linear else self.rng.sample("xyz", len(loops))
         blocks = mapping("block", axes) if self.is_mapped else None
         self.block_mappings.add(blocks)
@@ -412,6 +413,7 @@ class ThreadSchedule(Schedule):
         for op in self.ops:
             if op.stage.is_convolution and self.vectors:
                 if "h" in op.stage.loops and self.on_tensors:
+                    self.traits.add("convolution decomposed")
                     script.clean_up()
                     script.retag(script.add(f"structured.decompose {script.find(op)}", 1, 1), op)
             elif self.vectors == "masked":
@@ -477,8 +479,11 @@ class ThreadSchedule(Schedule):
 
     def vectorize_what_is_static(self):
         self.script.clean_up()
-        if "promoted, all threads copy" in self.traits:
-            # The op below would also make one vector of each whole copy, and take a driver minutes.
+        # The op below takes more than the tiles. It makes one vector of a whole promoted copy,
+        # which takes a driver minutes. It also vectorizes a `tensor.insert_slice`, and wrongly if
+        # that adds an inner dimension, as those of a decomposed or split op do.
+        unsafe = {"promoted, all threads copy", "convolution decomposed", "reduction over threads"}
+        if unsafe & self.traits:
             for op in self.ops:
                 vectorize = f"transform.structured.vectorize %it : {HANDLE}"
                 self.script.attempt(self.script.find(op), vectorize)
@@ -559,7 +564,8 @@ class MatrixSchedule(Schedule):
         script.clean_up()
         script.apply(f"structured.vectorize {script.find(op)}")
         # convert-vector-to-gpu takes the sign of integers from their extension, so that stays.
-        folds = ["vector.fold_arith_extension"] * problems.is_float(op.stage.output.element)
+        folds = ["vector.sink_ops"]
+        folds += ["vector.fold_arith_extension"] * problems.is_float(op.stage.output.element)
         script.rewrite(
             "vector.transfer_permutation_patterns", "vector.reduction_to_contract", *folds
         )
@@ -572,7 +578,8 @@ class MatrixSchedule(Schedule):
         script.run_pass("convert-vector-to-gpu")
         script.clean_up()
         # A contraction that stayed would be repeated by each thread, against rule 1.
-        script.add(f"split_handle {script.named('gpu.subgroup_mma_compute')}", results=1)
+        product = script.named("gpu.subgroup_mma_compute")
+        script.add(f"split_handle {product} {{pass_through_empty_handle = false}}", results=1)
 
 
 def make_schedule(number, attempt, has_matrices):
