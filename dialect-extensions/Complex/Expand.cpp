@@ -190,7 +190,19 @@ static Number sign(const Number &z) {
   return Number{scaled.re / size, scaled.im / size}.unless(z.isZero(), z);
 }
 
-static Number atan2(const Number &y, const Number &x) {
+/// The result does not change if both operands are scaled alike. So they are
+/// first moved to a range in which their squares neither overflow nor vanish.
+static Number atan2(const Number &unscaledY, const Number &unscaledX) {
+  Expr size = abs(unscaledY.re);
+  for (const Expr &part : {unscaledY.im, unscaledX.re, unscaledX.im})
+    size = (size < abs(part)).select(abs(part), size);
+  bool isDouble = size.getWidth() == 64;
+  double limit = isDouble ? 0x1p480 : 0x1p48,
+         step = isDouble ? 0x1p600 : 0x1p96;
+  Expr scale =
+      (size > limit)
+          .select(1 / step, (size < 1 / limit).select(step, size.like(1)));
+  Number y = unscaledY * scale, x = unscaledX * scale;
   return log(divide(x + y.timesI(), sqrt(x * x + y * y))).overI();
 }
 

@@ -54,8 +54,23 @@ def check_largest():
         device.expect(op, abs(got - want) <= 2e-5 * abs(want), got, want)
 
 
+def check_atan2(target, t, dtype, sizes):
+    """The result depends only on the ratio of the operands, whose squares here leave the range."""
+    y, x = np.array([1 + 0.5j, -0.3 + 0.2j, 1]), np.array([2 - 0.25j, 1.5 + 1j, 1])
+    want = np.tile(np.arctan(y / x), len(sizes))
+    inputs = {
+        name: (f"complex<{t}>", np.outer(sizes, z).ravel().astype(dtype))
+        for name, z in (("y", y), ("x", x))
+    }
+    program = f"%r = complex.atan2 %y, %x : complex<{t}>"
+    [got] = device.evaluate(target, inputs, f"complex<{t}>", dtype, [program])
+    device.expect(f"complex.atan2 {t}", abs(got - want) <= 64 * np.finfo(dtype).eps, got, want)
+
+
 np.seterr(all="ignore")
 check("minimal", "f32", np.complex64, [1e-25, 1e-4, 0.3, 0.9, 1.7, 20, 1e30], 4e-6)
 check("floats-only", "f64", np.complex128, [1e-200, 1e-4, 0.3, 0.9, 1.7, 20, 1e250], 1e-14)
 check_largest()
+check_atan2("minimal", "f32", np.complex64, [1e-36, 1e-20, 1, 1e20, 1e38])
+check_atan2("floats-only", "f64", np.complex128, [1e-300, 1e-170, 1, 1e170, 1e307])
 device.finish()
