@@ -77,6 +77,25 @@ static SmallVector<Value, 2> convertExtremum(Operation *op,
   return {takesFirst.select(x[0], x[1])};
 }
 
+/// Extends 32 bits to 64 by their sign without OpSConvert. Mesa 22.3 compares
+/// the result of that instruction with a constant as if the least i32 were
+/// positive, and so finds no such value negative. An extension that is only
+/// multiplied keeps the instruction, by which drivers know a widening product.
+static SmallVector<Value, 2> convertSignExtension(Operation *op,
+                                                  ArrayRef<SPIRVExpr> x,
+                                                  unsigned indexBitwidth) {
+  Type result = getElementTypeOrSelf(op->getResult(0));
+  unsigned width =
+      result.isIndex() ? indexBitwidth : result.getIntOrFloatBitWidth();
+  if (x[0].getWidth() != 32 || width != 64 ||
+      llvm::all_of(op->getUsers(), llvm::IsaPred<arith::MulIOp>))
+    return {};
+  Type wide = x[0].shapedLike(x[0].getBuilder().getI64Type());
+  SPIRVExpr sign = x[0].apply<spirv::ShiftRightArithmeticOp>(31);
+  SPIRVExpr high = sign.to<spirv::UConvertOp>(wide) << 32;
+  return {high | x[0].to<spirv::UConvertOp>(wide)};
+}
+
 /// Whether upstream's pattern is right for `op`. The other ops are converted
 /// above, or expanded.
 static bool isRightUpstream(Operation *op, bool isShader) {
@@ -143,9 +162,16 @@ struct ArithToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     for (StringRef name : {arith::MaximumFOp::getOperationName(),
                            arith::MinimumFOp::getOperationName()})
       addFormula(typeConverter, patterns, name, convertExtremum);
-    // Only a shader may use NoContraction.
+    // Only a shader meets Mesa 22.3, and only a shader may use NoContraction.
     if (!isShader)
       return;
+    for (StringRef name : {arith::ExtSIOp::getOperationName(),
+                           arith::IndexCastOp::getOperationName()})
+      addFormula(typeConverter, patterns, name,
+                 [width = typeConverter.getIndexTypeBitwidth()](
+                     Operation *op, ArrayRef<SPIRVExpr> x) {
+                   return convertSignExtension(op, x, width);
+                 });
     addFormula(typeConverter, patterns, arith::AddFOp::getOperationName(),
                convertInOrder<spirv::FAddOp>);
     addFormula(typeConverter, patterns, arith::SubFOp::getOperationName(),

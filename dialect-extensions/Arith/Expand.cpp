@@ -77,6 +77,11 @@ static LogicalResult expandExtendedOp(Operation *op, PatternRewriter &rewriter,
   SmallVector<Expr, 3> x = getExprs(rewriter, op);
   Type element = x[0].getElementType();
   bool isEmulated = element.isInteger(1) || !isNativeScalar(element, targetEnv);
+  // OpenCL C has no such functions, and PoCL 7.1 cannot link the instructions.
+  // Without Int64 they must stay, since the emulation of i64 is built on them.
+  if (!element.isIndex() && !targetEnv.allows(spirv::Capability::Shader) &&
+      targetEnv.allows(spirv::Capability::Int64))
+    isEmulated = true;
   // A native signed product of i64 is also expanded, to the unsigned one.
   // Lavapipe 26.2.3 miscompiles OpSMulExtended where the factors and the result
   // are narrowed to 16 bits.

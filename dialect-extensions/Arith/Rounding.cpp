@@ -21,20 +21,23 @@ using namespace mlir;
 using namespace mlir::arith;
 using namespace mlir::tospirv;
 
-/// Whether the target is a shader, and has both the operand type and the result
-/// type of `op`. Conversions of emulated types round in their own patterns.
-static bool isShaderConversion(Operation *op,
+/// Whether the target has both the operand type and the result type of `op`.
+/// Conversions of emulated types round in their own patterns.
+static bool isNativeConversion(Operation *op,
                                const spirv::TargetEnv &targetEnv) {
   auto isNative = [&](Value value) {
     return isNativeScalar(getElementTypeOrSelf(value), targetEnv);
   };
-  return targetEnv.allows(spirv::Capability::Shader) &&
-         isNative(op->getOperand(0)) && isNative(op->getResult(0));
+  return isNative(op->getOperand(0)) && isNative(op->getResult(0));
 }
 
 LogicalResult tospirv::expandNarrowing(TruncFOp op, PatternRewriter &rewriter,
                                        const spirv::TargetEnv &targetEnv) {
-  if (!isShaderConversion(op, targetEnv))
+  if (!isNativeConversion(op, targetEnv))
+    return failure();
+  // OpenCL rounds to nearest even, or in any other mode that SPIR-V can name.
+  if (!targetEnv.allows(spirv::Capability::Shader) &&
+      op.getRoundingmode() != RoundingMode::to_nearest_away)
     return failure();
   Expr input(rewriter, op.getLoc(), op.getIn());
   auto type = cast<FloatType>(getElementTypeOrSelf(op.getType()));
@@ -103,7 +106,8 @@ static Expr convertLongToSingle(const Expr &value, bool isSigned) {
 LogicalResult tospirv::expandIntegerToFloat(Operation *op,
                                             PatternRewriter &rewriter,
                                             const spirv::TargetEnv &targetEnv) {
-  if (!isShaderConversion(op, targetEnv) ||
+  if (!isNativeConversion(op, targetEnv) ||
+      !targetEnv.allows(spirv::Capability::Shader) ||
       targetEnv.allows(spirv::Capability::RoundingModeRTE))
     return failure();
   Expr value = getExprs(rewriter, op)[0];

@@ -3,6 +3,7 @@ tospirv_add_mlir_library(ExtensionSupport
   DoublePatterns.cpp
   ElementBuilder.cpp
   Expr.cpp
+  OpenCLPrintf.cpp
   Printing.cpp
   Rewrites.cpp
   Runs.cpp

@@ -16,6 +16,7 @@
 
 #include "Common/Printing.h"
 
+#include "Common/OpenCLPrintf.h"
 #include "ConvertToSPIRV/ElementBuilder.h"
 #include "ConvertToSPIRV/IndexBitwidth.h"
 #include "ConvertToSPIRV/Instruction.h"
@@ -332,17 +333,31 @@ void tospirv::buildDebugPrintf(OpBuilder &builder, Location loc,
       b, widenFields(b, printout, isNativeScalar(b.getI64Type(), targetEnv)));
 }
 
-std::string tospirv::explainNoDebugPrintf(Operation *op,
-                                          const spirv::TargetEnv &targetEnv) {
+//===----------------------------------------------------------------------===//
+// Either kind of target
+//===----------------------------------------------------------------------===//
+
+std::string tospirv::explainNoPrint(Operation *op,
+                                    const spirv::TargetEnv &targetEnv) {
   if (std::string cause = explainBadPrint(op); !cause.empty())
     return cause;
+  if (!targetEnv.allows(spirv::Capability::Shader))
+    return explainNoOpenCLPrintf(op, targetEnv);
   if (!hasDebugPrintf(targetEnv))
     return "a shader prints through debug printf, which needs the extension "
            "SPV_KHR_non_semantic_info or SPIR-V 1.6; remove the op, or add "
            "the extension to spirv.target_env";
-  if (!suitsDebugPrintf(*getFormat(op)))
+  if (isPrint(op) && !suitsDebugPrintf(*getFormat(op)))
     return "debug printf has no field '%c'; use '%d'";
   return {};
+}
+
+void tospirv::buildPrint(OpBuilder &builder, Location loc, Printout printout,
+                         const spirv::TargetEnv &targetEnv) {
+  if (targetEnv.allows(spirv::Capability::Shader))
+    buildDebugPrintf(builder, loc, std::move(printout), targetEnv);
+  else
+    buildOpenCLPrintf(builder, loc, std::move(printout), targetEnv);
 }
 
 namespace {
@@ -353,10 +368,10 @@ struct ExpandPrint final : RewritePattern {
 
   LogicalResult matchAndRewrite(Operation *op,
                                 PatternRewriter &rewriter) const override {
-    if (!explainNoDebugPrintf(op, targetEnv).empty())
+    if (!explainNoPrint(op, targetEnv).empty())
       return failure();
-    buildDebugPrintf(rewriter, op->getLoc(),
-                     buildPrintout(rewriter, op, &targetEnv), targetEnv);
+    buildPrint(rewriter, op->getLoc(), buildPrintout(rewriter, op, &targetEnv),
+               targetEnv);
     rewriter.eraseOp(op);
     return success();
   }
@@ -365,9 +380,8 @@ struct ExpandPrint final : RewritePattern {
 };
 } // namespace
 
-void tospirv::addDebugPrintfExpansion(StringRef name,
-                                      const spirv::TargetEnv &targetEnv,
-                                      RewritePatternSet &patterns) {
-  if (hasDebugPrintf(targetEnv))
-    patterns.add<ExpandPrint>(name, targetEnv);
+void tospirv::addPrintExpansion(StringRef name,
+                                const spirv::TargetEnv &targetEnv,
+                                RewritePatternSet &patterns) {
+  patterns.add<ExpandPrint>(name, targetEnv);
 }

@@ -52,14 +52,23 @@ bool suitsDebugPrintf(const Format &format);
 void buildDebugPrintf(OpBuilder &builder, Location loc, Printout printout,
                       const spirv::TargetEnv &targetEnv);
 
-/// For the Expand hook: if the target has debug printf, makes the prints with
-/// the op name `name` use it.
-void addDebugPrintfExpansion(StringRef name, const spirv::TargetEnv &targetEnv,
-                             RewritePatternSet &patterns);
+//===----------------------------------------------------------------------===//
+// Either kind of target
+//===----------------------------------------------------------------------===//
 
-/// For `explainFailure`: why that left the print `op` in a shader.
-std::string explainNoDebugPrintf(Operation *op,
-                                 const spirv::TargetEnv &targetEnv);
+/// Returns why the target cannot print in place of `op`, which is a print or
+/// stands for a fixed text. Empty if it can.
+std::string explainNoPrint(Operation *op, const spirv::TargetEnv &targetEnv);
+
+/// Prints `printout` with debug printf in a shader, and otherwise with OpenCL's
+/// `printf`. It may create ops of `arith` and `scf`.
+void buildPrint(OpBuilder &builder, Location loc, Printout printout,
+                const spirv::TargetEnv &targetEnv);
+
+/// For the Expand hook: lowers the prints with the op name `name`, as far as
+/// the target can print them.
+void addPrintExpansion(StringRef name, const spirv::TargetEnv &targetEnv,
+                       RewritePatternSet &patterns);
 
 } // namespace mlir::tospirv
 

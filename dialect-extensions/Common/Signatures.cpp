@@ -19,8 +19,11 @@ static bool receiveAsWords(FunctionOpInterface function, BlockArgument argument,
   StringRef abiName = spirv::getInterfaceVarABIAttrName();
   auto abi =
       function.getArgAttrOfType<spirv::InterfaceVarABIAttr>(index, abiName);
+  bool isShader = targetEnv.allows(spirv::Capability::Shader);
   spirv::StorageClass storage = spirv::StorageClass::StorageBuffer;
-  if (function.getArgAttr(index, kPushConstantOffsetAttrName))
+  if (!isShader)
+    storage = spirv::StorageClass::Function;
+  else if (function.getArgAttr(index, kPushConstantOffsetAttrName))
     storage = spirv::StorageClass::PushConstant;
   else if (abi)
     storage = abi.getStorageClass().value_or(storage);
@@ -32,11 +35,15 @@ static bool receiveAsWords(FunctionOpInterface function, BlockArgument argument,
     return false;
   unsigned stride = TypeEmulator::getNaturalBits(scalar);
   Type words = rewriter.getI32Type();
+  // An OpenCL host passes exactly the bytes of the type, and has no booleans.
+  if (Type bytes = rewriter.getIntegerType(llvm::PowerOf2Ceil(count * stride));
+      !isShader && count * stride <= 16 && isNativeScalar(bytes, targetEnv))
+    words = bytes;
   if (count * stride > 32) {
     words = VectorType::get(llvm::divideCeilSigned(count * stride, 32), words);
     // `spirv.interface_var_abi` may name a storage class only on a scalar. A
     // vector goes in a storage buffer, so it cannot stand for another class.
-    if (abi && storage != spirv::StorageClass::StorageBuffer)
+    if (abi && isShader && storage != spirv::StorageClass::StorageBuffer)
       return false;
     if (abi)
       function.setArgAttr(index, abiName,
@@ -62,9 +69,6 @@ static bool isEntryPoint(FunctionOpInterface function) {
 void tospirv::addEntryPointExpansion(const spirv::TargetEnv &targetEnv,
                                      RewritePatternSet &patterns,
                                      StringRef name) {
-  // An OpenCL kernel takes its scalars by value.
-  if (!targetEnv.allows(spirv::Capability::Shader))
-    return;
   addRewrite(
       patterns, name, [&targetEnv](Operation *op, PatternRewriter &rewriter) {
         auto function = cast<FunctionOpInterface>(op);

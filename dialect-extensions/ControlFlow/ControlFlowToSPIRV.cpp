@@ -135,21 +135,21 @@ static std::string getFailureText(cf::AssertOp op) {
 namespace {
 
 /// A shader cannot trap, so it goes on after an assertion that fails. If the
-/// target has debug printf, it prints the message first.
+/// target can print, it prints the message first.
 struct ExpandAssert final : OpRewritePattern<cf::AssertOp> {
   explicit ExpandAssert(const spirv::TargetEnv &targetEnv)
       : Base(targetEnv.getContext()), targetEnv(targetEnv) {}
 
   LogicalResult matchAndRewrite(cf::AssertOp op,
                                 PatternRewriter &rewriter) const override {
-    if (tospirv::hasDebugPrintf(targetEnv) &&
+    if (tospirv::explainNoPrint(op, targetEnv).empty() &&
         !matchPattern(op.getArg(), m_One())) {
       auto branch = scf::IfOp::create(rewriter, op.getLoc(), op.getArg(),
                                       /*withElseRegion=*/true);
       rewriter.setInsertionPoint(branch.elseYield());
       tospirv::Printout message;
       message.format.append(getFailureText(op));
-      tospirv::buildDebugPrintf(rewriter, op.getLoc(), message, targetEnv);
+      tospirv::buildPrint(rewriter, op.getLoc(), message, targetEnv);
     }
     rewriter.eraseOp(op);
     return success();

@@ -52,11 +52,13 @@ static bool resolveIndirectCalls(Operation *root) {
 /// Erases the private functions that nothing refers to any more, if they could
 /// not be converted: those that pass memrefs, and in a shader the declarations.
 /// Nothing outside a shader can call into it, so there all functions but entry
-/// points count as private.
+/// points and the exports of an OpenCL library count as private.
 static void eraseUnusedFunctions(Operation *root, bool isShader) {
   SmallVector<func::FuncOp> candidates;
   root->walk<WalkOrder::PreOrder>([&](func::FuncOp function) {
-    bool isPrivate = (function.isPrivate() || isShader) &&
+    bool isExported =
+        !function.isExternal() && function->hasAttr("linkage_attributes");
+    bool isPrivate = (function.isPrivate() || isShader) && !isExported &&
                      !function->hasAttr("spirv.entry_point_abi");
     bool isInconvertible = passesMemRef(function.getFunctionType()) ||
                            (isShader && function.isExternal());
@@ -103,7 +105,8 @@ LogicalResult tospirv::prepareCalls(Operation *root) {
         if (isShader && !callee->hasAttr("linkage_attributes"))
           return tospirv::emitConversionError(call)
                  << "'" << callee.getName() << "' has no body, and a shader "
-                 << "links to nothing; define it in the module";
+                 << "links to nothing; define it in the module, or on OpenCL "
+                    "import it with linkage_attributes";
         continue;
       }
       if (llvm::is_contained(*scc, graph.lookupNode(&callee.getBody())))

@@ -35,7 +35,27 @@ static Type getResultStruct(const TypeConverter &converter, TypeRange results) {
   SmallVector<Type> members;
   if (results.size() < 2 || failed(converter.convertTypes(results, members)))
     return {};
+  // MLIR cannot parse the type of a struct that holds a vector of 8 or 16.
+  for (Type &member : members)
+    if (auto vector = dyn_cast<VectorType>(member);
+        vector && vector.getNumElements() > 4)
+      member = spirv::ArrayType::get(vector.getElementType(),
+                                     vector.getNumElements());
   return spirv::StructType::get(members);
+}
+
+/// Returns the elements of `value` as a value of `type`, where one is a vector
+/// and the other its array in the struct of results.
+static Value regroup(OpBuilder &builder, Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  SmallVector<Value> elements;
+  for (unsigned index :
+       llvm::seq(cast<spirv::CompositeType>(type).getNumElements()))
+    elements.push_back(spirv::CompositeExtractOp::create(
+        builder, value.getLoc(), value, static_cast<int32_t>(index)));
+  return spirv::CompositeConstructOp::create(builder, value.getLoc(), type,
+                                             elements);
 }
 
 namespace {
@@ -55,7 +75,9 @@ struct ConvertFuncWithResults final : OpConversionPattern<func::FuncOp> {
     auto function =
         spirv::FuncOp::create(rewriter, op.getLoc(), op.getName(),
                               rewriter.getFunctionType(inputs, result));
-    function->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+    // One by one, so that `linkage_attributes` becomes the inherent attribute.
+    for (NamedAttribute attribute : op->getDiscardableAttrs())
+      function->setAttr(attribute.getName(), attribute.getValue());
     function.setArgAttrsAttr(op.getArgAttrsAttr());
     function.setVisibility(op.getVisibility());
     rewriter.inlineRegionBefore(op.getBody(), function.getBody(),
@@ -76,8 +98,13 @@ struct ConvertReturnOfResults final : OpConversionPattern<func::ReturnOp> {
     Type type = getResultStruct(*getTypeConverter(), op.getOperandTypes());
     if (!type)
       return failure();
-    Value results = spirv::CompositeConstructOp::create(
-        rewriter, op.getLoc(), type, adaptor.getOperands());
+    SmallVector<Value> members;
+    for (auto [value, member] :
+         llvm::zip_equal(adaptor.getOperands(),
+                         cast<spirv::StructType>(type).getElementTypes()))
+      members.push_back(regroup(rewriter, value, member));
+    Value results = spirv::CompositeConstructOp::create(rewriter, op.getLoc(),
+                                                        type, members);
     rewriter.replaceOpWithNewOp<spirv::ReturnValueOp>(op, results);
     return success();
   }
@@ -97,8 +124,11 @@ struct ConvertCallWithResults final : OpConversionPattern<func::CallOp> {
         rewriter.getNamedAttr("callee", op.getCalleeAttr()));
     SmallVector<Value> results;
     for (int32_t index : llvm::seq(static_cast<int32_t>(op.getNumResults())))
-      results.push_back(spirv::CompositeExtractOp::create(
-          rewriter, op.getLoc(), call.getReturnValue(), index));
+      results.push_back(
+          regroup(rewriter,
+                  spirv::CompositeExtractOp::create(
+                      rewriter, op.getLoc(), call.getReturnValue(), index),
+                  getTypeConverter()->convertType(op.getType(index))));
     rewriter.replaceOp(op, results);
     return success();
   }

@@ -20,6 +20,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "ConvertToSPIRV/IndexBitwidth.h"
 #include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Blocks.h"
@@ -96,26 +97,33 @@ private:
 
 /// Restates a shuffle or a broadcast so that it moves 32-bit words. A narrower
 /// value is extended, and a wider one is split. A native f64 needs no extra
-/// feature, and stays whole.
+/// feature, and stays whole. OpenCL shuffles only scalars.
 static LogicalResult exchangeWords(Operation *op, PatternRewriter &rewriter,
                                    const spirv::TargetEnv &targetEnv) {
   Value value = op->getOperand(0);
   Type type = value.getType();
   Type element = getElementTypeOrSelf(type);
   bool isWord =
-      element.isIndex() || element.isSignlessInteger(32) || element.isF32() ||
+      (element.isIndex() && tospirv::getIndexBitwidth(op) == 32) ||
+      element.isSignlessInteger(32) || element.isF32() ||
       (element.isF64() && tospirv::isNativeScalar(element, targetEnv));
   Repeater repeater(op, rewriter);
   if (auto vector = dyn_cast<VectorType>(type)) {
     int64_t lanes = vector.getNumElements();
-    if (isWord && vector.getRank() == 1 && lanes >= 2 && lanes <= 4)
+    if (isWord && vector.getRank() == 1 && lanes >= 2 && lanes <= 4 &&
+        targetEnv.allows(spirv::Capability::Shader))
       return failure();
     return repeater.replaceByElement();
   }
-  if (isWord || !type.isSignlessIntOrFloat())
+  if (isWord || !type.isSignlessIntOrIndexOrFloat())
     return failure();
 
   ImplicitLocOpBuilder &b = repeater.b;
+  if (type.isIndex())
+    return repeater.replaceWith(
+        arith::IndexCastOp::create(b, type,
+                                   repeater.exchange(arith::IndexCastOp::create(
+                                       b, b.getI64Type(), value))));
   unsigned width = type.getIntOrFloatBitWidth();
   Type bitsType = b.getIntegerType(width), word = b.getI32Type();
   Value bits = b.createOrFold<arith::BitcastOp>(bitsType, value);
@@ -197,6 +205,23 @@ static bool isEmulatedWide(Type type, const spirv::TargetEnv &targetEnv) {
          !tospirv::isNativeScalar(type, targetEnv);
 }
 
+static bool canReduceByShuffles(const spirv::TargetEnv &targetEnv) {
+  return targetEnv.allows(spirv::Capability::GroupNonUniformShuffle) &&
+         targetEnv.allows(spirv::Capability::GroupNonUniformBallot);
+}
+
+/// Whether the target has an instruction for `op`, clusters aside. Many OpenCL
+/// devices have only those of the capability Groups, which take sums and
+/// extrema, and need all invocations of the subgroup to take part.
+static bool hasInstruction(gpu::SubgroupReduceOp op,
+                           const spirv::TargetEnv &targetEnv) {
+  return targetEnv.allows(spirv::Capability::GroupNonUniformArithmetic) ||
+         (!targetEnv.allows(spirv::Capability::Shader) &&
+          targetEnv.allows(spirv::Capability::Groups) && op.getUniform() &&
+          !llvm::is_contained({Kind::MUL, Kind::AND, Kind::OR, Kind::XOR},
+                              op.getOp()));
+}
+
 StringRef tospirv::explainCluster(gpu::SubgroupReduceOp op,
                                   const spirv::TargetEnv &targetEnv) {
   if (!op.getClusterSize() && !isEmulatedWide(op.getType(), targetEnv))
@@ -204,8 +229,7 @@ StringRef tospirv::explainCluster(gpu::SubgroupReduceOp op,
   if (uint64_t(op.getClusterSize().value_or(1)) * op.getClusterStride() >
       kMaxSubgroupSize)
     return "its cluster spans more than the 128 lanes that a subgroup may have";
-  if (!targetEnv.allows(spirv::Capability::GroupNonUniformShuffle) ||
-      !targetEnv.allows(spirv::Capability::GroupNonUniformBallot))
+  if (!canReduceByShuffles(targetEnv))
     return "this reduction needs the capabilities GroupNonUniformShuffle and "
            "GroupNonUniformBallot; add them to the target if the device has "
            "them";
@@ -299,7 +323,9 @@ struct ExpandSubgroupReduce final : OpRewritePattern<gpu::SubgroupReduceOp> {
         op.getClusterStride() == 1 &&
         targetEnv.allows(spirv::Capability::GroupNonUniformClustered);
     if (isEmulatedWide(type, targetEnv) ||
-        (op.getClusterSize() && !hasClusterInstruction)) {
+        (op.getClusterSize() ? !hasClusterInstruction
+                             : !hasInstruction(op, targetEnv) &&
+                                   canReduceByShuffles(targetEnv))) {
       if (!tospirv::explainCluster(op, targetEnv).empty())
         return failure();
       rewriter.replaceOp(op, reduceByShuffles(b, op, targetEnv));

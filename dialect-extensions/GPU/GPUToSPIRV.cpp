@@ -43,7 +43,7 @@ DenseI32ArrayAttr tospirv::findWorkgroupSize(Operation *op) {
     spirv::EntryPointABIAttr abi = getEntryPointABI(&sibling);
     if (!abi)
       continue;
-    if (shared && shared != abi.getWorkgroupSize())
+    if (!abi.getWorkgroupSize() || (shared && shared != abi.getWorkgroupSize()))
       return {};
     shared = abi.getWorkgroupSize();
   }
@@ -125,12 +125,15 @@ static LogicalResult prepareFunction(gpu::GPUFuncOp function,
   if (getEntryPointABI(function))
     return success();
   std::optional<ArrayRef<int32_t>> size = function.getKnownBlockSize();
-  if (!size)
+  // An OpenCL host may choose the size at each launch.
+  if (!size && targetEnv.allows(spirv::Capability::Shader))
     return fail() << "the workgroup size of kernel '" << function.getName()
                   << "' is unknown; give it spirv.entry_point_abi or "
                      "known_block_size";
-  function->setAttr(spirv::getEntryPointABIAttrName(),
-                    spirv::getEntryPointABIAttr(function.getContext(), *size));
+  function->setAttr(
+      spirv::getEntryPointABIAttrName(),
+      spirv::getEntryPointABIAttr(function.getContext(),
+                                  size.value_or(ArrayRef<int32_t>())));
   return success();
 }
 
@@ -178,6 +181,9 @@ struct ConvertFunc final : OpConversionPattern<gpu::GPUFuncOp> {
     for (NamedAttribute attribute : op->getDialectAttrs())
       if (attribute.getNameDialect() != op->getDialect())
         function->setAttr(attribute.getName(), attribute.getValue());
+    function.setLinkageAttributesAttr(
+        op->getAttrOfType<spirv::LinkageAttributesAttr>(
+            function.getLinkageAttributesAttrName()));
     function.setArgAttrsAttr(op.getArgAttrsAttr());
     if (op.isKernel() &&
         spirv::needsInterfaceVarABIAttrs(converter.getTargetEnv()))
@@ -284,13 +290,10 @@ static bool isRightUpstream(Operation *op, bool isShader) {
     return suitsGroups(reduce);
   if (auto reduce = dyn_cast<gpu::SubgroupReduceOp>(op))
     return suitsGroups(reduce) && !reduce.getClusterSize();
-  // Upstream prints with an instruction of OpenCL.
-  if (isa<gpu::PrintfOp>(op))
-    return !isShader;
   // For an unknown size it reads the built-in, which a shader cannot do.
   if (isa<gpu::BlockDimOp>(op))
     return !isShader || spirv::lookupLocalWorkGroupSize(op);
-  return !isa<gpu::BarrierOp, gpu::GPUFuncOp, gpu::ShuffleOp,
+  return !isa<gpu::BarrierOp, gpu::GPUFuncOp, gpu::PrintfOp, gpu::ShuffleOp,
               gpu::SubgroupMmaComputeOp>(op);
 }
 
@@ -326,8 +329,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     tospirv::addEntryPointExpansion(targetEnv, patterns,
                                     gpu::GPUFuncOp::getOperationName());
     patterns.add(expandBlockDim);
-    tospirv::addDebugPrintfExpansion(gpu::PrintfOp::getOperationName(),
-                                     targetEnv, patterns);
+    tospirv::addPrintExpansion(gpu::PrintfOp::getOperationName(), targetEnv,
+                               patterns);
     tospirv::populateExchangeExpansionPatterns(targetEnv, patterns);
   }
 
@@ -378,8 +381,8 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     if (isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op))
       return "a launch is host code; outline the kernels and set "
              "convert-gpu-modules, which leaves the host alone";
-    if (isa<gpu::PrintfOp>(op) && targetEnv.allows(spirv::Capability::Shader))
-      return tospirv::explainNoDebugPrintf(op, targetEnv);
+    if (isa<gpu::PrintfOp>(op))
+      return tospirv::explainNoPrint(op, targetEnv);
     if (isa<gpu::DynamicSharedMemoryOp>(op))
       return "workgroup memory needs a static size; use the op in a kernel "
              "whose launches give it a constant size, or use a workgroup "

@@ -11,6 +11,7 @@
 
 #include "Patterns.h"
 
+#include "ConvertToSPIRV/SPIRVExpr.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
@@ -30,6 +31,21 @@ static Value createReduction(ImplicitLocOpBuilder &b, Value value,
                     clusterSize ? spirv::GroupOperation::ClusteredReduce
                                 : spirv::GroupOperation::Reduce,
                     value, clusterSize);
+}
+
+/// Returns the position of the lowest bit of `ballot`, a vector of four words.
+/// There is an instruction for that, but PoCL 7.1 cannot link it.
+static Value findFirstLane(const tospirv::SPIRVExpr &ballot) {
+  // A word's trailing zeros number 32 if it has no bit, and only then do those
+  // of the later words count.
+  tospirv::SPIRVExpr zeros =
+      (ballot.apply<spirv::NotOp>() & (ballot - 1)).apply<spirv::BitCountOp>();
+  tospirv::SPIRVExpr lane = zeros[3];
+  for (int32_t word : {2, 1, 0}) {
+    tospirv::SPIRVExpr own = zeros[word];
+    lane = own.eq(32).select(lane + 32, own);
+  }
+  return lane;
 }
 
 namespace {
@@ -113,8 +129,12 @@ struct ConvertBroadcast final : OpConversionPattern<gpu::SubgroupBroadcastOp> {
       Value active = spirv::GroupNonUniformBallotOp::create(
           b, VectorType::get(4, word), kSubgroup,
           spirv::ConstantOp::getOne(b.getI1Type(), op.getLoc(), b));
-      lane = spirv::GroupNonUniformBallotFindLSBOp::create(b, word, kSubgroup,
-                                                           active);
+      if (getTypeConverter<SPIRVTypeConverter>()->allows(
+              spirv::Capability::Shader))
+        lane = spirv::GroupNonUniformBallotFindLSBOp::create(b, word, kSubgroup,
+                                                             active);
+      else
+        lane = findFirstLane({b, op.getLoc(), active});
     }
     rewriter.replaceOp(op, createShuffle<spirv::GroupNonUniformShuffleOp>(
                                b, adaptor.getSrc(), lane));

@@ -25,13 +25,14 @@ static LogicalResult expandBinary(IndexOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// Expands a cast between `index` and an integer other than i32. That integer
-/// may need emulation, which only the arith extension implements.
+/// Expands a cast between `index` and an integer, unless both have 32 bits. It
+/// may need emulation or a correction, which only the arith extension has.
 template <typename IndexOp, typename ArithOp>
 static LogicalResult expandCast(IndexOp op, PatternRewriter &rewriter) {
   Type integer =
       op.getType().isIndex() ? op.getInput().getType() : op.getType();
-  if (!integer.isSignlessInteger() || integer.isInteger(32))
+  if (!integer.isSignlessInteger() ||
+      (integer.isInteger(32) && tospirv::getIndexBitwidth(op) == 32))
     return failure();
   rewriter.replaceOpWithNewOp<ArithOp>(op, op.getType(), op.getInput());
   return success();

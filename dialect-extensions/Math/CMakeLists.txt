@@ -3,5 +3,6 @@ tospirv_add_mlir_library(Math
   Expand.cpp
   Exponentials.cpp
   MathToSPIRV.cpp
+  OpenCL.cpp
   Trigonometry.cpp
   LINK ConvertToSPIRV::ExtensionSupport)

@@ -121,8 +121,19 @@ static SmallVector<Value> emulateFormula(const Formula &formula, Operation *op,
         mapping.map(member, Value(member.getType().isF64() ? asDouble(fraction)
                                                            : power));
       }
+    } else if (isa<spirv::UMulExtendedOp>(instruction)) {
+      // Not every driver has this instruction, and arith knows what to do then.
+      auto product = arith::MulUIExtendedOp::create(
+          builder, loc, lookup(instruction.getOperand(0)),
+          lookup(instruction.getOperand(1)));
+      for (Operation *user : instruction.getUsers()) {
+        Attribute member =
+            cast<spirv::CompositeExtractOp>(user).getIndices()[0];
+        mapping.map(user->getResult(0),
+                    product.getResult(cast<IntegerAttr>(member).getInt()));
+      }
     } else if (mapping.contains(result)) {
-      // It extracts a member of such a struct, and was mapped above.
+      // It extracts a member of one of those structs, and was mapped above.
       continue;
     } else if (involvesDouble(&instruction)) {
       mapping.map(result,

@@ -58,23 +58,6 @@ static LogicalResult expandBitCount(Operation *op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// For OpenCL targets: counts the leading zeros of an i32 by a binary search
-/// for its highest bit. Upstream's pattern uses a GLSL instruction.
-static LogicalResult expandLeadingZeros(CountLeadingZerosOp op,
-                                        PatternRewriter &rewriter) {
-  Expr x = getExprs(rewriter, op)[0];
-  if (!x.getElementType().isInteger(32))
-    return failure();
-  Expr count = x.eq(0).resize(32);
-  for (unsigned places : {16, 8, 4, 2, 1}) {
-    Expr isClear = (x >> (32 - places)).eq(0);
-    count = isClear.select(count + places, count);
-    x = isClear.select(x << places, x);
-  }
-  rewriter.replaceOp(op, Value(count));
-  return success();
-}
-
 static LogicalResult expandAbsI(Operation *op, PatternRewriter &rewriter,
                                 const spirv::TargetEnv &targetEnv) {
   Expr x = getExprs(rewriter, op)[0];
@@ -238,8 +221,6 @@ void tospirv::populateMathExpansions(const spirv::TargetEnv &targetEnv,
 
   addRewrites<CountLeadingZerosOp, CountTrailingZerosOp, CtPopOp>(
       patterns, expandBitCount);
-  if (!targetEnv.allows(spirv::Capability::Shader))
-    patterns.add(expandLeadingZeros);
   addRewrites<IsFiniteOp, IsNormalOp>(patterns, expandRangeTest);
   addRewrites<AbsIOp>(patterns,
                       [&targetEnv](Operation *op, PatternRewriter &rewriter) {

@@ -1,10 +1,11 @@
 //===- MathToSPIRV.cpp - The math extension -------------------------------===//
 //
 // Attaches math's hooks, and lists the formula for each op on a shader target.
+// OpenCL.cpp has the formulas that differ in an OpenCL kernel.
 //
-// Upstream's patterns are used only for OpenCL targets. For shaders they lack
-// half of the dialect, use instructions that Vulkan does not have on f64, and
-// inherit results that GLSL leaves undefined, such as that of `powf(0, 0)`.
+// Upstream's patterns are not used. They lack half of the dialect, use
+// instructions that Vulkan does not have on f64, and inherit results that GLSL
+// leaves undefined, such as that of `powf(0, 0)`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,7 +15,7 @@
 #include "Math/EmulateDouble.h"
 #include "Math/Expand.h"
 #include "Math/Functions.h"
-#include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
+#include "Math/OpenCL.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -221,12 +222,14 @@ struct MathToSPIRVInterface final : ConvertToSPIRVPatternInterface {
   void populateConvertToSPIRVConversionPatterns(
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
-    if (typeConverter.allows(spirv::Capability::Shader))
-      populateShaderPatterns([&](StringRef name, Formula formula) {
-        addFormula(typeConverter, patterns, name, std::move(formula));
-      });
-    else
-      populateMathToSPIRVPatterns(typeConverter, patterns);
+    bool isShader = typeConverter.allows(spirv::Capability::Shader);
+    populateShaderPatterns([&](StringRef name, Formula formula) {
+      if (Formula own = isShader ? nullptr : getOpenCLFormula(name))
+        formula = std::move(own);
+      addFormula(typeConverter, patterns, name, std::move(formula));
+    });
+    if (!isShader)
+      populateGLSLToOpenCLPatterns(typeConverter, patterns);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "Common/Runs.h"
 #include "ConvertToSPIRV/Expr.h"
+#include "ConvertToSPIRV/IndexBitwidth.h"
 #include "ConvertToSPIRV/IndexedAccess.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "ConvertToSPIRV/TypeEmulator.h"
@@ -84,12 +85,15 @@ static Type getVectorStorage(VectorType type, StorageClass storage,
   unsigned width = element.getIntOrFloatBitWidth();
   bool isStorable =
       width >= 32 || isLocal(storage) || storage == StorageClass::Workgroup ||
+      storage == StorageClass::CrossWorkgroup ||
       (storage == StorageClass::StorageBuffer &&
        targetEnv.allows(width == 8 ? Capability::StorageBuffer8BitAccess
                                    : Capability::StorageBuffer16BitAccess));
   // An array of three-element vectors would be padded to four, unlike a memref.
+  // MLIR cannot parse the type of an array of longer ones than four.
   int64_t lanes = type.getNumElements();
-  if (isStorable && isNativeVector(type, targetEnv) && lanes != 3)
+  if (isStorable && isNativeVector(type, targetEnv) &&
+      (lanes == 2 || lanes == 4))
     return type;
   // Storing part of a word takes two atomics, so narrow scalars are stored as
   // whole words if they fill them.
@@ -228,9 +232,10 @@ SmallVector<Value> tospirv::buildAccess(LayoutBuilder &b, const Access &access,
                                         const spirv::TargetEnv &targetEnv) {
   auto variableType = cast<MemRefType>(variable.getType());
   Type type = access.getType(), stored = variableType.getElementType();
-  int64_t storedSize = getNaturalSize(stored).value_or(1);
+  unsigned indexBitwidth = getIndexBitwidth(access.op);
+  int64_t storedSize = getNaturalSize(stored, indexBitwidth).value_or(1);
   auto countStored = [&](Type whole) {
-    return getNaturalSize(whole).value_or(1) / storedSize;
+    return getNaturalSize(whole, indexBitwidth).value_or(1) / storedSize;
   };
 
   // The access covers `count` consecutive elements of the variable.

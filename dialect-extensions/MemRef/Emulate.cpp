@@ -278,9 +278,9 @@ void tospirv::populateMemRefEmulation(const TypeEmulator &emulator,
                                       RewritePatternSet &patterns) {
   if (emulator.getStep() != TypeEmulator::Step::Buffers)
     return;
-  emulator.addForwardingPatterns<memref::AllocOp, memref::AllocaOp,
-                                 memref::DeallocOp, memref::GetGlobalOp>(
-      patterns);
+  emulator.addForwardingPatterns<
+      memref::AllocOp, memref::AllocaOp, memref::DeallocOp,
+      memref::ExtractAlignedPointerAsIndexOp, memref::GetGlobalOp>(patterns);
   addConversions<memref::LoadOp>(emulator, patterns, emulateLoad);
   addConversions<memref::StoreOp>(emulator, patterns, emulateStore);
   patterns.add<EmulateIndexedAccess>(emulator, patterns.getContext());

@@ -29,6 +29,7 @@
 #include "Phases.h"
 #include "WideLayout.h"
 
+#include "ConvertToSPIRV/IndexBitwidth.h"
 #include "IRUtils/HeldMemory.h"
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Sizes.h"
@@ -45,8 +46,8 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// The size of the largest variable. Indices have 32 bits, and so have the
-/// sizes in bytes that upstream computes for arrays.
+/// The size of the largest array. The range of a binding has 32 bits, and so
+/// has the length of MLIR's array type.
 constexpr int64_t kMaxBytes = std::numeric_limits<uint32_t>::max();
 
 namespace {
@@ -73,7 +74,8 @@ struct Variable {
 class Flattener {
 public:
   Flattener(Operation *root, const spirv::TargetEnv &targetEnv)
-      : root(root), targetEnv(targetEnv) {}
+      : root(root), targetEnv(targetEnv),
+        indexBitwidth(getIndexBitwidth(root)) {}
 
   FailureOr<bool> run();
 
@@ -96,6 +98,7 @@ private:
 
   Operation *root;
   const spirv::TargetEnv &targetEnv;
+  unsigned indexBitwidth;
   SymbolTableCollection symbols;
   /// The position of a variable in this list is its number.
   SmallVector<Variable> variables;
@@ -260,7 +263,8 @@ LogicalResult Flattener::trace(Value source, unsigned number) {
       } else if (auto inputs = forwarded.find(&use);
                  inputs != forwarded.end()) {
         reached.insert_range(inputs->second);
-      } else if (!isa<memref::DimOp, memref::RankOp>(user)) {
+      } else if (!isa<memref::DimOp, memref::ExtractAlignedPointerAsIndexOp,
+                      memref::RankOp>(user)) {
         variable.hasForeignUser = true;
       }
     }
@@ -340,7 +344,7 @@ LogicalResult Flattener::chooseType(Variable &variable) {
     return success();
   MemRefType type = variable.type;
   Type declared = type.getElementType();
-  std::optional<int64_t> declaredSize = getNaturalSize(declared);
+  std::optional<int64_t> declaredSize = getNaturalSize(declared, indexBitwidth);
   spirv::StorageClass storage = getStorageClass(type);
 
   Operation *owner =
@@ -363,14 +367,22 @@ LogicalResult Flattener::chooseType(Variable &variable) {
   std::optional<double> span = getSpan(type);
   double bytes =
       span.value_or(0) * static_cast<double>(declaredSize.value_or(1));
-  if (bytes > kMaxBytes)
+  // Memory that is passed by its address needs no length.
+  bool isHuge = bytes > kMaxBytes;
+  if (isHuge && indexBitwidth == 32)
     return emitConversionError(owner)
            << type
            << " takes 4 GiB or more, and indices have 32 bits; split it";
+  if (isHuge && storage != spirv::StorageClass::CrossWorkgroup &&
+      storage != spirv::StorageClass::PhysicalStorageBuffer)
+    return emitConversionError(owner)
+           << type << " takes 4 GiB or more, which only an argument in "
+           << "CrossWorkgroup or PhysicalStorageBuffer memory may; split it";
   int64_t length = ShapedType::kDynamic;
-  if (span)
-    length = llvm::divideCeilSigned(static_cast<int64_t>(bytes),
-                                    getNaturalSize(element).value_or(1));
+  if (span && !isHuge)
+    length = llvm::divideCeilSigned(
+        static_cast<int64_t>(bytes),
+        getNaturalSize(element, indexBitwidth).value_or(1));
   auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
                                   type.getMemorySpace());
 
@@ -393,7 +405,8 @@ LogicalResult Flattener::chooseType(Variable &variable) {
       element == declared &&
       (declared.isIndex() || declared.isInteger(32) || declared.isF32());
   bool isPlain =
-      isWord && !variable.global && llvm::none_of(variable.accesses, isRun) &&
+      isWord && !isHuge && !variable.global &&
+      llvm::none_of(variable.accesses, isRun) &&
       type.getLayout().isIdentity() &&
       (span ? type.getNumElements() > 0
             : !ShapedType::isDynamicShape(type.getShape().drop_front()));
@@ -526,7 +539,8 @@ LogicalResult Flattener::rewriteAccess(Operation *access) {
   if (std::optional<int64_t> origin = getConstantIntValue(layout.origin)) {
     for (Value choice : choices) {
       int64_t size =
-          getNaturalSize(getVariable(choice).flatType.getElementType())
+          getNaturalSize(getVariable(choice).flatType.getElementType(),
+                         indexBitwidth)
               .value_or(1);
       if (*origin % size != 0)
         return emitConversionError(access)
@@ -593,7 +607,10 @@ void Flattener::retype(Variable &variable) {
       OpBuilder b(placeholder);
       auto cast = UnrealizedConversionCastOp::create(b, value.getLoc(),
                                                      variable.type, value);
-      value.replaceAllUsesExcept(cast.getResult(0), cast);
+      value.replaceUsesWithIf(cast.getResult(0), [&](OpOperand &use) {
+        return use.getOwner() != cast &&
+               !isa<memref::ExtractAlignedPointerAsIndexOp>(use.getOwner());
+      });
     }
     value.setType(variable.flatType);
     placeholder->getResult(0).replaceAllUsesWith(value);

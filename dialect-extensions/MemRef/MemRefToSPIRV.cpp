@@ -92,6 +92,22 @@ static LogicalResult expandAllocaScope(memref::AllocaScopeOp op,
   return success();
 }
 
+/// Asks for the address of what a view is a view of, since views do not last.
+/// As on the CPU, only the byte shift of a `memref.view` moves that address.
+static LogicalResult expandAddress(memref::ExtractAlignedPointerAsIndexOp op,
+                                   PatternRewriter &rewriter) {
+  Operation *view = op.getSource().getDefiningOp();
+  if (!view || !isView(view))
+    return failure();
+  Value address = memref::ExtractAlignedPointerAsIndexOp::create(
+      rewriter, op.getLoc(), view->getOperand(0));
+  if (auto bytes = dyn_cast<memref::ViewOp>(view))
+    address = arith::AddIOp::create(rewriter, op.getLoc(), address,
+                                    bytes.getByteShift());
+  rewriter.replaceOp(op, address);
+  return success();
+}
+
 /// Expands `memref.copy` to a loop nest of loads and stores.
 static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   auto from = dyn_cast<MemRefType>(op.getSource().getType());
@@ -237,6 +253,7 @@ struct MemRefToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(eraseHint<memref::DeallocOp>);
     patterns.add(eraseHint<memref::DistinctObjectsOp>);
     patterns.add(eraseHint<memref::PrefetchOp>);
+    patterns.add(expandAddress);
     patterns.add(expandAllocaScope);
     patterns.add(expandCopy);
     patterns.add(tospirv::restateMisreadSubView);

@@ -105,8 +105,11 @@ FailureOr<StorageClass> StorageAssigner::classify(memref::GlobalOp global) {
     return emitConversionError(global)
            << "a variable can have an initial value only if it is private and "
               "the module has a kernel; store the value explicitly";
-  return storage == StorageClass::Workgroup ? StorageClass::Workgroup
-                                            : StorageClass::Private;
+  if (storage == StorageClass::Workgroup)
+    return StorageClass::Workgroup;
+  // OpenCL has no private globals, so each kernel gets a variable of its own.
+  return targetEnv.allows(spirv::Capability::Shader) ? StorageClass::Private
+                                                     : StorageClass::Function;
 }
 
 /// Whether `user` passes its operands to another function, or returns them.
@@ -136,6 +139,12 @@ LogicalResult StorageAssigner::visit(Operation *op) {
     wanted = classify(global);
     if (!wanted)
       return failure();
+    if (auto function = op->getParentOfType<FunctionOpInterface>();
+        function && wanted == StorageClass::Function && !global.getConstant() &&
+        !function->hasAttr(spirv::getEntryPointABIAttrName()))
+      return emitConversionError(op)
+             << "OpenCL has no private globals, so only a kernel can name '"
+             << global.getName() << "'; pass the memref to this function";
     global.setType(cast<MemRefType>(map(global.getType(), wanted)));
   } else if (isa<memref::AllocaOp>(op)) {
     wanted = StorageClass::Function;

@@ -80,7 +80,8 @@ struct ConvertWorkgroupAlloc final : OpConversionPattern<memref::AllocOp> {
 };
 
 /// Converts a global to a global variable. A constant one is erased, since
-/// `ConvertGetGlobal` makes a copy of it in each function that reads it.
+/// `ConvertGetGlobal` makes a copy of it in each function that reads it. So is
+/// a private one on OpenCL.
 struct ConvertGlobal final : OpConversionPattern<memref::GlobalOp> {
   using Base::Base;
 
@@ -89,7 +90,8 @@ struct ConvertGlobal final : OpConversionPattern<memref::GlobalOp> {
                   ConversionPatternRewriter &rewriter) const override {
     auto type =
         getTypeConverter()->convertType<spirv::PointerType>(op.getType());
-    if (op.getConstant())
+    if (op.getConstant() ||
+        (type && type.getStorageClass() == StorageClass::Function))
       rewriter.eraseOp(op);
     else if (type && op.isUninitialized())
       rewriter.replaceOpWithNewOp<spirv::GlobalVariableOp>(op, type,

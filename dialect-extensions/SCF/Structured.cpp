@@ -126,6 +126,26 @@ struct ConvertIf final : OpConversionPattern<scf::IfOp> {
 struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
   using Base::Base;
 
+  /// MLIR's serializer writes one word for each case, also for a selector of
+  /// 64 bits. So this replaces each of `literals` by its position, and returns
+  /// the i32 position of the one that equals `selector`, or else their count.
+  static Value numberCases(OpBuilder &builder, Location loc, Value selector,
+                           MutableArrayRef<APInt> literals) {
+    ImplicitLocOpBuilder b(loc, builder);
+    auto getConstant = [&](const APInt &value) -> Value {
+      Type type = b.getIntegerType(value.getBitWidth());
+      return spirv::ConstantOp::create(b, type, b.getIntegerAttr(type, value));
+    };
+    Value found = getConstant(APInt(32, literals.size()));
+    for (auto [position, literal] : llvm::enumerate(literals)) {
+      Value matches =
+          spirv::IEqualOp::create(b, selector, getConstant(literal));
+      literal = APInt(32, position);
+      found = spirv::SelectOp::create(b, matches, getConstant(literal), found);
+    }
+    return found;
+  }
+
   LogicalResult
   matchAndRewrite(scf::IndexSwitchOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
@@ -148,6 +168,10 @@ struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
     }
     regions.push_back(&op.getDefaultRegion());
 
+    Value selector = adaptor.getArg();
+    if (width == 64)
+      selector = numberCases(rewriter, op.getLoc(), selector, literals);
+
     auto selection = spirv::SelectionOp::create(rewriter, op.getLoc(), types,
                                                 spirv::SelectionControl::None);
     ConstructBuilder builder(rewriter, selection);
@@ -157,7 +181,7 @@ struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
       return failure();
     Block *otherwise = arms->pop_back_val();
     rewriter.setInsertionPointToEnd(header);
-    spirv::SwitchOp::create(rewriter, op.getLoc(), adaptor.getArg(), otherwise,
+    spirv::SwitchOp::create(rewriter, op.getLoc(), selector, otherwise,
                             ValueRange(), literals, *arms,
                             SmallVector<ValueRange>(arms->size()));
     rewriter.replaceOp(op, selection);

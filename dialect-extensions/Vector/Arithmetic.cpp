@@ -22,6 +22,7 @@
 
 #include "Patterns.h"
 
+#include "ConvertToSPIRV/IndexBitwidth.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -131,7 +132,10 @@ private:
 
   Value getIdentity(Type element) {
     // Upstream's identities need a type with a width, and `index` has none.
-    Type stored = element.isIndex() ? b.getI32Type() : element;
+    Type stored =
+        element.isIndex()
+            ? b.getIntegerType(getIndexBitwidth(b.getBlock()->getParentOp()))
+            : element;
     Value identity = arith::getIdentityValue(
         getArithKind(kind, isa<FloatType>(element)), stored, b, b.getLoc());
     return element.isIndex() ? arith::IndexCastOp::create(b, element, identity)

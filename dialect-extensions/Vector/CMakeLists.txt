@@ -4,5 +4,6 @@ tospirv_add_mlir_library(Vector
   Bitcast.cpp
   Memory.cpp
   Movement.cpp
+  PointerRuns.cpp
   VectorToSPIRV.cpp
   LINK ConvertToSPIRV::ExtensionSupport)

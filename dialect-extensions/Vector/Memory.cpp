@@ -465,12 +465,13 @@ static LogicalResult cutRun(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
-bool tospirv::cutRunsIntoScalars(Operation *root) {
+bool tospirv::cutRunsIntoScalars(Operation *root,
+                                 const DenseSet<Operation *> &kept) {
   // The driver also gets the ops that take each vector apart or put it
   // together, so that they fold away.
   SetVector<Operation *> ops;
   root->walk([&](Operation *op) {
-    if (!isRun(op))
+    if (!isRun(op) || kept.contains(op))
       return;
     if (auto parts = op->getOperand(0).getDefiningOp<vector::FromElementsOp>())
       ops.insert(parts);

@@ -31,8 +31,9 @@ FailureOr<SmallVector<Value>> expandArithmeticOp(ElementBuilder &b,
 void populateMovementShapingPatterns(TypeConverter &typeConverter,
                                      RewritePatternSet &patterns);
 
-/// Replaces each run in `root` by scalar accesses. Returns whether it had any.
-bool cutRunsIntoScalars(Operation *root);
+/// Replaces each run in `root` that is not `kept` by scalar accesses. Returns
+/// whether it had any.
+bool cutRunsIntoScalars(Operation *root, const DenseSet<Operation *> &kept);
 
 } // namespace mlir::tospirv
 

@@ -14,6 +14,7 @@
 #include "Patterns.h"
 #include "Vector/Aggregates.h"
 #include "Vector/Bitcast.h"
+#include "Vector/PointerRuns.h"
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -34,13 +35,14 @@ using Expander = FailureOr<SmallVector<Value>> (*)(ElementBuilder &,
 /// Whether `op` is a reduction that is left to upstream's Convert pattern. That
 /// pattern is good for a float sum or product of a native vector, and even
 /// finds dot products. But it does not keep the order of the terms, so it needs
-/// `reassoc`.
+/// `reassoc`. OpenCL has no dot product of more than four elements.
 static bool convertsDirectly(Operation *op, const spirv::TargetEnv &targetEnv) {
   auto reduction = dyn_cast<vector::ReductionOp>(op);
   return reduction &&
          bitEnumContainsAll(reduction.getFastmath(),
                             arith::FastMathFlags::reassoc) &&
          isNativeVector(reduction.getSourceVectorType(), targetEnv) &&
+         reduction.getSourceVectorType().getNumElements() <= 4 &&
          isa<FloatType>(reduction.getType()) &&
          (reduction.getKind() == vector::CombiningKind::ADD ||
           reduction.getKind() == vector::CombiningKind::MUL);
@@ -324,8 +326,7 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
     patterns.add(expandCreateMask);
     patterns.add(expandMask);
     patterns.add(expandStep);
-    addDebugPrintfExpansion(vector::PrintOp::getOperationName(), targetEnv,
-                            patterns);
+    addPrintExpansion(vector::PrintOp::getOperationName(), targetEnv, patterns);
     patterns.add<ExpandDynamicExtract, ExpandDynamicInsert, ExpandFMA>(
         targetEnv);
     if (targetEnv.allows(spirv::Capability::Int8) &&
@@ -337,9 +338,12 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   /// Hooks run in the order of their dialects' names, so that of `memref` has
   /// made wide whichever runs it can.
-  FailureOr<bool> flattenMemory(Operation *root,
-                                const spirv::TargetEnv &) const override {
-    return cutRunsIntoScalars(root);
+  FailureOr<bool>
+  flattenMemory(Operation *root,
+                const spirv::TargetEnv &targetEnv) const override {
+    DenseSet<Operation *> kept;
+    return preparePointerRuns(root, targetEnv, kept) ||
+           cutRunsIntoScalars(root, kept);
   }
 
   void
@@ -359,14 +363,16 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       ConversionTarget &target, SPIRVTypeConverter &typeConverter,
       RewritePatternSet &patterns) const override {
     // Upstream reduces floats in any order and skips NaN. Its loads and stores
-    // cast a pointer, which a shader cannot do. All of those are expanded.
+    // cast a pointer, which a shader cannot do, and by default assume that a
+    // whole vector is aligned. All of those are expanded.
     const spirv::TargetEnv &targetEnv = typeConverter.getTargetEnv();
     auto isRightUpstream = [&targetEnv](Operation *op) {
       if (auto reduction = dyn_cast<vector::ReductionOp>(op))
         return !isa<FloatType>(reduction.getType()) ||
                convertsDirectly(op, targetEnv);
       return !isa<vector::LoadOp, vector::StoreOp>(op) ||
-             !targetEnv.allows(spirv::Capability::Shader);
+             (!targetEnv.allows(spirv::Capability::Shader) &&
+              cast<AlignmentAttrOpInterface>(op).getMaybeAlign());
     };
     RewritePatternSet upstream(patterns.getContext());
     populateVectorToSPIRVPatterns(typeConverter, upstream);
@@ -381,9 +387,7 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
       return "its memory must hold scalars, and have all of the vector's "
              "dimensions";
     if (isa<vector::PrintOp>(op))
-      return targetEnv.allows(spirv::Capability::Shader)
-                 ? explainNoDebugPrintf(op, targetEnv)
-                 : "an OpenCL kernel prints with gpu.printf";
+      return explainNoPrint(op, targetEnv);
     return {};
   }
 };

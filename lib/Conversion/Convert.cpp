@@ -58,6 +58,24 @@ private:
   DenseMap<Location, std::string> lacks;
 };
 
+/// Formulas keep their roundings with NoContraction, which only a shader may
+/// use. This removes it in an OpenCL kernel, where `finish-spirv` forbids all
+/// contraction instead.
+struct DropNoContraction final : RewritePattern {
+  static constexpr StringLiteral kAttrName = "no_contraction";
+
+  explicit DropNoContraction(MLIRContext *context)
+      : RewritePattern(MatchAnyOpTypeTag(), /*benefit=*/0, context) {}
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    if (!op->getDiscardableAttr(kAttrName))
+      return failure();
+    rewriter.modifyOpInPlace(op, [&] { op->removeDiscardableAttr(kAttrName); });
+    return success();
+  }
+};
+
 } // namespace
 
 /// Returns the types of the operands and results of `op`, and of its signature.
@@ -240,7 +258,10 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
   Explainer explainer(root.targetEnv, converter);
 
   ConversionTarget target(*context);
+  bool isShader = root.targetEnv.allows(spirv::Capability::Shader);
   target.addDynamicallyLegalDialect<spirv::SPIRVDialect>([&](Operation *op) {
+    if (!isShader && op->getDiscardableAttr(DropNoContraction::kAttrName))
+      return false;
     if (requirements.add(op))
       return true;
     explainer.noteRejected(op, requirements.getMissing());
@@ -263,6 +284,8 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
     if (!inventory.dialects.contains(interface->getDialect()))
       interfaces.push_back(interface);
   RewritePatternSet patterns(context);
+  if (!isShader)
+    patterns.add<DropNoContraction>(context);
   for (const auto *interface : root.filter(interfaces))
     interface->populateConvertToSPIRVConversionPatterns(target, converter,
                                                         patterns);

@@ -8,6 +8,8 @@
 //   vector<2x6xf32>  =>  4 x vector<3xf32>
 //   vector<5xf32>    =>  5 x f32
 //
+// An OpenCL target with the capability Vector16 also has pieces of 16 and 8.
+//
 // A vector of an emulated type always becomes scalars, so that the Emulate
 // phase need not know about vectors.
 //
@@ -38,6 +40,17 @@ static SmallVector<Type> getPieceTypes(VectorType type, int64_t lanes) {
   return SmallVector<Type>(type.getNumElements() / lanes, piece);
 }
 
+/// Returns the most lanes that the target has and that divide a row of `type`.
+static int64_t getPieceSize(VectorType type,
+                            const spirv::TargetEnv &targetEnv) {
+  for (int64_t lanes : {16, 8, 4, 3, 2})
+    if (type.getRank() > 0 && type.getShape().back() % lanes == 0 &&
+        isNativeVector(VectorType::get(lanes, type.getElementType()),
+                       targetEnv))
+      return lanes;
+  return 1;
+}
+
 namespace {
 
 /// Maps a vector to the types of its pieces.
@@ -46,11 +59,7 @@ public:
   explicit ShapeConverter(const spirv::TargetEnv &targetEnv) {
     addConversion([](Type type) { return type; });
     addConversion([&targetEnv](VectorType type, SmallVectorImpl<Type> &pieces) {
-      int64_t lanes = 1;
-      if (type.getRank() > 0 &&
-          isNativeScalar(type.getElementType(), targetEnv))
-        lanes = spirv::getComputeVectorSize(type.getShape().back());
-      pieces.append(getPieceTypes(type, lanes));
+      pieces.append(getPieceTypes(type, getPieceSize(type, targetEnv)));
       return success();
     });
   }

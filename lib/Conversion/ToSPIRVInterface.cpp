@@ -100,7 +100,11 @@ bool tospirv::isNativeScalar(Type type, const spirv::TargetEnv &targetEnv) {
 
 bool tospirv::isNativeVector(Type type, const spirv::TargetEnv &targetEnv) {
   auto vector = dyn_cast<VectorType>(type);
-  return vector && vector.getRank() == 1 && !vector.isScalable() &&
-         vector.getDimSize(0) >= 2 && vector.getDimSize(0) <= 4 &&
-         isNativeScalar(vector.getElementType(), targetEnv);
+  if (!vector || vector.getRank() != 1 || vector.isScalable() ||
+      !isNativeScalar(vector.getElementType(), targetEnv))
+    return false;
+  int64_t lanes = vector.getDimSize(0);
+  return (lanes >= 2 && lanes <= 4) ||
+         ((lanes == 8 || lanes == 16) &&
+          targetEnv.allows(spirv::Capability::Vector16));
 }

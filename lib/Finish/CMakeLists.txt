@@ -14,6 +14,7 @@ tospirv_add_mlir_library(Finish
   HideFloats.cpp
   LowerABI.cpp
   MemoryModel.cpp
+  OpenCL.cpp
   Serialize.cpp
   StandIns.cpp
   UniformBuffers.cpp

@@ -15,6 +15,7 @@
 #include "Finish/CallTree.h"
 #include "Finish/DebugInfo.h"
 #include "Finish/Finish.h"
+#include "Finish/OpenCL.h"
 #include "Finish/Validate.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/IR/Iterators.h"
@@ -140,6 +141,9 @@ static bool addLateRequirements(Operation *op, VCECollector &requirements) {
     if (!isa<VectorType>(select.getCondition().getType()) &&
         isa<spirv::CompositeType>(select.getType()))
       return requirements.add(spirv::Version::V_1_4);
+  if (isa<spirv::FuncOp, spirv::GlobalVariableOp>(op) &&
+      op->getAttr("linkage_attributes"))
+    return requirements.add(spirv::Capability::Linkage);
   if (op->getDiscardableAttr("no_signed_wrap") ||
       op->getDiscardableAttr("no_unsigned_wrap"))
     return requirements.add(
@@ -223,6 +227,9 @@ static LogicalResult supportMatrices(spirv::ModuleOp module,
 LogicalResult tospirv::finishModule(spirv::ModuleOp module) {
   spirv::TargetEnv targetEnv(getTarget(module));
   if (failed(lowerABI(module, targetEnv)))
+    return failure();
+  if (module.getMemoryModel() == spirv::MemoryModel::OpenCL &&
+      failed(finishForOpenCL(module)))
     return failure();
   eraseDeadOps(module);
   guardFloats(module, targetEnv);
