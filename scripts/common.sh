@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# What the scripts share. Sourcing it sets $root, $build and $recent_vulkan.
+# What the scripts share. Sourcing it sets $root, $build, $recent_vulkan and $pocl.
 
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${TOSPIRV_BUILD_DIR:-$root/build}
 recent_vulkan=$build/recent-vulkan
+pocl=$build/pocl
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -13,6 +14,10 @@ die() {
   printf 'error: %s\n' "$*" >&2
   exit 1
 }
+
+# cached VARIABLE
+# Prints its value in the build's CMake cache.
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"; }
 
 failed_steps=()
 
@@ -74,6 +79,13 @@ make_venv() {
 install_recent_vulkan() {
   micromamba create --yes --quiet --prefix "$recent_vulkan" --override-channels \
     --channel conda-forge mesa-lavapipe=26.2.3 spirv-tools=2026.4 vulkan-validation-layers=1.4.341
+}
+
+# Installs conda-forge's PoCL, which unlike Debian's takes SPIR-V, and a Python with pyopencl.
+install_pocl() {
+  [[ -x $pocl/bin/python ]] ||
+    micromamba create --yes --quiet --prefix "$pocl" --override-channels \
+      --channel conda-forge pocl-cpu=7.1 pyopencl
 }
 
 # on_recent_lavapipe COMMAND...

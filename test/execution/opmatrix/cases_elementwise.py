@@ -24,7 +24,7 @@ def base(spec):
 
 def like(spec, name):
     """`name` in the shape of `spec`."""
-    return spec[: -len(base(spec).name) - spec.endswith("r")] + name
+    return spec[: spec.rindex(base(spec).name)] + name
 
 
 def pick(key, options, count=1):
@@ -105,13 +105,13 @@ INT_BINARY = {
 }
 
 
-def int_binary(op, name, spec):
+def int_binary(op, name, spec, **options):
     t, (_, unsigned, function) = base(spec), INT_BINARY[name]
     divides, shifts = "div" in name or "rem" in name, name.startswith("sh")
     if t.bits == 1 and (shifts or (divides and not unsigned)):
         return  # hardly any defined input
     # The top bit of an index means something else at 32 and at 64 bits.
-    how = "nonneg" if t.name == "index" and unsigned and (divides or shifts) else "any"
+    how = "nonneg" if spec == "index" and unsigned and (divides or shifts) else "any"
 
     def defined(v):
         v["b"] = [
@@ -126,6 +126,7 @@ def int_binary(op, name, spec):
         [how, "shift" if shifts else how],
         fix=defined if divides else None,
         model=each(lambda a, b: function(read(a), read(b))),
+        **options,
     )
 
 
@@ -681,7 +682,15 @@ add(
     "%r = index.bool.constant true\n%s = index.bool.constant false",
     "r:i1 s:i1",
 )
-add("index.sizeof/index", "", "%r = index.sizeof", "r:index", model=lambda: [[32] * 64], cpu=False)
+add(
+    "index.sizeof/index",
+    "",
+    "%r = index.sizeof",
+    "r:index",
+    model=lambda: [[32] * 64],
+    cpu=False,
+    index_bits=32,
+)
 
 # ---- complex ----------------------------------------------------------------
 

@@ -18,6 +18,7 @@ import itertools
 import math
 import random
 import re
+import zlib
 
 import numpy as np
 
@@ -28,9 +29,15 @@ SPACES = {"SB": "StorageBuffer", "FN": "Function", "WG": "Workgroup", "PV": "Pri
 
 
 class Target:
-    def __init__(self, name, env, version, capabilities, extensions):
+    """`env` is the validator's name for it. `takes` says whether it has a case for a kernel."""
+
+    def __init__(
+        self, name, env, version, capabilities, extensions, index_bits=32, takes=lambda kernel: True
+    ):
         self.name, self.env, self.version = name, env, version
         self.capabilities, self.extensions = capabilities, extensions
+        self.index_bits, self.takes = index_bits, takes
+        self.is_opencl = "Kernel" in capabilities
 
     def attribute(self):
         return (
@@ -71,9 +78,53 @@ TARGETS = {
         ],
     ),
     "minimal": Target(
-        "minimal", "vulkan1.1", 3, {"Shader": 1}, ["SPV_KHR_storage_buffer_storage_class"]
+        "minimal",
+        "vulkan1.1",
+        3,
+        {"Shader": 1},
+        ["SPV_KHR_storage_buffer_storage_class"],
+        takes=lambda kernel: not kernel.full_only,
     ),
 }
+# All kernels that name `index`, and a fixed fifth of the others, which use it only for addresses.
+TARGETS["full64"] = Target(
+    "full64",
+    "vulkan1.2",
+    5,
+    TARGETS["full"].capabilities,
+    TARGETS["full"].extensions,
+    index_bits=64,
+    takes=lambda kernel: "index" in kernel.name or zlib.crc32(kernel.name.encode()) % 5 == 0,
+)
+# What every OpenCL device of the full profile has, but for Vector16.
+OPENCL_CORE = {"Kernel": 6, "Addresses": 4, "Int8": 39, "Int16": 22, "Int64": 11}
+TARGETS["opencl"] = Target(
+    "opencl",
+    "spv1.3",
+    3,
+    OPENCL_CORE
+    | {
+        "Vector16": 7,
+        "Float64": 10,
+        "Int64Atomics": 12,
+        "Groups": 18,
+        "GroupNonUniform": 61,
+        "GroupNonUniformBallot": 64,
+        "GroupNonUniformShuffle": 65,
+    },
+    [],
+    index_bits=64,
+)
+# Only the kernels with f64 differ much from those of `opencl`.
+TARGETS["opencl-minimal"] = Target(
+    "opencl-minimal",
+    "opencl2.1",
+    0,
+    OPENCL_CORE,
+    [],
+    index_bits=64,
+    takes=lambda kernel: "f64" in kernel.name and not kernel.full_only,
+)
 
 
 class Port:
@@ -115,6 +166,8 @@ class Kernel:
     cpu    False where only the model can give the expected values
     top    module-level text (functions, globals)
     local  workgroup size; groups: workgroup counts; item: text that defines %i
+    opencl_only  True for a case that the Vulkan targets need not run
+    index_bits  the width that an index must have; a type `index64` implies 64
     """
 
     def __init__(
@@ -136,6 +189,8 @@ class Kernel:
         attributions="",
         full_only=False,
         rounding="to_nearest_even",
+        index_bits=None,
+        opencl_only=False,
     ):
         self.name, self.T, self.tol, self.gen, self.fix = name, elem(T), tol, gen or {}, fix
         self.model, self.cpu, self.local, self.rounding = model, cpu, local, rounding
@@ -150,7 +205,16 @@ class Kernel:
             else:
                 ways = ["index_cast"] if p.t.name == "index" else ["extsi", "extui"]
                 self.buffers += [Buffer(f"{way}_{p.name}", p, way) for way in ways]
-        self.targets = ["full"] if full_only else ["full", "minimal"]
+        self.full_only = full_only
+        if "index64" in name:
+            index_bits = 64
+        self.targets = [
+            target.name
+            for target in TARGETS.values()
+            if target.takes(self)
+            and index_bits in (None, target.index_bits)
+            and (target.is_opencl or not opencl_only)
+        ]
 
     def _lines(self):
         lines, known = [], set()
@@ -255,11 +319,12 @@ class Kernel:
             f"#spirv.entry_point_abi<workgroup_size = {list(self.local)}>}} {{"
         )
         item = [line.strip() for line in self.item.strip().splitlines()]
+        body = self._render([header] + item, ["gpu.return", "}"], True)
+        if TARGETS[target].is_opencl:
+            body = body.replace("<StorageBuffer>", "<CrossWorkgroup>")
         return (
             f"module attributes {{gpu.container_module, spirv.target_env = "
-            f"{TARGETS[target].attribute()}}} {{\n  gpu.module @kernels {{\n"
-            + self._render([header] + item, ["gpu.return", "}"], True)
-            + "  }\n}\n"
+            f"{TARGETS[target].attribute()}}} {{\n  gpu.module @kernels {{\n" + body + "  }\n}\n"
         )
 
     def cpu_text(self, prefix):

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures a conversion to SPIR-V on a matrix of ops, types and Vulkan targets."""
+"""Measures a conversion to SPIR-V on a matrix of ops, types and targets."""
 
 import argparse
 import collections
@@ -19,14 +19,16 @@ import cases_codegen  # noqa: E402,F401  (importing a cases module registers its
 import cases_combined  # noqa: E402,F401
 import cases_control  # noqa: E402,F401
 import cases_elementwise  # noqa: E402,F401
+import cases_long  # noqa: E402,F401
 import cases_memory  # noqa: E402,F401
 import cases_vector  # noqa: E402,F401
+import cases_wide  # noqa: E402,F401
 import op_coverage  # noqa: E402
 import support  # noqa: E402
 from kernel import KERNELS, TARGETS  # noqa: E402
 from stages import HarnessError, Lane, Tools, must, run_on_cpu  # noqa: E402
 
-OUTCOMES = ["right", "wrong-result", "invalid-spirv", "refused", "crash", "timeout"]
+OUTCOMES = ["right", "wrong-result", "invalid-spirv", "refused", "crash", "timeout", "not-run"]
 ORACLE_BATCH = 48
 
 
@@ -39,6 +41,12 @@ def arguments():
         dest="passes",
         default="--convert-to-spirv=convert-gpu-modules=true --finish-spirv",
         help="the converter's arguments",
+    )
+    add(
+        "--target",
+        action="append",
+        choices=TARGETS,
+        help="the cases of this target; may be repeated (default: full and minimal)",
     )
     add("--only", metavar="REGEX", help="cases whose name matches")
     add("--sample", type=int, metavar="N", help="a random subset of N cases")
@@ -119,12 +127,12 @@ def print_table(results):
     counts = collections.defaultdict(collections.Counter)
     for name, result in results.items():
         dialect, target = name.split(".")[0], name.split("/")[-1]
-        for row in ((dialect, target), ("all", target), ("all", "both")):
+        for row in ((dialect, target), ("all", target), ("all", "all")):
             counts[row][result["outcome"]] += 1
-    print(f"{'dialect':9}{'target':8}{'cases':>6}", *(f" {o}" for o in OUTCOMES))
-    for row in sorted(counts, key=lambda r: (r[0] == "all", r[0], r[1] == "both", r[1])):
+    print(f"{'dialect':9}{'target':15}{'cases':>6}", *(f" {o}" for o in OUTCOMES))
+    for row in sorted(counts, key=lambda r: (r[0] == "all", r[0], r[1] == "all", r[1])):
         print(
-            f"{row[0]:9}{row[1]:8}{sum(counts[row].values()):6}",
+            f"{row[0]:9}{row[1]:15}{sum(counts[row].values()):6}",
             *(f"{counts[row][o]:{len(o) + 1}}" for o in OUTCOMES),
         )
 
@@ -141,7 +149,8 @@ def main():
         kernel, target = cases[args.dump]
         print(kernel.device_text(target), end="")
         return 0
-    names = sorted(n for n in cases if re.search(args.only or "", n))
+    targets = args.target or ["full", "minimal"]
+    names = sorted(n for n in cases if cases[n][1] in targets and re.search(args.only or "", n))
     if args.sample is not None:
         names = sorted(random.Random(args.seed).sample(names, max(0, min(args.sample, len(names)))))
     if not names:
@@ -161,7 +170,7 @@ def main():
         if isinstance(function, HarnessError):
             raise HarnessError(f"no CPU oracle for {name}: {function}")
 
-    lanes = [Lane(tools) for _ in range(args.jobs)]
+    lanes = [Lane(tools, targets) for _ in range(args.jobs)]
     idle = queue.SimpleQueue()
     for lane in lanes:
         idle.put(lane)
@@ -177,7 +186,9 @@ def main():
 
         lane = idle.get()
         try:
-            return lane.judge(kernel, target, reference, args.run_invalid)
+            return lane.judge(
+                kernel, target, None if name in support.NOT_RUN else reference, args.run_invalid
+            )
         finally:
             idle.put(lane)
 

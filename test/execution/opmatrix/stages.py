@@ -4,10 +4,12 @@ import ctypes
 import hashlib
 import os
 import re
+import select
 import shlex
 import shutil
 import struct
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -74,6 +76,30 @@ class Tools:
             source.read_text(),
             lambda out: must([self.cxx, "-std=c++17", "-O1", str(source), "-o", out, "-lvulkan"]),
         )
+
+    def start_runner(self, is_opencl, folder):
+        if not is_opencl:
+            # vkrun watches its own jobs, so give it time to report one that hangs.
+            command = [self.vkrun, "--timeout", str(self.timeout)]
+            return Runner(command, None, folder, 2 * self.timeout)
+        command = [
+            os.environ.get("OPENCL_PYTHON", sys.executable),
+            Path(__file__).with_name("clrun.py"),
+        ]
+        # PoCL's compiler takes nearly all the time, and it caches what it makes.
+        env = {"POCL_CACHE_DIR": str(self.cache / "pocl"), "PYOPENCL_NO_CACHE": "1"} | os.environ
+        return Runner(command, env, folder, self.timeout)
+
+    def converter(self, target):
+        """The command that converts for `target`. Only on Vulkan is 64 bits not the default."""
+        if target.index_bits == 32 or target.is_opencl:
+            return self.convert
+        return [
+            word + ("" if "=" in word else "=") + " index-bitwidth=64"
+            if word.startswith("--convert-to-spirv")
+            else word
+            for word in self.convert
+        ]
 
     def cached(self, stem, key, build):
         path = self.cache / f"{stem}-{hashlib.sha256(key.encode()).hexdigest()[:20]}"
@@ -167,37 +193,64 @@ def outside_target(binary, target):
     return extra
 
 
-class Lane:
-    """One scratch folder and one vkrun process; runs one case at a time."""
+class Runner:
+    """A process that runs modules on a device: vkrun or clrun.py. It serves many cases, because
+    starting a driver takes longer than most of them. After a crash or a hang it starts again."""
 
-    def __init__(self, tools):
-        self.tools = tools
-        self.scratch = tempfile.TemporaryDirectory(prefix="opmatrix")
-        self.folder = Path(self.scratch.name)
-        self.vkrun = subprocess.Popen(
-            [tools.vkrun, "--timeout", str(tools.timeout)],
+    def __init__(self, command, env, folder, timeout):
+        self.command, self.env, self.folder, self.timeout = command, env, folder, timeout
+        self.process = None
+        status, self.device = self.ask("info")
+        if status != "ok":
+            raise HarnessError(f"no usable device for {command}: {status} {self.device}")
+
+    def close(self):
+        if self.process:
+            self.process.communicate()
+
+    def ask(self, job):
+        self.process = self.process or subprocess.Popen(
+            self.command,
             cwd=self.folder,
+            env=self.env,
             text=True,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
-        status, self.device = self.ask("info")
-        if status != "ok":
-            raise HarnessError(f"no usable Vulkan device: {status} {self.device}")
+        print(job, file=self.process.stdin, flush=True)
+        is_ready = select.select([self.process.stdout], [], [], self.timeout)[0]
+        if is_ready and (answer := self.process.stdout.readline()):
+            status, _, rest = answer.strip().partition(" ")
+            return status, rest
+        process, self.process = self.process, None
+        process.kill()
+        process.communicate()
+        if is_ready:
+            return "crash", f"status {process.returncode}"
+        return "timeout", f"over {self.timeout} s"
+
+
+class Lane:
+    """One scratch folder, and a runner for each API; runs one case at a time."""
+
+    def __init__(self, tools, targets=("full",)):
+        self.tools = tools
+        self.scratch = tempfile.TemporaryDirectory(prefix="opmatrix")
+        self.folder = Path(self.scratch.name)
+        self.runners = {
+            is_opencl: tools.start_runner(is_opencl, self.folder)
+            for is_opencl in sorted({TARGETS[target].is_opencl for target in targets})
+        }
+        self.device = "; ".join(runner.device for runner in self.runners.values())
 
     def close(self):
-        self.vkrun.stdin.close()
-        self.vkrun.wait()
+        for runner in self.runners.values():
+            runner.close()
         self.scratch.cleanup()
 
-    def ask(self, job):
-        self.vkrun.stdin.write(job + "\n")
-        self.vkrun.stdin.flush()
-        status, _, rest = self.vkrun.stdout.readline().strip().partition(" ")
-        if not status:
-            raise HarnessError("vkrun stopped answering")
-        return status, rest
+    def ask(self, job, is_opencl=False):
+        return self.runners[is_opencl].ask(job)
 
     def step(self, stage, command, content, on_error, on_signal):
         try:
@@ -219,7 +272,11 @@ class Lane:
     def build(self, kernel, target):
         tools, bad = self.tools, "invalid-spirv"
         text = self.step(
-            "convert", tools.convert, kernel.device_text(target).encode(), "refused", "crash"
+            "convert",
+            tools.converter(TARGETS[target]),
+            kernel.device_text(target).encode(),
+            "refused",
+            "crash",
         )
         module = spirv_module(text.decode())
         if "spirv.EntryPoint" not in module or " requires " not in module.split("\n")[0]:
@@ -255,15 +312,18 @@ class Lane:
         if extra:
             raise Failed("invalid-spirv", "capabilities", "not in the target: " + ", ".join(extra))
 
-    def execute(self, kernel, binary, values, data, expected):
+    def execute(self, kernel, target, binary, values, data, expected):
         (self.folder / "module.spv").write_bytes(binary)
         for n, content in enumerate(data):
             (self.folder / f"in{n}").write_bytes(content)
+        pairs = [f"in{n}:out{n}" for n in range(len(data))]
+        is_opencl = TARGETS[target].is_opencl
+        # An OpenCL kernel cannot ask for the length of a buffer, and takes a layout buffer.
+        if is_opencl and (sizes := [port.count for port in kernel.ins if port.dynamic]):
+            (self.folder / "sizes").write_bytes(struct.pack(f"<{len(sizes)}q", *sizes))
+            pairs.append("sizes:sizes")
         status, rest = self.ask(
-            " ".join(
-                ["module.spv", "main", *map(str, kernel.groups)]
-                + [f"in{n}:out{n}" for n in range(len(data))]
-            )
+            " ".join(["module.spv", "main", *map(str, kernel.groups), *pairs]), is_opencl
         )
         if status != "ok":
             raise Failed("timeout" if status == "timeout" else "crash", "run", f"{status} {rest}")
@@ -273,20 +333,23 @@ class Lane:
             raise Failed("wrong-result", "compare", difference)
 
     def judge(self, kernel, target, reference, run_invalid):
-        """`reference()` gives (operand values, bytes before, bytes expected)."""
+        """`reference()` gives (operand values, bytes before, bytes expected). Without it,
+        the case is only validated."""
         try:
             binary = self.build(kernel, target)
             try:
                 self.validate(binary, TARGETS[target])
             except Failed as invalid:
-                if run_invalid:
+                if run_invalid and reference:
                     try:
-                        self.execute(kernel, binary, *reference())
+                        self.execute(kernel, target, binary, *reference())
                         invalid.result["if_run"] = {"outcome": "right"}
                     except Failed as behind:
                         invalid.result["if_run"] = behind.result
                 raise invalid
-            self.execute(kernel, binary, *reference())
+            if not reference:
+                return {"outcome": "not-run"}
+            self.execute(kernel, target, binary, *reference())
         except Failed as failure:
             return failure.result
         return {"outcome": "right"}

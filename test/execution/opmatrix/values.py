@@ -27,11 +27,14 @@ NATIVE = {"f16": "<f2", "f32": "<f4", "f64": "<f8"}
 
 
 class Elem:
-    """An element type. `i8r` is i8 kept in registers only, like the odd widths."""
+    """An element type. `i8r` is i8 kept in registers only, like the odd widths. `index64`
+    is an index whose values need 64 bits."""
 
     def __init__(self, spec):
         self.is_float = spec in FLOATS
         self.name = spec[:-1] if re.fullmatch(r"i\d+r", spec) else spec
+        if spec == "index64":
+            self.name = "index"
         self.stored = self.name  # the element type of the buffer that carries it
         if self.is_float:
             ebits, self.mant, bias, self.kind = FLOATS[spec]
@@ -43,7 +46,7 @@ class Elem:
                 table = code_table(spec)
                 self.max = float(table[np.isfinite(table)].max())
         else:
-            self.bits = 32 if spec == "index" else int(self.name[1:])
+            self.bits = {"index": 32, "index64": 64}.get(spec) or int(self.name[1:])
             self.min, self.max = -(1 << self.bits - 1), (1 << self.bits - 1) - 1
             if spec not in ("i1", "i8", "i16", "i32", "i64"):
                 self.stored = "i32" if self.bits <= 32 else "i64"
