@@ -1,7 +1,8 @@
 """Looks for what would race once a bufferized program's loops are mapped to blocks and threads.
 
 The generator keeps to the rules at the head of schedules.py, but now and then stock
-bufferization or vectorization adds a copy of its own outside the loops over threads.
+bufferization or vectorization adds a copy of its own outside the loops over threads, or gives a
+thread a buffer in workgroup memory.
 """
 
 import re
@@ -23,6 +24,6 @@ def find_race(program):
         elif len(loops) < 2 and WRITE.search(line):
             if not (is_shared and "memref.copy" in line and "gpu.barrier" in before):
                 return line.strip()
-        elif len(loops) == 1 and "memref.alloc" in line and not is_shared:
+        elif loops and "memref.alloc" in line and is_shared != (len(loops) == 1):
             return line.strip()
     return None

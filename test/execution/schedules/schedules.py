@@ -31,6 +31,7 @@ MOST_STAGED_ELEMENTS = 256
 MOST_REGISTER_POINTS = 32
 # The rows and columns of lavapipe's cooperative matrices, and the size of its subgroups.
 MATRIX_SIZE = SUBGROUP_SIZE = 8
+TO_LOOPS = "vector.transfer_to_scf max_transfer_rank = 1"
 VECTOR_LOWERINGS = [
     ['vector.lower_contraction lowering_strategy = "outerproduct"', "vector.lower_outerproduct"],
     ['vector.lower_contraction lowering_strategy = "dot"'],
@@ -38,8 +39,9 @@ VECTOR_LOWERINGS = [
     ['vector.lower_multi_reduction lowering_strategy = "innerreduction"'],
     ["vector.transfer_permutation_patterns", "vector.reduction_to_contract"],
     ["vector.cast_away_vector_leading_one_dim"],
-    ["vector.transfer_to_scf max_transfer_rank = 1 full_unroll = true"],
-    ["vector.transfer_to_scf max_transfer_rank = 1 full_unroll = false"],
+    # Stock MLIR takes a mask apart wrongly unless the transfer's permutation is lowered first.
+    ["vector.transfer_permutation_patterns", f"{TO_LOOPS} full_unroll = true"],
+    ["vector.transfer_permutation_patterns", f"{TO_LOOPS} full_unroll = false"],
     ["vector.lower_transfer max_transfer_rank = 1"],
     ["vector.lower_transpose", "vector.lower_broadcast"],
 ]
@@ -458,7 +460,9 @@ class ThreadSchedule(Schedule):
         loops = script.tile_in_sequence(op, sizes, order)
         if not loops:
             return
-        if self.vectors in ("padded", None) and self.on_tensors and stage.padding:
+        # A padded tile is allocated in the memory of its source, which threads must not share.
+        can_pad = self.on_tensors and stage.padding and not self.needs_launch
+        if self.vectors in ("padded", None) and can_pad:
             if self.vectors or self.maybe(0.3, "padded in threads"):
                 self.pad(
                     op,
@@ -520,7 +524,8 @@ class ThreadSchedule(Schedule):
         if self.vectors and self.maybe(0.5, "vectors lowered"):
             script.rewrite("vector.lower_masked_transfers")
             for patterns in sorted(rng.sample(VECTOR_LOWERINGS, 3), key=VECTOR_LOWERINGS.index):
-                script.rewrite(*patterns)
+                for each in patterns:
+                    script.rewrite(each)
         if self.maybe(0.15, "Linalg as loops"):
             script.run_pass("convert-linalg-to-loops")
         if self.maybe(0.1, "strided metadata expanded"):
