@@ -13,7 +13,8 @@
 //     %v = vector.transfer_read %row[%c0], %pad
 //
 // - The bound of an allocation's size is found from the ops that compute it.
-// - An op may be valid only in the kind of function that it is in.
+// - An op may be valid only in a certain kind of function, or with a certain
+//   body.
 //
 // So an op of a converted dialect is *held* if converting it would leave
 // invalid IR, or IR that no later run could finish. A held op is treated as one
@@ -350,6 +351,16 @@ static void holdSizes(ArrayRef<Operation *> ops, ConversionRoot &root) {
       holdProducers(op->getOperands(), root);
 }
 
+/// The body of a named Linalg op, such as `linalg.matmul`, follows from its
+/// name. It is not even printed, and the verifier refuses any other.
+static void holdImplicitBodies(ArrayRef<Operation *> ops,
+                               ConversionRoot &root) {
+  for (Operation *op : ops)
+    if (op->getName().getDialectNamespace() == "linalg" &&
+        op->getName().stripDialect() != "generic" && !root.isConverted(op))
+      op->walk([&](Operation *inner) { root.held.insert(inner); });
+}
+
 /// Holds what `op`, which is not converted, needs to stay valid.
 static void holdSurroundings(Operation *op, ConversionRoot &root) {
   bool isAffine = op->getName().getDialectNamespace() == "affine";
@@ -377,6 +388,7 @@ HoldGuard::HoldGuard(ConversionRoot &root, Phase phase)
     return isa<spirv::ModuleOp>(op) ? WalkResult::skip()
                                     : WalkResult::advance();
   });
+  holdImplicitBodies(ops, root);
   if (phase == Phase::Expand) {
     holdSizes(ops, root);
     return;

@@ -13,7 +13,7 @@ namespace mlir::tospirv {
 class HoldGuard {
 public:
   /// Until Expand is done, it is open which ops will use memory. So for that
-  /// `phase`, only the ops that compute sizes are held.
+  /// `phase`, no memory is held.
   HoldGuard(ConversionRoot &root, Phase phase);
   HoldGuard(const HoldGuard &) = delete;
   HoldGuard &operator=(const HoldGuard &) = delete;

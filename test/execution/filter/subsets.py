@@ -65,7 +65,7 @@ def plain():
     own = rows[np.arange(64), lane]
     halved = np.where((lane < 3)[:, None], rows / 2, rows)
     sums = own[::-1] ** 2 + np.where(lane < 3, np.abs(halved[:, 7]), 1)
-    sums += np.array([2, 3, 5, 7])[lane]
+    sums += 2 * np.array([2, 3, 5, 7])[lane]
     return [rows, np.zeros(64, np.float32)], [halved, sums]
 
 

@@ -11,6 +11,8 @@
 // RUN:   | FileCheck %s --check-prefix=HELD --implicit-check-not=tospirv.held
 // RUN: tospirv-opt %t/launched.mlir --convert-to-spirv=filter-dialects=gpu,func,memref,arith \
 // RUN:   | FileCheck %s --check-prefix=LAUNCHED
+// RUN: tospirv-opt %t/named.mlir --convert-to-spirv=filter-dialects=arith --mlir-print-op-generic \
+// RUN:   | FileCheck %s --check-prefix=NAMED
 
 //--- listed.mlir
 // The module holds ops that are not SPIR-V, so it stays.
@@ -81,4 +83,13 @@ module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<#s
     gpu.launch_func @kernels::@fill blocks in (%n, %n, %n) threads in (%n, %n, %n) args(%m : memref<8xf32>, %x : f16)
     return
   }
+}
+
+//--- named.mlir
+// The verifier of a named Linalg op demands its usual body.
+// NAMED: "arith.mulf"
+// NAMED: "arith.addf"
+func.func @square(%a: memref<2x2xf32>, %b: memref<2x2xf32>) {
+  linalg.matmul ins(%a, %a : memref<2x2xf32>, memref<2x2xf32>) outs(%b : memref<2x2xf32>)
+  return
 }

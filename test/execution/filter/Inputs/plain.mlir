@@ -49,6 +49,7 @@ gpu.func @main(%rows: memref<64x8xf32, #spirv.storage_class<StorageBuffer>>,
   %length = affine.apply affine_map<()[n] -> (n ceildiv 8)>()[%rest]
   %tile = memref.alloca(%length) : memref<?xf32>
   linalg.fill ins(%entry : f32) outs(%tile : memref<?xf32>)
+  linalg.add ins(%tile, %tile : memref<?xf32>, memref<?xf32>) outs(%tile : memref<?xf32>)
   %filled = memref.load %tile[%c0] : memref<?xf32>
   %sum = arith.addf %product, %filled : f32
   memref.store %sum, %sums[%i] : memref<64xf32, #spirv.storage_class<StorageBuffer>>
