@@ -32,7 +32,7 @@ MOST_DRAWS = 5
 def draw(options, number, folder):
     """Returns a schedule that stock MLIR can apply, and how many before it could not be.
 
-    For a few, stock MLIR crashes, or makes IR that is invalid or racy.
+    For a few, stock MLIR crashes, or makes IR that is invalid, racy or beyond host.py.
     None of our code has run by then.
     """
     for attempt in itertools.count():
@@ -118,7 +118,7 @@ def main():
         print("".join(f"{count:5} {trait}\n" for trait, count in sorted(traits.items())), end="")
     if right < len(numbers):
         print(f"the files of those that failed are in {options.out}")
-    print(f"{redrawn} drawn again, because stock MLIR failed or left a race")
+    print(f"{redrawn} drawn again, for what stock MLIR made of them")
     print(f"{right} right of {len(numbers)}")
     return int(right < len(numbers))
 

@@ -85,7 +85,7 @@ class Memref:
 
 class Host:
     def __init__(self, runner, modules):
-        """`modules` has the SPIR-V of each `gpu.module`, by its name."""
+        """`modules` has the SPIR-V of each `gpu.module`. Without a runner, nothing is launched."""
         self.runner, self.modules = runner, modules
         self.values, self.constants = {}, set()
 
@@ -101,7 +101,7 @@ class Host:
             result, op = re.match(r" *(?:(%\S+) = )?(.*)", line).groups()
             if result:
                 self.values[result] = self.execute(result, op)
-            else:
+            elif self.runner:
                 self.launch(op)
         return [each.take() for each in arguments]
 
@@ -133,6 +133,8 @@ class Host:
                 return np.broadcast_to(operands[0], list(map(int, shape)))
             case "vector.shape_cast":
                 return operands[0].reshape(list(map(int, shape)))
+            case "vector.extract":
+                return operands[0][tuple(lists[0])]
             case "vector.transpose":
                 return operands[0].transpose(lists[0])
             case "vector.create_mask" | "vector.constant_mask":

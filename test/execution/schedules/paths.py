@@ -98,6 +98,11 @@ class Trial:
         mark = "gpu.container_module"
         outlined = outlined.replace(mark, f"{mark}, spirv.target_env = {target}")
         (self.folder / "outlined.mlir").write_text(outlined)
+        try:
+            Host(None, {}).call(outlined, self.inputs(), random.Random(0))
+        except NotImplementedError as error:
+            # Hoisting can move any pure op out of the launch.
+            raise Failure("refused", str(error)) from None
 
     def inputs(self):
         problem = self.schedule.problem
