@@ -10,6 +10,8 @@
 //            memref  makes the aligned ones wide        MemRef/WideLayout.cpp
 //            vector  cuts the rest into scalars         Vector/Memory.cpp
 //
+// On OpenCL, Vector/PointerRuns.cpp keeps runs whole, in place of WideLayout.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_DIALECT_EXTENSIONS_COMMON_RUNS_H

@@ -280,9 +280,12 @@ static LogicalResult expandBlockDim(gpu::BlockDimOp op,
 /// our own patterns, expanded, or refused.
 static bool isRightUpstream(Operation *op, bool isShader) {
   // Upstream turns a uniform reduction into an instruction of the capability
-  // Groups, which is for OpenCL. That takes no cluster size, and skips NaN.
+  // Groups, which is for OpenCL. That takes no cluster size and no type under
+  // 32 bits, and skips NaN.
   auto suitsGroups = [&](auto reduce) {
-    return !isShader && reduce.getUniform() &&
+    Type type = reduce.getType();
+    return !isShader && reduce.getUniform() && type.isIntOrFloat() &&
+           type.getIntOrFloatBitWidth() >= 32 &&
            reduce.getOp() != gpu::AllReduceOperation::MINIMUMF &&
            reduce.getOp() != gpu::AllReduceOperation::MAXIMUMF;
   };

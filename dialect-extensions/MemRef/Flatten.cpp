@@ -125,7 +125,8 @@ private:
   SmallVector<Operation *> users;
   /// The views, and the repeated uses of globals. They are erased once dead.
   SmallVector<Operation *> views;
-  /// Whether any call passes a memref. If so, no signature may change.
+  /// Whether any call passes a memref to a function that may have a body. If
+  /// so, no signature may change.
   bool hasMemRefCalls = false;
   bool changed = false;
   Layouts layouts;
@@ -186,8 +187,12 @@ void Flattener::collect(Operation *op) {
     users.push_back(op);
   if (isView(op))
     return views.push_back(op);
-  if (isa<CallOpInterface>(op))
-    hasMemRefCalls |= llvm::any_of(op->getOperands(), isMemRef);
+  if (auto call = dyn_cast<CallOpInterface>(op);
+      call && llvm::any_of(op->getOperands(), isMemRef)) {
+    auto callee = dyn_cast_or_null<FunctionOpInterface>(
+        call.resolveCallableInTable(&symbols));
+    hasMemRefCalls |= !callee || !callee.isExternal();
+  }
 
   SmallVector<Value> defined;
   llvm::copy_if(op->getResults(), std::back_inserter(defined), isMemRef);
@@ -306,7 +311,7 @@ DenseSet<Value> Flattener::findUnknownSizes() const {
 
 /// Whether the type of `variable` may change. That takes an allocation, a
 /// global, or an argument in the signature of a function. No caller is updated,
-/// so arguments qualify only if no call passes a memref.
+/// so arguments qualify only if no call passes a memref to a definition.
 bool Flattener::canRetype(const Variable &variable) const {
   Value value = variable.values.front();
   if (!variable.type ||

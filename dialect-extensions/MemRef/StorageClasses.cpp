@@ -30,8 +30,13 @@ using spirv::StorageClass;
 
 std::optional<StorageClass>
 tospirv::getStorageClass(Attribute space, const spirv::TargetEnv &targetEnv) {
-  if (auto storage = dyn_cast_or_null<spirv::StorageClassAttr>(space))
+  if (auto storage = dyn_cast_or_null<spirv::StorageClassAttr>(space)) {
+    // OpenCL has another name for the memory of buffers.
+    if (storage.getValue() == StorageClass::StorageBuffer &&
+        !targetEnv.allows(spirv::Capability::Shader))
+      return StorageClass::CrossWorkgroup;
     return storage.getValue();
+  }
   if (auto address = dyn_cast_or_null<gpu::AddressSpaceAttr>(space)) {
     if (address.getValue() == gpu::AddressSpace::Workgroup)
       return StorageClass::Workgroup;

@@ -174,18 +174,25 @@ class Linkage(unittest.TestCase):
           %x = memref.load %m[%i] : memref<?xf32>
           %y = func.call @a(%x) : (f32) -> f32
           %z:2 = func.call @b(%y) : (f32) -> (f32, f32)
-          func.call @c(%m, %i, %z#1) : (memref<?xf32>, index, f32) -> ()"""
+          func.call @c(%m, %i, %z#1) : (memref<?xf32>, index, f32) -> ()
+          // That call must not keep another argument from getting its layout without padding.
+          %v = vector.broadcast %x : f32 to vector<3xf32>
+          memref.store %v, %n[%i] : memref<?xvector<3xf32>>"""
         imports = f"""
           func.func private @a(f32) -> f32 {linkage("lib_twice", "Import")}
           func.func private @b(f32) -> (f32, f32) {linkage("lib_both", "Import")}
           func.func private @c(memref<?xf32>, index, f32) {linkage("lib_put", "Import")}"""
         with tempfile.TemporaryDirectory() as folder:
             files = [Path(folder, name) for name in ("kernel.spv", "library.spv", "linked.spv")]
-            files[0].write_bytes(convert(kernel("%m: memref<?xf32>", body) + imports))
+            files[0].write_bytes(
+                convert(kernel("%m: memref<?xf32>, %n: memref<?xvector<3xf32>>", body) + imports)
+            )
             files[1].write_bytes(convert(library))
             tool("spirv-link", "--target-env", "opencl2.1", *files[:2], "-o", files[2])
             data = np.arange(8, dtype=np.float32)
-            run(files[2].read_bytes(), data, items=8)
+            triples = np.zeros(32, np.float32)
+            run(files[2].read_bytes(), data, triples, items=8)
+        np.testing.assert_equal(triples[:24], np.arange(8).repeat(3))
         np.testing.assert_equal(data, -2 * np.arange(8))
 
 

@@ -65,6 +65,17 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3,
     }
   }
 
+  // CHECK-LABEL: spirv.module @__spv__subgroups Physical32 OpenCL
+  // CHECK: spirv.func @k(%{{.*}}: !spirv.ptr<!spirv.array<1 x f32>, CrossWorkgroup>
+  // CHECK: spirv.GroupNonUniformFMul <Subgroup> <Reduce>
+  gpu.module @subgroups [#spirv.target_env<#spirv.vce<v1.3, [Kernel, Addresses, GroupNonUniformArithmetic], []>, #spirv.resource_limits<>>] {
+    gpu.func @k(%m: memref<f32, #spirv.storage_class<StorageBuffer>>, %x: f32) kernel {
+      %r = gpu.subgroup_reduce mul %x : (f32) -> f32
+      memref.store %r, %m[] : memref<f32, #spirv.storage_class<StorageBuffer>>
+      gpu.return
+    }
+  }
+
   // An import moves before the definitions.
   // CHECK-LABEL: spirv.module @__spv__linkage {{.*}} requires #spirv.vce<v1.0, [Addresses, Linkage, Kernel
   // CHECK: spirv.func @imported({{.*}}<Import>
@@ -162,4 +173,14 @@ gpu.module @m [#spirv.target_env<#spirv.vce<v1.0, [Kernel, Addresses, Int8], []>
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Kernel, Addresses, Int8], []>, #spirv.resource_limits<>>} {
   // expected-error@+1 {{only a function in a module can print}}
   gpu.printf "hello"
+}
+
+// -----
+
+gpu.module @m [#spirv.target_env<#spirv.vce<v1.0, [Kernel, Addresses, Int8, Groups], []>, #spirv.resource_limits<>>] {
+  gpu.func @k(%x: i8) kernel {
+    // expected-error@+1 {{the workgroup size is unknown here}}
+    %r = gpu.all_reduce add %x uniform {} : (i8) -> i8
+    gpu.return
+  }
 }
