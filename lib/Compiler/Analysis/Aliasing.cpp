@@ -38,7 +38,7 @@ static std::optional<DenseSet<Origin>> findOrigins(Value memref) {
       origins.insert(global.getNameAttr());
     } else if (isOwnStorage(base)) {
       origins.insert(base);
-    } else if (isa<ReshapeOp>(op)) {
+    } else if (isa<memref::ViewOp, ReshapeOp>(op)) {
       reached.insert(op->getOperand(0));
     } else if (isa<arith::SelectOp>(op)) {
       reached.insert_range(op->getOperands().drop_front());

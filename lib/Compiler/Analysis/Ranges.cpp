@@ -252,6 +252,33 @@ ConstantRange Ranges::computeArgument(BlockArgument argument) {
       });
 }
 
+/// Returns the dividend and the divisor if `op` is the last step of upstream's
+/// lowering of an affine `ceildiv` by a positive constant, as tiling leaves it:
+///
+///   %q = select(%a <= 0, 0 - %a, %a - 1) / %b
+///   %r = select(%a <= 0, 0 - %q, %q + 1)
+///
+/// Step by step, intervals would lose the upper bound of %a.
+static std::optional<std::pair<Value, APInt>> matchCeilDiv(arith::SelectOp op) {
+  using namespace arith;
+  using matchers::m_Val;
+  auto test = op.getCondition().getDefiningOp<CmpIOp>();
+  auto negated = op.getTrueValue().getDefiningOp<SubIOp>();
+  if (!test || test.getPredicate() != Predicate::sle ||
+      !matchPattern(test.getRhs(), m_Zero()) || !negated)
+    return std::nullopt;
+  Value a = test.getLhs(), q = negated.getRhs();
+  APInt b;
+  auto magnitude = m_Op<SelectOp>(m_Val(test), m_Op<SubIOp>(m_Zero(), m_Val(a)),
+                                  m_Op<SubIOp>(m_Val(a), m_One()));
+  if (matchPattern(negated.getLhs(), m_Zero()) &&
+      matchPattern(op.getFalseValue(), m_Op<AddIOp>(m_Val(q), m_One())) &&
+      matchPattern(q, m_Op<DivSIOp>(magnitude, m_ConstantInt(&b))) &&
+      b.isStrictlyPositive())
+    return {{a, b}};
+  return std::nullopt;
+}
+
 /// Returns the range of the one result of `op`, an op of `arith` on integers.
 ConstantRange Ranges::computeArithmetic(Operation *op) {
   using namespace arith;
@@ -313,6 +340,18 @@ ConstantRange Ranges::computeArithmetic(Operation *op) {
         return any;
       })
       .Case([&](SelectOp select) {
+        if (auto division = matchCeilDiv(select)) {
+          ConstantRange dividend = lookup(division->first, here);
+          auto divide = [&](const APInt &end) {
+            return llvm::APIntOps::RoundingSDiv(end, division->second,
+                                                APInt::Rounding::UP);
+          };
+          // The negation of the least integer wraps around.
+          if (!dividend.getSignedMin().isMinSignedValue())
+            return ConstantRange::getNonEmpty(divide(dividend.getSignedMin()),
+                                              divide(dividend.getSignedMax()) +
+                                                  1);
+        }
         ConstantRange range = ConstantRange::getEmpty(width);
         for (bool outcome : {true, false}) {
           if (!in[0].contains(APInt(1, outcome)))

@@ -17,6 +17,7 @@ tospirv_add_compiler_layer(Input
   RefuseInternalOps.cpp
   Signs.cpp
   TensorsOfMemRefs.cpp
+  TypeCasts.cpp
   VerifyNormalForm.cpp
   Dialects/Linalg.cpp
   Dialects/Tensor.cpp

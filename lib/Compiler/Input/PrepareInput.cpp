@@ -28,6 +28,7 @@
 #include "Compiler/IR/Views.h"
 #include "Compiler/Input/Prints.h"
 #include "Compiler/Input/Signs.h"
+#include "Compiler/Input/TypeCasts.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -242,6 +243,7 @@ static LogicalResult prepare(ModuleOp module) {
   if (failed(preparePrints(module)))
     return failure();
   dropSigns(module);
+  removeTypeCasts(module);
   module.walk([](Operation *op) {
     if (TypedAttr value = getLLVMConstant(op))
       IRRewriter(op).replaceOpWithNewOp<arith::ConstantOp>(op, value);

@@ -2,6 +2,7 @@ tospirv_add_compiler_layer(Placement
   CarryArrays.cpp
   CheckExtents.cpp
   ExposeAccesses.cpp
+  GenericsToLoops.cpp
   GuardFaults.cpp
   GuardRead.cpp
   HostChecks.cpp

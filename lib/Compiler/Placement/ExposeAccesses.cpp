@@ -162,11 +162,11 @@ static bool makesMask(Operation *op) {
          canTakeApart(cast<VectorType>(op->getResult(0).getType()));
 }
 
-/// Expands the ops under `owner` that pass `test`, with the patterns that the
-/// conversion to SPIR-V would apply later anyway. Those leave each row of an
-/// access whole, as a run.
-static void expandVectorOps(Operation *owner, bool (*test)(Operation *),
-                            GreedyRewriteStrictness strictness) {
+/// Expands the ops under `owner` that pass `test`, which are of one dialect,
+/// with the patterns that the conversion to SPIR-V would apply later anyway.
+/// Those leave each row of a vector access whole, as a run.
+static void expand(Operation *owner, bool (*test)(Operation *),
+                   GreedyRewriteStrictness strictness) {
   SmallVector<Operation *> ops;
   owner->walk([&](Operation *op) {
     if (test(op))
@@ -191,6 +191,10 @@ void tospirv::exposeAccesses(Operation *owner) {
   owner->walk([](vector::ScatterOp op) { joinRows(op); });
   owner->walk(widenMaskedReduction);
   markTransfersInBounds(owner);
-  expandVectorOps(owner, makesMask, GreedyRewriteStrictness::ExistingAndNewOps);
-  expandVectorOps(owner, needsExpansion, GreedyRewriteStrictness::ExistingOps);
+  // All other Linalg ops in a kernel are loops by now.
+  expand(
+      owner, [](Operation *op) { return isa<linalg::SoftmaxOp>(op); },
+      GreedyRewriteStrictness::ExistingOps);
+  expand(owner, makesMask, GreedyRewriteStrictness::ExistingAndNewOps);
+  expand(owner, needsExpansion, GreedyRewriteStrictness::ExistingOps);
 }

@@ -36,6 +36,7 @@
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Placement/ExposeAccesses.h"
+#include "Compiler/Placement/GenericsToLoops.h"
 #include "Compiler/Placement/HostChecks.h"
 #include "Compiler/Quirks/EmptyLoops.h"
 #include "Compiler/Rewrites/ResolveDims.h"
@@ -494,14 +495,7 @@ static void gatherUnprovedInputs(linalg::GenericOp op, Ranges &ranges,
                                  ShapeResolver &shapes) {
   for (OpOperand *input : op.getDpsInputOperands()) {
     AffineMap map = op.getMatchingIndexingMap(input);
-    bool divides = false;
-    for (AffineExpr result : map.getResults())
-      result.walk([&](AffineExpr part) {
-        divides |= isa<AffineBinaryOpExpr>(part) &&
-                   part.getKind() != AffineExprKind::Add &&
-                   part.getKind() != AffineExprKind::Mul;
-      });
-    if (!divides)
+    if (!divides(map))
       continue;
     auto builder = OpBuilder::atBlockBegin(op.getBody());
     std::optional<SmallVector<Value, 8>> indices = affine::expandAffineMap(

@@ -35,6 +35,7 @@
 #include "Compiler/IR/Launches.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Placement/GenericsToLoops.h"
 #include "Compiler/Placement/GuardRead.h"
 #include "Compiler/Placement/IterationSpace.h"
 #include "Compiler/Placement/LaunchTiles.h"

@@ -16,15 +16,14 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Placement/GenericsToLoops.h"
 #include "Compiler/Placement/Temporaries.h"
-#include "Compiler/Rewrites/Arrays.h"
 #include "Compiler/Rewrites/Cleanup.h"
 #include "IRUtils/Rewriting.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Affine/Analysis/AffineAnalysis.h"
 #include "mlir/Dialect/Affine/Transforms/Transforms.h"
 #include "mlir/Dialect/Affine/Utils.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -225,55 +224,6 @@ static void parallelizeTileLoops(Block &block, bool isOutermost) {
     rewriter.eraseOp(loop);
     parallelizeTileLoops(*tiles.getBody(), /*isOutermost=*/false);
   }
-}
-
-/// Whether each element of the outputs of `op` belongs to one iteration of its
-/// parallel loops, and its body has no effect but assertions. The code that is
-/// generated for a generic assumes both, so any other is lowered to loops.
-static bool isRegular(linalg::GenericOp op) {
-  auto isOwned = [&](OpOperand &init) {
-    AffineMap map = op.getMatchingIndexingMap(&init);
-    size_t unitDims = 0;
-    for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(&init)))
-      unitDims += expr == 0 && size == 1 ? 1 : 0;
-    return map.getNumResults() == op.getNumParallelLoops() + unitDims;
-  };
-  auto hasEffects = [](Operation *inner) {
-    return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
-           !isa<linalg::GenericOp, cf::AssertOp>(inner) &&
-           !isMemoryEffectFree(inner);
-  };
-  return op.getNumDpsInits() > 0 &&
-         llvm::all_of(op.getDpsInitsMutable(), isOwned) &&
-         !contains(op, hasEffects);
-}
-
-/// Replaces `op` with a generic on memrefs, which writes copies of its outputs.
-static linalg::GenericOp restateOnMemRefs(linalg::GenericOp op) {
-  IRRewriter rewriter(op);
-  Location loc = op.getLoc();
-  SmallVector<Value> operands;
-  for (OpOperand &operand : op->getOpOperands()) {
-    Value value = operand.get();
-    if (isa<TensorType>(value.getType()))
-      value = op.isDpsInit(&operand) ? buildWritableCopy(rewriter, loc, value)
-                                     : buildMemRefView(rewriter, loc, value);
-    operands.push_back(value);
-  }
-  linalg::GenericOp restated = clone(rewriter, op, TypeRange(), operands);
-  rewriter.replaceOp(
-      op, llvm::map_to_vector(restated.getDpsInits(), [&](Value memref) {
-        return buildTensorView(rewriter, loc, memref);
-      }));
-  return restated;
-}
-
-void tospirv::lowerToLoops(linalg::GenericOp op) {
-  if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
-    op = restateOnMemRefs(op);
-  IRRewriter rewriter(op);
-  if (succeeded(linalg::linalgOpToParallelLoops(rewriter, op)))
-    rewriter.eraseOp(op);
 }
 
 scf::ParallelOp tospirv::restateAsParallel(scf::ForallOp loop) {

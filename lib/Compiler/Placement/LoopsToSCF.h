@@ -4,13 +4,9 @@
 #define CONVERTTOSPIRV_LIB_COMPILER_PLACEMENT_LOOPSTOSCF_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::tospirv {
-
-/// Replaces `op` with loops over memrefs.
-void lowerToLoops(linalg::GenericOp op);
 
 /// Replaces an `scf.forall` on memrefs with an `scf.parallel`.
 scf::ParallelOp restateAsParallel(scf::ForallOp loop);

@@ -11,6 +11,8 @@
 #include "ConvertToSPIRV/Compiler/IR/OpInterfaces.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/Interfaces/DestinationStyleOpInterface.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
@@ -271,6 +273,23 @@ struct DoublePass final : PassWrapper<DoublePass, OperationPass<>> {
     });
   }
 };
+
+/// Has each Linalg op read its function's last argument in place of its first.
+struct ReadLastPass final
+    : PassWrapper<ReadLastPass, InterfacePass<FunctionOpInterface>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ReadLastPass)
+
+  StringRef getArgument() const override { return "test-read-last"; }
+
+  void runOnOperation() override {
+    ArrayRef<BlockArgument> arguments = getOperation().getArguments();
+    getOperation()->walk([&](DestinationStyleOpInterface op) {
+      for (OpOperand *input : op.getDpsInputOperands())
+        if (input->get() == arguments.front())
+          input->set(arguments.back());
+    });
+  }
+};
 } // namespace
 
 extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
@@ -281,6 +300,8 @@ extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
 }
 
 extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
-  return {MLIR_PLUGIN_API_VERSION, "Hook", "1",
-          [] { PassRegistration<DoublePass>(); }};
+  return {MLIR_PLUGIN_API_VERSION, "Hook", "1", [] {
+            PassRegistration<DoublePass>();
+            PassRegistration<ReadLastPass>();
+          }};
 }

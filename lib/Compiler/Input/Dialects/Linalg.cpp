@@ -25,6 +25,9 @@ using Predicate = arith::CmpIPredicate;
 
 static LogicalResult lowerSoftmax(linalg::SoftmaxOp op,
                                   PatternRewriter &rewriter) {
+  // A kernel holds no tensors. Placement makes loops of the op there.
+  if (op->getParentOfType<gpu::LaunchOp>())
+    return failure();
   // Upstream decomposes only the form on tensors. The new op is matched again.
   if (op.hasPureBufferSemantics()) {
     restateOnTensors(rewriter, op);
