@@ -12,6 +12,7 @@ import os
 import pathlib
 import pickle
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -21,6 +22,8 @@ import numpy as np
 from spec import DTYPES, Array, BrokenProgram
 
 LLVM_BIN = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"))
+# An installation of MLIR need not have a clang.
+CLANG = shutil.which("clang", path=LLVM_BIN) or "clang-22"
 CALLER = pathlib.Path(__file__).resolve().with_name("call_reference.py")
 ENTRY = "oracle_entry"
 TIMEOUT_SECONDS = 120
@@ -240,7 +243,7 @@ class Oracle:
             work = pathlib.Path(name)
             run(
                 [
-                    LLVM_BIN / "clang",
+                    CLANG,
                     "-O2",
                     "-shared",
                     "-fPIC",

@@ -27,7 +27,12 @@ config.environment["LLVM_BIN"] = config.llvm_bin
 config.environment["TOSPIRV_BUILD_DIR"] = str(build)
 config.environment["PYTHONPATH"] = str(harness)
 config.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), config.llvm_bin, config.environment["PATH"]]
+    [
+        str(build / "bin"),
+        config.llvm_bin,
+        os.path.dirname(config.filecheck),
+        config.environment["PATH"],
+    ]
 )
 
 python = shlex.quote(config.python)

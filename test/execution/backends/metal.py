@@ -7,12 +7,14 @@ import ctypes
 import os
 import pathlib
 import re
+import shutil
 import subprocess
 
 import numpy as np
 
 HEADERS = pathlib.Path(__file__).with_name("metal")
-CLANG = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"), "clang++")
+# An installation of MLIR need not have a clang.
+CLANG = shutil.which("clang++", path=os.environ.get("LLVM_BIN", "")) or "clang++-22"
 SLOTS = 31
 INTEGERS = ["char", "short", "int", "long"]
 SCALARS = ["bool", "half", "float", *INTEGERS, *(f"u{name}" for name in INTEGERS)]
