@@ -25,6 +25,7 @@
 #include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
 #include "IRUtils/SubViews.h"
 #include "mlir/Dialect/Affine/Utils.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace mlir::tospirv {
@@ -107,7 +108,12 @@ static void checkElementwise(SizeBuilder &sizes, Operation *op) {
 /// is 0-d, so it claims one element whether the array has many or none.
 static void resolveMetadata(memref::ExtractStridedMetadataOp op) {
   Layout layout = ShapeResolver().getLayout(op.getSource());
-  if (!isOwnStorage(layout.base))
+  // In a kernel, a dense memref may also be a `memref.view` of bytes, or one
+  // that a branch has chosen. It starts where its base buffer does.
+  bool isDenseInKernel =
+      op->getParentOfType<gpu::LaunchOp>() &&
+      cast<MemRefType>(layout.base.getType()).getLayout().isIdentity();
+  if (!isOwnStorage(layout.base) && !isDenseInKernel)
     return;
   op.getBaseBuffer().replaceUsesWithIf(layout.base, [](OpOperand &use) {
     return isa<memref::ReinterpretCastOp, memref::DeallocOp>(use.getOwner());
