@@ -147,7 +147,7 @@ inline InFlightDiagnostic emitConversionError(Operation *op) {
 bool isNativeScalar(Type type, const spirv::TargetEnv &targetEnv);
 
 /// Whether `type` is a vector that the Shape phase leaves whole: one dimension
-/// of two to four native scalars.
+/// of two to four native scalars, or with Vector16 also of 8 or 16.
 bool isNativeVector(Type type, const spirv::TargetEnv &targetEnv);
 
 } // namespace tospirv
