@@ -9,17 +9,25 @@
 #include "Compiler/Placement/GenericsToLoops.h"
 
 #include "Compiler/Analysis/Aliasing.h"
+#include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Rewrites/Arrays.h"
-#include "IRUtils/Blocks.h"
 #include "mlir/Dialect/Affine/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
+
+/// A matmul that computes 4 x 4 results at a time needs a quarter of the loads,
+/// and its 16 partial results fit in the registers of any device.
+static constexpr int64_t kBlockSide = 4;
+/// A body is copied for each result of a block. This admits a product of
+/// quantized numbers; in a longer body the loads matter less than the code
+/// size.
+static constexpr size_t kMaxBlockedOps = 12;
 
 bool tospirv::isRegular(linalg::GenericOp op) {
   auto isOwned = [&](OpOperand &init) {
@@ -85,65 +93,129 @@ static bool mayKeepPartialResults(linalg::GenericOp op) {
   });
 }
 
-/// Replaces `op` with a parallel loop around its reduction loops, which carry
-/// the partial results. Upstream's loops would store and load them in each
-/// step.
+/// Returns how many results `op` computes at a time along each of its
+/// `parallel` loops, which have `sizes`. In a product, neighbouring results
+/// need the same elements of an input, and a block of them can share those
+/// loads.
+static SmallVector<int64_t> chooseBlock(linalg::GenericOp op,
+                                        ArrayRef<Value> sizes) {
+  SmallVector<int64_t> block(sizes.size(), 1);
+  if (!reusesInputs(op) ||
+      op.getBody()->getOperations().size() > kMaxBlockedOps)
+    return block;
+  int64_t numSides = 0;
+  for (auto [side, size] :
+       llvm::zip(llvm::reverse(block), llvm::reverse(sizes)))
+    if (numSides < 2 &&
+        getConstantIntValue(size).value_or(1) % kBlockSide == 0) {
+      side = kBlockSide;
+      ++numSides;
+    }
+  return block;
+}
+
+static SmallVector<Value> buildIndices(OpBuilder &builder, OpOperand &operand,
+                                       ValueRange counters) {
+  auto op = cast<linalg::GenericOp>(operand.getOwner());
+  return llvm::map_to_vector(op.getMatchingIndexingMap(&operand).getResults(),
+                             [&](AffineExpr expr) {
+                               return affine::expandAffineExpr(
+                                   builder, op.getLoc(), expr, counters, {});
+                             });
+}
+
+static Value buildElement(OpBuilder &builder, OpOperand &operand,
+                          ValueRange counters) {
+  if (!isa<MemRefType>(operand.get().getType()))
+    return operand.get();
+  return memref::LoadOp::create(builder, operand.getOwner()->getLoc(),
+                                operand.get(),
+                                buildIndices(builder, operand, counters));
+}
+
+/// Builds the iteration of `op` at `counters`, and returns its new partial
+/// results.
+static SmallVector<Value> buildIteration(OpBuilder &builder,
+                                         linalg::GenericOp op,
+                                         ValueRange counters,
+                                         ValueRange partial) {
+  IRMapping mapping;
+  for (OpOperand *input : op.getDpsInputOperands())
+    mapping.map(op.getMatchingBlockArgument(input),
+                buildElement(builder, *input, counters));
+  mapping.map(op.getRegionOutputArgs(), partial);
+  for (Operation &inner : op.getBody()->without_terminator()) {
+    if (auto index = dyn_cast<linalg::IndexOp>(inner))
+      mapping.map(index.getResult(), counters[index.getDim()]);
+    else
+      builder.clone(inner, mapping);
+  }
+  return llvm::map_to_vector(
+      op.getBody()->getTerminator()->getOperands(),
+      [&](Value yielded) { return mapping.lookupOrDefault(yielded); });
+}
+
+/// Replaces `op` with a parallel loop over blocks of its results, around its
+/// reduction loops. Those carry the partial results, which upstream's loops
+/// would store and load in each step. Each result still takes its terms in
+/// order.
 static void lowerReduction(linalg::GenericOp op) {
-  IRRewriter rewriter(op);
-  Location loc = op.getLoc();
-  IndexArithmetic math(rewriter, loc);
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  IndexArithmetic math(builder, op.getLoc());
   Value zero = math.constant(0), one = math.constant(1);
   SmallVector<Value> sizes = ShapeResolver().getLoopSizes(op);
-  SmallVector<Value> counters(sizes.size(), zero);
   SmallVector<unsigned> parallel, reduced;
   op.getParallelDims(parallel);
   op.getReductionDims(reduced);
   auto getSizes = [&](ArrayRef<unsigned> loops) {
     return llvm::map_to_vector(loops, [&](unsigned n) { return sizes[n]; });
   };
-  auto enter = [&](ArrayRef<unsigned> loops, ValueRange values) {
-    for (auto [loop, value] : llvm::zip_equal(loops, values))
-      counters[loop] = value;
-  };
-  auto getIndices = [&](OpOperand &operand) {
-    return *affine::expandAffineMap(
-        rewriter, loc, op.getMatchingIndexingMap(&operand), counters);
-  };
-  auto load = [&](OpOperand &operand) -> Value {
-    if (op.isScalar(&operand))
-      return operand.get();
-    return memref::LoadOp::create(rewriter, loc, operand.get(),
-                                  getIndices(operand));
-  };
 
+  // The counters of all loops, for each result of the block.
+  SmallVector<SmallVector<Value>> points = {SmallVector(sizes.size(), zero)};
   if (!parallel.empty()) {
-    auto rows = scf::ParallelOp::create(
-        rewriter, loc, SmallVector<Value>(parallel.size(), zero),
-        getSizes(parallel), SmallVector<Value>(parallel.size(), one));
-    enter(parallel, rows.getInductionVars());
-    rewriter.setInsertionPointToStart(rows.getBody());
+    SmallVector<Value> counts = getSizes(parallel);
+    SmallVector<int64_t> block = chooseBlock(op, counts);
+    for (auto [count, side] : llvm::zip_equal(counts, block))
+      count = math.div(count, math.constant(side));
+    auto blocks =
+        scf::ParallelOp::create(builder, SmallVector(counts.size(), zero),
+                                counts, SmallVector(counts.size(), one));
+    builder.setInsertionPointToStart(blocks.getBody());
+    for (auto [loop, side, number] :
+         llvm::zip_equal(parallel, block, blocks.getInductionVars()))
+      for (const SmallVector<Value> &point : std::exchange(points, {}))
+        for (int64_t step : llvm::seq(side))
+          points.emplace_back(point)[loop] =
+              math.linearize(math.constant(step), number, math.constant(side));
   }
-  auto buildStep = [&](OpBuilder &, Location, ValueRange steps,
+
+  SmallVector<Value> initial;
+  for (ValueRange point : points)
+    for (OpOperand &init : op.getDpsInitsMutable())
+      initial.push_back(buildElement(builder, init, point));
+  size_t numOutputs = op.getNumDpsInits();
+  auto buildStep = [&](OpBuilder &body, Location, ValueRange steps,
                        ValueRange partial) {
-    enter(reduced, steps);
-    for (auto index :
-         llvm::make_early_inc_range(op.getBody()->getOps<linalg::IndexOp>()))
-      rewriter.replaceOp(index, counters[index.getDim()]);
-    SmallVector<Value> arguments;
-    for (OpOperand *input : op.getDpsInputOperands())
-      arguments.push_back(load(*input));
-    llvm::append_range(arguments, partial);
-    return cloneBlock(rewriter, *op.getBody(), arguments);
+    scf::ValueVector next;
+    for (SmallVector<Value> point : points) {
+      for (auto [loop, step] : llvm::zip_equal(reduced, steps))
+        point[loop] = step;
+      llvm::append_range(
+          next, buildIteration(body, op, point,
+                               partial.slice(next.size(), numOutputs)));
+    }
+    return next;
   };
   scf::LoopNest nest = scf::buildLoopNest(
-      rewriter, loc, SmallVector<Value>(reduced.size(), zero),
-      getSizes(reduced), SmallVector<Value>(reduced.size(), one),
-      llvm::map_to_vector(op.getDpsInitsMutable(), load), buildStep);
-  for (auto [init, result] :
-       llvm::zip_equal(op.getDpsInitsMutable(), nest.results))
-    memref::StoreOp::create(rewriter, loc, result, init.get(),
-                            getIndices(init));
-  rewriter.eraseOp(op);
+      builder, op.getLoc(), SmallVector(reduced.size(), zero),
+      getSizes(reduced), SmallVector(reduced.size(), one), initial, buildStep);
+  ArrayRef<Value> results = nest.results;
+  for (ValueRange point : points)
+    for (OpOperand &init : op.getDpsInitsMutable())
+      memref::StoreOp::create(builder, results.consume_front(), init.get(),
+                              buildIndices(builder, init, point));
+  op.erase();
 }
 
 void tospirv::lowerToLoops(linalg::GenericOp op) {

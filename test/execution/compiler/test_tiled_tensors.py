@@ -152,7 +152,7 @@ check(
 check("padded", MINIMAL, blur(21, 35), tile_blur("tile_sizes [8, 16]"))
 
 # A tile that would pass the limit on loops which vulkan-minimal assumes gets kernels of its own.
-check("long", MINIMAL, layer(128, 64, 2100), tile_layer("tile_sizes [64, 64]"), range(2, 13))
+check("long", MINIMAL, layer(126, 63, 2100), tile_layer("tile_sizes [63, 63]"), range(2, 13))
 
 # Sequential loops of vectors, between the launches of the fill and the absolute value.
 IN_LOOPS = [
