@@ -43,7 +43,6 @@ using spirv::StorageClass;
 
 /// The length of a buffer is asked in words of this many bytes.
 constexpr int64_t kWordBytes = 4;
-constexpr uint32_t kOpArrayLength = 68;
 
 bool tospirv::isOwnedByKernel(Type type, const spirv::TargetEnv &targetEnv) {
   auto memref = dyn_cast<MemRefType>(type);

@@ -29,6 +29,10 @@
 
 namespace mlir::tospirv {
 
+/// The opcode of the instruction that gives the length of a buffer. It takes a
+/// pointer to the buffer, but touches none of its bytes.
+inline constexpr uint32_t kOpArrayLength = 68;
+
 /// An operand of one word: a number, or the value of an enumeration.
 struct LiteralWord {
   uint32_t value;
@@ -82,6 +86,9 @@ bool isInstruction(Operation *op);
 
 /// Whether `op` is of that kind, and is marked as pure.
 bool isPureInstruction(Operation *op);
+
+/// Whether `op` is of that kind, and has `opcode` in no extended set.
+bool isCoreInstruction(Operation *op, uint32_t opcode);
 
 /// Returns what `op` needs of a target, or null if it is not of that kind.
 spirv::VerCapExtAttr getInstructionNeeds(Operation *op);

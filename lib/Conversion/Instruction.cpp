@@ -81,6 +81,11 @@ static std::optional<uint32_t> readWord(Attribute attr) {
   return static_cast<uint32_t>(integer.getValue().getZExtValue());
 }
 
+bool tospirv::isCoreInstruction(Operation *op, uint32_t opcode) {
+  return isInstruction(op) && !op->hasAttr(kSetAttrName) &&
+         readWord(op->getAttr(kOpcodeAttrName)) == opcode;
+}
+
 /// In a binary, a string ends at its first zero.
 static std::optional<StringRef> readText(Attribute attr) {
   auto string = dyn_cast_or_null<StringAttr>(attr);
@@ -122,7 +127,7 @@ static bool readAttribute(Operation *op, StringRef name, Attribute attr,
     std::optional<StringRef> text = readText(attr);
     (name == kNameAttrName ? instruction.name : instruction.set) =
         text.value_or("");
-    return text.has_value();
+    return text && (name == kNameAttrName || !text->empty());
   }
   if (name == kOpcodeAttrName) {
     // A core opcode shares its word with the length of the instruction.

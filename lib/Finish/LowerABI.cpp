@@ -26,6 +26,7 @@
 
 #include "Finish/Finish.h"
 
+#include "ConvertToSPIRV/Instruction.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "Finish/Buffers.h"
 #include "Finish/DebugInfo.h"
@@ -87,6 +88,13 @@ static std::optional<int64_t> getSizeInBytes(Type type) {
   if (!spirvType || !spirvType.isScalarOrVector())
     return std::nullopt;
   return spirvType.getSizeInBytes();
+}
+
+/// Whether `argument` serves only to ask for the length of its buffer. It then
+/// aliases nothing, since no memory is accessed through it.
+static bool isOnlyMeasured(BlockArgument argument) {
+  return argument.hasOneUse() &&
+         isCoreInstruction(*argument.user_begin(), kOpArrayLength);
 }
 
 /// Hands the name of `argument`, if it has one, to the `op` that replaces it.
@@ -172,7 +180,8 @@ LogicalResult ArgumentLowering::lowerBuffer(BlockArgument argument,
   if (type.getStorageClass() != spirv::StorageClass::PushConstant) {
     variable.setDescriptorSet(abi.getDescriptorSet());
     variable.setBinding(abi.getBinding());
-    bindings[{abi.getDescriptorSet(), abi.getBinding()}].push_back(variable);
+    if (!isOnlyMeasured(argument))
+      bindings[{abi.getDescriptorSet(), abi.getBinding()}].push_back(variable);
   }
   if (kernel.getArgAttr(index, kReadOnlyAttrName))
     variable->setAttr(getAttrName(spirv::Decoration::NonWritable),

@@ -16,18 +16,21 @@
 
 #include "Finish/Finish.h"
 
+#include "ConvertToSPIRV/Instruction.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
 /// Whether `pointer`, or an access chain into it, has a user that is not an
-/// `Access`. Anything but a store may read, and anything but a load may write.
+/// `Access`. Anything but a store may read, and anything but a load may write,
+/// except for a query of the length.
 template <typename Access>
 static bool isUsedOtherThanBy(Value pointer) {
   return llvm::any_of(pointer.getUsers(), [](Operation *user) {
-    return isa<spirv::AccessChainOp>(user)
-               ? isUsedOtherThanBy<Access>(user->getResult(0))
-               : !isa<Access>(user);
+    if (isa<spirv::AccessChainOp>(user))
+      return isUsedOtherThanBy<Access>(user->getResult(0));
+    return !isa<Access>(user) &&
+           !tospirv::isCoreInstruction(user, tospirv::kOpArrayLength);
   });
 }
 

@@ -100,6 +100,16 @@ spirv.module Logical GLSL450 {
 // -----
 
 spirv.module Logical GLSL450 {
+  spirv.func @main() "None" {
+    // expected-error @below {{has an invalid attribute "set"}}
+    "spirv.tospirv.Instruction"() {set = "", opcode = 65536} : () -> ()
+    spirv.Return
+  }
+}
+
+// -----
+
+spirv.module Logical GLSL450 {
   // expected-error @below {{must be in a function, and cannot end a block}}
   "spirv.tospirv.Instruction"() {opcode = 0} : () -> ()
 }
