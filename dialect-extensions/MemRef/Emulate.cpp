@@ -32,13 +32,29 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using arith::AtomicRMWKind;
 
+/// Returns `type` without a sign, as the ops of `arith` need it.
+static Type getSignless(Type type) {
+  auto integer = dyn_cast<IntegerType>(type);
+  return integer ? IntegerType::get(type.getContext(), integer.getWidth())
+                 : type;
+}
+
+/// Returns `value` as `type`, which differs from its own at most in the sign.
+/// The Convert phase removes the cast.
+static Expr castSign(const Expr &value, Type type) {
+  if (value.getType() == type)
+    return value;
+  return value.wrap(UnrealizedConversionCastOp::create(
+                        value.getBuilder(), value.getLoc(), type, Value(value))
+                        .getResult(0));
+}
+
 namespace {
 /// Where the element that an op accesses lies in the new buffer.
 class Place {
 public:
   /// Locates the element that `access` names. `operands` are its converted
-  /// operands, among them the new buffer. Fails unless the old one is flat and
-  /// its elements are signless, as `arith` ops need.
+  /// operands, among them the new buffer. Fails unless the old one is flat.
   static FailureOr<Place> find(OpBuilder &builder, const Access &access,
                                ArrayRef<ValueRange> operands);
 
@@ -51,13 +67,16 @@ public:
 
   /// Returns the element, given the units that hold it.
   Expr read(ArrayRef<Expr> units) const {
-    if (sharesUnit())
-      return unpack(units.front() >> shift, elementType, stride);
-    return unpack(units, elementType, stride);
+    Type type = getSignless(elementType);
+    return castSign(sharesUnit() ? unpack(units.front() >> shift, type, stride)
+                                 : unpack(units, type, stride),
+                    elementType);
   }
   /// Returns units that hold `element`, and zeros in place of its neighbors.
   SmallVector<Expr> write(Value element) const {
-    SmallVector<Expr> units = pack(index.wrap(element), stride, unitBits);
+    SmallVector<Expr> units =
+        pack(castSign(index.wrap(element), getSignless(elementType)), stride,
+             unitBits);
     if (sharesUnit())
       units.front() = units.front() << shift;
     return units;
@@ -105,9 +124,7 @@ Place::Place(Value buffer, MemRefType original, const Expr &position)
 FailureOr<Place> Place::find(OpBuilder &builder, const Access &access,
                              ArrayRef<ValueRange> operands) {
   auto type = cast<MemRefType>(access.memref->get().getType());
-  Type element = type.getElementType();
-  if (type.getRank() != 1 || !type.getLayout().isIdentity() ||
-      element.isSignedInteger() || element.isUnsignedInteger())
+  if (type.getRank() != 1 || !type.getLayout().isIdentity())
     return failure();
   return Place(operands[access.memref->getOperandNumber()].front(), type,
                Expr(builder, access.op->getLoc(), access.indices[0].get()));

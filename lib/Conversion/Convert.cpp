@@ -182,6 +182,23 @@ static LogicalResult reportLeftovers(ArrayRef<Operation *> scope,
   return success();
 }
 
+/// Makes `cast` an instruction if it changes only the sign of integers that the
+/// target has, as from `ui8` to `i8`.
+static void convertCastOfSign(UnrealizedConversionCastOp cast,
+                              const TypeConverter &converter) {
+  if (cast.getNumOperands() != 1 || cast.getNumResults() != 1)
+    return;
+  Type from = cast.getOperand(0).getType(), to = cast.getType(0);
+  auto getBits = [&](Type type) {
+    auto integer = dyn_cast<IntegerType>(getElementTypeOrSelf(type));
+    return integer && converter.isLegal(type) ? integer.getWidth() : 0;
+  };
+  if (getBits(from) > 1 && getBits(from) == getBits(to) &&
+      succeeded(verifyCompatibleShape(from, to)))
+    IRRewriter(cast).replaceOpWithNewOp<spirv::BitcastOp>(cast, to,
+                                                          cast.getOperand(0));
+}
+
 /// Whether `op` is elementwise, with a result that no SPIR-V instruction could
 /// give, such as a tensor. Some of upstream's patterns crash on such an op. So
 /// it is called legal, which keeps all patterns from it, and reported later.
@@ -351,5 +368,7 @@ LogicalResult tospirv::convertOps(const ConversionRoot &root,
 
   if (isFiltered)
     return success();
+  for (UnrealizedConversionCastOp cast : casts)
+    convertCastOfSign(cast, converter);
   return reportLeftovers(scope, root.isReplaced ? nullptr : root.op, explainer);
 }

@@ -8,14 +8,6 @@ func.func @wide_atomic(%buffer: memref<4xi64>, %at: index, %value: i64) {
 
 // -----
 
-func.func @unsigned_bytes(%buffer: memref<4xui8>, %at: index) -> ui8 {
-  // expected-error @+1 {{cannot convert 'memref.load' to SPIR-V: the target lacks 'memref<4xui8, #spirv.storage_class<StorageBuffer>>', and no Emulate pattern of the op's dialect takes it}}
-  %value = memref.load %buffer[%at] : memref<4xui8>
-  return %value : ui8
-}
-
-// -----
-
 // expected-error @+1 {{cannot convert 'func.func' to SPIR-V: the target lacks 'i64'}}
 func.func @wide_uniform(%value: i64 {spirv.interface_var_abi = #spirv.interface_var_abi<(0, 0), Uniform>})
     attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [1, 1, 1]>} {
