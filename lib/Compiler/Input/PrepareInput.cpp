@@ -69,16 +69,36 @@ static LogicalResult checkArrayType(Location loc, Type type) {
   return success();
 }
 
-/// Refuses the calls that could not be inlined, which are typical
-/// of a test that brings its own `main`. This check comes first, because the
-/// others would blame an op that only leads up to the call, such as a cast to
-/// an unranked memref.
+/// Erases `gpu.host_register` and `gpu.host_unregister`, and the casts to
+/// unranked memrefs that only they need. They let a kernel reach the host's
+/// memory, and here every array is on the device.
+static void eraseRegistrations(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (!isa<gpu::HostRegisterOp, gpu::HostUnregisterOp>(op))
+      return;
+    auto cast = op->getOperand(0).getDefiningOp<memref::CastOp>();
+    op->erase();
+    if (cast && cast->use_empty())
+      cast.erase();
+  });
+}
+
+/// Refuses the calls that could not be inlined, which are typical of a test
+/// that brings its own `main`. This check comes first, because the others would
+/// blame an op that only leads up to the call, such as a cast to an unranked
+/// memref.
 static LogicalResult checkSelfContained(Operation *op) {
-  if (auto call = dyn_cast<func::CallOp>(op))
-    return op->emitError() << "cannot inline the call to "
-                           << call.getCalleeAttr()
-                           << ": it must have a body, and not be recursive";
-  return success();
+  auto call = dyn_cast<func::CallOp>(op);
+  if (!call)
+    return success();
+  // These are the clocks of MLIR's CPU runner.
+  if (call.getCallee() == "rtclock" || call.getCallee() == "nanoTime")
+    return op->emitError()
+           << "a program cannot time itself with " << call.getCalleeAttr()
+           << ", since its ops are fused and moved across the call; remove "
+              "it, and use tospirv-run --benchmark or --profile";
+  return op->emitError() << "cannot inline the call to " << call.getCalleeAttr()
+                         << ": it must have a body, and not be recursive";
 }
 
 static LogicalResult checkOp(Operation *op) {
@@ -240,6 +260,7 @@ static TypedAttr getLLVMConstant(Operation *op) {
 }
 
 static LogicalResult prepare(ModuleOp module) {
+  eraseRegistrations(module);
   if (failed(preparePrints(module)))
     return failure();
   dropSigns(module);
