@@ -25,10 +25,10 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -36,6 +36,9 @@ using namespace mlir::tospirv;
 /// The validation layer notes which operands of a DebugPrintf are doubles in
 /// the bits of one word. So a printout with more values is cut into several.
 constexpr size_t kMaxValuesPerInstruction = 32;
+/// An OpString holds under 256 KiB, and a format spells each `%` of its text
+/// twice. So one instruction prints at most this many bytes of text.
+constexpr size_t kMaxTextPerInstruction = size_t(64) << 10;
 
 //===----------------------------------------------------------------------===//
 // Printouts
@@ -133,22 +136,16 @@ std::string tospirv::explainBadPrint(Operation *op) {
 }
 
 /// Returns the bits of an integer or an index as a signless integer.
-static Value getSignless(ElementBuilder &b, Value value, unsigned indexBitwidth,
-                         const spirv::TargetEnv *targetEnv) {
+static Value getSignless(ElementBuilder &b, Value value,
+                         unsigned indexBitwidth) {
   Type type = value.getType();
   if (type.isIndex())
     return b.createOrFold<arith::IndexCastOp>(b.getIntegerType(indexBitwidth),
                                               value);
-  if (type.isSignlessInteger())
-    return value;
-  // No op of `arith` takes a type with a sign. A cast will cancel against the
-  // one that gave the sign, or against those that emulation adds.
-  Type signless = b.getIntegerType(type.getIntOrFloatBitWidth());
-  if (targetEnv && isNativeScalar(type, *targetEnv) &&
-      !value.getDefiningOp<UnrealizedConversionCastOp>())
-    return spirv::BitcastOp::create(b, signless, value);
+  // No op of `arith` takes a type with a sign.
   SmallVector<Value, 1> cast;
-  b.createOrFold<UnrealizedConversionCastOp>(cast, signless, value);
+  b.createOrFold<UnrealizedConversionCastOp>(
+      cast, b.getIntegerType(type.getIntOrFloatBitWidth()), value);
   return cast.front();
 }
 
@@ -181,8 +178,7 @@ Printout tospirv::buildPrintout(OpBuilder &builder, Operation *op,
     if (!field.isFloat()) {
       if (field.isSigned() && type.isUnsignedInteger())
         field.letter = 'u';
-      value = getSignless(b, value, targetEnv ? getIndexBitwidth(op) : 64,
-                          targetEnv);
+      value = getSignless(b, value, targetEnv ? getIndexBitwidth(op) : 64);
       unsigned width = value.getType().getIntOrFloatBitWidth();
       if (field.letter == 'c' || field.bits < 32)
         width = std::min(width, field.letter == 'c' ? 8 : field.bits);
@@ -232,19 +228,36 @@ static void createDebugPrintf(ElementBuilder &b, const Format &format,
 static void createInstructions(ElementBuilder &b, const Printout &printout) {
   ArrayRef<Value> values = printout.values;
   Format part;
-  for (auto [index, text] : llvm::enumerate(printout.format.texts)) {
+  size_t room = kMaxTextPerInstruction;
+  auto flush = [&] {
+    createDebugPrintf(b, part, values.take_front(part.fields.size()));
+    values = values.drop_front(part.fields.size());
+    part = {};
+    room = kMaxTextPerInstruction;
+  };
+  for (auto [index, bytes] : llvm::enumerate(printout.format.texts)) {
+    // A string of SPIR-V must be UTF-8.
+    std::string unicode =
+        llvm::json::isUTF8(bytes) ? bytes : llvm::json::fixUTF8(bytes);
+    StringRef text = unicode;
     bool hasField = index < printout.format.fields.size();
     if ((!part.fields.empty() && text.starts_with('l')) ||
-        (part.fields.size() == kMaxValuesPerInstruction && hasField)) {
-      createDebugPrintf(b, part, values.take_front(part.fields.size()));
-      values = values.drop_front(part.fields.size());
-      part = {};
+        (part.fields.size() == kMaxValuesPerInstruction && hasField))
+      flush();
+    while (text.size() > room) {
+      // A character that the limit cuts in two goes to the next instruction.
+      size_t size = room;
+      llvm::json::isUTF8(text.take_front(room), &size);
+      part.append(text.take_front(size));
+      text = text.drop_front(size);
+      flush();
     }
     part.append(text);
+    room -= text.size();
     if (hasField)
       part.append(printout.format.fields[index]);
   }
-  createDebugPrintf(b, part, values);
+  flush();
 }
 
 /// Returns the i32 or f32 that is made from the 64-bit `value`, and whether the

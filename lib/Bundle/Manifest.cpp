@@ -258,7 +258,7 @@ private:
       return signature("i", "");
     case PrintLog:
       for (const std::string &format : step.formats)
-        unwrap(Format::parse(format));
+        unwrap(Format::parseEscaped(format));
       [[fallthrough]];
     case ClearLog:
       return signature("a", "");

@@ -18,18 +18,26 @@
 #include "Finish/DebugInfo.h"
 
 #include "ConvertToSPIRV/Instruction.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Returns the part of `text` that a string in a binary can hold.
-static StringRef beforeZero(StringRef text) {
-  return text.substr(0, text.find('\0'));
+/// A name or a path is cut to this many bytes, so that it fits in an
+/// instruction. Linux allows no longer path.
+constexpr size_t kMaxTextSize = 4096;
+
+/// Returns `bytes` as a binary can hold them: in UTF-8, and without a zero.
+static StringRef getText(StringAttr bytes) {
+  StringRef text = bytes.getValue().take_front(kMaxTextSize).split('\0').first;
+  if (llvm::json::isUTF8(text))
+    return text;
+  return StringAttr::get(bytes.getContext(), llvm::json::fixUTF8(text));
 }
 
 StringRef tospirv::getDebugName(Location loc) {
   auto name = loc->findInstanceOf<NameLoc>();
-  return name ? beforeZero(name.getName()) : "";
+  return name ? getText(name.getName()) : "";
 }
 
 static void addName(OpBuilder &builder, Value value) {
@@ -48,7 +56,7 @@ static void addLine(OpBuilder &builder, Location loc, FileLineColRange line) {
   if (line)
     instruction = {.name = "OpLine",
                    .opcode = llvm::to_underlying(spirv::Opcode::OpLine),
-                   .operands = {StringId{beforeZero(line.getFilename())},
+                   .operands = {StringId{getText(line.getFilename())},
                                 LiteralWord{line.getStartLine()},
                                 LiteralWord{line.getStartColumn()}}};
   createInstruction(builder, loc, instruction);

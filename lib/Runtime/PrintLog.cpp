@@ -54,7 +54,7 @@ static void show(Executor &executor, const Executor::StorageRef &log,
                  std::span<const std::string> spellings) {
   std::vector<Format> formats;
   for (const std::string &spelling : spellings)
-    formats.push_back(unwrap(Format::parse(spelling)));
+    formats.push_back(unwrap(Format::parseEscaped(spelling)));
   size_t recordWords = bundle::getRecordWords(formats);
 
   uint32_t count = 0;

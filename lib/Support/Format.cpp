@@ -5,6 +5,7 @@
 #include "Support/Error.h"
 
 #include <algorithm>
+#include <charconv>
 
 using namespace mlir::tospirv;
 
@@ -81,20 +82,43 @@ static FormatField takeField(std::string_view &text) {
   if (digits > kMaxDigits)
     fail("the width or precision of the field '", written, "' has more than ",
          kMaxDigits, " digits");
+  // C has no short floats, and would take `%lc` for a wide character.
+  if (field.letter == 'c' || (field.isFloat() && field.bits < 32))
+    field.bits = 32;
   return field;
 }
 
-Result<Format> Format::parse(std::string_view text) {
-  return capture([&] {
-    Format format;
-    for (text = text.substr(0, text.find('\0')); !text.empty();) {
-      if (text.starts_with('%') && !text.starts_with("%%")) {
-        format.append(takeField(text));
-        continue;
-      }
+/// Removes the escape of a byte that `text` starts with, and returns the byte.
+static char takeByte(std::string_view &text) {
+  std::string_view digits = text.substr(Format::kByteEscape.size(), 2);
+  uint8_t byte = 0;
+  const char *first = std::to_address(digits.begin());
+  if (std::from_chars(first, first + digits.size(), byte, 16).ptr - first != 2)
+    fail("the format needs two hexadecimal digits after '", Format::kByteEscape,
+         "'");
+  text.remove_prefix(Format::kByteEscape.size() + 2);
+  return static_cast<char>(byte);
+}
+
+static Format parseFormat(std::string_view text, bool hasEscapes) {
+  Format format;
+  for (text = text.substr(0, text.find('\0')); !text.empty();) {
+    if (hasEscapes && text.starts_with(Format::kByteEscape)) {
+      format.texts.back() += takeByte(text);
+    } else if (text.starts_with('%') && !text.starts_with("%%")) {
+      format.append(takeField(text));
+    } else {
       format.append(text.substr(0, 1));
       text.remove_prefix(text.starts_with('%') ? 2 : 1);
     }
-    return format;
-  });
+  }
+  return format;
+}
+
+Result<Format> Format::parse(std::string_view text) {
+  return capture([&] { return parseFormat(text, /*hasEscapes=*/false); });
+}
+
+Result<Format> Format::parseEscaped(std::string_view text) {
+  return capture([&] { return parseFormat(text, /*hasEscapes=*/true); });
 }

@@ -32,9 +32,14 @@ struct FormatField {
 };
 
 struct Format {
+  /// In a bundle, this and two hexadecimal digits stand for one byte of text.
+  static constexpr std::string_view kByteEscape = "%=";
+
   /// Parses a format of C's `printf`, up to its first zero byte. It may not
   /// have fields that take a pointer, or a width or precision of `*`.
   static Result<Format> parse(std::string_view text);
+  /// The same for a format in a bundle, which may also have `kByteEscape`.
+  static Result<Format> parseEscaped(std::string_view text);
 
   void append(std::string_view text) { texts.back() += text; }
   void append(FormatField field);

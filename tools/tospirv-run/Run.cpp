@@ -26,12 +26,19 @@ void runtime::printDeviceTarget(unsigned device) {
 
 void runtime::run(const RunOptions &options) {
   Caller caller = Caller::load(options);
-  std::vector<HostArray> outputs =
-      caller.call([](std::string_view text) { std::cout << text; });
+  bool isInLine = false;
+  std::vector<HostArray> outputs = caller.call([&](std::string_view text) {
+    std::cout << text;
+    if (!text.empty())
+      isInLine = !text.ends_with('\n');
+  });
   std::string report;
   if (options.benchmarkCalls != 0)
     report = caller.benchmark(options.benchmarkCalls);
   if (options.profile)
     report = caller.profile() + report;
+  // Scripts read the results and the report line by line.
+  if (isInLine && (outputs.size() > options.outputs.size() || !report.empty()))
+    std::cout << '\n';
   writeOutputs(options.outputs, std::move(outputs), report);
 }

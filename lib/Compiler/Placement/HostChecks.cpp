@@ -12,6 +12,7 @@
 #include "Compiler/IR/Faults.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
+#include "Compiler/Placement/LowerPrints.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 
 using namespace mlir;
@@ -209,7 +210,10 @@ Value tospirv::buildHostCheck(Operation *access, Value index, Value size) {
   auto launch = access->getParentOfType<gpu::LaunchOp>();
   bool isRead = isa<gpu::SubgroupMmaLoadMatrixOp, tensor::ExtractOp>(access) ||
                 hasSingleEffect<MemoryEffects::Read>(access);
-  if (!launch || (isRead && !isSurelyUsed(access->getResult(0))))
+  // A check that fails on the host would keep a launch from printing what leads
+  // up to the fault.
+  if (!launch || hasLog(launch) ||
+      (isRead && !isSurelyUsed(access->getResult(0))))
     return {};
   HostCheckBuilder check(launch, access->getLoc());
   return succeeded(check.findCounters(access)) ? check.build(index, size)

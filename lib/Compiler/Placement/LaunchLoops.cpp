@@ -235,6 +235,18 @@ static void launchSerial(Operation *op, const TargetDescription &target) {
   launchWhole(op, target.limits);
 }
 
+/// Whether the control flow `op`, which the host could run but for its prints,
+/// should be one launch, and not have one for each print. That must not change
+/// how it ends: a kernel runs on after an error, and a driver may cut a loop
+/// short, which is mended only for an `scf.for`.
+static bool canPrintInOneLaunch(Operation *op) {
+  return isa<scf::ForOp>(op) && contains(op, isPrint) &&
+         !contains(op, [](Operation *inner) {
+           return isa<cf::AssertOp, scf::WhileOp>(inner) ||
+                  (isDivision(inner) && !isPure(inner));
+         });
+}
+
 /// Whether `op` should run whole in one invocation.
 static bool isSerialDeviceCode(Operation *op, const TargetDescription &target) {
   auto launchesKernels = [](Operation *inner) {
@@ -242,7 +254,7 @@ static bool isSerialDeviceCode(Operation *op, const TargetDescription &target) {
            isa<linalg::GenericOp, scf::ForallOp, scf::ParallelOp>(inner);
   };
   auto isHostWork = [](Operation *inner) {
-    return isHostArithmetic(inner) || isMemRefView(inner) ||
+    return isHostArithmetic(inner) || isMemRefView(inner) || isPrint(inner) ||
            isa_and_present<scf::SCFDialect>(inner->getDialect()) ||
            isa<cf::AssertOp, ShapedDimOpInterface>(inner);
   };
@@ -250,7 +262,7 @@ static bool isSerialDeviceCode(Operation *op, const TargetDescription &target) {
       contains(op, launchesKernels) || enclosesLongLoop(op, target))
     return false;
   if (op->getNumRegions() > 0)
-    return contains(op, std::not_fn(isHostWork));
+    return contains(op, std::not_fn(isHostWork)) || canPrintInOneLaunch(op);
   return isPrint(op) ||
          (!isMemoryEffectFree(op) &&
           llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>));

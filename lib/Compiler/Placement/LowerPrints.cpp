@@ -29,6 +29,8 @@
 #include "Compiler/IR/LogOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -36,6 +38,9 @@ using namespace mlir::tospirv;
 /// The size of a log, which has room for over a million prints of one value.
 /// The runtime reads back only the part that was written.
 constexpr int64_t kLogBytes = int64_t(32) << 20;
+/// A log takes at most one part in this many of a binding, because it may have
+/// to share that with other arrays. Vulkan's least range has four of the above.
+constexpr int64_t kLogsPerBinding = 4;
 
 /// Returns the indices by which the host sorts the records of `launch`, so that
 /// each invocation's text stays together, in the order of a loop on the CPU. A
@@ -103,6 +108,20 @@ static void buildAppend(ImplicitLocOpBuilder b, Value log, int64_t capacity,
         math.add(first, math.constant(1 + static_cast<int64_t>(offset))));
 }
 
+/// Returns `format` for a manifest. That is JSON, which holds only UTF-8, so
+/// any other byte is escaped.
+static std::string spellInUTF8(const Format &format) {
+  std::string bytes = format.str(), text;
+  StringRef rest = bytes;
+  for (size_t valid = 0; !llvm::json::isUTF8(rest, &valid);
+       rest = rest.drop_front(valid + 1)) {
+    text += rest.take_front(valid);
+    text += Format::kByteEscape;
+    text += llvm::toHex(rest.substr(valid, 1));
+  }
+  return text + rest.str();
+}
+
 static void lowerPrintsIn(gpu::LaunchOp launch, ArrayRef<Operation *> prints,
                           const TargetDescription &target) {
   SmallVector<Printout, 1> printouts;
@@ -114,7 +133,9 @@ static void lowerPrintsIn(gpu::LaunchOp launch, ArrayRef<Operation *> prints,
   }
   auto size = static_cast<int64_t>(bundle::getRecordWords(formats));
   int64_t words =
-      std::min<int64_t>(kLogBytes, target.limits.storageBufferRange) / 4;
+      std::min<int64_t>(kLogBytes,
+                        target.limits.storageBufferRange / kLogsPerBinding) /
+      4;
   int64_t capacity = std::max<int64_t>((words - 1) / size, 1);
 
   ImplicitLocOpBuilder host(launch.getLoc(), launch);
@@ -129,16 +150,19 @@ static void lowerPrintsIn(gpu::LaunchOp launch, ArrayRef<Operation *> prints,
   SmallVector<Attribute> spellings;
   for (auto [index, op, printout] : llvm::enumerate(prints, printouts)) {
     ImplicitLocOpBuilder b(op->getLoc(), op);
-    StringAttr spelling = b.getStringAttr(printout.format.str());
-    spellings.push_back(spelling);
+    spellings.push_back(b.getStringAttr(spellInUTF8(printout.format)));
     buildAppend(b, log, capacity, size,
                 buildRecord(b, key, index, printout.values));
     if (hasDebugPrintf && suitsDebugPrintf(printout.format))
-      gpu::PrintfOp::create(b, spelling, printout.values);
+      gpu::PrintfOp::create(b, printout.format.str(), printout.values);
     op->erase();
   }
   host.setInsertionPointAfter(launch);
   PrintLogOp::create(host, log, host.getArrayAttr(spellings));
+}
+
+bool tospirv::hasLog(gpu::LaunchOp launch) {
+  return isa_and_present<PrintLogOp>(launch->getNextNode());
 }
 
 LogicalResult tospirv::lowerPrints(func::FuncOp function) {

@@ -2,6 +2,7 @@
 
 #include "Compiler/Placement/ShareTile.h"
 
+#include "Common/Printing.h"
 #include "Compiler/Analysis/Aliasing.h"
 #include "Compiler/IR/Faults.h"
 #include "Compiler/IR/HostOps.h"
@@ -63,7 +64,8 @@ SharedTile::SharedTile(scf::ParallelOp tiles, Ranges &ranges) : tiles(tiles) {
         written.insert(getBaseMemRef(memref));
   });
   plan(*tiles.getBody());
-  if (!isPossible)
+  // Dividing a loop would change the order in which its iterations print.
+  if (!isPossible || contains(tiles, isPrint))
     width = 1;
 }
 

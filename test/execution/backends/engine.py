@@ -4,6 +4,9 @@ import dataclasses
 import functools
 import math
 import operator
+import re
+import struct
+import sys
 
 import numpy as np
 
@@ -61,6 +64,35 @@ COMPARISONS = {"eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "le": op
 
 def get_dtype(name):
     return np.dtype(DTYPES.get(name) or f"{name[0]}{int(name[1:]) // 8}")
+
+
+FIELD = re.compile(rb"%%|%=(..)|(%[-+ #0-9.]*)(l?)(.)")
+
+
+def format_record(spelling, values):
+    """Python's `%` stands in for C's printf. It has all of its fields but `%a`."""
+
+    def replace(match):
+        byte, style, is_wide, letter = match.groups()
+        if not letter:
+            return bytes.fromhex(byte.decode()) if byte else b"%"
+        code = "fd" if letter in b"eEfFgG" else "iq" if letter in b"di" else "IQ"
+        words = [next(values) for _ in range(2 if is_wide else 1)]
+        return (style + letter) % struct.unpack(code[bool(is_wide)], np.uint32(words).tobytes())
+
+    return FIELD.sub(replace, spelling)
+
+
+def print_log(log, formats):
+    spellings = [spelling.encode() for spelling in formats]
+    size = 5 + max(
+        sum(1 + len(field[3]) for field in FIELD.finditer(spelling) if field[4])
+        for spelling in spellings
+    )
+    words = log.storage.view(np.uint32)[: math.prod(log.shape)]
+    records = words[1:].reshape(-1, size)[: words[0]].tolist()
+    for record in sorted(records, key=lambda record: record[:4]):
+        sys.stdout.buffer.write(format_record(spellings[record[4]], iter(record[5:])))
 
 
 class Engine:
@@ -137,6 +169,8 @@ class Engine:
                 self.launch(step["index"], x[:3], x[3:])
             case "clear_log":
                 x[0].storage[:4] = 0
+            case "print_log":
+                print_log(x[0], step["formats"])
             case "assert" if not x[0]:
                 raise CallFailed(step["message"])
             case "if":

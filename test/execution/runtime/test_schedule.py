@@ -175,6 +175,12 @@ class Schedule(TestCase):
         )
         self.refuses("printed with the unknown format 1", printing("%d"), i32([1, *earlier]))
         self.refuses("the format has the field '%n'", printing("%n"), i32([0]))
+        self.refuses("needs two hexadecimal digits after '%='", printing("%=4"), i32([0]))
+        # A count beyond the log's room is not believed.
+        self.assertEqual(
+            self.lines(printing("%=41%lc\n"), i32([-1, 0, 0, 0, 0, 0, 66, 0])),
+            ["AB", "[4294967294 more prints are lost: this launch has room for 1]"],
+        )
         self.refuses("a log must have at least 4 bytes", printing("%d"), i32([]))
 
     def test_assertions(self):
