@@ -73,29 +73,37 @@ static void allocateAttributions(gpu::GPUFuncOp function) {
   function.removePrivateAttribAttrsAttr();
 }
 
-/// The Shape phase would cut a vector that the target lacks into several
-/// arguments, which would shift the bindings of those after it. So `kernel`
-/// takes a `memref` of such a vector instead, and loads it.
+/// Whether the Shape phase would cut a value of `type` into several.
+static bool isLongVector(Type type, const spirv::TargetEnv &targetEnv) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector && vector.getNumElements() > 1 &&
+         !tospirv::isNativeVector(vector, targetEnv);
+}
+
+/// Cutting an argument into several would shift the bindings of those after it.
+/// So a kernel takes a `memref` of a long vector instead, and loads it. This is
+/// done in Expand, and not in Prepare, so that a filter can hold back a kernel
+/// whose signature must agree with a launch.
 static LogicalResult receiveLongVectors(gpu::GPUFuncOp kernel,
+                                        PatternRewriter &rewriter,
                                         const spirv::TargetEnv &targetEnv) {
-  auto builder = OpBuilder::atBlockBegin(&kernel.front());
-  for (BlockArgument argument : kernel.getArguments()) {
-    auto vector = dyn_cast<VectorType>(argument.getType());
-    if (!vector || vector.getNumElements() <= 1 ||
-        tospirv::isNativeVector(vector, targetEnv))
-      continue;
-    if (kernel.getArgAttr(argument.getArgNumber(),
-                          tospirv::kPushConstantOffsetAttrName))
-      return tospirv::emitConversionError(kernel)
-             << "the push constant " << vector
-             << " is not a vector that the target has; pass it in a buffer";
-    argument.setType(MemRefType::get({}, vector));
-    auto load = memref::LoadOp::create(builder, argument.getLoc(), argument,
-                                       ValueRange());
-    argument.replaceAllUsesExcept(load, load);
+  auto isLong = [&](Type type) { return isLongVector(type, targetEnv); };
+  if (!kernel.isKernel() || llvm::none_of(kernel.getArgumentTypes(), isLong))
+    return failure();
+  rewriter.setInsertionPointToStart(&kernel.front());
+  rewriter.modifyOpInPlace(kernel, [&] {
+    auto arguments = kernel.getArguments().take_front(kernel.getNumArguments());
+    for (BlockArgument argument : arguments) {
+      if (!isLong(argument.getType()))
+        continue;
+      argument.setType(MemRefType::get({}, argument.getType()));
+      auto load = memref::LoadOp::create(rewriter, argument.getLoc(), argument,
+                                         ValueRange());
+      rewriter.replaceAllUsesExcept(argument, load, load);
+    }
     kernel.setFunctionType(
-        builder.getFunctionType(kernel.front().getArgumentTypes(), {}));
-  }
+        rewriter.getFunctionType(ValueRange(arguments).getTypes(), {}));
+  });
   return success();
 }
 
@@ -120,8 +128,12 @@ static LogicalResult prepareFunction(gpu::GPUFuncOp function,
   if (!function.isKernel())
     return success();
 
-  if (failed(receiveLongVectors(function, targetEnv)))
-    return failure();
+  for (auto [index, type] : llvm::enumerate(function.getArgumentTypes()))
+    if (isLongVector(type, targetEnv) &&
+        function.getArgAttr(index, tospirv::kPushConstantOffsetAttrName))
+      return fail() << "the push constant " << type
+                    << " is not a vector that the target has; pass it in a "
+                       "buffer";
   if (getEntryPointABI(function))
     return success();
   std::optional<ArrayRef<int32_t>> size = function.getKnownBlockSize();
@@ -329,6 +341,12 @@ struct GPUToSPIRVInterface final : ConvertToSPIRVPatternInterface {
 
   void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                  RewritePatternSet &patterns) const override {
+    // This comes first, so that a long vector is not received as words.
+    tospirv::addRewrite(patterns, gpu::GPUFuncOp::getOperationName(),
+                        [&targetEnv](Operation *op, PatternRewriter &rewriter) {
+                          return receiveLongVectors(cast<gpu::GPUFuncOp>(op),
+                                                    rewriter, targetEnv);
+                        });
     tospirv::addEntryPointExpansion(targetEnv, patterns,
                                     gpu::GPUFuncOp::getOperationName());
     patterns.add(expandBlockDim);

@@ -300,6 +300,8 @@ LogicalResult ArgumentLowering::allocate(BlockArgument argument) {
 LogicalResult ArgumentLowering::run() {
   BitVector erased(kernel.getNumArguments());
   SmallVector<BlockArgument> dynamic;
+  // A kernel with held memory may still have to agree with its launch.
+  bool isHeld = llvm::any_of(kernel.getArgumentTypes(), isHeldMemory);
   for (unsigned index : llvm::seq(kernel.getNumArguments())) {
     BlockArgument argument = kernel.getArgument(index);
     auto type = dyn_cast<MemRefType>(argument.getType());
@@ -307,7 +309,8 @@ LogicalResult ArgumentLowering::run() {
       if (!argument.use_empty() && failed(allocate(argument)))
         return failure();
       erased.set(index);
-    } else if (isa<TensorType>(argument.getType()) && argument.use_empty()) {
+    } else if (isa<TensorType>(argument.getType()) && argument.use_empty() &&
+               !isHeld) {
       // A constant table that has been taken from the launch.
       erased.set(index);
     } else if (type && !isHeldMemory(type) && countOpenNumbers(type) != 0) {

@@ -351,13 +351,21 @@ static void holdSizes(ArrayRef<Operation *> ops, ConversionRoot &root) {
       holdProducers(op->getOperands(), root);
 }
 
-/// The body of a named Linalg op, such as `linalg.matmul`, follows from its
-/// name. It is not even printed, and the verifier refuses any other.
-static void holdImplicitBodies(ArrayRef<Operation *> ops,
-                               ConversionRoot &root) {
+/// Whether the verifier of `op` could refuse its body once that is converted.
+/// The body of a named Linalg op, such as `linalg.matmul`, must be the one that
+/// its name implies. That of an atomic update may have no effect on memory, and
+/// an `scf.if` with a result, for one, becomes a store and a load.
+static bool restrictsBody(Operation *op) {
+  OperationName name = op->getName();
+  if (name.getDialectNamespace() == "linalg")
+    return name.stripDialect() != "generic";
+  return name.getStringRef() == "memref.generic_atomic_rmw";
+}
+
+static void holdRestrictedBodies(ArrayRef<Operation *> ops,
+                                 ConversionRoot &root) {
   for (Operation *op : ops)
-    if (op->getName().getDialectNamespace() == "linalg" &&
-        op->getName().stripDialect() != "generic" && !root.isConverted(op))
+    if (restrictsBody(op) && !root.isConverted(op))
       op->walk([&](Operation *inner) { root.held.insert(inner); });
 }
 
@@ -388,7 +396,7 @@ HoldGuard::HoldGuard(ConversionRoot &root, Phase phase)
     return isa<spirv::ModuleOp>(op) ? WalkResult::skip()
                                     : WalkResult::advance();
   });
-  holdImplicitBodies(ops, root);
+  holdRestrictedBodies(ops, root);
   if (phase == Phase::Expand) {
     holdSizes(ops, root);
     return;
@@ -398,6 +406,8 @@ HoldGuard::HoldGuard(ConversionRoot &root, Phase phase)
         !isa_and_nonnull<spirv::SPIRVDialect>(op->getDialect()))
       holdSurroundings(op, root);
   holdsMemory = MemoryHolder(root).run(ops);
+  // More ops wait now, namely those on held memory.
+  holdRestrictedBodies(ops, root);
   holdSizes(ops, root);
 
   SymbolTableCollection symbols;
