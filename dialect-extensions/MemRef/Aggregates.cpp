@@ -24,6 +24,7 @@
 #include "Conversion/AggregateEmulator.h"
 #include "ConvertToSPIRV/IndexedAccess.h"
 #include "ConvertToSPIRV/Rewrites.h"
+#include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -67,13 +68,22 @@ static Type getSignlessType(const Slot &slot) {
 }
 
 /// Casts a scalar to or from the type of `getSignlessType`.
-static Expr castTo(const Expr &scalar, Type type) {
+static Expr castTo(const Expr &scalar, Type type,
+                   const spirv::TargetEnv &targetEnv) {
   if (type.isIndex() || scalar.getType().isIndex())
     return scalar.to<arith::IndexCastUIOp>(type);
-  return scalar.to<spirv::BitcastOp>(type);
+  if (scalar.getType() == type || isNativeScalar(type, targetEnv))
+    return scalar.to<spirv::BitcastOp>(type);
+  // No phase emulates a SPIR-V op. None is needed here, since integers that
+  // differ only in their signedness get the same carriers.
+  return scalar.wrap(UnrealizedConversionCastOp::create(scalar.getBuilder(),
+                                                        scalar.getLoc(), type,
+                                                        Value(scalar))
+                         .getResult(0));
 }
 
-static Expr readSlot(ArrayRef<Expr> units, const Slot &slot) {
+static Expr readSlot(ArrayRef<Expr> units, const Slot &slot,
+                     const spirv::TargetEnv &targetEnv) {
   const Expr &first = units[slot.unit];
   if (first.getType() == slot.type)
     return first;
@@ -81,15 +91,16 @@ static Expr readSlot(ArrayRef<Expr> units, const Slot &slot) {
   return castTo(slot.shift == 0
                     ? unpack(units.drop_front(slot.unit), type, slot.bits)
                     : unpack(first >> slot.shift, type, slot.bits),
-                slot.type);
+                slot.type, targetEnv);
 }
 
 /// Adds the bits of `scalar` to `units`, in which null stands for zero.
 static void writeSlot(MutableArrayRef<Value> units, Type unitType,
-                      const Slot &slot, const Expr &scalar) {
+                      const Slot &slot, const Expr &scalar,
+                      const spirv::TargetEnv &targetEnv) {
   SmallVector<Expr> pieces = {scalar};
   if (unitType != slot.type)
-    pieces = pack(castTo(scalar, getSignlessType(slot)), slot.bits,
+    pieces = pack(castTo(scalar, getSignlessType(slot), targetEnv), slot.bits,
                   unitType.getIntOrFloatBitWidth());
   if (slot.shift != 0)
     pieces.front() = pieces.front() << slot.shift;
@@ -150,7 +161,7 @@ struct SplitAccess final : ConversionPattern {
       SmallVector<Expr> scalars;
       for (const Slot &slot :
            getSlots(emulator, field, offset, units.front().getType()))
-        scalars.push_back(readSlot(units, slot));
+        scalars.push_back(readSlot(units, slot, emulator.getTargetEnv()));
       fields.push_back(joinScalars(scalars, field));
     }
     ValueRange rest = fields;
@@ -168,7 +179,7 @@ struct SplitAccess final : ConversionPattern {
       for (auto [slot, scalar] : llvm::zip_equal(
                getSlots(emulator, field.first, field.second, unitType),
                splitIntoScalars({b, b.getLoc(), value})))
-        writeSlot(units, unitType, slot, scalar);
+        writeSlot(units, unitType, slot, scalar, emulator.getTargetEnv());
     SmallVector<Expr> filled;
     for (Value unit : units)
       filled.emplace_back(

@@ -224,15 +224,31 @@ bool AggregateEmulator::holdsAggregates(Type type) const {
   auto memref = dyn_cast<BaseMemRefType>(type);
   if (!memref || isHeldMemory(type) || !getMembers(memref.getElementType()))
     return false;
-  // Flatten has yet to choose the shape and the storage class.
-  return !toSPIRV.convertType(
-      MemRefType::get(1, memref.getElementType(), MemRefLayoutAttrInterface(),
-                      spirv::StorageClassAttr::get(
-                          type.getContext(), spirv::StorageClass::Function)));
+  // Flatten has yet to choose the shape and the storage class, and a hook may
+  // convert the memrefs of only some classes.
+  using enum spirv::StorageClass;
+  return llvm::none_of(
+      std::array{StorageBuffer, Uniform, PushConstant, Workgroup,
+                 CrossWorkgroup, Private, Function},
+      [&](spirv::StorageClass storage) {
+        return bool(toSPIRV.convertType(MemRefType::get(
+            1, memref.getElementType(), MemRefLayoutAttrInterface(),
+            spirv::StorageClassAttr::get(type.getContext(), storage))));
+      });
 }
 
 std::optional<int64_t> AggregateEmulator::getSize(Type type) const {
   return getNaturalSize(type, toSPIRV.getIndexTypeBitwidth());
+}
+
+/// Whether `type` says how a matrix among its members lies in memory.
+static bool statesMatrixLayout(spirv::StructType type) {
+  SmallVector<spirv::StructType::MemberDecorationInfo> decorations;
+  type.getMemberDecorations(decorations);
+  return llvm::any_of(decorations, [](const auto &each) {
+    return each.decoration == spirv::Decoration::MatrixStride ||
+           each.decoration == spirv::Decoration::RowMajor;
+  });
 }
 
 AggregateLayout AggregateEmulator::getLayout(Type type) const {
@@ -254,6 +270,9 @@ AggregateLayout AggregateEmulator::getLayout(Type type) const {
   }
 
   auto structType = dyn_cast<spirv::StructType>(type);
+  if (structType && statesMatrixLayout(structType))
+    return fail("states a MatrixStride or RowMajor, whereas only an array of "
+                "vectors can have a stride");
   auto array = dyn_cast<spirv::ArrayType>(type);
   int64_t stride = array ? array.getArrayStride() : 0;
   // The first and the last byte of each member. A struct may state its offsets

@@ -40,6 +40,7 @@ CASES = [
     (struct("vector<2x3xf32>", "vector<3xf16>", "i16"), 32, [*range(0, 24, 4), 24, 26, 28, 30]),
     (struct("i32", "vector<2xf32>", at=" at 20, 8"), 24, [20, 8, 12]),
     (Record("array", *[struct("f16", "i8")] * 2, at=" at 6"), 12, [0, 2, 6, 8]),
+    (Record("array", struct("vector<4xf32>", "f32"), at=" at 32"), 32, [0, 4, 8, 12, 16]),
     (Record("vector", "f16", "f16", "f16"), 6, [0, 2, 4]),
     (Record("values", "f32", struct("i32", "f32")), 12, [0, 4, 8]),
     (Record("values", Record("values", "i64", "f16"), Record("values"), "i8"), 16, [0, 8, 10]),
@@ -170,9 +171,9 @@ class Body:
         return value
 
 
-def check_moves(target):
+def check_moves(target, cases):
     body, arguments, helpers, buffers, words = Body(), [], [], [], []
-    for n, (t, size, offsets) in enumerate(CASES):
+    for n, (t, size, offsets) in enumerate(cases):
         arguments += [f"%in{n}: memref<64x{t}>", f"%out{n}: memref<64x{t}>"]
         helpers.append(HELPERS.substitute(n=n, T=t))
         first = len(body.scalars)
@@ -200,7 +201,7 @@ def check_moves(target):
         top="".join(helpers),
     )
     device.expect_equal(f"{target}: the members", shown, words)
-    for (t, _, _), data, got in zip(CASES, buffers[::2], after[1::2], strict=True):
+    for (t, _, _), data, got in zip(cases, buffers[::2], after[1::2], strict=True):
         device.expect_equal(f"{target}: moving {t}", got, data[expected_sources()])
 
 
@@ -239,8 +240,24 @@ def check_patterns(target):
     device.expect_equal(f"{target}: patterns", got[3:], np.stack([x + y, y + x + x], 1))
 
 
+def check_signedness(target):
+    """Members may be signed or unsigned, though no arith op takes those."""
+    memory = f"memref<64x{struct('si16', 'ui8', 'ui64')}>"
+    body = f"""
+      %x = memref.load %in[%i] : {memory}
+      memref.store %x, %out[%i] : {memory}"""
+    data = rng.integers(0, 256, (COUNT, 16), np.uint8)
+    _, got = device.run(target, f"%in: {memory}, %out: {memory}", body, [data, ~data], COUNT)
+    want = data.copy()
+    want[:, 3:8] = 0  # The padding.
+    device.expect_equal(f"{target}: signedness", got, want)
+
+
 device.load_plugins("RecordPlugin", "AccessPlugin")
 for name in "minimal", "full":
-    check_moves(name)
+    # Under the validation layer, one kernel with all cases can take a minute to compile.
+    for first in range(0, len(CASES), 2):
+        check_moves(name, CASES[first : first + 2])
     check_patterns(name)
+    check_signedness(name)
 device.finish()

@@ -6,12 +6,14 @@
 // A filter may leave out the dialect of the type, or those of the ops that hand it on.
 // RUN: %{opt} %t/good.mlir --convert-to-spirv=filter-dialects=record --convert-to-spirv | FileCheck %s
 // RUN: %{opt} %t/good.mlir --convert-to-spirv=filter-dialects=func,arith,memref --convert-to-spirv | FileCheck %s
+// RUN: %{opt} %t/own.mlir --convert-to-spirv=verify-phases | FileCheck %s --check-prefix=OWN
 
 //--- good.mlir
 !native = !record.of<"struct", tuple<f32, vector<2xi32>>>
 !mixed = !record.of<"struct", tuple<i64, f16, !native>>
 !two = !record.of<"values", tuple<index, f32>>
 !signed = !record.of<"struct", tuple<si32, f32>>
+!narrow = !record.of<"struct", tuple<si16, ui8, ui64>>
 
 module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
   // A struct of types that the target has stays whole. A select takes one member at a time.
@@ -42,6 +44,29 @@ module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader
   func.func @signed(%m: memref<!signed>) -> !signed {
     %r = memref.load %m[] : memref<!signed>
     return %r : !signed
+  }
+
+  // Signedness makes no difference to a carrier. The ui8 is the third byte.
+  // CHECK-LABEL: spirv.func @unsigned_byte
+  // CHECK: spirv.ShiftRightLogical
+  // CHECK: spirv.ReturnValue %{{.*}} : i32
+  func.func @unsigned_byte(%m: memref<!narrow>, %copy: memref<!narrow>) -> ui8 {
+    %r = memref.load %m[] : memref<!narrow>
+    memref.store %r, %copy[] : memref<!narrow>
+    %byte = record.get %r {at = 1} : (!narrow) -> ui8
+    return %byte : ui8
+  }
+}
+
+//--- own.mlir
+// A hook that converts memrefs of its type keeps them, even if it takes only one storage class.
+// OWN: spirv.func @own(%{{.*}}: !spirv.ptr<!spirv.struct<(!spirv.rtarray<!spirv.struct<(f32, i32)>>)>, StorageBuffer>
+// OWN: spirv.Load "StorageBuffer" %{{.*}} : !spirv.struct<(f32, i32)>
+!own = !record.of<"buffer", tuple<f32, i32>>
+module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+  func.func @own(%m: memref<4x!own>, %i: index) -> !own {
+    %r = memref.load %m[%i] : memref<4x!own>
+    return %r : !own
   }
 }
 
@@ -119,5 +144,13 @@ func.func @sparse(%m: memref<!record.of<"struct", tuple<f32, f32> at 0, 16384>>)
 
 // expected-error@+1 {{must be taken apart, and has more than 16384 members}}
 func.func @large(%x: !record.of<"struct", tuple<!spirv.array<1000000000 x f16>>>) {
+  return
+}
+
+// -----
+
+!matrix = !spirv.struct<(!spirv.matrix<3 x vector<3xf32>> [0, ColMajor, MatrixStride=16])>
+// expected-error@+1 {{cannot be kept in memory, because it states a MatrixStride or RowMajor}}
+func.func @matrix_stride(%m: memref<!record.of<"struct", tuple<!matrix>>>) {
   return
 }

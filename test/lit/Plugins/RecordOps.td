@@ -17,6 +17,7 @@ def Record_Type : TypeDef<Record_Dialect, "Record", [MemRefElementTypeInterface]
     The form says what the type is converted to:
 
       struct   a struct, with the offsets if there are any
+      buffer   the same, but the hook also converts storage buffers of it
       array    an array, with the one offset as its stride
       vector   a vector
       values   the values of the members

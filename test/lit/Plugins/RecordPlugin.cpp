@@ -54,13 +54,27 @@ static void convertRecord(const TypeConverter &converter, RecordType type,
   ArrayRef<uint32_t> offsets = type.getOffsets();
   if (isSeveralValues(type))
     results.append(members);
-  else if (type.getForm() == "struct")
+  else if (type.getForm() == "struct" || type.getForm() == "buffer")
     results.push_back(spirv::StructType::get(members, offsets));
   else if (type.getForm() == "array")
     results.push_back(spirv::ArrayType::get(members.front(), members.size(),
                                             offsets.empty() ? 0 : offsets[0]));
   else
     results.push_back(VectorType::get(std::ssize(members), members.front()));
+}
+
+/// Converts a storage buffer of records of the form "buffer" to an array of
+/// structs.
+static std::optional<Type> convertBuffer(const TypeConverter &converter,
+                                         MemRefType type) {
+  auto element = dyn_cast<RecordType>(type.getElementType());
+  auto storage = spirv::StorageClass::StorageBuffer;
+  if (!element || element.getForm() != "buffer" ||
+      type.getMemorySpace() !=
+          spirv::StorageClassAttr::get(type.getContext(), storage))
+    return std::nullopt;
+  Type array = spirv::RuntimeArrayType::get(converter.convertType(element));
+  return spirv::PointerType::get(spirv::StructType::get(array), storage);
 }
 
 namespace {
@@ -182,6 +196,9 @@ struct RecordToSPIRV final : ConvertToSPIRVPatternInterface {
           convertRecord(typeConverter, type, results);
           return success();
         });
+    typeConverter.addConversion([&typeConverter](MemRefType type) {
+      return convertBuffer(typeConverter, type);
+    });
     addPatterns<MakeOp, GetOp, ZeroOp, PickOp, PutOp, AddOp, DirectAddOp>(
         typeConverter, patterns);
   }
