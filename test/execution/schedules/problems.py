@@ -360,6 +360,9 @@ def elementwise(rng):
     form = rng.choice(["add", "transpose", "select", "select", "index"])
     out = array("out", element, loops)
     shuffled = rng.sample(loops, len(loops))
+    if form == "transpose" and shuffled == list(loops):
+        # Stock MLIR folds a transpose that moves nothing, and then no kernel is left.
+        form = "add"
 
     def argument(name, axes):
         """Returns a new argument, and its value at each point of the loops."""
