@@ -31,9 +31,9 @@ bool canHaveRuns(MemRefType type);
 /// Whether `op` is a run of at least two scalars.
 bool isRun(Operation *op);
 
-/// Finds the powers of two that divide integers, from the arithmetic that
-/// computes them. Overflow drops only high bits, and so does no harm. Results
-/// are cached, so no op may be erased while this is in use.
+/// Finds the powers of two that divide integers, from the arithmetic and the
+/// control flow that compute them. Overflow drops only high bits, and so does
+/// no harm. Results are cached, so no op may be erased while this is in use.
 class Divisibility {
 public:
   /// Returns a power of two that divides `value`.
@@ -45,6 +45,7 @@ private:
   /// Returns how many low bits of `value` are known to be zero.
   int countZeros(Value value, int depth);
   int countZerosOfResult(Operation *op, int depth);
+  int countZerosOfSources(Value value, int depth);
 
   DenseMap<Value, int> zeros;
 };

@@ -83,6 +83,9 @@ static Type getVectorStorage(VectorType type, StorageClass storage,
   if (!fillsItsBytes(element))
     return element;
   unsigned width = element.getIntOrFloatBitWidth();
+  // A device address takes the same capabilities as a storage buffer.
+  if (storage == StorageClass::PhysicalStorageBuffer)
+    storage = StorageClass::StorageBuffer;
   bool isStorable =
       width >= 32 || isLocal(storage) || storage == StorageClass::Workgroup ||
       storage == StorageClass::CrossWorkgroup ||

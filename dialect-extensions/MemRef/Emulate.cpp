@@ -165,10 +165,13 @@ static LogicalResult emulateStore(Operation *op, ArrayRef<ValueRange> operands,
   SmallVector<Expr> units =
       place->write(operands[store.stored->getOperandNumber()].front());
   if (place->sharesUnit()) {
-    // One atomic clears the element's bits, and another sets them. Neither
+    // One atomic writes the element's zeros, and another its ones. Neither
     // touches the neighbors, so no interleaving with their stores can lose one,
-    // and no compare-and-exchange loop is needed.
-    buildAtomic(*place, AtomicRMWKind::andi, place->getNeighbors());
+    // and no compare-and-exchange loop is needed. No bit passes through a wrong
+    // state either. That matters because generated code often has every
+    // invocation fill a shared tile with the same values, and read it at once.
+    buildAtomic(*place, AtomicRMWKind::andi,
+                place->getNeighbors() | units.front());
     buildAtomic(*place, AtomicRMWKind::ori, units.front());
   } else {
     for (auto [unit, value] : llvm::enumerate(units))

@@ -24,6 +24,8 @@ using spirv::StorageClass;
 /// The size of the one integer that every target can store and update
 /// atomically.
 constexpr int64_t kInt32Bytes = 4;
+/// The size of the widest element, which has words of 64 bits.
+constexpr int64_t kMaxElementBytes = kMaxLanes * 8;
 
 static StorageClass getStorageClass(MemRefType type) {
   return cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();
@@ -91,6 +93,20 @@ WideLayout::countInstructions(const Access &access) const {
   return !hasScalars || endsWithWord ? std::optional(scalars) : std::nullopt;
 }
 
+/// Returns a power of two that divides the distance in bytes from the start of
+/// a variable in `storage` to the place that `op` accesses, as far as the op
+/// states it.
+static int64_t getStatedAlignment(Operation *op, StorageClass storage) {
+  auto aligned = dyn_cast<AlignmentAttrOpInterface>(op);
+  uint64_t stated = aligned ? aligned.getMaybeAlign().valueOrOne().value() : 1;
+  // The op speaks of an address. A variable at a device address may itself
+  // start at any multiple of 4.
+  return static_cast<int64_t>(
+      std::min<uint64_t>(stated, storage == StorageClass::PhysicalStorageBuffer
+                                     ? kInt32Bytes
+                                     : kMaxElementBytes));
+}
+
 /// Whether a flat variable of `type` may get other elements. A driver keeps the
 /// memory of one invocation in registers, where width is no gain. A uniform
 /// buffer has wide elements anyway. In OpenCL, the program chooses addresses,
@@ -135,6 +151,11 @@ WideLayout::choose(MemRefType type, ArrayRef<Operation *> ops,
   if (llvm::none_of(ops, isRun) || !mayWiden(type, targetEnv))
     return std::nullopt;
   WideLayout layout(type, targetEnv);
+  // Rounded up to whole elements, the size must still have 32 bits.
+  if (type.hasStaticShape() &&
+      !llvm::isUInt<32>(type.getNumElements() * layout.scalarBytes +
+                        kMaxElementBytes))
+    return std::nullopt;
   SmallVector<Access> accesses;
   int64_t wishedBytes = 0;
   for (Operation *op : ops) {
@@ -143,14 +164,12 @@ WideLayout::choose(MemRefType type, ArrayRef<Operation *> ops,
     if (access.kind == Access::Kind::Atomic ||
         isa<IndexedAccessOpInterface>(op))
       return std::nullopt;
-    int64_t alignment =
-        divisibility.getDivisor(access.indices[0].get()) * layout.scalarBytes;
-    if (auto aligned = dyn_cast<AlignmentAttrOpInterface>(op))
-      alignment = std::max<int64_t>(
-          alignment, aligned.getMaybeAlign().valueOrOne().value());
-    layout.alignments[op] = alignment;
+    layout.alignments[op] = std::max(
+        divisibility.getDivisor(access.indices[0].get()) * layout.scalarBytes,
+        getStatedAlignment(op, getStorageClass(type)));
     if (auto wish = op->getAttrOfType<IntegerAttr>(kWordSizeAttrName))
-      wishedBytes = std::max(wishedBytes, wish.getValue().getSExtValue());
+      wishedBytes =
+          std::max(wishedBytes, wish.getValue().trySExtValue().value_or(0));
   }
 
   std::optional<WideLayout> best;
@@ -336,18 +355,18 @@ Value WideLayout::AccessBuilder::load() {
 void WideLayout::AccessBuilder::store() {
   Expr value = wrap(access.stored->get());
   if (!layout.coversWords(access)) {
-    // As in Emulate.cpp, one atomic clears a scalar and another sets it.
+    // As in Emulate.cpp, one atomic writes the zeros and another the ones.
     for (auto [step, scalar] : llvm::enumerate(splitIntoScalars(value))) {
       Value index = add(start, static_cast<int64_t>(step));
       Value wordIndex = rescale(index, layout.wordBytes);
       Expr shift = getShift(index);
       Expr own = shift.like(llvm::maskTrailingOnes<uint32_t>(stride)) << shift;
-      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::andi, own ^ -1,
-                                  variable, wordIndex);
-      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori,
-                                  pack(scalar, stride, 8 * kInt32Bytes).front()
-                                      << shift,
-                                  variable, wordIndex);
+      Expr ones = pack(scalar, stride, 8 * kInt32Bytes).front() << shift;
+      Expr neighbors = own ^ -1;
+      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::andi,
+                                  neighbors | ones, variable, wordIndex);
+      memref::AtomicRMWOp::create(b, arith::AtomicRMWKind::ori, ones, variable,
+                                  wordIndex);
     }
     return;
   }

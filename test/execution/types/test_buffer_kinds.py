@@ -176,6 +176,35 @@ def wide_rows(target):
     device.expect_equal(f"{target}: wide accesses through an address", got[0], data)
 
 
+def stated_alignment(target):
+    """An address can be aligned for a vector although its index is not."""
+    array = f"memref<{4 * COUNT + 3}xi32, {ADDRESS}>"
+    body = f"""
+        %at = affine.apply affine_map<(i) -> (4 * i + 3)>(%i)
+        %x = vector.load %a[%at] {{alignment = 16}} : {array}, vector<4xi32>
+        %y = vector.shuffle %x, %x [3, 2, 1, 0] : vector<4xi32>, vector<4xi32>
+        vector.store %y, %a[%at] {{alignment = 16}} : {array}, vector<4xi32>"""
+    data = np.arange(4 * COUNT + 4, dtype=np.int32)
+    arguments = f"%unused: {array}, %a: {array}"
+    got = device.run(target, arguments, body, [data], COUNT, job="address=in0:out0 alias=4")
+    want = np.append(data[:4], data[4:].reshape(-1, 4)[:, ::-1])
+    device.expect_equal(f"{target}: a stated alignment of an address", got[0], want)
+
+
+def narrow_rows(target):
+    """Wide and scalar accesses to narrow elements, through one address."""
+    array = f"memref<{COUNT}x4xi16, {ADDRESS}>"
+    body = f"""
+        %c0 = arith.constant 0 : index
+        %c2 = arith.constant 2 : index
+        %x = memref.load %a[%i, %c2] : {array}
+        %row = vector.broadcast %x : i16 to vector<4xi16>
+        vector.store %row, %a[%i, %c0] : {array}, vector<4xi16>"""
+    data = np.arange(4 * COUNT, dtype=np.int16).reshape(-1, 4)
+    got = device.run(target, f"%a: {array}", body, [data], COUNT, job="address=in0:out0")
+    device.expect_equal(f"{target}: narrow rows at an address", got[0], data[:, [2] * 4])
+
+
 STORAGE = "#spirv.storage_class<StorageBuffer>"
 for target in TARGETS:
     # An address takes no binding, and leaves a gap.
@@ -186,4 +215,6 @@ for target in TARGETS[:2]:
     atomics(target)
     overlap(target)
     wide_rows(target)
+    narrow_rows(target)
+stated_alignment(TARGETS[1])
 device.finish()

@@ -132,7 +132,7 @@ def random_index(body, depth):
 
 def check_alignments():
     """A run that is wrongly taken for aligned reads from the start of its vector."""
-    body, rows, size = Body(), 150, 1024
+    body, rows, size = Body(), 30, 1024
     whole, out = f"memref<{size + 3}xi32>", f"memref<{rows}x{COUNT}x4xi32>"
     zero, want = body.op("arith.constant 0 : index"), []
     for row in range(rows):
@@ -146,6 +146,46 @@ def check_alignments():
     buffers = [np.arange(size + 3, dtype="i4"), np.zeros((rows, COUNT, 4), "i4")]
     _, got = device.run("minimal", f"%in: {whole}, %out: {out}", "\n".join(body.lines), buffers, 64)
     device.expect_equal("runs at random indices", got, want)
+
+
+def check_carried():
+    """Offsets and views that loops and branches hand on, of which only some stay aligned."""
+    whole, view = "memref<4096xi32>", "memref<4xi32, strided<[1], offset: ?>>"
+    out, lines, want = "memref<12x64x4xi32>", [], []
+    updates = {
+        "arith.addi %x{n}, %c4": lambda x, y: x + 4,
+        "arith.addi %x{n}, %c2": lambda x, y: x + 2,
+        "arith.addi %x{n}, %y{n}": lambda x, y: x + y,
+        "arith.shrui %x{n}, %c1": lambda x, y: x >> 1,
+        "arith.addi %y{n}, %c0": lambda x, y: y,
+        "arith.select %odd, %x{n}, %y{n}": lambda x, y: np.where(np.arange(COUNT) % 2, x, y),
+    }
+    for n, (text, update) in enumerate(updates.items()):
+        lines.append(f"""
+            %first{n} = memref.subview %in[%start] [4] [1] : {whole} to {view}
+            %r{n}:3 = scf.for %j{n} = %c0 to %c2 step %c1
+                iter_args(%x{n} = %start, %y{n} = %c4, %m{n} = %first{n})
+                -> (index, index, {view}) {{
+              %next{n} = {text.format(n=n)} : index
+              %more{n} = arith.addi %y{n}, %c1 : index
+              %view{n} = memref.subview %in[%next{n}] [4] [1] : {whole} to {view}
+              scf.yield %next{n}, %more{n}, %view{n} : index, index, {view}
+            }}
+            %a{n} = vector.load %in[%r{n}#0] : {whole}, vector<4xi32>
+            %b{n} = vector.load %r{n}#2[%c0] : {view}, vector<4xi32>
+            %row_a{n} = arith.constant {2 * n} : index
+            %row_b{n} = arith.constant {2 * n + 1} : index
+            vector.store %a{n}, %out[%row_a{n}, %i, %c0] : {out}, vector<4xi32>
+            vector.store %b{n}, %out[%row_b{n}, %i, %c0] : {out}, vector<4xi32>""")
+        last = np.broadcast_to(update(update(4 * np.arange(COUNT), 4), 5), COUNT)
+        want += [last[:, None] + np.arange(4)] * 2
+    start = "".join(f"%c{n} = arith.constant {n} : index\n" for n in (0, 1, 2, 4))
+    start += "%start = arith.muli %i, %c4 : index\n%odd = arith.index_cast %i : index to i1"
+    buffers = [np.arange(4096, dtype="i4"), np.zeros((12, COUNT, 4), "i4")]
+    _, got = device.run(
+        "minimal", f"%in: {whole}, %out: {out}", start + "".join(lines), buffers, 64
+    )
+    device.expect_equal("runs at carried indices", got, want)
 
 
 def check_edges(target):
@@ -172,5 +212,8 @@ for target in TARGETS:
     check_moves(target)
     check_neighbors(target)
 check_edges("minimal")
-check_alignments()
+# The time that the validation layer takes grows much faster than the accesses of a kernel.
+for _ in range(5):
+    check_alignments()
+check_carried()
 device.finish()

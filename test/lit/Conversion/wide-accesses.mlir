@@ -48,6 +48,37 @@ module attributes {gpu.container_module, spirv.target_env = #spirv.target_env<
       gpu.return
     }
 
+    // Two buffers change places in each iteration, and an offset grows.
+    // CHECK-NEXT: spirv.func @carried
+    // CHECK-COUNT-2: spirv.Load {{.*}} : vector<4xf32>
+    // CHECK-COUNT-2: spirv.Store {{.*}} : vector<4xf32>
+    gpu.func @carried(%a: memref<256xf32>, %b: memref<256xf32>) kernel
+        attributes {spirv.entry_point_abi = #abi} {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c4 = arith.constant 4 : index
+      %r:3 = scf.for %j = %c0 to %c4 step %c1 iter_args(%from = %a, %to = %b, %at = %c0)
+          -> (memref<256xf32>, memref<256xf32>, index) {
+        %next = arith.addi %at, %c4 : index
+        %v = vector.load %from[%at] : memref<256xf32>, vector<4xf32>
+        vector.store %v, %to[%next] : memref<256xf32>, vector<4xf32>
+        scf.yield %to, %from, %next : memref<256xf32>, memref<256xf32>, index
+      }
+      gpu.return
+    }
+
+    // In vectors, this buffer would take 4 GiB. A word size may be any number.
+    // CHECK-NEXT: spirv.func @extremes
+    // CHECK-COUNT-2: spirv.Load {{.*}} : f32
+    // CHECK-NEXT: spirv.Store {{.*}} : vector<2xf32>
+    gpu.func @extremes(%in: memref<1073741823xf32>, %out: memref<2xf32>) kernel
+        attributes {spirv.entry_point_abi = #abi} {
+      %c0 = arith.constant 0 : index
+      %v = vector.load %in[%c0] : memref<1073741823xf32>, vector<2xf32>
+      vector.store %v, %out[%c0] {tospirv.word_size = 99999999999999999999 : i128} : memref<2xf32>, vector<2xf32>
+      gpu.return
+    }
+
     // CHECK-NEXT: spirv.func @unaligned
     // CHECK-NEXT: spirv.Load {{.*}} : f32
     // CHECK-NEXT: spirv.Load {{.*}} : f32

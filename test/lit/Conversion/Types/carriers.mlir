@@ -40,8 +40,10 @@ func.func @pieces(%a: i64 {test.first}, %b: bf16 {test.second}) -> i32 {
 // CHECK-LABEL: spirv.func @shared_word(
 // CHECK-SAME:    !spirv.array<3 x i32, stride=4>
 // CHECK-NOT:     spirv.Load
-// CHECK:         spirv.AtomicAnd
-// CHECK:         spirv.AtomicOr
+// The first atomic keeps the bits that the second sets, so storing the same value changes nothing.
+// CHECK:         %[[KEPT:.*]] = spirv.BitwiseOr %{{.*}}, %[[ONES:.*]] : i32
+// CHECK:         spirv.AtomicAnd {{.*}}, %[[KEPT]] :
+// CHECK:         spirv.AtomicOr {{.*}}, %[[ONES]] :
 // CHECK-NOT:     spirv.Store
 func.func @shared_word(%buffer: memref<5xf16>, %at: index, %value: f16) {
   memref.store %value, %buffer[%at] : memref<5xf16>
