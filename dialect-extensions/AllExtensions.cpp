@@ -4,6 +4,7 @@
 
 #include "ConvertToSPIRV/Affine/AffineToSPIRV.h"
 #include "ConvertToSPIRV/Arith/ArithToSPIRV.h"
+#include "ConvertToSPIRV/Bufferization/BufferizationToSPIRV.h"
 #include "ConvertToSPIRV/Complex/ComplexToSPIRV.h"
 #include "ConvertToSPIRV/ControlFlow/ControlFlowToSPIRV.h"
 #include "ConvertToSPIRV/Func/FuncToSPIRV.h"
@@ -20,6 +21,7 @@
 void mlir::tospirv::registerAllExtensions(DialectRegistry &registry) {
   registerConvertAffineToSPIRVInterface(registry);
   arith::registerConvertArithToSPIRVInterface(registry);
+  registerConvertBufferizationToSPIRVInterface(registry);
   registerConvertComplexToSPIRVInterface(registry);
   cf::registerConvertControlFlowToSPIRVInterface(registry);
   registerConvertFuncToSPIRVInterface(registry);

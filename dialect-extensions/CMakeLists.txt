@@ -1,7 +1,7 @@
 add_subdirectory(Common)
 
-set(extensions Affine Arith Complex ControlFlow Func GPU Index Linalg Math MemRef SCF Tensor
-  UB Vector)
+set(extensions Affine Arith Bufferization Complex ControlFlow Func GPU Index Linalg Math
+  MemRef SCF Tensor UB Vector)
 foreach(extension IN LISTS extensions)
   add_subdirectory(${extension})
 endforeach()

@@ -299,8 +299,8 @@ DenseSet<Value> Flattener::findUnknownSizes() const {
     if (!found.insert(value).second)
       continue;
     for (OpOperand &use : value.getUses()) {
-      if (isa<memref::CastOp, memref::CollapseShapeOp, memref::TransposeOp>(
-              use.getOwner()))
+      if (isa<memref::CastOp, memref::CollapseShapeOp,
+              memref::MemorySpaceCastOp, memref::TransposeOp>(use.getOwner()))
         pending.push_back(use.getOwner()->getResult(0));
       else if (auto inputs = forwarded.find(&use); inputs != forwarded.end())
         pending.append(inputs->second);
@@ -340,6 +340,23 @@ static std::optional<double> getSpan(MemRefType type) {
     if (size > 0 && stride > 0)
       span += static_cast<double>(size - 1) * static_cast<double>(stride);
   return span;
+}
+
+/// Whether `variable` is a *base buffer*: an argument of rank 0 that stands for
+/// memory of any length. `expand-strided-metadata` passes a view to a kernel as
+/// such a buffer and an offset, which the kernel applies with a
+/// `memref.reinterpret_cast`.
+static bool isBaseBuffer(const Variable &variable) {
+  using enum spirv::StorageClass;
+  Value value = variable.values.front();
+  return isa<BlockArgument>(value) && variable.type.getRank() == 0 &&
+         llvm::is_contained(
+             {CrossWorkgroup, PhysicalStorageBuffer, StorageBuffer},
+             getStorageClass(variable.type)) &&
+         llvm::any_of(value.getUsers(), [](Operation *user) {
+           auto view = dyn_cast<memref::ReinterpretCastOp>(user);
+           return view && getSpan(view.getType()) != 1;
+         });
 }
 
 /// Sets the `flatType` of `variable`, unless the later phases can take the
@@ -390,6 +407,8 @@ LogicalResult Flattener::chooseType(Variable &variable) {
         getNaturalSize(element, indexBitwidth).value_or(1));
   auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
                                   type.getMemorySpace());
+  if (isBaseBuffer(variable))
+    flatType = flatType.clone(ShapedType::kDynamic);
 
   for (Operation *op : variable.accesses) {
     if (failed(checkAtomic(op, storage, targetEnv)))

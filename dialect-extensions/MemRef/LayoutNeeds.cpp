@@ -14,8 +14,8 @@
 #include "KernelArguments.h"
 
 #include "Access.h"
+#include "IRUtils/Branches.h"
 #include "Layouts.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -49,20 +49,6 @@ static bool asksForUnknown(Operation *op, const ViewLayout &layout) {
   return false;
 }
 
-/// Returns the results and block arguments that may receive `use` from control
-/// flow or from a select.
-static SmallVector<Value> getMerges(OpOperand &use) {
-  Operation *op = use.getOwner();
-  if (isa<arith::SelectOp>(op))
-    return {op->getResult(0)};
-  if (op->hasTrait<OpTrait::IsTerminator>())
-    op = op->getParentOp();
-  RegionBranchSuccessorMapping forwarded;
-  if (auto branch = dyn_cast<RegionBranchOpInterface>(op))
-    branch.getSuccessorOperandInputMapping(forwarded);
-  return llvm::to_vector(forwarded.lookup(&use));
-}
-
 bool tospirv::needsDynamicLayout(TypedValue<MemRefType> memref) {
   // Only whether a number is known matters, so the arithmetic is thrown away.
   Block scratch;
@@ -76,7 +62,7 @@ bool tospirv::needsDynamicLayout(TypedValue<MemRefType> memref) {
     applyStaticParts(value.getType(), layout);
     for (OpOperand &use : value.getUses()) {
       Operation *user = use.getOwner();
-      SmallVector<Value> merges = getMerges(use);
+      SmallVector<Value> merges = getReceivers(use);
       std::optional<Access> access = Access::get(user);
       if (asksForUnknown(user, layout) ||
           (!canAddress(layout) &&

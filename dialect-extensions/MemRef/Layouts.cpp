@@ -13,9 +13,9 @@ using namespace mlir::tospirv;
 
 bool tospirv::isView(Operation *op) {
   return isa<memref::CastOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
-             memref::ExtractStridedMetadataOp, memref::ReinterpretCastOp,
-             memref::SubViewOp, memref::TransposeOp, memref::ViewOp,
-             vector::TypeCastOp>(op);
+             memref::ExtractStridedMetadataOp, memref::MemorySpaceCastOp,
+             memref::ReinterpretCastOp, memref::SubViewOp, memref::TransposeOp,
+             memref::ViewOp, vector::TypeCastOp>(op);
 }
 
 void tospirv::applyStaticParts(Type type, ViewLayout &layout) {

@@ -25,6 +25,7 @@
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Blocks.h"
+#include "IRUtils/Tables.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -49,7 +50,7 @@ namespace {
 class ReadResolver {
 public:
   explicit ReadResolver(Operation *root)
-      : root(root), b(root->getLoc(), root->getContext()) {}
+      : root(root), b(root->getLoc(), root->getContext()), constants(root) {}
 
   LogicalResult run();
 
@@ -78,11 +79,9 @@ private:
   Operation *root;
   ImplicitLocOpBuilder b;
   SmallVector<Operation *> reads;
-  /// The memref that holds each table.
+  ConstantTables constants;
+  /// The memref that holds the result of each `tensor.from_elements`.
   DenseMap<Operation *, Value> tables;
-  /// The global for each module and constant.
-  DenseMap<std::pair<Operation *, Attribute>, memref::GlobalOp> globals;
-  SymbolTableCollection symbols;
 };
 
 } // namespace
@@ -128,14 +127,6 @@ static std::optional<int64_t> getPosition(ShapedType type, ValueRange indices) {
   return position;
 }
 
-/// Returns the type of a memref for a table, or null if there is none.
-static MemRefType getTableType(Type tensor) {
-  auto type = cast<ShapedType>(tensor);
-  if (!MemRefType::isValidElementType(type.getElementType()))
-    return {};
-  return MemRefType::get(type.getShape(), type.getElementType());
-}
-
 Value ReadResolver::buildElement(arith::ConstantOp op, ValueRange indices) {
   auto type = cast<ShapedType>(op.getType());
   auto contents = cast<ElementsAttr>(op.getValue());
@@ -149,28 +140,8 @@ Value ReadResolver::buildElement(arith::ConstantOp op, ValueRange indices) {
           b, cast<TypedAttr>(dense.getValues<Attribute>()[*position]));
   }
 
-  Value &table = tables[op];
-  if (!table) {
-    // A pass that runs on a function may not change the module around it.
-    Operation *module = SymbolTable::getNearestSymbolTable(op);
-    MemRefType tableType = getTableType(type);
-    if (!tableType || !module || !root->isAncestor(module))
-      return {};
-    memref::GlobalOp &global = globals[{module, contents}];
-    if (!global) {
-      OpBuilder unplaced(op.getContext());
-      global = memref::GlobalOp::create(
-          unplaced, op.getLoc(), ("table_" + Twine(globals.size())).str(),
-          b.getStringAttr("private"), tableType, contents, /*constant=*/true,
-          /*alignment=*/nullptr);
-      symbols.getSymbolTable(module).insert(
-          global, module->getRegion(0).front().begin());
-    }
-    OpBuilder atConstant(op);
-    table = memref::GetGlobalOp::create(atConstant, op.getLoc(), tableType,
-                                        global.getName());
-  }
-  return memref::LoadOp::create(b, table, indices);
+  Value table = constants.get(op);
+  return table ? memref::LoadOp::create(b, table, indices) : Value();
 }
 
 Value ReadResolver::buildElement(tensor::FromElementsOp op,

@@ -17,6 +17,12 @@
 //     scf.yield %passThruElement
 //   }
 //
+// A constant tensor that is read is first put in a global. A read of the result
+// of a `tensor` op becomes a `tensor.extract` for each lane, which that
+// dialect's extension resolves. Only in that case is the dialect sure to be
+// loaded. This extension cannot load it: `arith` leads here while `affine` is
+// still loading, and upstream's extensions of `tensor` then crash.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Patterns.h"
@@ -24,9 +30,11 @@
 #include "Common/Runs.h"
 #include "IRUtils/Rewriting.h"
 #include "IRUtils/Sizes.h"
+#include "IRUtils/Tables.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -88,7 +96,9 @@ static Lanes getTileLanes(ElementBuilder &b, Value memory, ValueRange start,
     }
     Value size;
     if (!inBounds.empty() && !inBounds[dim])
-      size = b.createOrFold<memref::DimOp>(memory, source.getPosition());
+      size = isa<MemRefType>(memory.getType())
+                 ? b.createOrFold<memref::DimOp>(memory, source.getPosition())
+                 : b.createOrFold<tensor::DimOp>(memory, source.getPosition());
     for (int64_t step : llvm::seq(shape[dim])) {
       Value index = start[source.getPosition()], isInside;
       if (step != 0)
@@ -191,8 +201,8 @@ public:
   /// With `makesRuns`, rows become runs where they can.
   Mover(ElementBuilder &b, Operation *op, Value memory, bool makesRuns)
       : b(b), op(op), memory(memory),
-        memoryType(cast<MemRefType>(memory.getType())),
-        makesRuns(makesRuns && canHaveRuns(memoryType)) {}
+        memoryType(dyn_cast<MemRefType>(memory.getType())),
+        makesRuns(makesRuns && memoryType && canHaveRuns(memoryType)) {}
 
   /// Loads a vector of `type`. A lane that is not accessed takes its element
   /// from `padding`, which is a vector or a scalar.
@@ -223,6 +233,7 @@ private:
   ElementBuilder &b;
   Operation *op;
   Value memory;
+  /// Null if `memory` is a tensor, which is only read.
   MemRefType memoryType;
   bool makesRuns, isReading = false;
   /// The value of each lane. A read replaces them as it goes.
@@ -273,7 +284,9 @@ void Mover::moveScalars(const Lanes &lanes, ArrayRef<int64_t> row) {
   for (int64_t number : row)
     buildIf(lanes[number].conditions, number, [&] {
       ValueRange indices = lanes[number].indices;
-      if (isReading)
+      if (!memoryType)
+        elements[number] = tensor::ExtractOp::create(b, memory, indices);
+      else if (isReading)
         elements[number] = memref::LoadOp::create(b, memory, indices);
       else
         memref::StoreOp::create(b, elements[number], memory, indices);
@@ -358,13 +371,49 @@ void Mover::move(const Lanes &lanes) {
   }
 }
 
+/// Whether `op` reads elements of a tensor, which is then its first operand.
+static bool readsTensor(Operation *op) {
+  return isa<vector::GatherOp, vector::TransferReadOp>(op) &&
+         isa<RankedTensorType>(op->getOperand(0).getType());
+}
+
+void tospirv::readConstantsFromGlobals(Operation *root) {
+  SmallVector<Operation *> reads;
+  root->walk([&](Operation *op) {
+    if (readsTensor(op) && op->getOperand(0).getDefiningOp<arith::ConstantOp>())
+      reads.push_back(op);
+  });
+  ConstantTables tables(root);
+  for (Operation *read : reads) {
+    auto constant = read->getOperand(0).getDefiningOp<arith::ConstantOp>();
+    if (Value table = tables.get(constant))
+      read->setOperand(0, table);
+    if (constant.use_empty())
+      constant.erase();
+  }
+}
+
+/// Returns the memref that `op` accesses, or the result of a `tensor` op that
+/// it reads. Null if it has neither.
+static Value findMemory(Operation *op) {
+  if (readsTensor(op)) {
+    Operation *source = op->getOperand(0).getDefiningOp();
+    return source &&
+                   isa_and_present<tensor::TensorDialect>(source->getDialect())
+               ? op->getOperand(0)
+               : Value();
+  }
+  auto found =
+      llvm::find_if(op->getOperands(), llvm::IsaPred<TypedValue<MemRefType>>);
+  return found == op->operand_end() ? Value() : *found;
+}
+
 static FailureOr<SmallVector<Value>>
 expand(ElementBuilder &b, Operation *operation, Value mask, bool makesRuns) {
-  auto found = llvm::find_if(operation->getOperands(),
-                             llvm::IsaPred<TypedValue<MemRefType>>);
-  if (found == operation->operand_end())
+  Value memory = findMemory(operation);
+  if (!memory)
     return failure();
-  auto memoryType = cast<MemRefType>((*found).getType());
+  auto memoryType = cast<ShapedType>(memory.getType());
 
   // If the elements of the memref are vectors, a plain load or store accesses
   // just one of them. No other op is supported on such memory.
@@ -393,7 +442,7 @@ expand(ElementBuilder &b, Operation *operation, Value mask, bool makesRuns) {
       return failure();
   }
 
-  Mover mover(b, operation, *found, makesRuns);
+  Mover mover(b, operation, memory, makesRuns);
   Value result =
       llvm::TypeSwitch<Operation *, Value>(operation)
           .Case([&](vector::LoadOp op) {

@@ -16,6 +16,10 @@
 
 namespace mlir::tospirv {
 
+/// Makes the transfers and gathers in `root` that read a constant tensor read a
+/// global instead.
+void readConstantsFromGlobals(Operation *root);
+
 /// Builds runs and scalar accesses that do what the vector access `op` does,
 /// and returns the values that replace its results. `mask` is that of an
 /// enclosing `vector.mask`, or null. Fails, without building anything, if `op`

@@ -311,6 +311,13 @@ struct VectorToSPIRVInterface final : ConvertToSPIRVPatternInterface {
                          spirv::SPIRVDialect, ub::UBDialect>();
   }
 
+  LogicalResult
+  prepareRoot(Operation *root, const spirv::TargetEnv &targetEnv,
+              function_ref<bool(StringRef)> isConverted) const override {
+    readConstantsFromGlobals(root);
+    return success();
+  }
+
   void populateExpansionPatterns(const spirv::TargetEnv &targetEnv,
                                  RewritePatternSet &patterns) const override {
     tospirv::populateVectorBitcastExpansion(targetEnv, patterns);

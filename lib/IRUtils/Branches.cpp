@@ -1,7 +1,8 @@
-//===- Branches.cpp - Choosing among many cases ---------------------------===//
+//===- Branches.cpp - Building and following branches ---------------------===//
 
 #include "IRUtils/Branches.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -30,4 +31,16 @@ SmallVector<Value> tospirv::buildBranchByHalves(
     return branch.getResults();
   };
   return choose(0, count);
+}
+
+SmallVector<Value> tospirv::getReceivers(OpOperand &use) {
+  Operation *op = use.getOwner();
+  if (isa<arith::SelectOp>(op))
+    return {op->getResult(0)};
+  if (op->hasTrait<OpTrait::IsTerminator>())
+    op = op->getParentOp();
+  RegionBranchSuccessorMapping forwarded;
+  if (auto branch = dyn_cast<RegionBranchOpInterface>(op))
+    branch.getSuccessorOperandInputMapping(forwarded);
+  return llvm::to_vector(forwarded.lookup(&use));
 }

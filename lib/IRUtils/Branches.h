@@ -1,4 +1,4 @@
-//===- Branches.h - Choosing among many cases -------------------*- C++ -*-===//
+//===- Branches.h - Building and following branches -------------*- C++ -*-===//
 
 #ifndef CONVERTTOSPIRV_LIB_IRUTILS_BRANCHES_H
 #define CONVERTTOSPIRV_LIB_IRUTILS_BRANCHES_H
@@ -20,6 +20,10 @@ SmallVector<Value>
 buildBranchByHalves(OpBuilder &builder, Location loc, TypeRange types,
                     size_t count, function_ref<Value(size_t)> isBelow,
                     function_ref<SmallVector<Value>(size_t)> buildCase);
+
+/// Returns the results and block arguments that may receive `use` from
+/// structured control flow, or from an `arith.select`.
+SmallVector<Value> getReceivers(OpOperand &use);
 
 } // namespace mlir::tospirv
 

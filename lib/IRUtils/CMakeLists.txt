@@ -7,4 +7,5 @@ tospirv_add_mlir_library(IRUtils
   Rewriting.cpp
   Sizes.cpp
   SubViews.cpp
+  Tables.cpp
   ViewLayouts.cpp)

@@ -28,7 +28,7 @@ LEFT_OUT = {
     "memref.dma_start": "a shader has no DMA engine",
     "memref.dma_wait": "a shader has no DMA engine",
     "memref.extract_aligned_pointer_as_index": "logical addressing has no addresses",
-    "memref.memory_space_cast": "Vulkan has no generic storage class",
+    "memref.memory_space_cast": "executed in types/test_kernel_arguments.py",
 }
 
 

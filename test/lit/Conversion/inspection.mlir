@@ -30,4 +30,4 @@ func.func @twice(%x: vector<2x2xf16>) -> vector<2x2xf16> {
 // RUN: tospirv-opt %{toy} --show-spirv-dialects | FileCheck %s --check-prefix=LIST --match-full-lines
 // RUN: mlir-opt %s %{toy} --load-pass-plugin=%plugin --pass-pipeline='builtin.module(convert-to-spirv{list-dialects})' \
 // RUN:   2>&1 | FileCheck %s --check-prefix=LIST --match-full-lines
-// LIST: Dialects that convert to SPIR-V: affine, arith, cf, complex, func, gpu, index, linalg, math, memref, scf, tensor, toy, ub, vector
+// LIST: Dialects that convert to SPIR-V: affine, arith, bufferization, cf, complex, func, gpu, index, linalg, math, memref, scf, tensor, toy, ub, vector

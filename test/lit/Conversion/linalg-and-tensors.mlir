@@ -2,6 +2,7 @@
 // RUN: tospirv-opt %t/loops.mlir --convert-to-spirv=filter-dialects=linalg | FileCheck %s --check-prefix=LOOPS
 // RUN: tospirv-opt %t/tables.mlir --convert-to-spirv=filter-dialects=tensor | FileCheck %s --check-prefix=TABLES --implicit-check-not=tensor.
 // RUN: tospirv-opt %t/tables.mlir --convert-to-spirv | FileCheck %s --check-prefix=CONVERTED
+// RUN: tospirv-opt %t/transfer.mlir --convert-to-spirv | FileCheck %s --check-prefix=TRANSFER
 // RUN: tospirv-opt %t/errors.mlir --convert-to-spirv --split-input-file --verify-diagnostics
 // RUN: %python -c "print('func.func @f(%%p: i1, %%x: f32) -> f32 { %%t0 = tensor.splat %%x : tensor<f32>', \
 // RUN:   *(f'%%t{n + 1} = arith.select %%p, %%t{n}, %%t{n} : tensor<f32>' for n in range(40)), \
@@ -63,6 +64,15 @@ func.func @sparse(%i: index) -> (i32, i32) {
   return %x, %y : i32, i32
 }
 {-# dialect_resources: {builtin: {powers: "0x040000000000803F000000400000804000000041"}} #-}
+
+//--- transfer.mlir
+// No op here loads the tensor dialect.
+// TRANSFER: spirv.Constant dense<[1, 2, 4]>
+func.func @transfer(%i: index, %pad: i32) -> vector<2xi32> {
+  %t = arith.constant dense<[1, 2, 4]> : tensor<3xi32>
+  %v = vector.transfer_read %t[%i], %pad : tensor<3xi32>, vector<2xi32>
+  return %v : vector<2xi32>
+}
 
 //--- errors.mlir
 func.func @on_tensors(%x: f32, %i: index) -> f32 {
