@@ -7,7 +7,7 @@
 // into the kernel.
 //
 //   %tile = memref.alloc() : memref<16xf32, #gpu.address_space<workgroup>>
-//   gpu.launch_func @m::@f_kernel ... args(%c0, %tile)
+//   gpu.launch_func @f_kernel::@f_kernel ... args(%c0, %tile)
 //
 //   gpu.func @f_kernel(%i: index, %t: memref<16xf32, ...>) {
 //     memref.load %t[%i]
@@ -19,9 +19,9 @@
 //     %tile = memref.alloc() : memref<16xf32, #gpu.address_space<workgroup>>
 //     memref.load %tile[%c0]
 //
-// The signature stays, so the launch is still valid. The sizes of the workgroup
-// and of its dynamic memory, which a shader has fixed, come from the launches
-// too. docs/kernel-abi.md has the rules.
+// The signature stays, so the launch is still valid. The launches also tell
+// which buffers overlap, and the sizes of the workgroup and of its dynamic
+// memory, which a shader has fixed. docs/kernel-abi.md has the rules.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,10 +33,13 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/OwningOpRef.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -85,21 +88,112 @@ static std::optional<int32_t> evaluate(Value value,
   return narrow(results.front());
 }
 
-/// Whether `op` is a constant that the conversion can take.
+/// Whether `op` is a constant that the conversion can take. An index that has a
+/// value is left to `evaluate`.
 static bool isConstant(Operation *op) {
   return (op->hasTrait<OpTrait::ConstantLike>() ||
           isa<vector::ConstantMaskOp, vector::StepOp>(op)) &&
          isa_and_present<ConvertToSPIRVPatternInterface>(op->getDialect()) &&
-         !isa<BaseMemRefType, FunctionType>(op->getResult(0).getType());
+         !isa<BaseMemRefType, FunctionType>(op->getResult(0).getType()) &&
+         !(op->getResult(0).getType().isIndex() &&
+           getConstantIntValue(op->getResult(0)));
 }
 
-/// Whether outlining has made `kernel` from the place where its one `launch` is
-/// now. Nothing else can be meant to launch it then. A kernel that was written
-/// by hand is public, and a host outside the IR may pass it other values.
+/// Whether `kernel`, whose one launch is `launch`, is as outlining leaves it:
+/// it is named after the launching function, and is the only kernel of a module
+/// of the same name. Outlining numbers the modules of a function's later
+/// launches.
 static bool isOutlinedFrom(gpu::GPUFuncOp kernel, LaunchFuncOp launch) {
   auto host = launch->getParentOfType<SymbolOpInterface>();
-  return host && host.getNameAttr() &&
-         kernel.getName() == (host.getName() + "_kernel").str();
+  if (!host || !host.getNameAttr() ||
+      kernel.getName() != (host.getName() + "_kernel").str())
+    return false;
+  StringRef name = launch.getKernelModuleName();
+  return name.consume_front(kernel.getName()) &&
+         (name.empty() ||
+          (name.consume_front("_") && llvm::all_of(name, llvm::isDigit))) &&
+         llvm::count_if(kernel->getBlock()->getOps<gpu::GPUFuncOp>(),
+                        [](gpu::GPUFuncOp each) { return each.isKernel(); }) ==
+             1;
+}
+
+/// Appends the operands of `op` that are bounds of a loop or of a mask, or
+/// positions or sizes in an array.
+static void appendPositions(Operation *op, SetVector<Value> &positions) {
+  auto isArray = llvm::IsaPred<BaseMemRefType, TensorType>;
+  if (auto loop = dyn_cast<LoopLikeOpInterface>(op)) {
+    for (OpOperand &operand : op->getOpOperands())
+      if (!llvm::is_contained(loop.getInitsMutable(), operand))
+        positions.insert(operand.get());
+    return;
+  }
+  // Indices follow their array. An index before it is the value to be stored.
+  bool areIndices = isa<vector::CreateMaskOp>(op) ||
+                    llvm::any_of(op->getResultTypes(), isArray);
+  for (Value operand : op->getOperands()) {
+    areIndices |= isArray(operand.getType());
+    if (areIndices && operand.getType().isIndex())
+      positions.insert(operand);
+  }
+}
+
+/// Returns the integers of `kernel` that its bounds, positions and sizes are
+/// computed from.
+static SetVector<Value> findPositions(gpu::GPUFuncOp kernel) {
+  SetVector<Value> positions;
+  kernel.walk([&](Operation *op) { appendPositions(op, positions); });
+  for (size_t next = 0; next != positions.size(); ++next) {
+    Value value = positions[next];
+    Operation *op = value.getDefiningOp();
+    SmallVector<Value> sources;
+    if (auto branch = dyn_cast_if_present<scf::IfOp>(op)) {
+      unsigned number = cast<OpResult>(value).getResultNumber();
+      sources = {branch.thenYield().getOperand(number),
+                 branch.elseYield().getOperand(number)};
+    } else if (auto loop = dyn_cast_if_present<scf::ForOp>(op)) {
+      sources = {loop.getTiedLoopRegionIterArg(cast<OpResult>(value))};
+    } else if (op) {
+      sources = op->getOperands();
+    } else if (auto loop =
+                   dyn_cast<scf::ForOp>(value.getParentBlock()->getParentOp());
+               loop && value != loop.getInductionVar()) {
+      auto argument = cast<BlockArgument>(value);
+      sources = {loop.getTiedLoopInit(argument)->get(),
+                 loop.getTiedLoopYieldedValue(argument)->get()};
+    }
+    for (Value source : sources)
+      if (source.getType().isIntOrIndex())
+        positions.insert(source);
+  }
+  return positions;
+}
+
+/// Returns the arguments of `kernel` that are to be replaced if `launch` passes
+/// a constant. A host outside the IR could pass another value, and would be
+/// ignored. So those are only the arguments that outlining has made, and of
+/// them only the ones that would cost more than one load of a scalar.
+static SmallVector<BlockArgument> findFixedArguments(gpu::GPUFuncOp kernel,
+                                                     LaunchFuncOp launch) {
+  bool isOutlined = isOutlinedFrom(kernel, launch);
+  SetVector<Value> positions;
+  if (isOutlined)
+    positions = findPositions(kernel);
+  SmallVector<BlockArgument> fixed;
+  for (auto [passed, argument] :
+       llvm::zip(launch.getKernelOperands(), kernel.getArguments())) {
+    unsigned number = argument.getArgNumber();
+    // Whoever says where an argument is bound means to bind it.
+    bool isPlaced =
+        kernel.getArgAttr(number, spirv::getInterfaceVarABIAttrName()) ||
+        kernel.getArgAttr(number, kPushConstantOffsetAttrName);
+    // No host can pass a tensor, and poison has no value to pass.
+    if (isa<TensorType>(argument.getType()) ||
+        (isOutlined && !isPlaced &&
+         (positions.contains(argument) || isa<VectorType>(argument.getType()) ||
+          passed.getDefiningOp<ub::PoisonOp>())))
+      fixed.push_back(argument);
+  }
+  return fixed;
 }
 
 //===----------------------------------------------------------------------===//
@@ -124,7 +218,7 @@ public:
 private:
   /// Makes each operand of `op` that is no memref available in the kernel.
   LogicalResult sinkNumbers(Operation *op);
-  void sinkGlobal(memref::GetGlobalOp use);
+  LogicalResult sinkGlobal(memref::GetGlobalOp use);
 
   gpu::GPUFuncOp kernel;
   LaunchFuncOp launch;
@@ -144,6 +238,14 @@ static SmallVector<Operation *> stripViews(Value &memref) {
     memref = views.back()->getOperand(0);
   }
   return views;
+}
+
+/// Returns a key for `base`, which is no view. It is the same for all uses of
+/// one global.
+static const void *identify(Value base) {
+  auto use = base.getDefiningOp<memref::GetGlobalOp>();
+  return use ? use.getNameAttr().getAsOpaquePointer()
+             : base.getAsOpaquePointer();
 }
 
 Value Sinker::sinkConstant(Value value) {
@@ -171,26 +273,31 @@ LogicalResult Sinker::sinkNumbers(Operation *op) {
 }
 
 /// Outlining has copied the global already if the kernel also names it itself.
-void Sinker::sinkGlobal(memref::GetGlobalOp use) {
-  if (!SymbolTable::lookupNearestSymbolFrom(kernel, use.getNameAttr()))
-    OpBuilder(kernel).clone(
-        *SymbolTable::lookupNearestSymbolFrom(use, use.getNameAttr()));
+/// Fails if something else has its name in the kernel's module.
+LogicalResult Sinker::sinkGlobal(memref::GetGlobalOp use) {
+  Operation *global =
+      SymbolTable::lookupNearestSymbolFrom(use, use.getNameAttr());
+  if (Operation *namesake =
+          SymbolTable::lookupNearestSymbolFrom(kernel, use.getNameAttr()))
+    return success(OperationEquivalence::isEquivalentTo(
+        namesake, global, OperationEquivalence::IgnoreLocations));
+  OpBuilder(kernel).clone(*global);
+  return success();
 }
 
 Value Sinker::sinkMemory(Value memref) {
   Value base = memref;
   SmallVector<Operation *> ops = stripViews(base);
-  // A cast may have brought other memory into this memory space.
   if (!isa_and_present<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
           base.getDefiningOp()) ||
-      llvm::any_of(ops,
-                   llvm::IsaPred<memref::MemorySpaceCastOp, memref::ReshapeOp>))
+      llvm::any_of(ops, llvm::IsaPred<memref::ReshapeOp>))
     return {};
   ops.push_back(base.getDefiningOp());
   if (llvm::any_of(ops, [&](Operation *op) { return failed(sinkNumbers(op)); }))
     return {};
-  if (auto use = base.getDefiningOp<memref::GetGlobalOp>())
-    sinkGlobal(use);
+  if (auto use = base.getDefiningOp<memref::GetGlobalOp>();
+      use && failed(sinkGlobal(use)))
+    return {};
   for (Operation *op : llvm::reverse(ops))
     if (!copies.contains(op))
       builder.clone(*op, copies);
@@ -235,21 +342,26 @@ static LogicalResult adoptMemory(gpu::GPUFuncOp kernel, LaunchFuncOp launch,
   DenseMap<const void *, bool> isLeft;
   for (auto [passed, argument] :
        llvm::zip(launch.getKernelOperands(), kernel.getArguments())) {
-    if (!isOwnedByKernel(argument.getType(), targetEnv) || argument.use_empty())
-      continue;
     Value base = passed;
     stripViews(base);
-    if (failed(checkHostIgnores(base, launch)))
+    // The two differ if the host has cast the memory to another space.
+    bool isOwned = isOwnedByKernel(base.getType(), targetEnv);
+    bool looksOwned = isOwnedByKernel(argument.getType(), targetEnv);
+    if ((!isOwned && !looksOwned) || argument.use_empty())
+      continue;
+    if (isOwned && failed(checkHostIgnores(base, launch)))
       return failure();
-    Value copy = sinker ? sinker->sinkMemory(passed) : Value();
+    Value copy = sinker && isOwned ? sinker->sinkMemory(passed) : Value();
     if (copy)
       argument.replaceAllUsesWith(copy);
+    else if (isOwned != looksOwned)
+      return emitConversionError(launch)
+             << "argument " << argument.getArgNumber() << " is cast from "
+             << base.getType() << " to " << argument.getType()
+             << ", and a host can bind only buffers; pass the memory as it is, "
+                "and cast it in the kernel";
 
-    auto global = base.getDefiningOp<memref::GetGlobalOp>();
-    auto [entry, isFirst] =
-        isLeft.try_emplace(global ? global.getNameAttr().getAsOpaquePointer()
-                                  : base.getAsOpaquePointer(),
-                           !copy);
+    auto [entry, isFirst] = isLeft.try_emplace(identify(base), !copy);
     if (!isFirst && (entry->second || !copy))
       return emitConversionError(launch)
              << "argument " << argument.getArgNumber()
@@ -308,11 +420,35 @@ static void inferBlockSize(gpu::GPUFuncOp kernel,
   kernel.setKnownBlockSize(agreed);
 }
 
+/// Marks the buffers of `kernel` for which `launch` passes views of the same
+/// memory. A driver would otherwise assume that they do not overlap.
+static void markAliases(gpu::GPUFuncOp kernel, LaunchFuncOp launch,
+                        const spirv::TargetEnv &targetEnv) {
+  DenseMap<const void *, unsigned> firstUses;
+  for (auto [number, passed] : llvm::enumerate(launch.getKernelOperands())) {
+    Value base = passed;
+    stripViews(base);
+    if (!isa<BaseMemRefType>(passed.getType()) ||
+        isOwnedByKernel(base.getType(), targetEnv))
+      continue;
+    auto [first, isFirst] = firstUses.try_emplace(identify(base), number);
+    if (isFirst)
+      continue;
+    auto mark = UnitAttr::get(kernel.getContext());
+    kernel.setArgAttr(first->second, kAliasedAttrName, mark);
+    kernel.setArgAttr(number, kAliasedAttrName, mark);
+  }
+}
+
 static LogicalResult specialize(gpu::GPUFuncOp kernel,
                                 ArrayRef<LaunchFuncOp> launches,
                                 const spirv::TargetEnv &targetEnv) {
   inferBlockSize(kernel, launches);
   allocateDynamicMemory(kernel, launches);
+  // OpenCL assumes that any two pointers may overlap.
+  if (targetEnv.allows(spirv::Capability::Shader))
+    for (LaunchFuncOp launch : launches)
+      markAliases(kernel, launch, targetEnv);
   if (launches.size() > 1)
     return success(llvm::all_of(launches, [&](LaunchFuncOp launch) {
       return succeeded(adoptMemory(kernel, launch, nullptr, targetEnv));
@@ -320,11 +456,10 @@ static LogicalResult specialize(gpu::GPUFuncOp kernel,
 
   LaunchFuncOp launch = launches.front();
   Sinker sinker(kernel, launch);
-  if (isOutlinedFrom(kernel, launch))
-    for (auto [passed, argument] :
-         llvm::zip(launch.getKernelOperands(), kernel.getArguments()))
-      if (Value constant = sinker.sinkConstant(passed))
-        argument.replaceAllUsesWith(constant);
+  for (BlockArgument argument : findFixedArguments(kernel, launch))
+    if (Value constant = sinker.sinkConstant(
+            launch.getKernelOperand(argument.getArgNumber())))
+      argument.replaceAllUsesWith(constant);
   return adoptMemory(kernel, launch, &sinker, targetEnv);
 }
 

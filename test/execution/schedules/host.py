@@ -10,7 +10,7 @@ import re
 
 import numpy as np
 
-from problems import STORAGE, to_storage
+from problems import STORAGE, is_float, to_numbers, to_storage
 
 MEMREF = re.compile(
     r"memref<(?P<shape>(?:[\d?]+x)*)(?P<element>\w+)"
@@ -34,6 +34,16 @@ GUARD = 0x5B
 
 class StrayWrite(Exception):
     pass
+
+
+def parse_scalar(text, element="i1"):
+    """MLIR prints an infinity or a NaN as its bits."""
+    if element == "i1":
+        return text == "true"
+    if not text.startswith("0x"):
+        return float(text) if is_float(element) else int(text)
+    dtype = np.dtype(STORAGE[element])
+    return to_numbers(np.array([int(text, 16)], f"u{dtype.itemsize}").view(dtype), element)[0]
 
 
 def whole_words(size):
@@ -87,7 +97,7 @@ class Host:
     def __init__(self, runner, modules):
         """`modules` has the SPIR-V of each `gpu.module`. Without a runner, nothing is launched."""
         self.runner, self.modules = runner, modules
-        self.values, self.constants = {}, set()
+        self.values = {}
 
     def call(self, program, inputs, rng):
         """Returns the final contents of the arguments."""
@@ -114,13 +124,11 @@ class Host:
         ]
         # Of the last vector or memref that the op names, which is its result if it has one.
         *shape, element = re.split(r"(?<=[\d?])x", ["", *re.findall(SHAPED_TYPE, op)][-1])
-        if name in ("arith.constant", "ub.poison"):
-            self.constants.add(result)
         if "memref" in name and "#gpu.address_space" in op:
             return None
         match name:
-            case "arith.constant" if op.endswith(": index"):
-                return int(op.split()[1])
+            case "arith.constant" if "dense<" not in op:
+                return parse_scalar(*op.replace(" : ", " ").split()[1:])
             case "arith.constant" | "ub.poison":
                 return None
             case "arith.cmpi":
@@ -160,7 +168,7 @@ class Host:
         buffers, memrefs, layout = {}, {}, []
         for n, (name, text) in enumerate(arguments):
             value, type_ = self.values[name], MEMREF.match(text)
-            if name in self.constants or (type_ and type_["space"]):
+            if value is None:
                 continue
             if type_:
                 memrefs[n], buffers[n] = value, value.storage.tobytes()

@@ -142,7 +142,7 @@ def check_long_vector(target):
 
 def check_outlined(target):
     """What outlining makes arguments of: constants, and two views of the same workgroup memory.
-    The bindings of the constants hold garbage, and the block size is left to be computed."""
+    The bindings of those constants hold garbage, and the block size is left to be computed."""
     m = numbers(64)
     floats, bits = f"memref<?xf32, {WORKGROUP}>", f"memref<64xi32, {WORKGROUP}>"
     got = device.run_outlined(
@@ -185,6 +185,99 @@ def check_outlined(target):
     device.expect_equal(f"outlined on {target}", got[0], (m * np.tile([0.5, 2], 32))[::-1] + 1)
 
 
+def check_other_values():
+    """The host passes other data than the launch does, and the kernel takes the host's."""
+    m = numbers(64)
+    got = device.run_outlined(
+        "minimal",
+        f"""func.func @main(%m: memref<64xf32>) {{
+          %c1 = arith.constant 1 : index
+          %n = arith.constant 64 : index
+          %limit = arith.constant 60 : index
+          %scale = arith.constant 2.0 : f32
+          gpu.launch {ONE_GROUP} {THREADS} {{
+            %x = memref.load %m[%i] : memref<64xf32>
+            %y = arith.mulf %x, %scale : f32
+            %inside = arith.cmpi ult, %i, %limit : index
+            scf.if %inside {{
+              memref.store %y, %m[%i] : memref<64xf32>
+            }}
+            gpu.terminator
+          }}
+          return
+        }}""",
+        [m, np.float32([3]), layout(10)],
+    )
+    device.expect_equal("other values than the launch's", got[0], [*m[:10] * 3, *m[10:]])
+
+
+def check_casts():
+    """Workgroup memory that the host, and then the kernel, casts to the default memory space."""
+    m, tile, flat = numbers(64), f"memref<64xf32, {WORKGROUP}>", "memref<64xf32>"
+    got = device.run_outlined(
+        "minimal",
+        f"""func.func @main(%m: {flat}) {{
+          %c1 = arith.constant 1 : index
+          %n = arith.constant 64 : index
+          %tile = memref.alloc() : {tile}
+          %by_host = memref.memory_space_cast %tile : {tile} to {flat}
+          gpu.launch {ONE_GROUP} {THREADS} {{
+            %x = memref.load %m[%i] : {flat}
+            memref.store %x, %by_host[%i] : {flat}
+            gpu.barrier
+            %by_kernel = memref.memory_space_cast %tile : {tile} to {flat}
+            %other = affine.apply affine_map<(i) -> (63 - i)>(%i)
+            %y = memref.load %by_kernel[%other] : {flat}
+            memref.store %y, %m[%i] : {flat}
+            gpu.terminator
+          }}
+          return
+        }}""",
+        [m, numbers(64)],
+    )
+    device.expect_equal("casts between memory spaces", got[0], m[::-1])
+
+
+def check_leftovers():
+    """What buffer deallocation leaves in a loop, and transfers past the end of a table."""
+    row = "memref<4xf32>"
+    (got,) = device.run(
+        "minimal",
+        "%out: memref<64x4xf32>",
+        f"""%c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %c3 = arith.constant 3 : index
+        %true = arith.constant true
+        %pad = arith.constant -1.0 : f32
+        %table = arith.constant dense<{list(map(float, range(65)))}> : tensor<65xf32>
+        %direct = vector.transfer_read %table[%i], %pad : tensor<65xf32>, vector<4xf32>
+        %left = affine.apply affine_map<(i) -> (65 - i)>(%i)
+        %rest = tensor.extract_slice %table[%i] [%left] [1] : tensor<65xf32> to tensor<?xf32>
+        %sliced = vector.transfer_read %rest[%c0], %pad : tensor<?xf32>, vector<4xf32>
+        %v = arith.addf %direct, %sliced : vector<4xf32>
+        %own = memref.alloc() : {row}
+        vector.store %v, %own[%c0] : {row}, vector<4xf32>
+        %copy = bufferization.clone %own : {row} to {row}
+        %last, %owned = scf.for %j = %c0 to %c3 step %c1 iter_args(%m = %copy, %flag = %true)
+            -> ({row}, i1) {{
+          linalg.add ins(%m, %own : {row}, {row}) outs(%m : {row})
+          %base:4 = memref.extract_strided_metadata %m : {row} -> memref<f32>, index, index, index
+          %kept = bufferization.dealloc (%base#0 : memref<f32>) if (%flag) retain (%m : {row})
+          scf.yield %m, %kept : {row}, i1
+        }}
+        %sum = vector.load %last[%c0] : {row}, vector<4xf32>
+        vector.store %sum, %out[%i, %c0] : memref<64x4xf32>, vector<4xf32>
+        bufferization.dealloc (%own, %last : {row}, {row}) if (%true, %owned)""",
+        [np.zeros((64, 4), np.float32)],
+        64,
+    )
+    places = np.arange(64)[:, None] + np.arange(4)
+    device.expect_equal("clones and tables", got, 8 * np.where(places < 65, places, -1))
+
+
+check_other_values()
+check_casts()
+check_leftovers()
 for target in ("minimal", "full"):
     check_product(target)
     check_sizes(
