@@ -28,9 +28,9 @@ def VerifyABIPass
     : Pass<"tospirv-verify-abi", "ModuleOp"> {
   let summary = "Check what the ABI stage leaves";
   let description = [{
-    Each kernel has an ABI that is within the target's limits, and holds neither
-    an assertion nor a `tospirv.view`. Each launch is a `tospirv.dispatch`,
-    which the verifier of that op ensures.
+    Each kernel has an ABI that is within the target's limits, and holds no
+    assertion. Each launch is a `tospirv.dispatch`, which the verifier of that
+    op ensures.
   }];
 }
 

@@ -12,7 +12,7 @@ def GenerateCodePass : Pass<"tospirv-generate-code", "KernelOp"> {
     which must have a valid strategy, emits the loops. The other ops are fused
     into those: each of their elements is computed where it is needed, and no
     tensor in between is stored. Loads and stores of neighbouring elements are
-    then merged into wide ones, through a `tospirv.view` of their buffer.
+    then merged into a `vector.load` or `vector.store`, with its alignment.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "gpu::GPUDialect", "math::MathDialect",
@@ -48,9 +48,9 @@ def VerifyGPUCodePass
     : Pass<"tospirv-verify-gpu-code", "KernelOp"> {
   let summary = "Check what the Emit stage leaves";
   let description = [{
-    A kernel has a `gpu.module` in place of its `@body`. In that, the only op of
-    the `tospirv` dialect is `tospirv.view`, so that the conversion to SPIR-V
-    gets upstream's dialects and the program's own, as from any other compiler.
+    A kernel has a `gpu.module` in place of its `@body`. That has no op of the
+    `tospirv` dialect, so that the conversion to SPIR-V gets upstream's dialects
+    and the program's own, as from any other compiler.
   }];
 }
 

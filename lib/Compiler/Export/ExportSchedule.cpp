@@ -8,7 +8,7 @@
 
 #include "Compiler/Export/ExportSchedule.h"
 
-#include "Compiler/IR/LogOps.h"
+#include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

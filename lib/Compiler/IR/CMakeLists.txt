@@ -18,8 +18,5 @@ tospirv_tablegen(CompilerIR Dialect.td
   "Attributes.cpp.inc=-gen-attrdef-defs -attrdefs-dialect=tospirv"
   "Ops.h.inc=-gen-op-decls"
   "Ops.cpp.inc=-gen-op-defs")
-tospirv_tablegen(CompilerIR LogOps.td
-  "LogOps.h.inc=-gen-op-decls -op-include-regex=_log"
-  "LogOps.cpp.inc=-gen-op-defs -op-include-regex=_log")
 add_subdirectory(${PROJECT_SOURCE_DIR}/include/ConvertToSPIRV/Compiler/IR
   ${PROJECT_BINARY_DIR}/include/ConvertToSPIRV/Compiler/IR)

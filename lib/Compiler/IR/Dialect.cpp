@@ -2,7 +2,6 @@
 
 #include "Compiler/IR/Dialect.h"
 
-#include "Compiler/IR/LogOps.h"
 #include "ConvertToSPIRV/Compiler/IR/Combination.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -17,16 +16,12 @@ using namespace mlir::tospirv;
 #define GET_OP_CLASSES
 #include "Compiler/IR/Ops.cpp.inc"
 
-#define GET_OP_CLASSES
-#include "Compiler/IR/LogOps.cpp.inc"
-
 void ToSPIRVDialect::initialize() {
   registerAttributes();
   addOperations<
 #define GET_OP_LIST
 #include "Compiler/IR/Ops.cpp.inc"
       >();
-  addOperations<ClearLogOp, PrintLogOp>();
 }
 
 LogicalResult ToSPIRVDialect::verifyOperationAttribute(Operation *op,

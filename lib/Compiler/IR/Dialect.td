@@ -335,15 +335,23 @@ def ToSPIRV_CopyOp : ToSPIRV_Op<"copy", [MemoryEffects<[MemRead, MemWrite]>]> {
   }];
 }
 
-def ToSPIRV_ViewOp : ToSPIRV_Op<"view", [Pure]> {
-  let summary = "A kernel's buffer argument with another element type";
+def ToSPIRV_Log : MemRefRankOf<[I32], [1]>;
+
+def ToSPIRV_ClearLogOp : ToSPIRV_Op<"clear_log", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Empties the array into which a kernel prints";
+  let arguments = (ins ToSPIRV_Log:$log);
+  let assemblyFormat = "$log attr-dict `:` type($log)";
+}
+
+def ToSPIRV_PrintLogOp : ToSPIRV_Op<"print_log", [
+    MemoryEffects<[MemRead, MemWrite]>]> {
+  let summary = "Shows what a kernel has printed";
   let description = [{
-    Logical SPIR-V cannot cast pointers, so each view becomes one more argument
-    on the same binding.
+    Each record in the log names one of the `formats`, and has its values.
+    Bundle/PrintLog.h gives the layout.
   }];
-  let arguments = (ins MemRefRankOf<[AnyType], [1]>:$source);
-  let results = (outs MemRefRankOf<[AnyType], [1]>:$result);
-  let assemblyFormat = "$source attr-dict `:` type($source) `to` type($result)";
+  let arguments = (ins ToSPIRV_Log:$log, StrArrayAttr:$formats);
+  let assemblyFormat = "$log $formats attr-dict `:` type($log)";
 }
 
 def ToSPIRV_BufferRangeOp : ToSPIRV_Op<"buffer_range", [Pure]> {
@@ -441,7 +449,7 @@ class ToSPIRV_AccessOp<string mnemonic, list<Trait> traits>
   let description = [{
     The element is at `base + offset` in a flat memref, or at `offset` if there
     is no base. `alignment` is a power of two that divides the base. The element
-    emitter knows these from its symbolic indices, and `widenAccesses` needs
+    emitter knows these from its symbolic indices, and `groupAccesses` needs
     them to merge neighbours. No such op outlives `tospirv-generate-code`.
   }];
   dag address =

@@ -93,7 +93,6 @@ std::optional<ElementAccess> tospirv::getElementAccess(Operation *op) {
             return ElementAccess{access.getMemrefMutable(),
                                  access.getIndicesMutable()};
           })
-      // A vector of one dimension is named by its first element.
       .Case<vector::LoadOp, vector::StoreOp>(
           [](auto access) -> std::optional<ElementAccess> {
             if (access.getVectorType().getRank() != 1)

@@ -60,7 +60,9 @@ struct ElementAccess {
   MutableOperandRange indices;
 };
 
-/// Returns those of a load, a store or an atomic op; nothing for any other.
+/// Returns those of a load, a store, an atomic op or another indexed access;
+/// nothing for any other op. For a `vector.load` or `vector.store` of one
+/// dimension, they name its first element.
 std::optional<ElementAccess> getElementAccess(Operation *op);
 
 } // namespace mlir::tospirv

@@ -7,8 +7,8 @@
 
 #include "Compiler/Kernels/Passes.h"
 
+#include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/HostOps.h"
-#include "Compiler/IR/LogOps.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_VERIFYSCHEDULEPASS

@@ -25,8 +25,8 @@
 
 #include "Bundle/PrintLog.h"
 #include "Common/Printing.h"
+#include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/HostOps.h"
-#include "Compiler/IR/LogOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "llvm/ADT/StringExtras.h"

@@ -53,8 +53,6 @@ func.func @host(%m: memref<?xf32>, %n: index, %t: tensor<4xi32>) {
 
 // CHECK-LABEL: func.func @device
 func.func @device(%m: memref<?xf32>, %n: index, %x: f32, %ok: i1) {
-  // CHECK-NEXT: tospirv.view %arg0 : memref<?xf32> to memref<?xvector<4xf32>>
-  %0 = tospirv.view %m : memref<?xf32> to memref<?xvector<4xf32>>
   // CHECK-NEXT: tospirv.checked %arg2, %arg3, "no" {on_host} : f32, i1
   %1 = tospirv.checked %x, %ok, "no" {on_host} : f32, i1
   // CHECK-NEXT: tospirv.induction %arg1 of %arg1 to %arg1 step %arg1
