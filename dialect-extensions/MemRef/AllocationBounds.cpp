@@ -159,7 +159,7 @@ Interval Analysis::compute(Value value, int depth) {
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return exactly(*constant);
   if (scf::ForOp loop = scf::getForInductionVarOwner(value);
-      loop && !loop.getUnsignedCmp())
+      loop && value == loop.getInductionVar() && !loop.getUnsignedCmp())
     return {get(loop.getLowerBound(), depth).low,
             get(loop.getUpperBound(), depth).high - 1};
   Operation *op = value.getDefiningOp();

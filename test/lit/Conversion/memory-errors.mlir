@@ -9,6 +9,22 @@ func.func @unbounded(%n: index, %x: f32) {
 
 // -----
 
+// The bounds of a loop say nothing of the values that it carries.
+func.func @carried(%first: index, %x: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  scf.for %i = %c0 to %c4 step %c1 iter_args(%n = %first) -> index {
+    // expected-error@+1 {{the size of 'memref<?xf32>' has no known bound}}
+    %t = memref.alloca(%n) : memref<?xf32>
+    memref.store %x, %t[%i] : memref<?xf32>
+    scf.yield %n : index
+  }
+  return
+}
+
+// -----
+
 func.func @size(%m: memref<?xindex>) {
   %c0 = arith.constant 0 : index
   // expected-error@+1 {{the shape of 'memref<?xindex, #spirv.storage_class<StorageBuffer>>' is unknown in the shader}}
