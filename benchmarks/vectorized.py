@@ -70,9 +70,13 @@ def execute(*command: str | pathlib.Path, text: str = "") -> str:
 
 
 def count_in_source(text: str) -> int:
-    """Counts each row of a transfer as one access, or as several if it is too long for one."""
+    """Counts each row of a transfer as one access, or as several if it is too long for one.
+
+    A copy is a loop of one load and one store.
+    """
     shapes = re.findall(r"vector\.transfer_(?:read|write) .*vector<([\dx]+)xf32>", text)
-    return sum(math.prod(map(int, shape.split("x"))) // WIDTH for shape in shapes)
+    rows = sum(math.prod(map(int, shape.split("x"))) // WIDTH for shape in shapes)
+    return rows + 2 * text.count("memref.copy")
 
 
 def count_in_binary(binary: pathlib.Path) -> tuple[int, int]:

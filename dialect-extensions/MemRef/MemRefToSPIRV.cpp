@@ -4,6 +4,7 @@
 
 #include "AllocationBounds.h"
 #include "BufferKinds.h"
+#include "Common/Runs.h"
 #include "ConvertToSPIRV/Rewrites.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "IRUtils/Blocks.h"
@@ -23,6 +24,8 @@
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -108,6 +111,19 @@ static LogicalResult expandAddress(memref::ExtractAlignedPointerAsIndexOp op,
   return success();
 }
 
+/// Returns how many consecutive elements each step of a copy moves. Runs of
+/// several are made wide where they are aligned, but only by the vector
+/// extension, which need not be registered.
+static int64_t getRunLength(MemRefType from, MemRefType to) {
+  auto *vectors = from.getContext()->getLoadedDialect<vector::VectorDialect>();
+  if (!canHaveRuns(from) || !canHaveRuns(to) ||
+      !from.getElementType().isSignlessIntOrFloat() ||
+      from.isDynamicDim(from.getRank() - 1) ||
+      !isa<ConvertToSPIRVPatternInterface>(static_cast<Dialect *>(vectors)))
+    return 1;
+  return std::gcd(from.getShape().back(), kMaxLanes);
+}
+
 /// Expands `memref.copy` to a loop nest of loads and stores.
 static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   auto from = dyn_cast<MemRefType>(op.getSource().getType());
@@ -127,10 +143,20 @@ static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
         asksTarget ? op.getTarget() : op.getSource(), dim));
   }
   SmallVector<Value> zeros(sizes.size(), arith::ConstantIndexOp::create(b, 0));
-  SmallVector<Value> ones(sizes.size(), arith::ConstantIndexOp::create(b, 1));
+  SmallVector<Value> steps(sizes.size(), arith::ConstantIndexOp::create(b, 1));
+  int64_t length = getRunLength(from, to);
+  if (length > 1)
+    steps.back() = arith::ConstantIndexOp::create(b, length);
   scf::buildLoopNest(
-      rewriter, op.getLoc(), zeros, sizes, ones,
+      rewriter, op.getLoc(), zeros, sizes, steps,
       [&](OpBuilder &body, Location loc, ValueRange indices) {
+        if (length > 1) {
+          Value run = vector::LoadOp::create(
+              body, loc, VectorType::get(length, from.getElementType()),
+              op.getSource(), indices);
+          vector::StoreOp::create(body, loc, run, op.getTarget(), indices);
+          return;
+        }
         Value element =
             memref::LoadOp::create(body, loc, op.getSource(), indices);
         memref::StoreOp::create(body, loc, element, op.getTarget(), indices);
