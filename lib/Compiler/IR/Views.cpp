@@ -4,6 +4,7 @@
 
 #include "Compiler/IR/Dialect.h"
 #include "ConvertToSPIRV/IndexedAccess.h"
+#include "IRUtils/Vectors.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -95,7 +96,9 @@ std::optional<ElementAccess> tospirv::getElementAccess(Operation *op) {
           })
       .Case<vector::LoadOp, vector::StoreOp>(
           [](auto access) -> std::optional<ElementAccess> {
-            if (access.getVectorType().getRank() != 1)
+            // The conversion to SPIR-V refuses a vector that is too long.
+            VectorType type = access.getVectorType();
+            if (type.getRank() != 1 || !canTakeApart(type))
               return std::nullopt;
             return ElementAccess{access.getBaseMutable(),
                                  access.getIndicesMutable()};

@@ -41,8 +41,8 @@ FAULTS = {
     ),
     "a narrow store keeps the old bits": (
         "dialect-extensions/MemRef/Emulate.cpp",
-        "buildAtomic(*place, AtomicRMWKind::andi, place->getNeighbors());",
-        "",
+        "place->getNeighbors() | units.front()",
+        "units.front().like(-1)",
     ),
     "a split search loses the winner's place": (
         "lib/Compiler/Kernels/Searches.cpp",
