@@ -12,6 +12,7 @@
 #define CONVERTTOSPIRV_ARITH_ARITHPATTERNS_H
 
 #include "ConvertToSPIRV/Rewrites.h"
+#include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
 
 namespace mlir::tospirv {
 

@@ -5,6 +5,7 @@
 #include "IRUtils/Sizes.h"
 #include "mlir/Conversion/MemRefToSPIRV/MemRefToSPIRV.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;

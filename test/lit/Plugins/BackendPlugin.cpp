@@ -2,6 +2,7 @@
 
 #include "ConvertToSPIRV/TargetBackend.h"
 #include "mlir/Dialect/EmitC/IR/EmitC.h"
+#include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Tools/Plugins/DialectPlugin.h"
 

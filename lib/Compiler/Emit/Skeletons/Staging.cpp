@@ -6,6 +6,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
 
 #include <numeric>
 
