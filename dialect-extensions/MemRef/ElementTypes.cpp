@@ -14,6 +14,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -229,6 +230,27 @@ static Op inheritHints(Op run, Operation *original) {
   return run;
 }
 
+/// Builds the position of the element that `access` names. The rows of a vector
+/// differ by constants, which are added last: `(i + 1) * 64 + j` is built as
+/// `(i * 64 + j) + 64`. All rows then share one address, also when it is
+/// divided for a wide access, and a GPU adds the constant for free.
+static OpFoldResult buildPosition(LayoutBuilder &b, const Access &access,
+                                  const StridedView &layout) {
+  OpFoldResult position = layout.offset, constant = b.getIndexAttr(0);
+  for (auto [operand, stride] :
+       llvm::zip_equal(access.indices, layout.strides)) {
+    Value index = operand.get();
+    auto sum = index.getDefiningOp<arith::AddIOp>();
+    if (sum && isRun(access.op) && getConstantIntValue(sum.getRhs()) &&
+        getConstantIntValue(stride)) {
+      index = sum.getLhs();
+      constant = b.add(constant, b.mul(sum.getRhs(), stride));
+    }
+    position = b.add(position, b.mul(index, stride));
+  }
+  return b.add(position, constant);
+}
+
 SmallVector<Value> tospirv::buildAccess(LayoutBuilder &b, const Access &access,
                                         const StridedView &layout,
                                         Value variable,
@@ -243,9 +265,7 @@ SmallVector<Value> tospirv::buildAccess(LayoutBuilder &b, const Access &access,
 
   // The access covers `count` consecutive elements of the variable.
   int64_t count = countStored(type);
-  OpFoldResult first = layout.offset;
-  for (auto [index, stride] : llvm::zip_equal(access.indices, layout.strides))
-    first = b.add(first, b.mul(index.get(), stride));
+  OpFoldResult first = buildPosition(b, access, layout);
   first = b.mul(first, b.getIndexAttr(countStored(getAccessedType(access.op))));
   first = b.add(first, b.div(layout.origin, storedSize));
   auto getIndex = [&](int64_t part) {
