@@ -54,6 +54,19 @@ bool tospirv::canBufferize(Operation *root) {
     // A strategy asks for a kernel that is built around its op.
     if (isa<gpu::LaunchOp>(op) || op->hasAttr(StrategyAttr::kAttrName))
       return true;
+    // `yieldByCopy` would lose a write to a memref that the program chooses.
+    if (isa<scf::IfOp>(op) &&
+        llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>))
+      return true;
+    // An index that passes between two generics may need 64 bits, which it can
+    // get only as long as it is in a tensor.
+    if (isa<linalg::GenericOp>(op) &&
+        llvm::any_of(op->getResults(), [](Value result) {
+          return getElementTypeOrSelf(result).isIndex() &&
+                 llvm::any_of(result.getUsers(),
+                              llvm::IsaPred<linalg::GenericOp>);
+        }))
+      return true;
     if (!bufferization::hasTensorSemantics(op) ||
         isa<AsTensorOp, ReshapeOp>(op))
       return false;
@@ -117,8 +130,9 @@ static void restateReshape(ReshapeOp op) {
 ///
 /// It also assumes that a write at the origin overwrites a whole tensor of
 /// static shape unless the vector is shorter, whatever its mask operand, rank
-/// or permutation, and then drops what the tensor held. So the origin is hidden
-/// behind a sum, which is folded afterwards.
+/// or permutation, and then drops what the tensor held. Anywhere else, it
+/// assumes that a masked write overwrites the whole slice at its indices. So an
+/// index is hidden behind `i | i`, which is folded afterwards.
 static void prepareWrite(vector::TransferWriteOp op) {
   if (!op.getResult())
     return;
@@ -127,14 +141,30 @@ static void prepareWrite(vector::TransferWriteOp op) {
     op.getMaskMutable().assign(mask.getMask());
     IRRewriter(mask).replaceOp(mask, op);
   }
-  bool isWhole = !op.getMask() && op.getPermutationMap().isIdentity();
-  if (isWhole || !llvm::all_of(op.getIndices(), isZeroInteger) ||
-      op.getIndices().empty())
+  bool isAtOrigin = llvm::all_of(op.getIndices(), isZeroInteger);
+  bool misleads =
+      op.getMask() || (isAtOrigin && !op.getPermutationMap().isIdentity());
+  if (!misleads || op.getIndices().empty())
     return;
   OpBuilder builder(op);
   OpOperand &index = op.getIndicesMutable()[0];
   index.set(
-      arith::AddIOp::create(builder, op.getLoc(), index.get(), index.get()));
+      arith::OrIOp::create(builder, op.getLoc(), index.get(), index.get()));
+}
+
+/// Bufferization assumes that a generic overwrites all of an output that its
+/// body does not read, although it may write only a diagonal, or have an empty
+/// reduction. This feigns a read, which is folded afterwards.
+static void keepOutputs(linalg::GenericOp op) {
+  Operation *yield = op.getBody()->getTerminator();
+  ImplicitLocOpBuilder builder(op.getLoc(), yield);
+  for (auto [init, yielded] :
+       llvm::zip_equal(op.getDpsInitsMutable(), yield->getOpOperands()))
+    if (!op.payloadUsesValueFromOperand(&init) &&
+        !op.getMatchingIndexingMap(&init).isPermutation())
+      yielded.set(arith::SelectOp::create(
+          builder, arith::ConstantIntOp::create(builder, 1, /*width=*/1),
+          yielded.get(), op.getMatchingBlockArgument(&init)));
 }
 
 /// Whether `slice`, which is taken of a shared output, is inserted again in the
@@ -323,6 +353,7 @@ LogicalResult tospirv::bufferize(scf::ExecuteRegionOp scope) {
   SmallVector<vector::TransferWriteOp> writes;
   scope.walk([&](vector::TransferWriteOp op) { writes.push_back(op); });
   llvm::for_each(writes, prepareWrite);
+  scope.walk(keepOutputs);
   // An inner loop first, since its initial value may be an outer one's output.
   scope.walk(keepTilesApart);
   bindCapturedTensors(scope);

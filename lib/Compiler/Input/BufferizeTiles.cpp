@@ -149,9 +149,11 @@ static void serializeOnTensors(scf::ForallOp op) {
   IRRewriter rewriter(op);
   auto buildBody = [&](OpBuilder &body, Location loc, ValueRange indices,
                        ValueRange carried) {
+    // No iteration sees what another has inserted.
     IRMapping mapping;
+    ValueRange initial = op.getOutputs();
     cloneBlock(body, *op.getBody(),
-               llvm::to_vector(llvm::concat<Value>(indices, carried)),
+               llvm::to_vector(llvm::concat<Value>(indices, initial)),
                &mapping);
     // An insertion reads what the iteration computed, and updates `next`.
     scf::ValueVector next(carried.begin(), carried.end());

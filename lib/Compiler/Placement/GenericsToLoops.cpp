@@ -218,12 +218,26 @@ static void lowerReduction(linalg::GenericOp op) {
   op.erase();
 }
 
+/// Whether an iteration of `op` may write an element that another accesses.
+static bool mayRace(linalg::GenericOp op) {
+  return llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
+    return llvm::any_of(op->getOpOperands(), [&](OpOperand &other) {
+      return isa<MemRefType>(other.get().getType()) &&
+             (other.get() != init.get() ||
+              op.getMatchingIndexingMap(&other) !=
+                  op.getMatchingIndexingMap(&init)) &&
+             mayAlias(init.get(), other.get());
+    });
+  });
+}
+
 void tospirv::lowerToLoops(linalg::GenericOp op) {
   if (llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>))
     op = restateOnMemRefs(op);
   if (mayKeepPartialResults(op))
     return lowerReduction(op);
   IRRewriter rewriter(op);
-  if (succeeded(linalg::linalgOpToParallelLoops(rewriter, op)))
+  if (mayRace(op) ? succeeded(linalg::linalgOpToLoops(rewriter, op))
+                  : succeeded(linalg::linalgOpToParallelLoops(rewriter, op)))
     rewriter.eraseOp(op);
 }

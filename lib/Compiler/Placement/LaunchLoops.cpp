@@ -347,13 +347,13 @@ static FailureOr<Operation *> placeTiles(scf::ForallOp tiles,
   scf::ParallelOp loop = restateAsParallel(tiles);
   // What a tile allocates is its own in any memory space, and the best space
   // depends on how the tile is launched.
-  loop.walk([](Operation *op) {
-    if (isAllocation(op))
+  bool fitsKernel = !contains(
+      loop, [](Operation *op) { return needsHost(op) && !isAllocation(op); });
+  loop.walk([&](Operation *op) {
+    if (isAllocation(op) && (fitsKernel || canTakeOffset(op)))
       setMemorySpace(op, /*space=*/nullptr);
   });
-  if (!contains(loop, [](Operation *op) {
-        return needsHost(op) && !isAllocation(op);
-      })) {
+  if (fitsKernel) {
     if (failed(checkIgnoresWorkgroups(loop)))
       return failure();
     if (succeeded(launchTiles(loop, target)))

@@ -175,6 +175,14 @@ static bool hasSeparateTiles(scf::ForOp loop) {
       return !effect.getValue();
     });
   });
+  // These ops reach memory that the uses of the captured memrefs do not show.
+  hasOtherEffects |= contains(loop, [&](Operation *op) {
+    return isa<memref::ExtractStridedMetadataOp, memref::GetGlobalOp,
+               memref::ReinterpretCastOp>(op) &&
+           llvm::any_of(written, [&](Value other) {
+             return mayAlias(op->getResult(0), other);
+           });
+  });
   SetVector<Value> captured;
   getUsedValuesDefinedAbove(loop.getRegion(), loop.getRegion(), captured);
   captured.remove_if(
@@ -238,7 +246,7 @@ scf::ParallelOp tospirv::restateAsParallel(scf::ForallOp loop) {
 }
 
 /// Whether `loop` is the outermost parallel loop of the host, and an iteration
-/// has parallel work or memory of its own.
+/// has loops or memory of its own.
 static bool isLoopOverTiles(scf::ForallOp loop) {
   for (Operation *op = loop->getParentOp(); op; op = op->getParentOp())
     if (hasDeviceRegions(op) ||
@@ -247,7 +255,8 @@ static bool isLoopOverTiles(scf::ForallOp loop) {
   return contains(loop, [&](Operation *op) {
     return op != loop &&
            (isAllocation(op) ||
-            isa<linalg::GenericOp, scf::ForallOp, scf::ParallelOp>(op));
+            isa<linalg::GenericOp, scf::ForallOp, scf::ForOp, scf::ParallelOp>(
+                op));
   });
 }
 

@@ -61,7 +61,8 @@ Value BoundBuilder::getInvariant(Value index, unsigned depth) {
         return getInvariant(operand, depth - 1) != nullptr;
       }))
     return {};
-  return builder.clone(*op, invariants)->getResult(0);
+  builder.clone(*op, invariants);
+  return invariants.lookup(index);
 }
 
 Value BoundBuilder::getSymbolicBound(Value index, unsigned depth) {
