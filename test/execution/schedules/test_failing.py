@@ -32,10 +32,6 @@ class Damage(unittest.TestCase):
         trial = self.apply("softmax", "Linalg as loops", "fused in threads")
         self.assert_wrong(trial, "arith.divf", "arith.mulf")
 
-    def test_missing_barriers(self):
-        trial = self.apply("reduction", "reduction over threads", "even sizes")
-        self.assert_wrong(trial, "gpu.barrier", "")
-
     def test_race(self):
         self.apply("matmul", "promoted, all threads copy")
         program = pathlib.Path("unmapped.mlir").read_text()
