@@ -4,6 +4,7 @@
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Support/FileUtilities.h"
+#include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/WithColor.h"
 
@@ -90,4 +91,15 @@ std::unique_ptr<llvm::MemoryBuffer> tospirv::readProgram(StringRef path) {
   }
   return hasByteOrderMark ? llvm::MemoryBuffer::getMemBufferCopy(text, name)
                           : std::move(file);
+}
+
+LogicalResult tospirv::loadDialectPlugins(ArrayRef<std::string> paths,
+                                          DialectRegistry &registry) {
+  for (const std::string &path : paths) {
+    llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
+    if (!plugin)
+      return reportError(llvm::toString(plugin.takeError()));
+    plugin->registerDialectRegistryCallbacks(registry);
+  }
+  return success();
 }

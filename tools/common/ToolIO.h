@@ -3,6 +3,7 @@
 #ifndef CONVERTTOSPIRV_TOOLS_COMMON_TOOLIO_H
 #define CONVERTTOSPIRV_TOOLS_COMMON_TOOLIO_H
 
+#include "mlir/IR/DialectRegistry.h"
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -20,6 +21,11 @@ void reportLimitsAsErrors();
 /// and returns null if it cannot, or if the text is nested so deeply that
 /// MLIR's parser might overflow the stack.
 std::unique_ptr<llvm::MemoryBuffer> readProgram(StringRef path);
+
+/// Adds the dialects of each plugin to `registry`. Prints an error if one
+/// cannot be loaded.
+LogicalResult loadDialectPlugins(ArrayRef<std::string> paths,
+                                 DialectRegistry &registry);
 
 } // namespace mlir::tospirv
 

@@ -9,8 +9,8 @@
 #include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/Timing.h"
-#include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
@@ -111,12 +111,8 @@ static LogicalResult addPasses(const cl::opt<std::string> &flag,
 static LogicalResult run(const Flags &flags) {
   DialectRegistry registry;
   tospirv::registerCompilerDialects(registry);
-  for (const std::string &path : flags.plugins) {
-    llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
-    if (!plugin)
-      return tospirv::reportError(llvm::toString(plugin.takeError()));
-    plugin->registerDialectRegistryCallbacks(registry);
-  }
+  if (failed(tospirv::loadDialectPlugins(flags.plugins, registry)))
+    return failure();
   for (const std::string &path : flags.passPlugins) {
     llvm::Expected<PassPlugin> plugin = PassPlugin::load(path);
     if (!plugin)

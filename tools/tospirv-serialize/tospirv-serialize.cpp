@@ -5,7 +5,6 @@
 #include "SourceNames.h"
 #include "ToolIO.h"
 #include "mlir/Parser/Parser.h"
-#include "mlir/Tools/Plugins/DialectPlugin.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
@@ -37,12 +36,8 @@ struct Flags {
 static LogicalResult run(const Flags &flags) {
   DialectRegistry registry;
   tospirv::registerCompilerDialects(registry);
-  for (const std::string &path : flags.plugins) {
-    llvm::Expected<DialectPlugin> plugin = DialectPlugin::load(path);
-    if (!plugin)
-      return tospirv::reportError(llvm::toString(plugin.takeError()));
-    plugin->registerDialectRegistryCallbacks(registry);
-  }
+  if (failed(tospirv::loadDialectPlugins(flags.plugins, registry)))
+    return failure();
 
   std::unique_ptr<llvm::MemoryBuffer> file = tospirv::readProgram(flags.input);
   if (!file)
