@@ -50,6 +50,9 @@ struct CompileOptions {
   /// Compute f64 in f32, for speed. Arguments, results and memory keep their
   /// types.
   bool demoteF64 = false;
+  /// Trade accuracy for speed: use the device's own math functions, and add the
+  /// terms of a 16-bit sum in any order.
+  bool fastMath = false;
   /// If set, is called once for each point, to add passes there. Emits an error
   /// when it fails.
   std::function<LogicalResult(PipelinePoint, OpPassManager &)> addPasses;

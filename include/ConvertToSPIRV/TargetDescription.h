@@ -10,6 +10,7 @@
 #include <array>
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -75,8 +76,17 @@ struct TargetDescription {
   TargetLimits limits;
   /// 0 unless every compute pipeline gets this size.
   uint32_t subgroupSize = 0;
+  /// The least and the greatest subgroup size that a pipeline can require, or
+  /// zeros if it cannot choose.
+  std::array<uint32_t, 2> subgroupSizeRange = {};
+  /// How many cores run workgroups, such as AMD's compute units or NVIDIA's
+  /// multiprocessors; 0 if that is unknown.
+  uint32_t computeUnits = 0;
   std::vector<MatrixShape> matrices;
   TargetQuirks quirks;
+  /// Constants of the cost model, by name. Each replaces the default for this
+  /// kind of device. They affect only speed.
+  std::map<std::string, double> costs;
 
   bool operator==(const TargetDescription &) const = default;
   bool hasCapability(std::string_view capability) const;
