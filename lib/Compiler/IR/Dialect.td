@@ -115,6 +115,32 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
   }];
 }
 
+def ToSPIRV_FlatAttr : ToSPIRV_Attr<"Flat", "flat"> {
+  let summary = "A strategy that takes an elementwise op as one long loop";
+  let description = [{
+    The iterations are numbered as the elements of the first result lie in
+    memory, and cut into runs of `length`. The `invocations` of a workgroup take
+    consecutive runs, and do so `rounds` times.
+  }];
+  let parameters = (ins "int64_t":$length, "int64_t":$rounds,
+                        "int64_t":$invocations);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
+def ToSPIRV_TransposeAttr : ToSPIRV_Attr<"Transpose", "transpose"> {
+  let summary = "A strategy that reorders elements in workgroup memory";
+  let description = [{
+    A workgroup of `invocations` computes a `block` of an elementwise op, which
+    has an entry for each loop. Inputs that lie in memory in another order than
+    the first result are read in their own order, into workgroup memory.
+  }];
+  let parameters = (ins ArrayRefParameter<"int64_t">:$block,
+                        "int64_t":$invocations);
+  let assemblyFormat = [{
+    `<` `block` `=` `[` $block `]` `,` `invocations` `=` $invocations `>`
+  }];
+}
+
 def ToSPIRV_BindingAttr : ToSPIRV_Attr<"Binding", "binding"> {
   let summary = "A kernel's use of a storage buffer";
   let description = [{
