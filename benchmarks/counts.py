@@ -47,7 +47,9 @@ def main() -> None:
         sys.exit("error: run scripts/build first")
     flags = [f"--target={target}" for target in TARGETS.values()]
     print_row("program", "target", ["kernels", *STEPS.values()])
-    for program in sorted(HERE.glob("programs/*/*.mlir")):
+    for program in sorted(
+        [*HERE.glob("programs/core/*.mlir"), *HERE.glob("programs/extra/*.mlir")]
+    ):
         with tempfile.TemporaryDirectory() as scratch:
             bundle = pathlib.Path(scratch, "bundle")
             subprocess.run([compiler, program, "-o", bundle, *flags], check=True)

@@ -1,0 +1,28 @@
+// A projection of 8 tokens, as in decoding a small batch.
+//
+// INPUT: 8x4096xf16 uniform -1 1
+// INPUT: 4096x4096xf16 uniform -1 1
+// TOLERANCE: rtol=1e-4 atol=1e-3
+// FLOPS: 268435456
+// BYTES: 33751040
+
+func.func @main(%a: tensor<8x4096xf16>, %b: tensor<4096x4096xf16>) -> tensor<8x4096xf32> {
+  %zero = arith.constant 0.0 : f32
+  %0 = tensor.empty() : tensor<8x4096xf32>
+  %1 = linalg.fill ins(%zero : f32) outs(%0 : tensor<8x4096xf32>) -> tensor<8x4096xf32>
+  %2 = linalg.generic {
+      indexing_maps = [affine_map<(m, n, k) -> (m, k)>,
+                       affine_map<(m, n, k) -> (n, k)>,
+                       affine_map<(m, n, k) -> (m, n)>],
+      iterator_types = ["parallel", "parallel", "reduction"]}
+      ins(%a, %b : tensor<8x4096xf16>, tensor<4096x4096xf16>)
+      outs(%1 : tensor<8x4096xf32>) {
+  ^bb0(%l: f16, %r: f16, %out: f32):
+    %wide_l = arith.extf %l : f16 to f32
+    %wide_r = arith.extf %r : f16 to f32
+    %product = arith.mulf %wide_l, %wide_r : f32
+    %sum = arith.addf %out, %product : f32
+    linalg.yield %sum : f32
+  } -> tensor<8x4096xf32>
+  return %2 : tensor<8x4096xf32>
+}
