@@ -9,13 +9,23 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+using Flags = arith::FastMathFlags;
+
+static Flags getFastMath(Operation *op) {
+  auto flagged = dyn_cast<arith::ArithFastMathInterface>(op);
+  return flagged ? flagged.getFastMathFlagsAttr().getValue() : Flags::none;
+}
+
 /// Returns the identity of `op` if values may be folded with it in any order.
 static TypedAttr getIdentity(Operation *op) {
   Type type = op->getResultTypes().front();
   if (isa<arith::AddFOp, arith::MulFOp>(op)) {
     // Reordering changes how a result is rounded. That is accepted for f32 and
-    // f64, but in a narrower type the order decides most digits of a long sum.
-    if (!type.isF32() && !type.isF64())
+    // f64, but in a narrower type the order decides most digits of a long sum,
+    // so the program has to allow it.
+    bool isAllowed = (type.isF16() || type.isBF16()) &&
+                     bitEnumContainsAll(getFastMath(op), Flags::reassoc);
+    if (!type.isF32() && !type.isF64() && !isAllowed)
       return {};
     return FloatAttr::get(type, isa<arith::AddFOp>(op) ? -0.0 : 1.0);
   }
@@ -27,6 +37,16 @@ static TypedAttr getIdentity(Operation *op) {
            arith::MinUIOp, arith::MaximumFOp, arith::MinimumFOp,
            arith::MaxNumFOp, arith::MinNumFOp>(op))
     return {};
+  // The identity of `maxnumf` is NaN, which the flag `nnan` rules out.
+  if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op) &&
+      bitEnumContainsAll(getFastMath(op), Flags::nnan)) {
+    OpBuilder builder(op);
+    return arith::getIdentityValueAttr(
+        isa<arith::MaxNumFOp>(op) ? arith::AtomicRMWKind::maximumf
+                                  : arith::AtomicRMWKind::minimumf,
+        type, builder, op->getLoc(),
+        bitEnumContainsAll(getFastMath(op), Flags::ninf));
+  }
   return arith::getNeutralElement(op).value_or(TypedAttr());
 }
 
@@ -47,6 +67,9 @@ std::optional<SmallVector<Combiner, 1>> Combiner::match(linalg::GenericOp op) {
       continue;
 
     Combiner combiner(update);
+    // In another order, a sum may overflow where the program's does not.
+    combiner.flags =
+        bitEnumClear(getFastMath(update), Flags::nnan | Flags::ninf);
     auto combine = dyn_cast<CombineOp>(update);
     if (combine)
       llvm::append_range(combiner.identity, combine.getIdentity());
@@ -97,10 +120,14 @@ SmallVector<Value> Combiner::buildMerge(OpBuilder &builder, Location loc,
     copy->setOperands(operands);
     return copy->getResults();
   }
-  // The op is built anew and not cloned, because its flags, such as that a sum
+  // The op is built anew and not cloned, because some flags, such as that a sum
   // does not overflow, may not hold for another order.
-  return builder.create(OperationState(loc, name, operands, lhs.getTypes()))
-      ->getResults();
+  Operation *merge =
+      builder.create(OperationState(loc, name, operands, lhs.getTypes()));
+  if (auto flagged = dyn_cast<arith::ArithFastMathInterface>(merge))
+    merge->setAttr(flagged.getFastMathAttrName(),
+                   builder.getAttr<arith::FastMathFlagsAttr>(flags));
+  return merge->getResults();
 }
 
 bool tospirv::mayReorder(linalg::GenericOp op) {

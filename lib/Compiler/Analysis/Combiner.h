@@ -17,6 +17,7 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_COMBINER_H
 #define CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_COMBINER_H
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::tospirv {
@@ -33,6 +34,11 @@ public:
 
   /// Whether states must be merged in the order of their iterations.
   bool isOrdered() const;
+
+  /// Returns the name of the op in the body, and the fastmath flags that still
+  /// hold when its terms are merged in another order.
+  OperationName getName() const { return name; }
+  arith::FastMathFlags getFlags() const { return flags; }
 
   /// Returns the op in the body. Unlike the other methods, this and `getTerms`
   /// must not be called once that op has been replaced.
@@ -53,6 +59,7 @@ private:
 
   Operation *op;
   OperationName name;
+  arith::FastMathFlags flags = arith::FastMathFlags::none;
   SmallVector<unsigned, 1> results;
   SmallVector<Attribute, 1> identity;
 };

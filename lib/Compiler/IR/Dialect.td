@@ -84,6 +84,9 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
     - `axes` lays out the invocations of a workgroup, fastest-varying first.
       Along a parallel loop that is on no axis, a workgroup has one tile.
     - `reducers` invocations share the last reduction loop of each tile.
+    - `run`, unless it is 0, cuts a reducer's tile into runs of that many
+      consecutive iterations, which alternate with those of the other reducers.
+    - `reducers_last` numbers the reducers after the axes instead of before.
     - `shared_loop` names a parallel loop that is on no axis. The inputs that
       the whole workgroup reads alike are loaded once, a different iteration of
       that loop by each invocation, and exchanged by subgroup shuffles.
@@ -98,11 +101,24 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
     DefaultValuedParameter<"int64_t", "1">:$reducers,
     OptionalParameter<"std::optional<int64_t>">:$sharedLoop,
     DefaultValuedParameter<"int64_t", "0">:$staging,
-    OptionalArrayRefParameter<"int64_t">:$matrix);
+    OptionalArrayRefParameter<"int64_t">:$matrix,
+    DefaultValuedParameter<"int64_t", "0">:$run,
+    DefaultValuedParameter<"bool", "false">:$reducersLast);
+  let builders = [
+    AttrBuilder<(ins "::llvm::ArrayRef<int64_t>":$tile,
+                     "::llvm::ArrayRef<AxisAttr>":$axes, "int64_t":$reducers,
+                     "std::optional<int64_t>":$sharedLoop, "int64_t":$staging,
+                     "::llvm::ArrayRef<int64_t>":$matrix), [{
+      return $_get($_ctxt, tile, axes, reducers, sharedLoop, staging, matrix,
+                   /*run=*/0, /*reducersLast=*/false);
+    }]>
+  ];
   let assemblyFormat = [{
     `<` `tile` `=` `[` (`]`) : ($tile^ `]`)?
     (` ` `axes` `=` `[` $axes^ `]`)?
     (`reducers` `=` $reducers^)?
+    (`run` `=` $run^)?
+    (`reducers_last` `=` $reducersLast^)?
     (`shared_loop` `=` $sharedLoop^)?
     (`staging` `=` $staging^)?
     (`matrix` `=` `[` $matrix^ `]`)? `>`

@@ -21,6 +21,9 @@ public:
   const Index &getId() const { return id; }
   const Index &getInvocation() const { return invocation; }
 
+  /// Returns the number of invocations.
+  int64_t getSize() const { return size; }
+
   /// Returns the subgroup size that the code relies on, or 0. The lane and the
   /// subgroup are known only if it does.
   int64_t getSubgroupSize() const { return subgroupSize; }
@@ -40,6 +43,8 @@ public:
   Values reduce(ValueRange state, MergeFn merge, int64_t count);
 
 private:
+  friend class Merger;
+
   Value shuffle(Value value, int64_t operand, gpu::ShuffleMode mode);
 
   OpBuilder &builder;
@@ -47,7 +52,7 @@ private:
   IndexBuilder &math;
   int64_t size, subgroupSize;
   Index id, invocation, subgroup, lane;
-  /// For `reduce`, by the type of a value and its position in a state.
+  /// The memrefs through which states are merged, by their type and a number.
   DenseMap<std::pair<Type, size_t>, Value> scratch;
 };
 
