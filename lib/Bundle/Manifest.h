@@ -113,6 +113,14 @@ enum class Opcode : uint8_t {
 // clang-format on
 constexpr Opcode kLastOpcode = Opcode::PrintLog;
 
+/// For profiles: what the launches do from one step on, until a later step has
+/// a description of its own.
+struct Description {
+  std::string location, ops, shapes;
+  /// The operations, the bytes, and a size for each `?` in `shapes`.
+  std::vector<ValueId> values;
+};
+
 struct Block;
 
 /// An operation of a schedule. Its values are integers and arrays.
@@ -129,6 +137,7 @@ struct Step {
   uint32_t index = 0;
   std::string message = {};
   std::vector<std::string> formats = {};
+  std::optional<Description> description = std::nullopt;
 };
 
 struct Block {

@@ -301,6 +301,19 @@ def ToSPIRV_DispatchOp : ToSPIRV_Op<"dispatch", [
   }];
 }
 
+def ToSPIRV_DescribeOp : ToSPIRV_Op<"describe", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Says what the launches that follow do, for profiles";
+  let description = [{
+    It covers every launch up to the next such op. `sizes` has the value of each
+    `?` in `shapes`. A count that is not known is 0.
+  }];
+  let arguments = (ins StrAttr:$position, StrAttr:$ops, StrAttr:$shapes,
+                       Index:$flops, Index:$bytes, Variadic<Index>:$sizes);
+  let assemblyFormat = [{
+    $position $ops $shapes `[` $sizes `]` `flops` $flops `bytes` $bytes attr-dict
+  }];
+}
+
 def ToSPIRV_AsTensorOp : ToSPIRV_Op<"as_tensor", [
     TypesMatchWith<"the tensor has the shape and elements of the memref",
                    "source", "result", "getTensorTypeOf($_self)">]> {
