@@ -33,6 +33,9 @@ struct TargetLimits {
   std::array<uint32_t, 3> workgroupCount = {65535, 65535, 65535};
   std::array<uint32_t, 3> workgroupSize = {128, 128, 64};
   uint32_t workgroupInvocations = 128;
+  /// The most subgroups in a workgroup whose kernel requires a subgroup size,
+  /// or 0 if only `workgroupInvocations` limits them.
+  uint32_t workgroupSubgroups = 0;
   uint32_t workgroupMemory = 16384;
   uint32_t pushConstantBytes = 128;
   uint32_t storageBuffers = 4;
@@ -74,7 +77,8 @@ struct TargetDescription {
       "SPV_KHR_storage_buffer_storage_class"};
   DeviceKind deviceKind = DeviceKind::GPU;
   TargetLimits limits;
-  /// 0 unless every compute pipeline gets this size.
+  /// 0 unless every compute pipeline gets this size. Beside a range, it is the
+  /// size of those kernels that do not choose one.
   uint32_t subgroupSize = 0;
   /// The least and the greatest subgroup size that a pipeline can require, or
   /// zeros if it cannot choose.
@@ -91,6 +95,15 @@ struct TargetDescription {
   bool operator==(const TargetDescription &) const = default;
   bool hasCapability(std::string_view capability) const;
   bool hasExtension(std::string_view extension) const;
+
+  /// Returns the subgroup sizes that a kernel can rely on, in ascending order.
+  std::vector<uint32_t> getSubgroupSizes() const;
+  /// Returns the one of those for a kernel that has no preference, or 0 if
+  /// there are none.
+  uint32_t getDefaultSubgroupSize() const;
+  /// Whether a workgroup of `invocations` can consist of full subgroups of
+  /// `size`.
+  bool allowsSubgroups(uint64_t size, uint64_t invocations) const;
 };
 
 } // namespace mlir::tospirv

@@ -42,6 +42,9 @@ enum Presence : uint8_t {
   Optional,
 };
 
+using Range = std::array<uint32_t, 2>;
+using Numbers = std::map<std::string, double>;
+
 /// The sizes of a parameter, each null in JSON when it is dynamic.
 struct Shape {
   std::vector<int64_t> &sizes;
@@ -51,6 +54,7 @@ void mapFields(auto &io, TargetLimits &limits) {
   io.field("workgroup_count", limits.workgroupCount, Defaulted);
   io.field("workgroup_size", limits.workgroupSize, Defaulted);
   io.field("workgroup_invocations", limits.workgroupInvocations, Defaulted);
+  io.field("workgroup_subgroups", limits.workgroupSubgroups, Optional);
   io.field("workgroup_memory", limits.workgroupMemory, Defaulted);
   io.field("push_constant_bytes", limits.pushConstantBytes, Defaulted);
   io.field("storage_buffers", limits.storageBuffers, Defaulted);
@@ -76,8 +80,11 @@ void mapFields(auto &io, TargetDescription &target) {
   io.field("device_kind", target.deviceKind, Defaulted);
   io.field("limits", target.limits, Defaulted);
   io.field("subgroup_size", target.subgroupSize, Defaulted);
+  io.field("subgroup_size_range", target.subgroupSizeRange, Optional);
+  io.field("compute_units", target.computeUnits, Optional);
   io.field("matrices", target.matrices, Optional);
   io.field("quirks", target.quirks, Defaulted);
+  io.field("costs", target.costs, Optional);
 }
 
 void mapFields(auto &io, Binding &binding) {
@@ -100,6 +107,7 @@ void mapFields(auto &io, Kernel &kernel) {
   io.field("workgroup_size", kernel.workgroupSize, Required);
   io.field("workgroup_memory", kernel.workgroupMemory, Defaulted);
   io.field("subgroup_size", kernel.subgroupSize, Optional);
+  io.field("matrices", kernel.matrices, Optional);
   io.field("bindings", kernel.bindings, Defaulted);
   io.field("push_constants", kernel.pushConstants, Defaulted);
   io.field("push_constant_slot", kernel.pushConstantSlot, Optional);
@@ -327,10 +335,24 @@ private:
 
   void read(std::optional<uint64_t> &value) { read(value.emplace()); }
 
-  void read(std::array<uint32_t, 3> &values) {
-    expect(json.is_array() && json.size() == 3, "a list of three integers");
-    for (size_t i = 0; i < 3; ++i)
+  void read(double &value) {
+    expect(json.is_number(), "a number");
+    value = json.get<double>();
+  }
+
+  template <size_t N>
+  void read(std::array<uint32_t, N> &values) {
+    static_assert(N == 2 || N == 3);
+    expect(json.is_array() && json.size() == N,
+           N == 2 ? "a list of two integers" : "a list of three integers");
+    for (size_t i = 0; i < N; ++i)
       getElement(i).read(values[i]);
+  }
+
+  void read(Numbers &numbers) {
+    expect(json.is_object(), "an object");
+    for (const auto &item : json.items())
+      Reader(item.value(), *this, "." + item.key()).read(numbers[item.key()]);
   }
 
   template <typename T>
@@ -407,6 +429,12 @@ public:
       object[name] = *value;
   }
 
+  /// A range of zeros stands for none.
+  void field(const char *name, Range &range, Presence) {
+    if (range != Range())
+      object[name] = range;
+  }
+
   template <typename T>
   static OutputJSON write(T &value) {
     if constexpr (std::is_enum_v<T>) {
@@ -414,7 +442,8 @@ public:
     } else if constexpr (std::is_same_v<T, SPIRVVersion>) {
       return value.str();
     } else if constexpr (std::is_integral_v<T> ||
-                         std::is_same_v<T, std::string>) {
+                         std::is_same_v<T, std::string> ||
+                         std::is_same_v<T, Numbers>) {
       return value;
     } else if constexpr (std::is_same_v<T, Shape>) {
       OutputJSON list = OutputJSON::array();

@@ -72,6 +72,9 @@ struct Kernel {
   uint32_t workgroupMemory = 0;
   /// 0 if the kernel is right with any subgroup size.
   uint32_t subgroupSize = 0;
+  /// The cooperative matrices that it multiplies. If it has their capability
+  /// and lists none, it may use any of its target's.
+  std::vector<MatrixShape> matrices;
   std::vector<Binding> bindings;
   std::vector<PushConstant> pushConstants;
   std::optional<uint64_t> pushConstantSlot = std::nullopt;

@@ -6,12 +6,17 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 using namespace mlir::tospirv;
 
 constexpr size_t kMaxTargetFileSize = size_t(1) << 20;
 constexpr uint32_t kMaxSubgroupSize = 128;
 constexpr uint32_t kMaxMatrixSize = 256;
+/// A subgroup's lanes share its registers, so the smaller it is, the more each
+/// has. But below this size, Intel's GPUs leave issue slots unused. The nearest
+/// size that AMD's RDNA has, 32, is the width of its SIMD units.
+constexpr uint32_t kPreferredSubgroupSize = 16;
 
 std::string SPIRVVersion::str() const {
   return concat(majorNumber, ".", minorNumber);
@@ -23,6 +28,48 @@ bool TargetDescription::hasCapability(std::string_view capability) const {
 
 bool TargetDescription::hasExtension(std::string_view extension) const {
   return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+std::vector<uint32_t> TargetDescription::getSubgroupSizes() const {
+  auto [least, most] = subgroupSizeRange;
+  if (most == 0)
+    least = most = subgroupSize;
+  std::vector<uint32_t> sizes;
+  for (uint32_t size = least; size != 0 && size <= most; size *= 2)
+    sizes.push_back(size);
+  return sizes;
+}
+
+uint32_t TargetDescription::getDefaultSubgroupSize() const {
+  auto [least, most] = subgroupSizeRange;
+  return subgroupSize != 0 ? subgroupSize
+                           : std::clamp(kPreferredSubgroupSize, least, most);
+}
+
+bool TargetDescription::allowsSubgroups(uint64_t size,
+                                        uint64_t invocations) const {
+  return std::ranges::count(getSubgroupSizes(), size) != 0 &&
+         invocations % size == 0 &&
+         (limits.workgroupSubgroups == 0 ||
+          invocations / size <= limits.workgroupSubgroups);
+}
+
+static void verifySubgroupSizes(const TargetDescription &target) {
+  auto isValid = [](uint32_t size) {
+    return size <= kMaxSubgroupSize && std::has_single_bit(size);
+  };
+  uint32_t size = target.subgroupSize;
+  if (size != 0 && !isValid(size))
+    fail("subgroup_size must be 0 or a power of two up to ", kMaxSubgroupSize);
+  auto [least, most] = target.subgroupSizeRange;
+  if (least == 0 && most == 0)
+    return;
+  if (!isValid(least) || !isValid(most) || least > most)
+    fail("subgroup_size_range must be the least and the greatest size, both "
+         "powers of two up to ",
+         kMaxSubgroupSize);
+  if (size != 0 && (size < least || size > most))
+    fail("subgroup_size must be 0 or within subgroup_size_range");
 }
 
 Result<> mlir::tospirv::verifyTarget(const TargetDescription &target) {
@@ -46,10 +93,10 @@ Result<> mlir::tospirv::verifyTarget(const TargetDescription &target) {
     check("storage_buffers", limits.storageBuffers, least.storageBuffers);
     // A smaller range is allowed, so that small programs can reach it in tests.
     check("storage_buffer_range", limits.storageBufferRange, 1024);
-    if (uint32_t size = target.subgroupSize;
-        size > kMaxSubgroupSize || std::popcount(size) > 1)
-      fail("subgroup_size must be 0 or a power of two up to ",
-           kMaxSubgroupSize);
+    verifySubgroupSizes(target);
+    for (const auto &[name, cost] : target.costs)
+      if (!std::isfinite(cost) || cost < 0)
+        fail("costs.", name, " must not be negative");
     for (const MatrixShape &shape : target.matrices) {
       const char *type = shape.type == FactorType::F16 ? "Float16" : "Int8";
       for (const char *needed :

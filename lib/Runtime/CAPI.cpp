@@ -122,7 +122,7 @@ tospirv_error *tospirv_device_create(uint32_t index, tospirv_device **device) {
     vulkan::FeatureNames all(target.capabilities.begin(),
                              target.capabilities.end());
     all.insert(target.extensions.begin(), target.extensions.end());
-    if (target.subgroupSize != 0)
+    if (!target.getSubgroupSizes().empty())
       all.insert(vulkan::kFullSubgroups);
     *device = wrap(std::make_shared<vulkan::Device>(std::move(physical), all));
   });

@@ -26,7 +26,8 @@ static void checkKernel(const bundle::Kernel &kernel,
   for (const std::string &extension : kernel.extensions)
     if (!device.hasExtension(extension))
       lacks("the extension ", extension);
-  if (kernel.subgroupSize != 0 && kernel.subgroupSize != device.subgroupSize)
+  if (kernel.subgroupSize != 0 &&
+      std::ranges::count(device.getSubgroupSizes(), kernel.subgroupSize) == 0)
     lacks("a fixed subgroup size of ", kernel.subgroupSize);
 
   const TargetLimits &limits = device.limits;
@@ -38,6 +39,9 @@ static void checkKernel(const bundle::Kernel &kernel,
   }
   checkLimit(invocations, limits.workgroupInvocations,
              "invocations in a workgroup");
+  if (kernel.subgroupSize != 0 && limits.workgroupSubgroups != 0)
+    checkLimit((invocations + kernel.subgroupSize - 1) / kernel.subgroupSize,
+               limits.workgroupSubgroups, "subgroups in a workgroup");
   checkLimit(kernel.workgroupMemory, limits.workgroupMemory,
              "bytes of workgroup memory");
   checkLimit(kernel.getBindingCount(), limits.storageBuffers, "bindings");

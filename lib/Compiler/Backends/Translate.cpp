@@ -38,8 +38,10 @@ static bool impliesMissingType(spirv::Capability capability,
       });
 }
 
+/// `subgroupSize` is the one that the kernel will run with, or 0 if unknown.
 static spirv::TargetEnvAttr getTargetEnv(MLIRContext *context,
-                                         const TargetDescription &target) {
+                                         const TargetDescription &target,
+                                         uint32_t subgroupSize) {
   // No op can need what MLIR has no name for.
   SmallVector<spirv::Capability> capabilities;
   for (const std::string &name : target.capabilities)
@@ -56,8 +58,8 @@ static spirv::TargetEnvAttr getTargetEnv(MLIRContext *context,
 
   const TargetLimits &limits = target.limits;
   std::optional<int> fixedSize;
-  if (target.subgroupSize)
-    fixedSize = target.subgroupSize;
+  if (subgroupSize != 0)
+    fixedSize = subgroupSize;
   auto resources = spirv::ResourceLimitsAttr::get(
       context, static_cast<int>(limits.workgroupMemory),
       static_cast<int>(limits.workgroupInvocations),
@@ -132,7 +134,10 @@ public:
     for (auto source : kernel.getOps<gpu::GPUModuleOp>()) {
       source.removeTargetsAttr();
       source->setAttr(spirv::getTargetEnvAttrName(),
-                      getTargetEnv(&getContext(), target));
+                      getTargetEnv(&getContext(), target,
+                                   kernel.getSubgroupSize()
+                                       ? kernel.getSubgroupSize()
+                                       : target.subgroupSize));
     }
     if (failed(runPipeline(pipelines[backend], kernel)) ||
         failed(checkResult(kernel, *backend)) ||

@@ -35,8 +35,14 @@ Workgroup &KernelBuilder::launch(const Index &count, int64_t size,
       math.addVariable(buildLinearLaunch(builder, loc, math.materialize(count),
                                          size, getTarget().limits),
                        count);
+  auto strategy = root->getAttrOfType<StrategyAttr>(StrategyAttr::kAttrName);
+  int64_t chosen = strategy ? strategy.getSubgroupSize() : 0;
   workgroup.emplace(math, id, size,
-                    usesSubgroups ? getShuffleWidth(getTarget(), size) : 0);
+                    usesSubgroups ? getShuffleWidth(getTarget(), size, chosen)
+                                  : 0);
+  // A strategy may choose a size for speed alone, with no use for subgroups.
+  if (getTarget().allowsSubgroups(chosen, size))
+    root->getParentOfType<KernelOp>().setSubgroupSize(chosen);
 
   // A scalar operand whose value is on the device comes as a `tensor.extract`
   // from a 0-d tensor. Only code inside the launch can load it. Its users

@@ -2,6 +2,7 @@
 
 #include "Bundle/TargetDescription.h"
 #include "Compiler/IR/Dialect.h"
+#include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/JSON.h"
@@ -50,6 +51,11 @@ static json::Value toJSON(Attribute attr) {
   return TypeSwitch<Attribute, json::Value>(attr)
       .Case([](BoolAttr flag) { return flag.getValue(); })
       .Case([](IntegerAttr number) { return number.getValue().trySExtValue(); })
+      .Case([](FloatAttr number) -> json::Value {
+        if (!number.getValue().isFinite())
+          return nullptr;
+        return number.getValueAsDouble();
+      })
       .Case([](StringAttr text) { return json::fixUTF8(text.getValue()); })
       .Case([](ArrayAttr list) {
         return json::Array(llvm::map_range(
@@ -64,23 +70,29 @@ static json::Value toJSON(Attribute attr) {
       .Default([](Attribute) { return nullptr; });
 }
 
-static void printJSON(AsmPrinter &printer, const json::Value &value) {
+static void printJSON(AsmPrinter &printer, const json::Value &value,
+                      MLIRContext *context) {
   if (const json::Object *object = value.getAsObject()) {
     printer << '{';
     llvm::interleaveComma(json::sortedElements(*object), printer,
                           [&](const auto *field) {
-                            printer << StringRef(field->first) << " = ";
-                            printJSON(printer, field->second);
+                            printer.printKeywordOrString(field->first);
+                            printer << " = ";
+                            printJSON(printer, field->second, context);
                           });
     printer << '}';
   } else if (const json::Array *array = value.getAsArray()) {
     printer << '[';
     llvm::interleaveComma(*array, printer, [&](const json::Value &entry) {
-      printJSON(printer, entry);
+      printJSON(printer, entry, context);
     });
     printer << ']';
   } else if (std::optional<StringRef> text = value.getAsString()) {
     printer.printString(*text);
+  } else if (std::optional<int64_t> integer = value.getAsInteger()) {
+    printer << *integer;
+  } else if (std::optional<double> number = value.getAsNumber()) {
+    printer << Builder(context).getF64FloatAttr(*number);
   } else {
     printer.getStream() << value;
   }
@@ -119,8 +131,8 @@ Attribute TargetAttr::parse(AsmParser &parser, Type) {
 
 void TargetAttr::print(AsmPrinter &printer) const {
   printer << '<';
-  printJSON(printer,
-            llvm::cantFail(json::parse(printTarget(getDescription()))));
+  printJSON(printer, llvm::cantFail(json::parse(printTarget(getDescription()))),
+            getContext());
   printer << ", index_bitwidth = " << getIndexBitwidth();
   if (getPolicy().hasFallbacks)
     printer << ", fallbacks";

@@ -94,6 +94,9 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
       inputs that invocations share pass, a tile of the reduction at a time.
     - `matrix` gives M, N and K of the cooperative matrices that multiply the
       staged inputs.
+    - `subgroup_size` is the one of the target's subgroup sizes that the kernel
+      requires. Without it, a kernel that uses subgroups gets the target's
+      default, and any other leaves the choice to the driver.
   }];
   let parameters = (ins
     OptionalArrayRefParameter<"int64_t">:$tile,
@@ -103,14 +106,15 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
     DefaultValuedParameter<"int64_t", "0">:$staging,
     OptionalArrayRefParameter<"int64_t">:$matrix,
     DefaultValuedParameter<"int64_t", "0">:$run,
-    DefaultValuedParameter<"bool", "false">:$reducersLast);
+    DefaultValuedParameter<"bool", "false">:$reducersLast,
+    DefaultValuedParameter<"int64_t", "0">:$subgroupSize);
   let builders = [
     AttrBuilder<(ins "::llvm::ArrayRef<int64_t>":$tile,
                      "::llvm::ArrayRef<AxisAttr>":$axes, "int64_t":$reducers,
                      "std::optional<int64_t>":$sharedLoop, "int64_t":$staging,
                      "::llvm::ArrayRef<int64_t>":$matrix), [{
       return $_get($_ctxt, tile, axes, reducers, sharedLoop, staging, matrix,
-                   /*run=*/0, /*reducersLast=*/false);
+                   /*run=*/0, /*reducersLast=*/false, /*subgroupSize=*/0);
     }]>
   ];
   let assemblyFormat = [{
@@ -121,7 +125,8 @@ def ToSPIRV_StrategyAttr : ToSPIRV_Attr<"Strategy", "strategy"> {
     (`reducers_last` `=` $reducersLast^)?
     (`shared_loop` `=` $sharedLoop^)?
     (`staging` `=` $staging^)?
-    (`matrix` `=` `[` $matrix^ `]`)? `>`
+    (`matrix` `=` `[` $matrix^ `]`)?
+    (`subgroup_size` `=` $subgroupSize^)? `>`
   }];
   let extraClassDeclaration = [{
     /// The name of the attribute on the op that it describes.

@@ -63,7 +63,8 @@ static Machine getLavapipe(const TargetDescription &target) {
 /// These are estimates, in issue slots: no GPU was measured.
 static Machine getGPU(const TargetDescription &target) {
   Machine machine;
-  machine.lanes = target.subgroupSize ? target.subgroupSize : 32;
+  machine.lanes =
+      target.getDefaultSubgroupSize() ? target.getDefaultSubgroupSize() : 32;
   machine.wordBytes = 4;
   machine.accessBytes = 16;
   machine.access = 4;

@@ -36,7 +36,7 @@ static Problem checkTile(linalg::GenericOp root, ArrayRef<int64_t> tile) {
   return std::nullopt;
 }
 
-/// Checks `axes`, `reducers` and `shared_loop`.
+/// Checks `axes`, `reducers`, `shared_loop` and `subgroup_size`.
 static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
                               const TargetDescription &target) {
   SmallVector<unsigned> parallel;
@@ -63,6 +63,10 @@ static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
   if (!fits)
     return formatv("a workgroup has 1 to {0} invocations on this target",
                    limit);
+  if (int64_t lanes = strategy.getSubgroupSize();
+      lanes != 0 && !target.allowsSubgroups(lanes, size))
+    return "'subgroup_size' must be one of the target's, and divide the "
+           "workgroup into no more subgroups than the target allows";
 
   if (strategy.getReducers() > 1 &&
       (!llvm::isPowerOf2_64(strategy.getReducers()) || !canShareRows(root)))
@@ -71,7 +75,7 @@ static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
   std::optional<int64_t> loop = strategy.getSharedLoop();
   if (!loop)
     return std::nullopt;
-  int64_t width = getShuffleWidth(target, size);
+  int64_t width = getShuffleWidth(target, strategy);
   if (width == 0)
     return "'shared_loop' needs subgroup shuffles, and whole subgroups of a "
            "fixed size";
@@ -100,7 +104,7 @@ static Problem checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
       }))
     return "'matrix' is not among the target's matrices for this type; a "
            "compiler whose SPIRV-Tools cannot validate them takes none";
-  int64_t width = getShuffleWidth(target, strategy.getWorkgroupSize());
+  int64_t width = getShuffleWidth(target, strategy);
   if (width == 0)
     return "'matrix' needs whole subgroups of a fixed size";
   if (inputs.size() != 2 ||

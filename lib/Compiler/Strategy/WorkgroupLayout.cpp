@@ -7,11 +7,12 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-int64_t tospirv::getShuffleWidth(const TargetDescription &target,
-                                 int64_t size) {
-  bool isUsable = target.subgroupSize > 1 && size % target.subgroupSize == 0 &&
+int64_t tospirv::getShuffleWidth(const TargetDescription &target, int64_t size,
+                                 int64_t chosen) {
+  int64_t width = chosen != 0 ? chosen : target.getDefaultSubgroupSize();
+  bool isUsable = width > 1 && target.allowsSubgroups(width, size) &&
                   target.hasCapability("GroupNonUniformShuffle");
-  return isUsable ? target.subgroupSize : 0;
+  return isUsable ? width : 0;
 }
 
 Type tospirv::getWordType(Type type) {

@@ -25,8 +25,15 @@
 namespace mlir::tospirv {
 
 /// Returns the size of the subgroups through which a workgroup of `size` can
-/// exchange values, or 0 if it cannot.
-int64_t getShuffleWidth(const TargetDescription &target, int64_t size);
+/// exchange values, or 0 if it cannot. `chosen` is the strategy's
+/// `subgroup_size`, and 0 asks for the target's default.
+int64_t getShuffleWidth(const TargetDescription &target, int64_t size,
+                        int64_t chosen = 0);
+inline int64_t getShuffleWidth(const TargetDescription &target,
+                               StrategyAttr strategy) {
+  return getShuffleWidth(target, strategy.getWorkgroupSize(),
+                         strategy.getSubgroupSize());
+}
 
 /// Returns the type in which invocations exchange values of `type`. Narrow ones
 /// travel in 32 bits, which needs no feature of the device.

@@ -153,7 +153,9 @@ static const std::vector<Extension> &getExtensions() {
      "SPV_KHR_non_semantic_info", {}},
     {"VK_EXT_subgroup_size_control", VK_API_VERSION_1_3, nullptr, {
       {kFullSubgroups,
-       {FEATURE(SubgroupSizeControl, Vulkan13, computeFullSubgroups)}}}},
+       {FEATURE(SubgroupSizeControl, Vulkan13, computeFullSubgroups)}},
+      {kSubgroupSizeControl,
+       {FEATURE(SubgroupSizeControl, Vulkan13, subgroupSizeControl)}}}},
     {"VK_KHR_shader_subgroup_extended_types", VK_API_VERSION_1_2, nullptr, {
       {kExtendedTypes,
        {FEATURE(ShaderSubgroupExtendedTypes, Vulkan12,

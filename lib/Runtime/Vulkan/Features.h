@@ -19,17 +19,20 @@
 namespace mlir::tospirv::vulkan {
 
 /// What a device must be opened with, in SPIR-V's terms: names of capabilities
-/// and of extensions, and perhaps `kFullSubgroups`.
+/// and of extensions, and perhaps the two below.
 using FeatureNames = std::set<std::string>;
 
 /// A name of our own for Vulkan's `computeFullSubgroups`, which has none in
 /// SPIR-V. It lets a pipeline demand that every lane of a subgroup is active.
 constexpr const char *kFullSubgroups = "FullSubgroups";
+/// The same for `subgroupSizeControl`, which lets a pipeline require a size.
+constexpr const char *kSubgroupSizeControl = "SubgroupSizeControl";
 
 /// Sets the capabilities and extensions of `target` to those that `device`
 /// offers. For a device that the application has opened, `enabled` is what it
 /// was created with, and only what that turns on counts. The capabilities may
-/// include `kFullSubgroups`, which the caller must take out.
+/// include `kFullSubgroups` and `kSubgroupSizeControl`, which the caller must
+/// take out.
 void describeFeatures(const vk::raii::PhysicalDevice &device,
                       uint32_t apiVersion, const VkDeviceCreateInfo *enabled,
                       TargetDescription &target);

@@ -69,14 +69,50 @@ static SPIRVVersion getSPIRVVersion(uint32_t apiVersion) {
   return {1, apiVersion >= VK_API_VERSION_1_2 ? 5U : 3U};
 }
 
-/// Returns the subgroup size of every compute pipeline, or 0 if it can vary.
-/// The `subgroupSize` that a device reports is no promise, because some drivers
-/// choose a size for each pipeline. Only a range of one size is.
-static uint32_t getFixedSubgroupSize(const PhysicalDevice &device) {
+/// Records the subgroup sizes that kernels can rely on. The `subgroupSize` that
+/// a device reports is no promise, because some drivers choose a size for each
+/// pipeline. A size is certain only if the device has no other, or if the
+/// pipeline can require it.
+static void describeSubgroups(const PhysicalDevice &device,
+                              TargetDescription &target) {
+  bool canRequire = std::erase(target.capabilities, kSubgroupSizeControl) != 0;
+  // A kernel can rely on the size of its subgroups only if they are also full.
+  if (std::erase(target.capabilities, kFullSubgroups) == 0)
+    return;
   auto sizes =
       getProperties<vk::PhysicalDeviceSubgroupSizeControlProperties>(device);
-  return sizes.minSubgroupSize == sizes.maxSubgroupSize ? sizes.minSubgroupSize
-                                                        : 0;
+  if (sizes.minSubgroupSize == sizes.maxSubgroupSize) {
+    target.subgroupSize = sizes.minSubgroupSize;
+  } else if (canRequire && (sizes.requiredSubgroupSizeStages &
+                            vk::ShaderStageFlagBits::eCompute)) {
+    target.subgroupSizeRange = {sizes.minSubgroupSize, sizes.maxSubgroupSize};
+    if (sizes.maxComputeWorkgroupSubgroups <
+        target.limits.workgroupInvocations / sizes.minSubgroupSize)
+      target.limits.workgroupSubgroups = sizes.maxComputeWorkgroupSubgroups;
+  }
+}
+
+/// Returns the number of the device's cores, or 0. Only vendors' extensions
+/// tell it, and Intel has none. Their properties may be read whether or not
+/// they are enabled.
+static uint32_t countComputeUnits(const PhysicalDevice &device) {
+  auto extensions = device.handle.enumerateDeviceExtensionProperties();
+  auto offers = [&](std::string_view name) {
+    return std::ranges::any_of(extensions, [&](const auto &extension) {
+      return name == extension.extensionName.data();
+    });
+  };
+  if (offers(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME))
+    return getProperties<vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV>(device)
+        .shaderSMCount;
+  if (offers(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME))
+    return getProperties<vk::PhysicalDeviceShaderCoreProperties2AMD>(device)
+        .activeComputeUnitCount;
+  if (offers(VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME))
+    return getProperties<vk::PhysicalDeviceShaderCoreBuiltinsPropertiesARM>(
+               device)
+        .shaderCoreCount;
+  return 0;
 }
 
 static TargetDescription describe(const PhysicalDevice &device,
@@ -102,9 +138,8 @@ static TargetDescription describe(const PhysicalDevice &device,
                                   limits.maxDescriptorSetStorageBuffers,
                                   limits.maxPerStageResources}),
       .storageBufferRange = limits.maxStorageBufferRange};
-  // A kernel can rely on the size of its subgroups only if they are also full.
-  if (std::erase(target.capabilities, kFullSubgroups))
-    target.subgroupSize = getFixedSubgroupSize(device);
+  describeSubgroups(device, target);
+  target.computeUnits = countComputeUnits(device);
   target.matrices =
       listMatrixShapes(device.instance->get(), *device.handle, target);
   if (!isOldLavapipe)

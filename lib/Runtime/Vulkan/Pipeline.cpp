@@ -39,13 +39,16 @@ void Pipeline::compile(Device &device) const {
   // Unless they are required, a driver may spread a workgroup over more
   // subgroups and leave lanes idle. Vulkan takes the flag only if the
   // workgroup's first size is a multiple of the subgroup's.
-  vk::PipelineShaderStageCreateFlags flags;
+  vk::PipelineShaderStageCreateInfo stage({}, kComputeShader, *module,
+                                          kernel.entryPoint.c_str());
   if (kernel.subgroupSize != 0 &&
       kernel.workgroupSize[0] % kernel.subgroupSize == 0)
-    flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
-  handle = device.get().createComputePipeline(
-      device.getPipelineCache(),
-      {{},
-       {flags, kComputeShader, *module, kernel.entryPoint.c_str()},
-       *layout});
+    stage.flags = vk::PipelineShaderStageCreateFlagBits::eRequireFullSubgroups;
+  // A device with only one size need not let a pipeline require it.
+  vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo size(
+      kernel.subgroupSize);
+  if (kernel.subgroupSize != 0 && device.getTarget().subgroupSize == 0)
+    stage.pNext = &size;
+  handle = device.get().createComputePipeline(device.getPipelineCache(),
+                                              {{}, stage, *layout});
 }
