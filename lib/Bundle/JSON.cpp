@@ -117,6 +117,13 @@ void mapFields(auto &io, Kernel &kernel) {
   io.field("strategy", kernel.strategy, Optional);
 }
 
+void mapFields(auto &io, Description &description) {
+  io.field("location", description.location, Optional);
+  io.field("ops", description.ops, Required);
+  io.field("shapes", description.shapes, Required);
+  io.field("values", description.values, Required);
+}
+
 void mapFields(auto &io, Step &step) {
   using enum Opcode;
   io.field("op", step.op, Required);
@@ -136,6 +143,7 @@ void mapFields(auto &io, Step &step) {
     io.field("formats", step.formats, Required);
   io.field("operands", step.operands, Optional);
   io.field("results", step.results, Optional);
+  io.field("description", step.description, Optional);
   io.field("blocks", step.blocks, Optional);
 }
 
@@ -333,7 +341,10 @@ private:
                       {"1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "1.6"}))};
   }
 
-  void read(std::optional<uint64_t> &value) { read(value.emplace()); }
+  template <typename T>
+  void read(std::optional<T> &value) {
+    read(value.emplace());
+  }
 
   void read(double &value) {
     expect(json.is_number(), "a number");
@@ -424,9 +435,10 @@ public:
   }
 
   /// An `optional` that holds zero is written, since that differs from none.
-  void field(const char *name, std::optional<uint64_t> &value, Presence) {
+  template <typename T>
+  void field(const char *name, std::optional<T> &value, Presence) {
     if (value)
-      object[name] = *value;
+      object[name] = write(*value);
   }
 
   /// A range of zeros stands for none.

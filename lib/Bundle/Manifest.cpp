@@ -200,6 +200,10 @@ private:
     if (step.blocks.size() != blockCount)
       fail("expected ", blockCount, " blocks, found ", step.blocks.size());
 
+    if (const std::optional<Description> &about = step.description)
+      expect("description's values", use(about->values),
+             Kinds(2 + std::ranges::count(about->shapes, '?'), 'i'));
+
     Kinds operands = use(step.operands);
     // Checks that the operands are as `expected`, and returns `results`.
     auto signature = [&](const Kinds &expected, Kinds results) {

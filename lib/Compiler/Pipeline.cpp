@@ -108,6 +108,8 @@ LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
     functions.addPass(createCheckShapesPass());
   functions.addPass(createVerifyNormalFormPass());
   addPlacementStage(functions);
+  if (options.fastMath)
+    functions.addPass(createRelaxNarrowSumsPass());
   addKernelsStage(pm);
 
   // Strategy. Fallbacks come second, because each is a copy of a kernel that
@@ -123,6 +125,9 @@ LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
   kernels.addPass(createExtractKernelPass());
   if (options.demoteF64)
     kernels.addPass(createDemoteF64Pass());
+  // After demotion, since devices have such instructions only for f32.
+  if (options.fastMath)
+    kernels.addPass(createUseNativeMathPass());
   addOwnPasses(PipelinePoint::GPUCode, kernels.nest<gpu::GPUModuleOp>());
   kernels.addPass(createAssertLoopsRanPass());
   kernels.addPass(createVerifyGPUCodePass());
@@ -147,6 +152,9 @@ struct LinalgToSPIRVOptions : PassPipelineOptions<LinalgToSPIRVOptions> {
                              llvm::cl::init("vulkan-minimal")};
   Option<bool> demoteF64{*this, "demote-f64",
                          llvm::cl::desc("Compute f64 in f32")};
+  Option<bool> fastMath{
+      *this, "fast-math",
+      llvm::cl::desc("Use native math functions, and reorder 16-bit sums")};
 };
 } // namespace
 
@@ -168,6 +176,7 @@ void tospirv::registerCompilerPasses() {
         pm.addPass(createSetTargetPass({options.target}));
         CompileOptions compileOptions;
         compileOptions.demoteF64 = options.demoteF64;
+        compileOptions.fastMath = options.fastMath;
         // Only passes of the caller's could fail to be added.
         (void)buildCompilationPipeline(pm, compileOptions, /*validate=*/true);
       });

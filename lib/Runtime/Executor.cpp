@@ -56,7 +56,7 @@ Executor::Executor(std::shared_ptr<vulkan::Device> owner)
 void Executor::enableProfiling() {
   if (device->getTimestampMask() == 0)
     fail("the device's queue has no timestamps to profile with");
-  isProfiling = true;
+  timesLaunches = true;
 }
 
 //===----------------------------------------------------------------------===//
@@ -158,6 +158,8 @@ void Executor::launch(const vulkan::Pipeline &pipeline,
     words->size += device->getArrayAlignment();
   }
   batch.commands.push_back(std::move(command));
+  if (timesLaunches)
+    batchWork.push_back(work);
   if (!kernel.assertions.empty())
     assertingLaunches.push_back(
         {&kernel, batch.commands.size(), batch.storages.size()});
@@ -256,6 +258,7 @@ void Executor::abandon() {
       return submit(**recording);
   }
   batch = {};
+  batchWork.clear();
 }
 
 /// Like `prepare`, but makes the batch zero its status words first, and copy
@@ -304,7 +307,7 @@ void Executor::checkStatus(std::span<const AssertingLaunch> launches) const {
 /// Returns all that the batch's memory plan and command buffer depend on. If an
 /// earlier batch had the same key, its plan and command buffer serve this one.
 std::vector<uint64_t> Executor::getKey() {
-  std::vector<uint64_t> key = {isProfiling, batch.commands.size()};
+  std::vector<uint64_t> key = {timesLaunches, batch.commands.size()};
   for (const vulkan::Command &command : batch.commands) {
     key.insert(key.end(), {uint64_t(command.kind),
                            command.pipeline ? command.pipeline->id : 0,
@@ -339,7 +342,7 @@ const vulkan::Recording &Executor::prepare() {
   if (replays.size() == kMaxReplays)
     replays.pop_back();
   replays.push_front({std::move(key), std::move(addresses),
-                      record(*device, batch, isProfiling)});
+                      record(*device, batch, timesLaunches)});
   ++statistics.recordings;
   return replays.front().recording;
 }
@@ -348,17 +351,28 @@ void Executor::updateStatistics(const Batch &submitted,
                                 const vulkan::Recording &recording) {
   ++statistics.submissions;
   statistics.barriers += recording.getBarrierCount();
-  std::vector<double> times = recording.getLaunchTimes();
-  auto time = times.begin();
+  std::vector<uint64_t> ticks = recording.getTimestamps();
+  if (statistics.timeline.empty() && !ticks.empty())
+    firstTick = ticks.front();
+  auto getNanoseconds = [&](uint64_t tick) {
+    return uint64_t(double((tick - firstTick) & device->getTimestampMask()) *
+                    device->getPhysical().properties.limits.timestampPeriod);
+  };
+  size_t number = 0;
   for (const vulkan::Command &command : submitted.commands) {
     if (command.kind != vulkan::Command::Kind::Launch)
       continue;
     ++statistics.launches;
-    if (isProfiling) {
-      KernelProfile &profile =
-          statistics.kernels[command.pipeline->kernel.name];
-      ++profile.launches;
-      profile.milliseconds += *time++;
-    }
+    if (!timesLaunches)
+      continue;
+    TimedLaunch launch{&command.pipeline->kernel, batchWork[number],
+                       command.workgroups, getNanoseconds(ticks[2 * number]),
+                       getNanoseconds(ticks[2 * number + 1])};
+    ++number;
+    KernelProfile &profile = statistics.kernels[launch.kernel->name];
+    ++profile.launches;
+    profile.milliseconds += double(launch.end - launch.start) / 1e6;
+    statistics.timeline.push_back(std::move(launch));
   }
+  batchWork.clear();
 }

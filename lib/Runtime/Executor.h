@@ -20,6 +20,7 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_EXECUTOR_H
 
 #include "Runtime/Heap.h"
+#include "Runtime/Timeline.h"
 #include "Runtime/Vulkan/Recording.h"
 
 #include <functional>
@@ -43,6 +44,8 @@ struct Statistics {
   uint64_t recordings = 0;
   /// By kernel name, while profiling.
   std::map<std::string, KernelProfile> kernels;
+  /// Each launch, while profiling.
+  std::vector<TimedLaunch> timeline;
 };
 
 /// The error of an assertion in a kernel. The batch has run to its end, so its
@@ -64,6 +67,11 @@ public:
   Statistics takeStatistics() { return std::exchange(statistics, {}); }
   /// From now on, launches run one at a time and are timed.
   void enableProfiling();
+  bool isProfiling() const { return timesLaunches; }
+  /// While profiling, the launches from now on are counted as doing `next`.
+  void setWork(Work next) { work = std::make_shared<Work>(std::move(next)); }
+  /// Whether the present work is one that the schedule has described.
+  bool hasDescribedWork() const { return work && !work->ops.empty(); }
   /// `handler` gets the text that programs print. Without one, it is dropped.
   void setPrintHandler(PrintHandler handler) { print = std::move(handler); }
   const PrintHandler &getPrintHandler() const { return print; }
@@ -158,7 +166,12 @@ private:
   std::vector<AssertingLaunch> assertingLaunches;
 
   Statistics statistics;
-  bool isProfiling = false;
+  bool timesLaunches = false;
+  std::shared_ptr<const Work> work;
+  /// While profiling, the work of each launch in the batch.
+  std::vector<std::shared_ptr<const Work>> batchWork;
+  /// The timestamp at which the statistics' timeline starts.
+  uint64_t firstTick = 0;
   PrintHandler print;
 };
 

@@ -177,6 +177,8 @@ private:
   void execute(const Instruction &instruction) {
     const bundle::Step &step = *instruction.step;
     Operands operands{slots, instruction.operands};
+    if (step.description && executor.isProfiling())
+      describe(*step.description, {slots, instruction.described});
     switch (step.op) {
     case Opcode::Copy:
       return copy(operands);
@@ -205,6 +207,41 @@ private:
     default:
       slots[instruction.results[0]] = evaluate(step, operands);
     }
+  }
+
+  void describe(const bundle::Description &description,
+                const Operands &values) {
+    Work work{description.location, description.ops, "",
+              uint64_t(values.getInteger(0)), uint64_t(values.getInteger(1))};
+    size_t next = 2;
+    for (char letter : description.shapes)
+      work.shapes += letter == '?' ? std::to_string(values.getInteger(next++))
+                                   : std::string(1, letter);
+    executor.setWork(std::move(work));
+  }
+
+  /// Describes a launch by the arrays that it binds, which is all that can be
+  /// known without a description. The arrays are `operands` from `first` on.
+  void describeBindings(const bundle::Kernel &kernel, const Operands &operands,
+                        size_t first) {
+    Work work;
+    std::vector<std::string> read, written;
+    for (const bundle::Binding &binding : kernel.bindings) {
+      const Array &array = operands.getArray(first++);
+      uint64_t size = array.storage->size;
+      size = std::min(size, binding.size.value_or(size));
+      std::string shape = "[" + join(array.shape, "x", std::identity()) + "]";
+      for (auto [list, other] : {std::pair(&read, bundle::Access::Write),
+                                 std::pair(&written, bundle::Access::Read)})
+        if (binding.access != other) {
+          list->push_back(shape);
+          work.bytes += size;
+        }
+    }
+    work.shapes =
+        concat(join(read, ", ", std::identity()), read.empty() ? "-> " : " -> ",
+               join(written, ", ", std::identity()));
+    executor.setWork(std::move(work));
   }
 
   /// As in `scf.while`, the first region gives a condition and values. Those go
@@ -326,6 +363,8 @@ private:
     }
 
     size_t next = workgroups.size();
+    if (executor.isProfiling() && !executor.hasDescribedWork())
+      describeBindings(kernel, operands, next);
     std::vector<std::shared_ptr<Storage>> bindings(kernel.bindings.size());
     for (std::shared_ptr<Storage> &binding : bindings)
       binding = operands.getArray(next++).storage;

@@ -36,6 +36,8 @@ static Region buildRegion(const bundle::Block &block, Numbering &numbering) {
     Instruction &instruction = region.instructions.emplace_back();
     instruction.step = &step;
     instruction.operands = getSlots(step.operands, numbering);
+    if (step.description)
+      instruction.described = getSlots(step.description->values, numbering);
     for (const bundle::Block &nested : step.blocks)
       instruction.regions.push_back(buildRegion(nested, numbering));
     instruction.results = getSlots(step.results, numbering);

@@ -26,6 +26,9 @@ struct Region;
 struct Instruction {
   const bundle::Step *step = nullptr;
   Slots operands;
+  /// The values of the step's description. They are integers, which hold no
+  /// storage, so these uses need not keep them alive.
+  Slots described;
   Slots results;
   std::vector<Region> regions;
   /// For a `while`: the operands whose last use is as its initial values. They

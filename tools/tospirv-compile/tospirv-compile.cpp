@@ -42,6 +42,10 @@ struct Flags {
       "demote-f64",
       cl::desc("Compute f64 in f32; arguments and results stay f64"),
       cl::cat(category)};
+  cl::opt<bool> fastMath{
+      "fast-math",
+      cl::desc("Use the device's own math functions, and reorder 16-bit sums"),
+      cl::cat(category)};
   cl::opt<bool> debugInfo{"g",
                           cl::desc("Give the SPIR-V names and source lines"),
                           cl::cat(category)};
@@ -146,6 +150,7 @@ static LogicalResult run(const Flags &flags) {
   options.targets.assign(flags.targets.begin(), flags.targets.end());
   options.functions.assign(flags.functions.begin(), flags.functions.end());
   options.demoteF64 = flags.demoteF64;
+  options.fastMath = flags.fastMath;
   options.debugInfo = flags.debugInfo;
   options.genericStrategy = flags.genericStrategy;
   options.strategyRank = flags.strategyRank;

@@ -1,4 +1,5 @@
 find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 
 # The fuzzers link these parsers too.
@@ -12,8 +13,10 @@ add_executable(tospirv-run
   Compiler.cpp
   Data.cpp
   Interruption.cpp
+  Profile.cpp
   Run.cpp
   Tune.cpp
   tospirv-run.cpp)
 tospirv_configure_target(tospirv-run)
-target_link_libraries(tospirv-run PRIVATE tospirv-run-arrays CLI11::CLI11 Threads::Threads)
+target_link_libraries(tospirv-run PRIVATE
+  tospirv-run-arrays CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)

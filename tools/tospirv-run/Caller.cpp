@@ -11,7 +11,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <iomanip>
+#include <map>
 
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
@@ -44,6 +44,8 @@ static fs::path compile(const RunOptions &options,
   arguments.push_back("--function=" + options.function);
   if (options.demoteF64)
     arguments.emplace_back("--demote-f64");
+  if (options.fastMath)
+    arguments.emplace_back("--fast-math");
   if (options.debugInfo)
     arguments.emplace_back("-g");
   arguments.insert(arguments.end(), options.compileArguments.begin(),
@@ -98,9 +100,10 @@ Caller Caller::load(const RunOptions &options) {
   if (!fs::is_directory(status)) {
     scratch.emplace("tospirv-run-");
     directory = compile(options, physical.target, scratch->getPath());
-  } else if (options.demoteF64 || options.debugInfo ||
+  } else if (options.demoteF64 || options.fastMath || options.debugInfo ||
              !options.compileArguments.empty()) {
     fail(options.demoteF64   ? "--demote-f64"
+         : options.fastMath  ? "--fast-math"
          : options.debugInfo ? "-g"
                              : "--compile-arg",
          " is for a source file, and '", options.program, "' is a directory");
@@ -119,7 +122,7 @@ Caller Caller::load(const RunOptions &options) {
                function.results.size() +
                    std::ranges::count(function.arguments, true,
                                       &bundle::Parameter::isMutable),
-               options.program);
+               options.program, options.traceFile);
 
   auto device = std::make_shared<vulkan::Device>(std::move(physical),
                                                  getNeededFeatures(variant));
@@ -198,21 +201,14 @@ Statistics Caller::timeKernels() {
   return executor.takeStatistics();
 }
 
-std::string Caller::profile() {
-  std::multimap<double, std::string, std::greater<>> rows;
-  Statistics statistics = timeKernels();
-  double total = 0;
-  for (const auto &[name, kernel] : statistics.kernels)
-    total += kernel.milliseconds;
-  auto formatRow = [&](const std::string &name, KernelProfile kernel) {
-    double share = total == 0 ? 0 : 100 * kernel.milliseconds / total;
-    return concat(std::fixed, std::setprecision(3), std::setw(10),
-                  kernel.milliseconds, std::setprecision(1), std::setw(7),
-                  share, std::setw(10), kernel.launches, "  ", name, "\n");
-  };
-  for (const auto &[name, kernel] : statistics.kernels)
-    rows.emplace(kernel.milliseconds, formatRow(name, kernel));
-  return "        ms      %  launches  kernel\n" +
-         join(rows, "", [](const auto &row) { return row.second; }) +
-         formatRow("(total)", {statistics.launches, total});
+std::vector<TimedLaunch> Caller::profile(unsigned count) {
+  std::multimap<uint64_t, std::vector<TimedLaunch>> calls;
+  for (unsigned i = 0; i < count; ++i) {
+    std::vector<TimedLaunch> timeline = timeKernels().timeline;
+    uint64_t total = 0;
+    for (const TimedLaunch &launch : timeline)
+      total += launch.end - launch.start;
+    calls.emplace(total, std::move(timeline));
+  }
+  return std::move(std::next(calls.begin(), (count - 1) / 2)->second);
 }

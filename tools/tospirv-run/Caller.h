@@ -27,8 +27,12 @@ public:
   /// Makes one call in which each kernel is timed. From then on, all calls run
   /// their kernels one at a time.
   Statistics timeKernels();
-  /// Does the same, and returns the table that `--profile` prints.
-  std::string profile();
+  /// Makes `count` such calls, and returns the launches of the one whose time
+  /// in kernels is the median.
+  std::vector<TimedLaunch> profile(unsigned count);
+  const std::string &getDeviceName() const {
+    return executor.getDevice()->getTarget().name;
+  }
 
 private:
   Caller(std::unique_ptr<Program> loaded, const std::string &name,

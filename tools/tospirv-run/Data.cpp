@@ -91,17 +91,28 @@ HostArray runtime::readInput(const std::string &input,
   return array;
 }
 
+static std::vector<std::string> append(std::span<const std::string> paths,
+                                       const std::string &extraPath) {
+  std::vector<std::string> all(paths.begin(), paths.end());
+  if (!extraPath.empty())
+    all.push_back(extraPath);
+  return all;
+}
+
 void runtime::checkOutputs(std::span<const std::string> paths, size_t count,
-                           const std::string &program) {
+                           const std::string &program,
+                           const std::string &extraPath) {
   if (paths.size() > count)
     fail("there are ", paths.size(), " --output files, but the function's ",
          "results and mutable arguments number ", count);
-  unwrap(checkReplaceable(paths, program));
+  unwrap(checkReplaceable(append(paths, extraPath), program));
 }
 
 void runtime::writeOutputs(std::span<const std::string> paths,
                            std::vector<HostArray> arrays,
-                           const std::string &report) {
+                           const std::string &report,
+                           const std::string &extraPath,
+                           std::string extraText) {
   std::vector<FileContents> contents;
   std::string text;
   for (HostArray &array : arrays) {
@@ -113,5 +124,7 @@ void runtime::writeOutputs(std::span<const std::string> paths,
       array = convertIntegers<int32_t, int64_t>(array, ElementType::I64);
     contents.push_back({printNpyHeader(array), array.bytes});
   }
-  unwrap(replaceFiles(paths, contents, text + report));
+  if (!extraPath.empty())
+    contents.push_back({std::move(extraText)});
+  unwrap(replaceFiles(append(paths, extraPath), contents, text + report));
 }

@@ -17,14 +17,17 @@ HostArray readInput(const std::string &input,
                     const bundle::Parameter &parameter);
 
 /// Fails if `paths` cannot be written, or are more than the `count` outputs
-/// that there will be. It is for use before the slow work of a run.
+/// that there will be. It is for use before the slow work of a run. The file
+/// `extraPath`, if there is one, is written with them.
 void checkOutputs(std::span<const std::string> paths, size_t count,
-                  const std::string &program);
+                  const std::string &program,
+                  const std::string &extraPath = {});
 
 /// Writes the first arrays to `paths`, one each. Prints the remaining arrays,
-/// and then `report`.
+/// and then `report`. If there is an `extraPath`, it gets `extraText`.
 void writeOutputs(std::span<const std::string> paths,
-                  std::vector<HostArray> arrays, const std::string &report);
+                  std::vector<HostArray> arrays, const std::string &report,
+                  const std::string &extraPath, std::string extraText);
 
 } // namespace mlir::tospirv::runtime
 

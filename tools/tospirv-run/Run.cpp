@@ -3,11 +3,17 @@
 #include "Run.h"
 #include "Caller.h"
 #include "Data.h"
+#include "Profile.h"
 
+#include <algorithm>
 #include <iostream>
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
+
+/// With `--benchmark`, a profile is the median of up to this many calls. All of
+/// their timelines are held at once.
+constexpr unsigned kMaxProfiledCalls = 25;
 
 void runtime::printDevices() {
   size_t index = 0;
@@ -35,10 +41,18 @@ void runtime::run(const RunOptions &options) {
   std::string report;
   if (options.benchmarkCalls != 0)
     report = caller.benchmark(options.benchmarkCalls);
-  if (options.profile)
-    report = caller.profile() + report;
+  std::string trace;
+  if (options.profile || !options.traceFile.empty()) {
+    std::vector<TimedLaunch> timeline = caller.profile(
+        std::clamp(options.benchmarkCalls, 1U, kMaxProfiledCalls));
+    if (options.profile)
+      report = printProfile(timeline) + report;
+    if (!options.traceFile.empty())
+      trace = printTrace(timeline, caller.getDeviceName(), options.function);
+  }
   // Scripts read the results and the report line by line.
   if (isInLine && (outputs.size() > options.outputs.size() || !report.empty()))
     std::cout << '\n';
-  writeOutputs(options.outputs, std::move(outputs), report);
+  writeOutputs(options.outputs, std::move(outputs), report, options.traceFile,
+               std::move(trace));
 }

@@ -21,12 +21,14 @@ struct RunOptions {
   std::vector<std::string> targets;
   std::vector<std::string> compileArguments;
   bool demoteF64 = false;
+  bool fastMath = false;
   bool debugInfo = false;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   unsigned device = 0;
   unsigned benchmarkCalls = 0;
   bool profile = false;
+  std::string traceFile;
   std::string tuningFile;
   /// How many strategies `tune` tries for each kernel. Each costs one
   /// compilation of the program.

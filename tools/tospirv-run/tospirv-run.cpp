@@ -39,6 +39,9 @@ static void addOptions(CLI::App &app, RunOptions &options) {
   app.add_flag(
       "--demote-f64", options.demoteF64,
       "Compiles f64 arithmetic as f32; arguments and results stay f64");
+  app.add_flag("--fast-math", options.fastMath,
+               "Compiles with the device's own math functions, and reorders "
+               "16-bit sums");
   app.add_flag("-g", options.debugInfo,
                "Compiles with names and source lines in the SPIR-V");
   app.add_option("--device", options.device,
@@ -49,13 +52,16 @@ static void addOptions(CLI::App &app, RunOptions &options) {
       ->type_name("N")
       ->check(CLI::Range(1, 10'000'000).description(""));
   app.add_flag("--profile", options.profile,
-               "Prints each kernel's time in one more call");
+               "Prints the source, time, GFLOP/s and GB/s of each kernel");
+  app.add_option("--trace", options.traceFile,
+                 "Saves the launches of a call as a trace for Perfetto")
+      ->type_name("FILE");
   CLI::Option *tune =
       app.add_option("--tune", options.tuningFile,
                      "Tries other strategies on these inputs, and saves the "
                      "fastest for tospirv-compile --tuning")
           ->type_name("FILE")
-          ->excludes("--output", "--benchmark", "--profile");
+          ->excludes("--output", "--benchmark", "--profile", "--trace");
   app.add_option("--candidates", options.candidates,
                  "The strategies to try for each kernel (default: 16)")
       ->type_name("N")

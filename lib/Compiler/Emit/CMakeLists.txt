@@ -7,6 +7,7 @@ tospirv_add_compiler_layer(Emit
   GroupAccesses.cpp
   Index.cpp
   KernelBuilder.cpp
+  UseNativeMath.cpp
   VerifyGPUCode.cpp
   Words.cpp
   Workgroup.cpp

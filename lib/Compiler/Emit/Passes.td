@@ -44,6 +44,16 @@ def DemoteF64Pass : Pass<"tospirv-demote-f64", "KernelOp"> {
   let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect"];
 }
 
+def UseNativeMathPass : Pass<"tospirv-use-native-math", "KernelOp"> {
+  let summary = "Compute math functions with the device's own instructions";
+  let description = [{
+    For `--fast-math`. Restates exponentials, logarithms, roots, powers, circular
+    functions and `tanh` on f32, f16 and bf16 with ops whose fastmath flags make
+    each one instruction. Their results at 0, and `exp(-inf)`, are kept.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
 def VerifyGPUCodePass
     : Pass<"tospirv-verify-gpu-code", "KernelOp"> {
   let summary = "Check what the Emit stage leaves";

@@ -53,6 +53,8 @@ private:
   const llvm::StringMap<uint32_t> &numbers;
   ConstantPool &constants;
   bundle::Block *current = nullptr;
+  /// What a `tospirv.describe` has said of the next step that may launch.
+  std::optional<bundle::Description> description;
   DenseMap<Value, ValueId> ids;
   ValueId nextId = 0;
 };
@@ -98,6 +100,9 @@ bundle::Step &ScheduleWriter::addStep(Opcode opcode, Ids operands,
   bundle::Step &step = current->steps.emplace_back();
   step.op = opcode;
   step.operands = std::move(operands);
+  if (llvm::is_contained(
+          {Opcode::Launch, Opcode::Call, Opcode::If, Opcode::While}, opcode))
+    step.description = std::exchange(description, std::nullopt);
   for (Value result : results)
     step.results.push_back(define(result));
   return step;
@@ -226,6 +231,10 @@ LogicalResult ScheduleWriter::writeOp(Operation *op) {
         mirror(Opcode::Write, op).elementSize =
             getStorageSize(write.getType().getElementType());
       })
+      .Case([&](DescribeOp describe) {
+        description = {describe.getPosition().str(), describe.getOps().str(),
+                       describe.getShapes().str(), getIds(op->getOperands())};
+      })
       .Case([&](DispatchOp dispatch) {
         mirror(Opcode::Launch, op).index = numbers.at(dispatch.getKernel());
       })
@@ -256,6 +265,7 @@ LogicalResult ScheduleWriter::writeRegion(Region &region,
   if (region.empty())
     return success();
   llvm::SaveAndRestore outer(current, &block);
+  llvm::SaveAndRestore pending(description, {});
   for (Value argument : region.getArguments())
     block.arguments.push_back(define(argument));
   for (Operation &op : region.front().without_terminator())

@@ -1,8 +1,10 @@
 tospirv_add_compiler_layer(Kernels
+  Descriptions.cpp
   FormKernels.cpp
   Fusion.cpp
   LowerHost.cpp
   Outliner.cpp
+  RelaxNarrowSums.cpp
   Searches.cpp
   SplitReductions.cpp
   Splitter.cpp

@@ -22,6 +22,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Kernels/Descriptions.h"
 #include "Compiler/Kernels/Fusion.h"
 #include "Compiler/Kernels/Outliner.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
@@ -130,8 +131,10 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
       return failure();
   {
     ShapeResolver shapes;
-    function.walk(
-        [&](gpu::LaunchOp launch) { flattenAccesses(launch, shapes); });
+    function.walk([&](gpu::LaunchOp launch) {
+      describeLaunch(launch, shapes);
+      flattenAccesses(launch, shapes);
+    });
   }
   // Flattening has computed strides anew for each access, and each copy would
   // become a push constant. It has also left views without users, which a
@@ -173,6 +176,7 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
     // Producers were found going backwards.
     SmallVector<Operation *> ops(llvm::reverse(group->producers));
     llvm::append_range(ops, group->members);
+    describeGroup(ops, group->members.front(), results, shapes);
     FailureOr<SmallVector<Value>> arrays =
         outliner.outline(ops, results, getKind(group->members.front()), shapes);
     if (failed(arrays))

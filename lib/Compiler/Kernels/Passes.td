@@ -5,6 +5,15 @@
 
 include "Compiler/IR/PassBase.td"
 
+def RelaxNarrowSumsPass : Pass<"tospirv-relax-narrow-sums", "func::FuncOp"> {
+  let summary = "Let the terms of 16-bit sums be added in any order";
+  let description = [{
+    For `--fast-math`. Where a reduction adds to an accumulator of f16 or bf16,
+    the addition gets the flags `reassoc` and `contract`. So does a product that
+    is its term.
+  }];
+}
+
 def SplitReductionsPass
     : CompilerPass<"tospirv-split-reductions", "func::FuncOp"> {
   let summary = "Reduce a long loop in parts, and then reduce the parts";

@@ -30,8 +30,8 @@ static bool mayServeAnother(Operation *op) {
 static LogicalResult checkHostOp(Operation *op) {
   auto isArray = llvm::IsaPred<RankedTensorType, MemRefType>;
   if (isHostArithmetic(op) ||
-      isa<AsMemRefOp, AsTensorOp, ClearLogOp, LaunchOp, PrintLogOp, ReadOp,
-          ReshapeOp, WriteOp>(op) ||
+      isa<AsMemRefOp, AsTensorOp, ClearLogOp, DescribeOp, LaunchOp, PrintLogOp,
+          ReadOp, ReshapeOp, WriteOp>(op) ||
       (isa<arith::ConstantOp, arith::SelectOp>(op) &&
        isArray(op->getResultTypes().front())) ||
       isa<cf::AssertOp, func::ReturnOp, memref::AllocOp, memref::AllocaOp,

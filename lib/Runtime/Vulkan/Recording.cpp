@@ -167,21 +167,13 @@ void Recording::recordLaunch(const Command &command,
   stamp();
 }
 
-std::vector<double> Recording::getLaunchTimes() const {
+std::vector<uint64_t> Recording::getTimestamps() const {
   if (timestampCount == 0)
     return {};
-  std::vector<uint64_t> ticks =
-      timestamps
-          .getResults<uint64_t>(
-              0, timestampCount, timestampCount * sizeof(uint64_t),
-              sizeof(uint64_t),
-              vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
-          .second;
-  uint64_t mask = device.getTimestampMask();
-  // The period is in nanoseconds.
-  double tick = device.getPhysical().properties.limits.timestampPeriod / 1e6;
-  std::vector<double> times;
-  for (size_t i = 0; i < ticks.size(); i += 2)
-    times.push_back(double((ticks[i + 1] - ticks[i]) & mask) * tick);
-  return times;
+  return timestamps
+      .getResults<uint64_t>(0, timestampCount,
+                            timestampCount * sizeof(uint64_t), sizeof(uint64_t),
+                            vk::QueryResultFlagBits::e64 |
+                                vk::QueryResultFlagBits::eWait)
+      .second;
 }

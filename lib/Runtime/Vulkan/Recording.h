@@ -31,8 +31,9 @@ public:
   /// Submits the commands and waits for them.
   void run() const { device.run(*commandBuffer); }
 
-  /// Returns the milliseconds that each launch of a timed recording last took.
-  std::vector<double> getLaunchTimes() const;
+  /// Returns the device's ticks before and after each launch, from the last run
+  /// of a timed recording.
+  std::vector<uint64_t> getTimestamps() const;
   size_t getBarrierCount() const { return barrierCount; }
 
 private:

@@ -40,6 +40,7 @@ class CommandLine(TestCase):
         self.refuses("cannot write 'a.mlir': it is the program", "a.mlir", "--tune=a.mlir")
         self.refuses("--compile-arg is for a source file", ".", "--compile-arg=--x")
         self.refuses("--demote-f64 is for a source file", ".", "--demote-f64")
+        self.refuses("--fast-math is for a source file", ".", "--fast-math")
 
     def test_devices(self):
         name = json.loads(self.tool("--dump-target").stdout)["name"]

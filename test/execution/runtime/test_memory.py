@@ -94,7 +94,8 @@ class Memory(TestCase):
         a = i32(range(10000))
         lines = self.gives([3 * a], f, a, "--profile", "--benchmark=1")
         milliseconds, *rest = lines[1].split()
-        self.assertEqual(rest, ["100.0", "2", "add"])
+        self.assertEqual(rest[:3] + rest[4:5], ["100.0", "2", "-", "add"])
+        self.assertAlmostEqual(float(rest[3]) * float(milliseconds) / 0.24, 1, delta=0.1)
         self.assertGreater(float(milliseconds), 0)
         self.assertIn('"min_ms"', lines[-1])
 

@@ -10,6 +10,7 @@
 // CHECK-NEXT: return
 // CHECK-NOT: tospirv.kernel
 // CHECK: func.func @log_sum_exp
+// CHECK: tospirv.describe "form-kernels.mlir:{{.*}} -> 4xf32"
 // CHECK-NEXT: %[[OUT:.*]] = memref.alloc() : memref<4xf32>
 // CHECK-NEXT: tospirv.launch @reduction_0(%arg0, %arg1, %[[OUT]])
 // CHECK-NEXT: %[[RESULT:.*]] = tospirv.as_tensor %[[OUT]]
