@@ -1,6 +1,7 @@
 //===- TargetBackend.cpp - The default back end, and the registry ---------===//
 
 #include "Compiler/Backends/Backends.h"
+#include "Compiler/IR/Machine.h"
 
 #include "Compiler/IR/Dialect.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
@@ -138,6 +139,8 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
     return emitError(loc, target.error());
   if (!lookupTargetBackend(*target, loc))
     return failure();
+  if (std::optional<std::string> problem = findCostProblem(*target))
+    return emitError(loc) << presetOrFile << ": " << *problem;
   for (const std::string &name : target->capabilities)
     if (!spirv::symbolizeCapability(name))
       emitWarning(loc) << presetOrFile << ": the capability '" << name

@@ -25,7 +25,7 @@
 
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/Emit/GroupAccesses.h"
-#include "Compiler/Strategy/CostModel.h"
+#include "Compiler/IR/Machine.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "ConvertToSPIRV/Compiler/Emit/KernelBuilder.h"
 #include "IRUtils/Blocks.h"

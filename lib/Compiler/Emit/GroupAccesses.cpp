@@ -25,6 +25,7 @@
 
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
+#include "Compiler/Strategy/Workload.h"
 #include "ConvertToSPIRV/Vector/VectorToSPIRV.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -207,9 +208,7 @@ void Grouper::run() {
   llvm::MapVector<Key, Neighbours> groups;
   auto add = [&](auto access) {
     Value memref = access.getMemref(), base = access.getBase();
-    Type type = getElementTypeOrSelf(memref);
-    if (!type.isIntOrFloat() || (type.getIntOrFloatBitWidth() > 16 &&
-                                 type.getIntOrFloatBitWidth() != 32))
+    if (!mayMergeAccesses(getElementTypeOrSelf(memref)))
       return;
     Neighbours &group =
         groups[{access->getBlock(), access->getName(), memref, base}];

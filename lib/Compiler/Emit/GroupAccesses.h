@@ -3,7 +3,7 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_GROUPACCESSES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_GROUPACCESSES_H
 
-#include "Compiler/Strategy/CostModel.h"
+#include "Compiler/IR/Machine.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 namespace mlir::tospirv {

@@ -2,6 +2,7 @@
 
 #include "Bundle/TargetDescription.h"
 #include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/Machine.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -142,8 +143,10 @@ void TargetAttr::print(AsmPrinter &printer) const {
 }
 
 LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                 TargetDescription, unsigned indexBitwidth,
-                                 ABIPolicy) {
+                                 TargetDescription description,
+                                 unsigned indexBitwidth, ABIPolicy) {
+  if (std::optional<std::string> problem = findCostProblem(description))
+    return emitError() << *problem;
   if (indexBitwidth != kKernelIndexBitwidth)
     return emitError() << "an index in a kernel must have "
                        << kKernelIndexBitwidth << " bits";

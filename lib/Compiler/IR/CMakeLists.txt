@@ -6,6 +6,7 @@ tospirv_add_compiler_layer(IR
   Faults.cpp
   HostOps.cpp
   Launches.cpp
+  Machine.cpp
   OpInterfaces.cpp
   Types.cpp
   Views.cpp

@@ -15,6 +15,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Models/Models.h"
+#include "Compiler/Strategy/Workload.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/ElementEmitter.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
@@ -52,17 +53,11 @@ struct ReshapeModel : ElementOpInterface::ExternalModel<ReshapeModel<Op>, Op> {
     IndexBuilder &math = emitter.getIndexBuilder();
     Indices sizes = emitter.getSizes(op->getResult(0));
     Value source = op->getOperand(0);
-    Value origin = source;
-    while (isTensorReshape(origin.getDefiningOp()))
-      origin = origin.getDefiningOp()->getOperand(0);
 
     // A dense array has the same element at the same position, whatever its
     // sizes.
-    auto array = origin.getDefiningOp<AsTensorOp>();
-    if (array &&
-        cast<MemRefType>(array.getSource().getType()).getLayout().isIdentity())
-      return emitter.emitLoad(getBaseMemRef(array.getSource()),
-                              math.linearize(indices, sizes));
+    if (Value array = getDenseArray(source))
+      return emitter.emitLoad(array, math.linearize(indices, sizes));
     return emitter.emit(source,
                         math.reshape(indices, sizes, emitter.getSizes(source)));
   }

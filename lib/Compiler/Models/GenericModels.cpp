@@ -175,8 +175,9 @@ struct RootModel : KernelRootOpInterface::ExternalModel<RootModel, GenericOp> {
   Attribute selectStrategy(Operation *op, const TargetDescription &target,
                            unsigned rank) const {
     auto root = cast<GenericOp>(op);
-    return rank == kSimplestStrategyRank ? getSimplestStrategy(root)
-                                         : searchStrategy(root, target, rank);
+    if (rank == kSimplestStrategyRank)
+      return getSimplestStrategy(root);
+    return searchStrategy(root, target, rank);
   }
 
   LogicalResult

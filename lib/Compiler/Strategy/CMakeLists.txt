@@ -1,6 +1,8 @@
 tospirv_add_compiler_layer(Strategy
+  AccessCosts.cpp
   AddFallbacks.cpp
   CostModel.cpp
+  DirectStrategies.cpp
   SelectStrategy.cpp
   StagedStrategies.cpp
   StrategyRules.cpp

@@ -1,83 +1,77 @@
-//===- CostModel.h - How long a strategy would take -------------*- C++ -*-===//
+//===- CostModel.h - How long a kernel would take ---------------*- C++ -*-===//
 //
 // To choose among strategies without running them, the compiler estimates their
-// times. A `Workload` says what a kernel does, a `Machine` what each action
-// costs, and a `Candidate` how the work is divided. The estimate is what one
-// subgroup does, times the number of subgroups, with penalties for leaving part
-// of the device idle and for long code.
+// times. Each family of strategies knows the code that its skeleton would emit,
+// and describes that as a `Usage`: what one subgroup does, how many subgroups
+// there are, and what they occupy. `estimateTime` turns any such description
+// into a time, so that all families can be compared. It adds up
+//
+//   - the instructions of all subgroups, more if part of the device is idle,
+//     registers are spilled or the code is too long;
+//   - the waits for loads and at barriers, less what other workgroups on the
+//     same unit fill them with; and
+//   - the time to compile the code.
+//
+// IR/Machine.h has the constants, and AccessCosts.h prices loads and stores.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_COSTMODEL_H
 #define CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_COSTMODEL_H
 
-#include "Bundle/TargetDescription.h"
-#include "Compiler/Strategy/Workload.h"
+#include "Compiler/IR/Machine.h"
+
+#include <algorithm>
 
 namespace mlir::tospirv {
 
-/// What things cost on a kind of device. A `double` is the time that one
-/// subgroup takes for something. Only the ratios within one machine matter.
-struct Machine {
-  static Machine get(const TargetDescription &target);
+/// What one subgroup does in a stretch of straight-line code.
+struct Work {
+  /// Adds `count` instructions that take `each`.
+  void add(double count, double each) {
+    time += count * each;
+    size += count;
+  }
+  /// Adds `count` copies of `other`, whose loads are all issued together.
+  void add(double count, const Work &other) {
+    time += count * other.time;
+    size += count * other.size;
+    waits = std::max(waits, other.waits);
+    barriers += count * other.barriers;
+    loadedRegisters += count * other.loadedRegisters;
+  }
 
-  /// The invocations in a subgroup.
-  int64_t lanes;
-  /// A load or store moves a vector of *words*. These are the bytes in the
-  /// widest word, and in the widest vector.
-  int64_t wordBytes, accessBytes;
-  /// An access whose lanes have different addresses, and each word of it.
-  double access, word;
-  /// A word of a load whose lanes all have the same address, or 0 if such a
-  /// load is no cheaper than another.
-  double uniformWord;
-  /// Each cache line that the lanes touch.
-  double line;
-  /// Each separate run of cache lines, in an access that no reduction loop
-  /// indexes. In one that does, the next iteration goes on where the run ends.
-  double stream;
-  /// Each run in an array larger than the cache, if the reduction loops do not
-  /// follow the array's contiguous dimension.
-  double miss;
-  /// Dividing an index by a dynamic size.
-  double division;
-  /// An arithmetic instruction, a shuffle, the overhead of a loop's iteration,
-  /// and that of starting a subgroup and a workgroup.
-  double op, shuffle, loopIteration, subgroupStart, workgroupStart;
-  /// How many accumulators fit in registers.
-  int64_t registers;
-  /// Each accumulator beyond those, in each iteration.
-  double spill;
-  /// The most rows that the search puts in a tile, and the most instructions
-  /// that a loop's body can have without slowing down.
-  int64_t maxRows, maxBodySize;
-  /// The instructions that the driver generates to access one word.
-  int64_t instructionsPerWord;
-  /// The time to compile one instruction, divided among a few thousand
-  /// launches. This keeps the kernels of small problems short.
-  double compilation;
-  /// Fewer workgroups, or subgroups, than this leave part of the device idle.
-  int64_t wantedWorkgroups, wantedSubgroups;
-  /// See `TargetQuirks::maxLoopIterations`.
-  int64_t loopLimit;
-  /// The sizes that the search tries.
-  SmallVector<int64_t, 3> workgroupSizes;
+  /// The time for which the instructions occupy the unit, and their number.
+  double time = 0, size = 0;
+  /// How many times the subgroup waits for loads from buffers. Loads that do
+  /// not depend on each other are issued together, and count as one wait.
+  double waits = 0;
+  double barriers = 0;
+  /// The registers that those loads fill.
+  double loadedRegisters = 0;
 };
 
-/// The fields of a `#tospirv.strategy` that has at most one axis and no
-/// staging. Unlike an attribute, it is cheap to make and to change.
-struct Candidate {
-  SmallVector<int64_t, 8> tile;
-  SmallVector<unsigned, 4> axis;
-  int64_t invocations = 1;
-  int64_t reducers = 1;
-  std::optional<int64_t> sharedLoop;
+/// What a kernel would ask of the device under some strategy.
+struct Usage {
+  double workgroups = 1;
+  int64_t workgroupSize = 1;
+  /// A subgroup repeats `step` so many times, and does `once` around that.
+  double steps = 1;
+  Work step, once;
+  /// The registers for what an invocation carries from one step to the next.
+  double carriedRegisters = 0;
+  /// In bytes, for each workgroup.
+  int64_t workgroupMemory = 0;
 };
 
-/// Returns the expected time of a kernel, or infinity if the candidate should
-/// not be used.
-double estimateTime(const Workload &kernel, const Candidate &candidate,
-                    const Machine &machine);
+/// Returns the most registers that an invocation has in use at once.
+double countLiveRegisters(const Usage &usage, const Machine &machine);
+
+/// Returns how many workgroups a unit can hold at once, at least 1.
+double countResidentWorkgroups(const Usage &usage, const Machine &machine);
+
+/// Returns the expected time of a kernel, summed over all units.
+double estimateTime(const Usage &usage, const Machine &machine);
 
 } // namespace mlir::tospirv
 

@@ -3,16 +3,14 @@
 // On a GPU, a matmul is fastest if each workgroup first copies blocks of both
 // factors to workgroup memory, which is called *staging*. Few shapes of block
 // are worth trying, so this does not search. It views the op as a matmul, fits
-// each entry of a table to it, and orders those by a rough estimate of time.
+// each entry of a table to it, and offers those that are valid.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Compiler/Strategy/StagedStrategies.h"
-
-#include "Compiler/Analysis/Reductions.h"
-#include "Compiler/Strategy/CostModel.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/Strategy/Families.h"
 #include "Compiler/Strategy/StrategyRules.h"
-#include "Compiler/Strategy/Workload.h"
+#include "Compiler/Strategy/WorkgroupLayout.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -39,37 +37,34 @@ static constexpr int64_t kMinSide = 32, kMinLength = 32;
 /// The most iterations in a slab (WorkgroupLayout.h), for scalar code and for
 /// cooperative matrices. Each takes a line of workgroup memory for each input.
 static constexpr int64_t kScalarDepth = 16, kMatrixDepth = 32;
-/// The estimated time, in multiplications, to read an element from workgroup
-/// memory, and to copy one there from a buffer.
-static constexpr double kReadCost = 2, kFillCost = 16;
-/// How many times faster cooperative matrices are estimated to multiply than
-/// scalar code.
-static constexpr double kMatrixSpeedup = 8;
+/// Scalar code unrolls this many iterations of a slab (Staging.cpp).
+static constexpr double kSlabUnrolling = 4;
 
 namespace {
 class Lister {
 public:
-  Lister(linalg::GenericOp root, const TargetDescription &target)
-      : root(root), target(target), kernel(root, target),
-        machine(Machine::get(target)) {}
+  explicit Lister(Search &search)
+      : search(search), root(search.root), target(search.target),
+        kernel(search.kernel), machine(search.machine) {}
 
-  SmallVector<StrategyAttr> run();
+  void run();
 
 private:
   bool findSides();
   int64_t countIterations(ArrayRef<unsigned> loops) const;
+  double estimate(StrategyAttr strategy, double workgroups) const;
   void tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix);
 
+  Search &search;
   linalg::GenericOp root;
   const TargetDescription &target;
-  Workload kernel;
-  Machine machine;
+  const Workload &kernel;
+  const Machine &machine;
   /// The matmul's M and N: for each factor, the parallel loops that index it
   /// and not the other. They are ordered as the axes of a `Blocking`.
   std::array<SmallVector<unsigned>, 2> sides;
   /// The product of the sizes of the other parallel loops.
   double batch = 1;
-  std::multimap<double, StrategyAttr> byTime;
 };
 } // namespace
 
@@ -106,13 +101,61 @@ bool Lister::findSides() {
   return countIterations(kernel.reductionLoops) >= kMinLength;
 }
 
-/// Adds a strategy with `blocking` to the list, if a valid one exists. An empty
+/// Returns the time of `strategy`. A step is one slab.
+double Lister::estimate(StrategyAttr strategy, double workgroups) const {
+  ArrayRef<int64_t> tile = strategy.getTile();
+  bool hasMatrices = !strategy.getMatrix().empty();
+  int64_t depth = getSlabDepth(root, strategy);
+  Usage usage;
+  usage.workgroups = workgroups;
+  usage.workgroupSize = strategy.getWorkgroupSize();
+  for (unsigned loop : kernel.reductionLoops)
+    usage.steps *=
+        double(llvm::divideCeilSigned(kernel.sizes[loop], tile[loop]));
+  double rows = 1, reads = 0;
+  for (ArrayRef<unsigned> loops : sides) {
+    rows *= double(tile[loops.back()]);
+    reads += double(tile[loops.back()]);
+  }
+  usage.carriedRegisters = rows * double(kernel.resultRegisters) + reads;
+
+  Work &step = usage.step;
+  step.time = double(depth) *
+              (hasMatrices ? rows * machine.matrixOp
+                           : rows * machine.op + reads * machine.workgroupWord);
+  step.size = kSlabUnrolling * (rows + reads);
+  // The inputs are taken to be fetched in whole cache lines.
+  double perByte = double(machine.lanes) / double(machine.lineBytes) *
+                   (machine.request + machine.fetch);
+  for (const StagedInput &input : getStagedInputs(root, strategy)) {
+    double share = double(input.numSlots * depth) / double(usage.workgroupSize);
+    double bytes =
+        double(getStorageSize(getElementTypeOrSelf(input.operand->get())));
+    step.add(share, machine.word + machine.workgroupWord + bytes * perByte);
+    step.loadedRegisters += share;
+    usage.workgroupMemory += strategy.getStaging() * depth * input.stride *
+                             getStorageSize(input.storedType);
+  }
+  // With two buffers, the loads overlap with the arithmetic.
+  step.waits = strategy.getStaging() == 2 ? 0 : 1;
+  step.barriers = strategy.getStaging() == 2 ? 1 : 2;
+
+  Work &once = usage.once;
+  once.time = machine.subgroupStart;
+  once.waits = 1;
+  once.add(rows * double(kernel.opsPerRow), machine.op);
+  for (const ArrayAccess &access : kernel.perRow)
+    once.add(rows, machine.word + double(access.elementBytes) * perByte);
+  return estimateTime(usage, machine);
+}
+
+/// Offers a strategy with `blocking`, if a valid one exists. An empty
 /// `matrix` asks for scalar code.
 void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
   MLIRContext *context = root.getContext();
   SmallVector<int64_t> tile(kernel.sizes.size(), 1);
   SmallVector<AxisAttr> axes;
-  double workgroups = batch, results = 1, reads = 0, fills = 0;
+  double workgroups = batch;
   for (auto [loops, invocations, wanted] :
        llvm::zip_equal(sides, blocking.invocations, blocking.tile)) {
     int64_t size = kernel.sizes[loops.back()];
@@ -124,17 +167,7 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
         llvm::divideCeilSigned(countIterations(ArrayRef(loops).drop_back()) *
                                    llvm::divideCeilSigned(size, rows),
                                invocations));
-    results *= double(rows * invocations);
-    reads += 1 / double(rows);
-    fills += 1 / double(rows * invocations);
   }
-  // Each element that is read or copied serves a whole side of a tile or block,
-  // so `reads` and `fills` are the numbers of those for each multiplication.
-  double perProduct =
-      fills * kFillCost +
-      (matrix.empty() ? 1 + reads * kReadCost : 1 / kMatrixSpeedup);
-  double time = std::max(workgroups, double(machine.wantedWorkgroups)) *
-                results * perProduct;
 
   // Take the first that is valid, which mostly means that it fits in workgroup
   // memory. Two shallow buffers come before a single one, since they let loads
@@ -152,35 +185,26 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
     auto strategy = StrategyAttr::get(context, tile, axes, /*reducers=*/1,
                                       std::nullopt, staging, matrix);
     if (!findStrategyProblem(root, strategy, target)) {
-      byTime.emplace(time, strategy);
+      search.offer(strategy, estimate(strategy, workgroups));
       return;
     }
   }
 }
 
-SmallVector<StrategyAttr> Lister::run() {
+void Lister::run() {
   // Staging saves loads at the price of longer code. With emulated f64 the time
   // goes to arithmetic, and the code is long already.
-  if (kernel.emulatesF64)
-    return {};
+  if (kernel.emulatesF64 || search.mayFault)
+    return;
   // Only the root is staged, but all reductions of a kernel share its tile. Any
   // other would be unrolled by the whole depth of a slab.
-  if (llvm::count_if(*root->getBlock(),
-                     [](Operation &op) { return isReduction(&op); }) != 1 ||
-      !findSides())
-    return {};
+  if (kernel.numReductions != 1 || !findSides())
+    return;
   for (const Blocking &blocking : kBlockings) {
     tryBlocking(blocking, {});
     for (const MatrixShape &shape : target.matrices)
       tryBlocking(blocking, llvm::to_vector_of<int64_t>(shape.size));
   }
-  SetVector<StrategyAttr, SmallVector<StrategyAttr>> distinct(
-      llvm::from_range, llvm::make_second_range(byTime));
-  return distinct.takeVector();
 }
 
-SmallVector<StrategyAttr>
-tospirv::listStagedStrategies(linalg::GenericOp root,
-                              const TargetDescription &target) {
-  return Lister(root, target).run();
-}
+void tospirv::offerStagedStrategies(Search &search) { Lister(search).run(); }

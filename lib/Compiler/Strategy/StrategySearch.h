@@ -14,8 +14,8 @@ StrategyAttr getSimplestStrategy(linalg::GenericOp root);
 
 /// Returns the strategy at `rank` in the order of expected speed on `target`,
 /// where 0 is the fastest. Any rank past the last gives the generic strategy.
-StrategyAttr searchStrategy(linalg::GenericOp root,
-                            const TargetDescription &target, size_t rank);
+Attribute searchStrategy(linalg::GenericOp root,
+                         const TargetDescription &target, size_t rank);
 
 } // namespace mlir::tospirv
 

@@ -5,6 +5,7 @@
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Machine.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
@@ -25,9 +26,12 @@ static constexpr int64_t kOpsPerMathFunction = 16;
 /// About the instructions of an addition, and of a math function, in emulated
 /// f64.
 static constexpr int64_t kOpsPerF64Op = 150, kOpsPerF64Function = 5000;
-/// The widest access has 32 bytes, so an alignment of more elements than this
+/// A cache line has at most about this many elements, so a greater alignment
 /// gains nothing.
-static constexpr int64_t kMaxAlignment = 32;
+static constexpr int64_t kMaxAlignment = 128;
+/// Strides are cut off here, beyond any array's size, so that their multiples
+/// do not overflow.
+static constexpr double kFarApart = 0x1p32;
 
 bool ArrayAccess::dependsOn(unsigned loop) const {
   return llvm::any_of(dims, [&](const Dim &dim) { return dim[loop] != 0; });
@@ -50,8 +54,8 @@ namespace {
 /// the root's loops.
 class AccessTracer {
 public:
-  AccessTracer(unsigned numLoops, SmallVectorImpl<ArrayAccess> &accesses)
-      : numLoops(numLoops), accesses(accesses) {}
+  AccessTracer(const Workload &kernel, SmallVectorImpl<ArrayAccess> &accesses)
+      : kernel(kernel), numLoops(kernel.sizes.size()), accesses(accesses) {}
 
   /// Returns the index that is each loop's own counter.
   Dims getLoops() const;
@@ -67,7 +71,9 @@ public:
 private:
   Dim apply(AffineExpr expr, const Dims &loops) const;
   void traceReshape(Operation *reshape, const Dims &dims, int64_t alignment);
+  std::optional<Dims> regroup(Operation *reshape, const Dims &dims) const;
 
+  const Workload &kernel;
   unsigned numLoops;
   SmallVectorImpl<ArrayAccess> &accesses;
   DenseMap<Value, SmallVector<Dims, 1>> traced;
@@ -118,10 +124,19 @@ void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
   if (access.dims.empty())
     access.dims.emplace_back(numLoops);
   access.elementBytes = getStorageSize(type.getElementType());
-  access.arrayBytes = double(access.elementBytes);
-  for (int64_t size : type.getShape())
-    access.arrayBytes *=
+  access.mayMerge = kernel.isCoarse || mayMergeAccesses(type.getElementType());
+  access.strides.assign(numLoops, 0);
+  double elements = 1;
+  for (auto [size, dim] : llvm::reverse(llvm::zip(type.getShape(), dims))) {
+    for (auto [stride, factor] : llvm::zip(access.strides, dim))
+      stride += size == 1
+                    ? 0
+                    : static_cast<int64_t>(std::min(
+                          elements * double(std::abs(factor)), kFarApart));
+    elements *=
         double(ShapedType::isDynamic(size) ? kTypicalDynamicSize : size);
+  }
+  access.arrayBytes = elements * double(access.elementBytes);
   access.alignment = alignment;
   auto sizes = llvm::filter_to_vector(type.getShape(),
                                       [](int64_t size) { return size != 1; });
@@ -129,11 +144,54 @@ void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
     access.alignment = std::min(alignment, getPowerOfTwoIn(sizes.back()));
 }
 
+/// Returns indices in the source of `reshape` that stand in for `dims`. The two
+/// shapes are cut into groups of dimensions with equal products. The position
+/// within each group is taken for the index of its last dimension in the
+/// source, which is where neighbouring elements differ:
+///
+///   from 6x7x8 to 42x2x4:   [i, j, k]   is about   [0, i, 4 * j + k]
+std::optional<Dims> AccessTracer::regroup(Operation *reshape,
+                                          const Dims &dims) const {
+  auto getShape = [](Value tensor) {
+    return cast<ShapedType>(tensor.getType()).getShape();
+  };
+  ArrayRef<int64_t> from = getShape(reshape->getOperand(0));
+  ArrayRef<int64_t> to = getShape(reshape->getResult(0));
+  Dims inSource(from.size(), Dim(numLoops));
+  // The product of a group's sizes so far. A dynamic size matches any other.
+  auto grow = [](double &product, ArrayRef<int64_t> &shape) {
+    product *=
+        ShapedType::isDynamic(shape.back()) ? kFarApart : double(shape.back());
+    shape = shape.drop_back();
+  };
+  while (!from.empty()) {
+    size_t last = from.size() - 1;
+    double taken = 1, given = 1;
+    grow(taken, from);
+    while (taken != given && std::min(taken, given) < kFarApart) {
+      if (taken == 0 || (given < taken ? to : from).empty())
+        return std::nullopt;
+      if (taken < given) {
+        grow(taken, from);
+        continue;
+      }
+      for (auto [sum, factor] : llvm::zip(inSource[last], dims[to.size() - 1]))
+        sum += factor * static_cast<int64_t>(given);
+      grow(given, to);
+    }
+  }
+  return inSource;
+}
+
 void AccessTracer::traceReshape(Operation *reshape, const Dims &dims,
                                 int64_t alignment) {
   Value source = reshape->getOperand(0), result = reshape->getResult(0);
   ArrayRef<int64_t> from = cast<ShapedType>(source.getType()).getShape();
   ArrayRef<int64_t> to = cast<ShapedType>(result.getType()).getShape();
+  // The reshape of an array is an array. That of a transpose, say, is not.
+  if (!kernel.isCoarse && !getDenseArray(source))
+    if (std::optional<Dims> inSource = regroup(reshape, dims))
+      return trace(source, *inSource, alignment);
   // Indices stay linear only through a reshape that just adds or drops unit
   // dimensions. The result of any other counts as an array in memory.
   Dims inSource(from.size(), Dim(numLoops));
@@ -204,7 +262,8 @@ static int64_t countOps(Operation *op) {
 }
 
 Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
-    : sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()),
+    : isCoarse(target.deviceKind == DeviceKind::CPU),
+      sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()),
       reusesInputs(tospirv::reusesInputs(root)) {
   for (auto [loop, size] : llvm::enumerate(sizes)) {
     isDynamic[loop] = ShapedType::isDynamic(size);
@@ -213,7 +272,7 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
   root.getParallelDims(parallelLoops);
   root.getReductionDims(reductionLoops);
 
-  AccessTracer ofInputs(sizes.size(), inputs), ofRows(sizes.size(), perRow);
+  AccessTracer ofInputs(*this, inputs), ofRows(*this, perRow);
   Dims loops = ofInputs.getLoops();
   for (OpOperand &operand : root->getOpOperands()) {
     Dims dims = ofInputs.apply(root.getMatchingIndexingMap(&operand), loops);
@@ -235,10 +294,43 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
       rows.track(&op, *placement);
       isRepeated = isReduction(&op) || !rows.isPerRow(op.getResult(0));
     }
+    numReductions += isReduction(&op) ? 1 : 0;
+    if (isReduction(&op) && !isCoarse) {
+      for (Type type : op.getResultTypes())
+        resultRegisters +=
+            countRegisters(getStorageSize(getElementTypeOrSelf(type)));
+    }
     int64_t emulated = 0;
     if (!target.hasCapability("Float64"))
       op.walk([&](Operation *inner) { emulated += countF64Ops(inner); });
     emulatesF64 |= emulated != 0;
     (isRepeated ? opsPerIteration : opsPerRow) += countOps(&op) + emulated;
   }
+}
+
+SmallVector<ArrayAccess, 1> Workload::trace(Value tensor, AffineMap map) const {
+  SmallVector<ArrayAccess, 1> accesses;
+  AccessTracer tracer(*this, accesses);
+  tracer.trace(tensor, tracer.apply(map, tracer.getLoops()));
+  return accesses;
+}
+
+Value tospirv::getDenseArray(Value tensor) {
+  while (isTensorReshape(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  auto array = tensor.getDefiningOp<AsTensorOp>();
+  bool isDense =
+      array &&
+      cast<MemRefType>(array.getSource().getType()).getLayout().isIdentity();
+  return isDense ? getBaseMemRef(array.getSource()) : Value();
+}
+
+bool tospirv::hasCheckedOp(Block &block) {
+  return block.walk([](CheckedOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+bool tospirv::mayMergeAccesses(Type type) {
+  return type.isIntOrFloat() && (type.getIntOrFloatBitWidth() <= 16 ||
+                                 type.getIntOrFloatBitWidth() == 32);
 }

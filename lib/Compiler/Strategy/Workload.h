@@ -27,11 +27,16 @@ struct ArrayAccess {
   /// The index of each dimension whose size is not 1. There is at least one,
   /// and the last is contiguous in memory.
   SmallVector<Dim, 4> dims;
+  /// The distance in memory, in elements, between two iterations that are
+  /// neighbours along each loop.
+  SmallVector<int64_t, 8> strides;
   int64_t elementBytes = 0;
   double arrayBytes = 0;
   /// A power of two that divides the position, in elements, at which each run
   /// of the last dimension starts.
   int64_t alignment = 1;
+  /// Whether neighbouring elements of this type can be accessed as a vector.
+  bool mayMerge = true;
   bool isStore = false;
 
   bool dependsOn(unsigned loop) const;
@@ -43,6 +48,14 @@ struct ArrayAccess {
 struct Workload {
   Workload(linalg::GenericOp root, const TargetDescription &target);
 
+  /// Returns the accesses that computing `tensor` takes, where `map` gives its
+  /// indices in terms of the root's loops.
+  SmallVector<ArrayAccess, 1> trace(Value tensor, AffineMap map) const;
+
+  /// The costs of a CPU are fitted to a coarser summary: one that does not look
+  /// through reshapes, takes any elements to be mergeable, and leaves
+  /// `resultRegisters` at 0.
+  bool isCoarse;
   /// The size of each loop. A dynamic one is replaced by a typical one.
   SmallVector<int64_t> sizes;
   llvm::SmallBitVector isDynamic;
@@ -55,7 +68,20 @@ struct Workload {
   int64_t opsPerIteration = 0, opsPerRow = 0;
   /// Whether those count the emulation of f64.
   bool emulatesF64 = false;
+  /// How many of the kernel's ops are reductions, and the registers that their
+  /// results take for each row.
+  int64_t numReductions = 0, resultRegisters = 0;
 };
+
+/// Returns the flat memref that holds just the elements of `tensor`, in
+/// row-major order, or null if there is none.
+Value getDenseArray(Value tensor);
+
+/// Whether the code in `block` may compute a fault (IR/Faults.h).
+bool hasCheckedOp(Block &block);
+
+/// Whether GroupAccesses makes vectors of neighbouring elements of `type`.
+bool mayMergeAccesses(Type type);
 
 } // namespace mlir::tospirv
 
