@@ -7,6 +7,13 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ConvertToSPIRV)
 
+# scripts/build puts a recent SPIRV-Tools in the build folder, on which nothing that is installed
+# may depend. So its libraries are installed too, in a folder of ours.
+if(TOSPIRV_BUILD_COMPILER)
+  cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${SPIRV-Tools_DIR}" NORMALIZE ships_spirv_tools)
+endif()
+set(private_dir ${CMAKE_INSTALL_LIBDIR}/convert-to-spirv)
+
 configure_package_config_file(cmake/ConvertToSPIRVConfig.cmake.in ConvertToSPIRVConfig.cmake
   INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(ConvertToSPIRVConfigVersion.cmake
@@ -35,6 +42,30 @@ if(TOSPIRV_BUILD_COMPILER)
   set(tools tospirv-compile tospirv-opt tospirv-serialize ConvertToSPIRVPlugin)
   # libMLIR is outside the loader's search path.
   set_target_properties(${tools} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  if(ships_spirv_tools)
+    get_target_property(kind SPIRV-Tools-opt TYPE)
+    if(kind STREQUAL SHARED_LIBRARY)
+      set(component compiler)
+      set(shipped SPIRV-Tools-opt SPIRV-Tools)
+      cmake_path(RELATIVE_PATH private_dir BASE_DIRECTORY ${CMAKE_INSTALL_BINDIR}
+        OUTPUT_VARIABLE from_tools)
+      set_target_properties(${tools} PROPERTIES INSTALL_RPATH $ORIGIN/${from_tools})
+      set_target_properties(ConvertToSPIRVPlugin PROPERTIES INSTALL_RPATH $ORIGIN/convert-to-spirv)
+    else()
+      set(component dev)
+      set(shipped SPIRV-Tools-opt SPIRV-Tools-static)
+    endif()
+    foreach(library IN LISTS shipped)
+      get_target_property(file ${library} LOCATION)
+      install(FILES ${file} DESTINATION ${private_dir} COMPONENT ${component})
+      cmake_path(GET file FILENAME name)
+      target_link_libraries(ConvertToSPIRVFinish INTERFACE
+        $<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${private_dir}/${name}>)
+    endforeach()
+  else()
+    target_link_libraries(ConvertToSPIRVFinish INTERFACE
+      $<INSTALL_INTERFACE:$<LINK_ONLY:SPIRV-Tools-opt>>)
+  endif()
   install(TARGETS ${tools} RUNTIME COMPONENT compiler
     LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT compiler)
 
@@ -68,6 +99,7 @@ if(PROJECT_IS_TOP_LEVEL)
 
   set(CPACK_DEBIAN_DEV_DESCRIPTION "Headers and static libraries of the conversion and compiler.")
   set(CPACK_DEBIAN_DEV_PACKAGE_DEPENDS "convert-to-spirv-runtime ${same_version}, \
+convert-to-spirv-compiler ${same_version}, \
 libmlir-22-dev, llvm-22-dev, mlir-22-tools, spirv-tools, libspirv-cross-c-shared-dev")
   include(CPack)
 endif()

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the scripts share. Sourcing it sets $root, $build, $recent_vulkan and $pocl.
+# What the scripts share. Sourcing it sets $root, $build, and the folders in that.
 
 set -euo pipefail
 
@@ -7,6 +7,11 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${TOSPIRV_BUILD_DIR:-$root/build}
 recent_vulkan=$build/recent-vulkan
 pocl=$build/pocl
+spirv_tools=$build/spirv-tools
+
+# conda-forge's newest. The tests put the libraries of $recent_vulkan on the search path, where the
+# compiler finds them before those that it was linked with. So both must have this version.
+conda_spirv_tools=spirv-tools=2026.4
 
 say() { printf '\n== %s\n' "$*"; }
 
@@ -64,6 +69,31 @@ install_packages() {
     die "apt failed. LLVM 22 is in Debian 12's bookworm-security: is that among its sources?"
 }
 
+# Prints the address from which this machine gets Debian 12, or fails.
+find_mirror() {
+  # shellcheck disable=SC2016 # apt expands the field
+  apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Label: Debian' |
+    sed -n 1p | grep .
+}
+
+# unpack_debian SUITE PACKAGE...
+# Unpacks packages of another suite of Debian in ./root, and leaves the system's sources as they
+# are. The current folder must be a scratch folder.
+unpack_debian() {
+  command -v apt-get >/dev/null || return
+  local mirror package
+  mirror=$(find_mirror || { update_package_lists >&2 && find_mirror; }) || return
+  mkdir -p lists/partial
+  echo "deb $mirror $1 main" >sources.list
+  local apt=(apt-get -q -o "Dir::Etc::SourceList=$PWD/sources.list"
+    -o Dir::Etc::SourceParts=/dev/null -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD"
+    -o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none)
+  "${apt[@]}" update && "${apt[@]}" download -t "$1" "${@:2}" || return
+  for package in *.deb; do
+    dpkg-deb --extract "$package" root || return
+  done
+}
+
 # make_venv FOLDER REQUIREMENTS
 # Makes a virtual environment, unless FOLDER has one with these requirements.
 make_venv() {
@@ -78,7 +108,7 @@ make_venv() {
 # Installs conda-forge's lavapipe, validation layer and SPIRV-Tools in $recent_vulkan.
 install_recent_vulkan() {
   micromamba create --yes --quiet --prefix "$recent_vulkan" --override-channels \
-    --channel conda-forge mesa-lavapipe=26.2.3 spirv-tools=2026.4 vulkan-validation-layers=1.4.341
+    --channel conda-forge mesa-lavapipe=26.2.3 "$conda_spirv_tools" vulkan-validation-layers=1.4.341
 }
 
 # Installs conda-forge's PoCL, which unlike Debian's takes SPIR-V, and a Python with pyopencl.

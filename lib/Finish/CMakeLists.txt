@@ -20,5 +20,5 @@ tospirv_add_mlir_library(Finish
   UniformBuffers.cpp
   Validate.cpp
   LINK ConvertToSPIRV::Conversion ConvertToSPIRV::Support)
-target_link_libraries(ConvertToSPIRVFinish PRIVATE SPIRV-Tools-opt)
+target_link_libraries(ConvertToSPIRVFinish PRIVATE $<BUILD_INTERFACE:SPIRV-Tools-opt>)
 tospirv_tablegen(Finish Passes.td "Passes.h.inc=-gen-pass-decls")

@@ -59,10 +59,6 @@ config.substitutions += [
 # conda-forge's driver, layer and validator know newer extensions than Debian's.
 if os.environ.get("TOSPIRV_VULKAN_PREFIX"):
     config.available_features.add("recent-vulkan")
-    # Cooperative matrices also need the compiler to be linked to that validator.
-    prefix = pathlib.Path(os.environ["TOSPIRV_VULKAN_PREFIX"]).resolve()
-    if pathlib.Path(config.spirv_tools_dir).resolve().is_relative_to(prefix):
-        config.available_features.add("matrices")
 
 # The header of the SPIRV-Tools that is linked shows whether that knows cooperative matrices.
 headers = (
@@ -71,6 +67,8 @@ headers = (
 )
 if "COOPERATIVE_MATRIX" not in next(filter(pathlib.Path.exists, headers)).read_text():
     config.available_features.add("old-validator")
+elif "recent-vulkan" in config.available_features:
+    config.available_features.add("matrices")
 
 
 def has_loop_limit():
