@@ -40,8 +40,11 @@ static LogicalResult setWorkgroupSize(KernelOp kernel,
   if (!function)
     return kernel.emitError("expected a kernel function in a gpu.module");
   DenseI32ArrayAttr size = function.getKnownBlockSizeAttr();
-  if (spirv::EntryPointABIAttr abi = spirv::lookupEntryPointABI(function))
+  std::optional<int> subgroupSize;
+  if (spirv::EntryPointABIAttr abi = spirv::lookupEntryPointABI(function)) {
     size = abi.getWorkgroupSize();
+    subgroupSize = abi.getSubgroupSize();
+  }
   if (!size || size.size() != 3)
     return emitError(function.getLoc(),
                      "the kernel has no workgroup size; give it a "
@@ -55,8 +58,9 @@ static LogicalResult setWorkgroupSize(KernelOp kernel,
              << " exceeds the target's limits of "
              << ArrayRef(limits.workgroupSize) << " and "
              << limits.workgroupInvocations << " invocations in all";
-  function->setAttr(spirv::getEntryPointABIAttrName(),
-                    spirv::getEntryPointABIAttr(kernel.getContext(), size));
+  function->setAttr(
+      spirv::getEntryPointABIAttrName(),
+      spirv::getEntryPointABIAttr(kernel.getContext(), size, subgroupSize));
   return success();
 }
 

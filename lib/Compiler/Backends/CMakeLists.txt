@@ -4,6 +4,7 @@ tospirv_add_compiler_layer(Backends
   SerializeKernel.cpp
   SetTarget.cpp
   SourceBackends.cpp
+  SubgroupSize.cpp
   TargetBackend.cpp
   Translate.cpp
   USES Compiler/Rewrites Common Finish)

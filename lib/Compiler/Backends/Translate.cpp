@@ -10,6 +10,7 @@
 
 #include "Bundle/Manifest.h"
 #include "Compiler/Backends/Backends.h"
+#include "Compiler/Backends/SubgroupSize.h"
 #include "Finish/Finish.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
@@ -129,7 +130,7 @@ public:
     KernelOp kernel = getOperation();
     TargetDescription target = getTarget(kernel);
     const TargetBackend *backend = lookupTargetBackend(target, kernel.getLoc());
-    if (!backend)
+    if (!backend || failed(settleSubgroupSize(kernel)))
       return signalPassFailure();
     for (auto source : kernel.getOps<gpu::GPUModuleOp>()) {
       source.removeTargetsAttr();

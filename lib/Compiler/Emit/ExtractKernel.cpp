@@ -26,6 +26,7 @@
 #include "Compiler/IR/Launches.h"
 #include "Compiler/Rewrites/LowerFaults.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
+#include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_EXTRACTKERNELPASS
@@ -47,6 +48,12 @@ static void buildEntryPoint(OpBuilder &builder, func::FuncOp body,
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
                     builder.getUnitAttr());
   function.setKnownBlockSize(workgroupSize);
+  if (auto abi = launch->getAttrOfType<spirv::EntryPointABIAttr>(
+          spirv::getEntryPointABIAttrName()))
+    function->setAttr(spirv::getEntryPointABIAttrName(),
+                      spirv::getEntryPointABIAttr(builder.getContext(),
+                                                  workgroupSize,
+                                                  abi.getSubgroupSize()));
   function.setArgAttrsAttr(body.getArgAttrsAttr());
   for (auto [argument, old] :
        llvm::zip(function.getArguments(), body.getArguments()))

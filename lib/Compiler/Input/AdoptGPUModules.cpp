@@ -45,6 +45,12 @@ static void inlineKernel(gpu::LaunchFuncOp call, gpu::GPUFuncOp kernel) {
       /*asyncTokenType=*/nullptr, /*asyncDependencies=*/{},
       ValueRange(kernel.getWorkgroupAttributions()).getTypes(),
       ValueRange(kernel.getPrivateAttributions()).getTypes());
+  // The launch gives the workgroup's size, but has no place for the subgroup's.
+  if (spirv::EntryPointABIAttr abi = spirv::lookupEntryPointABI(kernel);
+      abi && abi.getSubgroupSize())
+    launch->setAttr(spirv::getEntryPointABIAttrName(),
+                    spirv::getEntryPointABIAttr(call.getContext(), {},
+                                                abi.getSubgroupSize()));
 
   IRMapping mapping;
   mapping.map(kernel.getArguments(), call.getKernelOperands());
