@@ -4,6 +4,7 @@ tospirv_add_library(Bundle
   Bundle.cpp
   JSON.cpp
   Manifest.cpp
+  PortableTargets.cpp
   TargetDescription.cpp
   LINK ConvertToSPIRV::Support)
 target_link_libraries(ConvertToSPIRVBundle PRIVATE

@@ -52,6 +52,7 @@ list(TRANSFORM stages PREPEND ConvertToSPIRV::Compiler)
 tospirv_add_mlir_library(Compiler
   Compile.cpp
   Pipeline.cpp
+  PortableVariants.cpp
   LINK ${stages} ConvertToSPIRV::CompilerModels ConvertToSPIRV::AllExtensions)
 # The headers in ConvertToSPIRV/Compiler need it, unlike MLIR's and the other public ones.
 target_compile_features(ConvertToSPIRVCompiler INTERFACE cxx_std_20)

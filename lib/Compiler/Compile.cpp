@@ -8,6 +8,7 @@
 
 #include "ConvertToSPIRV/Compiler.h"
 
+#include "Bundle/PortableTargets.h"
 #include "Compiler/Backends/Backends.h"
 #include "Compiler/Backends/SerializeKernel.h"
 #include "Compiler/Export/BundleBuilder.h"
@@ -15,6 +16,7 @@
 #include "Compiler/Input/Limits.h"
 #include "Compiler/Models/Models.h"
 #include "Compiler/Pipeline.h"
+#include "Compiler/PortableVariants.h"
 #include "Compiler/Strategy/TuningFiles.h"
 #include "ConvertToSPIRV/AllExtensions.h"
 #include "Finish/DebugInfo.h"
@@ -109,6 +111,60 @@ static void requestDebugInfo(ModuleOp variant) {
   }
 }
 
+/// Adds to `variants` a copy of `program` for each target of the `options`.
+/// Returns those that are there only as part of `vulkan-portable`.
+static FailureOr<SmallVector<ModuleOp>>
+addVariants(ModuleOp variants, ModuleOp program,
+            const CompileOptions &options) {
+  Location nowhere = UnknownLoc::get(program.getContext());
+  SmallVector<std::string> names = options.targets;
+  if (names.empty())
+    names.push_back(TargetDescription().name);
+  SmallVector<ModuleOp> portable;
+  llvm::StringSet<> taken;
+  for (const std::string &name : names) {
+    SmallVector<TargetDescription, 0> targets;
+    if (name == kPortablePreset)
+      targets = getUsablePortableTargets(program);
+    else if (auto target = resolveTarget(name, nowhere); succeeded(target))
+      targets.push_back(std::move(*target));
+    else
+      return failure();
+
+    for (const TargetDescription &target : targets) {
+      if (!taken.insert(target.name).second)
+        return emitError(nowhere) << "two targets are named '" << target.name
+                                  << "'; give each its own \"name\"";
+      ModuleOp copy = program.clone();
+      copy.removeSymNameAttr();
+      if (!options.functions.empty())
+        hideAllBut(copy, options.functions);
+      setTarget(copy, target);
+      variants.push_back(copy);
+      if (name == kPortablePreset)
+        portable.push_back(copy);
+    }
+  }
+  return portable;
+}
+
+/// Runs `pm` on some of the children of `variants`, as if it had no others.
+static LogicalResult runOn(ArrayRef<ModuleOp> chosen, ModuleOp variants,
+                           PassManager &pm) {
+  if (chosen.empty())
+    return success();
+  auto all = llvm::to_vector(variants.getOps<ModuleOp>());
+  for (ModuleOp variant : all)
+    if (!llvm::is_contained(chosen, variant))
+      variant->remove();
+  LogicalResult result = pm.run(variants);
+  for (ModuleOp variant : all) {
+    variant->remove();
+    variants.push_back(variant);
+  }
+  return result;
+}
+
 LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
                                const CompileOptions &options) {
   if (failed(verifyWithinLimits(program)) ||
@@ -125,36 +181,21 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   // Strategies add kernels and memory, so each target has a copy of the
   // program. As siblings, the copies are compiled in parallel.
   OwningOpRef<ModuleOp> variants = ModuleOp::create(program.getLoc());
-  SmallVector<std::string> names = options.targets;
-  if (names.empty())
-    names.push_back(TargetDescription().name);
-  llvm::StringSet<> taken;
-  for (const std::string &name : names) {
-    FailureOr<TargetDescription> target = resolveTarget(name, nowhere);
-    if (failed(target))
-      return failure();
-    if (!taken.insert(target->name).second)
-      return emitError(nowhere) << "two targets are named '" << target->name
-                                << "'; give each its own \"name\"";
-    ModuleOp copy = program.clone();
-    copy.removeSymNameAttr();
-    if (!options.functions.empty())
-      hideAllBut(copy, options.functions);
-    setTarget(copy, *target);
-    variants->push_back(copy);
-  }
-
+  FailureOr<SmallVector<ModuleOp>> portable =
+      addVariants(*variants, program, options);
+  if (failed(portable))
+    return failure();
   for (const std::string &path : options.tuningFiles)
     if (failed(applyTuningFile(*variants, path)))
       return failure();
+  eraseRedundantVariants(*portable);
 
   ScopedDiagnosticHandler advice(context, adviseAnotherTarget);
   // A kernel has a copy for each target and each fallback, and what is wrong
-  // with one is often wrong with all. Each error is reported once.
-  std::set<std::pair<const void *, std::string>> errors;
+  // with one is often wrong with all. Each diagnostic is reported once.
+  std::set<std::pair<const void *, std::string>> reported;
   ScopedDiagnosticHandler repeats(context, [&](Diagnostic &diagnostic) {
-    return success(diagnostic.getSeverity() == DiagnosticSeverity::Error &&
-                   !errors
+    return success(!reported
                         .emplace(diagnostic.getLocation().getAsOpaquePointer(),
                                  diagnostic.str())
                         .second);
@@ -166,8 +207,17 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   if (failed(buildCompilationPipeline(pm.nest<ModuleOp>(), options,
                                       /*validate=*/false)) ||
       (options.configurePassManager &&
-       failed(options.configurePassManager(pm))) ||
-      failed(pm.run(*variants)))
+       failed(options.configurePassManager(pm))))
+    return failure();
+  // A failure ends a run, so each variant that may fail has a run of its own.
+  auto named = llvm::filter_to_vector(
+      variants->getOps<ModuleOp>(), [&](ModuleOp variant) {
+        return !llvm::is_contained(*portable, variant);
+      });
+  if (failed(runOn(named, *variants, pm)) ||
+      failed(compileThoseThatCan(*portable, [&](ModuleOp variant) {
+        return runOn(variant, *variants, pm);
+      })))
     return failure();
 
   BundleBuilder bundle;

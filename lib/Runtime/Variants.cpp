@@ -49,6 +49,14 @@ static void checkKernel(const bundle::Kernel &kernel,
              limits.pushConstantBytes, "bytes of push constants");
 }
 
+static void checkMatrices(const std::vector<MatrixShape> &shapes,
+                          const TargetDescription &device) {
+  for (const MatrixShape &shape : shapes)
+    if (std::ranges::count(device.matrices, shape) == 0)
+      fail("it is for cooperative matrices of ", shape.size[0], "x",
+           shape.size[1], "x", shape.size[2], ", which the device lacks");
+}
+
 /// Fails, with the reason, unless `device` can run `variant`.
 static void checkVariant(const bundle::Variant &variant,
                          const TargetDescription &device) {
@@ -63,13 +71,13 @@ static void checkVariant(const bundle::Variant &variant,
   if (actual != 0 && (assumed == 0 || assumed > actual))
     fail("it allows longer loops than the ", actual,
          " iterations after which this driver stops them");
-  if (getNeededFeatures(variant).contains(vulkan::kMatrixCapability))
-    for (const MatrixShape &shape : variant.target.matrices)
-      if (std::ranges::count(device.matrices, shape) == 0)
-        fail("it is for cooperative matrices of ", shape.size[0], "x",
-             shape.size[1], "x", shape.size[2], ", which the device lacks");
-  for (const bundle::Kernel &kernel : variant.kernels)
+  for (const bundle::Kernel &kernel : variant.kernels) {
+    if (std::ranges::count(kernel.capabilities, vulkan::kMatrixCapability) != 0)
+      checkMatrices(kernel.matrices.empty() ? variant.target.matrices
+                                            : kernel.matrices,
+                    device);
     checkKernel(kernel, device);
+  }
 }
 
 /// Whether the device has the limits that only large arrays reach. If not, the
@@ -82,23 +90,35 @@ static bool servesLargeArrays(const TargetLimits &assumed,
                             std::less_equal());
 }
 
+/// Returns the ways in which a variant for `target` suits `device` badly even
+/// if it can run there, worst first. An Intel GPU, for example, can run the
+/// subgroups of 32 that were meant for NVIDIA, but has too few registers for
+/// such kernels.
+static std::array<bool, 3> getDrawbacks(const TargetDescription &target,
+                                        const TargetDescription &device) {
+  uint32_t assumed = target.getDefaultSubgroupSize();
+  uint32_t actual = device.getDefaultSubgroupSize();
+  return {!servesLargeArrays(target.limits, device.limits),
+          target.deviceKind != device.deviceKind,
+          assumed != 0 && actual != 0 && assumed != actual};
+}
+
 size_t runtime::chooseVariant(const bundle::Manifest &manifest,
                               const TargetDescription &device) {
   std::string reasons;
-  std::optional<size_t> fallback;
+  std::optional<std::pair<std::array<bool, 3>, size_t>> best;
   for (size_t i = 0; i < manifest.variants.size(); ++i) {
     const bundle::Variant &variant = manifest.variants[i];
     try {
       checkVariant(variant, device);
-      if (servesLargeArrays(variant.target.limits, device.limits))
-        return i;
-      fallback = fallback.value_or(i);
+      std::pair rank(getDrawbacks(variant.target, device), i);
+      best = std::min(best.value_or(rank), rank);
     } catch (const std::runtime_error &error) {
       reasons += concat("\n  '", variant.target.name, "': ", error.what());
     }
   }
-  if (fallback)
-    return *fallback;
+  if (best)
+    return best->second;
   fail("the device '", device.name, "' can run no target of this bundle; ",
        "compile for the target that `tospirv-run --dump-target` prints",
        reasons);

@@ -14,9 +14,11 @@
 
 namespace mlir::tospirv::runtime {
 
-/// Returns the index of the first variant that `device` can run, or fails with
-/// the reason why it cannot run each. A variant that assumes more workgroups or
-/// a larger buffer range than the device has is taken only as a last resort.
+/// Returns the index of the variant that suits `device` best among those that
+/// it can run, or fails with the reason why it cannot run each. A variant comes
+/// after others if it assumes more workgroups or a larger buffer range than the
+/// device has, if it is for another kind of device, or if it is for another
+/// subgroup size. Among equals, the first wins.
 size_t chooseVariant(const bundle::Manifest &manifest,
                      const TargetDescription &device);
 

@@ -31,8 +31,8 @@ struct Flags {
                               cl::cat(category)};
   cl::list<std::string> targets{
       "target", cl::value_desc("preset or file.json"),
-      cl::desc("vulkan-minimal (the default), metal, glsl, hlsl or a file; may "
-               "be repeated, best first"),
+      cl::desc("vulkan-minimal (the default), vulkan-portable, metal, glsl, "
+               "hlsl or a file; may be repeated, best first"),
       cl::cat(category)};
   cl::list<std::string> functions{
       "function", cl::value_desc("name"),

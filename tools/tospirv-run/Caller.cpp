@@ -2,6 +2,7 @@
 
 #include "Caller.h"
 #include "Bundle/Bundle.h"
+#include "Bundle/PortableTargets.h"
 #include "Compiler.h"
 #include "Data.h"
 #include "Interruption.h"
@@ -62,14 +63,16 @@ static void keepTargets(bundle::Manifest &manifest,
   };
   std::vector<bundle::Variant> kept;
   for (const std::string &name : names) {
-    auto found = std::ranges::find(
-        manifest.variants,
-        name.ends_with(".json") ? unwrap(lookupTarget(name)).name : name,
-        getName);
-    if (found == manifest.variants.end())
+    std::string wanted =
+        name.ends_with(".json") ? unwrap(lookupTarget(name)).name : name;
+    size_t earlier = kept.size();
+    for (const bundle::Variant &variant : manifest.variants)
+      if (getName(variant) == wanted ||
+          (wanted == kPortablePreset && lookupPortableTarget(getName(variant))))
+        kept.push_back(variant);
+    if (kept.size() == earlier)
       fail("the bundle has no target '", name, "'; its targets are '",
            join(manifest.variants, "', '", getName), "'");
-    kept.push_back(*found);
   }
   manifest.variants = std::move(kept);
 }

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Bundle/PortableTargets.h"
 #include "Bundle/Tuning.h"
 #include "Caller.h"
 #include "Data.h"
@@ -152,12 +153,17 @@ static Timings search(const RunOptions &options, Caller &untuned,
   return fastest;
 }
 
-void runtime::tune(const RunOptions &options) {
+void runtime::tune(const RunOptions &given) {
+  RunOptions options = given;
   if (options.program == "-" || fs::is_directory(options.program))
     fail("--tune compiles the program many times, so it needs an MLIR file");
   checkOutputs({&options.tuningFile, 1}, 1, options.program);
   Caller untuned = Caller::load(options);
   std::vector<HostArray> expected = untuned.call();
+  // Of all the variants of `vulkan-portable`, only the device's is tuned.
+  if (const std::string &name = untuned.getVariant().target.name;
+      lookupPortableTarget(name))
+    options.targets = {name};
 
   // The best of many noisy times is partly luck, so the winners must show their
   // gain again, in turns with the defaults.

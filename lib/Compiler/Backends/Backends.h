@@ -25,9 +25,14 @@ SmallVector<const TargetBackend *> getTargetBackends();
 const TargetBackend *lookupTargetBackend(const TargetDescription &target,
                                          Location loc);
 
-/// Returns a back end's preset or the target in a file, or emits an error.
+/// Returns a back end's preset, one target of `vulkan-portable` or the target
+/// in a file, or emits an error.
 FailureOr<TargetDescription> resolveTarget(const std::string &presetOrFile,
                                            Location loc);
+
+/// Takes the cooperative matrices out of `target`, with a remark, if the
+/// SPIRV-Tools of this build is too old to validate them.
+void dropUnvalidatedMatrices(TargetDescription &target, Location loc);
 
 /// Records on `module` a target that `resolveTarget` has returned, together
 /// with what its back end allows.

@@ -3,6 +3,7 @@
 #include "Compiler/Backends/Backends.h"
 #include "Compiler/IR/Machine.h"
 
+#include "Bundle/PortableTargets.h"
 #include "Compiler/IR/Dialect.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
@@ -133,8 +134,17 @@ tospirv::lookupTargetBackend(const TargetDescription &target, Location loc) {
 
 FailureOr<TargetDescription>
 tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
-  Result<TargetDescription> target =
-      lookupTarget(presetOrFile, BackendRegistry::get().getPresets());
+  if (presetOrFile == kPortablePreset)
+    return emitError(loc) << "'" << presetOrFile
+                          << "' stands for several targets, and a module has "
+                             "one; name one of them, such as '"
+                          << presetOrFile << "-32'";
+  std::vector<TargetDescription> presets = BackendRegistry::get().getPresets();
+  // So that the error for an unknown name lists this one too.
+  presets.emplace_back().name = kPortablePreset;
+  if (const TargetDescription *portable = lookupPortableTarget(presetOrFile))
+    presets.push_back(*portable);
+  Result<TargetDescription> target = lookupTarget(presetOrFile, presets);
   if (!target)
     return emitError(loc, target.error());
   if (!lookupTargetBackend(*target, loc))
@@ -149,16 +159,20 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
     if (!spirv::symbolizeExtension(name))
       emitWarning(loc) << presetOrFile << ": the extension '" << name
                        << "' is unknown";
-  if (!target->matrices.empty() &&
-      !canValidate(spirv::Capability::CooperativeMatrixKHR)) {
-    target->matrices.clear();
-    // A CPU would not have used them.
-    if (target->deviceKind == DeviceKind::GPU)
-      emitRemark(loc) << "cooperative matrices are not used: "
-                      << describeOldValidator(
-                             "the capability CooperativeMatrixKHR");
-  }
+  dropUnvalidatedMatrices(*target, loc);
   return std::move(*target);
+}
+
+void tospirv::dropUnvalidatedMatrices(TargetDescription &target, Location loc) {
+  if (target.matrices.empty() ||
+      canValidate(spirv::Capability::CooperativeMatrixKHR))
+    return;
+  target.matrices.clear();
+  // A CPU would not have used them.
+  if (target.deviceKind == DeviceKind::GPU)
+    emitRemark(loc) << "cooperative matrices are not used: "
+                    << describeOldValidator(
+                           "the capability CooperativeMatrixKHR");
 }
 
 void tospirv::setTarget(Operation *module, const TargetDescription &target) {

@@ -43,22 +43,32 @@ LogicalResult BundleBuilder::addVariant(ModuleOp module, Serializer serialize) {
   variant.target = getTarget(module);
 
   auto kernels = llvm::to_vector(module.getOps<KernelOp>());
-  size_t first = binaries.size();
-  binaries.resize(first + kernels.size());
+  std::vector<std::string> binaries(kernels.size());
   variant.kernels.resize(kernels.size());
   if (failed(failableParallelForEachN(
           module.getContext(), 0, kernels.size(), [&](size_t number) {
             bundle::Kernel &entry = variant.kernels[number];
             describeABI(kernels[number], entry);
             // A symbol may be any text, so it stays out of file names.
-            entry.file = "kernel_" + std::to_string(first + number);
+            entry.file = "kernel_" + std::to_string(numKernels + number);
             FailureOr<std::string> binary = serialize(kernels[number], entry);
             if (succeeded(binary))
-              binaries[first + number] = {entry.file, std::move(*binary)};
+              binaries[number] = std::move(*binary);
             return LogicalResult(binary);
           })))
     return failure();
 
+  numKernels += kernels.size();
+
+  // Similar targets give many of the same kernels, whose files they share.
+  size_t numEarlier = kernelFiles.size();
+  for (auto [entry, binary] : llvm::zip_equal(variant.kernels, binaries)) {
+    auto same = fileNumbers.try_emplace(binary, kernelFiles.size()).first;
+    if (same->second < numEarlier)
+      entry.file = kernelFiles[same->second].first;
+    else
+      kernelFiles.emplace_back(entry.file, same->first());
+  }
   return exportSchedules(module, variant, constants);
 }
 
@@ -66,8 +76,9 @@ LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
   std::vector<bundle::File> files = constants.getFiles();
   for (const bundle::File &file : files)
     manifest.constants.push_back({file.name, file.bytes.size()});
-  for (const auto &[name, bytes] : binaries)
-    files.push_back({name, std::as_bytes(std::span(bytes))});
+  for (const auto &[name, bytes] : kernelFiles)
+    files.push_back(
+        {name, std::as_bytes(std::span(bytes.data(), bytes.size()))});
   if (Result<> written = bundle::writeBundle(directory.str(), manifest, files);
       !written)
     return emitError(loc, written.error());

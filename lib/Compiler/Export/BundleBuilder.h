@@ -2,7 +2,7 @@
 //
 // A *bundle* is the compiler's output: a folder with a manifest, a file for
 // each kernel and a file for each constant. It has a *variant* of the program
-// for each target, and the variants share the constants.
+// for each target, and the variants share the constants and equal kernels.
 //
 //===----------------------------------------------------------------------===//
 
@@ -12,6 +12,7 @@
 #include "Compiler/Export/Constants.h"
 #include "Compiler/IR/Dialect.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace mlir::tospirv {
 
@@ -31,7 +32,11 @@ public:
 private:
   bundle::Manifest manifest;
   ConstantPool constants;
-  std::vector<std::pair<std::string, std::string>> binaries;
+  size_t numKernels = 0;
+  /// The name and the contents of each kernel's file. The contents are keys of
+  /// `fileNumbers`, which gives the position of the first file that has them.
+  std::vector<std::pair<std::string, StringRef>> kernelFiles;
+  llvm::StringMap<size_t> fileNumbers;
 };
 
 } // namespace mlir::tospirv

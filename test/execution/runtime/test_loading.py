@@ -101,6 +101,15 @@ class Loading(TestCase):
         for target, message in [
             ({"limits": {"storage_buffers": 3}}, "storage_buffers has 3, but must be at least 4"),
             ({"subgroup_size": 12}, "subgroup_size must be 0 or a power of two"),
+            ({"subgroup_size_range": [64, 32]}, "must be the least and the greatest size"),
+            ({"subgroup_size_range": [0, 32]}, "must be the least and the greatest size"),
+            ({"subgroup_size_range": [32]}, "expected a list of two integers"),
+            (
+                {"subgroup_size": 8, "subgroup_size_range": [32, 64]},
+                "or within subgroup_size_range",
+            ),
+            ({"costs": {"line": -1}}, "costs.line must not be negative"),
+            ({"costs": {"line": "1"}}, "costs.line: expected a number"),
             ({"capabilities": []}, "capabilities must include Shader"),
             ({"quirks": {"fast_uniform_loads": 1}}, "expected true or false"),
         ]:

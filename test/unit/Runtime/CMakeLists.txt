@@ -5,6 +5,10 @@ add_executable(tospirv-test-bundle-writer bundle-writer.cpp)
 tospirv_configure_target(tospirv-test-bundle-writer)
 target_link_libraries(tospirv-test-bundle-writer PRIVATE ConvertToSPIRV::Bundle)
 
+add_executable(tospirv-test-choose-variant choose-variant.cpp)
+tospirv_configure_target(tospirv-test-choose-variant)
+target_link_libraries(tospirv-test-choose-variant PRIVATE ConvertToSPIRVRuntimeCore)
+
 add_executable(tospirv-test-c-api c-api.cpp)
 tospirv_configure_target(tospirv-test-c-api)
 # Vulkan's structures are meant to be filled in part.

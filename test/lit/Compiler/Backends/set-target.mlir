@@ -11,4 +11,14 @@
 // RUN: not tospirv-opt %s --tospirv-set-target=target=%t.json 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: error: there is no back end 'other'; there are: vulkan, metal, glsl, hlsl
 
+// Every field survives a round trip through the IR.
+// RUN: echo '{"subgroup_size_range": [8, 32], "compute_units": 20, "limits": {"workgroup_subgroups": 56}}' > %t.json
+// RUN: tospirv-opt %s --tospirv-set-target=target=%t.json | tospirv-opt | FileCheck %s --check-prefix=RANGE
+// RANGE: compute_units = 20, {{.*}}workgroup_subgroups = 56}, {{.*}}subgroup_size_range = [8, 32]}
+
+// RUN: tospirv-opt %s --tospirv-set-target=target=vulkan-portable-64 | FileCheck %s --check-prefix=ONE
+// ONE: name = "vulkan-portable-64"
+// RUN: not tospirv-opt %s --tospirv-set-target=target=vulkan-portable 2>&1 | FileCheck %s --check-prefix=SEVERAL
+// SEVERAL: error: 'vulkan-portable' stands for several targets, and a module has one
+
 module {}
