@@ -37,16 +37,18 @@ std::string tospirv::getOutOfBoundsProblem(size_t dim) {
   return "the index is out of bounds in dimension " + std::to_string(dim);
 }
 
-void tospirv::buildCheck(OpBuilder &builder, Location loc, Value condition,
-                         const Twine &message) {
-  if (!matchPattern(condition, m_One()))
-    cf::AssertOp::create(builder, loc, condition, locateMessage(loc, message));
+Operation *tospirv::buildCheck(OpBuilder &builder, Location loc,
+                               Value condition, const Twine &message) {
+  if (matchPattern(condition, m_One()))
+    return nullptr;
+  return cf::AssertOp::create(builder, loc, condition,
+                              locateMessage(loc, message));
 }
 
-void tospirv::buildCheck(OpBuilder &builder, Operation *cause, Value condition,
-                         const Twine &problem) {
-  buildCheck(builder, cause->getLoc(), condition,
-             getWrittenName(cause) + ": " + problem);
+Operation *tospirv::buildCheck(OpBuilder &builder, Operation *cause,
+                               Value condition, const Twine &problem) {
+  return buildCheck(builder, cause->getLoc(), condition,
+                    getWrittenName(cause) + ": " + problem);
 }
 
 void tospirv::buildIndexCheck(OpBuilder &builder, Location loc, Value index) {

@@ -15,6 +15,9 @@
 
 namespace mlir::tospirv {
 
+/// Marks the assertion that a slice which is extracted lies inside its source.
+constexpr llvm::StringLiteral kSliceCheckAttrName = "tospirv.slice_check";
+
 /// Notes the name of `op` in its location. Rewrites pass locations on, so the
 /// name survives in the ops that replace it.
 void noteWrittenName(Operation *op);
@@ -29,11 +32,12 @@ std::string locateMessage(Location loc, const Twine &message);
 std::string getOutOfBoundsProblem(size_t dim);
 
 /// Fails the run, with `message` after the source position, unless `condition`.
-void buildCheck(OpBuilder &builder, Location loc, Value condition,
-                const Twine &message);
+/// Returns the assertion, or null if none is needed.
+Operation *buildCheck(OpBuilder &builder, Location loc, Value condition,
+                      const Twine &message);
 /// Does the same with a message that names `cause`, as the program wrote it.
-void buildCheck(OpBuilder &builder, Operation *cause, Value condition,
-                const Twine &problem);
+Operation *buildCheck(OpBuilder &builder, Operation *cause, Value condition,
+                      const Twine &problem);
 
 /// Fails the run unless the host's `index` fits in a kernel's 32 bits.
 void buildIndexCheck(OpBuilder &builder, Location loc, Value index);

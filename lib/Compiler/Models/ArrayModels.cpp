@@ -40,8 +40,11 @@ static void checkSlice(SizeBuilder &sizes, OffsetSizeAndStrideOpInterface slice,
         sizes.linearize(offset, sizes.sub(size, sizes.constant(1)), stride);
     Value inside = sizes.both(sizes.compare(Predicate::ult, offset, limit),
                               sizes.compare(Predicate::ult, last, limit));
-    sizes.require(sizes.either(sizes.isEmpty(size), inside),
-                  "the slice is out of bounds in dimension " + Twine(dim));
+    Operation *check = buildCheck(
+        sizes.getBuilder(), slice, sizes.either(sizes.isEmpty(size), inside),
+        "the slice is out of bounds in dimension " + Twine(dim));
+    if (check && isa<tensor::ExtractSliceOp, memref::SubViewOp>(slice))
+      check->setAttr(kSliceCheckAttrName, sizes.getBuilder().getUnitAttr());
   }
 }
 

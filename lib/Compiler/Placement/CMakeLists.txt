@@ -1,4 +1,5 @@
 tospirv_add_compiler_layer(Placement
+  BoundBuilder.cpp
   CarryArrays.cpp
   CheckExtents.cpp
   ExposeAccesses.cpp

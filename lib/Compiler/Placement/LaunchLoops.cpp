@@ -340,8 +340,8 @@ static LogicalResult checkIgnoresWorkgroups(scf::ParallelOp loop) {
   }));
 }
 
-/// Makes one launch of `tiles` if it can, and then returns null. Otherwise
-/// returns the sequential loop that the host runs in its place.
+/// Makes one launch of `tiles` if it can. Returns the sequential loop that the
+/// host runs where it cannot, or null if it always can.
 static FailureOr<Operation *> placeTiles(scf::ForallOp tiles,
                                          const TargetDescription &target) {
   scf::ParallelOp loop = restateAsParallel(tiles);
@@ -356,7 +356,7 @@ static FailureOr<Operation *> placeTiles(scf::ForallOp tiles,
   if (fitsKernel) {
     if (failed(checkIgnoresWorkgroups(loop)))
       return failure();
-    if (succeeded(launchTiles(loop, target)))
+    if (launchTiles(loop, target) == TileLaunch::Always)
       return static_cast<Operation *>(nullptr);
   }
   return serialize(loop).getOperation();

@@ -12,12 +12,19 @@
 // the host knows, is a part of a *scratch* array that the host allocates for
 // all the tiles.
 //
+// One kernel will not do if its loops are too long for the driver, or if a
+// scratch array exceeds a binding. Where that depends on dynamic sizes, the
+// loop stays beside its launch, and the host chooses in each call:
+//
+//   scf.if %fits { gpu.launch ... } else { scf.parallel ... }
+//
 //===----------------------------------------------------------------------===//
 
 #include "Compiler/Placement/LaunchTiles.h"
 
 #include "Bundle/Manifest.h"
 #include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Checks.h"
 #include "Compiler/IR/Launches.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
@@ -48,15 +55,26 @@ struct Temporary {
   /// Whether each invocation has one, and not each tile.
   bool isPerInvocation;
   Place place = Place::Scratch;
-  Value scratch = {};
+  /// The scratch array, if that is its place, and the elements that it needs.
+  Value scratch = {}, length = {};
 };
 } // namespace
 
-/// Returns how many invocations should share each of `count` tiles, or nothing
-/// if a tile is too long for the driver in any case.
+/// Builds, before `loop`, the host's test that `value` is below `limit`.
+static Value buildIsBelow(scf::ParallelOp loop, Value value, int64_t limit) {
+  ImplicitLocOpBuilder builder(loop.getLoc(), loop);
+  return builder.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::ult, value,
+      arith::ConstantIndexOp::create(builder, limit));
+}
+
+/// Returns how many invocations should share each of the `count` tiles of
+/// `loop`, or nothing if a tile is too long for the driver in any case. Adds to
+/// `conditions` what only the host can tell of that.
 static std::optional<int64_t>
-chooseWorkgroupSize(const SharedTile &tile, Value count,
-                    const TargetDescription &target) {
+chooseWorkgroupSize(scf::ParallelOp loop, const SharedTile &tile, Value count,
+                    const TargetDescription &target,
+                    SmallVectorImpl<Value> &conditions) {
   const TargetLimits &limits = target.limits;
   int64_t largest = std::min<uint64_t>(
       llvm::PowerOf2Ceil(tile.getWidth()),
@@ -65,19 +83,29 @@ chooseWorkgroupSize(const SharedTile &tile, Value count,
   bool isWorthSharing =
       tile.getWidth() >= kWideLoop ||
       getConstantIntValue(count).value_or(kFewTiles) < kFewTiles;
-  uint64_t limit = target.quirks.maxLoopIterations;
-  for (int64_t size :
-       {isWorthSharing ? std::min(largest, kTileWorkgroupSize) : 1, largest})
-    if (limit == 0 || tile.countIterations(size) < limit)
-      return size;
+  int64_t preferred =
+      isWorthSharing ? std::min(largest, kTileWorkgroupSize) : 1;
+  auto limit = static_cast<int32_t>(
+      std::min<uint32_t>(target.quirks.maxLoopIterations, INT32_MAX));
+  if (limit == 0)
+    return preferred;
+  for (int64_t size : {preferred, largest}) {
+    Value fits = buildIsBelow(loop, tile.buildLoopCount(size, limit), limit);
+    if (isZeroInteger(fits))
+      continue;
+    conditions.push_back(fits);
+    return size;
+  }
   return std::nullopt;
 }
 
 /// Chooses a place for each allocation in `loop`, for `count` tiles that `size`
-/// invocations share. Returns nothing if one has no place.
+/// invocations share. Returns nothing if one has no place. Adds to `conditions`
+/// the host's tests that the scratch arrays are small enough.
 static std::optional<SmallVector<Temporary>>
 planTemporaries(scf::ParallelOp loop, const SharedTile &tile, Value count,
-                int64_t size, Ranges &ranges, const TargetLimits &limits) {
+                int64_t size, Ranges &ranges, const TargetLimits &limits,
+                SmallVectorImpl<Value> &conditions) {
   SmallVector<Temporary> temporaries;
   int64_t freeShared = limits.workgroupMemory, freePrivate = kMaxPrivateBytes;
   WalkResult walk = loop.walk([&](Operation *op) {
@@ -88,23 +116,32 @@ planTemporaries(scf::ParallelOp loop, const SharedTile &tile, Value count,
     if (!temporary.capacity)
       return WalkResult::interrupt();
     std::optional<int64_t> bytes = getConstantIntValue(temporary.capacity);
+    int64_t elementBytes =
+        getStorageSize(getElementTypeOrSelf(op->getResult(0)));
     if (bytes)
-      *bytes = llvm::alignTo(
-          *bytes * getStorageSize(getElementTypeOrSelf(op->getResult(0))),
-          bundle::kArrayPadding);
+      *bytes = llvm::alignTo(*bytes * elementBytes, bundle::kArrayPadding);
     int64_t &free = temporary.isPerInvocation ? freePrivate : freeShared;
     if (bytes && *bytes <= free) {
       free -= *bytes;
       temporary.place = temporary.isPerInvocation ? Temporary::Place::Invocation
                                                   : Temporary::Place::Workgroup;
     } else {
+      OpBuilder builder(loop);
+      IndexArithmetic math(builder, op->getLoc());
+      // The minimum keeps the second product from wrapping around.
+      temporary.length =
+          math.mul(math.min(math.mul(count, temporary.capacity),
+                            math.constant(bundle::kMaxElements + 1)),
+                   math.constant(temporary.isPerInvocation ? size : 1));
       // A scratch array that exceeds a binding is hardly worth one launch.
-      int64_t owners = getConstantIntValue(count).value_or(1) *
-                       (temporary.isPerInvocation ? size : 1);
-      if (!canTakeOffset(op) ||
-          llvm::SaturatingMultiply<uint64_t>(owners, bytes.value_or(0)) >
-              limits.storageBufferRange)
+      Value fits =
+          buildIsBelow(loop, temporary.length,
+                       std::min(limits.storageBufferRange / elementBytes,
+                                bundle::kMaxElements) +
+                           1);
+      if (!canTakeOffset(op) || isZeroInteger(fits))
         return WalkResult::interrupt();
+      conditions.push_back(fits);
     }
     temporaries.push_back(temporary);
     return WalkResult::advance();
@@ -144,36 +181,44 @@ static void place(const Temporary &temporary, OpBuilder &builder, Value number,
                   MemRefType(MemRefType::Builder(type).setMemorySpace(space))));
 }
 
-/// Does the work of `launchTiles` on a loop that has no Linalg ops.
-static LogicalResult launchLoweredTiles(scf::ParallelOp loop,
-                                        const TargetDescription &target) {
+/// Does the work of `launchTiles` on `loop`, a copy of `original` that has no
+/// Linalg ops.
+static TileLaunch launchLoweredTiles(scf::ParallelOp loop,
+                                     scf::ParallelOp original,
+                                     const TargetDescription &target) {
   IterationSpace space(loop);
   ShapeResolver shapes;
   Ranges ranges(shapes);
   SharedTile tile(loop, ranges);
+  SmallVector<Value> conditions;
   std::optional<int64_t> size =
-      chooseWorkgroupSize(tile, space.getCount(), target);
+      chooseWorkgroupSize(loop, tile, space.getCount(), target, conditions);
   if (!size)
-    return failure();
+    return TileLaunch::Never;
   std::optional<SmallVector<Temporary>> temporaries = planTemporaries(
-      loop, tile, space.getCount(), *size, ranges, target.limits);
+      loop, tile, space.getCount(), *size, ranges, target.limits, conditions);
   if (!temporaries)
-    return failure();
+    return TileLaunch::Never;
 
   IRRewriter rewriter(loop);
   Location loc = loop.getLoc();
-  IndexArithmetic math(rewriter, loc);
-  for (Temporary &temporary : *temporaries) {
-    if (temporary.place != Temporary::Place::Scratch)
-      continue;
-    // The runtime refuses an array that is too large, if its size does not
-    // wrap.
-    Value length = math.min(math.mul(space.getCount(), temporary.capacity),
-                            math.constant(bundle::kMaxElements + 1));
-    temporary.scratch = buildAlloc(
-        rewriter, loc, getFlatType(temporary, ShapedType::kDynamic),
-        math.mul(length, math.constant(temporary.isPerInvocation ? *size : 1)));
+  Value fits = arith::ConstantIntOp::create(rewriter, loc, 1, /*width=*/1);
+  for (Value condition : conditions)
+    fits = rewriter.createOrFold<arith::AndIOp>(loc, fits, condition);
+  bool isCertain = getConstantIntValue(fits).has_value();
+  if (!isCertain) {
+    auto choice =
+        scf::IfOp::create(rewriter, loc, fits, /*withElseRegion=*/true);
+    loop->moveBefore(choice.thenYield());
+    original->moveBefore(choice.elseYield());
+    rewriter.setInsertionPoint(loop);
   }
+
+  for (Temporary &temporary : *temporaries)
+    if (temporary.place == Temporary::Place::Scratch)
+      temporary.scratch = buildAlloc(
+          rewriter, loc, getFlatType(temporary, ShapedType::kDynamic),
+          temporary.length);
   Value number = *size == 1 ? space.buildLaunch(rewriter, target.limits)
                             : buildLinearLaunch(rewriter, loc, space.getCount(),
                                                 *size, target.limits);
@@ -186,17 +231,27 @@ static LogicalResult launchLoweredTiles(scf::ParallelOp loop,
   rewriter.inlineBlockBefore(loop.getBody(), &*rewriter.getInsertionPoint(),
                              counters);
   rewriter.eraseOp(loop);
-  return success();
+  return isCertain ? TileLaunch::Always : TileLaunch::IfItFits;
 }
 
-LogicalResult tospirv::launchTiles(scf::ParallelOp loop,
-                                   const TargetDescription &target) {
+TileLaunch tospirv::launchTiles(scf::ParallelOp loop,
+                                const TargetDescription &target) {
   // Whether a kernel will do shows only in its loops. If it will not, the
   // Linalg ops are still needed, so the work is done on a copy.
   auto copy = cast<scf::ParallelOp>(OpBuilder(loop).clone(*loop));
   copy.walk([](linalg::GenericOp op) { lowerToLoops(op); });
+  // A kernel checks each access through a view. The check of a whole slice
+  // would also refuse one that nothing reads, such as the input that tiling
+  // takes for an empty tile of a convolution.
+  copy.walk([](cf::AssertOp op) {
+    if (op->hasAttr(kSliceCheckAttrName))
+      op.erase();
+  });
   resolveDims(copy);
-  LogicalResult result = launchLoweredTiles(copy, target);
-  (succeeded(result) ? loop : copy).erase();
-  return result;
+  TileLaunch launch = launchLoweredTiles(copy, loop, target);
+  if (launch == TileLaunch::Always)
+    loop.erase();
+  else if (launch == TileLaunch::Never)
+    copy.erase();
+  return launch;
 }

@@ -50,7 +50,8 @@ static auto getMemRefs(Operation *op) {
   });
 }
 
-SharedTile::SharedTile(scf::ParallelOp tiles, Ranges &ranges) : tiles(tiles) {
+SharedTile::SharedTile(scf::ParallelOp tiles, Ranges &ranges)
+    : tiles(tiles), ranges(ranges) {
   tiles.getBody()->walk([&](Operation *op) {
     if (auto loop = dyn_cast<scf::ForOp>(op))
       trips[op] = {boundTrips(loop.getLowerBound(), loop.getUpperBound(),
@@ -123,31 +124,64 @@ void SharedTile::plan(Block &block) {
   }
 }
 
-uint64_t SharedTile::countIterations(Operation *op, int64_t size) const {
-  uint64_t count = 0;
+/// Builds the most iterations of each counter of `loop` that has a bound. One
+/// whose start varies has none: its end would say little about its length.
+SmallVector<Value> SharedTile::buildTrips(Operation *loop,
+                                          BoundBuilder &bounds) const {
+  IndexArithmetic &math = bounds.getMath();
+  SmallVector<Value> counts;
+  for (auto [dim, constant] : llvm::enumerate(trips.lookup(loop))) {
+    if (constant) {
+      counts.push_back(math.constant(*constant));
+      continue;
+    }
+    auto counters = cast<LoopLikeOpInterface>(loop);
+    auto get = [dim](std::optional<SmallVector<OpFoldResult>> operands) {
+      return cast<Value>((*operands)[dim]);
+    };
+    if (!get(counters.getLoopSteps()).getType().isIndex())
+      continue;
+    Value lower = bounds.getInvariant(get(counters.getLoopLowerBounds()));
+    Value upper = bounds.getUpperBound(get(counters.getLoopUpperBounds()));
+    Value step = bounds.getInvariant(get(counters.getLoopSteps()));
+    // The loop may never be reached, and then its step need not be positive.
+    if (lower && upper && step)
+      counts.push_back(
+          math.countTrips(lower, upper, math.max(step, math.constant(1))));
+  }
+  return counts;
+}
+
+Value SharedTile::buildLoopCount(Operation *op, int64_t size, Value limit,
+                                 BoundBuilder &bounds) const {
+  IndexArithmetic &math = bounds.getMath();
+  Value count = math.constant(0), one = math.constant(1);
   for (Region &region : op->getRegions())
     for (Operation &inner : region.getOps())
-      count = llvm::SaturatingAdd(count, countIterations(&inner, size));
-  auto repeat = [&](uint64_t times) {
-    count = llvm::SaturatingMultiplyAdd(times + 1, count, times + 1);
-  };
-  Trips own = trips.lookup(op);
-  if (size == 1 || !divided.contains(op)) {
-    for (std::optional<int64_t> times : llvm::reverse(own))
-      if (times)
-        repeat(*times);
-    return count;
+      if (inner.getNumRegions() > 0)
+        count = math.min(
+            math.add(count, buildLoopCount(&inner, size, limit, bounds)),
+            limit);
+  SmallVector<Value> own = buildTrips(op, bounds);
+  if (size > 1 && divided.contains(op)) {
+    Value total = one, most = math.constant(int64_t(1) << kIterationBits);
+    for (Value times : own)
+      total = math.min(math.mul(total, math.min(times, most)), most);
+    // A single round needs no loop.
+    own = {math.ceilDiv(total, math.constant(size))};
+    if (isOneInteger(own.front()))
+      return count;
   }
-  uint64_t total = 1;
-  for (std::optional<int64_t> times : own)
-    total = llvm::SaturatingMultiply<uint64_t>(total, times.value_or(1));
-  if (total > uint64_t(size))
-    repeat(llvm::divideCeil(total, size));
+  for (Value times : llvm::reverse(own))
+    count = math.min(
+        math.mul(math.add(math.min(times, limit), one), math.add(count, one)),
+        limit);
   return count;
 }
 
-uint64_t SharedTile::countIterations(int64_t size) const {
-  return countIterations(tiles, size);
+Value SharedTile::buildLoopCount(int64_t size, int32_t limit) const {
+  BoundBuilder bounds(tiles, ranges);
+  return buildLoopCount(tiles, size, bounds.getMath().constant(limit), bounds);
 }
 
 /// Replaces `loop` with the iterations that `invocation` takes. Where a counter

@@ -20,6 +20,7 @@
 #define CONVERTTOSPIRV_LIB_COMPILER_PLACEMENT_SHARETILE_H
 
 #include "Compiler/Analysis/Ranges.h"
+#include "Compiler/Placement/BoundBuilder.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::tospirv {
@@ -38,9 +39,10 @@ public:
   /// would be idle. It is 1 if the tile cannot be shared.
   int64_t getWidth() const { return width; }
 
-  /// Returns how many loop iterations an invocation of a workgroup of `size`
-  /// runs, counted as LoopLimit.h does. Loops of unknown length count once.
-  uint64_t countIterations(int64_t size) const;
+  /// Builds, before the loop, the most loop iterations that an invocation of a
+  /// workgroup of `size` runs, counted as LoopLimit.h does, or `limit` if that
+  /// is less. A loop whose length the host cannot bound counts once.
+  Value buildLoopCount(int64_t size, int32_t limit) const;
 
   /// Whether all invocations run `op` together, so that memory which it
   /// allocates must be visible to them all.
@@ -56,10 +58,13 @@ private:
 
   int64_t getWidth(scf::ParallelOp loop) const;
   void plan(Block &block);
-  uint64_t countIterations(Operation *op, int64_t size) const;
+  SmallVector<Value> buildTrips(Operation *loop, BoundBuilder &bounds) const;
+  Value buildLoopCount(Operation *op, int64_t size, Value limit,
+                       BoundBuilder &bounds) const;
   void divide(scf::ParallelOp loop, Value invocation, int64_t size);
 
   scf::ParallelOp tiles;
+  Ranges &ranges;
   DenseMap<Operation *, Trips> trips;
   DenseSet<Operation *> inStep;
   /// The loops that are divided, the ops that only one invocation runs, and the

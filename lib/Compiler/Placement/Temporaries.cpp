@@ -2,20 +2,12 @@
 
 #include "Compiler/Placement/Temporaries.h"
 
-#include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Placement/BoundBuilder.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
-
-/// The range of a size that is computed from an array's reaches at least this
-/// far, even after a few divisions. A smaller range comes from the size of a
-/// tile, and so is a good bound.
-static constexpr int64_t kMaxConstantBound = 1 << 16;
-/// How many levels of arithmetic the search for a bound follows. It may visit
-/// an op once for each path to it, so this limits its cost.
-static constexpr unsigned kMaxBoundDepth = 10;
 
 bool tospirv::isAllocation(Operation *op) {
   return isa<memref::AllocOp, memref::AllocaOp>(op);
@@ -24,70 +16,6 @@ bool tospirv::isAllocation(Operation *op) {
 //===----------------------------------------------------------------------===//
 // Sizes
 //===----------------------------------------------------------------------===//
-
-namespace {
-/// Builds, before an op, bounds of the indices that its region computes.
-class BoundBuilder {
-public:
-  BoundBuilder(Operation *owner, Ranges &ranges)
-      : owner(owner), ranges(ranges), builder(owner->getLoc(), owner),
-        math(builder, owner->getLoc()) {}
-
-  /// Returns a value that `index` does not exceed, or null.
-  Value getUpperBound(Value index, unsigned depth = kMaxBoundDepth);
-  IndexArithmetic &getMath() { return math; }
-
-private:
-  Value getInvariant(Value index, unsigned depth);
-  Value getSymbolicBound(Value index, unsigned depth);
-
-  Operation *owner;
-  Ranges &ranges;
-  ImplicitLocOpBuilder builder;
-  IndexArithmetic math;
-  IRMapping invariants;
-};
-} // namespace
-
-/// Returns `index` as a value before the op, or null if it may vary.
-Value BoundBuilder::getInvariant(Value index, unsigned depth) {
-  if (!owner->isAncestor(index.getParentBlock()->getParentOp()))
-    return index;
-  if (Value known = invariants.lookupOrNull(index))
-    return known;
-  Operation *op = index.getDefiningOp();
-  if (depth == 0 || !op || !isHostArithmetic(op) || !isPure(op) ||
-      !llvm::all_of(op->getOperands(), [&](Value operand) {
-        return getInvariant(operand, depth - 1) != nullptr;
-      }))
-    return {};
-  builder.clone(*op, invariants);
-  return invariants.lookup(index);
-}
-
-Value BoundBuilder::getSymbolicBound(Value index, unsigned depth) {
-  if (Value invariant = getInvariant(index, depth))
-    return invariant;
-  Operation *op = index.getDefiningOp();
-  if (depth == 0 ||
-      !isa_and_present<arith::MaxSIOp, arith::MinSIOp, arith::SelectOp>(op))
-    return {};
-  ValueRange choices = op->getOperands().take_back(2);
-  Value lhs = getUpperBound(choices[0], depth - 1);
-  Value rhs = getUpperBound(choices[1], depth - 1);
-  if (!isa<arith::MinSIOp>(op))
-    return lhs && rhs ? builder.createOrFold<arith::MaxSIOp>(lhs, rhs)
-                      : Value();
-  if (lhs && rhs)
-    return builder.createOrFold<arith::MinSIOp>(lhs, rhs);
-  return lhs ? lhs : rhs;
-}
-
-Value BoundBuilder::getUpperBound(Value index, unsigned depth) {
-  int64_t largest = ranges.get(index).getSignedMax().getSExtValue();
-  return largest <= kMaxConstantBound ? math.constant(largest)
-                                      : getSymbolicBound(index, depth);
-}
 
 static MemRefType getResultType(Operation *op) {
   return cast<MemRefType>(op->getResult(0).getType());

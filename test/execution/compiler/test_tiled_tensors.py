@@ -1,5 +1,6 @@
 """Programs on tensors that stock MLIR has tiled and vectorized: their results and launches."""
 
+import json
 import os
 import pathlib
 import re
@@ -10,6 +11,7 @@ import numpy as np
 from runs import Bundle, error_of, write_target
 
 MLIR_OPT = pathlib.Path(os.environ.get("LLVM_BIN", "/usr/lib/llvm-22/bin"), "mlir-opt")
+INPUTS = pathlib.Path(__file__).with_name("Inputs")
 DEVICE, MINIMAL = f"--target={write_target('device.json')}", "--target=vulkan-minimal"
 random = np.random.default_rng(0)
 
@@ -164,7 +166,7 @@ check("vectors", DEVICE, layer(32, 48, 16), IN_LOOPS, 3)
 check("dynamic_vectors", MINIMAL, layer(7, 9, 10, True), IN_LOOPS, 3)
 
 # What upstream's bufferization would get wrong by itself.
-bundle = Bundle("hazards", (pathlib.Path(__file__).with_name("Inputs") / "tiles.mlir").read_text())
+bundle = Bundle("hazards", (INPUTS / "tiles.mlir").read_text())
 x, y = whole(64), whole(64)
 bundle.check("input_stays", [x], [-x[::-1], x])
 bundle.check("part_of_a_tile", [x], [np.where(np.arange(64) % 8 < 4, -x, x)])
@@ -182,3 +184,22 @@ bundle.check("pack", [x.reshape(8, 8)], [packed])
 assert bundle.count_launches("pack", [x.reshape(8, 8)]) == 1
 error = error_of(bundle.command("past_the_end", [x[:30]]))
 assert "tensor.parallel_insert_slice: the slice is out of bounds" in error, error
+
+error = error_of(bundle.command("read_past_the_end", [x[:30], x[:32]]))
+assert "tensor.extract_slice: the index is out of bounds" in error, error
+bundle.check("read_past_the_end", [x[:32], x[:32]], [-x[:32]])
+bundle.check("empty_tile", [x[:11], x[:5], np.zeros(7, np.float32)], [np.correlate(x[:11], x[:5])])
+
+# The host chooses between one launch and its own loop, if dynamic sizes decide whether one will do.
+limits = {"storage_buffer_range": 1 << 20}
+pathlib.Path("small.json").write_text(json.dumps({"limits": limits}))
+bundle = Bundle("by_size", (INPUTS / "tiles_by_size.mlir").read_text(), "--target=small.json")
+for length, is_one_launch in ((100, True), (30000, True), (65535, False), (100000, False)):
+    rows, start = whole(2, length), whole(2)
+    bundle.check("row_sums", [rows, start], [rows.sum(1) + start])
+    assert (bundle.count_launches("row_sums", [rows, start]) == 2) == is_one_launch, length
+    bundle.check("count_up", [x[:8], np.int64(length)], [x[:8] + length])
+for length, is_one_launch in ((64, True), (131072, True), (131073, False)):
+    row = whole(length)
+    bundle.check("large_temporary", [row, x[:2]], [2 * row[:2]])
+    assert (bundle.count_launches("large_temporary", [row, x[:2]]) == 2) == is_one_launch, length

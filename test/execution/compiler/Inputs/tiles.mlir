@@ -143,3 +143,32 @@ func.func @past_the_end(%x: tensor<?xf32>) -> tensor<?xf32> {
   }
   return %r : tensor<?xf32>
 }
+
+// The last tile reads past the end of an input of under 32 elements.
+func.func @read_past_the_end(%x: tensor<?xf32>, %init: tensor<32xf32>) -> tensor<32xf32> {
+  %r = scf.forall (%i) = (0) to (32) step (8) shared_outs(%out = %init) -> tensor<32xf32> {
+    %in = tensor.extract_slice %x[%i] [8] [1] : tensor<?xf32> to tensor<8xf32>
+    %tile = arith.negf %in : tensor<8xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %tile into %out[%i] [8] [1] : tensor<8xf32> into tensor<32xf32>
+    }
+  }
+  return %r : tensor<32xf32>
+}
+
+// Seven results in five tiles of two, as stock tiling makes them. The last tile is empty, but its
+// slice of the input is not, and reaches past the end.
+func.func @empty_tile(%x: tensor<11xf32>, %w: tensor<5xf32>, %init: tensor<7xf32>) -> tensor<7xf32> {
+  %r = scf.forall (%i) = (0) to (10) step (2) shared_outs(%out = %init) -> tensor<7xf32> {
+    %left = affine.min affine_map<(i) -> (7 - i, 2)>(%i)
+    %size = affine.max affine_map<(n) -> (0, n)>(%left)
+    %span = affine.apply affine_map<(n) -> (n + 4)>(%size)
+    %in = tensor.extract_slice %x[%i] [%span] [1] : tensor<11xf32> to tensor<?xf32>
+    %own = tensor.extract_slice %out[%i] [%size] [1] : tensor<7xf32> to tensor<?xf32>
+    %tile = linalg.conv_1d ins(%in, %w : tensor<?xf32>, tensor<5xf32>) outs(%own : tensor<?xf32>) -> tensor<?xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %tile into %out[%i] [%size] [1] : tensor<?xf32> into tensor<7xf32>
+    }
+  }
+  return %r : tensor<7xf32>
+}
