@@ -31,6 +31,15 @@ constexpr uint32_t kIntelBufferRange = (1U << 30) - 4;
 /// those for a workgroup.
 constexpr uint32_t kIntelSubgroups = 32;
 
+std::map<std::string, double> mlir::tospirv::getIntelCosts() {
+  // A subgroup has 128 registers of 8 words, or of 16 from Xe2 on. That gives a
+  // lane 64 or 128 words, where other GPUs allow 256. This many admits a tile
+  // of 4 x 8 sums, but not one of 8 x 8.
+  constexpr double kRegisters = 80;
+  constexpr double kLineBytes = 64;
+  return {{"registers", kRegisters}, {"line_bytes", kLineBytes}};
+}
+
 static TargetDescription named(TargetDescription target, const char *suffix) {
   target.name = concat(kPortablePreset, "-", suffix);
   return target;
@@ -95,6 +104,7 @@ static TargetDescription getIntel() {
       with(getCommon(16, 32), {"Float16", "GroupNonUniformClustered"});
   target.limits.storageBufferRange = kIntelBufferRange;
   target.limits.workgroupSubgroups = kIntelSubgroups;
+  target.costs = getIntelCosts();
   return target;
 }
 

@@ -17,6 +17,10 @@ const std::vector<TargetDescription> &getPortableTargets();
 /// Returns the one of those that has this name, or null.
 const TargetDescription *lookupPortableTarget(std::string_view name);
 
+/// Returns the `costs` in which Intel's GPUs differ from the cost model's
+/// defaults, which describe AMD's and NVIDIA's.
+std::map<std::string, double> getIntelCosts();
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_BUNDLE_PORTABLETARGETS_H

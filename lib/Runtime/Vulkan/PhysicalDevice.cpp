@@ -1,6 +1,7 @@
 //===- PhysicalDevice.cpp - Finding and describing devices ----------------===//
 
 #include "Runtime/Vulkan/PhysicalDevice.h"
+#include "Bundle/PortableTargets.h"
 #include "Runtime/Vulkan/Features.h"
 #include "Runtime/Vulkan/MatrixExtension.h"
 #include "Support/Error.h"
@@ -18,6 +19,9 @@ constexpr uint32_t kNewestApiVersion = VK_API_VERSION_1_3;
 /// `TargetQuirks`). This is the oldest version that was measured to have none
 /// of them. The versions in between are taken to have them, which is safe.
 constexpr uint32_t kFixedLavapipeVersion = VK_MAKE_API_VERSION(0, 26, 2, 0);
+
+/// The `vendorID` of Intel, which is its PCI id.
+constexpr uint32_t kIntel = 0x8086;
 
 [[noreturn]] static void failWithoutDriver(const char *cause) {
   fail(cause, "; install the Vulkan loader and your GPU's driver, or, to run "
@@ -140,6 +144,8 @@ static TargetDescription describe(const PhysicalDevice &device,
       .storageBufferRange = limits.maxStorageBufferRange};
   describeSubgroups(device, target);
   target.computeUnits = countComputeUnits(device);
+  if (properties.vendorID == kIntel && !isCPU)
+    target.costs = getIntelCosts();
   target.matrices =
       listMatrixShapes(device.instance->get(), *device.handle, target);
   if (!isOldLavapipe)

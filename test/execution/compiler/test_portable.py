@@ -134,14 +134,17 @@ for name in ("vulkan-portable", f"{PREFIX}any"):
     np.testing.assert_array_equal(np.load("y.npy"), weights * weights)
 
 # A build whose validator is too old for matrices falls back on the variants without them.
-Bundle("f16", product("f16", "f32", 1024), PORTABLE)
+command = ["tospirv-compile", "-", "-o", "f16", PORTABLE]
+source = product("f16", "f32", 1024)
+remarks = subprocess.run(command, input=source, capture_output=True, text=True, check=True).stderr
 Bundle("i8", product("i8", "i32", 1024), PORTABLE)
-if "32-matrices" in variants("f16"):
+if not remarks:
     wanted = {
         "f16": "32-matrices 32 32-matrices 32-f16 64 16-matrices 16 cpu any",
         "i8": "32-matrices-k32 32 32-matrices 32 64 16-matrices 16 cpu any",
     }
 else:
+    assert remarks.count("cooperative matrices are not used") == 1, remarks
     wanted = {
         "f16": "32-f16 32 32-f16 32-f16 64 16 16 cpu any",
         "i8": "32 32 32 32 64 16 16 cpu any",

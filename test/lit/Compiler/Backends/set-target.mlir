@@ -16,8 +16,8 @@
 // RUN: tospirv-opt %s --tospirv-set-target=target=%t.json | tospirv-opt | FileCheck %s --check-prefix=RANGE
 // RANGE: compute_units = 20, {{.*}}workgroup_subgroups = 56}, {{.*}}subgroup_size_range = [8, 32]}
 
-// RUN: tospirv-opt %s --tospirv-set-target=target=vulkan-portable-64 | FileCheck %s --check-prefix=ONE
-// ONE: name = "vulkan-portable-64"
+// RUN: tospirv-opt %s --tospirv-set-target=target=vulkan-portable-16 | FileCheck %s --check-prefix=ONE
+// ONE: costs = {line_bytes = 64, registers = 80}, {{.*}}name = "vulkan-portable-16"
 // RUN: not tospirv-opt %s --tospirv-set-target=target=vulkan-portable 2>&1 | FileCheck %s --check-prefix=SEVERAL
 // SEVERAL: error: 'vulkan-portable' stands for several targets, and a module has one
 
