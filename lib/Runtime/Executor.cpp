@@ -350,6 +350,7 @@ const vulkan::Recording &Executor::prepare() {
 void Executor::updateStatistics(const Batch &submitted,
                                 const vulkan::Recording &recording) {
   ++statistics.submissions;
+  statistics.commandBuffers += recording.getCommandBufferCount();
   statistics.barriers += recording.getBarrierCount();
   std::vector<uint64_t> ticks = recording.getTimestamps();
   if (statistics.timeline.empty() && !ticks.empty())

@@ -40,6 +40,8 @@ struct Statistics {
   uint64_t launches = 0;
   uint64_t barriers = 0;
   uint64_t submissions = 0;
+  /// A submission with much work has several.
+  uint64_t commandBuffers = 0;
   /// The submissions that were no replay, and so had to be recorded.
   uint64_t recordings = 0;
   /// By kernel name, while profiling.

@@ -192,6 +192,7 @@ std::string Caller::benchmark(unsigned count) {
       ", \"calls\": ", count, ", \"kernels\": ", getVariant().kernels.size(),
       ", \"launches\": ", last.launches, ", \"barriers\": ", last.barriers,
       ", \"submissions\": ", last.submissions,
+      ", \"command_buffers\": ", last.commandBuffers,
       ", \"recordings\": ", last.recordings,
       ", \"peak_device_bytes\": ", executor.getDevice()->getPeakBytes(),
       ", \"constant_bytes\": ", program->getConstantBytes(),

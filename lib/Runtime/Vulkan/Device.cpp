@@ -122,15 +122,21 @@ std::shared_ptr<vk::raii::CommandBuffer> Device::takeCommandBuffer() {
       std::make_shared<vk::raii::CommandBuffer>(std::move(allocated[0])));
 }
 
-void Device::run(const vk::raii::CommandBuffer &commands) {
+void Device::run(
+    std::span<const std::shared_ptr<vk::raii::CommandBuffer>> parts) {
   constexpr const char *kLost = "the device was lost; open it again";
   if (isLost)
     fail(kLost);
   try {
-    queue.submit(vk::SubmitInfo().setCommandBuffers(*commands), *fence);
-    // If the wait throws, the commands may still be running and there is no way
-    // to learn when they end. So the device counts as lost until it returns.
-    isLost = true;
+    for (const auto &part : parts) {
+      // A fence also waits for all that was submitted before it.
+      queue.submit(vk::SubmitInfo().setCommandBuffers(**part),
+                   &part == &parts.back() ? *fence : vk::Fence());
+      // If anything throws now, the commands may still be running and there is
+      // no way to learn when they end. So the device counts as lost until the
+      // wait returns.
+      isLost = true;
+    }
     while (get().waitForFences(*fence, VK_TRUE, UINT64_MAX) ==
            vk::Result::eTimeout) {
     }

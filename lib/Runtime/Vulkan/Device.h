@@ -1,6 +1,6 @@
 //===- Device.h - An open device and its memory -----------------*- C++ -*-===//
 //
-// A `Device` is a `VkDevice` with one compute queue. Each submission is waited
+// A `Device` is a `VkDevice` with one compute queue. Each run is waited
 // for, so the device is idle whenever the runtime's own code runs, and anything
 // may be destroyed without further synchronization.
 //
@@ -47,9 +47,9 @@ public:
   /// Returns an empty command buffer. It goes back to the device, to be used
   /// again, when the caller drops the pointer.
   std::shared_ptr<vk::raii::CommandBuffer> takeCommandBuffer();
-  /// Submits `commands` and waits for them. Once the device is lost, every call
-  /// fails.
-  void run(const vk::raii::CommandBuffer &commands);
+  /// Submits each of the `parts` by itself, and then waits for all of them.
+  /// Once the device is lost, every call fails.
+  void run(std::span<const std::shared_ptr<vk::raii::CommandBuffer>> parts);
 
 private:
   friend class Buffer;

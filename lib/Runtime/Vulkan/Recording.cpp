@@ -45,6 +45,13 @@ private:
 
 } // namespace
 
+/// The bytes that commands work on stand in for their time, which is unknown. A
+/// command buffer ends once it has this many. A fast GPU needs about half a
+/// millisecond just to read them, which hides the cost of a submission. As the
+/// products of a large model they are some 200 GFLOP, well under a second's
+/// work for an integrated GPU.
+constexpr uint64_t kCommandBufferBytes = uint64_t(512) << 20;
+
 constexpr Scope kOurWork = {
     PipelineStage::eComputeShader | PipelineStage::eTransfer,
     AccessFlag::eShaderRead | AccessFlag::eShaderWrite |
@@ -59,6 +66,11 @@ static void recordBarrier(const vk::raii::CommandBuffer &commands, Scope before,
   commands.pipelineBarrier(before.stages, after.stages, {},
                            vk::MemoryBarrier(before.accesses, after.accesses),
                            nullptr, nullptr);
+}
+
+void Recording::startCommandBuffer() {
+  commandBuffer = commandBuffers.emplace_back(device.takeCommandBuffer()).get();
+  commandBuffer->begin({});
 }
 
 /// Makes room for the descriptors and timestamps of the launches. The command
@@ -86,20 +98,29 @@ void Recording::createPools(std::span<const Command> commands, bool isTimed) {
 
 Recording::Recording(Device &device, std::span<const Command> commands,
                      std::span<const BufferOffset> storages, bool isTimed)
-    : device(device), commandBuffer(device.takeCommandBuffer()) {
-  commandBuffer->begin({});
+    : device(device) {
+  startCommandBuffer();
   createPools(commands, isTimed);
   // The first and last barriers order these commands against other work on the
   // queue, which may be the application's.
   recordBarrier(*commandBuffer, kAnyWork, kOurWork);
   Hazards hazards;
+  uint64_t bytes = 0;
   for (const Command &command : commands) {
+    // A barrier also orders the commands of earlier submissions, so the hazards
+    // carry over.
+    if (bytes >= kCommandBufferBytes) {
+      commandBuffer->end();
+      startCommandBuffer();
+      bytes = 0;
+    }
     std::vector<vk::DescriptorBufferInfo> ranges;
     bool needsBarrier = isTimed;
     for (const Operand &operand : command.operands) {
       const BufferOffset &storage = storages[operand.storage];
       ranges.emplace_back(storage.buffer, storage.offset + operand.offset,
                           operand.size);
+      bytes += operand.size;
       needsBarrier |= hazards.conflicts(ranges.back(), operand.isWritten);
     }
     if (needsBarrier) {

@@ -136,6 +136,22 @@ class Schedule(TestCase):
         report = self.benchmark([6 * i32(range(100)) + 24], f, i32(range(100)))
         self.assertEqual((report["launches"], report["submissions"]), (3, 2))
 
+    def test_much_work_is_cut_into_several_command_buffers(self):
+        # Each launch binds 48 MiB, though it only adds 1 to the first element of the one before.
+        f = Function()
+        arrays = [f.step("alloc", 2**22, element_size=4) for _ in range(3)]
+        zero = f.step("write", 0, element_size=4)
+        for array in arrays:
+            f.step("launch", 1, 1, 1, zero, zero, array, 1, 0, index=ADD, results=0)
+        zeros, old, new = arrays
+        for _ in range(30):
+            f.step("launch", 1, 1, 1, zeros, old, new, 1, 1, index=ADD, results=0)
+            old, new = new, old
+        result = f.step("alloc", 1, element_size=4)
+        f.step("launch", 1, 1, 1, zero, old, result, 1, 0, index=ADD, results=0)
+        report = self.benchmark([i32([30])], f.returns((result, "1xi32")))
+        self.assertEqual((report["submissions"], report["command_buffers"]), (1, 3))
+
     def test_branches_and_loops(self):
         f = Function("2xi32", "i32")
         a, count = f.arguments
