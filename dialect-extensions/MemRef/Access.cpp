@@ -6,6 +6,7 @@
 #include "ConvertToSPIRV/IndexedAccess.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVAttributes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -90,4 +91,8 @@ void Access::buildStore(OpBuilder &builder, Value value, Value flat,
   auto store = dyn_cast<memref::StoreOp>(op);
   memref::StoreOp::create(builder, op->getLoc(), value, flat, index,
                           store && store.getNontemporal());
+}
+
+spirv::StorageClass tospirv::getStorageClass(MemRefType type) {
+  return cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();
 }

@@ -3,6 +3,7 @@
 #ifndef CONVERTTOSPIRV_MEMREF_ACCESS_H
 #define CONVERTTOSPIRV_MEMREF_ACCESS_H
 
+#include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::tospirv {
@@ -43,6 +44,9 @@ struct Access {
   /// What a store writes. Null for the other kinds.
   OpOperand *stored = nullptr;
 };
+
+/// Returns the storage class of `type`, which must have been given one.
+spirv::StorageClass getStorageClass(MemRefType type);
 
 } // namespace mlir::tospirv
 

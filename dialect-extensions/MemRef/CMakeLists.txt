@@ -6,6 +6,7 @@ tospirv_add_mlir_library(MemRef
   ElementTypes.cpp
   Emulate.cpp
   Flatten.cpp
+  FlatTypes.cpp
   InitialValues.cpp
   KernelArguments.cpp
   LayoutNeeds.cpp

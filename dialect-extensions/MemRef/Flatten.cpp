@@ -24,10 +24,10 @@
 //===----------------------------------------------------------------------===//
 
 #include "ElementTypes.h"
+#include "FlatTypes.h"
 #include "InitialValues.h"
 #include "Layouts.h"
 #include "Phases.h"
-#include "WideLayout.h"
 
 #include "ConvertToSPIRV/IndexBitwidth.h"
 #include "IRUtils/HeldMemory.h"
@@ -46,30 +46,7 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// The size of the largest array. The range of a binding has 32 bits, and so
-/// has the length of MLIR's array type.
-constexpr int64_t kMaxBytes = std::numeric_limits<uint32_t>::max();
-
 namespace {
-
-/// Memory that becomes one SPIR-V variable.
-struct Variable {
-  /// A function argument or an allocation; or, for a global, one
-  /// `memref.get_global` for each function that uses it.
-  SmallVector<Value, 1> values = {};
-  memref::GlobalOp global = {};
-  MemRefType type;
-  SmallVector<Operation *> accesses = {};
-  /// Whether an access reaches it through a view or a merge.
-  bool isIndirect = false;
-  /// Whether an op that is not an access, a view or a merge uses it. Such an op
-  /// may depend on the declared element type.
-  bool hasForeignUser = false;
-  /// Its new type; null if it stays as it is.
-  MemRefType flatType = {};
-  /// Set if that type has wide elements.
-  std::optional<WideLayout> wide = {};
-};
 
 class Flattener {
 public:
@@ -85,7 +62,6 @@ private:
   LogicalResult trace(Value source, unsigned number);
   DenseSet<Value> findUnknownSizes() const;
   bool canRetype(const Variable &variable) const;
-  LogicalResult chooseType(Variable &variable);
   LogicalResult answerQuery(Operation *query);
   SmallVector<Value> buildBranches(LayoutBuilder &b, const Access &access,
                                    const StridedView &layout,
@@ -137,15 +113,6 @@ private:
 
 static bool isMemRef(Value value) {
   return isa<BaseMemRefType>(value.getType()) && !isHeldMemory(value.getType());
-}
-
-static spirv::StorageClass getStorageClass(MemRefType type) {
-  return cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();
-}
-
-static Operation *getOwner(Value value) {
-  Operation *op = value.getDefiningOp();
-  return op ? op : value.getParentBlock()->getParentOp();
 }
 
 static void hoistToEntry(Operation *op) {
@@ -324,130 +291,6 @@ bool Flattener::canRetype(const Variable &variable) const {
   }
   return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(
       value.getDefiningOp());
-}
-
-/// Returns the number of elements from the base pointer to the end of `type`,
-/// if that is static. It is a double because it can overflow any integer.
-static std::optional<double> getSpan(MemRefType type) {
-  SmallVector<int64_t> strides;
-  int64_t offset = 0;
-  if (!type.hasStaticShape() ||
-      failed(type.getStridesAndOffset(strides, offset)) ||
-      ShapedType::isDynamic(offset) || ShapedType::isDynamicShape(strides))
-    return std::nullopt;
-  double span = static_cast<double>(offset) + 1;
-  for (auto [size, stride] : llvm::zip_equal(type.getShape(), strides))
-    if (size > 0 && stride > 0)
-      span += static_cast<double>(size - 1) * static_cast<double>(stride);
-  return span;
-}
-
-/// Whether `variable` is a *base buffer*: an argument of rank 0 that stands for
-/// memory of any length. `expand-strided-metadata` passes a view to a kernel as
-/// such a buffer and an offset, which the kernel applies with a
-/// `memref.reinterpret_cast`.
-static bool isBaseBuffer(const Variable &variable) {
-  using enum spirv::StorageClass;
-  Value value = variable.values.front();
-  return isa<BlockArgument>(value) && variable.type.getRank() == 0 &&
-         llvm::is_contained(
-             {CrossWorkgroup, PhysicalStorageBuffer, StorageBuffer},
-             getStorageClass(variable.type)) &&
-         llvm::any_of(value.getUsers(), [](Operation *user) {
-           auto view = dyn_cast<memref::ReinterpretCastOp>(user);
-           return view && getSpan(view.getType()) != 1;
-         });
-}
-
-/// Sets the `flatType` of `variable`, unless the later phases can take the
-/// variable and its accesses as they are.
-LogicalResult Flattener::chooseType(Variable &variable) {
-  if (!canRetype(variable))
-    return success();
-  MemRefType type = variable.type;
-  Type declared = type.getElementType();
-  std::optional<int64_t> declaredSize = getNaturalSize(declared, indexBitwidth);
-  spirv::StorageClass storage = getStorageClass(type);
-
-  Operation *owner =
-      variable.global ? variable.global : getOwner(variable.values.front());
-  Type element =
-      chooseElementType(declared,
-                        variable.hasForeignUser ||
-                            (variable.global && variable.global.getConstant()),
-                        variable.accesses, storage, targetEnv);
-  if (!element)
-    return emitConversionError(owner)
-           << type << " is accessed through types that share no layout, and a "
-           << "pointer cannot be cast; use a buffer for each type";
-  // MLIR has no SPIR-V constant for an array of complex numbers, so such a
-  // global is stored as their parts.
-  if (auto complex = dyn_cast<ComplexType>(element);
-      complex && variable.global && !variable.global.isUninitialized())
-    element = complex.getElementType();
-
-  std::optional<double> span = getSpan(type);
-  double bytes =
-      span.value_or(0) * static_cast<double>(declaredSize.value_or(1));
-  // Memory that is passed by its address needs no length.
-  bool isHuge = bytes > kMaxBytes;
-  if (isHuge && indexBitwidth == 32)
-    return emitConversionError(owner)
-           << type
-           << " takes 4 GiB or more, and indices have 32 bits; split it";
-  if (isHuge && storage != spirv::StorageClass::CrossWorkgroup &&
-      storage != spirv::StorageClass::PhysicalStorageBuffer)
-    return emitConversionError(owner)
-           << type << " takes 4 GiB or more, which only an argument in "
-           << "CrossWorkgroup or PhysicalStorageBuffer memory may; split it";
-  int64_t length = ShapedType::kDynamic;
-  if (span && !isHuge)
-    length = llvm::divideCeilSigned(
-        static_cast<int64_t>(bytes),
-        getNaturalSize(element, indexBitwidth).value_or(1));
-  auto flatType = MemRefType::get(length, element, MemRefLayoutAttrInterface(),
-                                  type.getMemorySpace());
-  if (isBaseBuffer(variable))
-    flatType = flatType.clone(ShapedType::kDynamic);
-
-  for (Operation *op : variable.accesses) {
-    if (failed(checkAtomic(op, storage, targetEnv)))
-      return failure();
-    Access access = *Access::get(op);
-    if (access.kind == Access::Kind::Opaque && access.getType() != element)
-      return emitConversionError(op)
-             << "it needs elements of " << access.getType() << ", but " << type
-             << " has to be kept as " << element
-             << ", and a pointer cannot be cast; give the op a buffer of its "
-                "own, of scalars";
-  }
-
-  // A row-major array of 32-bit scalars may keep its dimensions, provided that
-  // its strides are static, because Convert can index that. Other element types
-  // may need emulation, which handles only one dimension.
-  bool isWord =
-      element == declared &&
-      (declared.isIndex() || declared.isInteger(32) || declared.isF32());
-  bool isPlain =
-      isWord && !isHuge && !variable.global &&
-      llvm::none_of(variable.accesses, isRun) &&
-      type.getLayout().isIdentity() &&
-      (span ? type.getNumElements() > 0
-            : !ShapedType::isDynamicShape(type.getShape().drop_front()));
-  bool hasUsableType = flatType == type || isPlain;
-  bool hasOnlyDirectAccesses =
-      llvm::all_of(variable.accesses, [&](Operation *access) {
-        return isDirectAccess(access, storage, targetEnv);
-      });
-  if (variable.isIndirect || !hasUsableType || !hasOnlyDirectAccesses) {
-    variable.flatType = flatType;
-  } else if (!variable.hasForeignUser) {
-    variable.wide =
-        WideLayout::choose(type, variable.accesses, divisibility, targetEnv);
-    if (variable.wide)
-      variable.flatType = variable.wide->getType();
-  }
-  return success();
 }
 
 /// Replaces the results of an op that asks for a rank, a size, a stride or an
@@ -670,7 +513,8 @@ FailureOr<bool> Flattener::run() {
         return failure();
       layouts.addVariable(value, static_cast<int64_t>(number));
     }
-    if (failed(chooseType(variable)))
+    if (canRetype(variable) && failed(chooseFlatType(variable, divisibility,
+                                                     indexBitwidth, targetEnv)))
       return failure();
     if (!variable.flatType)
       continue;

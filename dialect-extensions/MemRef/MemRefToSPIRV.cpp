@@ -114,7 +114,7 @@ static LogicalResult expandAddress(memref::ExtractAlignedPointerAsIndexOp op,
 /// Returns how many consecutive elements each step of a copy moves. Runs of
 /// several are made wide where they are aligned, but only by the vector
 /// extension, which need not be registered.
-static int64_t getRunLength(MemRefType from, MemRefType to) {
+static int64_t chooseCopyStep(MemRefType from, MemRefType to) {
   auto *vectors = from.getContext()->getLoadedDialect<vector::VectorDialect>();
   if (!canHaveRuns(from) || !canHaveRuns(to) ||
       !from.getElementType().isSignlessIntOrFloat() ||
@@ -144,7 +144,7 @@ static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   }
   SmallVector<Value> zeros(sizes.size(), arith::ConstantIndexOp::create(b, 0));
   SmallVector<Value> steps(sizes.size(), arith::ConstantIndexOp::create(b, 1));
-  int64_t length = getRunLength(from, to);
+  int64_t length = chooseCopyStep(from, to);
   if (length > 1)
     steps.back() = arith::ConstantIndexOp::create(b, length);
   scf::buildLoopNest(

@@ -27,10 +27,6 @@ constexpr int64_t kInt32Bytes = 4;
 /// The size of the widest element, which has words of 64 bits.
 constexpr int64_t kMaxElementBytes = kMaxLanes * 8;
 
-static StorageClass getStorageClass(MemRefType type) {
-  return cast<spirv::StorageClassAttr>(type.getMemorySpace()).getValue();
-}
-
 static int64_t countBytes(const Access &access) {
   return *getNaturalSize(access.getType());
 }
