@@ -16,6 +16,7 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Variants.cpp
   # The device layer, which includes nothing from the files above.
   Vulkan/Device.cpp
+  Vulkan/Executables.cpp
   Vulkan/Features.cpp
   Vulkan/MatrixExtension.cpp
   Vulkan/PhysicalDevice.cpp

@@ -21,20 +21,26 @@ constexpr size_t kMaxKernelSize = size_t(256) << 20;
 // Loading
 //===----------------------------------------------------------------------===//
 
+vulkan::Pipeline runtime::loadPipeline(vulkan::Device &device,
+                                       const fs::path &directory,
+                                       const bundle::Kernel &kernel,
+                                       vk::PipelineCreateFlags createFlags) {
+  fs::path path = directory / kernel.file;
+  std::string bytes = readFile(path, kMaxKernelSize);
+  return withContext(concat("cannot load '", path.string(), "'"), [&] {
+    return vulkan::Pipeline(device, kernel, decodeKernel(kernel, bytes),
+                            createFlags);
+  });
+}
+
 Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
                  bundle::Manifest manifest)
     : executor(std::move(owner)) {
   vulkan::Device &device = *executor->getDevice();
   variant =
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
-  for (const bundle::Kernel &kernel : variant.kernels) {
-    fs::path path = directory / kernel.file;
-    std::string bytes = readFile(path, kMaxKernelSize);
-    withContext(concat("cannot load '", path.string(), "'"), [&] {
-      resources.pipelines.emplace_back(device, kernel,
-                                       decodeKernel(kernel, bytes));
-    });
-  }
+  for (const bundle::Kernel &kernel : variant.kernels)
+    resources.pipelines.push_back(loadPipeline(device, directory, kernel));
   for (const bundle::Function &function : variant.functions)
     functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)

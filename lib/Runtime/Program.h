@@ -51,6 +51,13 @@ private:
   uint64_t constantBytes = 0;
 };
 
+/// Reads and checks the file of `kernel`, which is in the bundle in
+/// `directory`, and makes its pipeline.
+vulkan::Pipeline loadPipeline(vulkan::Device &device,
+                              const std::filesystem::path &directory,
+                              const bundle::Kernel &kernel,
+                              vk::PipelineCreateFlags createFlags = {});
+
 /// Returns the function of that name, or fails with the names that exist.
 const bundle::Function &getFunction(const bundle::Variant &variant,
                                     std::string_view name);

@@ -13,6 +13,8 @@ add_executable(tospirv-run
   Compiler.cpp
   Data.cpp
   Interruption.cpp
+  KernelStats.cpp
+  OpenBundle.cpp
   Profile.cpp
   Run.cpp
   Tune.cpp

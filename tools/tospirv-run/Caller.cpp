@@ -1,81 +1,21 @@
 //===- Caller.cpp - One function, ready to call ---------------------------===//
 
 #include "Caller.h"
-#include "Bundle/Bundle.h"
-#include "Bundle/PortableTargets.h"
-#include "Compiler.h"
 #include "Data.h"
-#include "Interruption.h"
+#include "OpenBundle.h"
 #include "Runtime/Variants.h"
 #include "Support/Error.h"
-#include "Support/Files.h"
 
 #include <algorithm>
 #include <chrono>
 #include <map>
 
-namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
 //===----------------------------------------------------------------------===//
 // Loading
 //===----------------------------------------------------------------------===//
-
-/// Compiles the program for the options' targets, or else for `device`. Returns
-/// the path of the bundle, which is inside `scratch`.
-static fs::path compile(const RunOptions &options,
-                        const TargetDescription &device,
-                        const fs::path &scratch) {
-  std::vector<std::string> targets = options.targets;
-  if (targets.empty()) {
-    targets.push_back(scratch / "device.json");
-    writeFile(targets[0], {asBytes(printTarget(device))});
-  }
-  // The compiler would take a name that starts with `-` for an option, and one
-  // that starts with `@` for a file of options.
-  std::string source = options.program;
-  if (source != "-" && source.find_first_of("-@") == 0)
-    source = "./" + source;
-
-  fs::path directory = scratch / "bundle";
-  std::vector<std::string> arguments = {source, "-o", directory};
-  for (const std::string &target : targets)
-    arguments.push_back("--target=" + target);
-  arguments.push_back("--function=" + options.function);
-  if (options.demoteF64)
-    arguments.emplace_back("--demote-f64");
-  if (options.fastMath)
-    arguments.emplace_back("--fast-math");
-  if (options.debugInfo)
-    arguments.emplace_back("-g");
-  arguments.insert(arguments.end(), options.compileArguments.begin(),
-                   options.compileArguments.end());
-  runCompiler(std::move(arguments));
-  return directory;
-}
-
-/// Leaves only the variants for the targets in `names`, in that order.
-static void keepTargets(bundle::Manifest &manifest,
-                        const std::vector<std::string> &names) {
-  auto getName = [](const bundle::Variant &variant) {
-    return variant.target.name;
-  };
-  std::vector<bundle::Variant> kept;
-  for (const std::string &name : names) {
-    std::string wanted =
-        name.ends_with(".json") ? unwrap(lookupTarget(name)).name : name;
-    size_t earlier = kept.size();
-    for (const bundle::Variant &variant : manifest.variants)
-      if (getName(variant) == wanted ||
-          (wanted == kPortablePreset && lookupPortableTarget(getName(variant))))
-        kept.push_back(variant);
-    if (kept.size() == earlier)
-      fail("the bundle has no target '", name, "'; its targets are '",
-           join(manifest.variants, "', '", getName), "'");
-  }
-  manifest.variants = std::move(kept);
-}
 
 static std::vector<HostArray> readInputs(const RunOptions &options,
                                          const bundle::Function &function) {
@@ -91,30 +31,9 @@ static std::vector<HostArray> readInputs(const RunOptions &options,
 }
 
 Caller Caller::load(const RunOptions &options) {
-  std::error_code error;
-  fs::file_status status = fs::status(options.program, error);
-  if (error && options.program != "-")
-    fail("cannot read '", options.program, "': ", error.message());
   vulkan::PhysicalDevice physical = vulkan::getDevice(options.device);
-
-  fs::path directory = options.program;
-  // A bundle may hold gigabytes of weights, so it must not be left behind.
-  std::optional<ScratchDirectory> scratch;
-  if (!fs::is_directory(status)) {
-    scratch.emplace("tospirv-run-");
-    directory = compile(options, physical.target, scratch->getPath());
-  } else if (options.demoteF64 || options.fastMath || options.debugInfo ||
-             !options.compileArguments.empty()) {
-    fail(options.demoteF64   ? "--demote-f64"
-         : options.fastMath  ? "--fast-math"
-         : options.debugInfo ? "-g"
-                             : "--compile-arg",
-         " is for a source file, and '", options.program, "' is a directory");
-  }
-  DirectoryLock lock(directory, DirectoryLock::Read);
-  bundle::Manifest manifest = unwrap(bundle::readManifest(directory));
-  if (!scratch && !options.targets.empty())
-    keepTargets(manifest, options.targets);
+  OpenBundle opened(options, physical.target);
+  bundle::Manifest &manifest = opened.manifest;
 
   // Refuse a wrong command before the slow work of loading.
   const bundle::Variant &variant =
@@ -130,7 +49,7 @@ Caller Caller::load(const RunOptions &options) {
   auto device = std::make_shared<vulkan::Device>(std::move(physical),
                                                  getNeededFeatures(variant));
   return {std::make_unique<Program>(std::make_shared<Executor>(device),
-                                    directory, std::move(manifest)),
+                                    opened.directory, std::move(manifest)),
           options.function, std::move(inputs)};
 }
 

@@ -33,6 +33,9 @@ struct RunOptions {
   /// How many strategies `tune` tries for each kernel. Each costs one
   /// compilation of the program.
   unsigned candidates = 16;
+  /// The format of `printKernelStats`: "text" or "json".
+  std::string kernelStats;
+  bool disassemble = false;
 };
 
 void printDevices();
@@ -41,6 +44,8 @@ void printDeviceTarget(unsigned device);
 void run(const RunOptions &options);
 /// Finds the fastest strategy for each kernel, and writes the tuning file.
 void tune(const RunOptions &options);
+/// Prints what the driver reports of each kernel, and runs nothing.
+void printKernelStats(const RunOptions &options);
 
 } // namespace mlir::tospirv::runtime
 

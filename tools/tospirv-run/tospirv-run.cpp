@@ -67,6 +67,16 @@ static void addOptions(CLI::App &app, RunOptions &options) {
       ->type_name("N")
       ->check(CLI::Range(1, 10'000).description(""))
       ->needs(tune);
+  CLI::Option *kernelStats =
+      app.add_flag("--kernel-stats{text}", options.kernelStats,
+                   "Runs nothing, and prints what the driver reports of each "
+                   "kernel; =json prints it as JSON")
+          ->check(CLI::IsMember({"text", "json"}).description(""))
+          ->excludes("--input", "--output", "--benchmark", "--profile",
+                     "--trace", tune);
+  app.add_flag("--disassemble", options.disassemble,
+               "Adds each kernel's machine code, if the driver shows it")
+      ->needs(kernelStats);
 }
 
 static void runTool(int argc, char **argv) {
@@ -95,6 +105,8 @@ static void runTool(int argc, char **argv) {
     printDeviceTarget(options.device);
   else if (options.program.empty())
     fail("give a bundle or an MLIR file to run; see --help");
+  else if (!options.kernelStats.empty())
+    printKernelStats(options);
   else if (!options.tuningFile.empty())
     tune(options);
   else

@@ -83,11 +83,15 @@ Device::Device(PhysicalDevice physical, VkDevice device, uint32_t queueFamily,
 }
 
 void Device::initialize() {
+  cache = get().createPipelineCache({});
+  memory = physical.handle.getMemoryProperties();
+  // A driver with no hardware behind it has no memory. It can make pipelines,
+  // but no buffer or fence.
+  if (!findMemoryType(memory, ~0U, MemoryFlag::eDeviceLocal))
+    return;
   commandPool = get().createCommandPool(
       {vk::CommandPoolCreateFlagBits::eResetCommandBuffer, queueFamily});
   fence = get().createFence({});
-  cache = get().createPipelineCache({});
-  memory = physical.handle.getMemoryProperties();
   uint32_t type = chooseMemoryType(memory, ~0U, Buffer::Location::Device);
   maxBufferSize =
       std::min(physical.maxAllocationSize,
@@ -154,6 +158,9 @@ void Device::run(
 
 Buffer::Buffer(std::shared_ptr<Device> owner, uint64_t size, Location location)
     : device(std::move(owner)), id(device->takeId()), size(size) {
+  if (device->maxBufferSize == 0)
+    fail("the device '", device->getTarget().name,
+         "' has no memory, and can only compile kernels");
   withContext(concat("cannot allocate ", size, " bytes on the device"), [&] {
     if (size > device->maxBufferSize)
       fail("its limit for one allocation is ", device->maxBufferSize);

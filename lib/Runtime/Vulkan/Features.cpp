@@ -160,6 +160,10 @@ static const std::vector<Extension> &getExtensions() {
       {kExtendedTypes,
        {FEATURE(ShaderSubgroupExtendedTypes, Vulkan12,
                 shaderSubgroupExtendedTypes)}}}},
+    {"VK_KHR_pipeline_executable_properties", kNeverCore, nullptr, {
+      {kExecutableInfo,
+       {UNADOPTED(PipelineExecutablePropertiesFeaturesKHR,
+                  pipelineExecutableInfo)}}}},
     {kMatrixExtension, kNeverCore, "SPV_KHR_cooperative_matrix", {
       {kMatrixCapability, {{kMatrixFeature, kMatrixFeature}}}}},
     {"VK_EXT_shader_atomic_float", kNeverCore,
@@ -289,6 +293,7 @@ void vulkan::describeFeatures(const vk::raii::PhysicalDevice &device,
     if (extension->spirvName)
       target.extensions.emplace_back(extension->spirvName);
   }
+  std::erase(target.capabilities, kExecutableInfo);
 
   using Subgroups = vk::PhysicalDeviceSubgroupProperties;
   auto subgroups =

@@ -28,6 +28,10 @@ constexpr const char *kFullSubgroups = "FullSubgroups";
 /// The same for `subgroupSizeControl`, which lets a pipeline require a size.
 constexpr const char *kSubgroupSizeControl = "SubgroupSizeControl";
 
+/// A name of our own for `pipelineExecutableInfo`, with which a driver tells
+/// what it has made of a kernel. No kernel needs it, so no target lists it.
+constexpr const char *kExecutableInfo = "ExecutableInfo";
+
 /// Sets the capabilities and extensions of `target` to those that `device`
 /// offers. For a device that the application has opened, `enabled` is what it
 /// was created with, and only what that turns on counts. The capabilities may

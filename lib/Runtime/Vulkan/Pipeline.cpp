@@ -10,8 +10,9 @@ using namespace mlir::tospirv::vulkan;
 constexpr auto kComputeShader = vk::ShaderStageFlagBits::eCompute;
 
 Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
-                   std::span<const uint32_t> code)
-    : kernel(kernel), id(device.takeId()) {
+                   std::span<const uint32_t> code,
+                   vk::PipelineCreateFlags createFlags)
+    : kernel(kernel), id(device.takeId()), createFlags(createFlags) {
   std::vector<vk::DescriptorSetLayoutBinding> bindings;
   for (uint32_t i = 0; i < kernel.getBindingCount(); ++i)
     bindings.emplace_back(i, vk::DescriptorType::eStorageBuffer, 1,
@@ -50,5 +51,5 @@ void Pipeline::compile(Device &device) const {
   if (kernel.subgroupSize != 0 && device.getTarget().subgroupSize == 0)
     stage.pNext = &size;
   handle = device.get().createComputePipeline(device.getPipelineCache(),
-                                              {{}, stage, *layout});
+                                              {createFlags, stage, *layout});
 }

@@ -11,7 +11,7 @@ namespace mlir::tospirv::vulkan {
 /// A kernel's Vulkan objects. `kernel` must outlive it.
 struct Pipeline {
   Pipeline(Device &device, const bundle::Kernel &kernel,
-           std::span<const uint32_t> code);
+           std::span<const uint32_t> code, vk::PipelineCreateFlags createFlags);
 
   /// Has the driver compile the kernel, and sets `handle`. The constructor does
   /// so for most kernels; call this before a launch for the rest.
@@ -19,6 +19,7 @@ struct Pipeline {
 
   const bundle::Kernel &kernel;
   uint64_t id;
+  vk::PipelineCreateFlags createFlags;
   vk::raii::DescriptorSetLayout setLayout = nullptr;
   vk::raii::PipelineLayout layout = nullptr;
   vk::raii::ShaderModule module = nullptr;
