@@ -13,8 +13,11 @@ tospirv_add_compiler_layer(Emit
   Workgroup.cpp
   Skeletons/CooperativeMatrices.cpp
   Skeletons/Distribution.cpp
+  Skeletons/Elementwise.cpp
+  Skeletons/Flat.cpp
   Skeletons/LoopNest.cpp
   Skeletons/MultiplyAdds.cpp
   Skeletons/Rows.cpp
   Skeletons/Staging.cpp
+  Skeletons/Transpose.cpp
   USES Compiler/Rewrites Compiler/Strategy Common)

@@ -30,8 +30,10 @@ LogicalResult ToSPIRVDialect::verifyOperationAttribute(Operation *op,
   bool hasOwnStrategies =
       isa<KernelRootOpInterface>(op) && !isa<linalg::LinalgOp>(op);
   if (attr.getName() == StrategyAttr::kAttrName && !hasOwnStrategies &&
-      !isa<StrategyAttr>(attr.getValue()))
-    return op->emitError() << attr.getName() << " must be a #tospirv.strategy";
+      !isa<FlatAttr, StrategyAttr, TransposeAttr>(attr.getValue()))
+    return op->emitError() << attr.getName()
+                           << " must be a #tospirv.strategy, a #tospirv.flat "
+                              "or a #tospirv.transpose";
   if (attr.getName() == TargetAttr::kAttrName &&
       !isa<TargetAttr>(attr.getValue()))
     return op->emitError() << attr.getName() << " must be a #tospirv.target";

@@ -4,13 +4,14 @@
 // reduction loop, its elements are independent, and it can be recomputed inside
 // other kernels. With one, it is the root of a kernel. These models only pass
 // that work on: RowConsumers.h says which ops join the kernel,
-// Strategy/StrategySearch.h chooses its strategy, and Emit/Skeletons/Rows.h
+// Strategy/StrategySearch.h chooses its strategy, and one of Emit/Skeletons
 // emits its code.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/Shapes.h"
+#include "Compiler/Emit/Skeletons/Elementwise.h"
 #include "Compiler/Emit/Skeletons/Rows.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/Faults.h"
@@ -20,12 +21,14 @@
 #include "Compiler/Models/RowConsumers.h"
 #include "Compiler/Strategy/StrategyRules.h"
 #include "Compiler/Strategy/StrategySearch.h"
+#include "Compiler/Strategy/Transposition.h"
 #include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/ElementEmitter.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "ConvertToSPIRV/Compiler/Emit/KernelBuilder.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -184,17 +187,28 @@ struct RootModel : KernelRootOpInterface::ExternalModel<RootModel, GenericOp> {
   verifyStrategy(Operation *op, Attribute strategy,
                  const TargetDescription &target,
                  function_ref<InFlightDiagnostic()> emitError) const {
-    if (!isa<StrategyAttr>(strategy))
-      return emitError() << "a Linalg op needs a #tospirv.strategy";
-    if (std::optional<std::string> problem = findStrategyProblem(
-            cast<GenericOp>(op), cast<StrategyAttr>(strategy), target))
+    using Problem = std::optional<std::string>;
+    Problem problem =
+        TypeSwitch<Attribute, Problem>(strategy)
+            .Case<FlatAttr, StrategyAttr, TransposeAttr>([&](auto known) {
+              return findStrategyProblem(cast<GenericOp>(op), known, target);
+            })
+            .Default(Problem("a Linalg op needs a #tospirv.strategy, a "
+                             "#tospirv.flat or a #tospirv.transpose"));
+    if (problem)
       return emitError() << *problem;
     return success();
   }
 
   void emitKernel(Operation *op, Attribute strategy,
                   KernelBuilder &kernel) const {
-    emitRowKernel(cast<GenericOp>(op), cast<StrategyAttr>(strategy), kernel);
+    auto root = cast<GenericOp>(op);
+    if (auto flat = dyn_cast<FlatAttr>(strategy))
+      emitFlatKernel(root, flat, kernel);
+    else if (auto transpose = dyn_cast<TransposeAttr>(strategy))
+      emitTransposingKernel(root, transpose, kernel);
+    else
+      emitRowKernel(root, cast<StrategyAttr>(strategy), kernel);
   }
 };
 

@@ -3,10 +3,13 @@ tospirv_add_compiler_layer(Strategy
   AddFallbacks.cpp
   CostModel.cpp
   DirectStrategies.cpp
+  Elementwise.cpp
+  ElementwiseStrategies.cpp
   SelectStrategy.cpp
   StagedStrategies.cpp
   StrategyRules.cpp
   StrategySearch.cpp
+  Transposition.cpp
   TuningFiles.cpp
   VerifyStrategies.cpp
   WorkgroupLayout.cpp

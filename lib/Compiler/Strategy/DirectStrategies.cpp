@@ -220,6 +220,17 @@ void Lister::listLayouts() {
     axes.insert(loops);
   for (unsigned loop : ArrayRef(kernel.parallelLoops).take_back(2))
     axes.insert({loop});
+  // The loops of an NCHW convolution or pooling are not in the order of its
+  // result, and only that order is coalesced if the rows are short.
+  if (machine.request > 0 && !kernel.parallelLoops.empty()) {
+    const ArrayAccess &result = kernel.perRow.back();
+    Axis inOrder = kernel.parallelLoops;
+    llvm::sort(inOrder, [&](unsigned lhs, unsigned rhs) {
+      return std::pair(-result.strides[lhs], lhs) <
+             std::pair(-result.strides[rhs], rhs);
+    });
+    axes.insert(inOrder);
+  }
 
   for (int64_t size : machine.workgroupSizes) {
     for (const Axis &axis : axes)
@@ -310,4 +321,10 @@ void Lister::run() {
            machine.maxRows);
 }
 
-void tospirv::offerDirectStrategies(Search &search) { Lister(search).run(); }
+void tospirv::offerDirectStrategies(Search &search) {
+  // An elementwise kernel is bound by memory, which serves it best in order.
+  // The instructions that a tile across rows saves would gain it nothing, so a
+  // tile is only for one that no other family has taken.
+  if (!search.kernel.reductionLoops.empty() || !search.getStrategy(0))
+    Lister(search).run();
+}

@@ -52,6 +52,10 @@ private:
 /// Each invocation loads what it needs from the buffers. This suits any kernel.
 void offerDirectStrategies(Search &search);
 
+/// An elementwise op runs as one long loop in the order of its result, or reads
+/// inputs of another order through workgroup memory.
+void offerElementwiseStrategies(Search &search);
+
 /// A product's inputs pass through workgroup memory.
 void offerStagedStrategies(Search &search);
 

@@ -48,6 +48,7 @@ Attribute tospirv::searchStrategy(linalg::GenericOp root,
   // These families count on lanes that access memory together, and on fast
   // workgroup memory. A CPU has neither.
   if (target.deviceKind == DeviceKind::GPU) {
+    offerElementwiseStrategies(search);
     offerStagedStrategies(search);
   }
   offerDirectStrategies(search);

@@ -36,7 +36,7 @@ module attributes {tospirv.target = #tospirv.target<{}, index_bitwidth = 32>} {
   // A slice has no loops, so a copy of it becomes the root.
   // CHECK-LABEL: tospirv.kernel @slice
   // CHECK: %[[SLICE:.*]] = tensor.extract_slice
-  // CHECK: %[[COPY:.*]] = linalg.generic {{.*}} ins(%[[SLICE]] {{.*}} #tospirv.strategy<
+  // CHECK: %[[COPY:.*]] = linalg.generic {{.*}} ins(%[[SLICE]] {{.*}} #tospirv.{{flat|strategy}}<
   // CHECK: materialize_in_destination %[[COPY]]
   tospirv.kernel @slice {
     func.func @body(%in: memref<16xf32>, %out: memref<8xf32>) {

@@ -1,0 +1,106 @@
+//===- Flat.cpp - An elementwise op as one long loop ----------------------===//
+//
+// Tiles of a loop nest end where its rows do. If a row's length is odd or
+// dynamic, their addresses are then not aligned, so that accesses cannot be
+// merged and a subgroup straddles cache lines. But an elementwise op need not
+// care for rows. This skeleton numbers its iterations as the result lies in
+// memory, and cuts those *positions* into runs. With runs of 4:
+//
+//   run = the number of this invocation in the whole launch
+//   if run < count / 4:
+//     out[4 * run .. + 3] = f(in[4 * run .. + 3])
+//   if run < count % 4:
+//     out[count / 4 * 4 + run] = f(in[count / 4 * 4 + run])
+//
+// An array that is *in step* with the result is addressed by the position
+// itself. Only any other, such as a broadcast one, needs the indices of the
+// loops, and so divisions.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compiler/Emit/Skeletons/Elementwise.h"
+#include "Compiler/Strategy/Elementwise.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+class FlatEmitter {
+public:
+  FlatEmitter(linalg::GenericOp root, FlatAttr strategy, KernelBuilder &kernel)
+      : root(root), strategy(strategy), kernel(kernel),
+        math(kernel.getIndexBuilder()), resultMap(getResultMap(root)),
+        sizes(math.apply(resultMap, kernel.getLoopSizes(root))),
+        sources(findSources(root)) {}
+
+  void run();
+
+private:
+  void compute(const Index &position, PendingResults &results);
+  void emitRounds(const Index &firstRun, const Index &numRuns);
+
+  linalg::GenericOp root;
+  FlatAttr strategy;
+  KernelBuilder &kernel;
+  IndexBuilder &math;
+  AffineMap resultMap;
+  /// The sizes of the first result.
+  Indices sizes;
+  SmallVector<Source> sources;
+};
+} // namespace
+
+void FlatEmitter::compute(const Index &position, PendingResults &results) {
+  // An index costs nothing unless an instruction needs its value.
+  Indices indices = math.delinearize(position, sizes);
+  for (const Source &source : sources)
+    if (Value array = getArrayInStep(source, root))
+      kernel.bind(source.tensor, indices, kernel.emitLoad(array, position));
+  results.compute(math.apply(inversePermutation(resultMap), indices), position);
+}
+
+/// Emits the runs of an invocation whose first is in bounds. A later one that
+/// is not repeats the last run, so that no load is in a branch of its own.
+void FlatEmitter::emitRounds(const Index &firstRun, const Index &numRuns) {
+  auto getRun = [&](int64_t round) {
+    return firstRun + round * strategy.getInvocations();
+  };
+  std::vector<PendingResults> rounds(strategy.getRounds(), {root, kernel});
+  for (auto [round, results] : llvm::enumerate(rounds)) {
+    Index run = round == 0 ? firstRun : math.min(getRun(round), numRuns - 1);
+    for (int64_t offset : llvm::seq(strategy.getLength()))
+      compute(run * strategy.getLength() + offset, results);
+  }
+  for (auto [round, results] : llvm::enumerate(rounds))
+    results.store(round == 0 ? nullptr : math.isBelow(getRun(round), numRuns));
+}
+
+void FlatEmitter::run() {
+  int64_t length = strategy.getLength(), size = strategy.getInvocations();
+  int64_t runsPerWorkgroup = strategy.getRounds() * size;
+  Index count = math.product(sizes);
+  Workgroup &workgroup =
+      kernel.launch(math.ceilDiv(count, runsPerWorkgroup * length), size);
+  Index run = workgroup.getId() * runsPerWorkgroup + workgroup.getInvocation();
+  // Emits `body` for the invocations whose first run is below `limit`.
+  auto emitBelow = [&](const Index &limit, function_ref<void()> body) {
+    if (limit != 0)
+      emitIf(math, math.isBelow(run, limit), {}, [&] {
+        body();
+        return Values();
+      });
+  };
+
+  Index numRuns = math.div(count, length);
+  emitBelow(numRuns, [&] { emitRounds(run, numRuns); });
+  emitBelow(math.rem(count, length), [&] {
+    PendingResults results(root, kernel);
+    compute(numRuns * length + run, results);
+    results.store();
+  });
+}
+
+void tospirv::emitFlatKernel(linalg::GenericOp root, FlatAttr strategy,
+                             KernelBuilder &kernel) {
+  FlatEmitter(root, strategy, kernel).run();
+}
