@@ -7,7 +7,7 @@ tospirv_add_compiler_layer(Backends
   SubgroupSize.cpp
   TargetBackend.cpp
   Translate.cpp
-  USES Compiler/Rewrites Common Finish)
+  USES Compiler/Quirks Compiler/Rewrites Common Finish)
 foreach(part IN ITEMS core glsl hlsl msl)
   find_package(spirv_cross_${part} REQUIRED CONFIG GLOBAL)
 endforeach()

@@ -5,6 +5,7 @@
 
 #include "Bundle/PortableTargets.h"
 #include "Compiler/IR/Dialect.h"
+#include "Compiler/Quirks/Passes.h"
 #include "ConvertToSPIRV/ConvertToSPIRVPass.h"
 #include "ConvertToSPIRV/FinishSPIRVPass.h"
 #include "Finish/Validate.h"
@@ -20,6 +21,7 @@ void TargetBackend::buildTranslationPipeline(OpPassManager &pm) const {
   options.convertGPUModules = true;
   options.indexBitwidth = kKernelIndexBitwidth;
   pm.addPass(createConvertToSPIRVPass(options));
+  pm.addPass(createGroupBranchesPass());
   pm.addPass(createFinishSPIRVPass({.validate = false}));
 }
 

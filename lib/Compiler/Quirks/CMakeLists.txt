@@ -2,6 +2,7 @@ tospirv_add_compiler_layer(Quirks
   AssertLoopsRan.cpp
   CutLongReductions.cpp
   EmptyLoops.cpp
+  GroupBranches.cpp
   LongLoops.cpp
   LongRows.cpp
   LoopLimit.cpp

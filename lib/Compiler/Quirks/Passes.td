@@ -25,4 +25,15 @@ def AssertLoopsRanPass : CompilerPass<"tospirv-assert-loops-ran", "KernelOp"> {
   }];
 }
 
+def GroupBranchesPass : Pass<"tospirv-group-branches", "KernelOp"> {
+  let summary = "Keep SwiftShader from following every path through a loop";
+  let description = [{
+    The time and memory that SwiftShader takes to compile a loop double with each
+    branch in a row. This cuts a long row of them into groups, and encloses each
+    group in a branch that is always taken, which ends the doubling. It works on
+    the `spirv.module` of a kernel, before `finish-spirv`.
+  }];
+  let dependentDialects = ["spirv::SPIRVDialect"];
+}
+
 #endif // CONVERTTOSPIRV_LIB_COMPILER_QUIRKS_PASSES_TD
