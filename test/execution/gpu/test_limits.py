@@ -2,8 +2,11 @@
 
 import pathlib
 import shutil
+import subprocess
+import sys
 import unittest
 
+import kernel_source
 import kernels
 import limits
 
@@ -105,6 +108,29 @@ class Limits(unittest.TestCase):
             kernel.code = kernels.MachineCode(f"BB1:\n{body}\ts_branch BB1\n\tds_load_b32 v0, v4\n")
             kernel.statistics[limits.WAVES] = waves
             self.assertEqual(limits.check_matrices(kernel, kernels.CHIPS["navi31"]), fault)
+
+    def test_views(self):
+        for sizes, strides, has_gaps in [
+            ("8, 8", "8, 1", False),
+            ("8, 8", "1, 8", False),
+            ("8, 32", "100, 1", False),
+            ("8, 31", "100, 1", True),
+            ("8, 1", "100, 1", True),
+            ("8, 64", "128, 2", True),
+            ("%n, %m", "%m, 1", False),
+            ("%n", "%s", True),
+            ("", "", False),
+        ]:
+            view = f"%a to offset: [0], sizes: [{sizes}], strides: [{strides}] : memref<?xf32> to"
+            self.assertEqual(kernel_source.has_gaps(view, 128), has_gaps, view)
+
+    def test_command(self):
+        pathlib.Path("bad.mlir").write_text(matvec(f"tile = [1, 1] axes = [{along(0, 256)}]"))
+        script = pathlib.Path(__file__).with_name("check_kernels.py")
+        command = [sys.executable, script, "bad.mlir", "--chip=navi31", f"--bin={TOOLS}"]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
+        self.assertRegex(done.stdout, r"(?s)^FAILED  bad navi31 \w+ lines: .*\n0 as expected of 1")
+        self.assertEqual(done.returncode, 1)
 
 
 if __name__ == "__main__":
