@@ -12,6 +12,7 @@ tospirv_add_mlir_library(MemRef
   LayoutNeeds.cpp
   Layouts.cpp
   MemRefToSPIRV.cpp
+  Repacking.cpp
   StorageClasses.cpp
   Variables.cpp
   WideLayout.cpp

@@ -28,6 +28,7 @@
 #include "InitialValues.h"
 #include "Layouts.h"
 #include "Phases.h"
+#include "Repacking.h"
 
 #include "ConvertToSPIRV/IndexBitwidth.h"
 #include "IRUtils/HeldMemory.h"
@@ -557,8 +558,10 @@ FailureOr<bool> Flattener::run() {
     else if (isa_and_nonnull<ub::PoisonOp>(first) && first->use_empty())
       first->erase();
   }
-  if (llvm::any_of(variables, [](const Variable &each) { return each.wide; }))
+  if (llvm::any_of(variables, [](const Variable &each) { return each.wide; })) {
     foldElementMoves(root);
+    foldRepackedWords(root);
+  }
   return changed;
 }
 

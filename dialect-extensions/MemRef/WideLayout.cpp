@@ -40,6 +40,12 @@ static std::optional<int64_t> getLeadDimension(Operation *op) {
       .Default(std::nullopt);
 }
 
+/// Whether `op` loads or stores a matrix in a workgroup variable of `type`.
+static bool isWorkgroupMatrix(Operation *op, MemRefType type) {
+  return getLeadDimension(op) &&
+         getStorageClass(type) == StorageClass::Workgroup;
+}
+
 //===----------------------------------------------------------------------===//
 // Choosing
 //===----------------------------------------------------------------------===//
@@ -69,8 +75,12 @@ WideLayout::countInstructions(const Access &access) const {
   if (std::optional<int64_t> stride = getLeadDimension(access.op)) {
     bool isAligned =
         alignments.at(access.op) >= getElementBytes() && *stride % lanes == 0;
-    return word == type.getElementType() && isAligned ? std::optional(1)
-                                                      : std::nullopt;
+    if (word != type.getElementType() || !isAligned)
+      return std::nullopt;
+    // Vulkan wants that pointer aligned to as much as 16 bytes, but a driver
+    // need align a workgroup variable only for its elements. So narrower ones
+    // count as worse.
+    return isWorkgroupMatrix(access.op, type) ? kMaxLanes / lanes : 1;
   }
   // The words that fill no element are accessed one by one.
   if (coversWords(access))
@@ -144,7 +154,10 @@ std::optional<WideLayout>
 WideLayout::choose(MemRefType type, ArrayRef<Operation *> ops,
                    Divisibility &divisibility,
                    const spirv::TargetEnv &targetEnv) {
-  if (llvm::none_of(ops, isRun) || !mayWiden(type, targetEnv))
+  if (llvm::none_of(
+          ops,
+          [](Operation *op) { return isRun(op) || getLeadDimension(op); }) ||
+      !mayWiden(type, targetEnv))
     return std::nullopt;
   WideLayout layout(type, targetEnv);
   // Rounded up to whole elements, the size must still have 32 bits.
@@ -179,7 +192,9 @@ WideLayout::choose(MemRefType type, ArrayRef<Operation *> ops,
       bool isPossible = llvm::all_of(accesses, [&](const Access &access) {
         std::optional<int64_t> count = layout.countInstructions(access);
         total += count.value_or(0);
-        gains |= count < countBytes(access) / layout.scalarBytes;
+        gains |= isWorkgroupMatrix(access.op, type)
+                     ? layout.lanes > 1
+                     : count < countBytes(access) / layout.scalarBytes;
         return count.has_value();
       });
       if (isPossible && gains && total < fewest) {
@@ -228,9 +243,9 @@ private:
     return b.getValue(b.add(index, b.getIndexAttr(step)));
   }
   Value rescale(Value index, int64_t bytes);
-  Value buildPointer(Value wordIndex);
-  Expr loadWord(Value wordIndex);
-  void storeWord(Value word, Value wordIndex);
+  Value buildPointer(Value wordIndex, int64_t step);
+  Expr loadWord(Value wordIndex, int64_t step = 0);
+  void storeWord(Value word, Value wordIndex, int64_t step);
   Expr getShift(Value index);
   Value fromWords(ArrayRef<Expr> words);
   SmallVector<Expr> toWords(const Expr &value);
@@ -266,32 +281,61 @@ Value WideLayout::AccessBuilder::rescale(Value index, int64_t bytes) {
   return b.createOrFold<arith::ShRUIOp>(index, shift);
 }
 
-/// Builds a pointer to one component of an element. No `memref` op can name
-/// that, and rewriting the whole element would race with other invocations.
-Value WideLayout::AccessBuilder::buildPointer(Value wordIndex) {
+/// Builds a pointer to the component of an element that is `step` words after
+/// `wordIndex`. No `memref` op can name that, and rewriting the whole element
+/// would race with other invocations.
+Value WideLayout::AccessBuilder::buildPointer(Value wordIndex, int64_t step) {
   Type integer = b.getIntegerType(getIndexBitwidth(access.op));
-  Expr position = wrap(wordIndex).to<arith::IndexCastUIOp>(integer);
+  auto toInteger = [&](Value index) {
+    return wrap(index).to<arith::IndexCastUIOp>(integer);
+  };
+  std::array<Value, 2> place;
+  if (getStorageClass(layout.type) == StorageClass::Workgroup &&
+      layout.coversWords(access)) {
+    // A kernel has many such accesses at constant distances. If the constants
+    // are added last, they share one address, and a driver can merge them.
+    int64_t within =
+        step % std::min(layout.lanes,
+                        layout.alignments.at(access.op) / layout.wordBytes);
+    int64_t constant = step - within;
+    auto sum = wordIndex.getDefiningOp<arith::AddIOp>();
+    if (int64_t added = sum ? getConstantIntValue(sum.getRhs()).value_or(0) : 0;
+        added > 0 && llvm::isInt<31>(added)) {
+      wordIndex = sum.getLhs();
+      constant += added;
+    }
+    // As in `rescale`, what is left may be negative.
+    Value rest = add(wordIndex, constant % layout.lanes);
+    Value shift =
+        arith::ConstantIndexOp::create(b, llvm::Log2_64(layout.lanes));
+    place = {toInteger(add(arith::ShRSIOp::create(b, rest, shift),
+                           constant / layout.lanes)),
+             (toInteger(rest) & (layout.lanes - 1)) + within};
+  } else {
+    Expr position = toInteger(add(wordIndex, step));
+    place = {position >> llvm::Log2_64(layout.lanes),
+             position & (layout.lanes - 1)};
+  }
   Value pointer =
       UnrealizedConversionCastOp::create(b, layout.pointerType, variable)
           .getResult(0);
   Value member = spirv::ConstantOp::getZero(b.getI32Type(), b.getLoc(), b);
-  return spirv::AccessChainOp::create(
-      b, pointer,
-      ValueRange{member, position >> llvm::Log2_64(layout.lanes),
-                 position & (layout.lanes - 1)});
+  return spirv::AccessChainOp::create(b, pointer,
+                                      ValueRange{member, place[0], place[1]});
 }
 
-Expr WideLayout::AccessBuilder::loadWord(Value wordIndex) {
+Expr WideLayout::AccessBuilder::loadWord(Value wordIndex, int64_t step) {
   if (layout.lanes == 1)
-    return wrap(memref::LoadOp::create(b, variable, wordIndex));
-  return wrap(spirv::LoadOp::create(b, buildPointer(wordIndex)));
+    return wrap(memref::LoadOp::create(b, variable, add(wordIndex, step)));
+  return wrap(spirv::LoadOp::create(b, buildPointer(wordIndex, step)));
 }
 
-void WideLayout::AccessBuilder::storeWord(Value word, Value wordIndex) {
+void WideLayout::AccessBuilder::storeWord(Value word, Value wordIndex,
+                                          int64_t step) {
   if (layout.lanes == 1)
-    memref::StoreOp::create(b, word, variable, wordIndex);
+    memref::StoreOp::create(b, word, variable, add(wordIndex, step));
   else
-    spirv::StoreOp::create(b, buildPointer(wordIndex), word);
+    spirv::StoreOp::create(b, buildPointer(wordIndex, step), word);
 }
 
 /// Returns the lowest bit of the scalar `index` in its word.
@@ -344,7 +388,7 @@ Value WideLayout::AccessBuilder::load() {
   }
   while (std::ssize(parts) * layout.wordBytes < countBytes(access))
     parts.push_back(
-        loadWord(add(rescale(start, layout.wordBytes), std::ssize(parts))));
+        loadWord(rescale(start, layout.wordBytes), std::ssize(parts)));
   return fromWords(parts);
 }
 
@@ -382,7 +426,7 @@ void WideLayout::AccessBuilder::store() {
         add(rescale(start, layout.getElementBytes()), step));
   }
   for (int64_t step = elements * layout.lanes; step < std::ssize(words); ++step)
-    storeWord(words[step], add(rescale(start, layout.wordBytes), step));
+    storeWord(words[step], rescale(start, layout.wordBytes), step);
 }
 
 Operation *WideLayout::AccessBuilder::moveMatrix() {

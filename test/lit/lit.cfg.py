@@ -37,9 +37,11 @@ config.environment["PATH"] = os.pathsep.join(
 
 python = shlex.quote(config.python)
 check_strategies = f"{python} {shlex.quote(str(harness / 'check_strategies.py'))}"
+check_products = f"{python} {shlex.quote(str(harness / 'check_products.py'))}"
 # These kernels are large, and take several times as long to compile with the layer's bounds checks.
 if "validate" not in lit_config.params:
     check_strategies = f"env -u VK_INSTANCE_LAYERS {check_strategies}"
+    check_products = f"env -u VK_INSTANCE_LAYERS {check_products}"
 llvm_lib = pathlib.Path(config.llvm_bin).parent / "lib"
 runner_libraries = [
     path
@@ -50,6 +52,7 @@ config.substitutions += [
     ("%python", python),
     ("%plugin", shlex.quote(str(build / "lib/ConvertToSPIRVPlugin.so"))),
     ("%check_program", f"{python} {shlex.quote(str(harness / 'check.py'))}"),
+    ("%check_products", check_products),
     ("%check_strategies", check_strategies),
     ("%runner_libraries", shlex.quote(",".join(map(str, runner_libraries)))),
     ("%source_dir", shlex.quote(str(source))),

@@ -38,3 +38,27 @@ std::optional<FactorType> tospirv::matchWideningProduct(linalg::GenericOp op) {
     return FactorType::I8;
   return std::nullopt;
 }
+
+std::optional<FactorType> tospirv::matchMatrixProduct(linalg::GenericOp op) {
+  Block *body = op.getBody();
+  Type half = Builder(op).getF16Type();
+  if (op.getNumDpsInputs() != 2 ||
+      !llvm::equal(body->getArgumentTypes(), ArrayRef{half, half, half}))
+    return matchWideningProduct(op);
+
+  auto product =
+      matchAddedProduct<arith::AddFOp, arith::MulFOp>(body->getArgument(2));
+  auto sum =
+      body->getTerminator()->getOperand(0).getDefiningOp<arith::AddFOp>();
+  using enum arith::FastMathFlags;
+  if (!product || !sum || !llvm::hasNItems(body->without_terminator(), 2) ||
+      product->getNextNode() != sum ||
+      !llvm::all_of(op.getRegionInputArgs(),
+                    [&](Value input) {
+                      return llvm::is_contained(product->getOperands(), input);
+                    }) ||
+      !bitEnumContainsAll(sum.getFastmath(), reassoc | contract) ||
+      !bitEnumContainsAll(product.getFastmath(), contract))
+    return std::nullopt;
+  return FactorType::F16;
+}

@@ -36,6 +36,11 @@ MulOp matchAddedProduct(Value accumulator) {
 ///   %sum = arith.addf %acc, %product
 std::optional<FactorType> matchWideningProduct(linalg::GenericOp op);
 
+/// Returns the type of the factors if cooperative matrices may compute `op`.
+/// That is so for a widening product. It is also so for one that stays in f16,
+/// if its fastmath flags allow the terms to be summed in f32 and in any order.
+std::optional<FactorType> matchMatrixProduct(linalg::GenericOp op);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_PRODUCTS_H

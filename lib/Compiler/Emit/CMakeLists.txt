@@ -11,13 +11,17 @@ tospirv_add_compiler_layer(Emit
   VerifyGPUCode.cpp
   Words.cpp
   Workgroup.cpp
+  Skeletons/Contiguity.cpp
   Skeletons/CooperativeMatrices.cpp
   Skeletons/Distribution.cpp
   Skeletons/Elementwise.cpp
   Skeletons/Flat.cpp
+  Skeletons/Epilogue.cpp
   Skeletons/LoopNest.cpp
   Skeletons/MultiplyAdds.cpp
+  Skeletons/ResultBlock.cpp
   Skeletons/Rows.cpp
+  Skeletons/StagedKernel.cpp
   Skeletons/Staging.cpp
   Skeletons/Transpose.cpp
   USES Compiler/Rewrites Compiler/Strategy Common)

@@ -204,14 +204,16 @@ void Grouper::lowerTheRest() {
 }
 
 void Grouper::run() {
-  using Key = std::tuple<Block *, OperationName, Value, Value>;
+  using Key = std::tuple<Block *, int64_t, OperationName, Value, Value>;
   llvm::MapVector<Key, Neighbours> groups;
+  // Accesses must not move past a barrier, so this counts those before each.
+  int64_t barriers = 0;
   auto add = [&](auto access) {
     Value memref = access.getMemref(), base = access.getBase();
     if (!mayMergeAccesses(getElementTypeOrSelf(memref)))
       return;
     Neighbours &group =
-        groups[{access->getBlock(), access->getName(), memref, base}];
+        groups[{access->getBlock(), barriers, access->getName(), memref, base}];
     group.memref = memref;
     group.base = base;
     group.alignment = access.getAlignmentAttr().getInt();
@@ -219,6 +221,7 @@ void Grouper::run() {
   };
   body.walk<WalkOrder::PreOrder>([&](Operation *op) {
     findVarying(op);
+    barriers += isa<gpu::BarrierOp>(op) ? 1 : 0;
     TypeSwitch<Operation *>(op).Case<LoadElementOp, StoreElementOp>(add);
   });
 

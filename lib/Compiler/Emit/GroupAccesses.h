@@ -13,8 +13,9 @@ namespace mlir::tospirv {
 /// `vector.load` or `vector.store`, wherever their alignment is known.
 ///
 /// To merge them, loads move up and stores move down within their block, with
-/// no check for aliasing. That is right for generated code, which stores an
-/// element once and never loads it afterwards.
+/// no check for aliasing, but never past a barrier. That is right for generated
+/// code, which between barriers stores an element once, and does not load it
+/// afterwards.
 void groupAccesses(func::FuncOp body, const Machine &machine);
 
 } // namespace mlir::tospirv

@@ -58,7 +58,7 @@ static Machine getLavapipe(const TargetDescription &target, int64_t lanes) {
 
 /// These are estimates: no GPU was measured. They describe a unit that computes
 /// 128 lanes in a cycle, and 1 is the time for an instruction of 32 lanes.
-static Machine getGPU(int64_t lanes) {
+static Machine getGPU(const TargetDescription &target, int64_t lanes) {
   constexpr double kCycle = 4;
   Machine machine;
   machine.lanes = lanes ? lanes : 32;
@@ -71,7 +71,8 @@ static Machine getGPU(int64_t lanes) {
   machine.access = 4 * width;
   machine.word = width;
   machine.uniformWord = 1.5 * width;
-  machine.lineBytes = 128;
+  // A subgroup that is fixed at 64 marks AMD's GCN, whose lines are shorter.
+  machine.lineBytes = target.subgroupSize == 64 ? 64 : 128;
   // The first cache serves a line in a cycle or two, and the second in three.
   machine.request = 2 * kCycle;
   machine.fetch = 3 * kCycle;
@@ -175,7 +176,7 @@ Machine Machine::get(const TargetDescription &target, int64_t subgroupSize) {
   int64_t lanes = subgroupSize ? subgroupSize : target.getDefaultSubgroupSize();
   Machine machine = target.deviceKind == DeviceKind::CPU
                         ? getLavapipe(target, lanes)
-                        : getGPU(lanes);
+                        : getGPU(target, lanes);
   machine.knowsUnits = target.computeUnits != 0;
   if (machine.knowsUnits)
     machine.units = target.computeUnits;

@@ -5,7 +5,9 @@ tospirv_add_compiler_layer(Strategy
   DirectStrategies.cpp
   Elementwise.cpp
   ElementwiseStrategies.cpp
+  EpilogueSize.cpp
   SelectStrategy.cpp
+  StagedLayout.cpp
   StagedStrategies.cpp
   StrategyRules.cpp
   StrategySearch.cpp

@@ -1,16 +1,30 @@
 //===- StagedStrategies.cpp - Strategies for contractions on GPUs ---------===//
 //
 // On a GPU, a matmul is fastest if each workgroup first copies blocks of both
-// factors to workgroup memory, which is called *staging*. Few shapes of block
-// are worth trying, so this does not search. It views the op as a matmul, fits
-// each entry of a table to it, and offers those that are valid.
+// factors to workgroup memory, which is called *staging*. This views the op as
+// a matmul (StagedLayout.h), and estimates each combination of
+//
+//   - the invocations along the two sides of a block, and the tile of each,
+//   - scalar code, or one of the target's cooperative matrices,
+//   - the depth of a slab, and the number of buffers.
+//
+// It offers the best one for each size of block and kind of arithmetic.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Compiler/Analysis/Products.h"
+#include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/IR/Types.h"
+#include "Compiler/Strategy/EpilogueSize.h"
 #include "Compiler/Strategy/Families.h"
+#include "Compiler/Strategy/StagedLayout.h"
 #include "Compiler/Strategy/StrategyRules.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+
+#include <cmath>
+#include <map>
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -21,38 +35,105 @@ namespace {
 /// the result is contiguous.
 struct Blocking {
   std::array<int64_t, 2> invocations, tile;
+
+  int64_t getExtent(size_t side) const {
+    return invocations[side] * tile[side];
+  }
+};
+
+/// How an array lies along some flattened loops.
+struct Stretch {
+  /// The elements that follow each other without a gap, and how many of those
+  /// one access can take.
+  int64_t length = 1, run = 1;
+  int64_t elementBytes = 0;
+};
+
+/// An input of the product.
+struct Factor {
+  /// Whether it is contiguous along the reduction, or else along its side.
+  bool isAlongLines = true;
+  Stretch stretch;
+  /// The instructions that find the address of one access.
+  double addressOps = 0;
 };
 } // namespace
 
-/// From 128 x 128 results down to 32 x 32, the range that hand-written Vulkan
-/// matmuls use. No GPU was measured.
-static constexpr Blocking kBlockings[] = {{{16, 16}, {8, 8}}, {{16, 8}, {8, 8}},
-                                          {{16, 16}, {4, 8}}, {{16, 8}, {4, 8}},
-                                          {{16, 16}, {4, 4}}, {{8, 16}, {4, 4}},
-                                          {{8, 8}, {4, 4}}};
-/// The least M and N, and the least K, of a product that is staged. The
-/// smallest blocking is 32 x 32, and in a short reduction the barriers are
-/// expected to cost more than staging saves.
-static constexpr int64_t kMinSide = 32, kMinLength = 32;
-/// The most iterations in a slab (WorkgroupLayout.h), for scalar code and for
-/// cooperative matrices. Each takes a line of workgroup memory for each input.
-static constexpr int64_t kScalarDepth = 16, kMatrixDepth = 32;
-/// Scalar code unrolls this many iterations of a slab (Staging.cpp).
-static constexpr double kSlabUnrolling = 4;
+/// Blocks from 128 x 128 results down to 32 x 32 cover the range that
+/// hand-written Vulkan matmuls use. Those with 32 invocations along the first
+/// axis fill a cache line even if each stores one word. The last few are for a
+/// side that is short. No GPU was measured.
+static constexpr Blocking kBlockings[] = {
+    {{16, 16}, {8, 8}}, {{32, 8}, {4, 16}}, {{32, 16}, {4, 8}},
+    {{16, 8}, {8, 8}},  {{8, 16}, {8, 8}},  {{32, 4}, {4, 16}},
+    {{16, 16}, {4, 8}}, {{32, 8}, {4, 8}},  {{8, 8}, {8, 8}},
+    {{16, 8}, {4, 8}},  {{16, 16}, {4, 4}}, {{32, 8}, {2, 8}},
+    {{32, 4}, {4, 8}},  {{16, 8}, {4, 4}},  {{8, 16}, {4, 4}},
+    {{32, 4}, {2, 8}},  {{8, 8}, {4, 4}},   {{8, 16}, {4, 2}},
+    {{32, 4}, {1, 8}},  {{32, 4}, {4, 4}},  {{16, 8}, {4, 2}},
+    {{32, 4}, {1, 4}},  {{4, 32}, {4, 4}},  {{4, 16}, {4, 4}}};
+/// The least M and N, the fewest results and the least K of a product that is
+/// staged. Anything less leaves most of the smallest block or slab empty.
+static constexpr int64_t kMinSide = 8, kMinResults = 1024, kMinLength = 16;
+/// The fewest iterations in a slab, which leave a barrier some work to pay for
+/// it. The most are those that fill a cache line of a factor.
+static constexpr int64_t kMinDepth = 8;
+/// The instructions for the address of a load from a matrix, and from a
+/// convolution's windows, which take divisions and tests for padding.
+static constexpr double kAddressOps = 1, kWindowOps = 10;
+/// An access that fills only part of its cache lines counts on the rest staying
+/// in a cache that all workgroups of a unit compete for. A strategy with one is
+/// taken to be this much slower.
+static constexpr double kPartialLinePenalty = 1.5;
+/// With less workgroup memory than this, slabs of whole lines would leave only
+/// small blocks, which is worse. So that penalty does not apply.
+static constexpr uint32_t kRoomForWholeLines = 32768;
+/// Two small blocks on a unit hide each other's waits, which one of twice the
+/// size cannot. So blocks that are too few for all units count as this much
+/// slower.
+static constexpr double kIdleUnitPenalty = 1.4;
+/// The registers for one matrix of a factor. That is its size on RDNA 3, where
+/// each half of a subgroup holds all of it.
+static constexpr double kFactorRegisters = 8;
+/// Matrix instructions finish a slab too soon to hide the loads of the next, so
+/// a unit needs this many times more invocations to be busy.
+static constexpr int64_t kMatrixOccupancy = 2;
+
+/// Returns how `access` lies along `loops`.
+static Stretch findStretch(const Workload &kernel, const ArrayAccess &access,
+                           ArrayRef<unsigned> loops, int64_t maxRun) {
+  Stretch stretch{1, maxRun, access.elementBytes};
+  SmallVector<int64_t, 8> strides = access.strides;
+  for (unsigned loop : llvm::reverse(loops)) {
+    if (kernel.sizes[loop] > 1 && strides[loop] != stretch.length)
+      break;
+    stretch.length *= kernel.sizes[loop];
+    strides[loop] = kernel.isDynamic[loop] ? 1 : 0;
+  }
+  stretch.run = std::gcd(stretch.run, stretch.length);
+  for (auto [stride, size] : llvm::zip_equal(strides, kernel.sizes))
+    stretch.run = std::gcd(stretch.run, size > 1 ? stride : 0);
+  return stretch;
+}
 
 namespace {
 class Lister {
 public:
   explicit Lister(Search &search)
       : search(search), root(search.root), target(search.target),
-        kernel(search.kernel), machine(search.machine) {}
+        kernel(search.kernel), machine(search.machine),
+        epilogueOps(countEpilogueOps(root, target)) {}
 
   void run();
 
 private:
   bool findSides();
+  void describeArrays();
   int64_t countIterations(ArrayRef<unsigned> loops) const;
-  double estimate(StrategyAttr strategy, double workgroups) const;
+  bool addAccesses(Work &work, double elements, const Stretch &stretch,
+                   int64_t span, int64_t run) const;
+  void addArithmetic(Usage &usage, const StagedLayout &layout) const;
+  double estimate(const Blocking &blocking, StrategyAttr strategy) const;
   void tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix);
 
   Search &search;
@@ -60,11 +141,20 @@ private:
   const TargetDescription &target;
   const Workload &kernel;
   const Machine &machine;
+  int64_t epilogueOps;
   /// The matmul's M and N: for each factor, the parallel loops that index it
-  /// and not the other. They are ordered as the axes of a `Blocking`.
+  /// and not the other. These arrays are ordered as the axes of a `Blocking`.
   std::array<SmallVector<unsigned>, 2> sides;
+  std::array<OpOperand *, 2> operands = {};
+  std::array<Factor, 2> factors;
+  /// How the stored tensor lies along the first side.
+  Stretch stored;
   /// The product of the sizes of the other parallel loops.
   double batch = 1;
+  /// The best strategy with its time, by the extents of the block and by
+  /// whether it has matrices.
+  std::map<std::tuple<int64_t, int64_t, bool>, std::pair<double, StrategyAttr>>
+      best;
 };
 } // namespace
 
@@ -78,133 +168,280 @@ int64_t Lister::countIterations(ArrayRef<unsigned> loops) const {
 /// Views the root as a matmul of the first two inputs that a reduction loop
 /// indexes. Returns whether that is large enough to be staged.
 bool Lister::findSides() {
-  SmallVector<AffineMap> factors;
-  for (OpOperand *input : root.getDpsInputOperands())
-    if (AffineMap map = root.getMatchingIndexingMap(input);
-        llvm::any_of(kernel.reductionLoops,
-                     [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
-      factors.push_back(map);
-  if (factors.size() < 2)
+  auto indexes = [&](OpOperand *input, unsigned loop) {
+    return root.getMatchingIndexingMap(input).isFunctionOfDim(loop);
+  };
+  SmallVector<OpOperand *> inputs =
+      llvm::filter_to_vector(root.getDpsInputOperands(), [&](OpOperand *input) {
+        return llvm::any_of(kernel.reductionLoops, [&](unsigned loop) {
+          return indexes(input, loop);
+        });
+      });
+  if (inputs.size() < 2)
     return false;
+  operands = {inputs[0], inputs[1]};
   for (unsigned loop : kernel.parallelLoops) {
-    bool inSecond = factors[1].isFunctionOfDim(loop);
-    if (factors[0].isFunctionOfDim(loop) == inSecond)
+    bool inSecond = indexes(operands[1], loop);
+    if (indexes(operands[0], loop) == inSecond)
       batch *= double(kernel.sizes[loop]);
-    else if (kernel.sizes[loop] > 1)
+    else if (kernel.sizes[loop] > 1 || kernel.isDynamic[loop])
       sides[inSecond].push_back(loop);
   }
-  if (countIterations(sides[0]) < kMinSide ||
-      countIterations(sides[1]) < kMinSide)
-    return false;
-  if (sides[0].back() < sides[1].back())
-    std::swap(sides[0], sides[1]);
-  return countIterations(kernel.reductionLoops) >= kMinLength;
+  int64_t first = countIterations(sides[0]), second = countIterations(sides[1]);
+  return std::min(first, second) >= kMinSide && first * second >= kMinResults &&
+         countIterations(kernel.reductionLoops) >= kMinLength;
 }
 
-/// Returns the time of `strategy`. A step is one slab.
-double Lister::estimate(StrategyAttr strategy, double workgroups) const {
-  ArrayRef<int64_t> tile = strategy.getTile();
-  bool hasMatrices = !strategy.getMatrix().empty();
-  int64_t depth = getSlabDepth(root, strategy);
-  Usage usage;
-  usage.workgroups = workgroups;
-  usage.workgroupSize = strategy.getWorkgroupSize();
-  for (unsigned loop : kernel.reductionLoops)
-    usage.steps *=
-        double(llvm::divideCeilSigned(kernel.sizes[loop], tile[loop]));
-  double rows = 1, reads = 0;
-  for (ArrayRef<unsigned> loops : sides) {
-    rows *= double(tile[loops.back()]);
-    reads += double(tile[loops.back()]);
+/// Returns the first tensor that the kernel stores, with its indices in terms
+/// of the loops of `root`. A reshape on the way keeps the order in memory, so
+/// there the result of the root stands in.
+static ArrayAccess describeStore(linalg::GenericOp root,
+                                 const Workload &kernel) {
+  ArrayAccess access = *llvm::find_if(
+      kernel.perRow, [](const ArrayAccess &each) { return each.isStore; });
+  RowTracker tracker(root);
+  for (Operation *op = root->getNextNode(); op; op = op->getNextNode()) {
+    if (std::optional<RowTracker::RowMap> rowMap = tracker.place(op))
+      tracker.track(op, *rowMap);
+    auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
+    if (!store)
+      continue;
+    Value tensor = store.getSource();
+    access.elementBytes = getStorageSize(getElementTypeOrSelf(tensor));
+    const RowTracker::RowMap &rowMap = *tracker.lookup(tensor);
+    if (rowMap.numbering != root)
+      break;
+    int64_t stride = 1;
+    for (unsigned dim : llvm::reverse(llvm::seq(kernel.parallelLoops.size()))) {
+      unsigned loop = kernel.parallelLoops[llvm::find(rowMap.positions, dim) -
+                                           rowMap.positions.begin()];
+      access.strides[loop] = stride;
+      stride = std::min<int64_t>(stride * kernel.sizes[loop], INT32_MAX);
+    }
+    break;
   }
-  usage.carriedRegisters = rows * double(kernel.resultRegisters) + reads;
+  return access;
+}
+
+void Lister::describeArrays() {
+  ArrayAccess store = describeStore(root, kernel);
+  if (store.strides[sides[0].back()] > store.strides[sides[1].back()]) {
+    std::swap(sides[0], sides[1]);
+    std::swap(operands[0], operands[1]);
+  }
+  stored = findStretch(kernel, store, sides[0], kWordsPerAccess);
+
+  for (auto [factor, operand, side] :
+       llvm::zip_equal(factors, operands, sides)) {
+    AffineMap map = root.getMatchingIndexingMap(operand);
+    factor.addressOps = map.isProjectedPermutation(/*allowZeroInResults=*/true)
+                            ? kAddressOps
+                            : kWindowOps;
+    // Of several arrays, such as weights and their scales, the largest counts.
+    SmallVector<ArrayAccess, 1> accesses = kernel.trace(operand->get(), map);
+    if (accesses.empty())
+      continue;
+    const ArrayAccess &access = *llvm::max_element(
+        accesses, [](const ArrayAccess &lhs, const ArrayAccess &rhs) {
+          return lhs.arrayBytes < rhs.arrayBytes;
+        });
+    Stretch alongLines = findStretch(
+        kernel, access, kernel.reductionLoops,
+        std::max<int64_t>(kWidestAccessBytes / access.elementBytes, 1));
+    // Along a convolution's stride there are gaps, but short ones.
+    factor.isAlongLines = access.strides[side.back()] >=
+                              std::min(alongLines.length, kWordsPerAccess) &&
+                          alongLines.length > 1;
+    factor.stretch = factor.isAlongLines
+                         ? alongLines
+                         : findStretch(kernel, access, side, kWordsPerAccess);
+  }
+}
+
+/// Adds the accesses in which each invocation moves `elements` of an array,
+/// `run` at a time. Neighbouring lanes cover `span` elements of its `stretch`.
+/// Returns whether that wastes a part of each cache line that need not be.
+bool Lister::addAccesses(Work &work, double elements, const Stretch &stretch,
+                         int64_t span, int64_t run) const {
+  if (stretch.elementBytes == 0)
+    return false;
+  int64_t bytes = stretch.elementBytes;
+  int64_t wanted = std::min(
+      {machine.lineBytes, stretch.length * bytes, machine.lanes * run * bytes});
+  double lines = elements * double(machine.lanes * bytes) /
+                 double(std::min(span * bytes, machine.lineBytes));
+  work.add(elements / double(run),
+           machine.access + machine.word * double(countRegisters(run * bytes)));
+  work.time += lines * (machine.request + machine.fetch);
+  return span * bytes < wanted;
+}
+
+/// Adds the multiplications of a slab, and their reads of its tables.
+void Lister::addArithmetic(Usage &usage, const StagedLayout &layout) const {
+  StrategyAttr strategy = layout.strategy;
+  std::array tile = {layout.dims.back().tile, layout.dims.end()[-2].tile};
+  auto rows = double(tile[0] * tile[1]), depth = double(layout.depth);
+  auto perWord = double(layout.tables.front().linesPerWord);
+  if (strategy.getMatrix().empty()) {
+    double reads = double(tile[0] + tile[1]);
+    double products = layout.usesDotProducts(root, target)
+                          ? depth / perWord
+                          : depth * double(kernel.opsPerIteration);
+    usage.step.add(rows * products, machine.op);
+    usage.step.add(reads * depth / perWord / kWordsPerAccess,
+                   kWordsPerAccess * machine.workgroupWord);
+    usage.carriedRegisters = rows * double(kernel.resultRegisters) + reads;
+    usage.workgroupMemory = layout.countTableBytes();
+    return;
+  }
+  ArrayRef<int64_t> shape = strategy.getMatrix();
+  MatrixGrid grid = *layout.arrangeMatrices(getShuffleWidth(target, strategy));
+  double reads = double(grid.share[0] + grid.share[1]) * depth / perWord /
+                 double(machine.lanes);
+  usage.step.time += rows * depth * machine.matrixOp;
+  usage.step.add(reads / kWordsPerAccess,
+                 kWordsPerAccess * machine.workgroupWord);
+  int64_t strips = grid.share[0] / shape[0];
+  int64_t matrices = strips + grid.share[1] / shape[1];
+  usage.carriedRegisters = rows + double(matrices) * kFactorRegisters;
+  usage.workgroupMemory = layout.countMatrixBytes(grid);
+  usage.once.time += 2 * rows * machine.workgroupWord;
+  usage.once.barriers += 2 * double(strips);
+}
+
+/// Returns the time of `strategy`, or infinity if it should not be used. A step
+/// is one slab.
+double Lister::estimate(const Blocking &blocking, StrategyAttr strategy) const {
+  StagedLayout layout(root, strategy);
+  bool hasMatrices = !strategy.getMatrix().empty();
+  Usage usage;
+  usage.workgroups = batch;
+  for (size_t side : {0, 1})
+    usage.workgroups *= double(llvm::divideCeilSigned(
+        countIterations(sides[side]), blocking.getExtent(side)));
+  usage.workgroupSize = strategy.getWorkgroupSize();
+  usage.steps = double(llvm::divideCeilSigned(
+      countIterations(kernel.reductionLoops), layout.depth));
+  addArithmetic(usage, layout);
+
+  // In scalar code, all arrays along the first side have one length of run.
+  int64_t run = std::min(stored.run, blocking.tile[0]);
+  if (!hasMatrices && !factors[0].isAlongLines)
+    run = std::min(run, factors[0].stretch.run);
+  auto rows = double(blocking.tile[0] * blocking.tile[1]);
+  bool hasPartialLines = addAccesses(
+      usage.once, rows, stored,
+      hasMatrices ? blocking.getExtent(0) : blocking.invocations[0] * run, run);
+  usage.once.time +=
+      machine.subgroupStart + rows * double(kernel.opsPerRow) * machine.op;
+  usage.once.size +=
+      double(epilogueOps * countEpilogueCopies(epilogueOps, int64_t(rows)));
+  // For the first slab, and for the operands of the epilogue.
+  usage.once.waits = 2;
 
   Work &step = usage.step;
-  step.time = double(depth) *
-              (hasMatrices ? rows * machine.matrixOp
-                           : rows * machine.op + reads * machine.workgroupWord);
-  step.size = kSlabUnrolling * (rows + reads);
-  // The inputs are taken to be fetched in whole cache lines.
-  double perByte = double(machine.lanes) / double(machine.lineBytes) *
-                   (machine.request + machine.fetch);
-  for (const StagedInput &input : getStagedInputs(root, strategy)) {
-    double share = double(input.numSlots * depth) / double(usage.workgroupSize);
-    double bytes =
-        double(getStorageSize(getElementTypeOrSelf(input.operand->get())));
-    step.add(share, machine.word + machine.workgroupWord + bytes * perByte);
-    step.loadedRegisters += share;
-    usage.workgroupMemory += strategy.getStaging() * depth * input.stride *
-                             getStorageSize(input.storedType);
+  for (auto [side, factor] : llvm::enumerate(factors)) {
+    const Stretch &stretch = factor.stretch;
+    double share = double(blocking.getExtent(side) * layout.depth) /
+                   double(usage.workgroupSize);
+    double words = share * double(stretch.elementBytes) / 4;
+    hasPartialLines |= addAccesses(
+        step, share, stretch,
+        factor.isAlongLines ? layout.depth : blocking.getExtent(side),
+        stretch.run);
+    step.add(share / double(stretch.run) * factor.addressOps, machine.op);
+    step.add(words / kWordsPerAccess, kWordsPerAccess * machine.workgroupWord);
+    // A load of one element also keeps an address of its own.
+    step.loadedRegisters += stretch.run == 1
+                                ? 2 * share
+                                : std::max(words, share / double(stretch.run));
   }
-  // With two buffers, the loads overlap with the arithmetic.
-  step.waits = strategy.getStaging() == 2 ? 0 : 1;
+  // The loads of the next slab are under way while the workgroup computes.
+  double computing =
+      step.time * double(usage.workgroupSize) / double(machine.lanes);
+  step.waits = std::max(0.0, 1 - computing / std::max(machine.latency, 1.0));
   step.barriers = strategy.getStaging() == 2 ? 1 : 2;
+  // The skeleton bounds the length of a slab's code itself.
+  step.size = std::min(step.size, double(machine.maxBodySize));
 
-  Work &once = usage.once;
-  once.time = machine.subgroupStart;
-  once.waits = 1;
-  once.add(rows * double(kernel.opsPerRow), machine.op);
-  for (const ArrayAccess &access : kernel.perRow)
-    once.add(rows, machine.word + double(access.elementBytes) * perByte);
-  return estimateTime(usage, machine);
+  double registers = countLiveRegisters(usage, machine);
+  if (registers > double(machine.registers) ||
+      (machine.unitRegisters > 0 &&
+       registers * double(usage.workgroupSize) > double(machine.unitRegisters)))
+    return INFINITY;
+  Machine device = machine;
+  device.busyInvocations *= hasMatrices ? kMatrixOccupancy : 1;
+  // Barriers keep the subgroups in step, so none is left to finish alone.
+  device.tail = 0;
+  bool hasRoom = target.limits.workgroupMemory >= kRoomForWholeLines;
+  bool leavesUnitsIdle =
+      machine.knowsUnits && usage.workgroups < double(machine.units);
+  return estimateTime(usage, device) *
+         (hasPartialLines && hasRoom ? kPartialLinePenalty : 1) *
+         (leavesUnitsIdle ? kIdleUnitPenalty : 1);
 }
 
-/// Offers a strategy with `blocking`, if a valid one exists. An empty
-/// `matrix` asks for scalar code.
+/// Tries `blocking` with each depth and number of buffers. An empty `matrix`
+/// asks for scalar code.
 void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
   MLIRContext *context = root.getContext();
   SmallVector<int64_t> tile(kernel.sizes.size(), 1);
   SmallVector<AxisAttr> axes;
-  double workgroups = batch;
-  for (auto [loops, invocations, wanted] :
-       llvm::zip_equal(sides, blocking.invocations, blocking.tile)) {
-    int64_t size = kernel.sizes[loops.back()];
-    int64_t rows = std::min<int64_t>(wanted, llvm::PowerOf2Ceil(size));
-    tile[loops.back()] = rows;
-    axes.push_back(AxisAttr::get(context, llvm::to_vector_of<int64_t>(loops),
-                                 invocations));
-    workgroups *= double(
-        llvm::divideCeilSigned(countIterations(ArrayRef(loops).drop_back()) *
-                                   llvm::divideCeilSigned(size, rows),
-                               invocations));
+  int64_t narrowest = machine.wordBytes;
+  for (size_t side : {0, 1}) {
+    tile[sides[side].back()] = blocking.tile[side];
+    axes.push_back(AxisAttr::get(context,
+                                 llvm::to_vector_of<int64_t>(sides[side]),
+                                 blocking.invocations[side]));
+    if (int64_t bytes = factors[side].stretch.elementBytes)
+      narrowest = std::min(narrowest, bytes);
   }
 
-  // Take the first that is valid, which mostly means that it fits in workgroup
-  // memory. Two shallow buffers come before a single one, since they let loads
-  // overlap with arithmetic.
-  int64_t deepest = matrix.empty() ? kScalarDepth : kMatrixDepth;
-  for (auto [staging, depth] :
-       {std::pair(2, deepest), {2, deepest / 2}, {1, deepest / 2}}) {
-    bool isWhole = true;
-    for (unsigned loop : llvm::reverse(kernel.reductionLoops)) {
-      int64_t size = kernel.isDynamic[loop] ? INT64_MAX : kernel.sizes[loop];
-      tile[loop] = isWhole ? std::min(size, depth) : 1;
-      isWhole &= tile[loop] == size;
-      depth /= tile[loop];
-    }
-    auto strategy = StrategyAttr::get(context, tile, axes, /*reducers=*/1,
-                                      std::nullopt, staging, matrix);
-    if (!findStrategyProblem(root, strategy, target)) {
-      search.offer(strategy, estimate(strategy, workgroups));
-      return;
+  int64_t least = matrix.empty() ? kMinDepth : matrix[2];
+  int64_t most = std::min<int64_t>(
+      machine.lineBytes / narrowest,
+      llvm::PowerOf2Ceil(countIterations(kernel.reductionLoops)));
+  for (int64_t depth = least; depth <= std::max(least, most); depth *= 2) {
+    tile[kernel.reductionLoops.back()] = depth;
+    for (int64_t buffers : {1, 2}) {
+      auto strategy = StrategyAttr::get(context, tile, axes, /*reducers=*/1,
+                                        std::nullopt, buffers, matrix);
+      if (findStrategyProblem(root, strategy, target))
+        break;
+      double time = estimate(blocking, strategy);
+      auto &[bestTime, bestStrategy] =
+          best.try_emplace({blocking.getExtent(0), blocking.getExtent(1),
+                            !matrix.empty()},
+                           INFINITY, nullptr)
+              .first->second;
+      if (time < bestTime) {
+        bestTime = time;
+        bestStrategy = strategy;
+      }
     }
   }
 }
 
 void Lister::run() {
-  // Staging saves loads at the price of longer code. With emulated f64 the time
-  // goes to arithmetic, and the code is long already.
-  if (kernel.emulatesF64 || search.mayFault)
+  if (!findSides())
     return;
-  // Only the root is staged, but all reductions of a kernel share its tile. Any
-  // other would be unrolled by the whole depth of a slab.
-  if (kernel.numReductions != 1 || !findSides())
-    return;
+  describeArrays();
+  std::optional<FactorType> type = matchMatrixProduct(root);
   for (const Blocking &blocking : kBlockings) {
     tryBlocking(blocking, {});
     for (const MatrixShape &shape : target.matrices)
-      tryBlocking(blocking, llvm::to_vector_of<int64_t>(shape.size));
+      if (shape.type == type)
+        tryBlocking(blocking, llvm::to_vector_of<int64_t>(shape.size));
   }
+  for (auto [time, strategy] : llvm::make_second_range(best))
+    if (strategy)
+      search.offer(strategy, time);
 }
 
-void tospirv::offerStagedStrategies(Search &search) { Lister(search).run(); }
+void tospirv::offerStagedStrategies(Search &search) {
+  // Staging saves loads at the price of longer code. With emulated f64 the time
+  // goes to arithmetic, and the code is long already.
+  if (!search.kernel.emulatesF64 && !search.mayFault &&
+      search.kernel.reusesInputs && hasOnlyEpilogue(search.root))
+    Lister(search).run();
+}

@@ -9,10 +9,12 @@
 
 #include "Compiler/Strategy/StrategyRules.h"
 
-#include "Bundle/Manifest.h"
 #include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Analysis/Products.h"
+#include "Compiler/Analysis/Reductions.h"
 #include "Compiler/IR/Types.h"
+#include "Compiler/Strategy/EpilogueSize.h"
+#include "Compiler/Strategy/StagedLayout.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -90,14 +92,15 @@ static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
   return std::nullopt;
 }
 
-/// Checks that the staged `inputs` form two matrices that the target can
+/// Checks that the staged inputs form two matrices that the target can
 /// multiply.
 static Problem checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
-                           ArrayRef<StagedInput> inputs,
+                           const StagedLayout &layout,
                            const TargetDescription &target) {
-  std::optional<FactorType> type = matchWideningProduct(root);
+  std::optional<FactorType> type = matchMatrixProduct(root);
   if (!type)
-    return "'matrix' needs a sum of products of f16 in f32, or of i8 in i32";
+    return "'matrix' needs a sum of products of f16 in f32, or of i8 in i32, "
+           "or of f16 in f16 with the fastmath flags reassoc and contract";
   ArrayRef<int64_t> shape = strategy.getMatrix();
   if (llvm::none_of(target.matrices, [&](const MatrixShape &offered) {
         return offered.type == type && llvm::equal(offered.size, shape);
@@ -107,17 +110,35 @@ static Problem checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
   int64_t width = getShuffleWidth(target, strategy);
   if (width == 0)
     return "'matrix' needs whole subgroups of a fixed size";
-  if (inputs.size() != 2 ||
-      !llvm::all_of_zip(
-          inputs[0].slotSizes, inputs[1].slotSizes,
-          [](int64_t lhs, int64_t rhs) { return lhs == 1 || rhs == 1; }))
+  ArrayRef<SlabTable> tables = layout.tables;
+  if (tables.size() != 2 || llvm::any_of(tables[0].dims, [&](unsigned dim) {
+        return llvm::is_contained(tables[1].dims, dim);
+      }))
     return "'matrix' needs both inputs staged, and no axis or tile along which "
            "both vary";
-  if (getSlabDepth(root, strategy) % shape[2] != 0 ||
-      !arrangeSubgroups(inputs, strategy, width))
+  // A matrix must also start with a word of its table.
+  if (layout.depth % shape[2] != 0 ||
+      shape[2] < getStorageSize(tables[0].wordType) /
+                     (type == FactorType::F16 ? 2 : 1) ||
+      !layout.arrangeMatrices(width))
     return "a workgroup's tile must divide into whole matrices, as many for "
            "each subgroup";
   return std::nullopt;
+}
+
+/// Whether an index can count the iterations of all reduction loops together.
+/// It can if they are static and few enough, or no more than an array's
+/// elements.
+static bool hasCountableIterations(linalg::GenericOp root) {
+  SmallVector<unsigned> loops = getLongLoops(root);
+  return loops.size() <= 1 ||
+         countIterations(root, utils::IteratorType::reduction)
+                 .value_or(INT64_MAX) <= INT32_MAX ||
+         llvm::any_of(root.getDpsInputOperands(), [&](OpOperand *input) {
+           return llvm::all_of(loops, [&](unsigned loop) {
+             return findDim(root, input, loop).has_value();
+           });
+         });
 }
 
 static Problem checkStaging(linalg::GenericOp root, StrategyAttr strategy,
@@ -128,40 +149,20 @@ static Problem checkStaging(linalg::GenericOp root, StrategyAttr strategy,
   if (strategy.getStaging() < 0 || strategy.getStaging() > 2 ||
       strategy.getReducers() > 1 || strategy.getSharedLoop())
     return "'staging' is 1 or 2, and excludes 'reducers' and 'shared_loop'";
-  SmallVector<StagedInput, 2> inputs = getStagedInputs(root, strategy);
-  if (inputs.empty())
+  StagedLayout layout(root, strategy);
+  if (layout.tables.empty() || !hasOnlyEpilogue(root))
     return "'staging' needs an input of a reduction that is the same along an "
-           "axis";
+           "axis, and no other reduction in the kernel";
+  if (!hasCountableIterations(root))
+    return "'staging' needs fewer than 2^31 iterations for each result, or an "
+           "input that has a dimension for each reduction loop";
 
-  SmallVector<unsigned> loops;
-  root.getReductionDims(loops);
-  // The iterations run slab by slab (WorkgroupLayout.h). If a slab had several
-  // iterations of an outer loop but only part of an inner one, that would not
-  // be their original order.
-  bool isInsideTile = false;
-  for (unsigned loop : loops) {
-    int64_t size = root.getStaticLoopRanges()[loop];
-    int64_t tile = strategy.getTile()[loop];
-    if (isInsideTile && (ShapedType::isDynamic(size) || tile < size))
-      return "to keep the order of iterations, 'staging' needs each reduction "
-             "loop inside a tiled one to be static and to fit in its tile";
-    isInsideTile |= tile > 1;
-  }
-
-  auto getBytes = [](int64_t count, Type type) {
-    return llvm::alignTo(count * getStorageSize(type), bundle::kArrayPadding);
-  };
-  int64_t lines = strategy.getStaging() * getSlabDepth(root, strategy);
-  uint64_t bytes = 0;
-  for (const StagedInput &input : inputs)
-    bytes += getBytes(lines * input.stride, input.storedType);
+  int64_t bytes = layout.countTableBytes();
   if (hasMatrix) {
-    if (Problem problem = checkMatrix(root, strategy, inputs, target))
+    if (Problem problem = checkMatrix(root, strategy, layout, target))
       return problem;
-    // The sums pass through workgroup memory too.
-    Type type = getElementTypeOrSelf(root.getResult(0));
-    bytes +=
-        getBytes(inputs[0].numSlots * padLine(inputs[1].numSlots, type), type);
+    bytes = layout.countMatrixBytes(
+        *layout.arrangeMatrices(getShuffleWidth(target, strategy)));
   }
   if (bytes > target.limits.workgroupMemory)
     return formatv("'staging' takes {0} bytes of workgroup memory, but the "

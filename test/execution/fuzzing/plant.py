@@ -76,8 +76,8 @@ FAULTS = {
     ),
     "the second staging buffer is never read": (
         "lib/Compiler/Emit/Skeletons/Staging.cpp",
-        "consume({getStart(slab), line}, values);",
-        "consume({getStart(slab), 0}, values);",
+        "consume({slab * depth, depth, buffer,",
+        "consume({slab * depth, depth, 0,",
     ),
 }
 

@@ -5,28 +5,31 @@
 // inputs as plain matrices in workgroup memory, whatever their indexing maps,
 // so subgroups can load them from there.
 //
-// The sums go back through workgroup memory to the invocations that own the
-// rows. From there on the kernel is like any other, so partial tiles and fused
-// consumers need no code of their own.
+// SPIR-V does not say which lane holds which element of a matrix, so the
+// epilogue can get the sums only through memory. All the sums of a workgroup
+// would take several times the memory of its tables, and leave room for fewer
+// workgroups. So each subgroup passes one row of its matrices at a time, a
+// *strip*, through the memory that the tables have left:
+//
+//   for each strip:
+//     store its matrices, and wait at a barrier
+//     each invocation loads runs of neighbouring sums, and waits at a barrier
+//     the epilogue, for those
+//
+// Partial blocks and fused consumers thus need no code of their own.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_COOPERATIVEMATRICES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_COOPERATIVEMATRICES_H
 
-#include "Compiler/Emit/Skeletons/Distribution.h"
-#include "Compiler/Emit/Skeletons/Staging.h"
-#include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
-#include "ConvertToSPIRV/Compiler/Emit/Index.h"
-#include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
+#include "Compiler/Emit/Skeletons/ResultBlock.h"
 
 namespace mlir::tospirv {
 
-/// Returns the sum of products for each of `rows`, without its initial value.
-Values emitMatrixProduct(OpBuilder &builder, Location loc, IndexBuilder &math,
-                         Workgroup &workgroup, Staging &staging,
-                         linalg::GenericOp root, StrategyAttr strategy,
-                         ArrayRef<Row> rows);
+/// Emits the code of a workgroup, for a strategy with `matrix`.
+void emitMatrixProduct(linalg::GenericOp root, const StagedLayout &layout,
+                       ResultBlock &block, KernelBuilder &kernel);
 
 } // namespace mlir::tospirv
 

@@ -4,6 +4,7 @@
 
 #include "Compiler/Analysis/Products.h"
 #include "Compiler/IR/PassBase.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -44,4 +45,13 @@ Value tospirv::buildDotProduct(OpBuilder &builder, Location loc, ValueRange lhs,
   return vector::ReductionOp::create(
       builder, loc, vector::CombiningKind::ADD,
       arith::MulIOp::create(builder, loc, left, right), sum);
+}
+
+Value tospirv::buildPackedDotProduct(OpBuilder &builder, Location loc,
+                                     Value lhs, Value rhs, Value sum) {
+  auto format = builder.getAttr<spirv::PackedVectorFormatAttr>(
+      spirv::PackedVectorFormat::PackedVectorFormat4x8Bit);
+  Value dot =
+      spirv::SDotOp::create(builder, loc, sum.getType(), lhs, rhs, format);
+  return arith::AddIOp::create(builder, loc, sum, dot);
 }

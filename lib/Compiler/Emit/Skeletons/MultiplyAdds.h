@@ -22,6 +22,10 @@ bool usesDotProducts(linalg::GenericOp op, const TargetDescription &target);
 Value buildDotProduct(OpBuilder &builder, Location loc, ValueRange lhs,
                       ValueRange rhs, Value sum);
 
+/// Adds the products of the four signed bytes in two words to `sum`.
+Value buildPackedDotProduct(OpBuilder &builder, Location loc, Value lhs,
+                            Value rhs, Value sum);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_MULTIPLYADDS_H

@@ -5,11 +5,11 @@
 #include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/RowTracker.h"
-#include "Compiler/Emit/Skeletons/CooperativeMatrices.h"
 #include "Compiler/Emit/Skeletons/Distribution.h"
+#include "Compiler/Emit/Skeletons/Epilogue.h"
 #include "Compiler/Emit/Skeletons/LoopNest.h"
 #include "Compiler/Emit/Skeletons/MultiplyAdds.h"
-#include "Compiler/Emit/Skeletons/Staging.h"
+#include "Compiler/Emit/Skeletons/StagedKernel.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
@@ -51,6 +51,7 @@ private:
                  PendingStores &pending);
   void flush(const PendingStores &pending);
   void emitStores(ArrayRef<StoreOp> stores);
+  void emitEpilogueLoop();
 
   linalg::GenericOp root;
   StrategyAttr strategy;
@@ -65,7 +66,6 @@ private:
 
   Workgroup *workgroup = nullptr;
   std::optional<LoopNest> loopNest;
-  std::optional<Staging> staging;
   /// This invocation's number among those that share its rows.
   Index reducer;
   SmallVector<Row, 0> rows;
@@ -195,10 +195,8 @@ void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
   // several invocations compute parts of a row, each starts from the combiner's
   // identity, and the initial value is merged in afterwards, so that it counts
   // only once.
-  bool isStaged = op == root && staging;
-  bool hasMatrices = isStaged && !strategy.getMatrix().empty();
   SmallVector<Combiner, 1> combiners;
-  if (strategy.getReducers() > 1 || hasMatrices)
+  if (strategy.getReducers() > 1)
     combiners = *Combiner::match(op);
   fuseMultiplyAdds(op);
   size_t count = op->getNumResults();
@@ -217,13 +215,7 @@ void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
   auto step = [&](ArrayRef<Indices> iterations, Values &carried) {
     emitIterations(op, rowMap, iterations, carried);
   };
-  if (hasMatrices)
-    accumulators = emitMatrixProduct(builder, loc, math, *workgroup, *staging,
-                                     root, strategy, rows);
-  else if (isStaged)
-    staging->emitLoops(rows, accumulators, step);
-  else
-    loopNest->emit(sizes, accumulators, step);
+  loopNest->emit(sizes, accumulators, step);
 
   for (size_t row : llvm::seq(rows.size())) {
     auto own = MutableArrayRef(accumulators).slice(row * count, count);
@@ -307,11 +299,20 @@ void RowEmitter::emitStores(ArrayRef<StoreOp> stores) {
   flush(perRow);
 }
 
+/// Emits all that follows the root, where that is too long to copy for each
+/// row.
+void RowEmitter::emitEpilogueLoop() {
+  Value isFirst = math.isBelow(reducer, 1);
+  Epilogue(root, elements)
+      .emitBound(llvm::map_to_vector<0>(rows, [&](const Row &row) {
+        return ResultPlace{row.indices, math.both(isFirst, row.isOwned)};
+      }));
+}
+
 void RowEmitter::run() {
   SmallVector<Operation *> ops = llvm::to_vector(
       llvm::make_pointer_range(root->getBlock()->without_terminator()));
-  bool usesSubgroups = strategy.getReducers() > 1 || strategy.getSharedLoop() ||
-                       !strategy.getMatrix().empty();
+  bool usesSubgroups = strategy.getReducers() > 1 || strategy.getSharedLoop();
   workgroup = &elements.launch(distribution.getWorkgroupCount(),
                                strategy.getWorkgroupSize(), usesSubgroups);
   const Index &invocation = workgroup->getInvocation();
@@ -322,9 +323,6 @@ void RowEmitter::run() {
                               math.div(invocation, strategy.getReducers()));
   for (const Row &row : rows)
     coordinates[root].push_back(row.indices);
-  if (strategy.getStaging() > 0)
-    staging.emplace(builder, loc, math, elements, distribution, *workgroup,
-                    root, strategy);
 
   SmallVector<StoreOp> stores;
   for (Operation *op : ops) {
@@ -340,6 +338,8 @@ void RowEmitter::run() {
       emitReduction(cast<linalg::GenericOp>(op), *rowMap);
     else if (isTensorReshape(op))
       emitReshape(op, *rowMap);
+    if (op == root && Epilogue::isLoop(root, std::ssize(rows)))
+      return emitEpilogueLoop();
   }
   // A root whose results nobody wants is here for its assertions.
   if (stores.empty() && !isReduction(root))
@@ -350,5 +350,7 @@ void RowEmitter::run() {
 
 void tospirv::emitRowKernel(linalg::GenericOp root, StrategyAttr strategy,
                             KernelBuilder &kernel) {
+  if (strategy.getStaging() > 0)
+    return emitStagedKernel(root, strategy, kernel);
   RowEmitter(root, strategy, kernel).run();
 }

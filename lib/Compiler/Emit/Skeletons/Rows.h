@@ -15,8 +15,8 @@
 //   for each stored tensor:  compute and store its elements in those rows
 //
 // Elementwise ops have no step here, since the ElementEmitter computes their
-// elements on demand. The loops within a row come from LoopNest.h or, if the
-// inputs pass through workgroup memory, from Staging.h.
+// elements on demand. The loops within a row come from LoopNest.h. If the
+// inputs pass through workgroup memory, StagedKernel.h takes over.
 //
 //===----------------------------------------------------------------------===//
 

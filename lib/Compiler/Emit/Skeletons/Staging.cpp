@@ -1,276 +1,333 @@
 //===- Staging.cpp - Inputs in workgroup memory ---------------------------===//
+//
+// Filling a table must suit two memories at once. In a buffer, the lanes of a
+// subgroup should load neighbouring addresses. Workgroup memory has 32 *banks*,
+// which take successive words, and the lanes that it serves together should
+// store to different ones. Where an input lies across its table, a piece is
+// transposed in registers, and padding or the order of slots keeps the lanes
+// out of each other's banks.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Compiler/Emit/Skeletons/Staging.h"
 
+#include "Compiler/Emit/Skeletons/Contiguity.h"
 #include "Compiler/Emit/Words.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
-#include "mlir/Dialect/Linalg/Utils/Utils.h"
+#include "Compiler/Strategy/WorkgroupLayout.h"
 
 #include <numeric>
 
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// With staging, the tile of the reduction loops is the size of a slab, and too
-/// long to unroll whole. So this many iterations are unrolled, which keeps the
-/// code short. The loop has few iterations, and a driver may unroll it further.
-static constexpr int64_t kSlabUnrolling = 4;
+/// The banks of workgroup memory on the GPUs of AMD and NVIDIA.
+static constexpr int64_t kNumBanks = 32;
+
+static Type getElementType(const SlabTable &table) {
+  return getElementTypeOrSelf(table.operand->get());
+}
+
+int64_t tospirv::countNeighbours(const BlockDim &dim) {
+  return std::gcd(dim.tile, kWordsPerAccess);
+}
 
 //===----------------------------------------------------------------------===//
-// Layout
+// Planning
 //===----------------------------------------------------------------------===//
 
-Staging::Staging(OpBuilder &builder, Location loc, IndexBuilder &math,
-                 ElementEmitter &elements, Distribution &distribution,
-                 Workgroup &workgroup, linalg::GenericOp root,
-                 StrategyAttr strategy)
-    : builder(builder), loc(loc), math(math), elements(elements),
-      distribution(distribution), workgroup(workgroup), root(root),
-      strategy(strategy), inputs(getStagedInputs(root, strategy)),
-      depth(getSlabDepth(root, strategy)) {
-  for (const StagedInput &input : inputs)
-    memories.push_back(workgroup.allocate(
-        input.storedType, strategy.getStaging() * depth * input.stride));
-  for (AxisAttr axis : llvm::reverse(strategy.getAxes()))
-    axisSizes.push_back(axis.getInvocations());
-  for (auto [size, step, iterator] :
-       llvm::zip_equal(elements.getLoopSizes(root), strategy.getTile(),
-                       root.getIteratorTypesArray())) {
-    if (!linalg::isReductionIterator(iterator))
-      continue;
-    sizes.push_back(size);
-    tile.push_back(step);
-    counts.push_back(math.ceilDiv(size, step));
+Staging::Staging(linalg::GenericOp root, const StagedLayout &layout,
+                 std::optional<MatrixGrid> grid, ResultBlock &block,
+                 KernelBuilder &kernel)
+    : root(root), layout(layout), grid(grid), block(block), kernel(kernel),
+      builder(kernel.getBuilder()), loc(kernel.getLoc()),
+      math(kernel.getIndexBuilder()), fills(layout.tables.size()) {
+  root.getReductionDims(reductionLoops);
+  Indices loopSizes = kernel.getLoopSizes(root);
+  for (unsigned loop : reductionLoops)
+    sizes.push_back(loopSizes[loop]);
+  length = math.product(sizes);
+
+  storedRun = findContiguity(builder, root, /*input=*/nullptr,
+                             layout.dims.back().loops, kWordsPerAccess)
+                  .run;
+  for (auto [table, fill] : llvm::zip_equal(layout.tables, fills))
+    findDirection(table, fill);
+  if (grid)
+    planForMatrices();
+  else
+    planForScalars();
+}
+
+void Staging::findDirection(const SlabTable &table, Fill &fill) {
+  int64_t widest = kWidestAccessBytes / getStorageSize(getElementType(table));
+  Contiguity alongLines =
+      findContiguity(builder, root, table.operand, reductionLoops,
+                     std::gcd(widest, layout.depth));
+  fill.isAlongLines = true;
+  fill.run = alongLines.run;
+  if (table.dims.empty())
+    return;
+  Contiguity alongSlots =
+      findContiguity(builder, root, table.operand,
+                     layout.dims[table.dims.back()].loops, kWordsPerAccess);
+  if (alongSlots.lines <= alongLines.lines) {
+    fill.isAlongLines = false;
+    fill.run = alongSlots.run;
   }
 }
 
-/// Interleaves the indices of the parallel loops with those of the reduction
-/// loops, in the root's order.
-Indices Staging::getLoops(ArrayRef<Index> row,
-                          ArrayRef<Index> iteration) const {
-  return llvm::map_to_vector<4>(
-      linalg::GenericOp(root).getIteratorTypesArray(),
-      [&](utils::IteratorType iterator) {
-        return (linalg::isParallelIterator(iterator) ? row : iteration)
-            .consume_front();
-      });
+/// Makes the pieces of `fill` smaller while some invocations would get none.
+/// They keep their length in the direction in which they are loaded.
+void Staging::cutIntoPieces(const SlabTable &table, Fill &fill) {
+  int64_t &size = fill.isAlongLines ? fill.slots : fill.lines;
+  int64_t least = fill.isAlongLines ? 1 : table.linesPerWord;
+  while (size > least &&
+         table.numSlots * layout.depth / (fill.slots * fill.lines) <
+             layout.strategy.getWorkgroupSize())
+    size /= 2;
 }
 
-/// Returns the first iteration of each reduction loop in slab number `slab`.
-Indices Staging::getStart(const Index &slab) {
-  Indices start = math.delinearize(slab, counts);
-  for (auto [index, step] : llvm::zip_equal(start, tile))
-    index = math.mul(index, step);
-  return start;
+/// For scalar code, a table has the words of one line after those of another.
+void Staging::planForScalars() {
+  // The positions of an invocation stand for runs that are no longer than any
+  // operand along that dimension can move at once.
+  SmallVector<int64_t> runs = llvm::map_to_vector(layout.dims, countNeighbours);
+  runs.back() = std::min(runs.back(), storedRun);
+  for (auto [table, fill] : llvm::zip_equal(layout.tables, fills))
+    if (!fill.isAlongLines)
+      runs[table.dims.back()] = std::min(runs[table.dims.back()], fill.run);
+  for (auto [number, dim, run] : llvm::enumerate(layout.dims, runs)) {
+    int64_t neighbours = countNeighbours(dim);
+    block.setOrder(number,
+                   {dim.getExtent() / neighbours, neighbours / run, run});
+  }
+
+  for (auto [table, fill] : llvm::zip_equal(layout.tables, fills)) {
+    fill.memory = kernel.getWorkgroup()->allocate(
+        table.wordType, layout.strategy.getStaging() * table.numWords);
+    fill.slots = table.dims.empty()
+                     ? 1
+                     : countNeighbours(layout.dims[table.dims.back()]);
+    fill.lines = table.linesPerWord;
+    if (!fill.isAlongLines)
+      continue;
+    // Neighbouring lanes store to the same slots of different lines. The lines
+    // of each are shifted by an equal share of the banks, as far as the table's
+    // padding allows.
+    fill.lines = std::max(fill.lines, fill.run);
+    fill.stacked = layout.depth / fill.lines;
+    int64_t words = fill.lines / table.linesPerWord;
+    fill.slots = std::min(fill.slots, kWordsPerAccess / words);
+    cutIntoPieces(table, fill);
+    int64_t unit = kWidestAccessBytes / getStorageSize(table.wordType);
+    fill.skew =
+        unit * std::clamp<int64_t>(kNumBanks / kWordsPerAccess / fill.stacked,
+                                   1, words);
+  }
 }
 
-Index Staging::getSlot(const StagedInput &input, const Row &row) {
-  Indices digits = math.delinearize(workgroup.getInvocation(), axisSizes);
-  llvm::append_range(digits, row.offsets);
-  Index slot;
-  for (auto [digit, size] : llvm::zip_equal(digits, input.slotSizes))
-    if (size > 1)
-      slot = slot * size + digit;
-  return slot;
+/// For matrices, a table has the words of one slot after those of another. The
+/// slots are an odd number of accesses apart, so any eight that follow each
+/// other start in different banks.
+void Staging::planForMatrices() {
+  constexpr int64_t kSlotsPerRound = kNumBanks / kWordsPerAccess;
+  Value memory = kernel.getWorkgroup()->allocate(builder.getI32Type(),
+                                                 layout.countWords(*grid));
+  fills[1].firstWord = layout.strategy.getStaging() * layout.tables[0].numWords;
+  for (auto [number, share] : llvm::zip_equal(grid->tables, grid->share)) {
+    const SlabTable &table = layout.tables[number];
+    Fill &fill = fills[number];
+    fill.memory = memory;
+    int64_t perAccess = kWordsPerAccess * table.linesPerWord;
+    if (fill.isAlongLines) {
+      fill.lines = std::max(table.linesPerWord, fill.run);
+      fill.stacked = layout.depth / fill.lines;
+      // If a slot takes four accesses, the next four lanes must skip to the
+      // fourth slot after it to meet the other banks.
+      int64_t accesses = layout.depth / perAccess;
+      if (accesses > 0 && kSlotsPerRound % accesses == 0 &&
+          table.numSlots % kSlotsPerRound == 0)
+        fill.order = {accesses, kSlotsPerRound / accesses, 1};
+      continue;
+    }
+
+    // A lane loads a run of slots, so neighbouring lanes would store to slots
+    // that are a run apart. Instead the first elements of all the runs in a
+    // subgroup's share come first in the table, then the second ones, and so
+    // on. If a lane stores less than a whole access, the next lanes complete
+    // it.
+    fill.slots = table.dims.size() == 1 ? std::gcd(fill.run, share) : 1;
+    fill.lines = std::gcd(perAccess, layout.depth);
+    cutIntoPieces(table, fill);
+    fill.stacked = std::gcd(perAccess, layout.depth) / fill.lines;
+    fill.order = {share / fill.slots, fill.slots, 1};
+    block.setOrder(table.dims.back(), fill.order.invert());
+  }
+}
+
+Index Staging::getAddress(size_t number, const Index &buffer, const Index &line,
+                          const Index &slot) {
+  const SlabTable &table = layout.tables[number];
+  const Fill &fill = fills[number];
+  Index first = buffer * table.numWords + fill.firstWord;
+  Index word = math.div(line, table.linesPerWord);
+  if (grid)
+    return first + slot * (table.numWords / table.numSlots) + word;
+  return first + word * table.numSlots +
+         math.div(line, fill.lines) * fill.skew + slot;
 }
 
 //===----------------------------------------------------------------------===//
 // Filling
 //===----------------------------------------------------------------------===//
 
-/// Computes what belongs in `slot` of `line`, for the slab that begins at
-/// `start`. This inverts `getSlot`, to find a row that reads the slot.
-Value Staging::emitElement(const StagedInput &input, const Index &slot,
-                           ArrayRef<Index> start, const Index &line) {
-  Indices digits =
-      math.delinearize(slot, llvm::to_vector_of<Index>(input.slotSizes));
-  Indices row = distribution.getIndices(
-      math.linearize(ArrayRef(digits).take_front(axisSizes.size()), axisSizes),
-      ArrayRef(digits).drop_front(axisSizes.size()));
-
-  Indices iteration = math.delinearize(line, tile);
-  Value isInside;
-  for (auto [index, first, size, step] :
-       llvm::zip_equal(iteration, start, sizes, tile)) {
-    index = index + first;
-    if (!strategy.getMatrix().empty())
-      isInside = math.both(isInside, math.isBelow(index, size));
-    // The last slab may reach past the loop's end, where nothing may be loaded.
-    // Clamping each index would hide that neighbours are consecutive, and keep
-    // their loads from being merged. So whole runs are clamped, of a length
-    // that divides both the loop and its tile.
-    int64_t run = std::gcd(size.getConstant().value_or(1), step.constant);
-    if (run != step.constant)
-      index = math.min(math.div(index, run), math.div(size, run) - 1) * run +
-              math.rem(index, run);
-  }
-
-  Value element =
-      elements.emit(input.operand->get(),
-                    math.apply(root.getMatchingIndexingMap(input.operand),
-                               getLoops(row, iteration)));
-  if (strategy.getMatrix().empty())
-    return buildWord(builder, loc, element);
+/// Computes what belongs in `slot` for `iteration`. If `isLast`, that may be
+/// past the end of the reduction, where nothing may be loaded.
+Value Staging::emitElement(size_t number, const Index &slot,
+                           const Index &iteration, bool isLast) {
+  const SlabTable &table = layout.tables[number];
+  int64_t run = fills[number].isAlongLines ? fills[number].run : 1;
+  Indices positions(layout.dims.size());
+  block.placeSlot(table, slot, positions);
+  Indices loops =
+      mergeLoops(root, block.getIndices(positions),
+                 getIteration(isLast ? clampInRuns(math, iteration, length, run)
+                                     : iteration));
+  Value element = kernel.emit(
+      table.operand->get(),
+      math.apply(root.getMatchingIndexingMap(table.operand), loops));
+  Value isInside = isLast && takesWords
+                       ? isBelowInRuns(math, iteration, length, run)
+                       : Value();
   if (!isInside)
     return element;
   return arith::SelectOp::create(builder, loc, isInside, element,
                                  buildZero(builder, loc, element.getType()));
 }
 
-/// Whether neighbouring elements of `input` are read by different rows, as in a
-/// matmul's B, rather than in different iterations, as in its A.
-static bool isContiguousAcrossRows(linalg::GenericOp root, OpOperand *input) {
-  SmallVector<unsigned> parallel;
-  root.getParallelDims(parallel);
-  AffineExpr last = root.getMatchingIndexingMap(input).getResults().back();
-  return llvm::any_of(
-      parallel, [&](unsigned loop) { return last.isFunctionOfDim(loop); });
-}
-
-/// Computes this invocation's share of the elements of `slab`. They are dealt
-/// out in runs that are contiguous in the input, so that a run is one wide load
-/// and neighbouring invocations load neighbouring addresses.
-Staging::Fetches Staging::fetch(const Index &slab) {
-  Indices start = getStart(slab);
-  int64_t invocations = strategy.getWorkgroupSize();
+/// Computes this invocation's pieces of the slab that begins at `start`.
+Staging::Fetches Staging::fetch(const Index &start, bool isLast) {
   Fetches fetches;
-  for (auto [input, memory] : llvm::zip_equal(inputs, memories)) {
-    bool bySlots = isContiguousAcrossRows(root, input.operand);
-    int64_t inner = bySlots ? input.numSlots : depth;
-    int64_t total = input.numSlots * depth;
-    int64_t length = std::gcd(
-        inner, kWidestAccessBytes /
-                   getStorageSize(getElementTypeOrSelf(input.operand->get())));
-    // Shorter runs are better than idle invocations.
-    while (length > 1 && total / length < invocations)
-      length /= 2;
-    int64_t runs = total / length;
-
-    for (int64_t first = 0; first < runs; first += invocations) {
-      Index run = workgroup.getInvocation() + first;
-      Value isOwned = math.isBelow(run, runs);
-      for (int64_t offset : llvm::seq(length)) {
-        Index number = math.min(run, runs - 1) * length + offset;
-        Index slot = math.div(number, inner), line = math.rem(number, inner);
-        if (bySlots)
-          std::swap(slot, line);
-        fetches[isOwned].push_back({emitElement(input, slot, start, line),
-                                    memory, line, slot, input.stride});
+  for (auto [number, table, fill] : llvm::enumerate(layout.tables, fills)) {
+    int64_t across = table.numSlots / fill.slots;
+    int64_t count = across * (layout.depth / fill.lines);
+    for (int64_t first = 0; first < count;
+         first += layout.strategy.getWorkgroupSize()) {
+      Index piece = kernel.getWorkgroup()->getInvocation() + first;
+      SmallVector<Fetched, 0> &own = fetches[math.isBelow(piece, count)];
+      Indices digits = math.delinearize(
+          math.min(piece, count - 1),
+          {count / across / fill.stacked, across, fill.stacked});
+      Index firstLine = (digits[0] * fill.stacked + digits[2]) * fill.lines;
+      for (int64_t offset : llvm::seq(fill.slots)) {
+        Index slot = fill.order.apply(math, digits[1] * fill.slots + offset);
+        for (int64_t line : llvm::seq(fill.lines)) {
+          if (line % table.linesPerWord == 0)
+            own.push_back({{}, number, firstLine + line, slot});
+          own.back().elements.push_back(emitElement(
+              number, slot, start + lineOrder.apply(math, firstLine + line),
+              isLast));
+        }
       }
     }
   }
   return fetches;
 }
 
-/// Stores `fetches` in the buffer that starts at `firstLine`, and waits until
-/// all invocations have stored theirs.
-void Staging::deposit(const Fetches &fetches, const Index &firstLine) {
+/// Stores `fetches` in `buffer`, and waits until all invocations have stored
+/// theirs.
+void Staging::deposit(const Fetches &fetches, const Index &buffer) {
   for (const auto &entry : fetches) {
     emitIf(math, entry.first, {}, [&] {
-      for (const Fetched &each : entry.second)
-        memref::StoreOp::create(
-            builder, loc, each.element, each.memory,
-            math.materialize((firstLine + each.line) * each.stride +
-                             each.slot));
+      for (const Fetched &word : entry.second)
+        kernel.emitStore(buildPackedWord(builder, loc, word.elements),
+                         getMemory(word.table),
+                         getAddress(word.table, buffer, word.line, word.slot));
       return Values();
     });
   }
   gpu::BarrierOp::create(builder, loc);
 }
 
-void Staging::emitSlabs(Values &carried,
-                        function_ref<void(const Slab &, Values &)> consume) {
-  Index count = math.product(counts);
-  auto forEachSlab = [&](Values &values, auto body) {
-    LoopNest(math, /*unrolling=*/1, /*numReducers=*/1, 0)
-        .emit(count, values, [&](ArrayRef<Indices> slabs, Values &inside) {
-          body(slabs.front().front(), inside);
-        });
-  };
-  if (count == 0)
-    return;
-  if (strategy.getStaging() == 1 || count == 1)
-    return forEachSlab(carried, [&](const Index &slab, Values &values) {
-      deposit(fetch(slab), 0);
-      consume({getStart(slab), 0}, values);
-      gpu::BarrierOp::create(builder, loc);
-    });
-
-  // With two buffers, the next slab is loaded before this one is consumed, so
-  // that the loads overlap with the arithmetic. It goes to the buffer that
-  // nobody is reading, so one barrier for each slab is enough. The last slab
-  // fetches itself again, which spares a branch.
-  auto overlap = [&](const Index &slab, Values &values) {
-    Fetches next = fetch(math.min(slab + 1, count - 1));
-    Index line = math.rem(slab, 2) * depth;
-    consume({getStart(slab), line}, values);
-    deposit(next, Index(depth) - line);
-  };
-  carried = emitIf(
-      math, math.isBelow(0, count), ValueRange(carried).getTypes(),
-      [&] {
-        Values values = carried;
-        deposit(fetch(0), 0);
-        forEachSlab(values, overlap);
-        return values;
-      },
-      [&] { return carried; });
-}
-
-//===----------------------------------------------------------------------===//
-// Reading
-//===----------------------------------------------------------------------===//
-
-static Indices add(ArrayRef<Index> lhs, ArrayRef<Index> rhs) {
-  Indices sums;
-  for (auto [left, right] : llvm::zip_equal(lhs, rhs))
-    sums.push_back(left + right);
-  return sums;
-}
-
-/// Loads from workgroup memory what `row` reads in the iteration at `offsets`
-/// within `slab`, and binds those values as the elements of the inputs.
-void Staging::bind(const Row &row, const Slab &slab, ArrayRef<Index> offsets) {
-  Indices loops = getLoops(row.indices, add(slab.start, offsets));
-  Index line = slab.line + math.linearize(offsets, tile);
-  for (auto [input, memory] : llvm::zip_equal(inputs, memories)) {
-    Value tensor = input.operand->get();
-    Indices wanted =
-        math.apply(root.getMatchingIndexingMap(input.operand), loops);
-    if (elements.isBound(tensor, wanted))
+/// A GPU waits for a load at the first instruction that uses it. So this moves
+/// the arithmetic among `ops`, such as a select for padding, to the end of
+/// their block, unless an op that stays needs it.
+static void delayArithmetic(ArrayRef<Operation *> ops) {
+  DenseSet<Operation *> moved;
+  Operation *next = nullptr;
+  for (Operation *op : llvm::reverse(ops)) {
+    if (!isPure(op) || !llvm::all_of(op->getUsers(), [&](Operation *user) {
+          return moved.contains(user);
+        }))
       continue;
-    Value word = memref::LoadOp::create(
-        builder, loc, memory,
-        math.materialize(line * input.stride + getSlot(input, row)));
-    elements.bind(
-        tensor, wanted,
-        buildFromWord(builder, loc, word, getElementTypeOrSelf(tensor)));
+    op->moveBefore(op->getBlock(),
+                   next ? next->getIterator() : op->getBlock()->end());
+    moved.insert(next = op);
   }
 }
 
-void Staging::emitLoops(ArrayRef<Row> rows, Values &carried,
-                        LoopNest::Body body) {
-  SmallVector<int64_t> unrolling(tile.size());
-  int64_t room = kSlabUnrolling;
-  for (auto [factor, step] : llvm::reverse(llvm::zip_equal(unrolling, tile))) {
-    factor = std::min(room, step.constant);
-    room /= factor;
+void Staging::emitWholeSlabs(const Index &count, Values &carried,
+                             Consumer consume) {
+  int64_t depth = layout.depth, buffers = layout.strategy.getStaging();
+  deposit(fetch(0, /*isLast=*/false), 0);
+  if (count == 1) {
+    consume({0, depth, 0}, carried);
+    gpu::BarrierOp::create(builder, loc);
+    return;
   }
-  emitSlabs(carried, [&](const Slab &slab, Values &values) {
-    Indices extents;
-    for (auto [size, start, step] : llvm::zip_equal(sizes, slab.start, tile))
-      extents.push_back(step == 1 ? step : math.min(step, size - start));
-    LoopNest(math, unrolling, /*numReducers=*/1, 0)
-        .emit(extents, values, [&](ArrayRef<Indices> offsets, Values &inside) {
-          SmallVector<Indices, 0> iterations;
-          for (const Indices &offset : offsets) {
-            iterations.push_back(add(slab.start, offset));
-            for (const Row &row : rows)
-              bind(row, slab, offset);
-          }
-          body(iterations, inside);
-        });
+  emitFor(math, 0, count, 1, carried, [&](const Index &slab, Values &values) {
+    Fetches next;
+    SmallVector<Operation *> fetching;
+    auto fetchNext = [&] {
+      // The last slab fetches itself again, which spares a branch.
+      next = fetch(math.min(slab + 1, count - 1) * depth, /*isLast=*/false);
+      llvm::append_range(fetching,
+                         llvm::make_pointer_range(*builder.getBlock()));
+    };
+    Index buffer = math.rem(slab, buffers);
+    consume({slab * depth, depth, buffer, /*isLast=*/false, fetchNext}, values);
+    delayArithmetic(fetching);
+    if (buffers == 1)
+      gpu::BarrierOp::create(builder, loc);
+    deposit(next, Index(buffers - 1) - buffer);
+  });
+}
+
+void Staging::emitSlabs(Values &carried, bool takesWords, Consumer consume) {
+  this->takesWords = takesWords;
+  // If the elements of a word must be loaded one by one, they are taken from
+  // different parts of the slab, so that neighbouring lanes load neighbours.
+  int64_t perWord = layout.tables.front().linesPerWord;
+  bool isScattered = takesWords && llvm::any_of(fills, [&](const Fill &fill) {
+                       return fill.isAlongLines && fill.run < perWord;
+                     });
+  if (isScattered)
+    lineOrder = {layout.depth / perWord, perWord, 1};
+
+  auto emitUnlessZero = [&](const Index &count, auto emitBody) {
+    if (count == 0)
+      return;
+    carried = emitIf(
+        math, math.isBelow(0, count), ValueRange(carried).getTypes(),
+        [&] {
+          Values values = carried;
+          emitBody(values);
+          return values;
+        },
+        [&] { return carried; });
+  };
+  Index count = math.div(length, layout.depth);
+  emitUnlessZero(
+      count, [&](Values &values) { emitWholeSlabs(count, values, consume); });
+  Index left = math.rem(length, layout.depth);
+  emitUnlessZero(left, [&](Values &values) {
+    Index start = count * layout.depth;
+    deposit(fetch(start, /*isLast=*/true), 0);
+    consume({start, isScattered ? layout.depth : left, 0, /*isLast=*/true},
+            values);
+    gpu::BarrierOp::create(builder, loc);
   });
 }

@@ -12,7 +12,7 @@
 // that is no cheaper, they share those loads.
 // CPU: tospirv.strategy = #tospirv.strategy<tile = [{{16|32}}, {{[2-8]}}, {{[2-8]}}] axes = [<loops = [1],
 // OLD: tospirv.strategy = #tospirv.strategy<tile = [{{.*}}] axes = [<loops = [1], {{.*}} shared_loop = 0>
-// GPU: tospirv.strategy = #tospirv.strategy<tile = [{{[4-8]}}, {{[4-8]}}, {{8|16}}] {{.*}} staging = 2>
+// GPU: tospirv.strategy = #tospirv.strategy<tile = [{{[4-8]}}, {{[4-8]}}, {{8|16}}] {{.*}} staging = {{1|2}}>
 // GENERIC: tospirv.strategy = #tospirv.strategy<tile = [1, 1, 1] axes = [<loops = [0, 1], invocations = 64>]>
 func.func @matmul(%a: tensor<1024x1024xf32>, %b: tensor<1024x1024xf32>,
                   %c: tensor<1024x1024xf32>) -> tensor<1024x1024xf32> {
