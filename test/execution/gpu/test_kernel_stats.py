@@ -58,6 +58,16 @@ class KernelStats(TestCase):
             (executable,) = self.report(bundle)["kernels"][0]["executables"]
             self.assertEqual(executable["subgroup_size"], size)
 
+    def test_each_chip_takes_its_own_portable_variant(self):
+        program = PROGRAMS / "softmax_4096.mlir"
+        command = ["tospirv-compile", program, "-o", "portable", "--target=vulkan-portable"]
+        subprocess.run(command, check=True)
+        for chip, size in (("navi21", 32), ("navi31", 32), ("polaris10", 64)):
+            chosen = self.report("portable", chip=chip)["kernels"]
+            named = self.report("portable", f"--target=vulkan-portable-{size}", chip=chip)
+            self.assertEqual([k["file"] for k in chosen], [k["file"] for k in named["kernels"]])
+            self.assertEqual(chosen[0]["executables"][0]["subgroup_size"], size)
+
     def test_errors(self):
         bundle = Bundle(identity("i32")).write(pathlib.Path("bundle"))
         self.refuses("--disassemble requires --kernel-stats", bundle, "--disassemble")
