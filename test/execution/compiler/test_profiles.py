@@ -86,9 +86,9 @@ assert (only["args"]["flops"], only["args"]["bytes"]) == (16, 128), only
 assert only["args"]["location"] == '"a\\b" \x1b[2J \ufffd', only
 assert '"a\\b" ?[2J' in rows[0], rows
 
-_, [only] = profile("bundle", "--function=loops", "--input=100xf32=1")
+_, [only] = profile("bundle", "--function=loops", "--input=128xf32=1")
 assert only["args"]["location"] == "model.mlir:16:3", only
-assert (only["args"]["flops"], only["args"]["bytes"]) == (500, 800), only
+assert (only["args"]["flops"], only["args"]["bytes"]) == (640, 1024), only
 
 _, [only] = profile("bundle", "--function=buffers", *["--input=6xf32=1"] * 2, "--output=y.npy")
 assert (only["args"]["shapes"], only["args"]["bytes"]) == ("6xf32 -> 6xf32", 48), only

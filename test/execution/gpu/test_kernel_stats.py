@@ -33,6 +33,25 @@ class KernelStats(TestCase):
         self.assertRegex(text, r"\n    VGPRs +[1-9]\d*\n")
         self.assertNotIn("s_endpgm", text)
 
+    def test_fast_math_gives_native_instructions(self):
+        body = "%r0 = math.absf %x : !t\n"
+        for n, name in enumerate(["log", "sin", "cos", "tanh"]):
+            body += f"%r{n + 1} = math.{name} %r{n} : !t\n"
+        source = pathlib.Path("functions.mlir")
+        source.write_text(
+            f"!t = tensor<65536xf32>\nfunc.func @main(%x: !t) -> !t {{\n{body}return %r4 : !t\n}}"
+        )
+        exact, fast = (
+            self.lines(
+                source.resolve(), "--kernel-stats", "--disassemble", *flags, **on_chip("navi21")
+            )
+            for flags in ([], ["--fast-math"])
+        )
+        for instruction in "v_log_f32", "v_sin_f32", "v_cos_f32", "v_exp_f32":
+            self.assertIn(instruction, "".join(fast))
+            self.assertNotIn(instruction, "".join(exact))
+        self.assertLess(3 * len(fast), len(exact))
+
     def test_json(self):
         report = self.report(Bundle(identity("i32")), chip="polaris10")
         self.assertIn("POLARIS10", report["device"])
