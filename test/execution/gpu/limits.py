@@ -98,7 +98,7 @@ def check_matrices(kernel, chip):
         return None
     loads = get_loads_per_wmma(kernel)
     if loads is None:
-        return "no loop has a WMMA"
+        return "no WMMA"
     faults = []
     if loads > MAX_LDS_LOADS_PER_WMMA:
         faults.append(f"{loads:.2f} LDS loads for each WMMA")
@@ -109,7 +109,7 @@ def check_matrices(kernel, chip):
 
 def check_bytes(kernel, chip):
     if chip.has_dot_products and not any(map(kernel.code.find_loop, ["wmma", "dot4"])):
-        return "no loop has a WMMA or a dot product"
+        return "no WMMA and no dot product"
     return None
 
 

@@ -45,8 +45,13 @@ class MachineCode:
         self.loops = [count_kinds(lines[begin : end + 1]) for begin, end in sorted(ends.items())]
 
     def find_loop(self, kind):
-        """The counts of the smallest loop that has most of the instructions of `kind` which any one
-        loop has, or None."""
+        """The counts of the inner loop that does the work of `kind`, or None if there is none.
+
+        That is the smallest loop with over half as many such instructions as the loop that has the
+        most. If the driver has unrolled every such loop, it is the whole kernel.
+        """
         most = max((loop[kind] for loop in self.loops), default=0)
+        if most == 0:
+            return self.total if self.total[kind] else None
         loops = [loop for loop in self.loops if 2 * loop[kind] > most]
-        return min(loops, key=collections.Counter.total, default=None)
+        return min(loops, key=collections.Counter.total)

@@ -92,9 +92,9 @@ class Limits(unittest.TestCase):
         plain = f"tile = [1, 1, 1] axes = [{along(1, 64)}]"
         self.assertRegex(find_faults(matmul(plain))["fma"], r"^\d\d?\.\d% of the loop is FMA")
         faults = find_faults(matmul(plain, "matrices", "f16"), "navi31")
-        self.assertEqual(faults["matrices"], "no loop has a WMMA")
+        self.assertEqual(faults["matrices"], "no WMMA")
         faults = find_faults(matmul(plain, "bytes", "i8"))
-        self.assertEqual(faults["bytes"], "no loop has a WMMA or a dot product")
+        self.assertEqual(faults["bytes"], "no WMMA and no dot product")
 
     def test_figures_of_matrices(self):
         # No strategy lands just on either side of the limits, so the machine code is made up.
