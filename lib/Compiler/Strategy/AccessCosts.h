@@ -18,6 +18,8 @@
 #include "Compiler/Strategy/CostModel.h"
 #include "Compiler/Strategy/Workload.h"
 
+#include <cmath>
+
 namespace mlir::tospirv {
 
 /// The iterations that a subgroup covers in one stretch of straight-line code.
@@ -69,6 +71,25 @@ private:
   /// How many lanes still have the same tile.
   int64_t lanesLeft;
 };
+
+/// Returns the bytes from which a contiguous piece of `access` loses little of
+/// the cache lines that it touches, wherever it starts. If its accesses cannot
+/// be wide, the same loss falls on instructions that move less.
+inline int64_t getLongPieceBytes(const ArrayAccess &access,
+                                 const Machine &machine) {
+  constexpr int64_t kLinesIfWide = 3, kLinesIfNarrow = 4;
+  bool isWide = access.alignment * access.elementBytes >= machine.accessBytes;
+  return (isWide ? kLinesIfWide : kLinesIfNarrow) * machine.lineBytes;
+}
+
+/// Whether lanes that go through `access` in pieces of `bytes`, with gaps in
+/// between, use most of each cache line. A short piece that is no multiple of a
+/// line leaves too much unused at its two ends.
+inline bool fillsLines(double bytes, const ArrayAccess &access,
+                       const Machine &machine) {
+  return bytes >= double(getLongPieceBytes(access, machine)) ||
+         std::fmod(bytes, double(machine.lineBytes)) == 0;
+}
 
 } // namespace mlir::tospirv
 

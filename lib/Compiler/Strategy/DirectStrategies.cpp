@@ -42,6 +42,9 @@ static constexpr int64_t kMaxDynamicTile = 16, kMaxDynamicRows = 64;
 /// Tile sizes are powers of two, which suit a loop of 3 or 7 badly. So the
 /// whole or the half of a static loop is tried too, if it is at most this long.
 static constexpr int64_t kShortLoop = 15;
+/// The most elements in a window for which the first cache can serve each load
+/// anew and still keep up with memory. This is an estimate.
+static constexpr double kSmallWindow = 16;
 /// If the driver limits loop iterations, each iteration of a reduction of
 /// dynamic length must cover this many elements, so that long rows fit.
 static constexpr int64_t kMinDynamicSpan = 16;
@@ -74,6 +77,8 @@ public:
 
 private:
   bool meetsLoopLimit(const Candidate &candidate) const;
+  bool usesWholeLines(const Candidate &candidate,
+                      const SubgroupTile &subgroup) const;
   void addMerges(const Candidate &candidate, double rows, Work &work) const;
   double estimate(const Candidate &candidate) const;
 
@@ -90,6 +95,9 @@ private:
   const Machine &machine;
   bool mayShareRows;
   int64_t shuffleWidth;
+  /// The parallel loops as the result has them, the slowest-varying first.
+  SmallVector<unsigned, 4> resultOrder;
+  bool mustFillLines = false;
   /// Candidates that lack only their tiles.
   SmallVector<Candidate, 0> layouts;
   SmallVector<int64_t, 8> tile;
@@ -127,6 +135,50 @@ bool Lister::meetsLoopLimit(const Candidate &candidate) const {
          candidate.tile[last] * candidate.reducers < kMinDynamicSpan;
 }
 
+/// Whether `kernel` is a pooling or a depthwise convolution with a small
+/// window. Memory bounds it as it does an elementwise op, so the loads that a
+/// tile across short rows would save are not worth the cache lines that it
+/// would split.
+static bool hasSmallWindow(const Workload &kernel) {
+  double window = 1;
+  for (unsigned loop : kernel.reductionLoops)
+    window *= double(kernel.sizes[loop]);
+  auto slides = [&](const ArrayAccess::Dim &dim) {
+    auto isUsed = [&](unsigned loop) { return dim[loop] != 0; };
+    return llvm::any_of(kernel.parallelLoops, isUsed) &&
+           llvm::any_of(kernel.reductionLoops, isUsed);
+  };
+  return window <= kSmallWindow &&
+         llvm::any_of(kernel.inputs, [&](const ArrayAccess &access) {
+           return llvm::any_of(access.dims, slides);
+         });
+}
+
+/// Whether the lanes of `candidate` leave no gaps along the result's last loop,
+/// and go through it in pieces that fill their cache lines. A piece ends at the
+/// first outer loop that has a tile.
+bool Lister::usesWholeLines(const Candidate &candidate,
+                            const SubgroupTile &subgroup) const {
+  const ArrayAccess &result = kernel.perRow.back();
+  unsigned last = resultOrder.back();
+  auto leavesGaps = [&](const ArrayAccess &access) {
+    return access.strides[last] == 1 &&
+           subgroup.getWidth(access) < candidate.tile[last];
+  };
+  if (leavesGaps(result) || llvm::any_of(kernel.inputs, leavesGaps))
+    return false;
+
+  double bytes = double(result.elementBytes);
+  ArrayRef<unsigned> axis = candidate.axis;
+  for (unsigned loop : llvm::reverse(resultOrder)) {
+    if (axis.empty() || axis.consume_back() != loop ||
+        (candidate.tile[loop] > 1 && loop != last))
+      return fillsLines(bytes, result, machine);
+    bytes *= double(kernel.sizes[loop]);
+  }
+  return true;
+}
+
 /// Adds the work of merging the reducers' partial results of `rows` rows.
 void Lister::addMerges(const Candidate &candidate, double rows,
                        Work &work) const {
@@ -147,6 +199,8 @@ double Lister::estimate(const Candidate &candidate) const {
   if (candidate.reducers > 1)
     subgroup.spread(kernel.reductionLoops.back(), candidate.reducers);
   subgroup.spread(candidate.axis, candidate.invocations);
+  if (mustFillLines && !usesWholeLines(candidate, subgroup))
+    return INFINITY;
 
   Usage usage;
   usage.workgroupSize = candidate.invocations * candidate.reducers;
@@ -222,15 +276,8 @@ void Lister::listLayouts() {
     axes.insert({loop});
   // The loops of an NCHW convolution or pooling are not in the order of its
   // result, and only that order is coalesced if the rows are short.
-  if (machine.request > 0 && !kernel.parallelLoops.empty()) {
-    const ArrayAccess &result = kernel.perRow.back();
-    Axis inOrder = kernel.parallelLoops;
-    llvm::sort(inOrder, [&](unsigned lhs, unsigned rhs) {
-      return std::pair(-result.strides[lhs], lhs) <
-             std::pair(-result.strides[rhs], rhs);
-    });
-    axes.insert(inOrder);
-  }
+  if (machine.request > 0)
+    axes.insert(resultOrder);
 
   for (int64_t size : machine.workgroupSizes) {
     for (const Axis &axis : axes)
@@ -315,6 +362,13 @@ void Lister::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
 }
 
 void Lister::run() {
+  const ArrayAccess &result = kernel.perRow.back();
+  resultOrder = kernel.parallelLoops;
+  llvm::sort(resultOrder, [&](unsigned lhs, unsigned rhs) {
+    return std::pair(-result.strides[lhs], lhs) <
+           std::pair(-result.strides[rhs], rhs);
+  });
+  mustFillLines = machine.request > 0 && hasSmallWindow(kernel);
   listLayouts();
   tile.assign(kernel.sizes.size(), 1);
   tryTiles(ArrayRef(kernel.parallelLoops).take_back(kMaxTiledLoops),

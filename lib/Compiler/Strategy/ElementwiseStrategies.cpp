@@ -67,17 +67,27 @@ static double getSplittingTime(ArrayRef<unsigned> order, const Search &search) {
 // Flat
 //===----------------------------------------------------------------------===//
 
-/// Returns how many elements of the first result fill a word, if the target can
-/// store less than that only by atomics. Otherwise returns 1.
-static int64_t getShortestStore(const Search &search) {
-  Type type = getElementTypeOrSelf(getResultType(search));
-  if (!type.isIntOrFloat() || type.getIntOrFloatBitWidth() > 16)
-    return 1;
-  unsigned bits = type.getIntOrFloatBitWidth();
-  bool isNative =
-      (bits == 8 && search.target.hasCapability("StorageBuffer8BitAccess")) ||
-      (bits == 16 && search.target.hasCapability("StorageBuffer16BitAccess"));
-  return isNative ? 1 : search.machine.wordBytes / getStorageSize(type);
+/// Returns how many elements of the first result fill a word, at least 1.
+static int64_t countResultsInWord(const Search &search) {
+  return llvm::divideCeilSigned(search.machine.wordBytes,
+                                getFirstStore(search.kernel).elementBytes);
+}
+
+/// Whether the target has integers as narrow as `type`, and can store them.
+static bool hasNarrowStores(Type type, const TargetDescription &target) {
+  unsigned bits = type.isIntOrFloat() ? type.getIntOrFloatBitWidth() : 0;
+  return (bits == 8 && target.hasCapability("Int8") &&
+          target.hasCapability("StorageBuffer8BitAccess")) ||
+         (bits == 16 && target.hasCapability("Int16") &&
+          target.hasCapability("StorageBuffer16BitAccess"));
+}
+
+/// Whether the target can store a narrow `type` as it is, with no emulation.
+static bool isNative(Type type, const TargetDescription &target) {
+  if (type.isF16())
+    return target.hasCapability("Float16") &&
+           target.hasCapability("StorageBuffer16BitAccess");
+  return type.isInteger() && hasNarrowStores(type, target);
 }
 
 /// Returns how many elements of a run of `length` one instruction moves, in an
@@ -96,9 +106,12 @@ static int64_t getWidthInStep(const Search &search, const ArrayAccess &access,
       divisor = std::gcd(divisor * std::gcd(size, length), length);
   if (divisor == length)
     return width;
-  int64_t word = access.isStore ? getShortestStore(search) : 1;
-  return std::min(width,
-                  word > 1 ? word : machine.accessBytes / machine.wordBytes);
+  // If they are emulated and stored, it can have no vectors at all.
+  int64_t word = countResultsInWord(search);
+  if (access.isStore && word > 1 &&
+      !isNative(getResultType(search).getElementType(), search.target))
+    return std::min(width, word);
+  return std::min(width, machine.accessBytes / machine.wordBytes);
 }
 
 static void addAccessInStep(const ArrayAccess &access, int64_t length,
@@ -190,8 +203,13 @@ static void offerFlatStrategies(Search &search,
   for (int64_t size : search.kernel.sizes)
     elements *= double(size);
 
-  // Gaps are a smaller evil than atomics.
-  int64_t shortest = getShortestStore(search);
+  // Without narrow stores, less than a word takes atomics, which are a greater
+  // evil than gaps.
+  Type type = getResultType(search).getElementType();
+  int64_t shortest =
+      isNative(type, search.target) || hasNarrowStores(type, search.target)
+          ? 1
+          : countResultsInWord(search);
   for (int64_t length = shortest; length <= kMaxShare; length *= 2) {
     Run run = describeRun(search, sources, length);
     if (length > shortest && (run.leavesGaps || length > machine.maxRows))
@@ -286,11 +304,25 @@ static Usage describeTransposition(const Search &search,
   return usage;
 }
 
+/// Whether a pass over `block` in `order` uses most of each cache line.
+static bool passFillsLines(ArrayRef<int64_t> block, ArrayRef<unsigned> order,
+                           const ArrayAccess &access, const Search &search) {
+  double bytes = double(access.elementBytes);
+  for (unsigned loop : llvm::reverse(order)) {
+    bytes *= double(block[loop]);
+    if (block[loop] < search.kernel.sizes[loop] ||
+        search.kernel.isDynamic[loop])
+      return fillsLines(bytes, access, search.machine);
+  }
+  return true;
+}
+
 /// Returns the blocks that are contiguous for at least `least` bytes in each
-/// array, or for as many as it has.
+/// array, or for as many as it has. With `mustFillLines`, it returns only those
+/// that fill the cache lines of all.
 static std::set<SmallVector<int64_t>>
-listBlocks(const Search &search, ArrayRef<OrderedSource> sources,
-           int64_t least) {
+listBlocks(const Search &search, ArrayRef<OrderedSource> sources, int64_t least,
+           bool mustFillLines) {
   const Workload &kernel = search.kernel;
   LoopOrder resultOrder = getResultOrder(search.root);
   auto isReordered = [&](const OrderedSource &source) {
@@ -301,20 +333,33 @@ listBlocks(const Search &search, ArrayRef<OrderedSource> sources,
   };
   if (llvm::none_of(sources, isReordered))
     return {};
-  int64_t resultBytes = getFirstStore(kernel).elementBytes;
+  const ArrayAccess &result = getFirstStore(kernel);
+  auto listLengths = [&](const ArrayAccess &access) {
+    SmallVector<int64_t> lengths = {getLongPieceBytes(access, search.machine)};
+    for (int64_t bytes = least; bytes <= kMaxBlockBytes; bytes *= 2)
+      lengths.push_back(bytes);
+    return lengths;
+  };
+  auto reordered = llvm::make_filter_range(sources, isReordered);
+
   std::set<SmallVector<int64_t>> blocks;
-  for (int64_t out = least; out <= kMaxBlockBytes; out *= 2) {
-    for (int64_t in = least; in <= kMaxBlockBytes; in *= 2) {
+  for (int64_t out : listLengths(result)) {
+    for (int64_t in : listLengths(reordered.begin()->accesses.front())) {
       SmallVector<int64_t> block(resultOrder.size(), 1);
-      growBlock(block, resultOrder, llvm::divideCeilSigned(out, resultBytes),
-                kernel);
-      for (const OrderedSource &source :
-           llvm::make_filter_range(sources, isReordered))
+      growBlock(block, resultOrder,
+                llvm::divideCeilSigned(out, result.elementBytes), kernel);
+      for (const OrderedSource &source : reordered)
         growBlock(
             block, source.order,
             llvm::divideCeilSigned(in, source.accesses.front().elementBytes),
             kernel);
-      blocks.insert(block);
+      if (!mustFillLines ||
+          (passFillsLines(block, resultOrder, result, search) &&
+           llvm::all_of(reordered, [&](const OrderedSource &source) {
+             return passFillsLines(block, source.order, source.accesses.front(),
+                                   search);
+           })))
+        blocks.insert(block);
     }
   }
   return blocks;
@@ -324,9 +369,15 @@ listBlocks(const Search &search, ArrayRef<OrderedSource> sources,
 static bool offerBlock(Search &search, ArrayRef<OrderedSource> sources,
                        ArrayRef<int64_t> block) {
   const Machine &machine = search.machine;
-  int64_t memory = search.target.limits.workgroupMemory;
-  if (machine.unitMemory > 0)
-    memory = std::min(memory, machine.unitMemory / kMinResidentBlocks);
+  auto fits = [&](const Transposition &plan) {
+    // Padding seldom takes what it may, so it counts only against the limit.
+    int64_t unpadded = 0;
+    for (const Table &table : plan.tables)
+      unpadded += table.numWords * getStorageSize(table.wordType);
+    return plan.getMemoryBound() <= search.target.limits.workgroupMemory &&
+           (machine.unitMemory == 0 ||
+            unpadded * kMinResidentBlocks <= machine.unitMemory);
+  };
   double elements = 1;
   for (int64_t extent : block)
     elements *= double(extent);
@@ -338,7 +389,7 @@ static bool offerBlock(Search &search, ArrayRef<OrderedSource> sources,
       break;
     Transposition plan(search.root, search.kernel, sources, block, invocations);
     // The largest workgroup is offered whatever the share of an invocation.
-    if (plan.tables.empty() || plan.getMemoryBound() > memory ||
+    if (plan.tables.empty() || !fits(plan) ||
         (hasOffered && plan.tables.front().numWords > invocations * kMaxShare))
       continue;
     search.offer(
@@ -353,12 +404,21 @@ static bool offerBlock(Search &search, ArrayRef<OrderedSource> sources,
 /// Returns whether there are any.
 static bool offerTransposingStrategies(Search &search,
                                        ArrayRef<OrderedSource> sources) {
-  bool hasOffered = false;
-  for (int64_t least = search.machine.lineBytes;
-       least >= kMinBlockBytes && !hasOffered; least /= 2)
-    for (ArrayRef<int64_t> block : listBlocks(search, sources, least))
+  auto offerBlocks = [&](int64_t least, bool mustFillLines) {
+    bool hasOffered = false;
+    for (ArrayRef<int64_t> block :
+         listBlocks(search, sources, least, mustFillLines))
       hasOffered |= offerBlock(search, sources, block);
-  return hasOffered;
+    return hasOffered;
+  };
+  // The demands are lowered until some block fits in workgroup memory.
+  int64_t least = search.machine.lineBytes;
+  if (offerBlocks(least, /*mustFillLines=*/true))
+    return true;
+  for (; least >= kMinBlockBytes; least /= 2)
+    if (offerBlocks(least, /*mustFillLines=*/false))
+      return true;
+  return false;
 }
 
 void tospirv::offerElementwiseStrategies(Search &search) {
