@@ -181,8 +181,11 @@ class Benchmark:
                     rival = rivals.pop(name)
                     best[name] = min(rival(), best.get(name, math.inf))
                     rivals[name] = rival
-        with as_extra(self.result, "--kernel-stats"):
+        # Not every driver has statistics, which is not worth a remark on each benchmark.
+        try:
             self.result["kernel_stats"] = self.session.run(bundle.bundle, "--kernel-stats")
+        except Failure as failure:
+            self.result["kernel_stats"] = str(failure)
 
 
 def measure(session: Session, program: Json, folder: pathlib.Path, result: Json) -> None:

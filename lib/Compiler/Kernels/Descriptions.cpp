@@ -71,23 +71,11 @@ public:
   /// regions, or null if it depends on what the device computes.
   Value count(Value runs) {
     total = math.constant(0);
-    visitRegions(owner, {runs, math.constant(1)});
+    visit(owner, runs);
     return total;
   }
 
 private:
-  /// A block runs the product of these two, or an unknown number of times if
-  /// one is null.
-  struct Frequency {
-    Value parallel, sequential;
-    /// Whether `parallel` counts the iterations of loops, not invocations.
-    bool isOfLoops = false;
-  };
-
-  Value multiply(Value lhs, Value rhs) {
-    return lhs && rhs ? math.mul(lhs, rhs) : nullptr;
-  }
-
   Value getOnHost(Value value) {
     if (!value.getType().isIndex())
       return nullptr;
@@ -101,53 +89,32 @@ private:
                : value;
   }
 
-  template <typename Loop>
-  Value countTrips(Loop loop) {
+  /// Returns how often the regions of `op` run if it does so `runs` times, or
+  /// null if that is not known.
+  Value countRegionRuns(Operation *op, Value runs) {
+    auto loop = dyn_cast<scf::ForOp>(op);
+    if (!loop || !runs)
+      return isa<LoopLikeOpInterface, linalg::LinalgOp>(op) ? nullptr : runs;
     Value lower = getOnHost(loop.getLowerBound()),
           upper = getOnHost(loop.getUpperBound()),
           step = getOnHost(loop.getStep());
     if (!lower || !upper || !step)
       return nullptr;
-    return math.countTrips(lower, upper, math.max(step, math.constant(1)));
+    step = math.max(step, math.constant(1));
+    return math.mul(runs, math.countTrips(lower, upper, step));
   }
 
-  /// Returns how often the regions of `op` run each time that it does.
-  Value countRepetitions(Operation *op) {
-    if (auto loop = dyn_cast<scf::ForOp>(op))
-      // Such a loop deals out the iterations that its counters stand for.
-      return loop.getOps<InductionOp>().empty() ? countTrips(loop)
-                                                : math.constant(1);
-    return isa<LoopLikeOpInterface, linalg::LinalgOp>(op) ? nullptr
-                                                          : math.constant(1);
-  }
-
-  void visitRegions(Operation *op, Frequency frequency) {
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        visit(block, frequency);
-  }
-
-  void visit(Block &block, Frequency frequency) {
-    for (InductionOp counter : block.getOps<InductionOp>()) {
-      Value trips = countTrips(counter);
-      frequency.parallel = std::exchange(frequency.isOfLoops, true)
-                               ? multiply(frequency.parallel, trips)
-                               : trips;
-    }
+  void visit(Operation *parent, Value runs) {
     int64_t own = 0;
-    for (Operation &op : block) {
-      own += countOperations(&op);
-      if (op.getNumRegions() == 0)
-        continue;
-      Frequency inner = frequency;
-      inner.sequential = multiply(inner.sequential, countRepetitions(&op));
-      visitRegions(&op, inner);
-    }
-    if (own == 0 || !total)
-      return;
-    Value all = multiply(frequency.parallel,
-                         multiply(frequency.sequential, math.constant(own)));
-    total = all ? math.add(total, all) : nullptr;
+    for (Region &region : parent->getRegions())
+      for (Operation &op : region.getOps()) {
+        own += countOperations(&op);
+        if (op.getNumRegions() != 0)
+          visit(&op, countRegionRuns(&op, runs));
+      }
+    if (own != 0 && total)
+      total =
+          runs ? math.add(total, math.mul(runs, math.constant(own))) : nullptr;
   }
 
   Operation *owner;
@@ -337,9 +304,9 @@ void tospirv::describeGroup(ArrayRef<Operation *> ops, Operation *root,
           ? nullptr
           : math.constant(0);
   for (Operation *op : ops) {
-    if (std::string name = getName(op); !isa<tensor::EmptyOp>(op) &&
-                                        names.size() <= kMaxListed &&
-                                        !llvm::is_contained(names, name))
+    std::string name = getName(op);
+    if (!isa<tensor::EmptyOp>(op) && names.size() <= kMaxListed &&
+        !llvm::is_contained(names, name))
       names.push_back(std::move(name));
     op->walk([&](Operation *nested) {
       for (OpOperand &use : nested->getOpOperands())
