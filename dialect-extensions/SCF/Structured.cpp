@@ -24,6 +24,7 @@
 
 #include "Patterns.h"
 
+#include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 
@@ -212,8 +213,10 @@ struct ConvertFor final : OpConversionPattern<scf::ForOp> {
     llvm::append_range(initial, adaptor.getInitArgs());
     TypeRange types = adaptor.getInitArgs().getTypes();
 
-    auto loop =
-        spirv::LoopOp::create(rewriter, loc, types, spirv::LoopControl::None);
+    auto loop = spirv::LoopOp::create(rewriter, loc, types,
+                                      op->hasAttr(tospirv::kDontUnrollAttrName)
+                                          ? spirv::LoopControl::DontUnroll
+                                          : spirv::LoopControl::None);
     ConstructBuilder builder(rewriter, loop);
     Block *entry = builder.addBlock();
     Block *header = builder.addBlock(ValueRange(initial).getTypes());

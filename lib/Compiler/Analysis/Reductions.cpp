@@ -41,6 +41,16 @@ bool tospirv::isSplittable(linalg::GenericOp op, unsigned loop) {
   });
 }
 
+bool tospirv::hasRowInOneInput(linalg::GenericOp op) {
+  SmallVector<unsigned> loops;
+  op.getReductionDims(loops);
+  return llvm::any_of(op.getDpsInputOperands(), [&](OpOperand *input) {
+    return llvm::all_of(loops, [&](unsigned loop) {
+      return findDim(op, input, loop).has_value();
+    });
+  });
+}
+
 std::optional<int64_t> tospirv::countIterations(linalg::GenericOp op,
                                                 utils::IteratorType kind) {
   uint64_t count = 1;

@@ -29,6 +29,10 @@ std::optional<unsigned> findDim(linalg::GenericOp op, OpOperand *input,
 /// reshaping that dimension.
 bool isSplittable(linalg::GenericOp op, unsigned loop);
 
+/// Whether one input has a dimension for each reduction loop of `op`. Then the
+/// iterations of a row are no more than the elements of an array.
+bool hasRowInOneInput(linalg::GenericOp op);
+
 /// Returns the product of the sizes of the loops of one kind, or nothing if one
 /// is dynamic. The product saturates at INT64_MAX.
 std::optional<int64_t> countIterations(linalg::GenericOp op,

@@ -7,6 +7,7 @@ tospirv_add_compiler_layer(Emit
   GroupAccesses.cpp
   Index.cpp
   KernelBuilder.cpp
+  Merger.cpp
   UseNativeMath.cpp
   VerifyGPUCode.cpp
   Words.cpp
@@ -19,8 +20,10 @@ tospirv_add_compiler_layer(Emit
   Skeletons/Epilogue.cpp
   Skeletons/LoopNest.cpp
   Skeletons/MultiplyAdds.cpp
+  Skeletons/Relay.cpp
   Skeletons/ResultBlock.cpp
   Skeletons/Rows.cpp
+  Skeletons/Runs.cpp
   Skeletons/StagedKernel.cpp
   Skeletons/Staging.cpp
   Skeletons/Transpose.cpp

@@ -2,7 +2,9 @@
 
 #include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
 
+#include "Compiler/Emit/Merger.h"
 #include "Compiler/Emit/Words.h"
+#include "Compiler/IR/Builders.h"
 #include "Compiler/IR/PassBase.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
@@ -10,11 +12,6 @@
 
 using namespace mlir;
 using namespace mlir::tospirv;
-
-/// How many partial results one step of a reduction through workgroup memory
-/// merges. A step costs two barriers, so it merges more than the two that a
-/// shuffle does.
-static constexpr int64_t kMemoryRadix = 8;
 
 Workgroup::Workgroup(IndexBuilder &math, Index id, int64_t size,
                      int64_t subgroupSize)
@@ -42,6 +39,12 @@ bool Workgroup::canShuffle(Type type) const {
 }
 
 Value Workgroup::shuffle(Value value, int64_t operand, gpu::ShuffleMode mode) {
+  // A shuffle takes no `index`, which has 32 bits in a kernel.
+  if (Type type = value.getType(); type.isIndex())
+    return buildIndexCast(
+        builder, type,
+        shuffle(buildIndexCast(builder, builder.getI32Type(), value), operand,
+                mode));
   auto exchange = gpu::ShuffleOp::create(
       builder, loc, buildWord(builder, loc, value),
       static_cast<int32_t>(operand), static_cast<int32_t>(subgroupSize), mode);
@@ -64,43 +67,12 @@ Value Workgroup::allocate(Type type, int64_t count) {
 }
 
 Values Workgroup::reduce(ValueRange initial, MergeFn merge, int64_t count) {
-  Values state = initial;
-  // Throughout, each aligned run of `done` invocations has merged its states,
-  // and all of them hold the result. Shuffles double that up to a subgroup, and
-  // workgroup memory does the rest.
-  int64_t done = 1;
-  if (llvm::all_of(initial.getTypes(),
-                   [&](Type type) { return canShuffle(type); })) {
-    for (; done < std::min(count, subgroupSize); done *= 2)
-      state =
-          merge(builder, state, llvm::map_to_vector(state, [&](Value value) {
-                  return shuffle(value, done, gpu::ShuffleMode::XOR);
-                }));
-  }
-
-  while (done < count) {
-    int64_t run = std::min(count, done * kMemoryRadix);
-    Values memories;
-    for (auto [position, value] : llvm::enumerate(state)) {
-      Value &memory = scratch[{value.getType(), position}];
-      if (!memory)
-        memory = allocate(value.getType(), size);
-      memories.push_back(memory);
-      memref::StoreOp::create(builder, loc, value, memory,
-                              math.materialize(invocation));
-    }
+  Merger merger(*this, count, /*stride=*/1);
+  Merger::State state{initial, merge, /*reduction=*/std::nullopt};
+  merger.merge(state);
+  // The caller may be in a loop, or go on to another reduction. Either would
+  // overwrite the memory that this one reads.
+  if (merger.usesMemory())
     gpu::BarrierOp::create(builder, loc);
-    Index start = math.div(invocation, run) * run;
-    for (int64_t offset = 0; offset < run; offset += done) {
-      Values part = llvm::map_to_vector(memories, [&](Value memory) -> Value {
-        return memref::LoadOp::create(builder, loc, memory,
-                                      math.materialize(start + offset));
-      });
-      state = offset ? merge(builder, state, part) : part;
-    }
-    // The next step, or the next reduction, overwrites the same memory.
-    gpu::BarrierOp::create(builder, loc);
-    done = run;
-  }
-  return state;
+  return state.values;
 }

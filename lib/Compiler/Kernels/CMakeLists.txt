@@ -6,6 +6,7 @@ tospirv_add_compiler_layer(Kernels
   Outliner.cpp
   RelaxNarrowSums.cpp
   Searches.cpp
+  SplitPlans.cpp
   SplitReductions.cpp
   Splitter.cpp
   VerifySchedule.cpp

@@ -15,6 +15,10 @@
 // earlier part. So the key of the winner becomes one more accumulator. The
 // first of equal keys wins, so the parts must be merged in order.
 //
+// On a GPU the lanes take the keys of a row in turns, so no order can be kept.
+// There the winner's position joins the state, and decides between equal keys.
+// If a NaN ends the search, an earlier pass finds the position of the first.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_KERNELS_SEARCHES_H
@@ -24,21 +28,37 @@
 
 namespace mlir::tospirv {
 
-/// The parts of a search, in the body of its op.
+/// What a search looks for.
 struct Search {
-  /// Compares `key` with the bound.
-  Operation *test;
-  Value key;
+  /// The name of the op of `arith` that gives the better of two keys, such as
+  /// `arith.maximumf` for the greatest float.
+  StringRef better;
   /// The number of the result that holds the bound.
   unsigned bound;
+  /// What a key that is NaN does.
+  enum class NaN : uint8_t {
+    /// Nothing. This is also the case for integers.
+    Loses,
+    /// It becomes the bound without winning, so that no later key can win.
+    Ends,
+    /// It wins, unless the bound is NaN already. TOSA's argmax does that.
+    Wins
+  } nan;
+  /// The key, in the body of the op.
+  Value key;
 };
 
-/// Returns the parts of `op` if all that it does is a search.
+/// Describes `op` if all that it does is a search.
 std::optional<Search> matchSearch(linalg::GenericOp op);
 
 /// Replaces `op` with a generic that has one more result, the winner's key, and
 /// an ordered `tospirv.combine`.
 linalg::GenericOp restateSearch(linalg::GenericOp op, const Search &search);
+
+/// Replaces `op` with generics whose iterations may run in any order. It must
+/// have the ordered combiner of `restateSearch`, as have the two reductions
+/// into which such an op is split, and its iterations must fit in an i32.
+void unorderSearch(linalg::GenericOp op, const Search &search);
 
 } // namespace mlir::tospirv
 

@@ -1,8 +1,9 @@
 //===- SplitReductions.cpp - Reduce long loops in parts -------------------===//
 //
 // A reduction with few results and many iterations would leave most of the
-// device idle. This pass decides which reductions to split, along which loop
-// and into how many parts. Splitter.h has the rewrite.
+// device idle. This pass splits those for which SplitPlans.h has a plan, by the
+// rewrite of Splitter.h. For a GPU, it also restates each search (Searches.h)
+// whose rows the lanes should share.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,8 +14,9 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/Kernels/Searches.h"
+#include "Compiler/Kernels/SplitPlans.h"
 #include "Compiler/Kernels/Splitter.h"
-#include "Compiler/Quirks/LoopLimit.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_SPLITREDUCTIONSPASS
@@ -24,65 +26,80 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// A reduction up to this long is not worth a second kernel.
-static constexpr int64_t kLongReduction = 8192;
-/// Nor is a split into fewer parts than this, which gains little parallelism.
-static constexpr int64_t kMinParts = 4;
-
-/// How many results are taken to keep a device busy. A CPU runs fewer
-/// invocations at once than a GPU.
-static constexpr int64_t kWantedResultsOnCPU = 256, kWantedResultsOnGPU = 1024;
-
-/// Returns how many results it takes to keep the device busy.
-static int64_t getWantedResults(const TargetDescription &target) {
-  return target.deviceKind == DeviceKind::CPU ? kWantedResultsOnCPU
-                                              : kWantedResultsOnGPU;
+/// Has `op` compute an input itself, if another op needs that input too. In a
+/// softmax, both the sum and the quotient need the exponentials. Once the sum
+/// is split they are in different kernels, and a third would have to store the
+/// exponentials, which takes longer than computing them twice.
+static linalg::GenericOp absorbSharedInput(linalg::GenericOp op) {
+  if (op.getNumDpsInputs() != 1)
+    return op;
+  OpOperand *input = op.getDpsInputOperand(0);
+  auto producer = input->get().getDefiningOp<linalg::GenericOp>();
+  // With one input as large as its result, computing the producer again reads
+  // no more than loading that result would.
+  auto isLarge = [&](OpOperand *operand) {
+    return producer.getRank(operand) >= producer.getNumLoops();
+  };
+  if (!producer || producer->getNumResults() != 1 || producer->hasOneUse() ||
+      producer->getBlock() != op->getBlock() ||
+      producer->hasAttr(StrategyAttr::kAttrName) ||
+      producer.hasIndexSemantics() || op.hasIndexSemantics() ||
+      producer.payloadUsesValueFromOperand(producer.getDpsInitOperand(0)) ||
+      llvm::count_if(producer.getDpsInputOperands(), isLarge) != 1 ||
+      !llvm::all_of(
+          producer.getIndexingMapsArray(),
+          [](AffineMap map) { return map.isProjectedPermutation(); }) ||
+      !op.getMatchingIndexingMap(input).isPermutation() ||
+      !isMemoryEffectFree(producer) || !linalg::areElementwiseOpsFusable(input))
+    return op;
+  // Upstream would keep the producer's result for its other users, so it gets a
+  // copy that has none. That is erased as dead.
+  IRRewriter rewriter(op);
+  input->set(rewriter.clone(*producer)->getResult(0));
+  FailureOr<linalg::ElementwiseOpFusionResult> fused =
+      linalg::fuseElementwiseOps(rewriter, input);
+  if (failed(fused))
+    return op;
+  rewriter.replaceOp(
+      op, fused->fusedOp->getResults().take_back(op->getNumResults()));
+  return cast<linalg::GenericOp>(fused->fusedOp);
 }
 
-/// Returns the loop of `op` to cut into parts, if it has one.
-static std::optional<unsigned> chooseLoop(linalg::GenericOp op) {
-  // Prefer an outer loop, which leaves each part the longest contiguous runs of
-  // memory. If the order of iterations matters, only the outermost will do.
-  SmallVector<unsigned> loops = getLongLoops(op);
-  if (!mayReorder(op))
-    loops.truncate(std::min<size_t>(loops.size(), 1));
-  for (unsigned loop : loops)
-    if (isSplittable(op, loop))
-      return loop;
-  return std::nullopt;
+static bool shouldUnorder(linalg::GenericOp op,
+                          const TargetDescription &target) {
+  return target.deviceKind == DeviceKind::GPU && hasRowInOneInput(op) &&
+         shouldShareRows(op, target);
 }
 
-/// Splits `op` while it has too few results for the length of its reduction.
-static void splitForParallelism(linalg::GenericOp op,
-                                const TargetDescription &target) {
-  auto results = countIterations(op, utils::IteratorType::parallel);
-  auto length = countIterations(op, utils::IteratorType::reduction);
-  if (!results || op->hasAttr(StrategyAttr::kAttrName) ||
-      (length && *length <= kLongReduction))
+/// Splits `op` while that pays. `search` describes it if it is a search, which
+/// has been restated.
+static void split(linalg::GenericOp op, const std::optional<Search> &search,
+                  const TargetDescription &target, bool maySplit = true) {
+  std::optional<SplitPlan> plan =
+      maySplit ? planSplit(op, target) : std::nullopt;
+  if (!plan) {
+    if (search && shouldUnorder(op, target))
+      unorderSearch(op, *search);
     return;
-  int64_t parts =
-      llvm::bit_floor<uint64_t>(getWantedResults(target) / *results);
-  std::optional<unsigned> loop = chooseLoop(op);
-  if (parts < kMinParts || !loop)
-    return;
-  if (!Combiner::match(op)) {
-    std::optional<Search> search = matchSearch(op);
-    if (!search)
-      return;
-    op = restateSearch(op, *search);
   }
+  if (target.deviceKind == DeviceKind::GPU && !search && isFollowedByPass(op))
+    op = absorbSharedInput(op);
+  // The loop that was split may have been too short. A GPU splits the longest.
+  bool maySplitAgain = target.deviceKind == DeviceKind::CPU &&
+                       countIterations(op, utils::IteratorType::reduction);
+  linalg::GenericOp partial =
+      splitReduction(op, plan->loop, plan->numParts, plan->granule);
+  split(cast<linalg::GenericOp>(*partial->user_begin()), search, target,
+        /*maySplit=*/false);
+  split(partial, search, target, maySplitAgain);
+}
 
-  // No part should be longer than the driver's limit on loops allows.
-  if (length)
-    parts = std::max<int64_t>(parts,
-                              llvm::bit_ceil<uint64_t>(llvm::divideCeilSigned(
-                                  *length, getLongestReduction(target))));
-  if (int64_t size = op.getStaticLoopRanges()[*loop];
-      ShapedType::isStatic(size))
-    parts = std::min(parts, size);
-  linalg::GenericOp partial = splitReduction(op, *loop, parts);
-  if (length)
-    splitForParallelism(partial, target);
+static void prepare(linalg::GenericOp op, const TargetDescription &target) {
+  if (Combiner::match(op))
+    return split(op, /*search=*/std::nullopt, target);
+  std::optional<Search> search = matchSearch(op);
+  if (search && (planSplit(op, target) || shouldUnorder(op, target)))
+    split(restateSearch(op, *search), search, target);
 }
 
 namespace {
@@ -92,9 +109,9 @@ struct SplitReductionsPass
     TargetDescription target = getTarget(getOperation());
     for (Operation *op : getHostOps(getOperation()))
       if (auto generic = dyn_cast<linalg::GenericOp>(op);
-          isReduction(op) &&
+          isReduction(op) && !op->hasAttr(StrategyAttr::kAttrName) &&
           !llvm::is_contained(generic.getStaticLoopRanges(), 0))
-        splitForParallelism(generic, target);
+        prepare(generic, target);
     eraseDeadOps(getOperation());
   }
 };

@@ -7,6 +7,7 @@
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/UnreadPadding.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -15,10 +16,16 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Pads dimension `dim` of `input`, and reshapes it to `parts` x `partLength`.
+namespace {
+/// What an input is padded with.
+enum class Filler : uint8_t { Zero, NegativeZero, Anything };
+} // namespace
+
+/// Pads dimension `dim` of `input`, and reshapes it to `parts` x
+/// `partLength`.
 static Value splitInput(OpBuilder &builder, Location loc, Value input,
                         SmallVector<Value> sizes, unsigned dim, Value padding,
-                        Value parts, Value partLength) {
+                        Value parts, Value partLength, Filler filler) {
   if (!isZeroInteger(padding)) {
     SmallVector<OpFoldResult> low(sizes.size(), builder.getIndexAttr(0));
     SmallVector<OpFoldResult> high = low;
@@ -28,14 +35,51 @@ static Value splitInput(OpBuilder &builder, Location loc, Value input,
     body.createBlock(&pad.getRegion(), {},
                      SmallVector<Type>(sizes.size(), builder.getIndexType()),
                      SmallVector<Location>(sizes.size(), loc));
-    tensor::YieldOp::create(body, loc,
-                            buildZero(body, loc, getElementTypeOrSelf(input)));
+    Type type = getElementTypeOrSelf(input);
+    tensor::YieldOp::create(
+        body, loc,
+        filler == Filler::NegativeZero && isa<FloatType>(type)
+            ? arith::ConstantOp::create(body, loc,
+                                        body.getFloatAttr(type, -0.0))
+            : buildZero(body, loc, type));
+    if (filler == Filler::Anything)
+      pad->setDiscardableAttr(kUnreadPaddingAttrName, builder.getUnitAttr());
     input = pad;
   }
   sizes[dim] = partLength;
   sizes.insert(sizes.begin() + dim, parts);
   return ReshapeOp::create(builder, loc, getTensorType(sizes, input), input,
                            sizes);
+}
+
+/// If `op` only sums the products of two inputs that `loop` indexes, returns
+/// the first. Padding that with -0 and the other with +0 adds nothing to the
+/// sum, so the body needs no test for it, and stays a plain product.
+static OpOperand *findFirstFactor(linalg::GenericOp op, unsigned loop,
+                                  ArrayRef<Combiner> combiners) {
+  using namespace arith;
+  auto isSimple = llvm::IsaPred<AddFOp, AddIOp, ExtFOp, ExtSIOp, ExtUIOp,
+                                MulFOp, MulIOp, linalg::YieldOp>;
+  if (combiners.size() != 1 || !isa<AddFOp, AddIOp>(combiners[0].getOp()) ||
+      !llvm::all_of(*op.getBody(), isSimple))
+    return nullptr;
+  Operation *product = combiners[0].getTerms()[0].getDefiningOp();
+  if (!isa_and_present<MulFOp, MulIOp>(product))
+    return nullptr;
+  SmallVector<OpOperand *, 2> factors;
+  for (Value factor : product->getOperands()) {
+    if (isa_and_present<ExtFOp, ExtSIOp, ExtUIOp>(factor.getDefiningOp()))
+      factor = factor.getDefiningOp()->getOperand(0);
+    // Narrower floats may have no negative zero.
+    auto argument = dyn_cast<BlockArgument>(factor);
+    if (!argument || argument.getOwner() != op.getBody() ||
+        !isa<IntegerType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
+            factor.getType()) ||
+        !findDim(op, op.getMatchingOpOperand(argument), loop))
+      return nullptr;
+    factors.push_back(op.getMatchingOpOperand(argument));
+  }
+  return factors[0] != factors[1] ? factors[0] : nullptr;
 }
 
 /// Builds a generic whose first loop, over the parts, is of `kind`. The others
@@ -124,15 +168,28 @@ static SmallVector<Value> buildTerms(OpBuilder &body, linalg::GenericOp op,
 }
 
 linalg::GenericOp tospirv::splitReduction(linalg::GenericOp op, unsigned loop,
-                                          int64_t numParts) {
+                                          int64_t numParts, int64_t granule) {
   OpBuilder builder(op);
   Location loc = op.getLoc();
   IndexArithmetic math(builder, loc);
   SmallVector<Combiner, 1> combiners = *Combiner::match(op);
   ShapeResolver shapes;
   Value parts = math.constant(numParts), size = shapes.getLoopSizes(op)[loop];
-  Value partLength = math.ceilDiv(size, parts);
+  Value partLength =
+      math.mul(math.ceilDiv(size, math.constant(numParts * granule)),
+               math.constant(granule));
   Value padding = math.sub(math.mul(partLength, parts), size);
+  // Unless the padding adds nothing, the body tests for it. A GPU has faster
+  // code for a plain product, and for loads that are in no branch.
+  bool isForGPU = getTarget(op).deviceKind == DeviceKind::GPU;
+  OpOperand *firstFactor = isForGPU && reusesInputs(op)
+                               ? findFirstFactor(op, loop, combiners)
+                               : nullptr;
+  auto getFiller = [&](OpOperand *input) {
+    if (input == firstFactor)
+      return Filler::NegativeZero;
+    return isForGPU && !firstFactor ? Filler::Anything : Filler::Zero;
+  };
 
   // The new loop over parts comes first.
   AffineExpr part = builder.getAffineDimExpr(0);
@@ -144,7 +201,7 @@ linalg::GenericOp tospirv::splitReduction(linalg::GenericOp op, unsigned loop,
     inputs.push_back(
         dim ? splitInput(builder, loc, input->get(),
                          llvm::to_vector(shapes.getSizes(input->get())), *dim,
-                         padding, parts, partLength)
+                         padding, parts, partLength, getFiller(input))
             : input->get());
     maps.push_back(dim ? map.insertResult(part, *dim) : map);
   }
@@ -179,7 +236,7 @@ linalg::GenericOp tospirv::splitReduction(linalg::GenericOp op, unsigned loop,
                       ? index
                       : linalg::IndexOp::create(body, loc, own.getDim() + 1));
     Value inside;
-    if (!isZeroInteger(padding))
+    if (!isZeroInteger(padding) && !firstFactor)
       inside = arith::CmpIOp::create(body, loc, arith::CmpIPredicate::ult,
                                      index, size);
     linalg::YieldOp::create(

@@ -19,9 +19,9 @@ namespace mlir::tospirv {
 
 /// Replaces `op`, which has combiners, with a reduction over each of `numParts`
 /// consecutive parts of `loop`, and a reduction of their results. Returns the
-/// first of the two.
+/// first of the two. The length of a part is a multiple of `granule`.
 linalg::GenericOp splitReduction(linalg::GenericOp op, unsigned loop,
-                                 int64_t numParts);
+                                 int64_t numParts, int64_t granule = 1);
 
 } // namespace mlir::tospirv
 

@@ -13,6 +13,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/UnreadPadding.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Models/Models.h"
 #include "Compiler/Strategy/Workload.h"
@@ -83,7 +84,12 @@ struct PadModel : ElementOpInterface::ExternalModel<PadModel, tensor::PadOp> {
       isPadded[dim] = !isZeroInteger(low) || !isZeroInteger(high);
       index = index - math.get(low);
     }
-    return emitter.emitOr(pad.getSource(), inSource, padding, isPadded);
+    if (!op->hasAttr(kUnreadPaddingAttrName))
+      return emitter.emitOr(pad.getSource(), inSource, padding, isPadded);
+    Indices sizes = emitter.getSizes(pad.getSource());
+    for (unsigned dim : isPadded.set_bits())
+      inSource[dim] = math.min(inSource[dim], sizes[dim] - 1);
+    return emitter.emit(pad.getSource(), inSource);
   }
   ElementCost getElementCost(Operation *) const { return ElementCost::Moves; }
   std::optional<Sources> estimateSources(Operation *op, OpResult) const {

@@ -6,6 +6,8 @@ tospirv_add_compiler_layer(Strategy
   Elementwise.cpp
   ElementwiseStrategies.cpp
   EpilogueSize.cpp
+  RowLayout.cpp
+  RowStrategies.cpp
   SelectStrategy.cpp
   StagedLayout.cpp
   StagedStrategies.cpp

@@ -51,9 +51,9 @@ static constexpr int64_t kMinDynamicSpan = 16;
 /// Reducers merge their results in steps that each halve their number. A step
 /// is charged as this many shuffles.
 static constexpr double kShufflesPerMergeStep = 4;
-/// Reducers that shuffles do not reach merge through workgroup memory, with two
-/// barriers for each three of those steps.
-static constexpr double kStepsPerExchange = 3, kBarriersPerExchange = 2;
+/// Reducers that shuffles do not reach merge through workgroup memory, with up
+/// to this many barriers.
+static constexpr double kBarriersPerMerge = 2;
 
 namespace {
 /// The fields of a `#tospirv.strategy` that has at most one axis and no
@@ -70,7 +70,8 @@ class Lister {
 public:
   explicit Lister(Search &search)
       : search(search), target(search.target), kernel(search.kernel),
-        machine(search.machine), mayShareRows(canShareRows(search.root)),
+        machine(search.machine),
+        mayShareRows(canShareRows(search.root) && !suitsRowStrategies(search)),
         shuffleWidth(getShuffleWidth(target, machine.lanes)) {}
 
   void run();
@@ -186,9 +187,7 @@ void Lister::addMerges(const Candidate &candidate, double rows,
   work.time += rows * steps * kShufflesPerMergeStep * machine.shuffle;
   double byShuffles = shuffleWidth ? llvm::Log2_64(shuffleWidth) : 0;
   if (steps > byShuffles)
-    work.barriers += rows * double(kernel.numReductions) *
-                     std::ceil((steps - byShuffles) / kStepsPerExchange) *
-                     kBarriersPerExchange;
+    work.barriers += double(kernel.numReductions) * kBarriersPerMerge;
 }
 
 /// Returns the time of `candidate`, or infinity if it should not be used.
@@ -227,6 +226,14 @@ double Lister::estimate(const Candidate &candidate) const {
   for (const ArrayAccess &access : kernel.inputs)
     subgroup.addAccess(access, usage.step, /*isRootInput=*/true,
                        candidate.sharedLoop);
+  // The passes over a row run one after another, and so share their registers.
+  Work later;
+  for (const ArrayAccess &access : kernel.laterPasses)
+    subgroup.addAccess(access, later);
+  later.loadedRegisters = 0;
+  later.waits = double(kernel.numPasses);
+  if (kernel.numPasses > 1)
+    usage.step.add(1, later);
 
   // What a subgroup does once, before and after those loops.
   usage.once.time = machine.subgroupStart;

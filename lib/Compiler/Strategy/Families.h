@@ -12,6 +12,7 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_FAMILIES_H
 #define CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_FAMILIES_H
 
+#include "Compiler/IR/Dialect.h"
 #include "Compiler/Strategy/CostModel.h"
 #include "Compiler/Strategy/Workload.h"
 
@@ -55,6 +56,12 @@ void offerDirectStrategies(Search &search);
 /// An elementwise op runs as one long loop in the order of its result, or reads
 /// inputs of another order through workgroup memory.
 void offerElementwiseStrategies(Search &search);
+
+/// The reducers of a row take runs of it. This suits reductions on a GPU that
+/// read their largest input about once.
+bool suitsRowStrategies(const Search &search);
+void offerRowStrategies(Search &search);
+double estimateRowStrategy(Search &search, StrategyAttr strategy);
 
 /// A product's inputs pass through workgroup memory.
 void offerStagedStrategies(Search &search);

@@ -14,6 +14,7 @@
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/Strategy/EpilogueSize.h"
+#include "Compiler/Strategy/RowLayout.h"
 #include "Compiler/Strategy/StagedLayout.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -71,9 +72,12 @@ static Problem checkWorkgroup(linalg::GenericOp root, StrategyAttr strategy,
            "workgroup into no more subgroups than the target allows";
 
   if (strategy.getReducers() > 1 &&
-      (!llvm::isPowerOf2_64(strategy.getReducers()) || !canShareRows(root)))
+      (!llvm::isPowerOf2_64(strategy.getReducers()) ||
+       (strategy.getRun() == 0 && !canShareRows(root))))
     return "'reducers' must be a power of two, and the op a reduction that may "
-           "be reordered";
+           "be reordered, unless there is a 'run'";
+  if (Problem problem = findRunProblem(root, strategy, target))
+    return problem;
   std::optional<int64_t> loop = strategy.getSharedLoop();
   if (!loop)
     return std::nullopt;

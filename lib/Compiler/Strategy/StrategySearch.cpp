@@ -49,6 +49,7 @@ Attribute tospirv::searchStrategy(linalg::GenericOp root,
   // workgroup memory. A CPU has neither.
   if (target.deviceKind == DeviceKind::GPU) {
     offerElementwiseStrategies(search);
+    offerRowStrategies(search);
     offerStagedStrategies(search);
   }
   offerDirectStrategies(search);

@@ -56,6 +56,11 @@ class AccessTracer {
 public:
   AccessTracer(const Workload &kernel, SmallVectorImpl<ArrayAccess> &accesses)
       : kernel(kernel), numLoops(kernel.sizes.size()), accesses(accesses) {}
+  /// Records in `accesses` only what `earlier` has not recorded.
+  AccessTracer(const AccessTracer &earlier,
+               SmallVectorImpl<ArrayAccess> &accesses)
+      : kernel(earlier.kernel), numLoops(earlier.numLoops), accesses(accesses),
+        traced(earlier.traced) {}
 
   /// Returns the index that is each loop's own counter.
   Dims getLoops() const;
@@ -180,6 +185,12 @@ std::optional<Dims> AccessTracer::regroup(Operation *reshape,
       grow(given, to);
     }
   }
+  // A dynamic size may have been cut into several dimensions. The outer ones
+  // are far apart.
+  for (const Dim &dim :
+       ArrayRef(dims).take_front(inSource.empty() ? 0 : to.size()))
+    for (auto [sum, factor] : llvm::zip(inSource.front(), dim))
+      sum += factor * kTypicalDynamicSize;
   return inSource;
 }
 
@@ -261,6 +272,48 @@ static int64_t countOps(Operation *op) {
   return count;
 }
 
+/// Adds the accesses of `op`, which makes a later pass over the rows of `root`.
+static void addLaterPass(Workload &kernel, AccessTracer &tracer,
+                         linalg::GenericOp root, linalg::GenericOp op,
+                         const RowTracker &rows,
+                         const RowTracker::RowMap &rowMap) {
+  // The loops of `op` that do not select the row stand for those of the root
+  // that reduce, in order.
+  Dims ofRoot = tracer.getLoops(), loops;
+  ArrayRef<unsigned> within = kernel.reductionLoops;
+  if (rowMap.numbering != root || op.getNumLoops() != root.getNumLoops())
+    return;
+  for (unsigned loop : llvm::seq(op.getNumLoops())) {
+    size_t position =
+        llvm::find(rowMap.positions, loop) - rowMap.positions.begin();
+    loops.push_back(ofRoot[position < rowMap.positions.size()
+                               ? kernel.parallelLoops[position]
+                               : within.consume_front()]);
+  }
+
+  bool isPass = isReduction(op);
+  for (OpOperand &operand : op->getOpOperands()) {
+    Dims dims = tracer.apply(op.getMatchingIndexingMap(&operand), loops);
+    if (op.isDpsInput(&operand)) {
+      if (!rows.lookup(operand.get()) &&
+          op.payloadUsesValueFromOperand(&operand))
+        tracer.trace(operand.get(), dims);
+    } else if (!isReduction(op) &&
+               llvm::any_of(
+                   op.getTiedOpResult(&operand).getUsers(),
+                   llvm::IsaPred<bufferization::MaterializeInDestinationOp>)) {
+      tracer.addArray(operand.get(), dims, kMaxAlignment);
+      kernel.laterPasses.back().isStore = true;
+      isPass = true;
+    }
+  }
+  if (!isPass)
+    return;
+  ++kernel.numPasses;
+  for (const ArrayAccess &access : kernel.inputs)
+    kernel.laterPasses.emplace_back(access).isReload = true;
+}
+
 Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
     : isCoarse(target.deviceKind == DeviceKind::CPU),
       sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()),
@@ -288,11 +341,15 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
   // An op runs in each iteration if it feeds the root, is another reduction, or
   // has many elements for each row.
   RowTracker rows(root);
+  AccessTracer ofPasses(ofInputs, laterPasses);
   for (Operation &op : *root->getBlock()) {
     bool isRepeated = &op == root || ofInputs.visited.contains(&op);
     if (auto placement = isRepeated ? std::nullopt : rows.place(&op)) {
       rows.track(&op, *placement);
       isRepeated = isReduction(&op) || !rows.isPerRow(op.getResult(0));
+      if (isRepeated && !isCoarse && isReduction(root))
+        addLaterPass(*this, ofPasses, root, cast<linalg::GenericOp>(op), rows,
+                     *placement);
     }
     numReductions += isReduction(&op) ? 1 : 0;
     if (isReduction(&op) && !isCoarse) {

@@ -38,6 +38,8 @@ struct ArrayAccess {
   /// Whether neighbouring elements of this type can be accessed as a vector.
   bool mayMerge = true;
   bool isStore = false;
+  /// Whether this loads again what an earlier pass over the row has loaded.
+  bool isReload = false;
 
   bool dependsOn(unsigned loop) const;
   /// Returns how many different indices of dimension `dim` are used by a block
@@ -64,6 +66,10 @@ struct Workload {
   bool reusesInputs;
   /// The accesses in each iteration, and those made once for each row.
   SmallVector<ArrayAccess, 0> inputs, perRow;
+  /// How often the kernel passes over each row, as a softmax does three times,
+  /// and the accesses in each iteration of the passes after the root's.
+  int64_t numPasses = 1;
+  SmallVector<ArrayAccess, 0> laterPasses;
   /// The instructions of arithmetic in each iteration, and once for each row.
   int64_t opsPerIteration = 0, opsPerRow = 0;
   /// Whether those count the emulation of f64.

@@ -208,7 +208,29 @@ def unsigned_search(start, test, update, wins):
     return search("i32", start, np.uint32(start), test, update, small_words, wins, pick(wins))
 
 
+def nan_wins(rows, columns):
+    """TOSA's argmax, in which the first NaN is the greatest value."""
+    x = ties(rows, columns)
+    x[0, [columns // 3, -2]] = np.nan
+    return x
+
+
+TOSA_ARGMAX = """
+    %greater = arith.cmpf ugt, %x, %s0 : f32
+    %is_number = arith.cmpf ord, %s0, %s0 : f32
+    %wins = arith.andi %greater, %is_number : i1
+    %best = arith.select %wins, %x, %s0 : f32
+    %at = arith.select %wins, %i, %s1 : i32
+    linalg.yield %best, %at : f32, i32"""
+
 SEARCHES = {
+    "tosa": Reduction(
+        "f32",
+        [NEGATIVE_INFINITY, "0 : i32"],
+        TOSA_ARGMAX,
+        nan_wins,
+        lambda x: [x.max(1), x.argmax(1)],
+    ),
     "maximum": float_search("0xFF800000", -np.inf, "maximumf %x, %s0", np.maximum),
     "select": float_search("0xFF800000", -np.inf, "select %wins, %x, %s0", pick(np.greater)),
     "head_start": float_search("-1.0", -1, "maximumf %x, %s0", np.maximum),
@@ -293,10 +315,16 @@ for target, reducers, columns in (DEVICE, 8, 77), (DEVICE, 64, "?"), (MINIMAL, 3
 # They would take the terms out of order.
 error = error_of(["tospirv-compile", "-", "-o", "none"], program(ORDERED, 5, 77, attributes))
 assert "invalid strategy" in error, error
-for target in DEVICE, MINIMAL:
-    check_all(
-        Bundle("whole", program(ORDERED | SEARCHES, 4, 1000), target), ORDERED | SEARCHES, 4, 1000
-    )
+check_all(
+    Bundle("whole", program(ORDERED | SEARCHES, 4, 1000), DEVICE), ORDERED | SEARCHES, 4, 1000
+)
+# On a GPU, a search keeps the winner's position, so that its reducers need no order.
+device = json.loads(pathlib.Path("device.json").read_text())
+pathlib.Path("gpu.json").write_text(json.dumps(device | {"device_kind": "gpu"}))
+bundle = Bundle("whole", program(ORDERED | SEARCHES, 4, 1001), "--target=gpu.json")
+for kernel in bundle.kernels[len(ORDERED) :]:
+    assert "GroupNonUniformShuffle" in kernel["capabilities"], kernel
+check_all(bundle, ORDERED | SEARCHES, 4, 1001)
 
 
 def softmax(rows, columns):
@@ -330,7 +358,7 @@ func.func @variance(%input: tensor<{rows}x{columns}xf32>) -> tensor<{rows}xf32> 
 
 # A consumer joins the kernel that finishes the state.
 for target in DEVICE, MINIMAL:
-    for rows, columns, kernels in (37, 501, 1), (2, 9001, 2):
+    for rows, columns, kernels in (37, 501, 1), (2, 70001, 2):
         x = masked(rows, columns)
         bundle = Bundle("fused", softmax(rows, columns), target)
         assert kernels > 1 or len(bundle.kernels) == 1, bundle.kernels

@@ -1,6 +1,7 @@
 """Adds a `linalg.generic` with random maps, a random body and perhaps a given strategy."""
 
 import functools
+import itertools
 import math
 
 import numpy as np
@@ -14,6 +15,9 @@ from cells import make_cells
 from elements import FLOATS, STORED
 from hazards import storable
 from tensors import MAX_ELEMENTS, MAX_ITERATIONS, Tensor, is_value, operands
+
+# The number of reducers, whether they take runs, and whether they come after the axes.
+SHARINGS = [(1, False, False), *itertools.product([2, 8], [False, True], [False, True])]
 
 
 def affine_map(count, dims):
@@ -36,8 +40,16 @@ def random_strategy(choices, parallel, count, may_share):
     loops, cut = choices.shuffled(parallel), choices.below(len(parallel) + 1)
     groups = [group for group in (loops[:cut], loops[cut : cut + 1]) if group]
     axes = [f"<loops = {each}, invocations = {choices.pick([1, 3, 4])}>" for each in groups]
-    text = f"tile = {tile}" + f" axes = [{listed(axes)}]" * bool(axes)
-    return as_attribute(text + f" reducers = {choices.pick([1, 2, 8])}" * may_share)
+    sharing = ""
+    if may_share:
+        reducers, has_run, is_last = choices.pick(SHARINGS)
+        sharing = f" reducers = {reducers}"
+        if has_run:
+            *outer, last = (loop for loop in range(count) if loop not in parallel)
+            tile = [1 if loop in outer else size for loop, size in enumerate(tile)]
+            sharing += f" run = {2 if tile[last] == 4 else tile[last]}"
+        sharing += " reducers_last = true" * is_last
+    return as_attribute(f"tile = {tile}" + f" axes = [{listed(axes)}]" * bool(axes) + sharing)
 
 
 def find_operand(graph, sizes, needed):

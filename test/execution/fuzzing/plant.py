@@ -46,8 +46,8 @@ FAULTS = {
     ),
     "a split search loses the winner's place": (
         "lib/Compiler/Kernels/Searches.cpp",
-        "wins, offered, kept",
-        "wins, kept, kept",
+        ": arith::SelectOp::create(builder, loc, wins, offered, kept",
+        ": arith::SelectOp::create(builder, loc, wins, kept, kept",
     ),
     "a reduction takes a consumer of other rows": (
         "lib/Compiler/Models/RowConsumers.cpp",
@@ -70,9 +70,9 @@ FAULTS = {
         "int64_t last = 0",
     ),
     "a barrier is missing": (
-        "lib/Compiler/Emit/Workgroup.cpp",
-        "gpu::BarrierOp::create(builder, loc);\n    Index start",
-        "Index start",
+        "lib/Compiler/Emit/Merger.cpp",
+        "gpu::BarrierOp::create(builder, loc);\n\n  // If a subgroup",
+        "// If a subgroup",
     ),
     "the second staging buffer is never read": (
         "lib/Compiler/Emit/Skeletons/Staging.cpp",

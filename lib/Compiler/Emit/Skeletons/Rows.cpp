@@ -5,16 +5,22 @@
 #include "Compiler/Analysis/Combiner.h"
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/RowTracker.h"
+#include "Compiler/Emit/Merger.h"
 #include "Compiler/Emit/Skeletons/Distribution.h"
 #include "Compiler/Emit/Skeletons/Epilogue.h"
 #include "Compiler/Emit/Skeletons/LoopNest.h"
 #include "Compiler/Emit/Skeletons/MultiplyAdds.h"
+#include "Compiler/Emit/Skeletons/Relay.h"
+#include "Compiler/Emit/Skeletons/Runs.h"
 #include "Compiler/Emit/Skeletons/StagedKernel.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Strategy/RowLayout.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "ConvertToSPIRV/Compiler/Emit/Workgroup.h"
+#include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -45,7 +51,13 @@ private:
   void shareLoads(const Row &row, Indices loops);
   void emitIterations(linalg::GenericOp op, const RowMap &rowMap,
                       ArrayRef<Indices> iterations, Values &carried);
+  Runs::Locator getLocator();
+  void keepLoopsRolled(Block *outside);
+  void emitWithinRow(ArrayRef<Index> sizes, Values &carried, Runs::Body body);
   void emitReduction(linalg::GenericOp op, const RowMap &rowMap);
+  void mergeAccumulators(ArrayRef<Combiner> combiners, size_t count,
+                         function_ref<Value(size_t, unsigned)> emitInit,
+                         Values &accumulators);
   void emitReshape(Operation *op, const RowMap &rowMap);
   void addStores(StoreOp store, ArrayRef<Indices> withinRow, Value condition,
                  PendingStores &pending);
@@ -66,8 +78,12 @@ private:
 
   Workgroup *workgroup = nullptr;
   std::optional<LoopNest> loopNest;
+  std::optional<Runs> runs;
+  std::optional<Merger> merger;
   /// This invocation's number among those that share its rows.
   Index reducer;
+  /// How many passes over the rows `loopNest` has emitted.
+  int64_t numPasses = 0;
   SmallVector<Row, 0> rows;
   /// The coordinates of each of `rows`. A reshape gives the same rows other
   /// coordinates, so there is an entry for the root and for each reshape.
@@ -180,6 +196,95 @@ void RowEmitter::emitIterations(linalg::GenericOp op, const RowMap &rowMap,
   }
 }
 
+/// Returns how `runs` finds the address of the row, so that it can align them.
+/// That serves all arrays that are shaped as the root's input. It is of no use
+/// to a tile of several rows, whose addresses differ.
+Runs::Locator RowEmitter::getLocator() {
+  OpOperand *input = findRowInput(root);
+  if (!input || rows.size() != 1)
+    return nullptr;
+  // The strides are multiplied out as those of an array are, so that equal
+  // addresses are equal indices.
+  Indices sizes = elements.getSizes(input->get()), strides(sizes.size(), 1);
+  for (size_t dim = sizes.size() - 1; dim > 0; --dim)
+    strides[dim - 1] = math.mul(strides[dim], sizes[dim]);
+  return [this, strides,
+          map = root.getMatchingIndexingMap(input)](ArrayRef<Index> withinRow) {
+    return math.getAddress(
+        0, math.apply(map, getIndices(rootMap, 0, withinRow)), strides);
+  };
+}
+
+/// Asks the driver not to unroll the loops from `outside` to where the builder
+/// is. A GPU's driver would unroll those with few iterations, move all their
+/// loads to the front, and keep the values for later passes over the row. That
+/// can take far more registers than there are.
+void RowEmitter::keepLoopsRolled(Block *outside) {
+  if (target.deviceKind != DeviceKind::GPU)
+    return;
+  for (Block *block = builder.getBlock(); block != outside;
+       block = block->getParentOp()->getBlock())
+    if (auto loop = dyn_cast<scf::ForOp>(block->getParentOp()))
+      loop->setDiscardableAttr(kDontUnrollAttrName, builder.getUnitAttr());
+}
+
+/// Emits this invocation's share of the loops within a row.
+void RowEmitter::emitWithinRow(ArrayRef<Index> sizes, Values &carried,
+                               Runs::Body body) {
+  Block *outside = builder.getBlock();
+  // The one pass of a convolution gains from being unrolled further.
+  bool isRolled = runs || numPasses++ > 0;
+  auto step = [&](ArrayRef<Indices> iterations, Value isOwned, Values &values) {
+    if (isRolled)
+      keepLoopsRolled(outside);
+    body(iterations, isOwned, values);
+  };
+  if (runs)
+    return runs->emit(sizes, carried, step);
+  loopNest->emit(sizes, carried,
+                 [&](ArrayRef<Indices> iterations, Values &values) {
+                   step(iterations, /*isOwned=*/nullptr, values);
+                 });
+}
+
+/// Merges the `count` accumulators of each row among its reducers, and then
+/// into the initial values. `emitInit` takes the numbers of a row and a result.
+void RowEmitter::mergeAccumulators(
+    ArrayRef<Combiner> combiners, size_t count,
+    function_ref<Value(size_t, unsigned)> emitInit, Values &accumulators) {
+  size_t batch = merger->getBatchSize(
+      ValueRange(accumulators).take_front(count).getTypes());
+  for (size_t first = 0; first < rows.size(); first += batch) {
+    auto numbers = llvm::seq(first, std::min(first + batch, rows.size()));
+    // The initial values are read before the merge. After it, the first reducer
+    // may store the results in their place.
+    SmallVector<Values> inits;
+    SmallVector<Merger::State> states;
+    for (size_t row : numbers) {
+      for (const Combiner &combiner : combiners) {
+        Values &init = inits.emplace_back(), partial;
+        for (unsigned number : combiner.getResults()) {
+          init.push_back(emitInit(row, number));
+          partial.push_back(accumulators[row * count + number]);
+        }
+        states.push_back(merger->getState(combiner, partial, init));
+      }
+    }
+    merger->merge(states);
+    size_t next = 0;
+    for (size_t row : numbers) {
+      for (const Combiner &combiner : combiners) {
+        Values whole =
+            combiner.buildMerge(builder, loc, inits[next], states[next].values);
+        ++next;
+        for (auto [number, value] :
+             llvm::zip_equal(combiner.getResults(), whole))
+          accumulators[row * count + number] = value;
+      }
+    }
+  }
+}
+
 void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
   Indices sizes = getWithinRow<Index>(elements.getLoopSizes(op), rowMap);
   auto getResultIndices = [&](size_t row, OpResult result) {
@@ -195,8 +300,9 @@ void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
   // several invocations compute parts of a row, each starts from the combiner's
   // identity, and the initial value is merged in afterwards, so that it counts
   // only once.
+  bool isRelayed = runs && !mayReorder(op);
   SmallVector<Combiner, 1> combiners;
-  if (strategy.getReducers() > 1)
+  if (strategy.getReducers() > 1 && !isRelayed)
     combiners = *Combiner::match(op);
   fuseMultiplyAdds(op);
   size_t count = op->getNumResults();
@@ -215,27 +321,40 @@ void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
   auto step = [&](ArrayRef<Indices> iterations, Values &carried) {
     emitIterations(op, rowMap, iterations, carried);
   };
-  loopNest->emit(sizes, accumulators, step);
+  if (isRelayed)
+    Relay(elements, *runs, *merger, root, strategy, op, rows.size(),
+          [&](size_t row, ArrayRef<Index> iteration) {
+            return getIndices(rowMap, row, iteration);
+          })
+        .emit(sizes, accumulators,
+              [&, outside = builder.getBlock()](ArrayRef<Indices> iterations,
+                                                Values &carried) {
+                keepLoopsRolled(outside);
+                step(iterations, carried);
+              });
+  else
+    emitWithinRow(
+        sizes, accumulators,
+        [&](ArrayRef<Indices> iterations, Value isOwned, Values &carried) {
+          Values before = carried;
+          step(iterations, carried);
+          if (isOwned)
+            for (auto [value, old] : llvm::zip_equal(carried, before))
+              value =
+                  arith::SelectOp::create(builder, loc, isOwned, value, old);
+        });
 
-  for (size_t row : llvm::seq(rows.size())) {
-    auto own = MutableArrayRef(accumulators).slice(row * count, count);
-    for (const Combiner &combiner : combiners) {
-      Values init, partial;
-      for (unsigned number : combiner.getResults()) {
-        init.push_back(emitInit(row, op->getOpResult(number)));
-        partial.push_back(own[number]);
-      }
-      auto merge = [&](OpBuilder &at, ValueRange lhs, ValueRange rhs) {
-        return combiner.buildMerge(at, loc, lhs, rhs);
-      };
-      Values whole = workgroup->reduce(partial, merge, strategy.getReducers());
-      for (auto [number, value] :
-           llvm::zip_equal(combiner.getResults(), merge(builder, init, whole)))
-        own[number] = value;
-    }
-    for (auto [result, value] : llvm::zip_equal(op->getResults(), own))
-      elements.bind(result, getResultIndices(row, result), value);
-  }
+  if (!combiners.empty())
+    mergeAccumulators(
+        combiners, count,
+        [&](size_t row, unsigned number) {
+          return emitInit(row, op->getOpResult(number));
+        },
+        accumulators);
+  for (size_t row : llvm::seq(rows.size()))
+    for (OpResult result : op->getResults())
+      elements.bind(result, getResultIndices(row, result),
+                    accumulators[row * count + result.getResultNumber()]);
 }
 
 /// A reshape of a tensor with one element for each row moves no data. It only
@@ -290,11 +409,12 @@ void RowEmitter::emitStores(ArrayRef<StoreOp> stores) {
       continue;
     }
     Values none;
-    loopNest->emit(sizes, none, [&](ArrayRef<Indices> iterations, Values &) {
-      PendingStores pending;
-      addStores(store, iterations, /*condition=*/nullptr, pending);
-      flush(pending);
-    });
+    emitWithinRow(sizes, none,
+                  [&](ArrayRef<Indices> iterations, Value isOwned, Values &) {
+                    PendingStores pending;
+                    addStores(store, iterations, isOwned, pending);
+                    flush(pending);
+                  });
   }
   flush(perRow);
 }
@@ -315,14 +435,17 @@ void RowEmitter::run() {
   bool usesSubgroups = strategy.getReducers() > 1 || strategy.getSharedLoop();
   workgroup = &elements.launch(distribution.getWorkgroupCount(),
                                strategy.getWorkgroupSize(), usesSubgroups);
-  const Index &invocation = workgroup->getInvocation();
-  reducer = math.rem(invocation, strategy.getReducers());
+  int64_t numTeams = strategy.getWorkgroupSize() / strategy.getReducers();
+  merger.emplace(*workgroup, strategy.getReducers(),
+                 strategy.getReducersLast() ? numTeams : 1);
+  reducer = merger->getMember();
   loopNest.emplace(math, getWithinRow(strategy.getTile(), rootMap),
                    strategy.getReducers(), reducer);
-  rows = distribution.getRows(workgroup->getId(),
-                              math.div(invocation, strategy.getReducers()));
+  rows = distribution.getRows(workgroup->getId(), merger->getTeam());
   for (const Row &row : rows)
     coordinates[root].push_back(row.indices);
+  if (strategy.getRun() > 0)
+    runs.emplace(math, root, strategy, reducer, getLocator());
 
   SmallVector<StoreOp> stores;
   for (Operation *op : ops) {

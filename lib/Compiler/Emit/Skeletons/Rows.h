@@ -15,8 +15,9 @@
 //   for each stored tensor:  compute and store its elements in those rows
 //
 // Elementwise ops have no step here, since the ElementEmitter computes their
-// elements on demand. The loops within a row come from LoopNest.h. If the
-// inputs pass through workgroup memory, StagedKernel.h takes over.
+// elements on demand. The loops within a row come from LoopNest.h, Runs.h or
+// Relay.h, and Merger.h merges the accumulators. If the strategy stages the
+// inputs, StagedKernel.h takes over.
 //
 //===----------------------------------------------------------------------===//
 

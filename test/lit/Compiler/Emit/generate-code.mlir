@@ -35,7 +35,7 @@ module attributes {tospirv.target = #tospirv.target<{}, index_bitwidth = 32>} {
   // Each of 2 invocations sums 4 neighbours at a time, and then the remainder.
   // This target has no shuffles, so they merge through workgroup memory.
   // CHECK-LABEL: tospirv.kernel @sum
-  // CHECK: gpu.launch {{.*}} workgroup(%[[PARTS:.*]] : memref<2xf32, #gpu.address_space<workgroup>>)
+  // CHECK: gpu.launch {{.*}} workgroup(%[[PARTS:.*]] : memref<2xi32, #gpu.address_space<workgroup>>)
   // CHECK: scf.for
   // CHECK: vector.load {{.*}} vector<4xf32>
   // CHECK-COUNT-4: arith.addf
@@ -44,6 +44,7 @@ module attributes {tospirv.target = #tospirv.target<{}, index_bitwidth = 32>} {
   // CHECK: memref.store %{{.*}}, %[[PARTS]]
   // CHECK-NEXT: gpu.barrier
   // CHECK-COUNT-2: memref.load %[[PARTS]]
+  // CHECK-NOT: gpu.barrier
   // CHECK: scf.if
   // CHECK-NEXT: memref.store %{{.*}}, %arg2
   tospirv.kernel @sum {

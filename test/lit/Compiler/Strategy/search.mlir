@@ -29,9 +29,12 @@ func.func @sums(%x: tensor<16x4096xf32>, %init: tensor<16xf32>) -> tensor<16xf32
   return %0 : tensor<16xf32>
 }
 
-// Unless their order matters.
-// GPU: tospirv.strategy = #tospirv.strategy<
-// GPU-NOT: reducers
+// If their order matters, a GPU shares only the loading, and a CPU nothing.
+// GPU: tospirv.strategy = #tospirv.strategy<{{.*}} run = 4>
+// CPU: arith.addf
+// CPU: tospirv.strategy = #tospirv.strategy<
+// CPU: tospirv.strategy = #tospirv.strategy<
+// CPU-NOT: reducers
 func.func @ordered(%x: tensor<16x4096xf32>, %init: tensor<16xf32>) -> tensor<16xf32> {
   %0 = linalg.reduce { arith.subf } ins(%x : tensor<16x4096xf32>)
                                     outs(%init : tensor<16xf32>) dimensions = [1]
