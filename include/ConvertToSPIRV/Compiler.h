@@ -59,6 +59,9 @@ struct CompileOptions {
   /// Give the SPIR-V of Vulkan targets the names and the source lines that the
   /// program's locations have.
   bool debugInfo = false;
+  /// The most copies that a kernel gets for classes of its dynamic sizes. Fewer
+  /// make compiling faster and the bundle smaller, and some sizes slower.
+  unsigned maxSpecializations = 12;
 };
 
 /// Adds the dialects and extensions that programs may use.

@@ -110,10 +110,11 @@ public:
            Kinds(function.results.size(), 'a'));
   }
 
-  void verify(const Procedure &procedure) {
-    isInProcedure = true;
+  /// Returns the numbers of the procedures that this one calls.
+  std::set<size_t> verify(const Procedure &procedure) {
     expect("results", verifyBlock(procedure.body, getArgumentKinds(procedure)),
            "");
+    return callees;
   }
 
 private:
@@ -255,8 +256,9 @@ private:
                        "");
     }
     case Call:
-      checkIndex(step, isInProcedure ? 0 : variant.procedures.size(),
+      checkIndex(step, variant.procedures.size(),
                  "procedure to call with the number");
+      callees.insert(step.index);
       return signature(getArgumentKinds(variant.procedures[step.index]), "");
     case Assert:
       return signature("i", "");
@@ -300,7 +302,7 @@ private:
   /// The values in scope, in the order of their definitions.
   std::vector<ValueId> visible;
   unsigned depth = 0;
-  bool isInProcedure = false;
+  std::set<size_t> callees;
 };
 
 } // namespace
@@ -326,9 +328,17 @@ static void verifyVariant(const Manifest &manifest, const Variant &variant) {
   unwrap(verifyTarget(variant.target));
   for (const Kernel &kernel : variant.kernels)
     withContext("kernel '" + kernel.name + "'", [&] { verifyKernel(kernel); });
+  std::vector<std::set<size_t>> callees;
   for (const Procedure &procedure : variant.procedures)
-    withContext(concat("procedure ", &procedure - variant.procedures.data()),
-                [&] { ScheduleVerifier(manifest, variant).verify(procedure); });
+    withContext(concat("procedure ", callees.size()), [&] {
+      callees.push_back(ScheduleVerifier(manifest, variant).verify(procedure));
+    });
+  // This rules out recursion, and bounds the interpreter's stack.
+  for (const std::set<size_t> &called : callees)
+    for (size_t callee : called)
+      if (!callees[callee].empty())
+        fail("procedure ", callee,
+             " is called by a procedure, and so cannot call one itself");
   std::set<std::string> names;
   for (const Function &function : variant.functions) {
     if (!names.insert(function.name).second)

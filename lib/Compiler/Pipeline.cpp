@@ -112,10 +112,15 @@ LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
     functions.addPass(createRelaxNarrowSumsPass());
   addKernelsStage(pm);
 
-  // Strategy. Fallbacks come second, because each is a copy of a kernel that
-  // keeps its strategy or replaces it.
+  // Strategy. Kernels are merged before anything is spent on each. Then come
+  // the two kinds of copy, which keep a kernel's strategy or replace it.
+  // Specializations need fallbacks too, so those are last.
+  pm.addPass(createMergeOffsetsPass());
   pm.addNestedPass<KernelOp>(createSelectStrategyPass(
       {options.genericStrategy, options.strategyRank, options.demoteF64}));
+  pm.addPass(createSpecializePass(
+      {options.genericStrategy ? 0 : options.maxSpecializations,
+       options.strategyRank, options.demoteF64}));
   pm.addPass(createAddFallbacksPass());
 
   // Emit.
@@ -150,6 +155,10 @@ struct LinalgToSPIRVOptions : PassPipelineOptions<LinalgToSPIRVOptions> {
   Option<std::string> target{*this, "target",
                              llvm::cl::desc("A preset or a JSON file"),
                              llvm::cl::init("vulkan-minimal")};
+  Option<unsigned> maxSpecializations{
+      *this, "max-specializations",
+      llvm::cl::desc("The most copies of a kernel for its dynamic sizes"),
+      llvm::cl::init(CompileOptions().maxSpecializations)};
   Option<bool> demoteF64{*this, "demote-f64",
                          llvm::cl::desc("Compute f64 in f32")};
   Option<bool> fastMath{
@@ -175,6 +184,7 @@ void tospirv::registerCompilerPasses() {
       [](OpPassManager &pm, const LinalgToSPIRVOptions &options) {
         pm.addPass(createSetTargetPass({options.target}));
         CompileOptions compileOptions;
+        compileOptions.maxSpecializations = options.maxSpecializations;
         compileOptions.demoteF64 = options.demoteF64;
         compileOptions.fastMath = options.fastMath;
         // Only passes of the caller's could fail to be added.

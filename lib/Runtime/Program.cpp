@@ -8,6 +8,7 @@
 #include "Support/Files.h"
 
 #include <algorithm>
+#include <map>
 
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
@@ -33,14 +34,40 @@ vulkan::Pipeline runtime::loadPipeline(vulkan::Device &device,
   });
 }
 
+/// Whether each kernel that the schedule launches is launched only in branches.
+using Conditional = std::map<size_t, bool>;
+
+static void findConditional(const bundle::Block &block, bool isInBranch,
+                            Conditional &kernels) {
+  for (const bundle::Step &step : block.steps) {
+    if (step.op == bundle::Opcode::Launch)
+      kernels.try_emplace(step.index, true).first->second &= isInBranch;
+    for (const bundle::Block &nested : step.blocks)
+      findConditional(nested, isInBranch || step.op == bundle::Opcode::If,
+                      kernels);
+  }
+}
+
 Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
                  bundle::Manifest manifest)
     : executor(std::move(owner)) {
   vulkan::Device &device = *executor->getDevice();
   variant =
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
-  for (const bundle::Kernel &kernel : variant.kernels)
+  // Of the kernels among which a schedule chooses by the sizes of a call, most
+  // never run. So those wait for their first launch to be compiled.
+  Conditional isConditional;
+  for (const bundle::Function &function : variant.functions)
+    findConditional(function.body, /*isInBranch=*/false, isConditional);
+  for (const bundle::Procedure &procedure : variant.procedures)
+    findConditional(procedure.body, /*isInBranch=*/true, isConditional);
+  for (const bundle::Kernel &kernel : variant.kernels) {
     resources.pipelines.push_back(loadPipeline(device, directory, kernel));
+    if (!isConditional[resources.pipelines.size() - 1])
+      withContext(
+          concat("cannot load '", (directory / kernel.file).string(), "'"),
+          [&] { resources.pipelines.back().compile(device); });
+  }
   for (const bundle::Function &function : variant.functions)
     functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)

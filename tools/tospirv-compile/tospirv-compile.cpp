@@ -60,6 +60,11 @@ struct Flags {
       "strategy-rank", cl::value_desc("N"),
       cl::desc("Pass over the N strategies that are expected to be fastest"),
       cl::cat(category)};
+  cl::opt<unsigned> maxSpecializations{
+      "max-specializations", cl::value_desc("N"),
+      cl::desc("Copy a kernel for at most N classes of its dynamic sizes"),
+      cl::init(tospirv::CompileOptions().maxSpecializations),
+      cl::cat(category)};
   cl::list<std::string> plugins{
       "load-dialect-plugin", cl::value_desc("library"),
       cl::desc("Load dialects or back ends"), cl::cat(category)};
@@ -154,6 +159,7 @@ static LogicalResult run(const Flags &flags) {
   options.debugInfo = flags.debugInfo;
   options.genericStrategy = flags.genericStrategy;
   options.strategyRank = flags.strategyRank;
+  options.maxSpecializations = flags.maxSpecializations;
   options.tuningFiles.assign(flags.tuningFiles.begin(),
                              flags.tuningFiles.end());
   options.addPasses = [&](tospirv::PipelinePoint point, OpPassManager &pm) {

@@ -10,6 +10,7 @@
 //   PlanArguments.cpp     decides where each argument goes
 //   ArgumentPlan.cpp   rewrites the kernel to match
 //   LaunchArguments.cpp   rewrites each launch to match
+//   Reciprocals.cpp       adds arguments that spare the kernel its divisions
 //   Fallbacks.cpp         handles arrays too large for that plan
 //
 //===----------------------------------------------------------------------===//
@@ -19,10 +20,11 @@
 #include "Compiler/ABI/ArgumentPlan.h"
 #include "Compiler/ABI/Fallbacks.h"
 #include "Compiler/ABI/LaunchArguments.h"
+#include "Compiler/ABI/Reciprocals.h"
+#include "Compiler/Rewrites/Procedures.h"
 #include "IRUtils/Blocks.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/StringSet.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_ASSIGNABIPASS
@@ -64,15 +66,25 @@ static LogicalResult setWorkgroupSize(KernelOp kernel,
   return success();
 }
 
+namespace {
+/// The fallbacks of one or more kernels.
+struct Fallback {
+  SmallVector<KernelOp> kernels;
+  /// Launches the first of them that suits its arguments.
+  func::FuncOp procedure;
+  bool isCalled = false;
+};
+} // namespace
+
 /// Replaces `launch` with one that follows `plan`. If its kernel has a
 /// `fallback`, that is called instead for sizes that the kernel cannot take.
 static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
                           const ArgumentPlan &plan, const TargetLimits &limits,
-                          function_ref<func::FuncOp()> getFallback) {
+                          Fallback *fallback, func::FuncOp reciprocals) {
   OpBuilder builder(launch);
   Location loc = launch.getLoc();
   ValueRange arguments = launch.getArguments();
-  if (kernel.getFallback()) {
+  if (fallback) {
     Value fits = builder.createOrFold<arith::AndIOp>(
         loc, buildArraysFit(builder, loc, plan, arguments, limits),
         buildRowsFit(builder, loc, kernel, arguments));
@@ -80,51 +92,47 @@ static void rewriteLaunch(LaunchOp launch, KernelOp kernel,
       auto branch =
           scf::IfOp::create(builder, loc, fits, /*withElseRegion=*/true);
       builder.setInsertionPoint(branch.elseYield());
-      buildFallbackCall(builder, loc, getFallback(), arguments);
+      buildProcedureCall(builder, loc, fallback->procedure, arguments);
+      fallback->isCalled = true;
       builder.setInsertionPoint(branch.thenYield());
     }
   }
   auto workgroups =
       kernel.lookupSymbol<func::FuncOp>(KernelOp::kWorkgroupsName);
+  SmallVector<Value> all = arguments;
+  if (reciprocals)
+    llvm::append_range(all,
+                       cloneBlock(builder, reciprocals.front(), arguments));
   buildLaunch(builder, loc, kernel, plan,
-              cloneBlock(builder, workgroups.front(), arguments), arguments);
+              cloneBlock(builder, workgroups.front(), arguments), all);
   launch.erase();
 }
 
 static LogicalResult assignABI(KernelOp kernel, ArrayRef<LaunchOp> launches,
-                               SymbolTable &symbols,
+                               Fallback *fallback, SymbolTable &symbols,
                                const TargetLimits &limits) {
   // A kernel without `@workgroups` is one that the program supplies but never
   // launches. Its author will launch it, so its arguments must keep their
   // order.
-  FailureOr<ArgumentPlan> plan = lowerArguments(
-      kernel, kernel.getEntryPoint(), limits,
-      {.keepsArguments = !kernel.lookupSymbol(KernelOp::kWorkgroupsName),
-       .mayExceedRange = kernel.getFallback().has_value()});
+  bool keepsArguments = !kernel.lookupSymbol(KernelOp::kWorkgroupsName);
+  OwningOpRef<func::FuncOp> reciprocals;
+  if (!keepsArguments)
+    reciprocals = takeReciprocals(kernel, limits);
+  FailureOr<ArgumentPlan> plan =
+      lowerArguments(kernel, kernel.getEntryPoint(), limits,
+                     {.keepsArguments = keepsArguments,
+                      .mayExceedRange = fallback != nullptr});
   if (failed(plan))
     return failure();
-
-  FailureOr<func::FuncOp> fallback = func::FuncOp();
-  SmallVector<KernelOp> fallbacks;
-  for (KernelOp last = kernel; last.getFallback(); last = fallbacks.back())
-    fallbacks.push_back(symbols.lookup<KernelOp>(*last.getFallback()));
-  if (!fallbacks.empty() &&
-      failed(fallback = buildFallbackProcedure(fallbacks, symbols, limits)))
-    return failure();
-  bool callsFallback = false;
-  for (LaunchOp launch : launches)
-    rewriteLaunch(launch, kernel, *plan, limits, [&] {
-      callsFallback = true;
-      return *fallback;
-    });
-
-  // With static sizes, it may turn out that every launch fits the kernel.
-  if (*fallback && !callsFallback) {
-    symbols.erase(*fallback);
-    for (KernelOp unused : fallbacks)
-      symbols.erase(unused);
-    kernel.removeFallbackAttr();
+  if (fallback && !fallback->procedure) {
+    FailureOr<func::FuncOp> procedure =
+        buildFallbackProcedure(fallback->kernels, symbols, limits);
+    if (failed(procedure))
+      return failure();
+    fallback->procedure = *procedure;
   }
+  for (LaunchOp launch : launches)
+    rewriteLaunch(launch, kernel, *plan, limits, fallback, reciprocals.get());
   return success();
 }
 
@@ -132,28 +140,46 @@ namespace {
 struct AssignABIPass : tospirv::impl::AssignABIPassBase<AssignABIPass> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    llvm::StringMap<SmallVector<LaunchOp>> launches;
-    for (auto function : module.getOps<func::FuncOp>())
-      function.walk([&](LaunchOp launch) {
-        launches[launch.getKernel()].push_back(launch);
-      });
     TargetLimits limits = getTarget(module).limits;
-    llvm::StringSet<> fallbacks;
+    DenseSet<Attribute> names;
     for (auto kernel : module.getOps<KernelOp>()) {
       if (failed(setWorkgroupSize(kernel, limits)))
         return signalPassFailure();
-      if (std::optional<StringRef> fallback = kernel.getFallback())
-        fallbacks.insert(*fallback);
+      if (FlatSymbolRefAttr name = kernel.getFallbackAttr())
+        names.insert(name.getAttr());
     }
+    auto launched =
+        llvm::filter_to_vector(module.getOps<KernelOp>(), [&](KernelOp kernel) {
+          return !names.contains(kernel.getSymNameAttr());
+        });
 
     SymbolTable symbols(module);
-    for (KernelOp kernel : llvm::filter_to_vector(
-             module.getOps<KernelOp>(), [&](KernelOp kernel) {
-               return !fallbacks.contains(kernel.getSymName());
-             }))
-      if (failed(assignABI(kernel, launches[kernel.getSymName()], symbols,
-                           limits)))
+    auto launches = findLaunches(module);
+    // By the name of the first of their kernels.
+    llvm::StringMap<Fallback> fallbacks;
+    for (KernelOp kernel : launched) {
+      Fallback *fallback =
+          kernel.getFallback() ? &fallbacks[*kernel.getFallback()] : nullptr;
+      if (fallback && fallback->kernels.empty())
+        for (KernelOp last = kernel; last.getFallback();)
+          last = fallback->kernels.emplace_back(
+              symbols.lookup<KernelOp>(*last.getFallback()));
+      if (failed(assignABI(kernel, launches[kernel.getSymName()], fallback,
+                           symbols, limits)))
         return signalPassFailure();
+    }
+
+    // With static sizes, it may turn out that every launch fits its kernel.
+    for (KernelOp kernel : launched)
+      if (kernel.getFallback() && !fallbacks[*kernel.getFallback()].isCalled)
+        kernel.removeFallbackAttr();
+    for (Fallback &fallback : llvm::make_second_range(fallbacks)) {
+      if (fallback.isCalled)
+        continue;
+      symbols.erase(fallback.procedure);
+      for (KernelOp unused : fallback.kernels)
+        symbols.erase(unused);
+    }
 
     // Each launch has inlined `@workgroups` and `@rows_fit` by now.
     for (auto kernel : module.getOps<KernelOp>())

@@ -5,5 +5,6 @@ tospirv_add_compiler_layer(ABI
   Footprint.cpp
   LaunchArguments.cpp
   PlanArguments.cpp
+  Reciprocals.cpp
   VerifyABI.cpp
   USES Compiler/Rewrites)

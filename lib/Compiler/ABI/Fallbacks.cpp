@@ -6,11 +6,11 @@
 #include "Compiler/ABI/ArgumentPlan.h"
 #include "Compiler/ABI/Footprint.h"
 #include "Compiler/ABI/LaunchArguments.h"
-#include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/Procedures.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "IRUtils/Blocks.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -233,39 +233,16 @@ Value tospirv::buildRowsFit(OpBuilder &builder, Location loc, KernelOp kernel,
   return arith::ConstantIntOp::create(builder, loc, 1, /*width=*/1);
 }
 
-/// Returns the positions of `types` in the order in which a procedure takes
-/// them: the arrays first.
-static SmallVector<unsigned> getArgumentOrder(TypeRange types) {
-  SmallVector<unsigned> order;
-  for (bool arrays : {true, false})
-    for (auto [position, type] : llvm::enumerate(types))
-      if (isa<ShapedType>(type) == arrays)
-        order.push_back(position);
-  return order;
-}
-
 FailureOr<func::FuncOp>
 tospirv::buildFallbackProcedure(ArrayRef<KernelOp> kernels,
                                 SymbolTable &symbols,
                                 const TargetLimits &limits) {
   KernelOp first = kernels.front();
   Location loc = first.getLoc();
-  OpBuilder builder(first.getContext());
-  ArrayRef<Type> types = first.getEntryPoint().getArgumentTypes();
-  SmallVector<unsigned> order = getArgumentOrder(types);
-  auto procedure = func::FuncOp::create(
-      loc, ("run_" + first.getSymName()).str(),
-      builder.getFunctionType(
-          llvm::map_to_vector(order, [&](unsigned at) { return types[at]; }),
-          {}));
-  procedure.setPrivate();
-  symbols.insert(procedure);
-  builder.setInsertionPointToEnd(procedure.addEntryBlock());
-  builder.setInsertionPoint(func::ReturnOp::create(builder, loc));
-  SmallVector<Value> arguments(types.size());
-  for (auto [position, argument] : llvm::zip(order, procedure.getArguments()))
-    arguments[position] = argument;
-
+  auto [procedure, arguments] =
+      buildProcedure(loc, "run_" + first.getSymName(),
+                     first.getEntryPoint().getArgumentTypes(), symbols);
+  auto builder = OpBuilder::atBlockBegin(&procedure.front());
   for (KernelOp kernel : kernels.drop_back()) {
     auto branch = scf::IfOp::create(
         builder, loc, buildRowsFit(builder, loc, kernel, arguments),
@@ -279,20 +256,4 @@ tospirv::buildFallbackProcedure(ArrayRef<KernelOp> kernels,
     return failure();
   eraseDeadOps(procedure);
   return procedure;
-}
-
-void tospirv::buildFallbackCall(OpBuilder &builder, Location loc,
-                                func::FuncOp procedure, ValueRange arguments) {
-  SmallVector<Value> operands;
-  for (auto [position, type] :
-       llvm::zip_equal(getArgumentOrder(arguments.getTypes()),
-                       procedure.getArgumentTypes())) {
-    Value value = arguments[position];
-    if (value.getType() != type)
-      value = ReshapeOp::create(builder, loc, type, value,
-                                IndexArithmetic(builder, loc)
-                                    .product(ShapeResolver().getSizes(value)));
-    operands.push_back(value);
-  }
-  func::CallOp::create(builder, loc, procedure, operands);
 }

@@ -29,15 +29,11 @@ namespace mlir::tospirv {
 Value buildRowsFit(OpBuilder &builder, Location loc, KernelOp kernel,
                    ValueRange arguments);
 
-/// Gives each of `kernels` an ABI, and returns a private function that launches
-/// the first for which the rows are short enough, or else the last.
+/// Gives each of `kernels` an ABI, and returns a procedure that launches the
+/// first for which the rows are short enough, or else the last.
 FailureOr<func::FuncOp> buildFallbackProcedure(ArrayRef<KernelOp> kernels,
                                                SymbolTable &symbols,
                                                const TargetLimits &limits);
-
-/// Calls such a function with the `arguments` of a launch.
-void buildFallbackCall(OpBuilder &builder, Location loc, func::FuncOp procedure,
-                       ValueRange arguments);
 
 } // namespace mlir::tospirv
 

@@ -3,6 +3,7 @@
 #include "ConvertToSPIRV/Compiler/Emit/ElementEmitter.h"
 
 #include "Compiler/Analysis/Shapes.h"
+#include "Compiler/Emit/KnownSizes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
@@ -125,7 +126,7 @@ Value ElementEmitter::emitOr(Value tensor, Indices indices, Value fallback,
   bool mayBeEmpty = false;
   for (unsigned dim : mayExceed.set_bits()) {
     inside = math.both(inside, math.isBelow(indices[dim], sizes[dim]));
-    mayBeEmpty |= !sizes[dim].getConstant();
+    mayBeEmpty |= !isAtLeast(math, sizes[dim], 1);
   }
   // A dynamic dimension may be empty, and then no element is safe to load.
   if (!inside || mayBeEmpty)

@@ -102,6 +102,20 @@ Index IndexBuilder::addVariable(Value value, const Index &limit) {
   return indices[value] = addAtom({Kind::Variable, {}, {}, {0, max}, value});
 }
 
+/// Returns the bounds if `value` is clamped between two constants, as a size is
+/// in a kernel that may assume its range.
+static std::optional<std::pair<int64_t, int64_t>> matchClamp(Value value) {
+  auto min = value.getDefiningOp<arith::MinUIOp>();
+  auto max = min ? min.getLhs().getDefiningOp<arith::MaxUIOp>() : nullptr;
+  if (!max)
+    return std::nullopt;
+  int64_t low = getConstantIntValue(max.getRhs()).value_or(-1);
+  int64_t high = getConstantIntValue(min.getRhs()).value_or(-1);
+  if (low < 0 || high < low || high > INT32_MAX)
+    return std::nullopt;
+  return {{low, high}};
+}
+
 Index IndexBuilder::get(Value value, unsigned depth) {
   if (auto known = indices.find(value); known != indices.end())
     return known->second;
@@ -117,8 +131,10 @@ Index IndexBuilder::get(Value value, unsigned depth) {
     if (lhs.terms.size() * rhs.terms.size() <= kMaxProductTerms)
       return indices[value] = mul(lhs, rhs);
   }
-  return indices[value] =
-             addAtom({Kind::Variable, {}, {}, {INT32_MIN, INT32_MAX}, value});
+  auto [min, max] = matchClamp(value).value_or(
+      std::pair<int64_t, int64_t>(INT32_MIN, INT32_MAX));
+  return indices[value] = addAtom(
+             {Kind::Variable, {}, {}, {double(min), double(max)}, value});
 }
 
 Index IndexBuilder::get(OpFoldResult value) {
@@ -187,29 +203,34 @@ std::pair<Index, Index> IndexBuilder::divide(const Index &lhs,
     // Multiples of the divisor need no division: (8 * a + b) / 4 is
     // 2 * a + b / 4, with the remainder b % 4.
     Index whole = lhs.constant / *divisor, rest = lhs.constant % *divisor;
-    int64_t common = *divisor;
     for (auto [atom, factor] : lhs.terms) {
-      if (factor % *divisor == 0) {
+      if (factor % *divisor == 0)
         whole.terms.emplace_back(atom, factor / *divisor);
-      } else {
+      else
         rest.terms.emplace_back(atom, factor);
-        common = std::gcd(common, factor);
-      }
     }
     if (whole != 0 && getRange(rest).min >= 0) {
       auto [quotient, remainder] = divide(rest, rhs);
       return {whole + quotient, remainder};
     }
-    // Cancel a common factor: (4 * a + 1) % 12 is 4 * (a % 3) + 1. That form
-    // shows the remainder's alignment, which merging accesses depends on.
-    if (common > 1 && common < *divisor && lhs.constant >= 0) {
-      Index reduced = lhs;
-      reduced.constant /= common;
-      for (Index::Term &term : reduced.terms)
+  }
+
+  // Cancel a common factor: (4 * a + 1) % 12 is 4 * (a % 3) + 1. That form
+  // shows the remainder's alignment, which merging accesses depends on.
+  int64_t common = rhs.constant;
+  for (const Index::Term &term :
+       llvm::concat<const Index::Term>(lhs.terms, rhs.terms))
+    common = std::gcd(common, term.second);
+  if (common > 1 && common != divisor && range.min >= 0 && limit.min >= 0 &&
+      lhs.constant >= 0) {
+    auto reduce = [&](Index index) {
+      index.constant /= common;
+      for (Index::Term &term : index.terms)
         term.second /= common;
-      auto [quotient, remainder] = divide(reduced, *divisor / common);
-      return {quotient, remainder * common + lhs.constant % common};
-    }
+      return index;
+    };
+    auto [quotient, remainder] = divide(reduce(lhs), reduce(rhs));
+    return {quotient, remainder * common + lhs.constant % common};
   }
 
   double max = range.min < 0 ? UINT32_MAX : range.max;
@@ -243,15 +264,14 @@ Index IndexBuilder::min(const Index &lhs, const Index &rhs) {
 /// split into indices, and an address is then made of those.
 Index IndexBuilder::recombine(Index index) {
   for (auto [atom, factor] : index.terms) {
-    const Atom &remainder = atoms[atom];
-    std::optional<int64_t> divisor = remainder.rhs.getConstant();
-    if (remainder.kind != Kind::Rem || !divisor)
+    Atom remainder = atoms[atom];
+    if (remainder.kind != Kind::Rem)
       continue;
-    Index parts =
-        interned.at({Kind::Div, remainder.lhs, remainder.rhs}) * *divisor +
-        getAtomIndex(atom);
+    Index quotient = interned.at({Kind::Div, remainder.lhs, remainder.rhs});
+    Index parts = mul(quotient, remainder.rhs) + getAtomIndex(atom);
     Index without = index - parts * factor;
-    if (without.terms.size() + 2 == index.terms.size())
+    if (parts.terms.size() > 1 &&
+        without.terms.size() + parts.terms.size() == index.terms.size())
       return recombine(without + remainder.lhs * factor);
   }
   return index;

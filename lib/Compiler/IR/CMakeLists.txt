@@ -3,6 +3,7 @@ tospirv_add_compiler_layer(IR
   Builders.cpp
   Checks.cpp
   Dialect.cpp
+  Equivalence.cpp
   Faults.cpp
   HostOps.cpp
   Launches.cpp

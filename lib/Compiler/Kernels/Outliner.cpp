@@ -16,6 +16,7 @@
 
 #include "Compiler/Analysis/Aliasing.h"
 #include "Compiler/IR/Builders.h"
+#include "Compiler/IR/Equivalence.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
@@ -187,18 +188,9 @@ static bool hasUnguardedAccess(func::FuncOp body) {
 }
 
 KernelOp Outliner::intern(KernelOp kernel, Operation *user) {
-  llvm::hash_code hash(0);
-  kernel.getContents().walk([&](Operation *op) {
-    hash =
-        llvm::hash_combine(hash, OperationEquivalence::computeHash(
-                                     op, OperationEquivalence::ignoreHashValue,
-                                     OperationEquivalence::ignoreHashValue,
-                                     OperationEquivalence::IgnoreLocations));
-  });
+  llvm::hash_code hash = hashContents(kernel);
   for (KernelOp known : kernels[hash]) {
-    if (OperationEquivalence::isRegionEquivalentTo(
-            &known.getContents(), &kernel.getContents(),
-            OperationEquivalence::IgnoreLocations)) {
+    if (haveSameContents(known, kernel)) {
       kernel.erase();
       return known;
     }

@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Common/Runs.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/HostOps.h"
@@ -134,9 +135,13 @@ struct ExtractSliceModel
               ? builder.getAffineConstantExpr(0)
               : builder.getAffineDimExpr(rank++) *
                     (ShapedType::isDynamic(stride) ? kAssumedStride : stride));
+    int64_t shift = inSource.empty() ? 0 : slice.getStaticOffsets().back();
+    // Only its alignment matters, which a dynamic offset may show too.
+    if (ShapedType::isDynamic(shift))
+      shift = Divisibility().getDivisor(slice.getOffsets().back());
     return Sources{{slice.getSource(),
                     AffineMap::get(rank, 0, inSource, op->getContext()),
-                    inSource.empty() ? 0 : slice.getStaticOffsets().back()}};
+                    shift}};
   }
 };
 

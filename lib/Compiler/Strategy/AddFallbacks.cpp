@@ -14,6 +14,8 @@
 //
 // Each names the next in its `fallback` attribute. This pass only makes the
 // copies and chooses their strategies; the ABI stage computes the windows.
+// Fallbacks assume nothing of the sizes, so those of a kernel also serve its
+// specializations (Specialize.cpp).
 //
 //===----------------------------------------------------------------------===//
 
@@ -60,6 +62,7 @@ static KernelOp addFallback(KernelOp kernel, const Twine &name,
   KernelOp fallback = kernel.clone();
   fallback.setSymName(name.str());
   fallback.removeChoiceAttr();
+  fallback->removeAttr(kSpecializesAttrName);
   if (Operation *test = fallback.lookupSymbol(KernelOp::kRowsFitName))
     test->erase();
   kernel.setFallback(
@@ -81,7 +84,17 @@ static LogicalResult addFallbacks(KernelOp kernel,
       hasDynamicArray(kernel) ||
       (root && llvm::any_of(root->getOperandTypes(), isDynamicTensor));
   bool mayBeLong = isDynamic && addRowsFit(kernel);
-  if (mayExceedRange(kernel, target.limits)) {
+  bool mayBeLarge = mayExceedRange(kernel, target.limits);
+  // The general kernel comes before its specializations, and so is done.
+  auto general = kernel->getAttrOfType<FlatSymbolRefAttr>(kSpecializesAttrName);
+  if (FlatSymbolRefAttr shared =
+          general && (mayBeLong || mayBeLarge)
+              ? symbols.lookup<KernelOp>(general.getAttr()).getFallbackAttr()
+              : nullptr) {
+    kernel.setFallbackAttr(shared);
+    return success();
+  }
+  if (mayBeLarge) {
     kernel = addFallback(kernel, name + "_windows", symbols);
     // With dynamic sizes this copy seldom runs, so short code matters more than
     // speed. With static ones it is the copy that does the work.

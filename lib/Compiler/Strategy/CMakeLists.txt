@@ -3,12 +3,17 @@ tospirv_add_compiler_layer(Strategy
   AddFallbacks.cpp
   CostModel.cpp
   DirectStrategies.cpp
+  DynamicSizes.cpp
   Elementwise.cpp
   ElementwiseStrategies.cpp
   EpilogueSize.cpp
+  LikelySizes.cpp
+  MergeOffsets.cpp
   RowLayout.cpp
   RowStrategies.cpp
   SelectStrategy.cpp
+  SpecializationSearch.cpp
+  Specialize.cpp
   StagedLayout.cpp
   StagedStrategies.cpp
   StrategyRules.cpp

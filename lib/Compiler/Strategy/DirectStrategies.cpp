@@ -75,13 +75,13 @@ public:
         shuffleWidth(getShuffleWidth(target, machine.lanes)) {}
 
   void run();
+  double estimate(const Candidate &candidate) const;
 
 private:
   bool meetsLoopLimit(const Candidate &candidate) const;
   bool usesWholeLines(const Candidate &candidate,
                       const SubgroupTile &subgroup) const;
   void addMerges(const Candidate &candidate, double rows, Work &work) const;
-  double estimate(const Candidate &candidate) const;
 
   SmallVector<int64_t> getFactors(unsigned loop, int64_t max) const;
   void listLayouts();
@@ -388,4 +388,16 @@ void tospirv::offerDirectStrategies(Search &search) {
   // tile is only for one that no other family has taken.
   if (!search.kernel.reductionLoops.empty() || !search.getStrategy(0))
     Lister(search).run();
+}
+
+double tospirv::estimateDirectStrategy(Search &search, StrategyAttr strategy) {
+  Candidate candidate;
+  candidate.tile.assign(strategy.getTile());
+  for (AxisAttr axis : strategy.getAxes()) {
+    candidate.axis.assign(axis.getLoops().begin(), axis.getLoops().end());
+    candidate.invocations = axis.getInvocations();
+  }
+  candidate.reducers = strategy.getReducers();
+  candidate.sharedLoop = strategy.getSharedLoop();
+  return Lister(search).estimate(candidate);
 }

@@ -196,12 +196,37 @@ static bool isScattered(const ArrayAccess &access, ArrayRef<unsigned> order,
   return false;
 }
 
+static double countElements(const Workload &kernel) {
+  double elements = 1;
+  for (int64_t size : kernel.sizes)
+    elements *= double(size);
+  return elements;
+}
+
+/// Returns the time of `strategy`, in which each run does the work `run`.
+static double estimateFlat(const Search &search, FlatAttr strategy,
+                           const Work &run) {
+  Usage usage = startUsage(strategy.getInvocations(), search.machine);
+  usage.workgroups =
+      std::ceil(countElements(search.kernel) /
+                double(strategy.getLength() * strategy.getRounds() *
+                       strategy.getInvocations()));
+  usage.step.add(double(strategy.getRounds()), run);
+  return estimateTime(usage, search.machine);
+}
+
+double tospirv::estimateFlatStrategy(Search &search, FlatAttr strategy) {
+  return estimateFlat(
+      search, strategy,
+      describeRun(search, findOrderedSources(search.root, search.kernel),
+                  strategy.getLength())
+          .work);
+}
+
 static void offerFlatStrategies(Search &search,
                                 ArrayRef<OrderedSource> sources) {
   const Machine &machine = search.machine;
-  double elements = 1;
-  for (int64_t size : search.kernel.sizes)
-    elements *= double(size);
+  double elements = countElements(search.kernel);
 
   // Without narrow stores, less than a word takes atomics, which are a greater
   // evil than gaps.
@@ -220,13 +245,9 @@ static void offerFlatStrategies(Search &search,
            double(length * rounds) > elements))
         break;
       for (int64_t invocations : machine.workgroupSizes) {
-        Usage usage = startUsage(invocations, machine);
-        usage.workgroups =
-            std::ceil(elements / double(length * rounds * invocations));
-        usage.step.add(double(rounds), run.work);
-        search.offer(FlatAttr::get(search.root.getContext(), length, rounds,
-                                   invocations),
-                     estimateTime(usage, machine));
+        auto strategy = FlatAttr::get(search.root.getContext(), length, rounds,
+                                      invocations);
+        search.offer(strategy, estimateFlat(search, strategy, run.work));
       }
     }
   }
@@ -439,4 +460,15 @@ void tospirv::offerElementwiseStrategies(Search &search) {
   if (!offerTransposingStrategies(search, sources) ||
       llvm::none_of(sources, needsTable))
     offerFlatStrategies(search, sources);
+}
+
+double tospirv::estimateTransposingStrategy(Search &search,
+                                            TransposeAttr strategy) {
+  SmallVector<OrderedSource, 2> sources =
+      findOrderedSources(search.root, search.kernel);
+  Transposition plan(search.root, search.kernel, sources, strategy.getBlock(),
+                     strategy.getInvocations());
+  return estimateTime(
+      describeTransposition(search, sources, plan, strategy.getInvocations()),
+      search.machine);
 }

@@ -5,7 +5,8 @@
 // function that is declared here and listed in StrategySearch.cpp. That
 // function sees whether the family suits the kernel, and then offers its
 // strategies with their times. Those all come from CostModel.h, so that one
-// ranking holds them.
+// ranking holds them. A second function gives the time of any one strategy of
+// the family, even if its tiles are longer than the loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +25,13 @@ namespace mlir::tospirv {
 class Search {
 public:
   Search(linalg::GenericOp root, const TargetDescription &target);
+
+  /// Has each family offer its strategies.
+  void run();
+
+  /// Returns the time of `strategy`, which was offered for the same kernel with
+  /// other sizes.
+  double estimate(Attribute strategy);
 
   /// Adds a valid strategy to the ranking. `time` is what `estimateTime` gives
   /// for it. Tuning measures the first few of the ranking, so a family should
@@ -52,10 +60,13 @@ private:
 
 /// Each invocation loads what it needs from the buffers. This suits any kernel.
 void offerDirectStrategies(Search &search);
+double estimateDirectStrategy(Search &search, StrategyAttr strategy);
 
 /// An elementwise op runs as one long loop in the order of its result, or reads
 /// inputs of another order through workgroup memory.
 void offerElementwiseStrategies(Search &search);
+double estimateFlatStrategy(Search &search, FlatAttr strategy);
+double estimateTransposingStrategy(Search &search, TransposeAttr strategy);
 
 /// The reducers of a row take runs of it. This suits reductions on a GPU that
 /// read their largest input about once.
@@ -65,6 +76,7 @@ double estimateRowStrategy(Search &search, StrategyAttr strategy);
 
 /// A product's inputs pass through workgroup memory.
 void offerStagedStrategies(Search &search);
+double estimateStagedStrategy(Search &search, StrategyAttr strategy);
 
 } // namespace mlir::tospirv
 

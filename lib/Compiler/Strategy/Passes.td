@@ -5,6 +5,21 @@
 
 include "Compiler/IR/PassBase.td"
 
+def MergeOffsetsPass : Pass<"tospirv-merge-offsets", "ModuleOp"> {
+  let summary = "Make one kernel of those that differ only in constant offsets";
+  let description = [{
+    The offsets of slices and views, and the constant terms of indices into
+    arrays, become arguments where they differ. An argument counts units that
+    keep the alignment which wide accesses need, so offsets of different
+    alignment stay in different kernels. A kernel that has an entry in the
+    module's `tospirv.tuning` is left alone.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "linalg::LinalgDialect"
+  ];
+}
+
 def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
   let summary = "Choose how a kernel's loops are spread over the device";
   let description = [{
@@ -31,6 +46,29 @@ def SelectStrategyPass : Pass<"tospirv-select-strategy", "KernelOp"> {
   ];
 }
 
+def SpecializePass : CompilerPass<"tospirv-specialize", "ModuleOp"> {
+  let summary = "Give kernels copies for classes of their dynamic sizes";
+  let description = [{
+    A *specialization* is a copy of a kernel that assumes something of each
+    dynamic size: that it is 1, is in some range, or is a multiple of the width
+    of an access. It has the strategy that suits such sizes. The pass adds those
+    that the cost model expects to gain much, and has each launch test the sizes
+    and take the first that suits them, or else the kernel itself.
+
+    The `tospirv.sizes` of a function's arguments and its assertions say which
+    sizes are likely. A kernel is left alone if its root is not a
+    `linalg.generic`, or if the program or a tuning file gave it its strategy.
+  }];
+  let options = [
+    Option<"limit", "limit", "unsigned", "12",
+           "The most specializations of one kernel">,
+    Option<"rank", "rank", "unsigned", "0",
+           "Pass over this many strategies that are expected to be faster">,
+    Option<"demoteF64", "demote-f64", "bool", "false",
+           "Expect f64 to be computed in f32, and so not to be emulated">
+  ];
+}
+
 def AddFallbacksPass : Pass<"tospirv-add-fallbacks", "ModuleOp"> {
   let summary = "Give kernels copies for sizes beyond the limits of a device";
   let description = [{
@@ -39,7 +77,8 @@ def AddFallbacksPass : Pass<"tospirv-add-fallbacks", "ModuleOp"> {
     the ABI stage launches several times, each on a part of the arrays. If a
     reduction of dynamic length may pass the driver's limit on loop iterations,
     there is one that shares the reduction among a whole workgroup. The host
-    chooses among them by the sizes of each call.
+    chooses among them by the sizes of each call. Specializations share the
+    fallbacks of their general kernel.
 
     The pass does nothing unless the module's target has `fallbacks`.
   }];

@@ -87,24 +87,42 @@ LogicalResult tospirv::setStrategy(KernelRootOpInterface root,
   return success();
 }
 
+TargetDescription tospirv::getSearchTarget(KernelOp kernel, bool demoteF64) {
+  TargetDescription target = getTarget(kernel);
+  // Demoted f64 is not emulated, so it costs no more than on a target that has
+  // f64. The search uses this capability only for that cost.
+  if (demoteF64)
+    target.capabilities.emplace_back("Float64");
+  return target;
+}
+
+static DictionaryAttr getTuning(KernelOp kernel) {
+  return kernel->getParentOp()->getAttrOfType<DictionaryAttr>(kTuningAttrName);
+}
+
+Attribute tospirv::lookupTunedStrategy(KernelOp kernel, StringRef key) {
+  DictionaryAttr tuning = getTuning(kernel);
+  return tuning ? tuning.get(key) : nullptr;
+}
+
+bool tospirv::isTuned(KernelOp kernel) {
+  if (!getTuning(kernel))
+    return false;
+  OwningOpRef<func::FuncOp> body = kernel.getBodyFunction().clone();
+  return findRoot(*body) && lookupTunedStrategy(kernel, computeKey(*body));
+}
+
 namespace {
 struct SelectStrategyPass
     : tospirv::impl::SelectStrategyPassBase<SelectStrategyPass> {
   using Base::Base;
 
   Attribute choose(KernelRootOpInterface root, StringRef key) {
-    TargetDescription target = getTarget(root);
+    TargetDescription target = getSearchTarget(getOperation(), demoteF64);
     if (generic)
       return root.selectStrategy(target, kSimplestStrategyRank);
-    if (auto tuning =
-            getOperation()->getParentOp()->getAttrOfType<DictionaryAttr>(
-                kTuningAttrName))
-      if (Attribute tuned = tuning.get(key))
-        return tuned;
-    // Demoted f64 is not emulated, so it costs no more than on a target that
-    // has f64. The search uses this capability only for that cost.
-    if (demoteF64)
-      target.capabilities.emplace_back("Float64");
+    if (Attribute tuned = lookupTunedStrategy(getOperation(), key))
+      return tuned;
     return root.selectStrategy(target, rank);
   }
 

@@ -125,6 +125,7 @@ public:
         epilogueOps(countEpilogueOps(root, target)) {}
 
   void run();
+  double estimate(StrategyAttr strategy);
 
 private:
   bool findSides();
@@ -224,12 +225,8 @@ static ArrayAccess describeStore(linalg::GenericOp root,
 }
 
 void Lister::describeArrays() {
-  ArrayAccess store = describeStore(root, kernel);
-  if (store.strides[sides[0].back()] > store.strides[sides[1].back()]) {
-    std::swap(sides[0], sides[1]);
-    std::swap(operands[0], operands[1]);
-  }
-  stored = findStretch(kernel, store, sides[0], kWordsPerAccess);
+  stored = findStretch(kernel, describeStore(root, kernel), sides[0],
+                       kWordsPerAccess);
 
   for (auto [factor, operand, side] :
        llvm::zip_equal(factors, operands, sides)) {
@@ -425,6 +422,11 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
 void Lister::run() {
   if (!findSides())
     return;
+  ArrayAccess store = describeStore(root, kernel);
+  if (store.strides[sides[0].back()] > store.strides[sides[1].back()]) {
+    std::swap(sides[0], sides[1]);
+    std::swap(operands[0], operands[1]);
+  }
   describeArrays();
   std::optional<FactorType> type = matchMatrixProduct(root);
   for (const Blocking &blocking : kBlockings) {
@@ -436,6 +438,33 @@ void Lister::run() {
   for (auto [time, strategy] : llvm::make_second_range(best))
     if (strategy)
       search.offer(strategy, time);
+}
+
+/// Returns the time of a strategy that `run` has offered for other sizes.
+double Lister::estimate(StrategyAttr strategy) {
+  if (findStrategyProblem(root, strategy, target))
+    return INFINITY;
+  // With these sizes, the sides may have other loops than the strategy's axes.
+  findSides();
+  Blocking blocking;
+  for (auto [side, axis] : llvm::enumerate(strategy.getAxes())) {
+    sides[side].assign(axis.getLoops().begin(), axis.getLoops().end());
+    blocking.invocations[side] = axis.getInvocations();
+    blocking.tile[side] = strategy.getTile()[sides[side].back()];
+  }
+  if (!root.getMatchingIndexingMap(operands[0])
+           .isFunctionOfDim(sides[0].back()))
+    std::swap(operands[0], operands[1]);
+  batch = 1;
+  for (unsigned loop : kernel.parallelLoops)
+    if (!llvm::is_contained(llvm::concat<unsigned>(sides[0], sides[1]), loop))
+      batch *= double(kernel.sizes[loop]);
+  describeArrays();
+  return estimate(blocking, strategy);
+}
+
+double tospirv::estimateStagedStrategy(Search &search, StrategyAttr strategy) {
+  return Lister(search).estimate(strategy);
 }
 
 void tospirv::offerStagedStrategies(Search &search) {

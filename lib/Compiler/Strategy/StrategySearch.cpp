@@ -41,18 +41,35 @@ Attribute Search::getStrategy(size_t rank) const {
   return nullptr;
 }
 
+void Search::run() {
+  // These families count on lanes that access memory together, and on fast
+  // workgroup memory. A CPU has neither.
+  if (target.deviceKind == DeviceKind::GPU) {
+    offerElementwiseStrategies(*this);
+    offerRowStrategies(*this);
+    offerStagedStrategies(*this);
+  }
+  offerDirectStrategies(*this);
+}
+
+double Search::estimate(Attribute strategy) {
+  if (auto flat = dyn_cast<FlatAttr>(strategy))
+    return estimateFlatStrategy(*this, flat);
+  if (auto transpose = dyn_cast<TransposeAttr>(strategy))
+    return estimateTransposingStrategy(*this, transpose);
+  auto tiled = cast<StrategyAttr>(strategy);
+  if (tiled.getRun() > 0)
+    return estimateRowStrategy(*this, tiled);
+  if (tiled.getStaging() > 0)
+    return estimateStagedStrategy(*this, tiled);
+  return estimateDirectStrategy(*this, tiled);
+}
+
 Attribute tospirv::searchStrategy(linalg::GenericOp root,
                                   const TargetDescription &target,
                                   size_t rank) {
   Search search(root, target);
-  // These families count on lanes that access memory together, and on fast
-  // workgroup memory. A CPU has neither.
-  if (target.deviceKind == DeviceKind::GPU) {
-    offerElementwiseStrategies(search);
-    offerRowStrategies(search);
-    offerStagedStrategies(search);
-  }
-  offerDirectStrategies(search);
+  search.run();
   Attribute strategy = search.getStrategy(rank);
   return strategy ? strategy : getSimplestStrategy(root);
 }

@@ -65,12 +65,11 @@ tospirv::findOrderedSources(linalg::GenericOp root, const Workload &kernel) {
 /// `accesses` can move, unless that would leave invocations idle.
 static BlockPass planPass(const LoopOrder &order,
                           ArrayRef<const ArrayAccess *> accesses,
-                          ArrayRef<int64_t> sizes, ArrayRef<int64_t> block,
+                          ArrayRef<int64_t> divisors, ArrayRef<int64_t> block,
                           int64_t invocations) {
   unsigned last = order.back();
   int64_t length =
-      std::gcd(std::gcd(block[last], kWidestAccessBytes),
-               ShapedType::isDynamic(sizes[last]) ? 1 : sizes[last]);
+      std::gcd(std::gcd(block[last], kWidestAccessBytes), divisors[last]);
   for (const ArrayAccess *access : accesses) {
     if (access->strides[last] == 0)
       continue;
@@ -115,7 +114,8 @@ Transposition::Transposition(linalg::GenericOp root, const Workload &kernel,
     }
     Table &table = tables.emplace_back();
     table.input = source;
-    table.fill = planPass(source.order, accesses, sizes, block, invocations);
+    table.fill =
+        planPass(source.order, accesses, kernel.divisors, block, invocations);
     Type type = getElementTypeOrSelf(source.source.tensor);
     table.wordType = type.isIntOrFloat() ? getWordType(type) : type;
     table.elementsPerWord =
@@ -124,7 +124,7 @@ Transposition::Transposition(linalg::GenericOp root, const Workload &kernel,
     table.numWords =
         table.fill.numRuns * table.fill.length / table.elementsPerWord;
   }
-  drain = planPass(resultOrder, inDrain, sizes, block, invocations);
+  drain = planPass(resultOrder, inDrain, kernel.divisors, block, invocations);
 }
 
 SmallVector<int64_t> Transposition::getPitches(const Table &table) const {

@@ -2,6 +2,7 @@
 
 #include "Compiler/Strategy/Workload.h"
 
+#include "Common/Runs.h"
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/IR/HostOps.h"
@@ -120,6 +121,27 @@ static int64_t getPowerOfTwoIn(int64_t value) {
              : static_cast<int64_t>(llvm::MinAlign(value, kMaxAlignment));
 }
 
+/// Returns a number that is known to divide dimension `dim` of `tensor`. Only a
+/// specialization knows one for a dynamic size, from the op that states it.
+static int64_t getDivisorOfSize(Value tensor, unsigned dim) {
+  auto type = cast<ShapedType>(tensor.getType());
+  if (!type.isDynamicDim(dim))
+    return type.getDimSize(dim);
+  while (auto generic = tensor.getDefiningOp<linalg::GenericOp>())
+    tensor = generic.getTiedOpOperand(cast<OpResult>(tensor))->get();
+  if (auto array = tensor.getDefiningOp<AsTensorOp>())
+    tensor = array.getSource();
+  OpFoldResult size;
+  if (auto view = tensor.getDefiningOp<memref::ReinterpretCastOp>())
+    size = view.getMixedSizes()[dim];
+  else if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
+    size = empty.getMixedSizes()[dim];
+  else if (auto reshape = tensor.getDefiningOp<ReshapeOp>())
+    size = reshape.getSizes()[dim];
+  auto value = dyn_cast_if_present<Value>(size);
+  return value ? Divisibility().getDivisor(value) : 1;
+}
+
 void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
   auto type = cast<ShapedType>(tensor.getType());
   ArrayAccess &access = accesses.emplace_back();
@@ -143,10 +165,13 @@ void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
   }
   access.arrayBytes = elements * double(access.elementBytes);
   access.alignment = alignment;
-  auto sizes = llvm::filter_to_vector(type.getShape(),
-                                      [](int64_t size) { return size != 1; });
-  if (sizes.size() > 1)
-    access.alignment = std::min(alignment, getPowerOfTwoIn(sizes.back()));
+  auto longDims =
+      llvm::filter_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {
+        return type.getDimSize(dim) != 1;
+      });
+  if (longDims.size() > 1)
+    access.alignment = std::min(
+        alignment, getPowerOfTwoIn(getDivisorOfSize(tensor, longDims.back())));
 }
 
 /// Returns indices in the source of `reshape` that stand in for `dims`. The two
@@ -321,6 +346,13 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
   for (auto [loop, size] : llvm::enumerate(sizes)) {
     isDynamic[loop] = ShapedType::isDynamic(size);
     size = isDynamic[loop] ? kTypicalDynamicSize : std::max<int64_t>(size, 1);
+  }
+  for (unsigned loop : llvm::seq(root.getNumLoops())) {
+    SmallVector<std::pair<Value, unsigned>> dims;
+    root.mapIterationSpaceDimToAllOperandDims(loop, dims);
+    int64_t &divisor = divisors.emplace_back(isDynamic[loop] ? 1 : sizes[loop]);
+    for (auto [tensor, dim] : dims)
+      divisor = std::max(divisor, getDivisorOfSize(tensor, dim));
   }
   root.getParallelDims(parallelLoops);
   root.getReductionDims(reductionLoops);

@@ -61,6 +61,8 @@ struct Workload {
   /// The size of each loop. A dynamic one is replaced by a typical one.
   SmallVector<int64_t> sizes;
   llvm::SmallBitVector isDynamic;
+  /// A number that is sure to divide the real size of each loop.
+  SmallVector<int64_t> divisors;
   SmallVector<unsigned, 4> parallelLoops, reductionLoops;
   /// See `tospirv::reusesInputs`.
   bool reusesInputs;

@@ -2,8 +2,6 @@
 
 #include "Runtime/Vulkan/Pipeline.h"
 
-#include <algorithm>
-
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::vulkan;
 
@@ -26,11 +24,6 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
 
   module =
       device.get().createShaderModule({{}, code.size_bytes(), code.data()});
-  // A kernel with movable bindings is a fallback for arrays that are too large
-  // for one binding. Few calls have such arrays, and its many branches are slow
-  // to compile, so it waits for its first launch.
-  if (std::ranges::none_of(kernel.bindings, &bundle::Binding::isMovable))
-    compile(device);
 }
 
 void Pipeline::compile(Device &device) const {

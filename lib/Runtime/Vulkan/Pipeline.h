@@ -13,8 +13,8 @@ struct Pipeline {
   Pipeline(Device &device, const bundle::Kernel &kernel,
            std::span<const uint32_t> code, vk::PipelineCreateFlags createFlags);
 
-  /// Has the driver compile the kernel, and sets `handle`. The constructor does
-  /// so for most kernels; call this before a launch for the rest.
+  /// Has the driver compile the kernel, and sets `handle`, unless it has done
+  /// so already. This must precede a launch.
   void compile(Device &device) const;
 
   const bundle::Kernel &kernel;

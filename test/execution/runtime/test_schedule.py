@@ -237,7 +237,7 @@ class Schedule(TestCase):
         self.refuses("more arrays than arguments", build(0, lambda p: p.update(arrays=4)), x)
         again = {"op": "call", "index": 0, "operands": [0, 1, 2]}
         recursive = build(0, lambda p: p["body"]["steps"].append(again))
-        self.refuses("there is no procedure to call with the number 0", recursive, x)
+        self.refuses("procedure 0 is called by a procedure, and so cannot call", recursive, x)
 
     def test_errors(self):
         def refuses(message, build):

@@ -2,7 +2,7 @@
 
 #include "Compiler/Emit/Skeletons/Distribution.h"
 
-#include <numeric>
+#include "Compiler/Emit/KnownSizes.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -67,19 +67,19 @@ Indices Distribution::getTiles(const Index &invocation) {
 
 Index Distribution::getIndex(const Loop &loop, const Index &tile,
                              const Index &offset) {
-  std::optional<int64_t> size = loop.size.getConstant();
-  if (!size)
-    return offset == 0 ? tile * loop.tile
-                       : math.min(tile * loop.tile + offset, loop.size - 1);
-  if (*size % loop.tile == 0)
+  // Indices are worked out in runs that divide both the loop and its tile, so
+  // that their alignment can be seen.
+  int64_t run = getCommonDivisor(loop.size, loop.tile);
+  if (run == loop.tile)
     return tile * loop.tile + offset;
+  Index first = tile * (loop.tile / run), runs = math.div(loop.size, run);
   // The last tile moves back to end with the loop, so that its indices stay
-  // consecutive. Its start is min(tile * loop.tile, size - loop.tile). Taking
-  // the common factor out of that minimum lets the start's alignment be seen.
-  int64_t common = std::gcd(*size, loop.tile);
-  return math.min(tile * (loop.tile / common), (*size - loop.tile) / common) *
-             common +
-         offset;
+  // consecutive.
+  if (isAtLeast(math, loop.size, loop.tile))
+    return math.min(first, runs - loop.tile / run) * run + offset;
+  Index skipped = math.div(offset, run);
+  return (skipped == 0 ? first : math.min(first + skipped, runs - 1)) * run +
+         math.rem(offset, run);
 }
 
 Index Distribution::getIndex(unsigned position, const Index &offset) {
@@ -98,10 +98,17 @@ Indices Distribution::getIndices(const Index &invocation,
 Value Distribution::isOwned(unsigned position, int64_t offset) {
   const Loop &loop = loops[position];
   std::optional<int64_t> size = loop.size.getConstant();
-  if (!size)
-    return offset == 0
+  if (!size) {
+    // The rows of a run have one condition, so that their stores can be merged.
+    int64_t run = getCommonDivisor(loop.size, loop.tile);
+    int64_t before = offset - offset % run;
+    // If the last tile moves back, it owns as many rows, but at its other end.
+    if (isAtLeast(math, loop.size, loop.tile))
+      before = loop.tile - run - before;
+    return before == 0 || run == loop.tile
                ? Value()
-               : math.isBelow(loop.current * loop.tile + offset, loop.size);
+               : math.isBelow(loop.current * loop.tile + before, loop.size);
+  }
   // The first rows of a last tile that has moved back belong to the one before.
   int64_t overlap = loop.numTiles.constant * loop.tile - *size;
   return offset < overlap ? math.isBelow(loop.current, loop.numTiles - 1)

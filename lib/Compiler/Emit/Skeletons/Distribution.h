@@ -10,8 +10,8 @@
 // is in bounds, and only skips the store. With tiles of 4 and a loop of 10:
 //
 //                    tile 0     tile 1     tile 2
-//   static size      0 1 2 3    4 5 6 7    (6) (7) 8 9
-//   dynamic size     0 1 2 3    4 5 6 7    8 9 (9) (9)
+//   at least a tile  0 1 2 3    4 5 6 7    (6) (7) 8 9
+//   any size         0 1 2 3    4 5 6 7    8 9 (9) (9)
 //
 // The rows in parentheses are computed, but are not *owned*, and so not stored.
 //

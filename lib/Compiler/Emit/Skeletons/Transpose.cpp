@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Compiler/Emit/KnownSizes.h"
 #include "Compiler/Emit/Skeletons/Elementwise.h"
 #include "Compiler/Emit/Words.h"
 #include "Compiler/Strategy/Transposition.h"
@@ -100,7 +101,7 @@ Indices TransposeEmitter::getOffsets(const BlockPass &pass, const Index &run) {
 
 /// Whether a block may reach past the end of `loop`.
 bool TransposeEmitter::hasEdge(unsigned loop) const {
-  return sizes[loop].getConstant().value_or(1) % plan.block[loop] != 0;
+  return getCommonDivisor(sizes[loop], plan.block[loop]) != plan.block[loop];
 }
 
 /// Loads `run` of the fill of `table`, and packs it into words.

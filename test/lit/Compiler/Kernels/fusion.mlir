@@ -1,6 +1,6 @@
 // What shares a kernel.
 
-// RUN: tospirv-opt %s --linalg-to-spirv=target=%S/../Inputs/no-fallbacks.json \
+// RUN: tospirv-opt %s --linalg-to-spirv="target=%S/../Inputs/no-fallbacks.json max-specializations=0" \
 // RUN: | FileCheck %s --implicit-check-not=tospirv.dispatch --implicit-check-not=tospirv.read
 
 // CHECK-LABEL: func.func @softmax

@@ -1,6 +1,6 @@
 // Front ends compute a variance and a mean apart. Neither uses the other, but
 // they have the same rows, so the normalization is still one kernel.
-// RUN: tospirv-opt %s --linalg-to-spirv=target=%S/../Inputs/no-fallbacks.json | FileCheck %s
+// RUN: tospirv-opt %s --linalg-to-spirv="target=%S/../Inputs/no-fallbacks.json max-specializations=0" | FileCheck %s
 // RUN: %check_program %s
 
 // CASE odd

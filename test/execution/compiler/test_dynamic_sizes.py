@@ -1,0 +1,158 @@
+"""Each specialization of kernels with dynamic sizes, at the edges of what it assumes, beside numpy.
+
+With TOSPIRV_ALL_KINDS set, this takes every kind of program, for the device and for a GPU.
+"""
+
+import itertools
+import json
+import math
+import os
+import pathlib
+import re
+import subprocess
+import sys
+
+import numpy as np
+
+from runs import error_of, input_flags, write_target
+
+sys.path.append(str(pathlib.Path(__file__).resolve().parents[3] / "benchmarks"))
+from dynamic_forms import get_template
+
+DEVICE, GPU = f"--target={write_target('device.json')}", "--target=vulkan-minimal"
+IS_LONG = "TOSPIRV_ALL_KINDS" in os.environ
+# Each band's first and last size, and sizes that 4, 8 and 16 divide but that no larger tile does.
+EDGES = [1, 2, 3, 4, 7, 8, 15, 16, 20, 24, 31, 32, 36, 40, 48, 127, 128, 129, 132, 136, 144, 2064]
+
+
+def admits(part, size):
+    """Whether `size` is in the set that a part of a specialization's name describes."""
+    form = r"(?:from(\d+)|(\d+)(?:to(\d+))?)(?:by(\d+))?"
+    start, least, most, divisor = re.fullmatch(form, part).groups()
+    high = math.inf if start else int(most or least)
+    return int(start or least) <= size <= high and size % int(divisor or 1) == 0
+
+
+class Program:
+    """A template with one kernel. `dynamic` has its dynamic sizes, in the order of its loops."""
+
+    def __init__(self, name, dynamic, static, *flags, hints=None, change=lambda text: text):
+        self.template, self.dynamic, self.static = get_template(name, static), dynamic, static
+        self.text = change(self.template.write(static, hints))
+        command = ["tospirv-compile", "-", "-o", "bundle", *flags]
+        subprocess.run(command, input=self.text, text=True, check=True)
+        manifest = json.loads(pathlib.Path("bundle/manifest.json").read_text())
+        self.kernels = {kernel["name"]: kernel for kernel in manifest["variants"][0]["kernels"]}
+        self.general = next(iter(self.kernels))
+        self.special = [name for name in self.kernels if name.endswith("_only")]
+
+    def choose(self, sizes):
+        for name in self.special:
+            parts = name.removeprefix(self.general).split("_")[1:-1]
+            if all(admits(part, size) for part, size in zip(parts, sizes, strict=True)):
+                return name
+        return self.general
+
+    def check(self, sizes, kernel=None):
+        """Calls the program, and sees that only `kernel` runs: by default, the first that suits."""
+        inputs = self.template.make_inputs(self.static | dict(zip(self.dynamic, sizes)))
+        command = ["tospirv-run", "bundle", *input_flags(inputs), "--output=out.npy", "--profile"]
+        done = subprocess.run(command, check=True, capture_output=True, text=True)
+        where, want = f"{sizes} of\n{self.text}", self.template.expect(inputs)
+        got = np.load("out.npy")
+        assert got.shape == want.shape, where
+        np.testing.assert_allclose(got, want, 1e-4, 1e-4 * np.abs(want).max(initial=0), True, where)
+        ran = set(re.findall(r"\w+", done.stdout + done.stderr)) & set(self.kernels)
+        assert want.size == 0 or ran == {kernel or self.choose(sizes)}, (ran, where)
+
+    def check_each(self):
+        """Runs each kernel with its least sizes, and with some that leave a ragged edge."""
+        calls = {}
+        for sizes in sorted(itertools.product(EDGES, repeat=len(self.dynamic)), key=math.prod):
+            if math.prod(sizes) < 2**22:
+                calls.setdefault(self.choose(sizes), []).append(sizes)
+        assert self.special, self.text
+        for name, suited in calls.items():
+            ragged = [s for s in suited if max(s) < 200 and all(n % 32 for n in s)]
+            chosen = [*suited[: IS_LONG or not ragged], *ragged[-1:]]
+            for sizes in dict.fromkeys(chosen):
+                self.check(sizes, name)
+
+
+def test_kinds():
+    for target in [DEVICE, GPU]:
+        cases = [("bias", "RC", {})] if target == GPU else [("matmul", "M", {"K": 64, "N": 256})]
+        if IS_LONG:
+            cases = [
+                *((name, "RC", {}) for name in ("softmax", "row_sums", "bias")),
+                *((name, "CR", {}) for name in ("column_sums", "transpose")),
+                ("matmul", "MNK", {}),
+                ("matmul_f16", "MK", {"N": 256}),
+                ("linear", "BT", {"K": 64, "N": 96}),
+                ("batch_matmul", "MN", {"B": 9, "K": 64}),
+                ("convolution", "BHW", {}),
+            ]
+        for name, dynamic, static in cases:
+            program = Program(name, dynamic, static, target)
+            program.check_each()
+            program.check([0] * len(dynamic))
+
+
+def test_hints():
+    # The static kernel is the only specialization, and other sizes are still right.
+    program = Program("row_sums", "RC", {}, GPU, hints={"x": "[5, 40]"})
+    assert program.special == ["reduction_0_5_40_only"], program.special
+    for sizes in [(5, 40), (5, 41), (6, 40)]:
+        program.check(sizes)
+
+    def refuses(hint, message):
+        text = program.template.write({}, {"x": hint})
+        error = error_of(["tospirv-compile", "-", "-o", "refused", "--generic-strategy"], text)
+        assert re.search(rf":1:\d+: error: .*{message}", error), error
+
+    for hint in ["[1]", "7"]:
+        refuses(hint, "needs a list with an entry for each dimension of 'tensor<\\?x\\?xf32>'")
+    for entry in ["-1", "[2, 1]", "[1]", '"any"', "4294967296"]:
+        refuses(f"[[], {entry}]", "is a size, a range such as")
+
+
+def test_fallbacks():
+    """Sizes that suit a specialization, but not the device, go to the general kernel's fallback."""
+    small = f"--target={write_target('small.json', storage_buffer_range=4096)}"
+    program = Program("add", "RC", {}, small, hints={"x": "[40, 64]"})
+    assert list(program.kernels) == [
+        program.general,
+        f"{program.general}_windows",
+        *program.special,
+    ]
+    program.check((40, 64), f"{program.general}_windows")
+
+
+def test_tuning():
+    def tune(keys):
+        simplest = "#tospirv.strategy<tile = [1, 1] axes = [<loops = [0], invocations = 2>]>"
+        kernels = [{"key": key, "strategy": simplest} for key in keys]
+        tuning = {"format_version": 1, "target": "vulkan-minimal", "kernels": kernels}
+        pathlib.Path("tuning.json").write_text(json.dumps(tuning))
+        program = Program("row_sums", "RC", {}, GPU, "--tuning=tuning.json", hints=hints)
+        return {name: k.get("strategy") == simplest for name, k in program.kernels.items()}
+
+    hints = {"x": "[5, 40]"}
+    (whole,) = (
+        kernel["key"]
+        for kernel in Program("row_sums", "RC", {}, GPU, "--max-specializations=0").kernels.values()
+        if "key" in kernel
+    )
+    # An entry for the kernel at all sizes leaves it without specializations.
+    tuned = tune([whole])
+    assert tuned["reduction_0"] and "reduction_0_5_40_only" not in tuned, tuned
+    tuned = tune([f"{whole}-5_40"])
+    assert tuned["reduction_0_5_40_only"] and not tuned["reduction_0"], tuned
+    tuned = tune([f"{whole}-rest"])
+    assert tuned["reduction_0"] and not tuned["reduction_0_5_40_only"], tuned
+
+
+test_kinds()
+test_hints()
+test_fallbacks()
+test_tuning()
