@@ -15,7 +15,7 @@ import sys
 
 import numpy as np
 
-from runs import Bundle
+from runs import Bundle, write_target
 
 TYPES = {"f32": "f4", "f16": "f2", "f64": "f8", "i1": "?", "i8": "i1", "i16": "i2", "i64": "i8"}
 SIZES = [2, 3, 4, 7, 8, 16, 20, 33, 64]
@@ -55,7 +55,7 @@ class Program:
     def add_fused(self, shape, dynamic, element):
         """Returns an argument, or a slice, pad or concatenation of static ones."""
         kind = self.rng.choice(["slice", "pad", "concat", "argument"])
-        if kind == "argument" or any(dynamic):
+        if kind == "argument" or any(dynamic) or min(shape) < 3:
             return self.add_argument(shape, dynamic, element)
         name, result = f"%fused{len(self.lines)}", tensor(shape, dynamic, element)
         dim = self.rng.randrange(len(shape))
@@ -177,9 +177,18 @@ def check_chosen(target):
         assert kernel["strategy"].startswith(f"#tospirv.{case[0]}<"), (case, kernel["strategy"])
 
 
+def check_in_parts():
+    """Arrays that exceed a binding are bound in parts, also if elements follow the last run."""
+    program = Program(3)
+    strategy = "#tospirv.flat<length = 4, rounds = 2, invocations = 64>"
+    program.add_op([50003], [0], ["f32"] * 4, strategy, [False])
+    program.check(write_target("small.json", storage_buffer_range=65536))
+
+
 device = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
 pathlib.Path("gpu.json").write_text(json.dumps(device | {"device_kind": "gpu"}))
 seed, count = map(int, sys.argv[1:] or [1, 4])
 check_forced(seed, count, "gpu.json")
 check_forced(seed + 1, count // 2, "vulkan-minimal")
 check_chosen("gpu.json")
+check_in_parts()

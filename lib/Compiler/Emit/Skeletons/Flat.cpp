@@ -9,8 +9,8 @@
 //   run = the number of this invocation in the whole launch
 //   if run < count / 4:
 //     out[4 * run .. + 3] = f(in[4 * run .. + 3])
-//   if run < count % 4:
-//     out[count / 4 * 4 + run] = f(in[count / 4 * 4 + run])
+//   if this is invocation i of the last workgroup, and i < count % 4:
+//     out[count / 4 * 4 + i] = f(in[count / 4 * 4 + i])
 //
 // An array that is *in step* with the result is addressed by the position
 // itself. Only any other, such as a broadcast one, needs the indices of the
@@ -81,22 +81,27 @@ void FlatEmitter::run() {
   Index count = math.product(sizes);
   Workgroup &workgroup =
       kernel.launch(math.ceilDiv(count, runsPerWorkgroup * length), size);
-  Index run = workgroup.getId() * runsPerWorkgroup + workgroup.getInvocation();
-  // Emits `body` for the invocations whose first run is below `limit`.
-  auto emitBelow = [&](const Index &limit, function_ref<void()> body) {
-    if (limit != 0)
-      emitIf(math, math.isBelow(run, limit), {}, [&] {
-        body();
-        return Values();
-      });
-  };
+  const Index &invocation = workgroup.getInvocation();
+  Index start = workgroup.getId() * runsPerWorkgroup;
+  Index numRuns = math.div(count, length), rest = math.rem(count, length);
+  if (numRuns != 0) {
+    emitIf(math, math.isBelow(start + invocation, numRuns), {}, [&] {
+      emitRounds(start + invocation, numRuns);
+      return Values();
+    });
+  }
+  if (rest == 0)
+    return;
 
-  Index numRuns = math.div(count, length);
-  emitBelow(numRuns, [&] { emitRounds(run, numRuns); });
-  emitBelow(math.rem(count, length), [&] {
+  // The minimum changes nothing in the last workgroup. It shows that no other
+  // accesses the end of an array, so that a large one can be bound in parts.
+  Index end = start + runsPerWorkgroup;
+  Value isLast = math.isBelow(numRuns, end);
+  emitIf(math, math.both(isLast, math.isBelow(invocation, rest)), {}, [&] {
     PendingResults results(root, kernel);
-    compute(numRuns * length + run, results);
+    compute(math.min(numRuns, end) * length + invocation, results);
     results.store();
+    return Values();
   });
 }
 
