@@ -62,7 +62,7 @@ static constexpr double kRegisterMargin = 1.5;
 static constexpr int64_t kMinAlignedRuns = 32;
 /// An input of this many bytes for each unit is read at the speed of memory,
 /// which takes all units. Leaving one idle is charged this factor.
-static constexpr double kStreamedBytes = 16 << 10, kIdleUnitFactor = 1.25;
+static constexpr double kStreamedBytes = 4 << 10, kIdleUnitFactor = 1.25;
 /// If the driver limits loop iterations, each round of a dynamic row must cover
 /// this many, so that long rows fit.
 static constexpr int64_t kMinDynamicSpan = 16;
@@ -406,10 +406,13 @@ bool Lister::isSound(const Candidate &candidate, const Usage &usage) const {
     return false;
   // Neighbouring reducers must span a cache line, or as much as they can of
   // one.
+  // Those that relay each repeat the arithmetic, so there need be no more of
+  // them than that takes with the widest accesses.
   int64_t bytes = findLargestInput(kernel)->elementBytes;
   int64_t covered = candidate.reducers * candidate.run;
-  if (!candidate.areLast && numOrdered == 0 &&
-      candidate.reducers < machine.lanes &&
+  int64_t most =
+      numOrdered > 0 ? machine.lineBytes / machine.accessBytes : machine.lanes;
+  if (!candidate.areLast && candidate.reducers < most &&
       covered * bytes < machine.lineBytes &&
       (covered < kernel.sizes[last] || llvm::product_of(candidate.tile) > 1))
     return false;
