@@ -83,7 +83,7 @@ static constexpr int64_t kMinDepth = 8;
 static constexpr double kAddressOps = 1, kWindowOps = 10;
 /// An access that fills only part of its cache lines counts on the rest staying
 /// in a cache that all workgroups of a unit compete for. A strategy with one is
-/// taken to be this much slower.
+/// taken to be this much slower, for each halving of that part.
 static constexpr double kPartialLinePenalty = 1.5;
 /// With less workgroup memory than this, slabs of whole lines would leave only
 /// small blocks, which is worse. So that penalty does not apply.
@@ -92,12 +92,22 @@ static constexpr uint32_t kRoomForWholeLines = 32768;
 /// size cannot. So blocks that are too few for all units count as this much
 /// slower.
 static constexpr double kIdleUnitPenalty = 1.4;
+/// The 32 banks of workgroup memory serve a quarter of the 128 lanes that a
+/// unit computes in a cycle. A kernel that does little else than read them
+/// therefore pays this many times the usual price for a word.
+static constexpr double kBankSlowdown = 2;
 /// The registers for one matrix of a factor. That is its size on RDNA 3, where
 /// each half of a subgroup holds all of it.
 static constexpr double kFactorRegisters = 8;
 /// Matrix instructions finish a slab too soon to hide the loads of the next, so
 /// a unit needs this many times more invocations to be busy.
 static constexpr int64_t kMatrixOccupancy = 2;
+/// Tables that leave no room for so many count as this much slower, even if the
+/// grid is small: a dynamic size may make it large.
+static constexpr double kCrowdingPenalty = 1.25;
+/// The workgroups that a unit should have memory for, so that one computes
+/// while the others wait.
+static constexpr int64_t kWantedResidents = 3;
 
 /// Returns how `access` lies along `loops`.
 static Stretch findStretch(const Workload &kernel, const ArrayAccess &access,
@@ -131,9 +141,13 @@ private:
   bool findSides();
   void describeArrays();
   int64_t countIterations(ArrayRef<unsigned> loops) const;
-  bool addAccesses(Work &work, double elements, const Stretch &stretch,
-                   int64_t span, int64_t run) const;
+  double addAccesses(Work &work, double elements, const Stretch &stretch,
+                     int64_t span, int64_t run) const;
   void addArithmetic(Usage &usage, const StagedLayout &layout) const;
+  double addStores(Usage &usage, const Blocking &blocking,
+                   bool hasMatrices) const;
+  double addFetches(Usage &usage, const Blocking &blocking,
+                    const StagedLayout &layout) const;
   double estimate(const Blocking &blocking, StrategyAttr strategy) const;
   void tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix);
 
@@ -143,6 +157,8 @@ private:
   const Workload &kernel;
   const Machine &machine;
   int64_t epilogueOps;
+  /// The shapes of the target's matrices that can compute this product.
+  SmallVector<SmallVector<int64_t, 3>> matrices;
   /// The matmul's M and N: for each factor, the parallel loops that index it
   /// and not the other. These arrays are ordered as the axes of a `Blocking`.
   std::array<SmallVector<unsigned>, 2> sides;
@@ -257,11 +273,12 @@ void Lister::describeArrays() {
 
 /// Adds the accesses in which each invocation moves `elements` of an array,
 /// `run` at a time. Neighbouring lanes cover `span` elements of its `stretch`.
-/// Returns whether that wastes a part of each cache line that need not be.
-bool Lister::addAccesses(Work &work, double elements, const Stretch &stretch,
-                         int64_t span, int64_t run) const {
+/// Returns their *waste*: how many times more cache lines that touches than it
+/// could, at least 1.
+double Lister::addAccesses(Work &work, double elements, const Stretch &stretch,
+                           int64_t span, int64_t run) const {
   if (stretch.elementBytes == 0)
-    return false;
+    return 1;
   int64_t bytes = stretch.elementBytes;
   int64_t wanted = std::min(
       {machine.lineBytes, stretch.length * bytes, machine.lanes * run * bytes});
@@ -270,7 +287,7 @@ bool Lister::addAccesses(Work &work, double elements, const Stretch &stretch,
   work.add(elements / double(run),
            machine.access + machine.word * double(countRegisters(run * bytes)));
   work.time += lines * (machine.request + machine.fetch);
-  return span * bytes < wanted;
+  return std::max(double(wanted) / double(span * bytes), 1.0);
 }
 
 /// Adds the multiplications of a slab, and their reads of its tables.
@@ -284,9 +301,12 @@ void Lister::addArithmetic(Usage &usage, const StagedLayout &layout) const {
     double products = layout.usesDotProducts(root, target)
                           ? depth / perWord
                           : depth * double(kernel.opsPerIteration);
-    usage.step.add(rows * products, machine.op);
-    usage.step.add(reads * depth / perWord / kWordsPerAccess,
-                   kWordsPerAccess * machine.workgroupWord);
+    // Workgroup memory works beside the arithmetic, and the slower one counts.
+    double words = reads * depth / perWord;
+    usage.step.add(words / kWordsPerAccess, machine.op);
+    usage.step.size += rows * products;
+    usage.step.time += std::max(rows * products * machine.op,
+                                words * kBankSlowdown * machine.workgroupWord);
     usage.carriedRegisters = rows * double(kernel.resultRegisters) + reads;
     usage.workgroupMemory = layout.countTableBytes();
     return;
@@ -306,11 +326,70 @@ void Lister::addArithmetic(Usage &usage, const StagedLayout &layout) const {
   usage.once.barriers += 2 * double(strips);
 }
 
+/// Adds the epilogue. Returns the waste of its stores.
+double Lister::addStores(Usage &usage, const Blocking &blocking,
+                         bool hasMatrices) const {
+  // In scalar code, all arrays along the first side have one length of run.
+  int64_t run = std::min(stored.run, blocking.tile[0]);
+  if (!hasMatrices && !factors[0].isAlongLines)
+    run = std::min(run, factors[0].stretch.run);
+  auto rows = double(blocking.tile[0] * blocking.tile[1]);
+  double waste = addAccesses(
+      usage.once, rows, stored,
+      hasMatrices ? blocking.getExtent(0) : blocking.invocations[0] * run, run);
+  usage.once.time +=
+      machine.subgroupStart + rows * double(kernel.opsPerRow) * machine.op;
+  usage.once.size +=
+      double(epilogueOps * countEpilogueCopies(epilogueOps, int64_t(rows)));
+  // For the first slab, and for the operands of the epilogue.
+  usage.once.waits = 2;
+  return waste;
+}
+
+/// Adds the filling of the tables. Returns the greatest waste of its loads.
+double Lister::addFetches(Usage &usage, const Blocking &blocking,
+                          const StagedLayout &layout) const {
+  double waste = 1;
+  Work &step = usage.step;
+  bool takesWords = !layout.strategy.getMatrix().empty() ||
+                    layout.usesDotProducts(root, target);
+  for (auto [side, factor] : llvm::enumerate(factors)) {
+    const Stretch &stretch = factor.stretch;
+    double share = double(blocking.getExtent(side) * layout.depth) /
+                   double(usage.workgroupSize);
+    double words = share * double(stretch.elementBytes) / 4;
+    // The parts of an unaligned word come from different parts of the slab.
+    int64_t perWord = layout.tables.front().linesPerWord;
+    int64_t along =
+        layout.depth / (takesWords && stretch.run < perWord ? perWord : 1);
+    waste = std::max(
+        waste,
+        addAccesses(step, share, stretch,
+                    factor.isAlongLines ? along : blocking.getExtent(side),
+                    stretch.run));
+    step.add(share / double(stretch.run) * factor.addressOps, machine.op);
+    step.add(words / kWordsPerAccess, kWordsPerAccess * machine.workgroupWord);
+    // A load of one element also keeps an address of its own, and in a window
+    // the coordinates that are tested for padding.
+    double kept = factor.addressOps > kAddressOps ? 3 : 2;
+    step.loadedRegisters += stretch.run == 1
+                                ? kept * share
+                                : std::max(words, share / double(stretch.run));
+  }
+  return waste;
+}
+
 /// Returns the time of `strategy`, or infinity if it should not be used. A step
 /// is one slab.
 double Lister::estimate(const Blocking &blocking, StrategyAttr strategy) const {
   StagedLayout layout(root, strategy);
   bool hasMatrices = !strategy.getMatrix().empty();
+  // A subgroup with one matrix would use nothing that it loads twice.
+  ArrayRef<int64_t> shape = strategy.getMatrix();
+  if (hasMatrices &&
+      blocking.tile[0] * blocking.tile[1] * getShuffleWidth(target, strategy) <=
+          shape[0] * shape[1])
+    return INFINITY;
   Usage usage;
   usage.workgroups = batch;
   for (size_t side : {0, 1})
@@ -321,38 +400,10 @@ double Lister::estimate(const Blocking &blocking, StrategyAttr strategy) const {
       countIterations(kernel.reductionLoops), layout.depth));
   addArithmetic(usage, layout);
 
-  // In scalar code, all arrays along the first side have one length of run.
-  int64_t run = std::min(stored.run, blocking.tile[0]);
-  if (!hasMatrices && !factors[0].isAlongLines)
-    run = std::min(run, factors[0].stretch.run);
-  auto rows = double(blocking.tile[0] * blocking.tile[1]);
-  bool hasPartialLines = addAccesses(
-      usage.once, rows, stored,
-      hasMatrices ? blocking.getExtent(0) : blocking.invocations[0] * run, run);
-  usage.once.time +=
-      machine.subgroupStart + rows * double(kernel.opsPerRow) * machine.op;
-  usage.once.size +=
-      double(epilogueOps * countEpilogueCopies(epilogueOps, int64_t(rows)));
-  // For the first slab, and for the operands of the epilogue.
-  usage.once.waits = 2;
+  double waste = addStores(usage, blocking, hasMatrices);
+  waste = std::max(waste, addFetches(usage, blocking, layout));
 
   Work &step = usage.step;
-  for (auto [side, factor] : llvm::enumerate(factors)) {
-    const Stretch &stretch = factor.stretch;
-    double share = double(blocking.getExtent(side) * layout.depth) /
-                   double(usage.workgroupSize);
-    double words = share * double(stretch.elementBytes) / 4;
-    hasPartialLines |= addAccesses(
-        step, share, stretch,
-        factor.isAlongLines ? layout.depth : blocking.getExtent(side),
-        stretch.run);
-    step.add(share / double(stretch.run) * factor.addressOps, machine.op);
-    step.add(words / kWordsPerAccess, kWordsPerAccess * machine.workgroupWord);
-    // A load of one element also keeps an address of its own.
-    step.loadedRegisters += stretch.run == 1
-                                ? 2 * share
-                                : std::max(words, share / double(stretch.run));
-  }
   // The loads of the next slab are under way while the workgroup computes.
   double computing =
       step.time * double(usage.workgroupSize) / double(machine.lanes);
@@ -366,16 +417,31 @@ double Lister::estimate(const Blocking &blocking, StrategyAttr strategy) const {
       (machine.unitRegisters > 0 &&
        registers * double(usage.workgroupSize) > double(machine.unitRegisters)))
     return INFINITY;
+  // A second buffer saves only a barrier, which is not worth a workgroup less.
+  if (strategy.getStaging() == 2 && machine.unitMemory > 0 &&
+      usage.workgroupMemory * kWantedResidents > machine.unitMemory)
+    return INFINITY;
   Machine device = machine;
-  device.busyInvocations *= hasMatrices ? kMatrixOccupancy : 1;
+  // Scalar code that competes with matrices is held to the same, or it would
+  // win wherever the loads take most of the time.
+  device.busyInvocations *= matrices.empty() ? 1 : kMatrixOccupancy;
   // Barriers keep the subgroups in step, so none is left to finish alone.
   device.tail = 0;
   bool hasRoom = target.limits.workgroupMemory >= kRoomForWholeLines;
+  bool crowdsOutOthers =
+      hasMatrices && usage.workgroupMemory * device.busyInvocations >
+                         machine.unitMemory * usage.workgroupSize;
   bool leavesUnitsIdle =
       machine.knowsUnits && usage.workgroups < double(machine.units);
-  return estimateTime(usage, device) *
-         (hasPartialLines && hasRoom ? kPartialLinePenalty : 1) *
-         (leavesUnitsIdle ? kIdleUnitPenalty : 1);
+  // A block that has a unit to itself runs faster than one of several, so the
+  // last round of blocks takes less than a whole one. This takes the mean of
+  // counting it whole and counting only its share.
+  double whole = estimateTime(usage, device);
+  device.knowsUnits = false;
+  return std::sqrt(whole * estimateTime(usage, device)) *
+         (hasRoom ? std::pow(kPartialLinePenalty, std::log2(waste)) : 1) *
+         (leavesUnitsIdle ? kIdleUnitPenalty : 1) *
+         (crowdsOutOthers ? kCrowdingPenalty : 1);
 }
 
 /// Tries `blocking` with each depth and number of buffers. An empty `matrix`
@@ -394,6 +460,17 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
       narrowest = std::min(narrowest, bytes);
   }
 
+  // Unaligned halves and bytes are loaded one to a lane. A subgroup must then
+  // not be wider than expected, or it would span several rows.
+  int64_t lanes = 0;
+  if (llvm::any_of(factors,
+                   [&](const Factor &factor) {
+                     return factor.stretch.run * factor.stretch.elementBytes <
+                            machine.wordBytes;
+                   }) &&
+      target.subgroupSize == 0 && target.getDefaultSubgroupSize() != 0)
+    lanes = machine.lanes;
+
   int64_t least = matrix.empty() ? kMinDepth : matrix[2];
   int64_t most = std::min<int64_t>(
       machine.lineBytes / narrowest,
@@ -401,8 +478,9 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
   for (int64_t depth = least; depth <= std::max(least, most); depth *= 2) {
     tile[kernel.reductionLoops.back()] = depth;
     for (int64_t buffers : {1, 2}) {
-      auto strategy = StrategyAttr::get(context, tile, axes, /*reducers=*/1,
-                                        std::nullopt, buffers, matrix);
+      auto strategy = StrategyAttr::get(
+          context, tile, axes, /*reducers=*/1, std::nullopt, buffers, matrix,
+          /*run=*/0, /*reducersLast=*/false, lanes);
       if (findStrategyProblem(root, strategy, target))
         break;
       double time = estimate(blocking, strategy);
@@ -429,11 +507,13 @@ void Lister::run() {
   }
   describeArrays();
   std::optional<FactorType> type = matchMatrixProduct(root);
+  for (const MatrixShape &shape : target.matrices)
+    if (shape.type == type)
+      matrices.push_back(llvm::to_vector_of<int64_t, 3>(shape.size));
   for (const Blocking &blocking : kBlockings) {
     tryBlocking(blocking, {});
-    for (const MatrixShape &shape : target.matrices)
-      if (shape.type == type)
-        tryBlocking(blocking, llvm::to_vector_of<int64_t>(shape.size));
+    for (ArrayRef<int64_t> matrix : matrices)
+      tryBlocking(blocking, matrix);
   }
   for (auto [time, strategy] : llvm::make_second_range(best))
     if (strategy)

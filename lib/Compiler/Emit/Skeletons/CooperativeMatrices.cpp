@@ -168,11 +168,12 @@ void MatrixProduct::finishStrips(const Index &strip) {
         (math.div(number, run) * invocations + workgroup.getInvocation()) *
             run +
         math.rem(number, run);
-    Indices place = math.delinearize(
-        flat, {grid.subgroups[0], shape[0], grid.subgroups[1], grid.share[1]});
+    Indices place =
+        math.delinearize(flat, {grid.subgroups[0], shape[0], columns.numSlots});
+    Index column = place.pop_back_val();
     if (!columns.dims.empty())
-      place[3] =
-          block.getOrder(columns.dims.back()).invert().apply(math, place[3]);
+      column = block.getOrder(columns.dims.back()).invert().apply(math, column);
+    place.append(math.delinearize(column, {grid.subgroups[1], grid.share[1]}));
     return place;
   };
   auto getPositions = [&](const Index &number) {
@@ -180,7 +181,10 @@ void MatrixProduct::finishStrips(const Index &strip) {
     block.placeSlot(rows,
                     place[0] * grid.share[0] + strip * shape[0] + place[1],
                     positions);
-    block.placeSlot(columns, place[2] * grid.share[1] + place[3], positions);
+    block.placeSlot(columns,
+                    math.linearize({place[2], place[3]},
+                                   {grid.subgroups[1], grid.share[1]}),
+                    positions);
     return positions;
   };
 

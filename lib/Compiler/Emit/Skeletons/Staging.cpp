@@ -17,6 +17,8 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
+#include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
+#include "mlir/IR/Matchers.h"
 
 #include <numeric>
 
@@ -120,8 +122,12 @@ void Staging::planForScalars() {
     fill.lines = std::max(fill.lines, fill.run);
     fill.stacked = layout.depth / fill.lines;
     int64_t words = fill.lines / table.linesPerWord;
-    fill.slots = std::min(fill.slots, kWordsPerAccess / words);
-    cutIntoPieces(table, fill);
+    // A narrower piece stores parts of the table's vectors. Only Vulkan
+    // promises that this leaves the other parts alone.
+    if (kernel.getTarget().backend == TargetDescription().backend) {
+      fill.slots = std::min(fill.slots, kWordsPerAccess / words);
+      cutIntoPieces(table, fill);
+    }
     int64_t unit = kWidestAccessBytes / getStorageSize(table.wordType);
     fill.skew =
         unit * std::clamp<int64_t>(kNumBanks / kWordsPerAccess / fill.stacked,
@@ -137,9 +143,7 @@ void Staging::planForMatrices() {
   Value memory = kernel.getWorkgroup()->allocate(builder.getI32Type(),
                                                  layout.countWords(*grid));
   fills[1].firstWord = layout.strategy.getStaging() * layout.tables[0].numWords;
-  for (auto [number, share] : llvm::zip_equal(grid->tables, grid->share)) {
-    const SlabTable &table = layout.tables[number];
-    Fill &fill = fills[number];
+  for (auto [table, fill] : llvm::zip_equal(layout.tables, fills)) {
     fill.memory = memory;
     int64_t perAccess = kWordsPerAccess * table.linesPerWord;
     if (fill.isAlongLines) {
@@ -155,15 +159,18 @@ void Staging::planForMatrices() {
     }
 
     // A lane loads a run of slots, so neighbouring lanes would store to slots
-    // that are a run apart. Instead the first elements of all the runs in a
-    // subgroup's share come first in the table, then the second ones, and so
-    // on. If a lane stores less than a whole access, the next lanes complete
-    // it.
-    fill.slots = table.dims.size() == 1 ? std::gcd(fill.run, share) : 1;
+    // that are a run apart. Instead the first elements of all the runs come
+    // first in the table, then the second ones, and so on. If a lane stores
+    // less than a whole access, the next lanes complete it, unless too few
+    // lanes would then be left to load a whole cache line.
+    fill.slots =
+        table.dims.size() == 1 ? std::gcd(fill.run, table.numSlots) : 1;
     fill.lines = std::gcd(perAccess, layout.depth);
     cutIntoPieces(table, fill);
-    fill.stacked = std::gcd(perAccess, layout.depth) / fill.lines;
-    fill.order = {share / fill.slots, fill.slots, 1};
+    fill.stacked =
+        std::min(std::gcd(perAccess, layout.depth) / fill.lines,
+                 std::max<int64_t>(fill.slots / table.linesPerWord, 1));
+    fill.order = {table.numSlots / fill.slots, fill.slots, 1};
     block.setOrder(table.dims.back(), fill.order.invert());
   }
 }
@@ -184,6 +191,45 @@ Index Staging::getAddress(size_t number, const Index &buffer, const Index &line,
 // Filling
 //===----------------------------------------------------------------------===//
 
+/// Returns an element of `tensor`, as `ElementEmitter::emit` does. But for an
+/// image with padding, that would clamp the row and the column each by itself,
+/// and so leave gaps between the addresses of neighbouring lanes. This clamps
+/// the place in the whole image: past the end of a row, it loads the start of
+/// the next.
+static Value emitWithoutGaps(ElementEmitter &elements, Value tensor,
+                             Indices indices) {
+  auto pad = tensor.getDefiningOp<tensor::PadOp>();
+  if (!pad)
+    return elements.emit(tensor, indices);
+  Value source = pad.getSource(), padding = pad.getConstantPaddingValue();
+  SmallVector<unsigned> dims = llvm::to_vector(pad.getPaddedDims().set_bits());
+  if (dims.size() != 2 || dims[0] + 1 != dims[1] || !padding ||
+      !matchPattern(padding, m_Constant()) ||
+      llvm::any_of(dims, [&](unsigned dim) {
+        return pad.getSourceType().getDimSize(dim) <= 0;
+      }))
+    return elements.emit(tensor, indices);
+
+  IndexBuilder &math = elements.getIndexBuilder();
+  Indices sizes = elements.getSizes(source);
+  Value isInside;
+  for (unsigned dim : dims) {
+    indices[dim] = indices[dim] - math.get(pad.getMixedLowPad()[dim]);
+    isInside = math.both(isInside, math.isBelow(indices[dim], sizes[dim]));
+  }
+  ArrayRef<Index> image = ArrayRef(sizes).slice(dims[0], 2);
+  Index place = math.linearize(ArrayRef(indices).slice(dims[0], 2), image);
+  llvm::copy(math.delinearize(math.min(place, math.product(image) - 1), image),
+             &indices[dims[0]]);
+  Value element = elements.emit(source, indices);
+  if (!isInside)
+    return element;
+  OpBuilder &builder = elements.getBuilder();
+  return arith::SelectOp::create(
+      builder, elements.getLoc(), isInside, element,
+      builder.clone(*padding.getDefiningOp())->getResult(0));
+}
+
 /// Computes what belongs in `slot` for `iteration`. If `isLast`, that may be
 /// past the end of the reduction, where nothing may be loaded.
 Value Staging::emitElement(size_t number, const Index &slot,
@@ -196,8 +242,8 @@ Value Staging::emitElement(size_t number, const Index &slot,
       mergeLoops(root, block.getIndices(positions),
                  getIteration(isLast ? clampInRuns(math, iteration, length, run)
                                      : iteration));
-  Value element = kernel.emit(
-      table.operand->get(),
+  Value element = emitWithoutGaps(
+      kernel, table.operand->get(),
       math.apply(root.getMatchingIndexingMap(table.operand), loops));
   Value isInside = isLast && takesWords
                        ? isBelowInRuns(math, iteration, length, run)
@@ -279,6 +325,9 @@ void Staging::emitWholeSlabs(const Index &count, Values &carried,
     return;
   }
   emitFor(math, 0, count, 1, carried, [&](const Index &slab, Values &values) {
+    // A driver would unroll a few slabs, and issue all their loads at once.
+    builder.getBlock()->getParentOp()->setAttr(kDontUnrollAttrName,
+                                               builder.getUnitAttr());
     Fetches next;
     SmallVector<Operation *> fetching;
     auto fetchNext = [&] {
