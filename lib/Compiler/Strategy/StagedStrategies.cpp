@@ -15,11 +15,13 @@
 #include "Compiler/Analysis/Products.h"
 #include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
 #include "Compiler/Strategy/EpilogueSize.h"
 #include "Compiler/Strategy/Families.h"
 #include "Compiler/Strategy/StagedLayout.h"
 #include "Compiler/Strategy/StrategyRules.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
+#include "mlir/Analysis/SliceAnalysis.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 #include <cmath>
@@ -84,7 +86,7 @@ static constexpr double kAddressOps = 1, kWindowOps = 10;
 /// An access that fills only part of its cache lines counts on the rest staying
 /// in a cache that all workgroups of a unit compete for. A strategy with one is
 /// taken to be this much slower, for each halving of that part.
-static constexpr double kPartialLinePenalty = 1.5;
+static constexpr double kPartialLinePenalty = 1.75;
 /// With less workgroup memory than this, slabs of whole lines would leave only
 /// small blocks, which is worse. So that penalty does not apply.
 static constexpr uint32_t kRoomForWholeLines = 32768;
@@ -92,6 +94,8 @@ static constexpr uint32_t kRoomForWholeLines = 32768;
 /// size cannot. So blocks that are too few for all units count as this much
 /// slower.
 static constexpr double kIdleUnitPenalty = 1.4;
+/// The same holds if there is no subgroup for each of a unit's SIMDs.
+static constexpr int64_t kSubgroupsPerUnit = 4;
 /// The 32 banks of workgroup memory serve a quarter of the 128 lanes that a
 /// unit computes in a cycle. A kernel that does little else than read them
 /// therefore pays this many times the usual price for a word.
@@ -112,7 +116,7 @@ static constexpr int64_t kWantedResidents = 3;
 /// Returns how `access` lies along `loops`.
 static Stretch findStretch(const Workload &kernel, const ArrayAccess &access,
                            ArrayRef<unsigned> loops, int64_t maxRun) {
-  Stretch stretch{1, maxRun, access.elementBytes};
+  Stretch stretch{1, access.mayMerge ? maxRun : 1, access.elementBytes};
   SmallVector<int64_t, 8> strides = access.strides;
   for (unsigned loop : llvm::reverse(loops)) {
     if (kernel.sizes[loop] > 1 && strides[loop] != stretch.length)
@@ -209,39 +213,83 @@ bool Lister::findSides() {
          countIterations(kernel.reductionLoops) >= kMinLength;
 }
 
-/// Returns the first tensor that the kernel stores, with its indices in terms
-/// of the loops of `root`. A reshape on the way keeps the order in memory, so
-/// there the result of the root stands in.
-static ArrayAccess describeStore(linalg::GenericOp root,
-                                 const Workload &kernel) {
+/// Returns the distances between neighbours along each dimension of `tensor`.
+static SmallVector<int64_t> getStrides(Value tensor) {
+  // Any odd size will do for a dynamic one, which is not known to be aligned.
+  constexpr int64_t kDynamicSize = 511;
+  ArrayRef<int64_t> shape = cast<ShapedType>(tensor.getType()).getShape();
+  SmallVector<int64_t> strides(shape.size());
+  int64_t stride = 1;
+  for (auto [size, own] : llvm::reverse(llvm::zip_equal(shape, strides))) {
+    own = stride;
+    stride = std::min<int64_t>(
+        stride * (ShapedType::isDynamic(size) ? kDynamicSize : size),
+        INT32_MAX);
+  }
+  return strides;
+}
+
+/// Returns the stores of the kernel as one access: with the strides of the
+/// first, along the loops of `root`, and the narrowest elements of any.
+static ArrayAccess describeStores(linalg::GenericOp root,
+                                  const Workload &kernel) {
   ArrayAccess access = *llvm::find_if(
       kernel.perRow, [](const ArrayAccess &each) { return each.isStore; });
+  // For each op that numbers the rows, and each parallel loop: the coordinate
+  // that a step of the loop advances, and by how much.
+  using Steps = SmallVector<std::pair<unsigned, int64_t>>;
+  DenseMap<Operation *, Steps> steps;
+  for (unsigned coordinate : llvm::seq(kernel.parallelLoops.size()))
+    steps[root].emplace_back(coordinate, 1);
   RowTracker tracker(root);
-  for (Operation *op = root->getNextNode(); op; op = op->getNextNode()) {
-    if (std::optional<RowTracker::RowMap> rowMap = tracker.place(op))
-      tracker.track(op, *rowMap);
-    auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op);
-    if (!store)
-      continue;
-    Value tensor = store.getSource();
-    access.elementBytes = getStorageSize(getElementTypeOrSelf(tensor));
+  auto getDistances = [&](Value tensor) {
     const RowTracker::RowMap &rowMap = *tracker.lookup(tensor);
-    if (rowMap.numbering != root)
-      break;
-    int64_t stride = 1;
-    for (unsigned dim : llvm::reverse(llvm::seq(kernel.parallelLoops.size()))) {
-      unsigned loop = kernel.parallelLoops[llvm::find(rowMap.positions, dim) -
-                                           rowMap.positions.begin()];
-      access.strides[loop] = stride;
-      stride = std::min<int64_t>(stride * kernel.sizes[loop], INT32_MAX);
+    SmallVector<int64_t> strides = getStrides(tensor);
+    return llvm::map_to_vector(steps[rowMap.numbering], [&](auto step) {
+      return step.first < rowMap.positions.size()
+                 ? std::min<int64_t>(strides[rowMap.positions[step.first]] *
+                                         step.second,
+                                     INT32_MAX)
+                 : 0;
+    });
+  };
+
+  bool isFirst = true;
+  for (Operation *op = root->getNextNode(); op; op = op->getNextNode()) {
+    if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op)) {
+      Type type = getElementTypeOrSelf(store.getSource());
+      if (std::exchange(isFirst, false)) {
+        access.elementBytes = getStorageSize(type);
+        for (auto [loop, distance] : llvm::zip_equal(
+                 kernel.parallelLoops, getDistances(store.getSource())))
+          access.strides[loop] = distance;
+      }
+      access.elementBytes = std::min(access.elementBytes, getStorageSize(type));
+      access.mayMerge &= mayMergeAccesses(type);
+    } else if (std::optional<RowTracker::RowMap> rowMap = tracker.place(op)) {
+      tracker.track(op, *rowMap);
+      if (!isTensorReshape(op))
+        continue;
+      // A reshape keeps distances, so a step is along the outermost dimension
+      // whose stride it reaches.
+      SmallVector<int64_t> strides = getStrides(op->getResult(0));
+      Steps renumbered;
+      for (int64_t distance : getDistances(op->getOperand(0))) {
+        const int64_t *stride = llvm::find_if(strides, [&](int64_t each) {
+          return 0 < each && each <= distance;
+        });
+        renumbered.emplace_back(stride - strides.begin(),
+                                stride == strides.end() ? 0
+                                                        : distance / *stride);
+      }
+      steps[op] = std::move(renumbered);
     }
-    break;
   }
   return access;
 }
 
 void Lister::describeArrays() {
-  stored = findStretch(kernel, describeStore(root, kernel), sides[0],
+  stored = findStretch(kernel, describeStores(root, kernel), sides[0],
                        kWordsPerAccess);
 
   for (auto [factor, operand, side] :
@@ -432,7 +480,10 @@ double Lister::estimate(const Blocking &blocking, StrategyAttr strategy) const {
       hasMatrices && usage.workgroupMemory * device.busyInvocations >
                          machine.unitMemory * usage.workgroupSize;
   bool leavesUnitsIdle =
-      machine.knowsUnits && usage.workgroups < double(machine.units);
+      machine.knowsUnits &&
+      (usage.workgroups < double(machine.units) ||
+       usage.workgroups * double(usage.workgroupSize) <
+           double(machine.units * kSubgroupsPerUnit * machine.lanes));
   // A block that has a unit to itself runs faster than one of several, so the
   // last round of blocks takes less than a whole one. This takes the mean of
   // counting it whole and counting only its share.
@@ -500,7 +551,7 @@ void Lister::tryBlocking(const Blocking &blocking, ArrayRef<int64_t> matrix) {
 void Lister::run() {
   if (!findSides())
     return;
-  ArrayAccess store = describeStore(root, kernel);
+  ArrayAccess store = describeStores(root, kernel);
   if (store.strides[sides[0].back()] > store.strides[sides[1].back()]) {
     std::swap(sides[0], sides[1]);
     std::swap(operands[0], operands[1]);
@@ -547,10 +598,27 @@ double tospirv::estimateStagedStrategy(Search &search, StrategyAttr strategy) {
   return Lister(search).estimate(strategy);
 }
 
+/// Whether an element of an input of `root` may be a fault, which staging would
+/// hand to other invocations. A fault in the epilogue stays where it arises.
+static bool mayStageFaults(linalg::GenericOp root) {
+  BackwardSliceOptions options;
+  options.inclusive = options.omitBlockArguments = true;
+  options.omitUsesFromAbove = false;
+  SetVector<Operation *> producers;
+  for (Value input : root.getDpsInputs())
+    if (failed(getBackwardSlice(input, &producers, options)))
+      return true;
+  return llvm::any_of(producers, [](Operation *op) {
+    return op->walk([](CheckedOp) { return WalkResult::interrupt(); })
+        .wasInterrupted();
+  });
+}
+
 void tospirv::offerStagedStrategies(Search &search) {
   // Staging saves loads at the price of longer code. With emulated f64 the time
   // goes to arithmetic, and the code is long already.
-  if (!search.kernel.emulatesF64 && !search.mayFault &&
+  if (!search.kernel.emulatesF64 &&
+      !(search.mayFault && mayStageFaults(search.root)) &&
       search.kernel.reusesInputs && hasOnlyEpilogue(search.root))
     Lister(search).run();
 }

@@ -84,8 +84,8 @@ def test_kinds():
         cases = [("bias", "RC", {})] if target == GPU else [("matmul", "M", {"K": 64, "N": 256})]
         if IS_LONG:
             cases = [
-                *((name, "RC", {}) for name in ("softmax", "row_sums", "bias")),
-                *((name, "CR", {}) for name in ("column_sums", "transpose")),
+                *((name, "RC", {}) for name in ("softmax", "row_sums", "column_sums", "bias")),
+                ("transpose", "CR", {}),
                 ("matmul", "MNK", {}),
                 ("matmul_f16", "MK", {"N": 256}),
                 ("linear", "BT", {"K": 64, "N": 96}),

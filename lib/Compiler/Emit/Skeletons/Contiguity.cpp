@@ -7,6 +7,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/Types.h"
+#include "Compiler/Strategy/Workload.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -152,8 +153,11 @@ bool Trial::isRun(int64_t length) {
       emitAt(point, start + (length - 1), flatSizes), [&](const Access &last) {
         return llvm::any_of(first, [&](const Access &other) {
           int64_t distance = last.offset - other.offset;
-          return last.memref == other.memref && last.base == other.base &&
-                 distance >= 0 && distance < length &&
+          return last.memref == other.memref &&
+                 (distance == 0 ||
+                  mayMergeAccesses(getElementTypeOrSelf(last.memref))) &&
+                 last.base == other.base && distance >= 0 &&
+                 distance < length &&
                  distance < std::gcd(other.alignment, other.offset);
         });
       });

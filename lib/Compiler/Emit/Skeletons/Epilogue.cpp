@@ -88,6 +88,13 @@ void Epilogue::emitCopies(ArrayRef<ResultPlace> places,
     }
   }
   for (const auto &entry : pending) {
+    // A tile at an edge may have a condition for each result, and a GPU has too
+    // few registers to keep them all. So each is computed just before its use.
+    OpBuilder &builder = math.getBuilder();
+    auto test =
+        entry.first ? entry.first.getDefiningOp<arith::AndIOp>() : nullptr;
+    if (test && test->use_empty() && test->getBlock() == builder.getBlock())
+      test->moveBefore(builder.getBlock(), builder.getInsertionPoint());
     emitIf(math, entry.first, {}, [&] {
       for (const Store &store : entry.second)
         elements.emitStore(store.element, store.memref, store.position);

@@ -16,6 +16,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
 #include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
 #include "mlir/IR/Matchers.h"
@@ -198,6 +199,12 @@ Index Staging::getAddress(size_t number, const Index &buffer, const Index &line,
 /// the next.
 static Value emitWithoutGaps(ElementEmitter &elements, Value tensor,
                              Indices indices) {
+  IndexBuilder &math = elements.getIndexBuilder();
+  if (Operation *op = tensor.getDefiningOp();
+      isTensorReshape(op) && op->getOperand(0).getDefiningOp<tensor::PadOp>())
+    return emitWithoutGaps(elements, op->getOperand(0),
+                           math.reshape(indices, elements.getSizes(tensor),
+                                        elements.getSizes(op->getOperand(0))));
   auto pad = tensor.getDefiningOp<tensor::PadOp>();
   if (!pad)
     return elements.emit(tensor, indices);
@@ -210,7 +217,6 @@ static Value emitWithoutGaps(ElementEmitter &elements, Value tensor,
       }))
     return elements.emit(tensor, indices);
 
-  IndexBuilder &math = elements.getIndexBuilder();
   Indices sizes = elements.getSizes(source);
   Value isInside;
   for (unsigned dim : dims) {
