@@ -62,3 +62,12 @@ std::optional<FactorType> tospirv::matchMatrixProduct(linalg::GenericOp op) {
     return std::nullopt;
   return FactorType::F16;
 }
+
+SmallVector<MatrixShape>
+tospirv::getMatrixShapes(linalg::GenericOp op,
+                         const TargetDescription &target) {
+  std::optional<FactorType> type = matchMatrixProduct(op);
+  return llvm::filter_to_vector(target.matrices, [&](const MatrixShape &shape) {
+    return shape.type == type;
+  });
+}

@@ -41,6 +41,10 @@ std::optional<FactorType> matchWideningProduct(linalg::GenericOp op);
 /// if its fastmath flags allow the terms to be summed in f32 and in any order.
 std::optional<FactorType> matchMatrixProduct(linalg::GenericOp op);
 
+/// Returns the matrices of `target` that may compute `op`.
+SmallVector<MatrixShape> getMatrixShapes(linalg::GenericOp op,
+                                         const TargetDescription &target);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_ANALYSIS_PRODUCTS_H

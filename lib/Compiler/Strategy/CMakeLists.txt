@@ -8,12 +8,14 @@ tospirv_add_compiler_layer(Strategy
   ElementwiseStrategies.cpp
   EpilogueSize.cpp
   LikelySizes.cpp
+  MatmulView.cpp
   MergeOffsets.cpp
   RowLayout.cpp
   RowStrategies.cpp
   SelectStrategy.cpp
   SpecializationSearch.cpp
   Specialize.cpp
+  StagedCosts.cpp
   StagedLayout.cpp
   StagedStrategies.cpp
   StrategyRules.cpp

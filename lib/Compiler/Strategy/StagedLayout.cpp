@@ -4,9 +4,9 @@
 
 #include "Bundle/Manifest.h"
 #include "Compiler/Analysis/Products.h"
-#include "Compiler/Analysis/Reductions.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
+#include "Compiler/Strategy/Workload.h"
 
 #include <numeric>
 
@@ -38,6 +38,16 @@ static SmallVector<BlockDim, 4> listDims(linalg::GenericOp root,
   return dims;
 }
 
+/// Returns the largest divisor of `number` that is sure to divide the
+/// iterations of `loops` too.
+static int64_t findCommonDivisor(linalg::GenericOp root,
+                                 ArrayRef<unsigned> loops, int64_t number) {
+  int64_t common = 1;
+  for (unsigned loop : loops)
+    common *= std::gcd(number / common, getDivisorOfLoop(root, loop));
+  return common;
+}
+
 StagedLayout::StagedLayout(linalg::GenericOp root, StrategyAttr strategy)
     : strategy(strategy), dims(listDims(root, strategy)) {
   SmallVector<unsigned> reduction;
@@ -57,8 +67,6 @@ StagedLayout::StagedLayout(linalg::GenericOp root, StrategyAttr strategy)
   };
   bool isOrderFree =
       hasMatrices || matchWideningProduct(root) == FactorType::I8;
-  std::optional<int64_t> length =
-      countIterations(root, utils::IteratorType::reduction);
 
   for (OpOperand *input : root.getDpsInputOperands()) {
     Type type = getElementTypeOrSelf(input->get());
@@ -84,8 +92,9 @@ StagedLayout::StagedLayout(linalg::GenericOp root, StrategyAttr strategy)
     table.linesPerWord = std::gcd(wordBytes / getStorageSize(type), depth);
     // A lane would load the parts of an unaligned word one by one, with gaps
     // between the lanes, unless the iterations may be reordered (Staging.cpp).
-    if (!isOrderFree && liesAlong(input, reduction))
-      table.linesPerWord = std::gcd(table.linesPerWord, length.value_or(1));
+    if (table.linesPerWord > 1 && !isOrderFree && liesAlong(input, reduction))
+      table.linesPerWord =
+          findCommonDivisor(root, reduction, table.linesPerWord);
     int64_t words = depth / table.linesPerWord;
     // Scalar code gets room to shift each line against the one before.
     int64_t shift = kWidestAccessBytes / wordBytes;

@@ -106,9 +106,10 @@ static Problem checkMatrix(linalg::GenericOp root, StrategyAttr strategy,
     return "'matrix' needs a sum of products of f16 in f32, or of i8 in i32, "
            "or of f16 in f16 with the fastmath flags reassoc and contract";
   ArrayRef<int64_t> shape = strategy.getMatrix();
-  if (llvm::none_of(target.matrices, [&](const MatrixShape &offered) {
-        return offered.type == type && llvm::equal(offered.size, shape);
-      }))
+  if (llvm::none_of(getMatrixShapes(root, target),
+                    [&](const MatrixShape &offered) {
+                      return llvm::equal(offered.size, shape);
+                    }))
     return "'matrix' is not among the target's matrices for this type; a "
            "compiler whose SPIRV-Tools cannot validate them takes none";
   int64_t width = getShuffleWidth(target, strategy);

@@ -142,6 +142,15 @@ static int64_t getDivisorOfSize(Value tensor, unsigned dim) {
   return value ? Divisibility().getDivisor(value) : 1;
 }
 
+int64_t tospirv::getDivisorOfLoop(linalg::GenericOp op, unsigned loop) {
+  SmallVector<std::pair<Value, unsigned>> dims;
+  op.mapIterationSpaceDimToAllOperandDims(loop, dims);
+  int64_t divisor = std::max<int64_t>(op.getStaticLoopRanges()[loop], 1);
+  for (auto [tensor, dim] : dims)
+    divisor = std::max(divisor, getDivisorOfSize(tensor, dim));
+  return divisor;
+}
+
 void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
   auto type = cast<ShapedType>(tensor.getType());
   ArrayAccess &access = accesses.emplace_back();
@@ -347,13 +356,8 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
     isDynamic[loop] = ShapedType::isDynamic(size);
     size = isDynamic[loop] ? kTypicalDynamicSize : std::max<int64_t>(size, 1);
   }
-  for (unsigned loop : llvm::seq(root.getNumLoops())) {
-    SmallVector<std::pair<Value, unsigned>> dims;
-    root.mapIterationSpaceDimToAllOperandDims(loop, dims);
-    int64_t &divisor = divisors.emplace_back(isDynamic[loop] ? 1 : sizes[loop]);
-    for (auto [tensor, dim] : dims)
-      divisor = std::max(divisor, getDivisorOfSize(tensor, dim));
-  }
+  for (unsigned loop : llvm::seq(root.getNumLoops()))
+    divisors.push_back(getDivisorOfLoop(root, loop));
   root.getParallelDims(parallelLoops);
   root.getReductionDims(reductionLoops);
 

@@ -81,6 +81,9 @@ struct Workload {
   int64_t numReductions = 0, resultRegisters = 0;
 };
 
+/// Returns a number that is sure to divide the size of `loop`, at least 1.
+int64_t getDivisorOfLoop(linalg::GenericOp op, unsigned loop);
+
 /// Returns the flat memref that holds just the elements of `tensor`, in
 /// row-major order, or null if there is none.
 Value getDenseArray(Value tensor);

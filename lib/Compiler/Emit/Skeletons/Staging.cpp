@@ -126,7 +126,7 @@ void Staging::planForScalars() {
     // A narrower piece stores parts of the table's vectors. Only Vulkan
     // promises that this leaves the other parts alone.
     if (kernel.getTarget().backend == TargetDescription().backend) {
-      fill.slots = std::min(fill.slots, kWordsPerAccess / words);
+      fill.slots = std::clamp<int64_t>(kWordsPerAccess / words, 1, fill.slots);
       cutIntoPieces(table, fill);
     }
     int64_t unit = kWidestAccessBytes / getStorageSize(table.wordType);
