@@ -5,16 +5,17 @@
 // concatenation each have another constant offset. This pass makes such an
 // offset an argument:
 //
-//   @a: extract_slice %w[64] [64] [1]       @a(%n): extract_slice %w[%n * 8]
-//   ...
-//   @b: extract_slice %w[128] [64] [1]  =>
-//   launch @a(%w); launch @b(%w)            launch @a(%w, 8); launch @a(%w, 16)
+//   @a(%w): extract_slice %w[64]       @a(%w, %n): extract_slice %w[%n * 8]
+//   @b(%w): extract_slice %w[128]  =>
+//   launch @a(%w)                      launch @a(%w, 8)
+//   launch @b(%w)                      launch @a(%w, 16)
 //
 // Wide accesses need to know the alignment of an offset. So the argument counts
 // *units*, here of 8 elements, and only offsets with the same unit are merged.
 //
 // To compare two kernels, the pass makes a copy of each in which every offset
-// is an argument. The kernel that it keeps takes only those that differ.
+// is an argument, its *pattern*. The kernel that it keeps takes only those
+// offsets that differ.
 //
 //===----------------------------------------------------------------------===//
 
@@ -276,8 +277,11 @@ struct MergeOffsetsPass
                     findOffsets(pattern->getBodyFunction()));
       sinkConstants(pattern->getBodyFunction());
       SmallVector<Family, 1> &similar = families[hashContents(*pattern)];
+      // In a pattern, an offset looks the same as an index that the kernel took
+      // as its last argument already. Their numbers tell the two apart.
       Family *family = llvm::find_if(similar, [&](Family &known) {
-        return haveSameContents(*known.pattern, *pattern);
+        return known.instances.front().offsets.size() == offsets.size() &&
+               haveSameContents(*known.pattern, *pattern);
       });
       if (family == similar.end())
         family = &similar.emplace_back(Family{std::move(pattern), {}});

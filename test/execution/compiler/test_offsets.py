@@ -77,3 +77,27 @@ lines = [
 ]
 text = f"func.func @main(%x: memref<{MATRIX}>) {{ {' '.join(lines)} return }}"
 check("unrolled", text, [x], [np.concatenate([x[:2], x[2:].cumsum(0)])], kernels=1)
+
+# An offset that the host computes is an argument already, and is no constant of a similar kernel.
+lines = [
+    f"""scf.forall (%i) in (64) {{
+      %from = arith.addi %i, {offset} : index
+      %to = arith.addi %i, %c128 : index
+      %a = memref.load %x[%i] : memref<256xf32>
+      %b = memref.load %x[%from] : memref<256xf32>
+      %sum = arith.addf %a, %b : f32
+      memref.store %sum, %x[%to] : memref<256xf32>
+    }}"""
+    for offset in ["%c3", "%rest"]
+]
+text = f"""func.func @main(%x: memref<256xf32>, %n: index) {{
+    %c3 = arith.constant 3 : index
+    %c8 = arith.constant 8 : index
+    %c128 = arith.constant 128 : index
+    %rest = arith.remui %n, %c8 : index
+    {" ".join(lines)}
+    return
+}}"""
+row = x[0].copy()
+row[128:192] = row[:64] + row[5:69]
+check("computed", text, [x[0], np.int64(13)], [row], kernels=2)
