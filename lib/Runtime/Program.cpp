@@ -64,9 +64,7 @@ Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
   for (const bundle::Kernel &kernel : variant.kernels) {
     resources.pipelines.push_back(loadPipeline(device, directory, kernel));
     if (!isConditional[resources.pipelines.size() - 1])
-      withContext(
-          concat("cannot load '", (directory / kernel.file).string(), "'"),
-          [&] { resources.pipelines.back().compile(device); });
+      resources.pipelines.back().compile(device);
   }
   for (const bundle::Function &function : variant.functions)
     functions.emplace_back(function.body);

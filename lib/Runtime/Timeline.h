@@ -12,7 +12,7 @@ namespace mlir::tospirv::runtime {
 /// What a place in the program does when it is reached once. That is usually
 /// one launch, but an array that is too large for a binding may take several.
 struct Work {
-  /// These two are empty if the schedule has no `describe` step for the launch.
+  /// These two are empty if the schedule has no description of the launch.
   std::string location, ops;
   /// The arrays that are read and written, with the sizes that they have.
   std::string shapes;

@@ -110,10 +110,7 @@ void runtime::printKernelStats(const RunOptions &options) {
     vulkan::Pipeline pipeline =
         loadPipeline(device, opened.directory, kernel,
                      vulkan::getCaptureFlags(options.disassemble));
-    reports.push_back(
-        {&kernel, withContext(concat("kernel '", kernel.name, "'"), [&] {
-           return vulkan::describeExecutables(device, pipeline);
-         })});
+    reports.push_back({&kernel, vulkan::describeExecutables(device, pipeline)});
   }
   if (options.kernelStats == "json")
     printJSON(device.getTarget(), variant.target, reports);

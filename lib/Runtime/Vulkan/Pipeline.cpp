@@ -1,6 +1,7 @@
 //===- Pipeline.cpp - A kernel, ready to launch ---------------------------===//
 
 #include "Runtime/Vulkan/Pipeline.h"
+#include "Support/Error.h"
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::vulkan;
@@ -43,6 +44,10 @@ void Pipeline::compile(Device &device) const {
       kernel.subgroupSize);
   if (kernel.subgroupSize != 0 && device.getTarget().subgroupSize == 0)
     stage.pNext = &size;
-  handle = device.get().createComputePipeline(device.getPipelineCache(),
-                                              {createFlags, stage, *layout});
+  withContext(concat("the driver cannot compile the kernel '", kernel.name,
+                     "' in '", kernel.file, "'"),
+              [&] {
+                handle = device.get().createComputePipeline(
+                    device.getPipelineCache(), {createFlags, stage, *layout});
+              });
 }
