@@ -37,10 +37,13 @@ static SizeSet unite(const SizeSet &lhs, const SizeSet &rhs) {
 static std::optional<SizeSet> parseHint(Attribute hint) {
   auto getSize = [](Attribute size) -> std::optional<int64_t> {
     auto integer = dyn_cast<IntegerAttr>(size);
-    if (!integer || integer.getValue().isNegative() ||
-        integer.getValue().ugt(SizeSet::kMaxSize))
+    if (!integer || isa<BoolAttr>(size))
       return std::nullopt;
-    return integer.getValue().getZExtValue();
+    const APInt &value = integer.getValue();
+    if ((value.isNegative() && !integer.getType().isUnsignedInteger()) ||
+        value.ugt(SizeSet::kMaxSize))
+      return std::nullopt;
+    return value.getZExtValue();
   };
   auto range = dyn_cast<ArrayAttr>(hint);
   if (range && range.empty())
@@ -90,7 +93,13 @@ LogicalResult Estimator::readHints(func::FuncOp function) {
       continue;
     auto hints = dyn_cast<ArrayAttr>(attr);
     auto type = dyn_cast<ShapedType>(argument.getType());
-    if (!hints || !type || std::ssize(hints) != type.getRank())
+    // By now a scalar argument is a tensor of rank 0.
+    if (!type || (type.getRank() == 0 && !(hints && hints.empty())))
+      return emitError(argument.getLoc())
+             << "'" << kSizesAttrName
+             << "' is for a tensor or a memref that has dimensions; to bound "
+                "an integer, use a cf.assert";
+    if (!hints || std::ssize(hints) != type.getRank())
       return emitError(argument.getLoc())
              << "'" << kSizesAttrName
              << "' needs a list with an entry for each dimension of "
@@ -103,6 +112,10 @@ LogicalResult Estimator::readHints(func::FuncOp function) {
                << "' is a size, a range such as [1, 128], or [] for any size, "
                   "but not "
                << hint;
+      if (!type.isDynamicDim(dim) && !set->contains(type.getDimSize(dim)))
+        return emitError(argument.getLoc())
+               << "the entry " << dim << " of '" << kSizesAttrName
+               << "' contradicts the static size in " << type;
       sets[{argument, dim}] = *set;
     }
   }

@@ -14,7 +14,7 @@ import sys
 
 import numpy as np
 
-from runs import error_of, input_flags, write_target
+from runs import Bundle, error_of, input_flags, write_target
 
 sys.path.append(str(pathlib.Path(__file__).resolve().parents[3] / "benchmarks"))
 from dynamic_forms import get_template
@@ -105,15 +105,19 @@ def test_hints():
     for sizes in [(5, 40), (5, 41), (6, 40)]:
         program.check(sizes)
 
-    def refuses(hint, message):
-        text = program.template.write({}, {"x": hint})
+    def refuses(hint, message, static=None):
+        text = program.template.write(static or {}, {"x": hint})
         error = error_of(["tospirv-compile", "-", "-o", "refused", "--generic-strategy"], text)
         assert re.search(rf":1:\d+: error: .*{message}", error), error
 
     for hint in ["[1]", "7"]:
         refuses(hint, "needs a list with an entry for each dimension of 'tensor<\\?x\\?xf32>'")
-    for entry in ["-1", "[2, 1]", "[1]", '"any"', "4294967296"]:
+    for entry in ["-1", "[2, 1]", "[1]", '"any"', "false", "4294967296"]:
         refuses(f"[[], {entry}]", "is a size, a range such as")
+    refuses("[5, [1, 8]]", "entry 1 of .* contradicts the static size", {"C": 40})
+    scalar = "func.func @main(%n: index {tospirv.sizes = [8]}) { return }"
+    error = error_of(["tospirv-compile", "-", "-o", "refused"], scalar)
+    assert "to bound an integer, use a cf.assert" in error, error
 
 
 def test_fallbacks():
@@ -126,6 +130,37 @@ def test_fallbacks():
         *program.special,
     ]
     program.check((40, 64), f"{program.general}_windows")
+
+
+def test_reciprocals():
+    """A division by a size is a multiplication, which must be exact for any operands."""
+    text = """func.func @main(%x: tensor<?xi32>, %empty: tensor<0x?xi32>)
+        -> (tensor<?xi32>, tensor<?xi32>) {
+      %c1 = arith.constant 1 : index
+      %size = tensor.dim %empty, %c1 : tensor<0x?xi32>
+      %divisor = arith.maxui %size, %c1 : index
+      %mask = arith.constant 0x7FFFFFFF : i32
+      %results:2 = linalg.generic {iterator_types = ["parallel"],
+          indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>]}
+          outs(%x, %x : tensor<?xi32>, tensor<?xi32>) {
+      ^bb0(%element: i32, %unused: i32):
+        %positive = arith.andi %element, %mask : i32
+        %dividend = arith.index_cast %positive : i32 to index
+        %quotient = arith.divui %dividend, %divisor : index
+        %remainder = arith.remui %dividend, %divisor : index
+        %q = arith.index_cast %quotient : index to i32
+        %r = arith.index_cast %remainder : index to i32
+        linalg.yield %q, %r : i32, i32
+      } -> (tensor<?xi32>, tensor<?xi32>)
+      return %results#0, %results#1 : tensor<?xi32>, tensor<?xi32>
+    }"""
+    bundle = Bundle("division", text, "--max-specializations=0")
+    assert bundle.kernels[0]["push_constants"][-1] == "i32", "the kernel takes no reciprocal"
+    most = 2**31 - 1
+    for divisor in [1, 3, 2**16, 2**16 + 1, 2**30 + 1, most]:
+        multiples = np.linspace(0, most // divisor, 100, dtype=np.int64) * divisor
+        x = np.clip([*multiples - 1, *multiples, most], 0, most).astype(np.int32)
+        bundle.check("main", [x, np.zeros((0, divisor), np.int32)], np.divmod(x, divisor))
 
 
 def test_tuning():
@@ -155,4 +190,5 @@ def test_tuning():
 test_kinds()
 test_hints()
 test_fallbacks()
+test_reciprocals()
 test_tuning()
