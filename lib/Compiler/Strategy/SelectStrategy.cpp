@@ -105,6 +105,17 @@ Attribute tospirv::lookupTunedStrategy(KernelOp kernel, StringRef key) {
   return tuning ? tuning.get(key) : nullptr;
 }
 
+Attribute tospirv::takeTunedStrategy(KernelRootOpInterface root,
+                                     StringRef key) {
+  Attribute tuned = lookupTunedStrategy(root->getParentOfType<KernelOp>(), key);
+  auto warn = [&] {
+    return emitWarning(root.getLoc(), "the tuned strategy is ignored: ");
+  };
+  return tuned && succeeded(root.verifyStrategy(tuned, getTarget(root), warn))
+             ? tuned
+             : nullptr;
+}
+
 bool tospirv::isTuned(KernelOp kernel) {
   if (!getTuning(kernel))
     return false;
@@ -121,7 +132,7 @@ struct SelectStrategyPass
     TargetDescription target = getSearchTarget(getOperation(), demoteF64);
     if (generic)
       return root.selectStrategy(target, kSimplestStrategyRank);
-    if (Attribute tuned = lookupTunedStrategy(getOperation(), key))
+    if (Attribute tuned = takeTunedStrategy(root, key))
       return tuned;
     return root.selectStrategy(target, rank);
   }

@@ -17,6 +17,10 @@ TargetDescription getSearchTarget(KernelOp kernel, bool demoteF64);
 /// Returns what the tuning files for the module of `kernel` have under `key`.
 Attribute lookupTunedStrategy(KernelOp kernel, StringRef key);
 
+/// The same, but if that strategy does not suit `root`, this
+/// warns and returns null. The file may be from a release with other rules.
+Attribute takeTunedStrategy(KernelRootOpInterface root, StringRef key);
+
 /// Whether they have a strategy for `kernel`, which has not been given one yet.
 bool isTuned(KernelOp kernel);
 

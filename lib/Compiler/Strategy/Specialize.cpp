@@ -42,6 +42,18 @@ struct Plan {
 };
 } // namespace
 
+static bool maySpecialize(KernelOp kernel) {
+  // A strategy that the program or a tuning file gives to the whole kernel is
+  // meant for all sizes.
+  std::optional<ChoiceAttr> choice = kernel.getChoice();
+  if (!choice ||
+      choice->getStrategy() == lookupTunedStrategy(kernel, choice->getKey()))
+    return false;
+  // Only generics have a cost model.
+  auto root = dyn_cast<linalg::GenericOp>(*kernel.getRoot());
+  return root && root.hasDynamicShape();
+}
+
 /// Returns a part of a name, such as `1_2to7_from128by4`, that says what is
 /// assumed of the size of each loop.
 static std::string describe(ArrayRef<DynamicSize> sizes,
@@ -70,7 +82,7 @@ static LogicalResult setChoice(KernelOp kernel, const Twine &suffix,
   auto key =
       StringAttr::get(kernel.getContext(),
                       kernel.getChoice()->getKey().getValue() + "-" + suffix);
-  if (Attribute tuned = lookupTunedStrategy(kernel, key))
+  if (Attribute tuned = takeTunedStrategy(kernel.getRoot(), key))
     strategy = tuned;
   kernel.setChoiceAttr(ChoiceAttr::get(kernel.getContext(), key, strategy));
   return setStrategy(kernel.getRoot(), strategy);
@@ -166,16 +178,12 @@ struct SpecializePass : tospirv::impl::SpecializePassBase<SpecializePass> {
     if (failed(likely))
       return signalPassFailure();
 
-    // A strategy that the program or a tuning file gives to the whole kernel is
-    // meant for all sizes. Only generics have a cost model.
+    if (limit == 0)
+      return;
     SmallVector<Plan, 0> plans;
     for (auto kernel : module.getOps<KernelOp>())
-      if (limit > 0 && kernel.getChoice() &&
-          !lookupTunedStrategy(kernel, kernel.getChoice()->getKey()) &&
-          likely->contains(kernel.getSymName()))
-        if (auto root = dyn_cast<linalg::GenericOp>(*kernel.getRoot());
-            root && root.hasDynamicShape())
-          plans.push_back({kernel, {}, {}, {}});
+      if (likely->contains(kernel.getSymName()) && maySpecialize(kernel))
+        plans.push_back({kernel, {}, {}, {}});
     parallelForEach(&getContext(), plans, [&](Plan &plan) {
       search(plan, likely->at(plan.general.getSymName()));
     });
