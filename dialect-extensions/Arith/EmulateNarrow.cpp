@@ -20,6 +20,7 @@
 
 #include "Arith/ArithPatterns.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace mlir::arith;
@@ -63,14 +64,43 @@ static Value getLowHalf(const Expr &word, Value pair) {
                                            pair, 0);
 }
 
+/// Returns an i32 whose low 16 bits are those of `carrier`. If those were cut
+/// out of another word, it is that one.
+static Value getUnmasked(Value carrier) {
+  APInt mask;
+  if (auto masked = carrier.getDefiningOp<AndIOp>();
+      masked && matchPattern(masked.getRhs(), m_ConstantInt(&mask)) &&
+      mask == UINT16_MAX)
+    return masked.getLhs();
+  auto extension = carrier.getDefiningOp<ExtUIOp>();
+  auto cut = extension ? extension.getIn().getDefiningOp<TruncIOp>() : nullptr;
+  return cut && cut.getType().isInteger(16) &&
+                 cut.getIn().getType() == carrier.getType()
+             ? cut.getIn()
+             : carrier;
+}
+
+/// Returns the f32 for the `carrier` of an f16. One instruction converts either
+/// half of a word, so a half that comes from one needs no shift and no mask.
+static Expr unpackHalf(const Expr &carrier) {
+  Value word = getUnmasked(carrier);
+  APInt distance;
+  auto shift = word.getDefiningOp<ShRUIOp>();
+  bool isHigh = shift &&
+                matchPattern(shift.getRhs(), m_ConstantInt(&distance)) &&
+                distance == 16;
+  OpBuilder &builder = carrier.getBuilder();
+  Value pair = spirv::GLUnpackHalf2x16Op::create(
+      builder, carrier.getLoc(), VectorType::get(2, builder.getF32Type()),
+      isHigh ? shift.getLhs() : word);
+  return carrier.wrap(spirv::CompositeExtractOp::create(
+      builder, carrier.getLoc(), pair, isHigh ? 1 : 0));
+}
+
 static Value emulateFloatCast(const Cast &cast) {
   Expr value = cast.input;
-  OpBuilder &builder = value.getBuilder();
   if (cast.isFromEmulated() && cast.from.isF16() && cast.canUnpackHalves)
-    value = value.wrap(getLowHalf(
-        value, spirv::GLUnpackHalf2x16Op::create(
-                   builder, value.getLoc(),
-                   VectorType::get(2, builder.getF32Type()), value)));
+    value = unpackHalf(value);
   else if (cast.isFromEmulated())
     value = decodeFloat(value, llvm::cast<FloatType>(cast.from));
 
