@@ -40,8 +40,9 @@ struct Blocking {
 
 /// Blocks from 128 x 128 results down to 32 x 32 cover the range that
 /// hand-written Vulkan matmuls use. Those with 32 invocations along the first
-/// axis fill a cache line even if each stores one word. The last few are for a
-/// side that is short. No GPU was measured.
+/// axis fill a cache line even if each stores one word. The smallest tiles let
+/// a small product fill the device, and the last two are for a side that is
+/// short. No GPU was measured.
 static constexpr Blocking kBlockings[] = {
     {{16, 16}, {8, 8}}, {{32, 8}, {4, 16}}, {{32, 16}, {4, 8}},
     {{16, 8}, {8, 8}},  {{8, 16}, {8, 8}},  {{32, 4}, {4, 16}},
@@ -50,7 +51,8 @@ static constexpr Blocking kBlockings[] = {
     {{32, 4}, {4, 8}},  {{16, 8}, {4, 4}},  {{8, 16}, {4, 4}},
     {{32, 4}, {2, 8}},  {{8, 8}, {4, 4}},   {{8, 16}, {4, 2}},
     {{32, 4}, {1, 8}},  {{32, 4}, {4, 4}},  {{16, 8}, {4, 2}},
-    {{32, 4}, {1, 4}},  {{4, 32}, {4, 4}},  {{4, 16}, {4, 4}}};
+    {{32, 4}, {1, 4}},  {{16, 16}, {4, 2}}, {{16, 16}, {2, 4}},
+    {{4, 32}, {4, 4}},  {{4, 16}, {4, 4}}};
 /// The least M and N, the fewest results and the least K of a product that is
 /// staged. Anything less leaves most of the smallest block or slab empty.
 static constexpr int64_t kMinSide = 8, kMinResults = 1024, kMinLength = 16;

@@ -158,6 +158,8 @@ void ScalarProduct::consume(const Staging::Slab &slab, Values &sums) {
   // The slab at the end runs only once, so it is not worth unrolling.
   int64_t factor = slab.isLast ? 1 : chooseUnrolling(steps.constant);
   auto emitRound = [&](const Index &round, Values &carried) {
+    // A round is as long as the code of a loop should be.
+    keepRolled(kernel.getBuilder());
     Words words;
     for (int64_t step : llvm::seq(factor))
       emitStep(slab, (round * factor + step) * lines, words, carried);

@@ -19,6 +19,7 @@
 #include "Compiler/IR/Views.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
 #include "ConvertToSPIRV/SCF/SCFToSPIRV.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 
 #include <numeric>
@@ -35,6 +36,11 @@ static Type getElementType(const SlabTable &table) {
 
 int64_t tospirv::countNeighbours(const BlockDim &dim) {
   return std::gcd(dim.tile, kWordsPerAccess);
+}
+
+void tospirv::keepRolled(OpBuilder &builder) {
+  if (auto loop = dyn_cast<scf::ForOp>(builder.getBlock()->getParentOp()))
+    loop->setDiscardableAttr(kDontUnrollAttrName, builder.getUnitAttr());
 }
 
 //===----------------------------------------------------------------------===//
@@ -192,48 +198,60 @@ Index Staging::getAddress(size_t number, const Index &buffer, const Index &line,
 // Filling
 //===----------------------------------------------------------------------===//
 
-/// Returns an element of `tensor`, as `ElementEmitter::emit` does. But for an
-/// image with padding, that would clamp the row and the column each by itself,
-/// and so leave gaps between the addresses of neighbouring lanes. This clamps
-/// the place in the whole image: past the end of a row, it loads the start of
-/// the next.
-static Value emitWithoutGaps(ElementEmitter &elements, Value tensor,
-                             Indices indices) {
-  IndexBuilder &math = elements.getIndexBuilder();
-  if (Operation *op = tensor.getDefiningOp();
-      isTensorReshape(op) && op->getOperand(0).getDefiningOp<tensor::PadOp>())
-    return emitWithoutGaps(elements, op->getOperand(0),
-                           math.reshape(indices, elements.getSizes(tensor),
-                                        elements.getSizes(op->getOperand(0))));
+/// Returns the op that pads `tensor`, before any reshapes, if that is an
+/// *image*: two neighbouring dimensions of static sizes get a constant border.
+static tensor::PadOp findPaddedImage(Value tensor) {
+  while (isTensorReshape(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
   auto pad = tensor.getDefiningOp<tensor::PadOp>();
   if (!pad)
-    return elements.emit(tensor, indices);
-  Value source = pad.getSource(), padding = pad.getConstantPaddingValue();
+    return nullptr;
+  Value padding = pad.getConstantPaddingValue();
   SmallVector<unsigned> dims = llvm::to_vector(pad.getPaddedDims().set_bits());
-  if (dims.size() != 2 || dims[0] + 1 != dims[1] || !padding ||
-      !matchPattern(padding, m_Constant()) ||
-      llvm::any_of(dims, [&](unsigned dim) {
-        return pad.getSourceType().getDimSize(dim) <= 0;
-      }))
-    return elements.emit(tensor, indices);
+  // A dynamic size or amount is negative here.
+  bool isImage = dims.size() == 2 && dims[0] + 1 == dims[1] && padding &&
+                 matchPattern(padding, m_Constant()) &&
+                 llvm::all_of(dims, [&](unsigned dim) {
+                   return pad.getSourceType().getDimSize(dim) > 0 &&
+                          pad.getStaticLow()[dim] >= 0;
+                 });
+  return isImage ? pad : nullptr;
+}
 
-  Indices sizes = elements.getSizes(source);
+/// Returns an element of `tensor`, as `ElementEmitter::emit` does. In padding,
+/// that loads the nearest element and discards it. For an image, it would clamp
+/// the row and the column each by itself, and so leave gaps between the
+/// addresses of neighbouring lanes. This clamps the place in the whole image:
+/// past the end of a row, it loads the start of the next.
+static Value emitWithoutGaps(ElementEmitter &elements, Value tensor,
+                             Indices indices) {
+  tensor::PadOp pad = findPaddedImage(tensor);
+  if (!pad)
+    return elements.emit(tensor, indices);
+  IndexBuilder &math = elements.getIndexBuilder();
+  if (tensor != pad)
+    indices = math.reshape(indices, elements.getSizes(tensor),
+                           elements.getSizes(pad));
+  size_t first = pad.getPaddedDims().find_first();
+  MutableArrayRef<Index> pixel = MutableArrayRef(indices).slice(first, 2);
+  Indices image(ArrayRef(elements.getSizes(pad.getSource())).slice(first, 2));
+  Indices low = {pad.getStaticLow()[first], pad.getStaticLow()[first + 1]};
   Value isInside;
-  for (unsigned dim : dims) {
-    indices[dim] = indices[dim] - math.get(pad.getMixedLowPad()[dim]);
-    isInside = math.both(isInside, math.isBelow(indices[dim], sizes[dim]));
-  }
-  ArrayRef<Index> image = ArrayRef(sizes).slice(dims[0], 2);
-  Index place = math.linearize(ArrayRef(indices).slice(dims[0], 2), image);
+  for (auto [index, before, size] : llvm::zip_equal(pixel, low, image))
+    isInside = math.both(isInside, math.isBelow(index - before, size));
+
+  // Indices are unsigned, so this subtracts the border no further than to 0.
+  Index place = math.linearize(pixel, image);
+  place = place - math.min(place, math.linearize(low, image));
   llvm::copy(math.delinearize(math.min(place, math.product(image) - 1), image),
-             &indices[dims[0]]);
-  Value element = elements.emit(source, indices);
+             pixel.begin());
+  Value element = elements.emit(pad.getSource(), indices);
   if (!isInside)
     return element;
   OpBuilder &builder = elements.getBuilder();
-  return arith::SelectOp::create(
-      builder, elements.getLoc(), isInside, element,
-      builder.clone(*padding.getDefiningOp())->getResult(0));
+  Operation *padding = pad.getConstantPaddingValue().getDefiningOp();
+  return arith::SelectOp::create(builder, elements.getLoc(), isInside, element,
+                                 builder.clone(*padding)->getResult(0));
 }
 
 /// Computes what belongs in `slot` for `iteration`. If `isLast`, that may be
@@ -332,8 +350,7 @@ void Staging::emitWholeSlabs(const Index &count, Values &carried,
   }
   emitFor(math, 0, count, 1, carried, [&](const Index &slab, Values &values) {
     // A driver would unroll a few slabs, and issue all their loads at once.
-    builder.getBlock()->getParentOp()->setAttr(kDontUnrollAttrName,
-                                               builder.getUnitAttr());
+    keepRolled(builder);
     Fetches next;
     SmallVector<Operation *> fetching;
     auto fetchNext = [&] {

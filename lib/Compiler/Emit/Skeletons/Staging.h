@@ -133,6 +133,9 @@ private:
 /// code has, and so reads from a table at once.
 int64_t countNeighbours(const BlockDim &dim);
 
+/// If `builder` is in the body of a loop, asks the driver not to unroll that.
+void keepRolled(OpBuilder &builder);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_EMIT_SKELETONS_STAGING_H
