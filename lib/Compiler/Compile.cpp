@@ -192,10 +192,11 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
 
   ScopedDiagnosticHandler advice(context, adviseAnotherTarget);
   // A kernel has a copy for each target and each fallback, and what is wrong
-  // with one is often wrong with all. Each diagnostic is reported once.
+  // with one is often wrong with all. Each error or warning is reported once.
   std::set<std::pair<const void *, std::string>> reported;
   ScopedDiagnosticHandler repeats(context, [&](Diagnostic &diagnostic) {
-    return success(!reported
+    return success(diagnostic.getSeverity() != DiagnosticSeverity::Remark &&
+                   !reported
                         .emplace(diagnostic.getLocation().getAsOpaquePointer(),
                                  diagnostic.str())
                         .second);

@@ -56,7 +56,7 @@ FAULTS = {
     ),
     "the last tile runs past its loop": (
         "lib/Compiler/Emit/Skeletons/Distribution.cpp",
-        "*size % loop.tile == 0",
+        "run == loop.tile",
         "true",
     ),
     "invocations past the edge store too": (
