@@ -16,10 +16,11 @@ tospirv_add_compiler_layer(Emit
   Skeletons/CooperativeMatrices.cpp
   Skeletons/Distribution.cpp
   Skeletons/Elementwise.cpp
-  Skeletons/Flat.cpp
   Skeletons/Epilogue.cpp
+  Skeletons/Flat.cpp
   Skeletons/LoopNest.cpp
   Skeletons/MultiplyAdds.cpp
+  Skeletons/PendingStores.cpp
   Skeletons/Relay.cpp
   Skeletons/ResultBlock.cpp
   Skeletons/Rows.cpp

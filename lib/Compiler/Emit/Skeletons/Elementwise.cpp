@@ -9,7 +9,9 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-void PendingResults::compute(ArrayRef<Index> loops,
+void tospirv::computeResults(linalg::GenericOp root, KernelBuilder &kernel,
+                             ArrayRef<Index> loops, PendingStores &pending,
+                             Value condition,
                              const std::optional<Index> &position) {
   Values elements = kernel.emitIteration(root, loops);
   for (auto store :
@@ -18,21 +20,10 @@ void PendingResults::compute(ArrayRef<Index> loops,
     Value element = elements[result.getResultNumber()], dest = store.getDest();
     AffineMap map = root.getIndexingMapMatchingResult(result);
     if (position && map == getResultMap(root) &&
-        cast<MemRefType>(dest.getType()).getLayout().isIdentity()) {
-      stores.push_back({element, getBaseMemRef(dest), *position});
-      continue;
-    }
-    auto [memref, place] =
-        kernel.locate(dest, kernel.getIndexBuilder().apply(map, loops));
-    stores.push_back({element, memref, place});
+        cast<MemRefType>(dest.getType()).getLayout().isIdentity())
+      pending.addFlat(element, getBaseMemRef(dest), *position, condition);
+    else
+      pending.add(element, dest, kernel.getIndexBuilder().apply(map, loops),
+                  condition);
   }
-}
-
-void PendingResults::store(Value condition) {
-  emitIf(kernel.getIndexBuilder(), condition, {}, [&] {
-    for (const Store &each : stores)
-      kernel.emitStore(each.element, each.memref, each.position);
-    return Values();
-  });
-  stores.clear();
 }

@@ -3,6 +3,7 @@
 #include "Compiler/Emit/Skeletons/Epilogue.h"
 
 #include "Compiler/Analysis/RowTracker.h"
+#include "Compiler/Emit/Skeletons/PendingStores.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/Views.h"
@@ -10,7 +11,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/Utils/Utils.h"
-#include "llvm/ADT/MapVector.h"
 
 #include <map>
 #include <numeric>
@@ -45,13 +45,7 @@ bool Epilogue::isLoop(linalg::GenericOp root, int64_t numRows) {
 
 void Epilogue::emitCopies(ArrayRef<ResultPlace> places,
                           ArrayRef<Value> results) {
-  struct Store {
-    Value element, memref;
-    Index position;
-  };
-  // An op may work in place, so everything is computed before anything is
-  // stored. Stores with the same condition share a block, to be merged.
-  llvm::MapVector<Value, SmallVector<Store, 1>> pending;
+  PendingStores pending(elements);
   for (const ResultPlace &place : places) {
     for (OpResult result : root->getResults())
       elements.bind(result, getResultIndices(math, result, place.indices),
@@ -72,9 +66,8 @@ void Epilogue::emitCopies(ArrayRef<ResultPlace> places,
       if (auto store =
               dyn_cast<bufferization::MaterializeInDestinationOp>(op)) {
         Indices indices = getIndices(store.getSource());
-        Value element = elements.emit(store.getSource(), indices);
-        auto [memref, position] = elements.locate(store.getDest(), indices);
-        pending[place.isOwned].push_back({element, memref, position});
+        pending.add(elements.emit(store.getSource(), indices), store.getDest(),
+                    indices, place.isOwned);
       } else if (std::optional<RowTracker::RowMap> rowMap = tracker.place(op)) {
         tracker.track(op, *rowMap);
         if (!isTensorReshape(op))
@@ -87,20 +80,7 @@ void Epilogue::emitCopies(ArrayRef<ResultPlace> places,
       }
     }
   }
-  for (const auto &entry : pending) {
-    // A tile at an edge may have a condition for each result, and a GPU has too
-    // few registers to keep them all. So each is computed just before its use.
-    OpBuilder &builder = math.getBuilder();
-    auto test =
-        entry.first ? entry.first.getDefiningOp<arith::AndIOp>() : nullptr;
-    if (test && test->use_empty() && test->getBlock() == builder.getBlock())
-      test->moveBefore(builder.getBlock(), builder.getInsertionPoint());
-    emitIf(math, entry.first, {}, [&] {
-      for (const Store &store : entry.second)
-        elements.emitStore(store.element, store.memref, store.position);
-      return Values();
-    });
-  }
+  pending.flush();
 }
 
 /// Builds `choices[counter - first]`.

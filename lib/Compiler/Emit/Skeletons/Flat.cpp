@@ -36,7 +36,7 @@ public:
   void run();
 
 private:
-  void compute(const Index &position, PendingResults &results);
+  void compute(const Index &position, Value condition, PendingStores &pending);
   void emitRounds(const Index &firstRun, const Index &numRuns);
 
   linalg::GenericOp root;
@@ -50,29 +50,33 @@ private:
 };
 } // namespace
 
-void FlatEmitter::compute(const Index &position, PendingResults &results) {
+void FlatEmitter::compute(const Index &position, Value condition,
+                          PendingStores &pending) {
   // An index costs nothing unless an instruction needs its value.
   Indices indices = math.delinearize(position, sizes);
   for (const Source &source : sources)
     if (Value array = getArrayInStep(source, root))
       kernel.bind(source.tensor, indices, kernel.emitLoad(array, position));
-  results.compute(math.apply(inversePermutation(resultMap), indices), position);
+  computeResults(root, kernel,
+                 math.apply(inversePermutation(resultMap), indices), pending,
+                 condition, position);
 }
 
 /// Emits the runs of an invocation whose first is in bounds. A later one that
 /// is not repeats the last run, so that no load is in a branch of its own.
 void FlatEmitter::emitRounds(const Index &firstRun, const Index &numRuns) {
-  auto getRun = [&](int64_t round) {
-    return firstRun + round * strategy.getInvocations();
-  };
-  std::vector<PendingResults> rounds(strategy.getRounds(), {root, kernel});
-  for (auto [round, results] : llvm::enumerate(rounds)) {
-    Index run = round == 0 ? firstRun : math.min(getRun(round), numRuns - 1);
+  PendingStores pending(kernel);
+  for (int64_t round : llvm::seq(strategy.getRounds())) {
+    Index run = firstRun + round * strategy.getInvocations();
+    Value isOwned;
+    if (round > 0) {
+      isOwned = math.isBelow(run, numRuns);
+      run = math.min(run, numRuns - 1);
+    }
     for (int64_t offset : llvm::seq(strategy.getLength()))
-      compute(run * strategy.getLength() + offset, results);
+      compute(run * strategy.getLength() + offset, isOwned, pending);
   }
-  for (auto [round, results] : llvm::enumerate(rounds))
-    results.store(round == 0 ? nullptr : math.isBelow(getRun(round), numRuns));
+  pending.flush();
 }
 
 void FlatEmitter::run() {
@@ -98,9 +102,10 @@ void FlatEmitter::run() {
   Index end = start + runsPerWorkgroup;
   Value isLast = math.isBelow(numRuns, end);
   emitIf(math, math.both(isLast, math.isBelow(invocation, rest)), {}, [&] {
-    PendingResults results(root, kernel);
-    compute(math.min(numRuns, end) * length + invocation, results);
-    results.store();
+    PendingStores pending(kernel);
+    compute(math.min(numRuns, end) * length + invocation, /*condition=*/nullptr,
+            pending);
+    pending.flush();
     return Values();
   });
 }

@@ -10,6 +10,7 @@
 #include "Compiler/Emit/Skeletons/Epilogue.h"
 #include "Compiler/Emit/Skeletons/LoopNest.h"
 #include "Compiler/Emit/Skeletons/MultiplyAdds.h"
+#include "Compiler/Emit/Skeletons/PendingStores.h"
 #include "Compiler/Emit/Skeletons/Relay.h"
 #include "Compiler/Emit/Skeletons/Runs.h"
 #include "Compiler/Emit/Skeletons/StagedKernel.h"
@@ -37,15 +38,6 @@ public:
   void run();
 
 private:
-  /// A store whose value is computed, but which is not yet emitted.
-  struct PendingStore {
-    Value element, memref;
-    Index position;
-  };
-  /// Stores by the condition under which they happen. Those with the same one
-  /// share an `scf.if`, so that neighbours are in one block and can be merged.
-  using PendingStores = llvm::MapVector<Value, SmallVector<PendingStore, 1>>;
-
   Indices getIndices(const RowMap &rowMap, size_t row,
                      ArrayRef<Index> withinRow);
   void shareLoads(const Row &row, Indices loops);
@@ -54,6 +46,10 @@ private:
   Runs::Locator getLocator();
   void keepLoopsRolled(Block *outside);
   void emitWithinRow(ArrayRef<Index> sizes, Values &carried, Runs::Body body);
+  void emitRelayed(linalg::GenericOp op, const RowMap &rowMap,
+                   ArrayRef<Index> sizes, Values &accumulators);
+  void emitOwnShare(linalg::GenericOp op, const RowMap &rowMap,
+                    ArrayRef<Index> sizes, Values &accumulators);
   void emitReduction(linalg::GenericOp op, const RowMap &rowMap);
   void mergeAccumulators(ArrayRef<Combiner> combiners, size_t count,
                          function_ref<Value(size_t, unsigned)> emitInit,
@@ -61,7 +57,6 @@ private:
   void emitReshape(Operation *op, const RowMap &rowMap);
   void addStores(StoreOp store, ArrayRef<Indices> withinRow, Value condition,
                  PendingStores &pending);
-  void flush(const PendingStores &pending);
   void emitStores(ArrayRef<StoreOp> stores);
   void emitEpilogueLoop();
 
@@ -232,7 +227,8 @@ void RowEmitter::keepLoopsRolled(Block *outside) {
 void RowEmitter::emitWithinRow(ArrayRef<Index> sizes, Values &carried,
                                Runs::Body body) {
   Block *outside = builder.getBlock();
-  // The one pass of a convolution gains from being unrolled further.
+  // Without `run`, the driver may unroll the first pass. That is the only one
+  // of a convolution, which gains from it.
   bool isRolled = runs || numPasses++ > 0;
   auto step = [&](ArrayRef<Indices> iterations, Value isOwned, Values &values) {
     if (isRolled)
@@ -285,6 +281,37 @@ void RowEmitter::mergeAccumulators(
   }
 }
 
+/// Emits the loops of `op`, which keeps its order, so that each reducer runs
+/// all iterations.
+void RowEmitter::emitRelayed(linalg::GenericOp op, const RowMap &rowMap,
+                             ArrayRef<Index> sizes, Values &accumulators) {
+  auto getLoops = [&](size_t row, ArrayRef<Index> iteration) {
+    return getIndices(rowMap, row, iteration);
+  };
+  Block *outside = builder.getBlock();
+  Relay relay(elements, *runs, *merger, root, strategy, op, rows.size(),
+              getLoops);
+  relay.emit(sizes, accumulators,
+             [&](ArrayRef<Indices> iterations, Values &carried) {
+               keepLoopsRolled(outside);
+               emitIterations(op, rowMap, iterations, carried);
+             });
+}
+
+/// Emits the loops of `op`, so that each reducer runs its own iterations.
+void RowEmitter::emitOwnShare(linalg::GenericOp op, const RowMap &rowMap,
+                              ArrayRef<Index> sizes, Values &accumulators) {
+  auto step = [&](ArrayRef<Indices> iterations, Value isOwned,
+                  Values &carried) {
+    Values before = carried;
+    emitIterations(op, rowMap, iterations, carried);
+    if (isOwned)
+      for (auto [value, old] : llvm::zip_equal(carried, before))
+        value = arith::SelectOp::create(builder, loc, isOwned, value, old);
+  };
+  emitWithinRow(sizes, accumulators, step);
+}
+
 void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
   Indices sizes = getWithinRow<Index>(elements.getLoopSizes(op), rowMap);
   auto getResultIndices = [&](size_t row, OpResult result) {
@@ -318,31 +345,10 @@ void RowEmitter::emitReduction(linalg::GenericOp op, const RowMap &rowMap) {
         own[number] = identity;
   }
 
-  auto step = [&](ArrayRef<Indices> iterations, Values &carried) {
-    emitIterations(op, rowMap, iterations, carried);
-  };
   if (isRelayed)
-    Relay(elements, *runs, *merger, root, strategy, op, rows.size(),
-          [&](size_t row, ArrayRef<Index> iteration) {
-            return getIndices(rowMap, row, iteration);
-          })
-        .emit(sizes, accumulators,
-              [&, outside = builder.getBlock()](ArrayRef<Indices> iterations,
-                                                Values &carried) {
-                keepLoopsRolled(outside);
-                step(iterations, carried);
-              });
+    emitRelayed(op, rowMap, sizes, accumulators);
   else
-    emitWithinRow(
-        sizes, accumulators,
-        [&](ArrayRef<Indices> iterations, Value isOwned, Values &carried) {
-          Values before = carried;
-          step(iterations, carried);
-          if (isOwned)
-            for (auto [value, old] : llvm::zip_equal(carried, before))
-              value =
-                  arith::SelectOp::create(builder, loc, isOwned, value, old);
-        });
+    emitOwnShare(op, rowMap, sizes, accumulators);
 
   if (!combiners.empty())
     mergeAccumulators(
@@ -378,28 +384,15 @@ void RowEmitter::addStores(StoreOp store, ArrayRef<Indices> withinRow,
     for (const Indices &iteration : withinRow) {
       Indices indices = getIndices(rowMap, number, iteration);
       Value element = elements.emit(store.getSource(), indices);
-      auto [memref, position] = elements.locate(store.getDest(), indices);
-      pending[math.both(condition, row.isOwned)].push_back(
-          {element, memref, position});
+      pending.add(element, store.getDest(), indices,
+                  math.both(condition, row.isOwned));
     }
   }
 }
 
-void RowEmitter::flush(const PendingStores &pending) {
-  for (const auto &[condition, stores] : pending) {
-    emitIf(math, condition, {}, [&, &stores = stores] {
-      for (const PendingStore &store : stores)
-        elements.emitStore(store.element, store.memref, store.position);
-      return Values();
-    });
-  }
-}
-
-/// Stores this invocation's part of each tensor. An op may work in place, so
-/// that a store overwrites an input. Each batch of values is therefore computed
-/// before any of it is stored.
+/// Stores this invocation's part of each tensor.
 void RowEmitter::emitStores(ArrayRef<StoreOp> stores) {
-  PendingStores perRow;
+  PendingStores perRow(elements);
   for (StoreOp store : stores) {
     Indices sizes = getWithinRow<Index>(elements.getSizes(store.getSource()),
                                         *tracker.lookup(store.getSource()));
@@ -411,12 +404,12 @@ void RowEmitter::emitStores(ArrayRef<StoreOp> stores) {
     Values none;
     emitWithinRow(sizes, none,
                   [&](ArrayRef<Indices> iterations, Value isOwned, Values &) {
-                    PendingStores pending;
+                    PendingStores pending(elements);
                     addStores(store, iterations, isOwned, pending);
-                    flush(pending);
+                    pending.flush();
                   });
   }
-  flush(perRow);
+  perRow.flush();
 }
 
 /// Emits all that follows the root, where that is too long to copy for each

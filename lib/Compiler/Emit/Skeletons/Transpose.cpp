@@ -16,7 +16,6 @@
 #include "Compiler/Emit/Skeletons/Elementwise.h"
 #include "Compiler/Emit/Words.h"
 #include "Compiler/Strategy/Transposition.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -48,14 +47,13 @@ private:
   using Deposits = llvm::MapVector<Value, SmallVector<Deposit, 0>>;
 
   Index pad(const Index &word, ArrayRef<Padding> paddings);
-  Value buildShift(const Index &part, const Table &table);
   Indices getOffsets(const BlockPass &pass, const Index &run);
   bool hasEdge(unsigned loop) const;
   void fetch(const Table &table, const Memory &memory, const Index &run,
              Deposits &deposits);
   void fill();
   Value read(const Table &table, const Memory &memory, ArrayRef<Index> offsets);
-  void compute(Indices offsets, PendingResults &results);
+  void compute(Indices offsets, PendingStores &pending);
   void drain();
 
   linalg::GenericOp root;
@@ -78,13 +76,6 @@ Index TransposeEmitter::pad(const Index &word, ArrayRef<Padding> paddings) {
   for (Padding padding : paddings)
     position = position + math.div(word, padding.period) * padding.words;
   return position;
-}
-
-/// Builds the bit at which element number `part` of a word starts.
-Value TransposeEmitter::buildShift(const Index &part, const Table &table) {
-  int64_t bits = table.wordType.getIntOrFloatBitWidth() / table.elementsPerWord;
-  return builder.createOrFold<arith::IndexCastUIOp>(
-      loc, table.wordType, math.materialize(part * bits));
 }
 
 /// Returns the place in the block, along each loop, at which `run` starts.
@@ -123,18 +114,14 @@ void TransposeEmitter::fetch(const Table &table, const Memory &memory,
   const Source &source = table.input.source;
   int64_t numWords = pass.length / table.elementsPerWord;
   for (int64_t number : llvm::seq(numWords)) {
-    Value word;
-    for (int64_t part : llvm::seq(table.elementsPerWord)) {
-      Value element = kernel.emit(source.tensor, math.apply(source.map, loops));
+    Values elements(table.elementsPerWord);
+    for (Value &element : elements) {
+      element = kernel.emit(source.tensor, math.apply(source.map, loops));
       loops[pass.order.back()] = loops[pass.order.back()] + 1;
-      if (element.getType() != table.wordType)
-        element = buildWord(builder, loc, element);
-      word = part == 0 ? element
-                       : arith::OrIOp::create(
-                             builder, loc, word,
-                             arith::ShLIOp::create(builder, loc, element,
-                                                   buildShift(part, table)));
     }
+    Value word = elements.front().getType() == table.wordType
+                     ? elements.front()
+                     : buildPackedWord(builder, loc, elements);
     deposits[math.isBelow(run, pass.numRuns)].push_back(
         {word, &memory, clamped * numWords + number});
   }
@@ -166,16 +153,13 @@ Value TransposeEmitter::read(const Table &table, const Memory &memory,
       builder, loc, memory.memref,
       math.materialize(
           pad(math.div(number, table.elementsPerWord), memory.paddings)));
-  if (table.elementsPerWord > 1)
-    word = arith::ShRUIOp::create(
-        builder, loc, word,
-        buildShift(math.rem(number, table.elementsPerWord), table));
-  return buildFromWord(builder, loc, word,
-                       getElementTypeOrSelf(table.input.source.tensor));
+  return buildFromPackedWord(math, word,
+                             getElementTypeOrSelf(table.input.source.tensor),
+                             math.rem(number, table.elementsPerWord));
 }
 
 /// Computes the run of the drain that starts at `offsets` in the block.
-void TransposeEmitter::compute(Indices offsets, PendingResults &results) {
+void TransposeEmitter::compute(Indices offsets, PendingStores &pending) {
   Index &last = offsets[plan.drain.order.back()];
   for (Index end = last + plan.drain.length; last != end; last = last + 1) {
     Indices loops;
@@ -186,7 +170,7 @@ void TransposeEmitter::compute(Indices offsets, PendingResults &results) {
       kernel.bind(source.tensor, math.apply(source.map, loops),
                   read(table, memory, offsets));
     }
-    results.compute(loops);
+    computeResults(root, kernel, loops, pending);
   }
 }
 
@@ -206,10 +190,10 @@ void TransposeEmitter::drain() {
   }
   for (const auto &entry : runs) {
     emitIf(math, entry.first, {}, [&] {
-      PendingResults results(root, kernel);
+      PendingStores pending(kernel);
       for (const Indices &offsets : entry.second)
-        compute(offsets, results);
-      results.store();
+        compute(offsets, pending);
+      pending.flush();
       return Values();
     });
   }
