@@ -8,6 +8,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Strategy/Workload.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -117,6 +118,18 @@ Value ElementEmitter::compute(OpResult tensor, ArrayRef<Index> indices) {
   return buildZero(builder, loc, type.getElementType());
 }
 
+/// Returns `position`, moved to the nearer end of an array of `count` elements
+/// if it lies outside.
+static Index clampToArray(IndexBuilder &math, Index position,
+                          const Index &count) {
+  if (!isAtLeast(math, position, 0)) {
+    Value value = math.materialize(position), zero = math.materialize(0);
+    position = math.get(math.getBuilder().createOrFold<arith::MaxSIOp>(
+        math.getLoc(), value, zero));
+  }
+  return math.min(position, count - 1);
+}
+
 Value ElementEmitter::emitOr(Value tensor, Indices indices, Value fallback,
                              const llvm::SmallBitVector &mayExceed) {
   Indices sizes = getSizes(tensor);
@@ -138,10 +151,20 @@ Value ElementEmitter::emitOr(Value tensor, Indices indices, Value fallback,
 
   // Otherwise clamp the indices, load in any case, and select. Loads that are
   // not in a branch can be shared and merged.
-  for (unsigned dim : mayExceed.set_bits())
-    indices[dim] = math.min(indices[dim], sizes[dim] - 1);
-  Value nearest = emit(tensor, indices);
-  return arith::SelectOp::create(builder, loc, inside, nearest, fallback);
+  Value array = getDenseArray(tensor), element;
+  if (array && mayExceed.find_last() == std::ssize(sizes) - 1 &&
+      math.isBelow(indices.back(), sizes.back()) &&
+      getTarget(tensor.getDefiningOp()).deviceKind == DeviceKind::GPU) {
+    // A GPU's lanes should load consecutive addresses. So one that is past an
+    // end of its row goes on into the neighbouring row.
+    element = emitLoad(array, clampToArray(math, math.linearize(indices, sizes),
+                                           math.product(sizes)));
+  } else {
+    for (unsigned dim : mayExceed.set_bits())
+      indices[dim] = math.min(indices[dim], sizes[dim] - 1);
+    element = emit(tensor, indices);
+  }
+  return arith::SelectOp::create(builder, loc, inside, element, fallback);
 }
 
 /// Copies an op of a body. At any depth, `linalg.index` is replaced by its

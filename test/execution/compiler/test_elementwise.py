@@ -185,6 +185,25 @@ def check_in_parts():
     program.check(write_target("small.json", storage_buffer_range=65536))
 
 
+def check_pad():
+    """On a GPU, the lanes in the padding load from the neighbouring rows, but within the window."""
+    x = np.arange(1, 1 + 3001 * 7, dtype=np.float32).reshape(3001, 7)
+    text = """
+      func.func @main(%x: tensor<3001x7xf32>) -> tensor<3001x18xf32> {
+        %zero = arith.constant 0.0 : f32
+        %0 = tensor.pad %x low[0, 9] high[0, 2] {
+        ^bb0(%i: index, %j: index):
+          tensor.yield %zero : f32
+        } : tensor<3001x7xf32> to tensor<3001x18xf32>
+        return %0 : tensor<3001x18xf32>
+      }"""
+    small = device["limits"] | {"storage_buffer_range": 65536}
+    pathlib.Path("pad.json").write_text(
+        json.dumps(device | {"device_kind": "gpu", "limits": small})
+    )
+    Bundle("pad", text, "--target=pad.json").check("main", [x], [np.pad(x, [(0, 0), (9, 2)])])
+
+
 device = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
 pathlib.Path("gpu.json").write_text(json.dumps(device | {"device_kind": "gpu"}))
 seed, count = map(int, sys.argv[1:] or [1, 4])
@@ -192,3 +211,4 @@ check_forced(seed, count, "gpu.json")
 check_forced(seed + 1, count // 2, "vulkan-minimal")
 check_chosen("gpu.json")
 check_in_parts()
+check_pad()
