@@ -17,11 +17,6 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using Kind = gpu::AllReduceOperation;
 
-/// Each member loads up to this many states itself. For more, a second step
-/// takes fewer instructions: by subgroup operations or, from the larger number
-/// on, behind another barrier.
-static constexpr int64_t kMaxLoadsWithSubgroups = 4, kMaxLoads = 8;
-
 /// Returns the type in which `type` is kept in a table. All that fit in a word
 /// have the same, so that any merge can reuse the memory of an earlier one.
 static Type getStoredType(Type type) {
@@ -258,14 +253,14 @@ void Merger::merge(MutableArrayRef<State> states) {
   });
   gpu::BarrierOp::create(builder, loc);
 
-  // If a subgroup has a member for each state, each loads one.
-  if (left > kMaxLoadsWithSubgroups && left <= inSubgroup) {
+  FinalMerge how = chooseFinalMerge(left, inSubgroup);
+  if (how == FinalMerge::InSubgroup) {
     read(table, math.rem(getMember(), left), left, states);
     for (State &state : states)
       mergeInSubgroup(state, left);
     return;
   }
-  if (left > kMaxLoads) {
+  if (how == FinalMerge::InTwoSteps) {
     // With about the square root, both steps take equally many loads.
     int64_t fewer = int64_t(1) << (llvm::Log2_64(left) / 2);
     Table next = takeTable(states, fewer);

@@ -181,3 +181,16 @@ void SubgroupTile::addAccess(const ArrayAccess &access, Work &work,
   work.size += words * double(machine.instructionsPerWord) /
                (isNarrow && isRootInput && kernel.reusesInputs ? 2 : 1);
 }
+
+void SubgroupTile::addWorkPerRow(Work &work) const {
+  work.time += machine.subgroupStart;
+  double rows = 1;
+  for (unsigned loop : kernel.parallelLoops) {
+    rows *= double(tile[loop]);
+    if (kernel.isDynamic[loop] && loop != kernel.parallelLoops.front())
+      work.time += machine.division;
+  }
+  work.add(rows * double(kernel.opsPerRow), machine.op);
+  for (const ArrayAccess &access : kernel.perRow)
+    addAccess(access, work);
+}

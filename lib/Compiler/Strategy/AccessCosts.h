@@ -57,6 +57,9 @@ public:
   void addAccess(const ArrayAccess &access, Work &work,
                  bool isRootInput = false,
                  std::optional<int64_t> sharedLoop = std::nullopt) const;
+  /// Adds what the subgroup does outside the reduction loops: it starts, finds
+  /// its rows, and computes and stores what follows from their results.
+  void addWorkPerRow(Work &work) const;
 
 private:
   double getRunTime(const ArrayAccess &access) const;

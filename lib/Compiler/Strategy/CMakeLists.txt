@@ -1,5 +1,6 @@
 tospirv_add_compiler_layer(Strategy
   AccessCosts.cpp
+  AccessTracer.cpp
   AddFallbacks.cpp
   CostModel.cpp
   DirectStrategies.cpp
@@ -10,8 +11,10 @@ tospirv_add_compiler_layer(Strategy
   LikelySizes.cpp
   MatmulView.cpp
   MergeOffsets.cpp
+  RowCosts.cpp
   RowLayout.cpp
   RowStrategies.cpp
+  SampledKernel.cpp
   SelectStrategy.cpp
   SpecializationSearch.cpp
   Specialize.cpp

@@ -45,9 +45,6 @@ static constexpr int64_t kShortLoop = 15;
 /// The most elements in a window for which the first cache can serve each load
 /// anew and still keep up with memory. This is an estimate.
 static constexpr double kSmallWindow = 16;
-/// If the driver limits loop iterations, each iteration of a reduction of
-/// dynamic length must cover this many elements, so that long rows fit.
-static constexpr int64_t kMinDynamicSpan = 16;
 /// Reducers merge their results in steps that each halve their number. A step
 /// is charged as this many shuffles.
 static constexpr double kShufflesPerMergeStep = 4;
@@ -55,12 +52,14 @@ static constexpr double kShufflesPerMergeStep = 4;
 /// to this many barriers.
 static constexpr double kBarriersPerMerge = 2;
 
+using LoopList = SmallVector<unsigned, 4>;
+
 namespace {
 /// The fields of a `#tospirv.strategy` that has at most one axis and no
 /// staging. Unlike an attribute, it is cheap to make and to change.
 struct Candidate {
   SmallVector<int64_t, 8> tile;
-  SmallVector<unsigned, 4> axis;
+  LoopList axis;
   int64_t invocations = 1;
   int64_t reducers = 1;
   std::optional<int64_t> sharedLoop;
@@ -78,6 +77,10 @@ public:
   double estimate(const Candidate &candidate) const;
 
 private:
+  LoopList getLongLoops(ArrayRef<unsigned> loops) const {
+    return llvm::filter_to_vector<4>(
+        loops, [&](unsigned loop) { return kernel.sizes[loop] > 1; });
+  }
   bool meetsLoopLimit(const Candidate &candidate) const;
   bool usesWholeLines(const Candidate &candidate,
                       const SubgroupTile &subgroup) const;
@@ -96,8 +99,10 @@ private:
   const Machine &machine;
   bool mayShareRows;
   int64_t shuffleWidth;
-  /// The parallel loops as the result has them, the slowest-varying first.
-  SmallVector<unsigned, 4> resultOrder;
+  /// The parallel loops with several iterations, as the result has them: the
+  /// slowest-varying first.
+  LoopList resultOrder;
+  /// Whether memory bounds the kernel, so that `usesWholeLines` must hold.
   bool mustFillLines = false;
   /// Candidates that lack only their tiles.
   SmallVector<Candidate, 0> layouts;
@@ -155,24 +160,32 @@ static bool hasSmallWindow(const Workload &kernel) {
          });
 }
 
+/// Whether `kernel` reads each element of its inputs once, and those lie along
+/// `last`, the last loop of its result. The merge of a split reduction does.
+static bool streamsAlong(const Workload &kernel, unsigned last) {
+  return !kernel.reusesInputs && !kernel.reductionLoops.empty() &&
+         llvm::all_of(kernel.inputs, [&](const ArrayAccess &access) {
+           return access.strides[last] <= 1;
+         });
+}
+
 /// Whether the lanes of `candidate` leave no gaps along the result's last loop,
 /// and go through it in pieces that fill their cache lines. A piece ends at the
 /// first outer loop that has a tile.
 bool Lister::usesWholeLines(const Candidate &candidate,
                             const SubgroupTile &subgroup) const {
-  const ArrayAccess &result = kernel.perRow.back();
   unsigned last = resultOrder.back();
-  auto leavesGaps = [&](const ArrayAccess &access) {
-    return access.strides[last] == 1 &&
-           subgroup.getWidth(access) < candidate.tile[last];
-  };
-  if (leavesGaps(result) || llvm::any_of(kernel.inputs, leavesGaps))
-    return false;
+  for (const ArrayAccess &access : llvm::concat<const ArrayAccess>(
+           kernel.inputs, kernel.laterPasses, kernel.perRow))
+    if (access.strides[last] == 1 &&
+        subgroup.getWidth(access) < candidate.tile[last])
+      return false;
 
+  const ArrayAccess &result = kernel.perRow.back();
   double bytes = double(result.elementBytes);
-  ArrayRef<unsigned> axis = candidate.axis;
+  LoopList axis = getLongLoops(candidate.axis);
   for (unsigned loop : llvm::reverse(resultOrder)) {
-    if (axis.empty() || axis.consume_back() != loop ||
+    if (axis.empty() || axis.pop_back_val() != loop ||
         (candidate.tile[loop] > 1 && loop != last))
       return fillsLines(bytes, result, machine);
     bytes *= double(kernel.sizes[loop]);
@@ -235,14 +248,7 @@ double Lister::estimate(const Candidate &candidate) const {
   if (kernel.numPasses > 1)
     usage.step.add(1, later);
 
-  // What a subgroup does once, before and after those loops.
-  usage.once.time = machine.subgroupStart;
-  usage.once.add(rows * double(kernel.opsPerRow), machine.op);
-  for (unsigned loop : kernel.parallelLoops)
-    if (kernel.isDynamic[loop] && loop != kernel.parallelLoops.front())
-      usage.once.time += machine.division;
-  for (const ArrayAccess &access : kernel.perRow)
-    subgroup.addAccess(access, usage.once);
+  subgroup.addWorkPerRow(usage.once);
   addMerges(candidate, rows, usage.once);
   return estimateTime(usage, machine);
 }
@@ -268,26 +274,25 @@ void Lister::listLayouts() {
   // input, they all load the same element of it, which may be cheaper. So each
   // set of loops that index the same inputs is tried as the axis. So are all
   // parallel loops together, and each of the two innermost alone.
-  using Axis = SmallVector<unsigned, 4>;
-  std::map<std::vector<bool>, Axis> byOperands;
+  std::map<std::vector<bool>, LoopList> byOperands;
   for (unsigned loop : kernel.parallelLoops) {
     std::vector<bool> operands;
     for (const ArrayAccess &access : kernel.inputs)
       operands.push_back(access.dependsOn(loop));
     byOperands[operands].push_back(loop);
   }
-  std::set<Axis> axes = {kernel.parallelLoops};
+  std::set<LoopList> axes = {kernel.parallelLoops};
   for (const auto &[operands, loops] : byOperands)
     axes.insert(loops);
   for (unsigned loop : ArrayRef(kernel.parallelLoops).take_back(2))
     axes.insert({loop});
   // The loops of an NCHW convolution or pooling are not in the order of its
   // result, and only that order is coalesced if the rows are short.
-  if (machine.request > 0)
+  if (machine.request > 0 && !resultOrder.empty())
     axes.insert(resultOrder);
 
   for (int64_t size : machine.workgroupSizes) {
-    for (const Axis &axis : axes)
+    for (const LoopList &axis : axes)
       layouts.push_back({{}, axis, axis.empty() ? 1 : size, 1, std::nullopt});
     if (!mayShareRows)
       continue;
@@ -370,12 +375,14 @@ void Lister::tryTiles(ArrayRef<unsigned> loops, int64_t maxRows) {
 
 void Lister::run() {
   const ArrayAccess &result = kernel.perRow.back();
-  resultOrder = kernel.parallelLoops;
+  resultOrder = getLongLoops(kernel.parallelLoops);
   llvm::sort(resultOrder, [&](unsigned lhs, unsigned rhs) {
     return std::pair(-result.strides[lhs], lhs) <
            std::pair(-result.strides[rhs], rhs);
   });
-  mustFillLines = machine.request > 0 && hasSmallWindow(kernel);
+  mustFillLines =
+      machine.request > 0 && !resultOrder.empty() &&
+      (hasSmallWindow(kernel) || streamsAlong(kernel, resultOrder.back()));
   listLayouts();
   tile.assign(kernel.sizes.size(), 1);
   tryTiles(ArrayRef(kernel.parallelLoops).take_back(kMaxTiledLoops),

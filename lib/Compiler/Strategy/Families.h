@@ -21,6 +21,10 @@
 
 namespace mlir::tospirv {
 
+/// If the driver limits loop iterations, each iteration of a reduction of
+/// dynamic length must cover this many elements, so that long rows fit.
+constexpr int64_t kMinDynamicSpan = 16;
+
 /// The kernel for which strategies are wanted, and those offered so far.
 class Search {
 public:

@@ -2,12 +2,9 @@
 
 #include "Compiler/Strategy/MatmulView.h"
 
-#include "Compiler/Analysis/RowTracker.h"
 #include "Compiler/IR/Types.h"
-#include "Compiler/IR/Views.h"
 #include "Compiler/Strategy/StagedLayout.h"
 #include "Compiler/Strategy/WorkgroupLayout.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 
 #include <numeric>
 
@@ -19,85 +16,15 @@ using Side = MatmulView::Side;
 // Stores
 //===----------------------------------------------------------------------===//
 
-/// Returns the distances between neighbours along each dimension of `tensor`.
-static SmallVector<int64_t> getStrides(Value tensor) {
-  // Any odd size will do for a dynamic one, which is not known to be aligned.
-  constexpr int64_t kDynamicSize = 511;
-  ArrayRef<int64_t> shape = cast<ShapedType>(tensor.getType()).getShape();
-  SmallVector<int64_t> strides(shape.size());
-  int64_t stride = 1;
-  for (auto [size, own] : llvm::reverse(llvm::zip_equal(shape, strides))) {
-    own = stride;
-    stride = std::min<int64_t>(
-        stride * (ShapedType::isDynamic(size) ? kDynamicSize : size),
-        INT32_MAX);
-  }
-  return strides;
-}
-
-namespace {
-/// The coordinate of a row (Analysis/RowTracker.h) that one iteration of a
-/// parallel loop advances, and by how much.
-struct Step {
-  size_t coordinate;
-  int64_t amount;
-};
-} // namespace
-
-/// A reshape keeps distances in memory. So in its result, whose strides are
-/// given, a step is along the outermost dimension whose stride it reaches.
-static Step findStep(int64_t distance, ArrayRef<int64_t> strides) {
-  for (auto [dim, stride] : llvm::enumerate(strides))
-    if (0 < stride && stride <= distance)
-      return {dim, distance / stride};
-  return {strides.size(), 0};
-}
-
-/// The epilogue may reshape and transpose the results before it stores them.
-/// This returns the stores of the kernel as one access along the loops of
-/// `root`: with the strides of the first, and the narrowest elements of any.
-static ArrayAccess describeStores(linalg::GenericOp root,
-                                  const Workload &kernel) {
-  ArrayAccess access = *llvm::find_if(
+/// Returns the stores of `kernel` as one access: with the strides of the first,
+/// and the narrowest elements of any.
+static ArrayAccess describeStores(const Workload &kernel) {
+  auto stores = llvm::make_filter_range(
       kernel.perRow, [](const ArrayAccess &each) { return each.isStore; });
-  // The step of each parallel loop, for each op that numbers the rows.
-  DenseMap<Operation *, SmallVector<Step>> steps;
-  for (size_t coordinate : llvm::seq(kernel.parallelLoops.size()))
-    steps[root].push_back({coordinate, 1});
-  RowTracker tracker(root);
-  auto getDistances = [&](Value tensor) {
-    const RowTracker::RowMap &rowMap = *tracker.lookup(tensor);
-    SmallVector<int64_t> strides = getStrides(tensor);
-    return llvm::map_to_vector(steps[rowMap.numbering], [&](Step step) {
-      int64_t stride = step.coordinate < rowMap.positions.size()
-                           ? strides[rowMap.positions[step.coordinate]]
-                           : 0;
-      return std::min<int64_t>(stride * step.amount, INT32_MAX);
-    });
-  };
-
-  bool isFirst = true;
-  for (Operation *op = root->getNextNode(); op; op = op->getNextNode()) {
-    if (auto store = dyn_cast<bufferization::MaterializeInDestinationOp>(op)) {
-      Type type = getElementTypeOrSelf(store.getSource());
-      if (std::exchange(isFirst, false)) {
-        access.elementBytes = getStorageSize(type);
-        for (auto [loop, distance] : llvm::zip_equal(
-                 kernel.parallelLoops, getDistances(store.getSource())))
-          access.strides[loop] = distance;
-      }
-      access.elementBytes = std::min(access.elementBytes, getStorageSize(type));
-      access.mayMerge &= mayMergeAccesses(type);
-    } else if (std::optional<RowTracker::RowMap> rowMap = tracker.place(op)) {
-      tracker.track(op, *rowMap);
-      if (!isTensorReshape(op))
-        continue;
-      SmallVector<int64_t> strides = getStrides(op->getResult(0));
-      SmallVector<Step> renumbered = llvm::map_to_vector(
-          getDistances(op->getOperand(0)),
-          [&](int64_t distance) { return findStep(distance, strides); });
-      steps[op] = std::move(renumbered);
-    }
+  ArrayAccess access = *stores.begin();
+  for (const ArrayAccess &store : stores) {
+    access.elementBytes = std::min(access.elementBytes, store.elementBytes);
+    access.mayMerge &= store.mayMerge;
   }
   return access;
 }
@@ -206,7 +133,7 @@ std::optional<MatmulView> MatmulView::match(linalg::GenericOp root,
     if (side.loops.empty())
       return std::nullopt;
   }
-  ArrayAccess stores = describeStores(root, kernel);
+  ArrayAccess stores = describeStores(kernel);
   if (stores.strides[sides[0].loops.back()] >
       stores.strides[sides[1].loops.back()])
     std::swap(sides[0], sides[1]);
@@ -221,5 +148,5 @@ MatmulView MatmulView::get(linalg::GenericOp root, const Workload &kernel,
     side.loops = llvm::to_vector_of<unsigned>(axis.getLoops());
     side.factor = factors[isIndexedBy(factors[0], side.loops.back()) ? 0 : 1];
   }
-  return describe(root, kernel, std::move(sides), describeStores(root, kernel));
+  return describe(root, kernel, std::move(sides), describeStores(kernel));
 }

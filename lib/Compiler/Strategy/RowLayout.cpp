@@ -12,6 +12,11 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Each reducer loads up to this many partial results itself. For more, a
+/// second step takes fewer instructions: by subgroup operations or, from the
+/// larger number on, behind another barrier.
+static constexpr int64_t kMaxLoadsWithSubgroups = 4, kMaxLoads = 8;
+
 static SmallVector<unsigned> getReductionLoops(linalg::GenericOp op) {
   SmallVector<unsigned> loops;
   op.getReductionDims(loops);
@@ -47,6 +52,12 @@ OpOperand *tospirv::findRowInput(linalg::GenericOp root) {
       return input;
   }
   return nullptr;
+}
+
+FinalMerge tospirv::chooseFinalMerge(int64_t count, int64_t inSubgroup) {
+  if (count > kMaxLoadsWithSubgroups && count <= inSubgroup)
+    return FinalMerge::InSubgroup;
+  return count > kMaxLoads ? FinalMerge::InTwoSteps : FinalMerge::ByEach;
 }
 
 SmallVector<OpOperand *, 2> tospirv::getRelayedInputs(linalg::GenericOp op) {

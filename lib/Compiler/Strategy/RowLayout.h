@@ -31,6 +31,20 @@ inline int64_t countInSubgroup(int64_t reducers, int64_t stride,
                                           : 1;
 }
 
+/// How the reducers of a row merge the partial results that they have left in
+/// workgroup memory (Emit/Merger.h).
+enum class FinalMerge : uint8_t {
+  /// Each loads all of them.
+  ByEach,
+  /// Each loads one, and those in a subgroup merge theirs.
+  InSubgroup,
+  /// A few load a share each, and pass its merge on behind a second barrier.
+  InTwoSteps
+};
+
+/// Chooses that for `count` results, if `inSubgroup` reducers share a subgroup.
+FinalMerge chooseFinalMerge(int64_t count, int64_t inSubgroup);
+
 /// Returns the inputs of `op`, a reduction that must keep its order, that its
 /// reducers load for each other (Emit/Skeletons/Relay.h).
 SmallVector<OpOperand *, 2> getRelayedInputs(linalg::GenericOp op);

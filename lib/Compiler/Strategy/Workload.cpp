@@ -2,37 +2,26 @@
 
 #include "Compiler/Strategy/Workload.h"
 
-#include "Common/Runs.h"
 #include "Compiler/Analysis/Reductions.h"
 #include "Compiler/Analysis/RowTracker.h"
-#include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Machine.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Strategy/AccessTracer.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
-using Dim = ArrayAccess::Dim;
-using Dims = SmallVector<Dim, 4>;
+using Dims = AccessTracer::Dims;
+using RowMap = RowTracker::RowMap;
+using StoreOp = bufferization::MaterializeInDestinationOp;
 
-/// The cost model needs a number for each dynamic size. A power of two would
-/// make every tile divide it, and so hide what a large tile wastes at the edge
-/// of a real array. 504 is 8 * 63: small tiles divide it, and those from 16 on
-/// do not.
-static constexpr int64_t kTypicalDynamicSize = 504;
 /// About the instructions that an exponential or a logarithm expands to. A
 /// gather is charged the same.
 static constexpr int64_t kOpsPerMathFunction = 16;
 /// About the instructions of an addition, and of a math function, in emulated
 /// f64.
 static constexpr int64_t kOpsPerF64Op = 150, kOpsPerF64Function = 5000;
-/// A cache line has at most about this many elements, so a greater alignment
-/// gains nothing.
-static constexpr int64_t kMaxAlignment = 128;
-/// Strides are cut off here, beyond any array's size, so that their multiples
-/// do not overflow.
-static constexpr double kFarApart = 0x1p32;
 
 bool ArrayAccess::dependsOn(unsigned loop) const {
   return llvm::any_of(dims, [&](const Dim &dim) { return dim[loop] != 0; });
@@ -47,231 +36,6 @@ int64_t ArrayAccess::countIndices(size_t dim, ArrayRef<int64_t> block) const {
     span += std::abs(factor) * (extent - 1);
   }
   return std::min(combinations, span);
-}
-
-namespace {
-/// An operand of the root may be computed by fused ops. This follows it back to
-/// the arrays that its elements are loaded from, and expresses their indices in
-/// the root's loops.
-class AccessTracer {
-public:
-  AccessTracer(const Workload &kernel, SmallVectorImpl<ArrayAccess> &accesses)
-      : kernel(kernel), numLoops(kernel.sizes.size()), accesses(accesses) {}
-  /// Records in `accesses` only what `earlier` has not recorded.
-  AccessTracer(const AccessTracer &earlier,
-               SmallVectorImpl<ArrayAccess> &accesses)
-      : kernel(earlier.kernel), numLoops(earlier.numLoops), accesses(accesses),
-        traced(earlier.traced) {}
-
-  /// Returns the index that is each loop's own counter.
-  Dims getLoops() const;
-  Dims apply(AffineMap map, const Dims &loops) const;
-  /// Records the accesses that computing `tensor` at the indices `dims` takes.
-  void trace(Value tensor, const Dims &dims, int64_t alignment = kMaxAlignment);
-  /// Records an access to `tensor` itself, as if it were in memory.
-  void addArray(Value tensor, const Dims &dims, int64_t alignment);
-
-  /// The ops that are evaluated on the way.
-  DenseSet<Operation *> visited;
-
-private:
-  Dim apply(AffineExpr expr, const Dims &loops) const;
-  void traceReshape(Operation *reshape, const Dims &dims, int64_t alignment);
-  std::optional<Dims> regroup(Operation *reshape, const Dims &dims) const;
-
-  const Workload &kernel;
-  unsigned numLoops;
-  SmallVectorImpl<ArrayAccess> &accesses;
-  DenseMap<Value, SmallVector<Dims, 1>> traced;
-};
-} // namespace
-
-Dims AccessTracer::getLoops() const {
-  Dims loops(numLoops, Dim(numLoops));
-  for (auto [loop, dim] : llvm::enumerate(loops))
-    dim[loop] = 1;
-  return loops;
-}
-
-/// A quotient or remainder is not linear. Its dividend stands in for it.
-Dim AccessTracer::apply(AffineExpr expr, const Dims &loops) const {
-  if (auto loop = dyn_cast<AffineDimExpr>(expr))
-    return loops[loop.getPosition()];
-  auto binary = dyn_cast<AffineBinaryOpExpr>(expr);
-  if (!binary)
-    return Dim(numLoops);
-  Dim result = apply(binary.getLHS(), loops);
-  auto constant = dyn_cast<AffineConstantExpr>(binary.getRHS());
-  for (auto [factor, other] : llvm::zip(result, apply(binary.getRHS(), loops)))
-    factor = constant && expr.getKind() == AffineExprKind::Mul
-                 ? factor * constant.getValue()
-                 : factor + other;
-  return result;
-}
-
-Dims AccessTracer::apply(AffineMap map, const Dims &loops) const {
-  return llvm::map_to_vector<4>(
-      map.getResults(), [&](AffineExpr expr) { return apply(expr, loops); });
-}
-
-/// Returns the largest power of two that is known to divide `value`.
-static int64_t getPowerOfTwoIn(int64_t value) {
-  return ShapedType::isDynamic(value)
-             ? 1
-             : static_cast<int64_t>(llvm::MinAlign(value, kMaxAlignment));
-}
-
-/// Returns a number that is known to divide dimension `dim` of `tensor`. Only a
-/// specialization knows one for a dynamic size, from the op that states it.
-static int64_t getDivisorOfSize(Value tensor, unsigned dim) {
-  auto type = cast<ShapedType>(tensor.getType());
-  if (!type.isDynamicDim(dim))
-    return type.getDimSize(dim);
-  while (auto generic = tensor.getDefiningOp<linalg::GenericOp>())
-    tensor = generic.getTiedOpOperand(cast<OpResult>(tensor))->get();
-  if (auto array = tensor.getDefiningOp<AsTensorOp>())
-    tensor = array.getSource();
-  OpFoldResult size;
-  if (auto view = tensor.getDefiningOp<memref::ReinterpretCastOp>())
-    size = view.getMixedSizes()[dim];
-  else if (auto empty = tensor.getDefiningOp<tensor::EmptyOp>())
-    size = empty.getMixedSizes()[dim];
-  else if (auto reshape = tensor.getDefiningOp<ReshapeOp>())
-    size = reshape.getSizes()[dim];
-  auto value = dyn_cast_if_present<Value>(size);
-  return value ? Divisibility().getDivisor(value) : 1;
-}
-
-int64_t tospirv::getDivisorOfLoop(linalg::GenericOp op, unsigned loop) {
-  SmallVector<std::pair<Value, unsigned>> dims;
-  op.mapIterationSpaceDimToAllOperandDims(loop, dims);
-  int64_t divisor = std::max<int64_t>(op.getStaticLoopRanges()[loop], 1);
-  for (auto [tensor, dim] : dims)
-    divisor = std::max(divisor, getDivisorOfSize(tensor, dim));
-  return divisor;
-}
-
-void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
-  auto type = cast<ShapedType>(tensor.getType());
-  ArrayAccess &access = accesses.emplace_back();
-  for (auto [size, dim] : llvm::zip(type.getShape(), dims))
-    if (size != 1)
-      access.dims.push_back(dim);
-  if (access.dims.empty())
-    access.dims.emplace_back(numLoops);
-  access.elementBytes = getStorageSize(type.getElementType());
-  access.mayMerge = kernel.isCoarse || mayMergeAccesses(type.getElementType());
-  access.strides.assign(numLoops, 0);
-  double elements = 1;
-  for (auto [size, dim] : llvm::reverse(llvm::zip(type.getShape(), dims))) {
-    for (auto [stride, factor] : llvm::zip(access.strides, dim))
-      stride += size == 1
-                    ? 0
-                    : static_cast<int64_t>(std::min(
-                          elements * double(std::abs(factor)), kFarApart));
-    elements *=
-        double(ShapedType::isDynamic(size) ? kTypicalDynamicSize : size);
-  }
-  access.arrayBytes = elements * double(access.elementBytes);
-  access.alignment = alignment;
-  auto longDims =
-      llvm::filter_to_vector(llvm::seq(type.getRank()), [&](int64_t dim) {
-        return type.getDimSize(dim) != 1;
-      });
-  if (longDims.size() > 1)
-    access.alignment = std::min(
-        alignment, getPowerOfTwoIn(getDivisorOfSize(tensor, longDims.back())));
-}
-
-/// Returns indices in the source of `reshape` that stand in for `dims`. The two
-/// shapes are cut into groups of dimensions with equal products. The position
-/// within each group is taken for the index of its last dimension in the
-/// source, which is where neighbouring elements differ:
-///
-///   from 6x7x8 to 42x2x4:   [i, j, k]   is about   [0, i, 4 * j + k]
-std::optional<Dims> AccessTracer::regroup(Operation *reshape,
-                                          const Dims &dims) const {
-  auto getShape = [](Value tensor) {
-    return cast<ShapedType>(tensor.getType()).getShape();
-  };
-  ArrayRef<int64_t> from = getShape(reshape->getOperand(0));
-  ArrayRef<int64_t> to = getShape(reshape->getResult(0));
-  Dims inSource(from.size(), Dim(numLoops));
-  // The product of a group's sizes so far. A dynamic size matches any other.
-  auto grow = [](double &product, ArrayRef<int64_t> &shape) {
-    product *=
-        ShapedType::isDynamic(shape.back()) ? kFarApart : double(shape.back());
-    shape = shape.drop_back();
-  };
-  while (!from.empty()) {
-    size_t last = from.size() - 1;
-    double taken = 1, given = 1;
-    grow(taken, from);
-    while (taken != given && std::min(taken, given) < kFarApart) {
-      if (taken == 0 || (given < taken ? to : from).empty())
-        return std::nullopt;
-      if (taken < given) {
-        grow(taken, from);
-        continue;
-      }
-      for (auto [sum, factor] : llvm::zip(inSource[last], dims[to.size() - 1]))
-        sum += factor * static_cast<int64_t>(given);
-      grow(given, to);
-    }
-  }
-  // A dynamic size may have been cut into several dimensions. The outer ones
-  // are far apart.
-  for (const Dim &dim :
-       ArrayRef(dims).take_front(inSource.empty() ? 0 : to.size()))
-    for (auto [sum, factor] : llvm::zip(inSource.front(), dim))
-      sum += factor * kTypicalDynamicSize;
-  return inSource;
-}
-
-void AccessTracer::traceReshape(Operation *reshape, const Dims &dims,
-                                int64_t alignment) {
-  Value source = reshape->getOperand(0), result = reshape->getResult(0);
-  ArrayRef<int64_t> from = cast<ShapedType>(source.getType()).getShape();
-  ArrayRef<int64_t> to = cast<ShapedType>(result.getType()).getShape();
-  // The reshape of an array is an array. That of a transpose, say, is not.
-  if (!kernel.isCoarse && !getDenseArray(source))
-    if (std::optional<Dims> inSource = regroup(reshape, dims))
-      return trace(source, *inSource, alignment);
-  // Indices stay linear only through a reshape that just adds or drops unit
-  // dimensions. The result of any other counts as an array in memory.
-  Dims inSource(from.size(), Dim(numLoops));
-  size_t next = 0;
-  for (auto [size, dim] : llvm::zip(to, dims)) {
-    if (size == 1)
-      continue;
-    while (next < from.size() && from[next] == 1)
-      ++next;
-    if (next == from.size() || from[next] != size)
-      return addArray(result, dims, alignment);
-    inSource[next++] = dim;
-  }
-  trace(source, inSource, alignment);
-}
-
-void AccessTracer::trace(Value tensor, const Dims &dims, int64_t alignment) {
-  if (llvm::is_contained(traced[tensor], dims))
-    return;
-  traced[tensor].push_back(dims);
-  Operation *definition = tensor.getDefiningOp();
-  visited.insert(definition);
-  if (isTensorReshape(definition))
-    return traceReshape(definition, dims, alignment);
-  if (isa<AsTensorOp>(definition))
-    return addArray(tensor, dims, alignment);
-  std::optional<SmallVector<ElementSource, 2>> sources;
-  if (hasIndependentElements(definition))
-    sources = cast<ElementOpInterface>(definition)
-                  .estimateSources(cast<OpResult>(tensor));
-  if (!sources)
-    return addArray(tensor, dims, /*alignment=*/1);
-  for (const ElementSource &source : *sources)
-    trace(source.tensor, apply(source.map, dims),
-          std::min(alignment, getPowerOfTwoIn(source.shift)));
 }
 
 /// Returns the instructions that `op` takes if f64 is emulated. Those that do
@@ -306,46 +70,108 @@ static int64_t countOps(Operation *op) {
   return count;
 }
 
-/// Adds the accesses of `op`, which makes a later pass over the rows of `root`.
-static void addLaterPass(Workload &kernel, AccessTracer &tracer,
-                         linalg::GenericOp root, linalg::GenericOp op,
-                         const RowTracker &rows,
-                         const RowTracker::RowMap &rowMap) {
-  // The loops of `op` that do not select the row stand for those of the root
-  // that reduce, in order.
-  Dims ofRoot = tracer.getLoops(), loops;
-  ArrayRef<unsigned> within = kernel.reductionLoops;
-  if (rowMap.numbering != root || op.getNumLoops() != root.getNumLoops())
-    return;
-  for (unsigned loop : llvm::seq(op.getNumLoops())) {
-    size_t position =
-        llvm::find(rowMap.positions, loop) - rowMap.positions.begin();
-    loops.push_back(ofRoot[position < rowMap.positions.size()
-                               ? kernel.parallelLoops[position]
-                               : within.consume_front()]);
+namespace {
+/// Records the accesses of the *members*, the ops that have joined the kernel
+/// of a reduction.
+class MemberTracer {
+public:
+  MemberTracer(Workload &kernel, linalg::GenericOp root, const RowTracker &rows,
+               AccessTracer &ofRows, const AccessTracer &ofInputs)
+      : kernel(kernel), root(root), rows(rows), ofRows(ofRows),
+        ofPasses(ofInputs, kernel.laterPasses), rootLoops(ofRows.getLoops()) {
+    for (unsigned loop : kernel.parallelLoops)
+      coordinates[root].push_back(rootLoops[loop]);
   }
 
+  /// Members must come in order, after `rows` has tracked them.
+  void addMember(Operation *op, const RowMap &rowMap);
+  /// Records the stores of tensors that have one element for each row.
+  void addStoresPerRow();
+
+private:
+  Dims getIndices(const RowMap &rowMap, size_t count);
+  Dims getIndicesPerRow(Value tensor);
+  void addLoads(linalg::GenericOp op, const Dims &loops, AccessTracer &tracer);
+  void addPass(linalg::GenericOp op, const Dims &loops);
+
+  Workload &kernel;
+  linalg::GenericOp root;
+  const RowTracker &rows;
+  AccessTracer &ofRows;
+  AccessTracer ofPasses;
+  Dims rootLoops;
+  /// The coordinates of a row, for each op that numbers the rows.
+  DenseMap<Operation *, Dims> coordinates;
+};
+} // namespace
+
+/// Returns the indices of `count` loops or dimensions. Those that do not select
+/// the row stand for the root's reduction loops, in order.
+Dims MemberTracer::getIndices(const RowMap &rowMap, size_t count) {
+  ArrayRef<unsigned> within = kernel.reductionLoops;
+  Dims indices;
+  for (unsigned number : llvm::seq<unsigned>(count)) {
+    size_t position =
+        llvm::find(rowMap.positions, number) - rowMap.positions.begin();
+    indices.push_back(position < rowMap.positions.size()
+                          ? coordinates[rowMap.numbering][position]
+                          : rootLoops[within.consume_front()]);
+  }
+  return indices;
+}
+
+Dims MemberTracer::getIndicesPerRow(Value tensor) {
+  const RowMap &rowMap = *rows.lookup(tensor);
+  return getIndices(rowMap, rowMap.positions.size());
+}
+
+void MemberTracer::addLoads(linalg::GenericOp op, const Dims &loops,
+                            AccessTracer &tracer) {
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (!rows.lookup(input->get()) && op.payloadUsesValueFromOperand(input))
+      tracer.trace(input->get(),
+                   tracer.apply(op.getMatchingIndexingMap(input), loops));
+}
+
+/// Adds `op`, which has many iterations in each row. Unless it reduces or is
+/// stored, it is computed within the passes of its users.
+void MemberTracer::addPass(linalg::GenericOp op, const Dims &loops) {
+  addLoads(op, loops, ofPasses);
   bool isPass = isReduction(op);
-  for (OpOperand &operand : op->getOpOperands()) {
-    Dims dims = tracer.apply(op.getMatchingIndexingMap(&operand), loops);
-    if (op.isDpsInput(&operand)) {
-      if (!rows.lookup(operand.get()) &&
-          op.payloadUsesValueFromOperand(&operand))
-        tracer.trace(operand.get(), dims);
-    } else if (!isReduction(op) &&
-               llvm::any_of(
-                   op.getTiedOpResult(&operand).getUsers(),
-                   llvm::IsaPred<bufferization::MaterializeInDestinationOp>)) {
-      tracer.addArray(operand.get(), dims, kMaxAlignment);
-      kernel.laterPasses.back().isStore = true;
-      isPass = true;
-    }
+  for (OpResult result : op->getResults()) {
+    if (isReduction(op) ||
+        llvm::none_of(result.getUsers(), llvm::IsaPred<StoreOp>))
+      continue;
+    ofPasses.addStore(
+        result, ofPasses.apply(op.getIndexingMapMatchingResult(result), loops));
+    isPass = true;
   }
   if (!isPass)
     return;
   ++kernel.numPasses;
   for (const ArrayAccess &access : kernel.inputs)
     kernel.laterPasses.emplace_back(access).isReload = true;
+}
+
+void MemberTracer::addMember(Operation *op, const RowMap &rowMap) {
+  if (isTensorReshape(op)) {
+    Dims renumbered = ofRows.renumber(op, getIndicesPerRow(op->getOperand(0)));
+    coordinates[op] = std::move(renumbered);
+    return;
+  }
+  auto generic = cast<linalg::GenericOp>(op);
+  size_t numLoops = generic.getNumLoops();
+  size_t numWithin = numLoops - rowMap.positions.size();
+  if (numWithin == 0)
+    addLoads(generic, getIndices(rowMap, numLoops), ofRows);
+  else if (numWithin == kernel.reductionLoops.size())
+    addPass(generic, getIndices(rowMap, numLoops));
+}
+
+void MemberTracer::addStoresPerRow() {
+  for (StoreOp store : root->getBlock()->getOps<StoreOp>())
+    if (Value tensor = store.getSource(); rows.isPerRow(tensor))
+      ofRows.addStore(tensor, getIndicesPerRow(tensor));
 }
 
 Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
@@ -363,29 +189,26 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
 
   AccessTracer ofInputs(*this, inputs), ofRows(*this, perRow);
   Dims loops = ofInputs.getLoops();
-  for (OpOperand &operand : root->getOpOperands()) {
-    Dims dims = ofInputs.apply(root.getMatchingIndexingMap(&operand), loops);
-    bool isInit = root.isDpsInit(&operand);
+  auto getIndices = [&](OpOperand &operand) {
+    return ofInputs.apply(root.getMatchingIndexingMap(&operand), loops);
+  };
+  for (OpOperand &operand : root->getOpOperands())
     if (root.payloadUsesValueFromOperand(&operand))
-      (isInit ? ofRows : ofInputs).trace(operand.get(), dims);
-    if (isInit) {
-      ofRows.addArray(operand.get(), dims, kMaxAlignment);
-      perRow.back().isStore = true;
-    }
-  }
+      (root.isDpsInit(&operand) ? ofRows : ofInputs)
+          .trace(operand.get(), getIndices(operand));
 
   // An op runs in each iteration if it feeds the root, is another reduction, or
   // has many elements for each row.
   RowTracker rows(root);
-  AccessTracer ofPasses(ofInputs, laterPasses);
+  MemberTracer members(*this, root, rows, ofRows, ofInputs);
+  bool tracesMembers = !isCoarse && isReduction(root);
   for (Operation &op : *root->getBlock()) {
     bool isRepeated = &op == root || ofInputs.visited.contains(&op);
     if (auto placement = isRepeated ? std::nullopt : rows.place(&op)) {
       rows.track(&op, *placement);
       isRepeated = isReduction(&op) || !rows.isPerRow(op.getResult(0));
-      if (isRepeated && !isCoarse && isReduction(root))
-        addLaterPass(*this, ofPasses, root, cast<linalg::GenericOp>(op), rows,
-                     *placement);
+      if (tracesMembers)
+        members.addMember(&op, *placement);
     }
     numReductions += isReduction(&op) ? 1 : 0;
     if (isReduction(&op) && !isCoarse) {
@@ -399,6 +222,12 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
     emulatesF64 |= emulated != 0;
     (isRepeated ? opsPerIteration : opsPerRow) += countOps(&op) + emulated;
   }
+
+  if (tracesMembers)
+    members.addStoresPerRow();
+  if (perRow.empty() || !perRow.back().isStore)
+    for (OpOperand &init : root.getDpsInitsMutable())
+      ofRows.addStore(init.get(), getIndices(init));
 }
 
 SmallVector<ArrayAccess, 1> Workload::trace(Value tensor, AffineMap map) const {
@@ -406,6 +235,15 @@ SmallVector<ArrayAccess, 1> Workload::trace(Value tensor, AffineMap map) const {
   AccessTracer tracer(*this, accesses);
   tracer.trace(tensor, tracer.apply(map, tracer.getLoops()));
   return accesses;
+}
+
+int64_t tospirv::getDivisorOfLoop(linalg::GenericOp op, unsigned loop) {
+  SmallVector<std::pair<Value, unsigned>> dims;
+  op.mapIterationSpaceDimToAllOperandDims(loop, dims);
+  int64_t divisor = std::max<int64_t>(op.getStaticLoopRanges()[loop], 1);
+  for (auto [tensor, dim] : dims)
+    divisor = std::max(divisor, getDivisorOfSize(tensor, dim));
+  return divisor;
 }
 
 Value tospirv::getDenseArray(Value tensor) {

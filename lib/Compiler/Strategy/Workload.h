@@ -55,8 +55,8 @@ struct Workload {
   SmallVector<ArrayAccess, 1> trace(Value tensor, AffineMap map) const;
 
   /// The costs of a CPU are fitted to a coarser summary: one that does not look
-  /// through reshapes, takes any elements to be mergeable, and leaves
-  /// `resultRegisters` at 0.
+  /// through reshapes, has only the accesses of the root, takes any elements to
+  /// be mergeable, and leaves `resultRegisters` at 0.
   bool isCoarse;
   /// The size of each loop. A dynamic one is replaced by a typical one.
   SmallVector<int64_t> sizes;
@@ -66,7 +66,9 @@ struct Workload {
   SmallVector<unsigned, 4> parallelLoops, reductionLoops;
   /// See `tospirv::reusesInputs`.
   bool reusesInputs;
-  /// The accesses in each iteration, and those made once for each row.
+  /// The accesses in each iteration, and those made once for each row. The
+  /// latter end with the stores. If the kernel has none for each row, as a
+  /// softmax does not, the root's results stand in for them.
   SmallVector<ArrayAccess, 0> inputs, perRow;
   /// How often the kernel passes over each row, as a softmax does three times,
   /// and the accesses in each iteration of the passes after the root's.

@@ -172,6 +172,11 @@ def check_given_strategies():
     (kernel,) = run(total(numbers((7, 9, 14)), [1, 2], strategy=given), MINIMAL)
     assert (kernel["loops"], kernel["barriers"]) == (0, 2), kernel
 
+    # The shared loops need not be contiguous, nor their sizes static.
+    for shape, dynamic in ((5, 3, 6, 6), []), ((5, 3, 7, 3), [0]):
+        given = strategy([1, 1, 1, 8], 8, 4)
+        run(passes(numbers(shape), [0, 2, 3], dynamic=dynamic, strategy=given), GPU)
+
     # The lanes lie along the columns. Three teams are no power of two, and so cannot shuffle.
     for target, teams in (GPU, 2), (GPU, 3), (MINIMAL, 8):
         given = strategy([2, 4], 8, 1, [1], teams, is_last=True)

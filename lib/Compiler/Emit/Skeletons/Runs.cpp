@@ -31,7 +31,19 @@ void Runs::emitOuterLoops(ArrayRef<Index> sizes, Values &carried,
 
 Indices Runs::getIteration(const Line &line, const Index &position) {
   Indices indices = line.prefix;
-  indices.append(math.delinearize(position, line.sizes));
+  // The outermost index is taken off first. If an array is contiguous only
+  // along the inner loops, its address then folds back to the rest, which is
+  // seen to be as aligned as `position`.
+  Index rest = position;
+  for (ArrayRef<Index> inner = line.sizes; !inner.empty();) {
+    if (inner.consume_front() == 1) {
+      indices.push_back(0);
+      continue;
+    }
+    Index count = math.product(inner);
+    indices.push_back(math.div(rest, count));
+    rest = math.rem(rest, count);
+  }
   return indices;
 }
 
