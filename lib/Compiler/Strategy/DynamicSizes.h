@@ -48,6 +48,13 @@ struct DynamicSize {
   bool isPadded = false;
 };
 
+/// A copy of a kernel that is to be made for some of its sizes.
+struct Specialization {
+  /// What it assumes of each dynamic size.
+  SmallVector<SizeSet, 4> sets;
+  Attribute strategy;
+};
+
 /// Returns the dynamic sizes of `kernel`, whose root is a `linalg.generic`.
 /// Those of the root's loops come first, in the order of the loops. Also makes
 /// the kernel use only the first of the arguments of each.

@@ -15,12 +15,6 @@
 
 namespace mlir::tospirv {
 
-struct Specialization {
-  /// What it assumes of each dynamic size.
-  SmallVector<SizeSet, 4> sets;
-  Attribute strategy;
-};
-
 /// Returns at most `limit` specializations of `kernel`, whose root is a generic
 /// with `sizes`. A call takes the first that suits it. `likely` has a set for
 /// each size, and `rank` is as for `searchStrategy`. It changes only the
