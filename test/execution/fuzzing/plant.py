@@ -56,8 +56,8 @@ FAULTS = {
     ),
     "the last tile runs past its loop": (
         "lib/Compiler/Emit/Skeletons/Distribution.cpp",
-        "run == loop.tile",
-        "true",
+        "if (run == loop.tile)",
+        "if (true)",
     ),
     "invocations past the edge store too": (
         "lib/Compiler/Emit/Skeletons/Distribution.cpp",

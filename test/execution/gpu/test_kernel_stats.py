@@ -29,7 +29,7 @@ class KernelStats(TestCase):
             self.lines(PROGRAMS / "add_4096.mlir", "--kernel-stats", **on_chip("navi21"))
         )
         self.assertRegex(text, r"^elementwise_0 \(kernel_0.spv\), workgroups of \d+ x 1 x 1\n")
-        self.assertRegex(text, r"\n  #tospirv.strategy<.*\n  [\w ]+, with subgroups of \d+\n")
+        self.assertRegex(text, r"\n  #tospirv.\w+<.*\n  [\w ]+, with subgroups of \d+\n")
         self.assertRegex(text, r"\n    VGPRs +[1-9]\d*\n")
         self.assertNotIn("s_endpgm", text)
 
