@@ -27,6 +27,11 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// A strategy may emit one loop of an op as this many: a relay (Relay.h) has
+/// the most. Each ends with an iteration that fails its test, which the driver
+/// counts too.
+static constexpr int64_t kLoopsPerLoop = 4;
+
 /// Adds `offset` to each `linalg.index` of `loop`.
 static void offsetLoopIndex(linalg::GenericOp op, unsigned loop, Value offset) {
   op.walk([&](linalg::IndexOp index) {
@@ -118,7 +123,8 @@ static void cutDynamicLength(linalg::GenericOp op, int64_t budget) {
   SmallVector<Value> sizes = ShapeResolver().getLoopSizes(op);
   Value one = math.constant(1), inner = one;
   for (unsigned other : llvm::drop_begin(loops))
-    inner = math.mul(inner, math.add(sizes[other], one));
+    inner =
+        math.mul(inner, math.add(sizes[other], math.constant(kLoopsPerLoop)));
   Value piece = math.max(math.div(math.constant(budget), inner), one);
   rewriter.replaceOpWithNewOp<scf::ForOp>(
       op, math.constant(0), sizes[loop], piece, op.getDpsInits(),

@@ -71,8 +71,8 @@ FAULTS = {
     ),
     "a barrier is missing": (
         "lib/Compiler/Emit/Merger.cpp",
-        "gpu::BarrierOp::create(builder, loc);\n\n  // If a subgroup",
-        "// If a subgroup",
+        "gpu::BarrierOp::create(builder, loc);\n\n  FinalMerge how",
+        "FinalMerge how",
     ),
     "the second staging buffer is never read": (
         "lib/Compiler/Emit/Skeletons/Staging.cpp",
