@@ -61,7 +61,7 @@ struct CompileOptions {
   bool debugInfo = false;
   /// The most copies that a kernel gets for classes of its dynamic sizes. Fewer
   /// make compiling faster and the bundle smaller, and some sizes slower.
-  unsigned maxSpecializations = 12;
+  unsigned maxSpecializations = 20;
 };
 
 /// Adds the dialects and extensions that programs may use.

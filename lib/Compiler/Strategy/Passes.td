@@ -60,7 +60,7 @@ def SpecializePass : CompilerPass<"tospirv-specialize", "ModuleOp"> {
     `linalg.generic`, or if the program or a tuning file gave it its strategy.
   }];
   let options = [
-    Option<"limit", "limit", "unsigned", "12",
+    Option<"limit", "limit", "unsigned", "20",
            "The most specializations of one kernel">,
     Option<"rank", "rank", "unsigned", "0",
            "Pass over this many strategies that are expected to be faster">,

@@ -3,6 +3,7 @@
 #include "Compiler/Strategy/SampledKernel.h"
 
 #include "Compiler/IR/Types.h"
+#include "llvm/Support/xxhash.h"
 
 #include <set>
 
@@ -13,6 +14,10 @@ using namespace mlir::tospirv;
 /// tile, and many tiles with and without a ragged edge.
 static constexpr int64_t kTinySamples[] = {1, 7};
 static constexpr int64_t kLargeSample = 512;
+/// No call has more than three sizes that large. Where there are more, this one
+/// takes its place, and `kLargeSample` is sampled for one size at a time.
+static constexpr size_t kMaxLargeSizes = 3;
+static constexpr int64_t kMediumSample = 64;
 /// Sizes between and beyond those. These are sampled for one loop at a time,
 /// and for all at once.
 static constexpr int64_t kFineSamples[] = {3, 8, 16, 64, 4096};
@@ -23,14 +28,22 @@ static constexpr double kFineWeight = 0.4, kMainWeight = 2;
 /// goes to waiting. Memory decides only where they are larger, as for one query
 /// against a long cache. So those are sampled too.
 static constexpr int64_t kHugeSamples[] = {2000, 4096};
+/// A specialization is widened until some sample suffers, and may then be fifty
+/// times too slow where there is none. So further samples are *scattered* over
+/// combinations of these sizes. Their number depends on that of the sizes.
+static constexpr int64_t kScatteredSamples[] = {
+    1, 2, 3, 5, 8, 12, 16, 23, 32, 64, 77, 128, 200, 333, 512, 1024};
+static constexpr size_t kNumScattered[] = {0, 16, 48, 112};
+static constexpr double kScatteredWeight = 0.2;
 /// Each sample costs a search. This many are all combinations of three sizes.
 static constexpr size_t kMaxCombinations = 64;
 /// The bytes of the widest access on a GPU.
 static constexpr int64_t kAccessBytes = 16;
 
 /// A launch is taken to cost as much as starting this many workgroups on each
-/// unit. Beside that, the strategy of a tiny kernel does not matter.
-static constexpr double kLaunchWorkgroups = 32;
+/// unit, which is a microsecond or a few. Beside that, the strategy of a tiny
+/// kernel does not matter.
+static constexpr double kLaunchWorkgroups = 128;
 /// The cost model is asked about static kernels. These factors are guesses at
 /// what a dynamic size adds: its arithmetic; an address and a guard for each
 /// row, if the size may be less than a tile; and the loads that such rows no
@@ -183,12 +196,29 @@ void SampledKernel::addNeighbours(const Point &base, int64_t wanted,
   }
 }
 
+void SampledKernel::addScattered() {
+  size_t count =
+      kNumScattered[std::min(numVarying, std::size(kNumScattered)) - 1];
+  for (size_t number : llvm::seq(count)) {
+    Point point;
+    for (size_t size : llvm::seq(numVarying)) {
+      // Unlike a random number, a hash is the same in every build.
+      std::array place = {uint8_t(number), uint8_t(size)};
+      uint64_t hash = llvm::xxh3_64bits(place);
+      point.push_back(
+          fit(size, kScatteredSamples[hash % std::size(kScatteredSamples)]));
+    }
+    addSample(point, kScatteredWeight);
+  }
+}
+
 void SampledKernel::pickSamples() {
-  // With many dynamic sizes, no array could have all of them large.
-  int64_t large = kLargeSample;
+  int64_t large = numVarying > kMaxLargeSizes ? kMediumSample : kLargeSample;
+  // An array may be unable to have so many elements.
   while (large > 2 * kTinySamples[1] && !getProbe(fitAll(large)).root)
     large /= 2;
   addCombinations(large);
+  addNeighbours(fitAll(large), kLargeSample, kMainWeight);
   addSample(fitAll(large - 1), 1);
   addSample(fitAll(kHugeSamples[1]), kMainWeight);
   for (int64_t value : kFineSamples) {
@@ -197,7 +227,8 @@ void SampledKernel::pickSamples() {
   }
   for (int64_t value : kTinySamples)
     for (int64_t huge : kHugeSamples)
-      addNeighbours(fitAll(huge), value, 1);
+      addNeighbours(fitAll(huge), value, kMainWeight);
+  addScattered();
 }
 
 //===----------------------------------------------------------------------===//

@@ -72,6 +72,7 @@ private:
   void addSample(const Point &point, double weight);
   void addCombinations(int64_t large);
   void addNeighbours(const Point &base, int64_t wanted, double weight);
+  void addScattered();
   void pickSamples();
 
   double estimate(Attribute strategy, const Point &point);
