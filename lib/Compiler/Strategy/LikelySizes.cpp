@@ -87,6 +87,14 @@ Estimator::Key Estimator::getKey(Value value) {
 
 LogicalResult Estimator::readHints(func::FuncOp function) {
   for (BlockArgument argument : function.getArguments()) {
+    for (NamedAttribute other : function_interface_impl::getArgAttrs(
+             function, argument.getArgNumber()))
+      if (isa_and_present<ToSPIRVDialect>(other.getNameDialect()) &&
+          other.getName() != kSizesAttrName &&
+          other.getName() != kUnsignedAttrName)
+        return emitError(argument.getLoc())
+               << "unknown attribute " << other.getName()
+               << "; a hint is named '" << kSizesAttrName << "'";
     Attribute attr =
         function.getArgAttr(argument.getArgNumber(), kSizesAttrName);
     if (!attr)

@@ -118,6 +118,8 @@ def test_hints():
     scalar = "func.func @main(%n: index {tospirv.sizes = [8]}) { return }"
     error = error_of(["tospirv-compile", "-", "-o", "refused"], scalar)
     assert "to bound an integer, use a cf.assert" in error, error
+    error = error_of(["tospirv-compile", "-", "-o", "refused"], scalar.replace("sizes", "size"))
+    assert 'unknown attribute "tospirv.size"' in error, error
 
 
 def test_fallbacks():
