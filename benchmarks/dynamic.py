@@ -25,6 +25,9 @@ ROOT = pathlib.Path(__file__).resolve().parent.parent
 # A form's turn in a round lasts about this long, within the bounds on calls.
 TURN_MS = 100
 MIN_CALLS, MAX_CALLS = 2, 100
+# Noise only adds time, often to a whole turn. So forms that differ by more than CLOSE, in either
+# direction, get this many times more rounds.
+CLOSE, MORE_ROUNDS = 1.25, 4
 # Of the largest expected value. The reference sums in f64.
 TOLERANCE = 1e-4
 
@@ -127,9 +130,12 @@ def measure(case: Case, tools: Tools, options: argparse.Namespace) -> Iterator[f
         tools.set_inputs(inputs)
         best = {bundle: tools.time(bundle, MIN_CALLS, expected) for bundle in (static, dynamic)}
         calls = min(max(round(TURN_MS / max(best.values())), MIN_CALLS), MAX_CALLS)
-        for bundle in [static, dynamic] * options.rounds:
-            best[bundle] = min(best[bundle], tools.time(bundle, calls, expected))
-        ratio = best[dynamic] / best[static]
+        for rounds in options.rounds, options.rounds * MORE_ROUNDS:
+            for bundle in [static, dynamic] * rounds:
+                best[bundle] = min(best[bundle], tools.time(bundle, calls, expected))
+            ratio = best[dynamic] / best[static]
+            if 1 / CLOSE <= ratio <= CLOSE:
+                break
         shown = " ".join(f"{dim}={n}" for dim, n in sizes.items())
         times = f"{best[static]:9.3f} {best[dynamic]:10.3f} {ratio:6.2f}"
         print(f"{case.name:18} {shown:26} {times}", flush=True)

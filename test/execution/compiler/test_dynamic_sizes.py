@@ -122,6 +122,14 @@ def test_hints():
     assert 'unknown attribute "tospirv.size"' in error, error
 
 
+def test_short_reductions():
+    """A loop that is known to be short becomes a branch for each bit of its size."""
+    program = Program("matmul", "K", {"M": 256, "N": 256}, DEVICE)
+    assert re.search(r"_[124]to7_only", " ".join(program.special)), program.special
+    for length in range(9):
+        program.check([length])
+
+
 def test_fallbacks():
     """Sizes that suit a specialization, but not the device, go to the general kernel's fallback."""
     small = f"--target={write_target('small.json', storage_buffer_range=4096)}"
@@ -191,6 +199,7 @@ def test_tuning():
 
 test_kinds()
 test_hints()
+test_short_reductions()
 test_fallbacks()
 test_reciprocals()
 test_tuning()

@@ -5,6 +5,10 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// The longest dynamic loop that is emitted as branches. It is one less than a
+/// power of two, and code grows with it.
+static constexpr int64_t kMaxShortLoop = 7;
+
 /// Continues each of `prefixes` with `count` indices from `start` on.
 static SmallVector<Indices, 1> extend(ArrayRef<Indices> prefixes,
                                       const Index &start, int64_t count,
@@ -14,6 +18,18 @@ static SmallVector<Indices, 1> extend(ArrayRef<Indices> prefixes,
     for (int64_t number : llvm::seq(count))
       result.emplace_back(prefix).push_back(start + number * step);
   return result;
+}
+
+void tospirv::emitGuarded(IndexBuilder &math, Value condition, Values &carried,
+                          function_ref<void()> update) {
+  Values before = carried;
+  carried = emitIf(
+      math, condition, ValueRange(before).getTypes(),
+      [&] {
+        update();
+        return carried;
+      },
+      [&] { return before; });
 }
 
 void LoopNest::emit(ArrayRef<Index> sizes, Values &carried, Body body) {
@@ -54,6 +70,20 @@ void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
               body);
   };
 
+  // Lavapipe takes twice as long for a few iterations in loops as for
+  // straight-line code. So a short loop gets a branch for each bit of its size.
+  if (isLast && reducers == 1 && unroll > 1 && !size.getConstant() &&
+      math.min(size, kMaxShortLoop) == size) {
+    for (int64_t count = (kMaxShortLoop + 1) / 2; count > 0; count /= 2) {
+      Index start = math.div(size, 2 * count) * (2 * count);
+      Index bit = math.rem(math.div(size, count), 2);
+      if (bit != 0)
+        emitGuarded(math, math.isBelow(0, bit), carried,
+                    [&] { emitInner(start, count, 1, carried); });
+    }
+    return;
+  }
+
   Index rounds = math.div(size, span);
   emitFor(math, 0, rounds, 1, carried, [&](const Index &round, Values &values) {
     emitInner(round * span + own * unroll, unroll, 1, values);
@@ -68,14 +98,7 @@ void LoopNest::emitLoop(ArrayRef<Index> sizes, const Indices &prefix,
                      emitInner(index, 1, 1, values);
                    });
   emitInner(done + own, *left / reducers, reducers, carried);
-  if (int64_t last = *left % reducers) {
-    Values before = carried;
-    carried = emitIf(
-        math, math.isBelow(own, last), ValueRange(before).getTypes(),
-        [&] {
-          emitInner(size - last + own, 1, 1, carried);
-          return carried;
-        },
-        [&] { return before; });
-  }
+  if (int64_t last = *left % reducers)
+    emitGuarded(math, math.isBelow(own, last), carried,
+                [&] { emitInner(size - last + own, 1, 1, carried); });
 }

@@ -10,7 +10,8 @@
 //   body(16 + s)
 //   if s < 1: body(18 + s)
 //
-// If the size is dynamic, the remainder is a second loop.
+// If the size is dynamic, the remainder is a second loop. If it is known to be
+// short, there are only branches, with 4, 2 and 1 iterations.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,6 +22,11 @@
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
 
 namespace mlir::tospirv {
+
+/// Emits `update`, which changes `carried`, under `condition`. Where that does
+/// not hold, the values stay as they are.
+void emitGuarded(IndexBuilder &math, Value condition, Values &carried,
+                 function_ref<void()> update);
 
 /// Emits unrolled sequential loops that carry values. An invocation sees its
 /// iterations in their original order.

@@ -126,13 +126,7 @@ void Runs::emitEdges(const Line &line, const Index &head, const Index &numRuns,
       continue;
     }
     // A dynamic line may be empty, and so have no iteration to repeat.
-    Values before = carried;
-    carried = emitIf(
-        math, isOwned, ValueRange(before).getTypes(),
-        [&] {
-          body(getIteration(line, position), nullptr, carried);
-          return carried;
-        },
-        [&] { return before; });
+    emitGuarded(math, isOwned, carried,
+                [&] { body(getIteration(line, position), nullptr, carried); });
   }
 }
