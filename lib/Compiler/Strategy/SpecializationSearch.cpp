@@ -26,7 +26,7 @@ using Sample = SampledKernel::Sample;
 /// Sets of sizes start and end at the edges of *bands*, which start here. Tiles
 /// are at most a few dozen long, so small sizes need narrow bands. Beyond them
 /// a size only decides how many workgroups there are to fill the device.
-static constexpr int64_t kBands[] = {1, 2, 4, 8, 16, 32, 128, 2048};
+static constexpr int64_t kBands[] = {1, 2, 4, 8, 16, 32, 128, 1024};
 /// The samples that are made candidates in each round, the worst served first.
 static constexpr size_t kCandidatesPerRound = 8;
 

@@ -22,7 +22,7 @@ from dynamic_forms import get_template
 DEVICE, GPU = f"--target={write_target('device.json')}", "--target=vulkan-minimal"
 IS_LONG = "TOSPIRV_ALL_KINDS" in os.environ
 # Each band's first and last size, and sizes that 4, 8 and 16 divide but that no larger tile does.
-EDGES = [1, 2, 3, 4, 7, 8, 15, 16, 20, 24, 31, 32, 36, 40, 48, 127, 128, 129, 132, 136, 144, 2064]
+EDGES = [1, 2, 3, 4, 7, 8, 15, 16, 20, 24, 31, 32, 36, 40, 48, 127, 128, 129, 132, 136, 144, 1040]
 
 
 def admits(part, size):
@@ -124,7 +124,7 @@ def test_hints():
 
 def test_short_reductions():
     """A loop that is known to be short becomes a branch for each bit of its size."""
-    program = Program("matmul", "K", {"M": 256, "N": 256}, DEVICE)
+    program = Program("matmul", "K", {"M": 512, "N": 512}, DEVICE)
     assert re.search(r"_[124]to7_only", " ".join(program.special)), program.special
     for length in range(9):
         program.check([length])
