@@ -7,6 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${TOSPIRV_BUILD_DIR:-$root/build}
 recent_vulkan=$build/recent-vulkan
 pocl=$build/pocl
+# shellcheck disable=SC2034 # for the scripts that source this
 spirv_tools=$build/spirv-tools
 
 # conda-forge's newest. The tests put the libraries of $recent_vulkan on the search path, where the
