@@ -38,11 +38,12 @@ constexpr std::string_view kDraftPrefix = ".tospirv-bundle-";
 /// bundle's directory. Each ends with a slash, which no file name can contain.
 constexpr std::string_view kOwnedFile = ".owned";
 
-/// Calls `visit` on each constant and kernel in `manifest`, which may be const.
+/// Calls `visit` on each entry of `manifest` that has a file. It may be const.
 template <typename ManifestT, typename Visit>
 static void forEachFile(ManifestT &manifest, Visit visit) {
   for (auto &constant : manifest.constants)
-    visit(constant);
+    if (!constant.file.empty())
+      visit(constant);
   for (auto &variant : manifest.variants)
     for (auto &kernel : variant.kernels)
       visit(kernel);
@@ -65,7 +66,7 @@ static void checkFiles(const Manifest &manifest, std::span<const File> files) {
   if (named.size() != sizes.size())
     fail("the manifest does not name every file");
   for (const Constant &constant : manifest.constants)
-    if (sizes[constant.file] != constant.size)
+    if (!constant.file.empty() && sizes[constant.file] != constant.size)
       fail("the manifest has the wrong size for '", constant.file, "'");
 }
 

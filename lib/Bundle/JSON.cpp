@@ -168,7 +168,7 @@ void mapFields(auto &io, Function &function) {
 }
 
 void mapFields(auto &io, Constant &constant) {
-  io.field("file", constant.file, Required);
+  io.field("file", constant.file, Optional);
   io.field("size", constant.size, Required);
   io.field("checksum", constant.checksum, Optional);
 }

@@ -351,7 +351,8 @@ static void verifyVariant(const Manifest &manifest, const Variant &variant) {
 Result<> bundle::verifyManifest(const Manifest &manifest) {
   return capture([&] {
     for (const Constant &constant : manifest.constants)
-      verifyFileName(constant.file);
+      if (!constant.file.empty())
+        verifyFileName(constant.file);
     if (manifest.variants.empty())
       fail("the bundle has no variants");
     for (const Variant &variant : manifest.variants)

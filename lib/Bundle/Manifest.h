@@ -194,6 +194,7 @@ struct Procedure {
 /// The initial contents of an array that lives as long as the loaded program.
 /// Variants share it. A mutable global is a constant that kernels write to.
 struct Constant {
+  /// Empty if all bytes are zero.
   std::string file;
   uint64_t size = 0;
   /// The checksum of `file`. `writeBundle` fills it in.

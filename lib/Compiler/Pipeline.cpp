@@ -76,9 +76,11 @@ static void addPlacementStage(OpPassManager &functions) {
 
 /// Leaves kernels, and a schedule that launches them.
 static void addKernelsStage(OpPassManager &pm) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  // The slices have been checked by now, so their views need no checks.
+  functions.addPass(createInsertInPlacePass());
   // Reductions are split before fusion, so that a producer joins the kernel of
   // the first part, and a consumer that of the last.
-  OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createSplitReductionsPass());
   functions.addPass(createCutLongReductionsPass());
   // Each SSA value that a kernel takes costs a push constant, so equal sizes

@@ -83,8 +83,47 @@ static void collectConstants(const bundle::Block &block,
   }
 }
 
-/// Uploads the constants that this variant uses. They go straight from their
-/// files to the staging buffer, so no large one is ever whole in host memory.
+static void checkSize(const fs::path &directory,
+                      const bundle::Constant &constant) {
+  if (constant.file.empty()) {
+    // An array has at most 2^31 elements of 16 bytes. No file bounds this size,
+    // and a larger one could overflow when it is aligned.
+    if (constant.size > uint64_t(1) << 35)
+      fail("a constant of ", constant.size, " zero bytes is too large");
+    return;
+  }
+  fs::path path = directory / constant.file;
+  std::error_code error;
+  uint64_t size = fs::file_size(path, error);
+  if (error)
+    fail("cannot read '", path.string(), "': ", error.message());
+  if (size != constant.size)
+    fail("'", path.string(), "' has ", size, " bytes, but the manifest says ",
+         constant.size);
+}
+
+/// A constant goes straight from its file to the staging buffer, so no large
+/// one is ever whole in host memory.
+static void upload(Executor &executor, const std::shared_ptr<Storage> &storage,
+                   const fs::path &directory,
+                   const bundle::Constant &constant) {
+  if (constant.file.empty())
+    return executor.upload(storage, [](std::span<std::byte> piece) {
+      std::ranges::fill(piece, std::byte());
+    });
+  fs::path path = directory / constant.file;
+  InputFile file(path);
+  Checksum checksum;
+  executor.upload(storage, [&](std::span<std::byte> piece) {
+    file.read(piece);
+    checksum.add(piece);
+  });
+  if (constant.checksum.value_or(checksum.get()) != checksum.get())
+    fail("'", path.string(),
+         "' is damaged: its checksum is not the manifest's");
+}
+
+/// Uploads the constants that this variant uses.
 void Program::loadConstants(const fs::path &directory,
                             std::span<const bundle::Constant> constants) {
   std::set<size_t> used;
@@ -95,32 +134,16 @@ void Program::loadConstants(const fs::path &directory,
 
   std::vector<uint64_t> sizes;
   for (size_t i : used) {
-    fs::path path = directory / constants[i].file;
-    std::error_code error;
-    uint64_t size = fs::file_size(path, error);
-    if (error)
-      fail("cannot read '", path.string(), "': ", error.message());
-    if (size != constants[i].size)
-      fail("'", path.string(), "' has ", size, " bytes, but the manifest says ",
-           constants[i].size);
-    sizes.push_back(size);
-    constantBytes += size;
+    checkSize(directory, constants[i]);
+    sizes.push_back(constants[i].size);
+    constantBytes += constants[i].size;
   }
 
   auto storages = allocateTogether(executor->getDevice(), sizes);
   auto storage = storages.begin();
   resources.constants.resize(constants.size());
   for (size_t i : used) {
-    fs::path path = directory / constants[i].file;
-    InputFile file(path);
-    Checksum checksum;
-    executor->upload(*storage, [&](std::span<std::byte> piece) {
-      file.read(piece);
-      checksum.add(piece);
-    });
-    if (constants[i].checksum.value_or(checksum.get()) != checksum.get())
-      fail("'", path.string(),
-           "' is damaged: its checksum is not the manifest's");
+    upload(*executor, *storage, directory, constants[i]);
     resources.constants[i] = *storage++;
   }
 }

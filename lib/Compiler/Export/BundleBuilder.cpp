@@ -74,8 +74,7 @@ LogicalResult BundleBuilder::addVariant(ModuleOp module, Serializer serialize) {
 
 LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
   std::vector<bundle::File> files = constants.getFiles();
-  for (const bundle::File &file : files)
-    manifest.constants.push_back({file.name, file.bytes.size()});
+  manifest.constants = constants.getConstants();
   for (const auto &[name, bytes] : kernelFiles)
     files.push_back(
         {name, std::as_bytes(std::span(bytes.data(), bytes.size()))});

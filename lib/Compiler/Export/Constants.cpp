@@ -24,9 +24,6 @@ FailureOr<ArrayRef<char>> ConstantPool::getBytes(Location loc, ShapedType type,
                                                  ElementsAttr value) {
   Type element = type.getElementType();
   size_t size = getStorageSize(element), count = type.getNumElements();
-  if (!value)
-    return ArrayRef<char>(converted.emplace_back(size * count));
-
   if (auto resource = dyn_cast<DenseResourceElementsAttr>(value)) {
     ArrayRef<char> data = resource.getData();
     size_t expected = count * (element.isIndex() ? sizeof(int64_t) : size);
@@ -70,16 +67,36 @@ FailureOr<ArrayRef<char>> ConstantPool::getBytes(Location loc, ShapedType type,
   return ArrayRef<char>(bytes);
 }
 
+/// Whether every bit of `value` is zero, as it is taken to be if that is null.
+static bool isZero(ElementsAttr value) {
+  auto dense = dyn_cast_if_present<DenseIntOrFPElementsAttr>(value);
+  return !value || (dense && dense.isSplat() &&
+                    llvm::all_of(dense.getRawData(), std::logical_not()));
+}
+
 FailureOr<uint32_t> ConstantPool::add(Location loc, ShapedType type,
                                       ElementsAttr value, StringAttr global) {
   auto [entry, isNew] =
-      numbers.try_emplace(global ? Attribute(global) : value, files.size());
+      numbers.try_emplace(global ? Attribute(global) : value, constants.size());
+  uint32_t &number = entry->second;
   if (!isNew)
-    return entry->second;
+    return number;
+  if (isZero(value)) {
+    constants.push_back({"", uint64_t(type.getNumElements() *
+                                      getStorageSize(type.getElementType()))});
+    return number;
+  }
   FailureOr<ArrayRef<char>> bytes = getBytes(loc, type, value);
   if (failed(bytes))
     return failure();
-  files.push_back({("constant_" + Twine(files.size()) + ".bin").str(),
+  // Resources with different names are different attributes.
+  if (!global) {
+    auto [equal, isFirst] = numbersByContents.try_emplace(*bytes, number);
+    if (!isFirst)
+      return number = equal->second;
+  }
+  files.push_back({("constant_" + Twine(number) + ".bin").str(),
                    std::as_bytes(std::span(bytes->data(), bytes->size()))});
-  return entry->second;
+  constants.push_back({files.back().name, bytes->size()});
+  return number;
 }

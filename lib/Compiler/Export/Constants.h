@@ -21,6 +21,7 @@ public:
   FailureOr<uint32_t> add(Location loc, ShapedType type, ElementsAttr value,
                           StringAttr global = {});
 
+  ArrayRef<bundle::Constant> getConstants() const { return constants; }
   ArrayRef<bundle::File> getFiles() const { return files; }
 
 private:
@@ -28,6 +29,8 @@ private:
                                      ElementsAttr value);
 
   DenseMap<Attribute, uint32_t> numbers;
+  DenseMap<ArrayRef<char>, uint32_t> numbersByContents;
+  std::vector<bundle::Constant> constants;
   std::vector<bundle::File> files;
   /// Owns the bytes that no attribute has. `files` points into it.
   std::deque<std::vector<char>> converted;

@@ -1,9 +1,12 @@
 tospirv_add_compiler_layer(Kernels
   Descriptions.cpp
+  ElideCopies.cpp
   FormKernels.cpp
   Fusion.cpp
+  InsertInPlace.cpp
   LowerHost.cpp
   Outliner.cpp
+  Ownership.cpp
   RelaxNarrowSums.cpp
   Searches.cpp
   SplitPlans.cpp

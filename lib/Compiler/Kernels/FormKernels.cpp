@@ -23,6 +23,7 @@
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Kernels/Descriptions.h"
+#include "Compiler/Kernels/ElideCopies.h"
 #include "Compiler/Kernels/Fusion.h"
 #include "Compiler/Kernels/Outliner.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
@@ -125,6 +126,19 @@ static StringRef getKind(Operation *first) {
   return root ? root.getKernelName() : "elementwise";
 }
 
+/// Whether all that `group` does is to store a whole array to another.
+static bool copiesWholeArray(const FusionGroup &group) {
+  auto store =
+      dyn_cast<bufferization::MaterializeInDestinationOp>(group.members.back());
+  if (!store || group.members.size() != 2 || !isWholeView(store.getDest()) ||
+      !llvm::all_of(group.producers, llvm::IsaPred<tensor::EmptyOp>))
+    return false;
+  // The other member is the copy that fusion has put before the store.
+  Value source = group.members.front()->getOperand(0);
+  auto view = source.getDefiningOp<AsTensorOp>();
+  return !view || isWholeView(view.getSource());
+}
+
 static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
   for (Operation *op : getHostOps(function))
     if (hasDeviceRegions(op) && failed(checkDeviceCode(op)))
@@ -156,6 +170,7 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
   }
   ShapeResolver shapes;
   SmallVector<std::pair<Value, Value>> replacements;
+  SmallVector<LaunchOp> copies;
   SmallVector<Operation *> hostOps = getHostOps(function);
   for (Operation *op : hostOps) {
     if (isa<gpu::LaunchOp>(op)) {
@@ -183,6 +198,12 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
       return failure();
     for (auto [result, array] : llvm::zip_equal(results, *arrays))
       replacements.emplace_back(result, array);
+    if (copiesWholeArray(*group)) {
+      auto launch = cast<LaunchOp>(op->getPrevNode());
+      if (llvm::count_if(launch->getOperandTypes(),
+                         llvm::IsaPred<ShapedType>) == 2)
+        copies.push_back(launch);
+    }
   }
 
   for (auto [result, array] : replacements)
@@ -190,6 +211,8 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
   for (Operation *op : llvm::reverse(hostOps))
     if (grouped.contains(op) && op->use_empty())
       op->erase();
+  eraseDeadOps(function);
+  elideCopies(copies, outliner.getSymbols());
   eraseDeadOps(function);
   return success();
 }
@@ -201,6 +224,7 @@ struct FormKernelsPass : tospirv::impl::FormKernelsPassBase<FormKernelsPass> {
     for (auto function : getOperation().getOps<func::FuncOp>())
       if (failed(formKernels(function, outliner)))
         return signalPassFailure();
+    outliner.eraseUnusedKernels();
   }
 };
 } // namespace

@@ -200,6 +200,17 @@ KernelOp Outliner::intern(KernelOp kernel, Operation *user) {
   return kernels[hash].emplace_back(kernel);
 }
 
+void Outliner::eraseUnusedKernels() {
+  DenseSet<StringRef> used;
+  symbols.getOp()->walk(
+      [&](LaunchOp launch) { used.insert(launch.getKernel()); });
+  for (auto &alike : llvm::make_second_range(kernels))
+    for (KernelOp kernel : alike)
+      if (!used.contains(kernel.getSymName()))
+        symbols.erase(kernel);
+  kernels.clear();
+}
+
 FailureOr<SmallVector<Value>> Outliner::outline(ArrayRef<Operation *> ops,
                                                 ValueRange results,
                                                 StringRef kind,

@@ -23,6 +23,11 @@ public:
                                         ValueRange results, StringRef kind,
                                         ShapeResolver &shapes);
 
+  /// Erases the kernels whose launches have all been erased.
+  void eraseUnusedKernels();
+
+  SymbolTable &getSymbols() { return symbols; }
+
 private:
   /// Adds `kernel` to the module, unless one like it is there already.
   KernelOp intern(KernelOp kernel, Operation *user);

@@ -14,6 +14,17 @@ def RelaxNarrowSumsPass : Pass<"tospirv-relax-narrow-sums", "func::FuncOp"> {
   }];
 }
 
+def InsertInPlacePass
+    : CompilerPass<"tospirv-insert-in-place", "func::FuncOp"> {
+  let summary = "Restate an insertion as a copy and a store of its slice";
+  let description = [{
+    That is done where the result must be stored whole, and the destination is
+    carried by control flow, is read from a memref, or takes many insertions in
+    a row. A loop that carries it starts with a copy. `tospirv-form-kernels`
+    elides the copies that are needless.
+  }];
+}
+
 def SplitReductionsPass
     : CompilerPass<"tospirv-split-reductions", "func::FuncOp"> {
   let summary = "Reduce a long loop in parts, and then reduce the parts";
@@ -32,7 +43,8 @@ def FormKernelsPass : CompilerPass<"tospirv-form-kernels", "ModuleOp"> {
     accepts. Elementwise and data-movement ops are recomputed in the kernels
     that read them, where that is cheap. Each group, and each `gpu.launch`,
     becomes a `tospirv.kernel` and a `tospirv.launch`, with a new array for each
-    result. Identical kernels are kept once.
+    result. Identical kernels are kept once, and a copy of a whole array is
+    elided where its source can serve.
   }];
 }
 

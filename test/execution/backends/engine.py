@@ -100,7 +100,11 @@ class Engine:
         self.variant = manifest["variants"][0]
         self.kernels = functools.cache(lambda n: load_kernel(bundle, self.variant["kernels"][n]))
         self.constants = [
-            allocate([entry["size"]], 1, (bundle / entry["file"]).read_bytes())
+            allocate(
+                [entry["size"]],
+                1,
+                (bundle / entry["file"]).read_bytes() if "file" in entry else bytes(entry["size"]),
+            )
             for entry in manifest["constants"]
         ]
         self.values = {}

@@ -83,6 +83,7 @@ class Loading(TestCase):
         refuses("constants[0].size: expected an integer from 0 to", constant, size=-1)
         refuses("constants[0].file: expected a string", constant, file=None)
         refuses("0.bin' has 4 bytes, but the manifest says 8", constant, size=8)
+        refuses("zero bytes is too large", constant, file="", size=2**64 - 1)
         refuses("cannot read 'bundle/1.bin'", constant, file="1.bin")
         refuses("'a/../../0.bin' does not name a file inside", constant, file="a/../../0.bin")
         refuses("'/add.spv' does not name a file inside", add, file="/add.spv")

@@ -1,0 +1,160 @@
+//===- InsertInPlace.cpp - Insertions that write only their slice ---------===//
+//
+// An insertion is usually fused like any op with independent elements: a kernel
+// chooses each element from the slice or from the destination. If the result is
+// stored, that costs the whole tensor, and a loop that inserts one row in each
+// step takes quadratic time. So such an insertion is restated as a copy and a
+// store:
+//
+//   %r = insert_slice %s into %d[%i]   =>   %m = memref.alloc()
+//                                           store %d to %m
+//                                           store %s to %m[%i]
+//                                           %r = tospirv.as_tensor %m
+//
+// That is always right, and is fast where the copy can then be elided
+// (ElideCopies.h). This pass prepares for that, but does not rely on it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compiler/Kernels/Passes.h"
+
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Views.h"
+#include "Compiler/Rewrites/Arrays.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_INSERTINPLACEPASS
+#include "Compiler/Kernels/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// One kernel makes a few insertions in a row sooner than a launch for each.
+/// From this many on, choosing among them for each element costs more.
+static constexpr size_t kLongChain = 8;
+
+/// Returns the loop or branch that gives `value`, or null.
+static RegionBranchOpInterface getCarrier(Value value) {
+  Operation *op = value.getDefiningOp();
+  return dyn_cast<RegionBranchOpInterface>(
+      op ? op : value.getParentBlock()->getParentOp());
+}
+
+/// Returns the insertions into the result of one another that end with `last`,
+/// in program order. It stops before one that is in `seen`, and adds the
+/// others.
+static SmallVector<tensor::InsertSliceOp> takeChain(tensor::InsertSliceOp last,
+                                                    DenseSet<Value> &seen) {
+  SmallVector<tensor::InsertSliceOp> chain;
+  for (; last && seen.insert(last).second;
+       last = last.getDest().getDefiningOp<tensor::InsertSliceOp>())
+    chain.push_back(last);
+  std::ranges::reverse(chain);
+  return chain;
+}
+
+/// Whether all of `tensor` must be in memory, whatever is fused.
+static bool isStoredWhole(Value tensor) {
+  return llvm::any_of(tensor.getUsers(), [](Operation *user) {
+    return user->hasTrait<OpTrait::IsTerminator>() ||
+           isa<LoopLikeOpInterface, bufferization::MaterializeInDestinationOp>(
+               user);
+  });
+}
+
+/// A loop can update a tensor in place only if nothing else refers to its
+/// storage. So this gives each loop that carries `tensor` a copy to start with.
+static void copyInitialValues(Value tensor, DenseSet<Value> &seen) {
+  for (SmallVector<Value> pending = {tensor}; !pending.empty();) {
+    Value value = pending.pop_back_val();
+    RegionBranchOpInterface carrier = getCarrier(value);
+    if (!carrier || !seen.insert(value).second)
+      continue;
+    RegionBranchInverseSuccessorMapping sources;
+    carrier.getSuccessorInputOperandMapping(sources);
+    for (OpOperand *source : sources[value]) {
+      pending.push_back(source->get());
+      if (source->getOwner() != carrier || seen.contains(source->get()))
+        continue;
+      OpBuilder builder(carrier);
+      Location loc = carrier.getLoc();
+      source->set(buildTensorView(
+          builder, loc, buildWritableCopy(builder, loc, source->get())));
+      seen.insert(source->get());
+    }
+  }
+}
+
+/// Returns the part of `memref` that `insert` writes.
+static Value buildSlice(OpBuilder &builder, tensor::InsertSliceOp insert,
+                        Value memref, ShapeResolver &shapes) {
+  IndexArithmetic math(builder, insert.getLoc());
+  auto getValues = [&](ArrayRef<OpFoldResult> mixed) {
+    return getValueOrCreateConstantIndexOp(builder, insert.getLoc(), mixed);
+  };
+  SmallVector<Value> strides =
+      math.getRowMajorStrides(shapes.getSizes(insert.getDest()));
+  Layout layout{llvm::to_vector(shapes.getSizes(insert.getSource())), memref,
+                math.linearize(math.constant(0),
+                               getValues(insert.getMixedOffsets()), strides),
+                /*strides=*/{}};
+  llvm::SmallBitVector dropped = insert.getDroppedDims();
+  for (auto [dim, step] : llvm::enumerate(getValues(insert.getMixedStrides())))
+    if (!dropped.test(dim))
+      layout.strides.push_back(math.mul(strides[dim], step));
+
+  RankedTensorType source = insert.getSourceType();
+  SmallVector<int64_t> unknown(source.getRank(), ShapedType::kDynamic);
+  auto strided = StridedLayoutAttr::get(builder.getContext(),
+                                        ShapedType::kDynamic, unknown);
+  return buildView(
+      builder, insert.getLoc(),
+      MemRefType::get(source.getShape(), source.getElementType(), strided),
+      layout);
+}
+
+static void restate(tensor::InsertSliceOp insert) {
+  IRRewriter rewriter(insert);
+  Location loc = insert.getLoc();
+  Value source = insert.getSource();
+  // The slice may be computed from the destination. Fused into the store, that
+  // would read the destination after the copy, which would then have to stay.
+  if (llvm::count_if(insert.getDest().getUsers(), [](Operation *user) {
+        return !isa<tensor::DimOp>(user);
+      }) > 1)
+    source = buildTensorView(rewriter, loc,
+                             buildWritableCopy(rewriter, loc, source));
+  ShapeResolver shapes;
+  Value memref = buildWritableCopy(rewriter, loc, insert.getDest());
+  buildStore(rewriter, loc, source,
+             buildSlice(rewriter, insert, memref, shapes));
+  rewriter.replaceOp(insert, buildTensorView(rewriter, loc, memref));
+}
+
+namespace {
+struct InsertInPlacePass
+    : tospirv::impl::InsertInPlacePassBase<InsertInPlacePass> {
+  void runOnOperation() override {
+    SmallVector<SmallVector<tensor::InsertSliceOp>> chains;
+    DenseSet<Value> inChains, carried;
+    SmallVector<Operation *> ops = getHostOps(getOperation());
+    for (Operation *op : llvm::reverse(ops))
+      if (auto last = dyn_cast<tensor::InsertSliceOp>(op);
+          last && !inChains.contains(last) && isStoredWhole(last))
+        chains.push_back(takeChain(last, inChains));
+
+    for (ArrayRef<tensor::InsertSliceOp> chain : llvm::reverse(chains)) {
+      tensor::InsertSliceOp first = chain.front();
+      Value start = first.getDest();
+      bool isInMemory = getCarrier(start) || start.getDefiningOp<AsTensorOp>();
+      if (!isInMemory && chain.size() < kLongChain)
+        continue;
+      copyInitialValues(start, carried);
+      llvm::for_each(chain, restate);
+    }
+  }
+};
+} // namespace

@@ -1,0 +1,108 @@
+//===- Ownership.cpp - Storage that nothing else refers to ----------------===//
+
+#include "Compiler/Kernels/Ownership.h"
+
+#include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/PassBase.h"
+#include "Compiler/IR/Views.h"
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+/// Whether the result of `op` has the storage of its first operand.
+static bool keepsStorage(Operation *op) {
+  return isa_and_present<AsMemRefOp, AsTensorOp, ReshapeOp>(op) ||
+         isMemRefView(op) || isTensorReshape(op);
+}
+
+Value tospirv::getStorage(Value array) {
+  while (keepsStorage(array.getDefiningOp()))
+    array = array.getDefiningOp()->getOperand(0);
+  return array;
+}
+
+bool tospirv::needsElements(OpOperand &use) {
+  return isa<ShapedType>(use.get().getType()) &&
+         !keepsStorage(use.getOwner()) &&
+         !isa<memref::DimOp, tensor::DimOp>(use.getOwner());
+}
+
+SmallVector<OpOperand *> tospirv::getStorageUses(Value storage) {
+  SmallVector<OpOperand *> uses;
+  for (SmallVector<Value> views = {storage}; !views.empty();) {
+    for (OpOperand &use : views.pop_back_val().getUses()) {
+      if (keepsStorage(use.getOwner()))
+        views.push_back(use.getOwner()->getResult(0));
+      else if (needsElements(use))
+        uses.push_back(&use);
+    }
+  }
+  return uses;
+}
+
+bool tospirv::handsOn(OpOperand &use) {
+  // The runtime copies a result that an argument, a global or another result
+  // also refers to.
+  return !isa<LaunchOp, ReadOp, func::ReturnOp>(use.getOwner());
+}
+
+/// Whether no run of the function needs `other` at or after `use`. No loop may
+/// lie between `use` and the definition of the value.
+static bool isOverBefore(OpOperand &other, OpOperand &use) {
+  Operation *first = other.getOwner(), *second = use.getOwner();
+  for (Operation *op = second; !isa<func::FuncOp>(op); op = op->getParentOp()) {
+    Operation *beside = op->getBlock()->findAncestorOpInBlock(*first);
+    if (!beside)
+      continue;
+    // Two uses in one branch op, but in no one block of it, are in two arms.
+    if (beside == op)
+      return op != first && op != second;
+    return beside->isBeforeInBlock(op) && !handsOn(other);
+  }
+  return false;
+}
+
+/// Whether `use` runs at most once for each definition of its storage, and no
+/// other use is needed from then on.
+static bool isLastUse(OpOperand &use) {
+  Value storage = getStorage(use.get());
+  for (Operation *op = use.getOwner();
+       op->getBlock() != storage.getParentBlock(); op = op->getParentOp())
+    if (!isa<scf::IfOp, scf::IndexSwitchOp>(op->getParentOp()))
+      return false;
+  return llvm::all_of(getStorageUses(storage), [&](OpOperand *other) {
+    return other == &use || isOverBefore(*other, use);
+  });
+}
+
+/// What a loop carries may come from itself. By induction over the iterations,
+/// it is enough that all the storage that can reach it is handed over.
+bool Ownership::owns(Value storage) {
+  SetVector<Value> reached;
+  reached.insert(storage);
+  auto addSources = [&](Value value) {
+    if (auto known = owners.find(value); known != owners.end())
+      return known->second;
+    Operation *op = value.getDefiningOp();
+    if (!op)
+      op = value.getParentBlock()->getParentOp();
+    if (!isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp>(op))
+      return isa<memref::AllocOp>(op);
+    RegionBranchInverseSuccessorMapping sources;
+    cast<RegionBranchOpInterface>(op).getSuccessorInputOperandMapping(sources);
+    return llvm::all_of(sources[value], [&](OpOperand *source) {
+      reached.insert(getStorage(source->get()));
+      return isLastUse(*source);
+    });
+  };
+  for (size_t next = 0; next < reached.size(); ++next)
+    if (!addSources(reached[next]))
+      return owners[storage] = false;
+  for (Value value : reached)
+    owners[value] = true;
+  return true;
+}
+
+bool Ownership::isHandedOver(OpOperand &use) {
+  return isLastUse(use) && owns(getStorage(use.get()));
+}
