@@ -183,6 +183,7 @@ void mapFields(auto &io, Variant &variant) {
   io.field("kernels", variant.kernels, Defaulted);
   io.field("functions", variant.functions, Defaulted);
   io.field("procedures", variant.procedures, Optional);
+  io.field("initializer", variant.initializer, Optional);
 }
 
 /// Maps `format_version`. A version only adds fields and values to those before

@@ -110,6 +110,10 @@ public:
            Kinds(function.results.size(), 'a'));
   }
 
+  void verifyInitializer(const Block &body) {
+    expect("results", verifyBlock(body, ""), "");
+  }
+
   /// Returns the numbers of the procedures that this one calls.
   std::set<size_t> verify(const Procedure &procedure) {
     expect("results", verifyBlock(procedure.body, getArgumentKinds(procedure)),
@@ -339,6 +343,11 @@ static void verifyVariant(const Manifest &manifest, const Variant &variant) {
       if (!callees[callee].empty())
         fail("procedure ", callee,
              " is called by a procedure, and so cannot call one itself");
+  if (variant.initializer)
+    withContext("the initializer", [&] {
+      ScheduleVerifier(manifest, variant)
+          .verifyInitializer(*variant.initializer);
+    });
   std::set<std::string> names;
   for (const Function &function : variant.functions) {
     if (!names.insert(function.name).second)

@@ -207,6 +207,8 @@ struct Variant {
   std::vector<Kernel> kernels;
   std::vector<Function> functions;
   std::vector<Procedure> procedures = {};
+  /// Runs once, before any function. It has no arguments and no results.
+  std::optional<Block> initializer = std::nullopt;
 };
 
 struct Manifest {

@@ -76,6 +76,8 @@ static void addPlacementStage(OpPassManager &functions) {
 
 /// Leaves kernels, and a schedule that launches them.
 static void addKernelsStage(OpPassManager &pm) {
+  // Before fusion, which would mix that work with the rest.
+  pm.addPass(createHoistConstantWorkPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
   // The slices have been checked by now, so their views need no checks.
   functions.addPass(createInsertInPlacePass());

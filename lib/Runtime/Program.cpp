@@ -70,7 +70,7 @@ Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
     functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)
     resources.procedures.emplace_back(procedure.body);
-  loadConstants(directory, manifest.constants);
+  initialize(directory, manifest.constants);
 }
 
 static void collectConstants(const bundle::Block &block,
@@ -123,29 +123,53 @@ static void upload(Executor &executor, const std::shared_ptr<Storage> &storage,
          "' is damaged: its checksum is not the manifest's");
 }
 
-/// Uploads the constants that this variant uses.
+/// Uploads the constants of `indices`, which then share blocks of memory.
 void Program::loadConstants(const fs::path &directory,
-                            std::span<const bundle::Constant> constants) {
-  std::set<size_t> used;
-  for (const bundle::Function &function : variant.functions)
-    collectConstants(function.body, used);
-  for (const bundle::Procedure &procedure : variant.procedures)
-    collectConstants(procedure.body, used);
-
+                            std::span<const bundle::Constant> constants,
+                            const std::set<size_t> &indices) {
   std::vector<uint64_t> sizes;
-  for (size_t i : used) {
+  for (size_t i : indices) {
     checkSize(directory, constants[i]);
     sizes.push_back(constants[i].size);
-    constantBytes += constants[i].size;
   }
-
   auto storages = allocateTogether(executor->getDevice(), sizes);
   auto storage = storages.begin();
-  resources.constants.resize(constants.size());
-  for (size_t i : used) {
+  for (size_t i : indices) {
     upload(*executor, *storage, directory, constants[i]);
     resources.constants[i] = *storage++;
   }
+}
+
+/// Uploads the constants that this variant uses, and runs its initializer.
+void Program::initialize(const fs::path &directory,
+                         std::span<const bundle::Constant> constants) {
+  std::set<size_t> lasting, passing;
+  for (const bundle::Function &function : variant.functions)
+    collectConstants(function.body, lasting);
+  for (const bundle::Procedure &procedure : variant.procedures)
+    collectConstants(procedure.body, lasting);
+  resources.constants.resize(constants.size());
+  loadConstants(directory, constants, lasting);
+  for (size_t i : lasting)
+    constantBytes += constants[i].size;
+  if (!variant.initializer)
+    return;
+
+  // What only the initializer needs is freed after it.
+  collectConstants(*variant.initializer, passing);
+  std::erase_if(passing, [&](size_t i) { return lasting.contains(i); });
+  loadConstants(directory, constants, passing);
+  withContext("the initializer", [&] {
+    try {
+      interpret(Routine(*variant.initializer), resources, *executor, {});
+      executor->flush();
+    } catch (...) {
+      executor->abandon();
+      throw;
+    }
+  });
+  for (size_t i : passing)
+    resources.constants[i] = nullptr;
 }
 
 //===----------------------------------------------------------------------===//

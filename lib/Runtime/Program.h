@@ -17,6 +17,7 @@
 #include "Runtime/Interpreter.h"
 
 #include <filesystem>
+#include <set>
 
 namespace mlir::tospirv::runtime {
 
@@ -39,7 +40,10 @@ public:
 
 private:
   void loadConstants(const std::filesystem::path &directory,
-                     std::span<const bundle::Constant> constants);
+                     std::span<const bundle::Constant> constants,
+                     const std::set<size_t> &indices);
+  void initialize(const std::filesystem::path &directory,
+                  std::span<const bundle::Constant> constants);
   std::vector<TypedArray> run(const bundle::Function &function,
                               std::span<const Array> arguments);
 

@@ -76,8 +76,9 @@ static bool isZero(ElementsAttr value) {
 
 FailureOr<uint32_t> ConstantPool::add(Location loc, ShapedType type,
                                       ElementsAttr value, StringAttr global) {
-  auto [entry, isNew] =
-      numbers.try_emplace(global ? Attribute(global) : value, constants.size());
+  // The globals that the compiler adds may differ between variants.
+  auto [entry, isNew] = numbers.try_emplace(
+      {global ? Attribute(global) : value, type}, constants.size());
   uint32_t &number = entry->second;
   if (!isNew)
     return number;

@@ -28,7 +28,7 @@ private:
   FailureOr<ArrayRef<char>> getBytes(Location loc, ShapedType type,
                                      ElementsAttr value);
 
-  DenseMap<Attribute, uint32_t> numbers;
+  DenseMap<std::pair<Attribute, Type>, uint32_t> numbers;
   DenseMap<ArrayRef<char>, uint32_t> numbersByContents;
   std::vector<bundle::Constant> constants;
   std::vector<bundle::File> files;

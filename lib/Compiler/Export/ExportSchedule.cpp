@@ -9,6 +9,7 @@
 #include "Compiler/Export/ExportSchedule.h"
 
 #include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/Initializer.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -320,6 +321,10 @@ LogicalResult tospirv::exportSchedules(ModuleOp module,
     if (failed(ScheduleWriter(numbers, constants)
                    .writeRegion(function.getBody(), body)))
       return failure();
+    if (function->hasAttr(kInitializerAttrName)) {
+      variant.initializer = std::move(body);
+      continue;
+    }
     if (function.isPublic()) {
       variant.functions.emplace_back(describeSignature(function)).body =
           std::move(body);

@@ -3,6 +3,7 @@ tospirv_add_compiler_layer(Kernels
   ElideCopies.cpp
   FormKernels.cpp
   Fusion.cpp
+  HoistConstantWork.cpp
   InsertInPlace.cpp
   LowerHost.cpp
   Outliner.cpp

@@ -19,6 +19,7 @@
 #include "Compiler/Kernels/Passes.h"
 
 #include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Rewrites/Arrays.h"
@@ -88,32 +89,28 @@ static void copyInitialValues(Value tensor, DenseSet<Value> &seen) {
   }
 }
 
-/// Returns the part of `memref` that `insert` writes.
-static Value buildSlice(OpBuilder &builder, tensor::InsertSliceOp insert,
-                        Value memref, ShapeResolver &shapes) {
-  IndexArithmetic math(builder, insert.getLoc());
-  auto getValues = [&](ArrayRef<OpFoldResult> mixed) {
-    return getValueOrCreateConstantIndexOp(builder, insert.getLoc(), mixed);
-  };
-  SmallVector<Value> strides =
-      math.getRowMajorStrides(shapes.getSizes(insert.getDest()));
-  Layout layout{llvm::to_vector(shapes.getSizes(insert.getSource())), memref,
-                math.linearize(math.constant(0),
-                               getValues(insert.getMixedOffsets()), strides),
+/// Builds a store of `tensor` to the slice of `memref` that starts at
+/// `offsets`. `steps` has the slice's stride along each dimension of `memref`,
+/// or null for one that `tensor` lacks.
+static void storeSlice(OpBuilder &builder, Location loc, Value tensor,
+                       Value memref, ArrayRef<Value> offsets,
+                       ArrayRef<Value> steps) {
+  IndexArithmetic math(builder, loc);
+  ShapeResolver shapes;
+  SmallVector<Value> strides = math.getRowMajorStrides(shapes.getSizes(memref));
+  Layout layout{llvm::to_vector(shapes.getSizes(tensor)), memref,
+                math.linearize(math.constant(0), offsets, strides),
                 /*strides=*/{}};
-  llvm::SmallBitVector dropped = insert.getDroppedDims();
-  for (auto [dim, step] : llvm::enumerate(getValues(insert.getMixedStrides())))
-    if (!dropped.test(dim))
-      layout.strides.push_back(math.mul(strides[dim], step));
+  for (auto [stride, step] : llvm::zip_equal(strides, steps))
+    if (step)
+      layout.strides.push_back(math.mul(stride, step));
 
-  RankedTensorType source = insert.getSourceType();
-  SmallVector<int64_t> unknown(source.getRank(), ShapedType::kDynamic);
-  auto strided = StridedLayoutAttr::get(builder.getContext(),
-                                        ShapedType::kDynamic, unknown);
-  return buildView(
-      builder, insert.getLoc(),
-      MemRefType::get(source.getShape(), source.getElementType(), strided),
-      layout);
+  auto type = cast<RankedTensorType>(tensor.getType());
+  SmallVector<int64_t> unknown(type.getRank(), ShapedType::kDynamic);
+  auto view = MemRefType::get(
+      type.getShape(), type.getElementType(),
+      StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic, unknown));
+  buildStore(builder, loc, tensor, buildView(builder, loc, view, layout));
 }
 
 static void restate(tensor::InsertSliceOp insert) {
@@ -127,11 +124,34 @@ static void restate(tensor::InsertSliceOp insert) {
       }) > 1)
     source = buildTensorView(rewriter, loc,
                              buildWritableCopy(rewriter, loc, source));
-  ShapeResolver shapes;
   Value memref = buildWritableCopy(rewriter, loc, insert.getDest());
-  buildStore(rewriter, loc, source,
-             buildSlice(rewriter, insert, memref, shapes));
+  IndexArithmetic math(rewriter, loc);
+  SmallVector<Value> steps = math.get(insert.getMixedStrides());
+  llvm::SmallBitVector dropped = insert.getDroppedDims();
+  for (unsigned dim : dropped.set_bits())
+    steps[dim] = nullptr;
+  storeSlice(rewriter, loc, source, memref, math.get(insert.getMixedOffsets()),
+             steps);
   rewriter.replaceOp(insert, buildTensorView(rewriter, loc, memref));
+}
+
+/// Restates `concat` as a store of each input. Those launches can share one
+/// kernel, whereas a fused one would need all sizes, and a branch for each.
+static void storeInputs(tensor::ConcatOp concat) {
+  IRRewriter rewriter(concat);
+  Location loc = concat.getLoc();
+  IndexArithmetic math(rewriter, loc);
+  ShapeResolver shapes;
+  Value memref =
+      buildAlloc(rewriter, loc, concat.getType(), shapes.getSizes(concat));
+  SmallVector<Value> offsets(concat.getRank(), math.constant(0));
+  SmallVector<Value> steps(concat.getRank(), math.constant(1));
+  Value &offset = offsets[concat.getDim()];
+  for (Value input : concat.getInputs()) {
+    storeSlice(rewriter, loc, input, memref, offsets, steps);
+    offset = math.add(offset, shapes.getSizes(input)[concat.getDim()]);
+  }
+  rewriter.replaceOp(concat, buildTensorView(rewriter, loc, memref));
 }
 
 namespace {
@@ -155,6 +175,12 @@ struct InsertInPlacePass
       copyInitialValues(start, carried);
       llvm::for_each(chain, restate);
     }
+
+    for (Operation *op : getHostOps(getOperation()))
+      if (auto concat = dyn_cast<tensor::ConcatOp>(op);
+          concat && concat.getInputs().size() >= kLongChain &&
+          !concat.getType().hasStaticShape())
+        storeInputs(concat);
   }
 };
 } // namespace

@@ -14,6 +14,16 @@ def RelaxNarrowSumsPass : Pass<"tospirv-relax-narrow-sums", "func::FuncOp"> {
   }];
 }
 
+def HoistConstantWorkPass
+    : CompilerPass<"tospirv-hoist-constant-work", "ModuleOp"> {
+  let summary = "Move work on constants alone to a function that runs at loading";
+  let description = [{
+    That function, the *initializer*, stores each result in a global. An op stays
+    if it may fault, if it only moves or widens data, or if it has independent
+    elements and a result that is larger than the constants behind it.
+  }];
+}
+
 def InsertInPlacePass
     : CompilerPass<"tospirv-insert-in-place", "func::FuncOp"> {
   let summary = "Restate an insertion as a copy and a store of its slice";
@@ -21,7 +31,8 @@ def InsertInPlacePass
     That is done where the result must be stored whole, and the destination is
     carried by control flow, is read from a memref, or takes many insertions in
     a row. A loop that carries it starts with a copy. `tospirv-form-kernels`
-    elides the copies that are needless.
+    elides the copies that are needless. A concatenation of many tensors of
+    dynamic size becomes a store of each.
   }];
 }
 

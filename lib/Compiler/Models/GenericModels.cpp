@@ -106,7 +106,7 @@ struct ArrayModel : ArrayOpInterface::ExternalModel<ArrayModel, GenericOp> {
             .readsAll = map.isPermutation() &&
                         generic.payloadUsesValueFromOperand(&operand),
             .isRepeated = generic.isDpsInput(&operand) && isReduction(op) &&
-                          reusesInputs(generic),
+                          reusesInputs(generic) && !map.isPermutation(),
             .mayDiscard = llvm::none_of(
                 generic.getBody()->getTerminator()->getOperands(),
                 [&](Value yielded) { return dependent.contains(yielded); })};

@@ -46,6 +46,10 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
+/// Ops on one scalar cost a kernel next to nothing, but each length of a chain
+/// makes another kernel. From this length on, a launch is worth saving those.
+static constexpr int64_t kLongChain = 8;
+
 static bool isArray(Type type) { return isa<TensorType, MemRefType>(type); }
 
 /// Whether `op` computes scalars, and a kernel could do it instead.
@@ -143,6 +147,40 @@ static void boxScalarOperands(func::FuncOp function) {
         operand.set(tensor::ExtractOp::create(
             builder, op->getLoc(), buildBox(builder, op->getLoc(), scalar)));
     }
+  }
+}
+
+/// A kernel repeats the whole computation of each float that it uses. If each
+/// of many kernels uses the next value of one chain, as with a decaying rate,
+/// that makes quadratic code. So a value is boxed where such a chain has grown
+/// long, and the rest of the chain starts from the box.
+static void boxLongChains(func::FuncOp function) {
+  // The length of each chain that only computes floats, and so cannot fault.
+  DenseMap<Value, int64_t> lengths;
+  for (Operation *op : getHostOps(function)) {
+    if (!isScalarComputation(op) || op->getNumResults() != 1 ||
+        !isa<FloatType>(op->getResultTypes().front()) ||
+        !llvm::all_of(op->getOperands(), [&](Value operand) {
+          return lengths.contains(operand) || isArray(operand.getType());
+        }))
+      continue;
+    Value value = op->getResult(0);
+    int64_t length = 0;
+    for (Value operand : op->getOperands())
+      length = std::max(length, lengths.lookup(operand) + 1);
+    lengths[value] = length;
+    auto isInKernel = [](OpOperand &use) {
+      return hasDeviceRegions(getHostUser(use));
+    };
+    if (length < kLongChain || !isStorable(value.getType()) ||
+        llvm::none_of(value.getUses(), isInKernel) ||
+        llvm::all_of(value.getUses(), isInKernel))
+      continue;
+    OpBuilder builder(op->getNextNode());
+    Value box = buildBox(builder, op->getLoc(), value);
+    Value unboxed = tensor::ExtractOp::create(builder, op->getLoc(), box);
+    value.replaceAllUsesExcept(unboxed, box.getDefiningOp());
+    lengths[unboxed] = 1;
   }
 }
 
@@ -267,6 +305,7 @@ struct PlaceScalarsPass
     : tospirv::impl::PlaceScalarsPassBase<PlaceScalarsPass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
+    boxLongChains(function);
     boxScalarOperands(function);
     DenseSet<Operation *> onDevice =
         findDeviceScalars(function, readBackWhatTheHostNeeds(function));

@@ -108,6 +108,7 @@ class Engine:
             for entry in manifest["constants"]
         ]
         self.values = {}
+        self.run(self.variant.get("initializer", {}))
 
     def call(self, name, inputs):
         """Returns the results, and then the mutable arguments."""

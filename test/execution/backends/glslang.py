@@ -48,6 +48,7 @@ def compile_bundle(bundle):
     (variant,) = manifest["variants"]
     for function in variant["functions"]:
         pass_counts(function["body"], variant["kernels"])
+    pass_counts(variant.get("initializer", {}), variant["kernels"])
     for kernel in variant["kernels"]:
         source = (bundle / kernel["file"]).read_text()
         if kernel["language"] == "hlsl":

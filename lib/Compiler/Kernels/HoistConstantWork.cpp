@@ -1,0 +1,200 @@
+//===- HoistConstantWork.cpp - Work that needs doing only once ------------===//
+//
+// Models compute on their weights alone, as when a batch normalization takes
+// the root of its variances. The result is the same in each call, so this pass
+// moves that work to the initializer, which leaves its results in globals:
+//
+//   func.func @main(%x) {               func.func @initializer() {
+//     %w = linalg.matmul %a, %b   =>      %w = linalg.matmul %a, %b
+//     %y = linalg.matmul %x, %w           store %w to @hoisted
+//                                       func.func @main(%x) {
+//                                         %y = linalg.matmul %x, @hoisted
+//
+// The device does the work, so each op rounds as it would have in a call.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Compiler/Kernels/Passes.h"
+
+#include "Compiler/IR/Builders.h"
+#include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Initializer.h"
+#include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::tospirv {
+#define GEN_PASS_DEF_HOISTCONSTANTWORKPASS
+#include "Compiler/Kernels/Passes.h.inc"
+} // namespace mlir::tospirv
+
+using namespace mlir;
+using namespace mlir::tospirv;
+
+namespace {
+/// How an op that depends only on constants gets its results.
+struct Derivation {
+  /// The bytes of the largest constant behind them that is stored in the
+  /// bundle. A splat is not.
+  int64_t dataBytes = 0;
+  /// Whether such data is computed with, and not only moved or widened.
+  bool hasWork = false;
+};
+
+using Derivations = llvm::MapVector<Operation *, Derivation>;
+} // namespace
+
+static int64_t countBytes(Value tensor) {
+  auto type = cast<ShapedType>(tensor.getType());
+  return type.getNumElements() * getStorageSize(type.getElementType());
+}
+
+/// Returns the operands of `op`, and the values that its regions capture.
+static SetVector<Value> getInputs(Operation *op) {
+  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  return inputs;
+}
+
+/// Whether `op` may run at loading, if its inputs are known by then. A call may
+/// never reach it, or discard its result, so it must be unable to fail.
+static bool mayRunEarly(Operation *op) {
+  auto isStatic = [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return tensor && tensor.hasStaticShape();
+  };
+  return (hasIndependentElements(op) || needsOwnKernel(op)) &&
+         llvm::all_of(op->getResultTypes(), isStatic) &&
+         isMemoryEffectFree(op) && !contains(op, llvm::IsaPred<CheckedOp>);
+}
+
+/// Returns the ops of `function` that depend only on constants, in order.
+static Derivations findDerivations(func::FuncOp function) {
+  Derivations derivations;
+  for (Operation *op : getHostOps(function)) {
+    if (Attribute value; matchPattern(op, m_Constant(&value))) {
+      Value constant = op->getResult(0);
+      bool isData =
+          isa<TensorType>(constant.getType()) && !isa<SplatElementsAttr>(value);
+      derivations[op].dataBytes = isData ? countBytes(constant) : 0;
+      continue;
+    }
+    Derivation own;
+    auto addInput = [&](Value input) {
+      const auto *known = derivations.find(input.getDefiningOp());
+      if (known == derivations.end())
+        return false;
+      own.dataBytes = std::max(own.dataBytes, known->second.dataBytes);
+      own.hasWork |= known->second.hasWork;
+      return true;
+    };
+    if (!mayRunEarly(op) || !llvm::all_of(getInputs(op), addInput))
+      continue;
+    own.hasWork |=
+        own.dataBytes > 0 &&
+        (needsOwnKernel(op) || cast<ElementOpInterface>(op).getElementCost() ==
+                                   ElementCost::Computes);
+    derivations[op] = own;
+  }
+  return derivations;
+}
+
+/// Returns the tensors that are worth keeping from loading on, in reverse
+/// order. One that is larger than its data, such as a broadcast or dequantized
+/// weights, is cheaper to compute than to load. So its op stays, and its inputs
+/// are kept.
+static SmallVector<Value> chooseKept(const Derivations &derivations) {
+  SmallVector<Value> kept;
+  DenseSet<Operation *> staying;
+  auto isNeededInCalls = [&](Value result) {
+    return llvm::any_of(result.getUses(), [&](OpOperand &use) {
+      Operation *user = getHostUser(use);
+      return !derivations.contains(user) || staying.contains(user);
+    });
+  };
+  for (const auto &[op, derivation] : llvm::reverse(derivations)) {
+    for (Value result :
+         llvm::make_filter_range(op->getResults(), isNeededInCalls)) {
+      if (derivation.hasWork &&
+          (needsOwnKernel(op) || countBytes(result) <= derivation.dataBytes))
+        kept.push_back(result);
+      else
+        staying.insert(op);
+    }
+  }
+  return kept;
+}
+
+namespace {
+class Hoister {
+public:
+  explicit Hoister(ModuleOp module) : symbols(module) {}
+
+  void hoist(func::FuncOp function);
+
+private:
+  OpBuilder getBuilderInInitializer(Location loc);
+
+  SymbolTable symbols;
+  func::FuncOp initializer;
+};
+} // namespace
+
+OpBuilder Hoister::getBuilderInInitializer(Location loc) {
+  if (!initializer) {
+    OpBuilder builder(loc.getContext());
+    initializer = func::FuncOp::create(builder, loc, "initializer",
+                                       builder.getFunctionType({}, {}));
+    initializer->setDiscardableAttr(kInitializerAttrName,
+                                    builder.getUnitAttr());
+    symbols.insert(initializer);
+    builder.setInsertionPointToEnd(initializer.addEntryBlock());
+    func::ReturnOp::create(builder, loc);
+  }
+  return OpBuilder::atBlockTerminator(&initializer.front());
+}
+
+void Hoister::hoist(func::FuncOp function) {
+  Derivations derivations = findDerivations(function);
+  SmallVector<Value> kept = chooseKept(derivations);
+  if (kept.empty())
+    return;
+  // Those that nothing kept depends on are erased again below.
+  OpBuilder early = getBuilderInInitializer(function.getLoc());
+  IRMapping mapping;
+  for (Operation *op : llvm::make_first_range(derivations))
+    early.clone(*op, mapping);
+
+  auto late = OpBuilder::atBlockBegin(&function.front());
+  for (auto [number, tensor] : llvm::enumerate(llvm::reverse(kept))) {
+    Location loc = tensor.getLoc();
+    auto shaped = cast<ShapedType>(tensor.getType());
+    auto type = MemRefType::get(shaped.getShape(), shaped.getElementType());
+    OpBuilder detached(loc.getContext());
+    StringAttr name = symbols.insert(memref::GlobalOp::create(
+        detached, loc, (function.getName() + "_hoisted_" + Twine(number)).str(),
+        detached.getStringAttr("private"), type,
+        /*initial_value=*/detached.getUnitAttr(), /*constant=*/false,
+        /*alignment=*/nullptr));
+    buildStore(early, loc, mapping.lookup(tensor),
+               memref::GetGlobalOp::create(early, loc, type, name));
+    Value(tensor).replaceAllUsesWith(buildTensorView(
+        late, loc, memref::GetGlobalOp::create(late, loc, type, name)));
+  }
+  eraseDeadOps(function);
+  eraseDeadOps(initializer);
+}
+
+namespace {
+struct HoistConstantWorkPass
+    : tospirv::impl::HoistConstantWorkPassBase<HoistConstantWorkPass> {
+  void runOnOperation() override {
+    Hoister hoister(getOperation());
+    for (func::FuncOp function :
+         llvm::to_vector(getOperation().getOps<func::FuncOp>()))
+      hoister.hoist(function);
+  }
+};
+} // namespace
