@@ -69,7 +69,8 @@ class Program:
         """Runs each kernel with its least sizes, and with some that leave a ragged edge."""
         calls = {}
         for sizes in sorted(itertools.product(EDGES, repeat=len(self.dynamic)), key=math.prod):
-            if math.prod(sizes) < 2**22:
+            # A larger image of 16 channels would go to the fallback for large arrays.
+            if math.prod(sizes) <= 2**21:
                 calls.setdefault(self.choose(sizes), []).append(sizes)
         assert self.special, self.text
         for name, suited in calls.items():
