@@ -91,6 +91,7 @@ void Copy::replaceTarget() {
   erase();
 }
 
+/// Erases the launch, and the op before it that describes it for profiles.
 void Copy::erase() {
   Operation *description = launch;
   while (!isa<DescribeOp>(description))
@@ -126,10 +127,10 @@ bool Elider::mayTouch(Operation *after, Operation *last, Value memref,
     return llvm::any_of(op->getOpOperands(), [&](OpOperand &use) {
       if (!needsElements(use))
         return false;
-      // A tensor that is written has been handed over, by a use that counts.
-      Value storage = getStorage(use.get());
-      return isa<MemRefType>(storage.getType()) &&
-             (!onlyWrites || mayWrite(use)) && mayAlias(storage, memref);
+      // Control flow may carry a memref's storage as a tensor, and write it
+      // there. But the use that hands it to that op then counts as a write.
+      Value other = getFirstMemRef(use.get());
+      return other && (!onlyWrites || mayWrite(use)) && mayAlias(other, memref);
     });
   };
   return std::any_of(++after->getIterator(), ++last->getIterator(),
@@ -161,7 +162,9 @@ static bool isSameMemRef(Value lhs, Value rhs) {
   return lhs == rhs || (left && right && left.getName() == right.getName());
 }
 
-/// `back` copies the target of `there`. Elides both, if that is stored back.
+/// `there` copies a memref to a new array, and `back` copies that array. If it
+/// goes back to the same memref, tries to elide both, so that the ops between
+/// them work on the memref itself. Returns whether it did.
 bool Elider::elideRoundTrip(Copy &there, Copy &back) {
   Value memref = there.getSource();
   if (!isSameMemRef(memref, back.getTarget()) ||
@@ -187,7 +190,8 @@ void Elider::run() {
     copy->replaceTarget();
 
   // The other two ways keep the source in use, so they come after all moves,
-  // and each sees what those before have done.
+  // and each sees what those before have done. Both start from a *snapshot*,
+  // which is a copy of a memref to a new array.
   auto isSnapshot = [](Copy &copy) {
     return copy.launch && isa<MemRefType>(copy.getSource().getType()) &&
            copy.makesNewArray();

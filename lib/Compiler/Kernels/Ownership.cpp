@@ -21,6 +21,16 @@ Value tospirv::getStorage(Value array) {
   return array;
 }
 
+Value tospirv::getFirstMemRef(Value array) {
+  Value first;
+  for (;; array = array.getDefiningOp()->getOperand(0)) {
+    if (isa<MemRefType>(array.getType()))
+      first = array;
+    if (!keepsStorage(array.getDefiningOp()))
+      return first;
+  }
+}
+
 bool tospirv::needsElements(OpOperand &use) {
   return isa<ShapedType>(use.get().getType()) &&
          !keepsStorage(use.getOwner()) &&
@@ -75,8 +85,10 @@ static bool isLastUse(OpOperand &use) {
   });
 }
 
-/// What a loop carries may come from itself. By induction over the iterations,
-/// it is enough that all the storage that can reach it is handed over.
+/// Follows `storage` back through loops and branches. It is owned if each path
+/// ends at an allocation, and each step of the path is a last use. A path may
+/// also come back to a value that a loop carries. That needs no further check,
+/// by induction over the iterations.
 bool Ownership::owns(Value storage) {
   SetVector<Value> reached;
   reached.insert(storage);

@@ -24,6 +24,11 @@ namespace mlir::tospirv {
 /// `array`, and returns the value that stands for its storage.
 Value getStorage(Value array);
 
+/// Like `getStorage`, but returns the earliest memref among those values, or
+/// null if all are tensors. The two differ where a memref has taken over the
+/// storage of a tensor.
+Value getFirstMemRef(Value array);
+
 /// Whether `use` is of an array, and neither takes a view nor asks for a size.
 bool needsElements(OpOperand &use);
 

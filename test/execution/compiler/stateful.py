@@ -91,7 +91,20 @@ class Program:
             self.lines.append(f"ml_program.global_store {place} = {tensor} : {self.tensor}")
         else:
             self.materialize(tensor, place, self.tensor, self.memref)
-        self.steps.append(lambda v: v.update({place: v[tensor].copy()}))
+        self.steps.append(lambda v: np.copyto(v[place], v[tensor]))
+
+    def allocate(self):
+        """Adds a memref that starts as a copy of a tensor."""
+        sizes = "%rows" * self.is_dynamic
+        text = f"memref.alloc({sizes}) : {self.memref}"
+        self.memrefs.append(self.emit(text, lambda v: np.empty_like(v["%x"])))
+        self.store(self.memrefs[-1])
+
+    def select_memref(self):
+        """Adds a second name for one of two memrefs."""
+        a, b, flag = self.memrefs[-1], self.rng.choice(self.memrefs), self.condition()
+        text = f"arith.select {flag}, {a}, {b} : {self.memref}"
+        self.memrefs.append(self.emit(text, lambda v: v[a] if v[flag] else v[b]))
 
     def materialize(self, tensor, memref, *types):
         op = f"bufferization.materialize_in_destination {tensor} in writable {memref}"
@@ -119,11 +132,11 @@ class Program:
     @contextlib.contextmanager
     def region(self, tensors=(), indices=()):
         """Gives the list of the region's steps."""
-        outer = self.steps, self.tensors, self.indices
-        self.steps, self.depth = [], self.depth + 1
+        outer = self.steps, self.tensors, self.indices, self.memrefs
+        self.steps, self.memrefs, self.depth = [], [*self.memrefs], self.depth + 1
         self.tensors, self.indices = [*self.tensors, *tensors], [*self.indices, *indices]
         yield self.steps
-        (self.steps, self.tensors, self.indices), self.depth = outer, self.depth - 1
+        (self.steps, self.tensors, self.indices, self.memrefs), self.depth = outer, self.depth - 1
 
     def branch(self):
         flag, arms = self.condition(), []
@@ -186,7 +199,7 @@ class Program:
 
     def add_ops(self, count):
         kinds = [self.insert] * 6 + [self.load] * 2 + [self.store, self.store_row, self.update]
-        kinds += [self.insert_many, self.add, self.select]
+        kinds += [self.insert_many, self.add, self.select, self.allocate, self.select_memref]
         if self.depth < 2:
             kinds += [self.loop] * 3 + [self.branch]
         for _ in range(count):
