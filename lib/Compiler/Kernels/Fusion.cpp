@@ -47,12 +47,7 @@ static OperandReads getReads(OpOperand &use) {
   return user ? user.getOperandReads(use) : OperandReads();
 }
 
-/// A *fault* (Faults.h), such as a division by zero, is an error only if its
-/// value has an effect, and a store is one. So an op that may fault must not be
-/// stored if all its readers may discard the faulty elements, as a select does.
-/// Returns such ops among `ops`; their readers recompute them, whatever that
-/// costs.
-static DenseSet<Operation *> findDiscardedFaults(ArrayRef<Operation *> ops) {
+DenseSet<Operation *> tospirv::findDiscardedFaults(ArrayRef<Operation *> ops) {
   DenseSet<Operation *> mayFault, discarded;
   auto hasFaults = [&](Operation *op) {
     return isa<CheckedOp>(op) ||

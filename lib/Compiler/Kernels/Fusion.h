@@ -35,6 +35,13 @@ struct FusionGroup {
   SetVector<Operation *> producers;
 };
 
+/// A *fault* (Faults.h), such as a division by zero, is an error only if its
+/// value has an effect, and a store is one. So an op that may fault must not be
+/// stored if all its readers may discard the faulty elements, as a select does.
+/// Returns such ops among `ops`; their readers recompute them, whatever that
+/// costs.
+DenseSet<Operation *> findDiscardedFaults(ArrayRef<Operation *> ops);
+
 /// Groups the tensor computations of `function`. Puts a copy before each store
 /// of a tensor to a memref, so that some kernel performs that store.
 SmallVector<FusionGroup, 0> formFusionGroups(func::FuncOp function);

@@ -22,6 +22,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Kernels/Fusion.h"
 #include "Compiler/Rewrites/Arrays.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 
@@ -158,13 +159,24 @@ namespace {
 struct InsertInPlacePass
     : tospirv::impl::InsertInPlacePassBase<InsertInPlacePass> {
   void runOnOperation() override {
-    SmallVector<SmallVector<tensor::InsertSliceOp>> chains;
-    DenseSet<Value> inChains, carried;
     SmallVector<Operation *> ops = getHostOps(getOperation());
-    for (Operation *op : llvm::reverse(ops))
-      if (auto last = dyn_cast<tensor::InsertSliceOp>(op);
-          last && !inChains.contains(last) && isStoredWhole(last))
-        chains.push_back(takeChain(last, inChains));
+    // To store the result of one of these would make its fault an error.
+    DenseSet<Operation *> defersFaults = findDiscardedFaults(ops);
+    SmallVector<SmallVector<tensor::InsertSliceOp>> chains;
+    SmallVector<tensor::ConcatOp> concats;
+    DenseSet<Value> inChains, carried;
+    for (Operation *op : llvm::reverse(ops)) {
+      if (auto concat = dyn_cast<tensor::ConcatOp>(op);
+          concat && concat.getInputs().size() >= kLongChain &&
+          !concat.getType().hasStaticShape() && !defersFaults.contains(op))
+        concats.push_back(concat);
+      auto last = dyn_cast<tensor::InsertSliceOp>(op);
+      if (!last || inChains.contains(last) || !isStoredWhole(last))
+        continue;
+      SmallVector<tensor::InsertSliceOp> chain = takeChain(last, inChains);
+      if (!defersFaults.contains(chain.front().getDest().getDefiningOp()))
+        chains.push_back(std::move(chain));
+    }
 
     for (ArrayRef<tensor::InsertSliceOp> chain : llvm::reverse(chains)) {
       tensor::InsertSliceOp first = chain.front();
@@ -175,12 +187,7 @@ struct InsertInPlacePass
       copyInitialValues(start, carried);
       llvm::for_each(chain, restate);
     }
-
-    for (Operation *op : getHostOps(getOperation()))
-      if (auto concat = dyn_cast<tensor::ConcatOp>(op);
-          concat && concat.getInputs().size() >= kLongChain &&
-          !concat.getType().hasStaticShape())
-        storeInputs(concat);
+    llvm::for_each(llvm::reverse(concats), storeInputs);
   }
 };
 } // namespace

@@ -71,6 +71,25 @@ def test_memref():
     assert count_bytes(bundle, inputs) == 2 * ROW_BYTES
 
 
+def test_discarded_faults():
+    """The first quotient is a fault. A slice leaves it out, and an insertion overwrites it."""
+    vector, one = "tensor<?xi32>", "tensor<1xi32>"
+    insertions = "\n".join(
+        f"%v{n + 1} = tensor.insert_slice %one into %v{n}[{2 * n}] [1] [1] : {one} into {vector}"
+        for n in range(8)
+    )
+    text = f"""func.func @main(%x: {vector}, %one: {one}) -> ({one}, {vector}) {{
+      %quotients = arith.divui %x, %x : {vector}
+      %all = tensor.concat dim(0) %quotients{", %x" * 7} : ({", ".join([vector] * 8)}) -> {vector}
+      %second = tensor.extract_slice %all[1] [1] [1] : {vector} to {one}
+      %v0 = arith.divsi %x, %x : {vector}
+      {insertions}
+      return %second, %v8 : {one}, {vector}
+    }}"""
+    inputs = [np.arange(16, dtype=np.int32), np.ones(1, np.int32)]
+    Bundle("faults", text).check("main", inputs, [np.ones(1), np.ones(16)])
+
+
 def test_random_programs():
     for seed in range(int(os.environ.get("TOSPIRV_IN_PLACE_PROGRAMS", 12))):
         program, rng = Program(seed), np.random.default_rng(seed)
@@ -84,4 +103,5 @@ def test_random_programs():
 test_loop()
 test_global()
 test_memref()
+test_discarded_faults()
 test_random_programs()
