@@ -61,6 +61,8 @@ Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
     findConditional(function.body, /*isInBranch=*/false, isConditional);
   for (const bundle::Procedure &procedure : variant.procedures)
     findConditional(procedure.body, /*isInBranch=*/true, isConditional);
+  if (variant.initializer)
+    findConditional(*variant.initializer, /*isInBranch=*/false, isConditional);
   for (const bundle::Kernel &kernel : variant.kernels) {
     resources.pipelines.push_back(loadPipeline(device, directory, kernel));
     if (!isConditional[resources.pipelines.size() - 1])

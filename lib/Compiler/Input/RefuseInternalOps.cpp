@@ -3,6 +3,7 @@
 #include "Compiler/Input/Passes.h"
 
 #include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Initializer.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_REFUSEINTERNALOPSPASS
@@ -13,8 +14,9 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 static LogicalResult checkIsPublic(Operation *op) {
-  if (!isa_and_present<ToSPIRVDialect>(op->getDialect()) ||
-      isa<CombineOp, YieldOp>(op))
+  bool isInternal = isa_and_present<ToSPIRVDialect>(op->getDialect()) &&
+                    !isa<CombineOp, YieldOp>(op);
+  if (!isInternal && !op->hasAttr(kInitializerAttrName))
     return success();
   return op->emitOpError("is internal to the compiler; give it the program, "
                          "not IR that it has printed");

@@ -70,10 +70,33 @@ static bool mayRunEarly(Operation *op) {
          isMemoryEffectFree(op) && !contains(op, llvm::IsaPred<CheckedOp>);
 }
 
+/// Returns the ops of the host, up to the first assertion that constants alone
+/// may fail. An op may rely on an assertion before it, as a slice does for its
+/// offset. The initializer would run the op without that, and out of bounds.
+static SmallVector<Operation *> getOpsBeforeFailure(func::FuncOp function) {
+  SmallVector<Operation *> ops = getHostOps(function);
+  DenseSet<Value> fixed;
+  for (auto [number, op] : llvm::enumerate(ops)) {
+    if (op->getNumRegions() != 0 ||
+        !llvm::all_of(op->getOperands(),
+                      [&](Value operand) { return fixed.contains(operand); }))
+      continue;
+    if (auto assertion = dyn_cast<cf::AssertOp>(op);
+        assertion && !matchPattern(assertion.getArg(), m_One())) {
+      ops.truncate(number);
+      break;
+    }
+    if (isMemoryEffectFree(op) &&
+        llvm::all_of(op->getResultTypes(), isHostInteger))
+      fixed.insert_range(op->getResults());
+  }
+  return ops;
+}
+
 /// Returns the ops of `function` that depend only on constants, in order.
 static Derivations findDerivations(func::FuncOp function) {
   Derivations derivations;
-  for (Operation *op : getHostOps(function)) {
+  for (Operation *op : getOpsBeforeFailure(function)) {
     if (Attribute value; matchPattern(op, m_Constant(&value))) {
       Value constant = op->getResult(0);
       bool isData =

@@ -102,8 +102,21 @@ def test_fault():
     assert "division by zero" in error and "initializer" not in error, error
 
 
+def test_out_of_bounds():
+    """The host checks the offset, so the slice must not be read at loading."""
+    bundle = compile_(
+        "bounds",
+        f"""%far = arith.constant 1000000 : index
+        %slice = tensor.extract_slice %a[%far, 0] [16, 16] [1, 1] : {MATRIX} to {MATRIX}
+        %y = math.sqrt %slice : {MATRIX}""",
+    )
+    assert not get_kept_bytes(bundle)
+    assert "tensor.extract_slice" in error_of(bundle.command("main", [x]))
+
+
 test_product()
 test_broadcast()
 test_result()
 test_quantized()
 test_fault()
+test_out_of_bounds()

@@ -16,3 +16,10 @@ func.func @public(%x: i32, %y: i32) -> i32 {
   }
   return %sum : i32
 }
+
+// -----
+
+// expected-error @below {{'func.func' op is internal to the compiler}}
+func.func @initializer() attributes {tospirv.initializer} {
+  return
+}
