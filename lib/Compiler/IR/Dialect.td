@@ -337,7 +337,11 @@ def ToSPIRV_AsMemRefOp : ToSPIRV_Op<"as_memref", [
     Pure,
     TypesMatchWith<"the tensor has the shape and elements of the memref",
                    "result", "source", "getTensorTypeOf($_self)">]> {
-  let summary = "The storage of a tensor, for reading only";
+  let summary = "The storage of a tensor";
+  let description = [{
+    It may be written only where the tensor is handed over (Kernels/Ownership.h),
+    so that nothing reads the tensor again.
+  }];
   let arguments = (ins AnyRankedTensor:$source);
   let results = (outs AnyMemRef:$result);
   let assemblyFormat = "$source attr-dict `:` type($result)";
