@@ -89,15 +89,18 @@ def main():
                     failures.append((outcome in UNRUN, number, outcome))
                 if counts.total() % 1000 == 0:
                     print(f"{counts.total()} so far", flush=True)
-    for _, number, outcome in sorted(failures)[: options.keep]:
-        save_shrunk(options, number, outcome)
+    unrun = sum(counts[outcome] for outcome in UNRUN)
+    are_few = unrun * 100 < options.count
+    # Those that are tolerated are not shrunk: a huge array can then take all memory.
+    for is_unrun, number, outcome in sorted(failures)[: options.keep]:
+        if not (is_unrun and are_few):
+            save_shrunk(options, number, outcome)
     right = sum(counts[outcome] for outcome in GOOD)
     print(f"{exact / options.count:.0%} of a program's output, on average, has no tolerance")
     print(f"{counts['stopped']} rightly ended with an error at a fault of their own")
     print(", ".join(f"{counts[o]} {o}" for o in (*UNRUN, "hang", "crash", "invalid", "wrong")))
     print(f"{right} right of {options.count}")
-    unrun = sum(counts[outcome] for outcome in UNRUN)
-    return 0 if right + unrun == options.count and unrun * 100 < options.count else 1
+    return 0 if right + unrun == options.count and are_few else 1
 
 
 if __name__ == "__main__":
