@@ -96,14 +96,14 @@ unpack_debian() {
 }
 
 # make_venv FOLDER REQUIREMENTS
-# Makes a virtual environment, unless FOLDER has one with these requirements.
+# Makes or adds to a virtual environment, unless FOLDER has one with these requirements.
 make_venv() {
-  cmp -s "$2" "$1/requirements.txt" && return
+  cmp -s "$2" "$1/${2##*/}" && return
   install_packages python3-venv
   say "Installing Python packages in $1"
   /usr/bin/python3 -m venv "$1"
   "$1/bin/pip" install --quiet --requirement "$2"
-  cp "$2" "$1/requirements.txt"
+  cp "$2" "$1"
 }
 
 # Installs conda-forge's lavapipe, validation layer and SPIRV-Tools in $recent_vulkan.

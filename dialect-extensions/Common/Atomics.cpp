@@ -40,6 +40,7 @@ Value tospirv::buildExchangeLoop(OpBuilder &builder, Location loc,
   b.setInsertionPointToEnd(latch);
   spirv::BranchOp::create(b, header, found);
   b.setInsertionPointToEnd(merge);
-  spirv::MergeOp::create(b, found);
+  // This equals `found`, which SwiftShader overwrites while other lanes go on.
+  spirv::MergeOp::create(b, expected);
   return loop.getResult(0);
 }

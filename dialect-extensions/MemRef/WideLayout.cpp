@@ -106,11 +106,11 @@ static int64_t getStatedAlignment(Operation *op, StorageClass storage) {
   auto aligned = dyn_cast<AlignmentAttrOpInterface>(op);
   uint64_t stated = aligned ? aligned.getMaybeAlign().valueOrOne().value() : 1;
   // The op speaks of an address. A variable at a device address may itself
-  // start at any multiple of 4.
+  // start at any multiple of 4, unless a word size promises more.
+  bool isAnywhere = storage == StorageClass::PhysicalStorageBuffer &&
+                    !op->hasAttr(kWordSizeAttrName);
   return static_cast<int64_t>(
-      std::min<uint64_t>(stated, storage == StorageClass::PhysicalStorageBuffer
-                                     ? kInt32Bytes
-                                     : kMaxElementBytes));
+      std::min<uint64_t>(stated, isAnywhere ? kInt32Bytes : kMaxElementBytes));
 }
 
 /// Whether a flat variable of `type` may get other elements. A driver keeps the
@@ -140,9 +140,7 @@ static SmallVector<Type> listWords(MemRefType type, bool hasScalars,
     words.push_back(type.getElementType());
   if (!hasScalars || scalarBytes < kInt32Bytes)
     words.push_back(b.getI32Type());
-  // A device address must be aligned for a word, and may be for no larger one.
   if (wishedBytes > std::max(scalarBytes, kInt32Bytes) &&
-      getStorageClass(type) != StorageClass::PhysicalStorageBuffer &&
       isNativeScalar(b.getI64Type(), targetEnv))
     words.push_back(b.getI64Type());
   if (wishedBytes > scalarBytes)

@@ -30,6 +30,15 @@
 
 using namespace mlir;
 
+/// Whether all that `op` computes before its test is a pure function of the
+/// values that it carries.
+static bool hasPureTest(scf::WhileOp op) {
+  return llvm::all_of(op.getBeforeBody()->without_terminator(),
+                      [](Operation &inner) {
+                        return inner.getNumRegions() == 0 && isPure(&inner);
+                      });
+}
+
 namespace {
 
 /// Fills the region of a `spirv.mlir.loop` or `spirv.mlir.selection`.
@@ -67,10 +76,18 @@ public:
     spirv::BranchOp::create(rewriter, loc, to, operands);
   }
 
-  void branchIf(Block *from, Value condition, Block *then, Block *otherwise) {
+  /// `operands` are for `otherwise`.
+  void branchIf(Block *from, Value condition, Block *then, Block *otherwise,
+                ValueRange operands = {}) {
     rewriter.setInsertionPointToEnd(from);
     spirv::BranchConditionalOp::create(rewriter, loc, condition, then,
-                                       ValueRange(), otherwise, ValueRange());
+                                       ValueRange(), otherwise, operands);
+  }
+
+  /// Ends `block` with the `results` of the construct.
+  void finish(Block *block, ValueRange results) {
+    rewriter.setInsertionPointToEnd(block);
+    spirv::MergeOp::create(rewriter, loc, results);
   }
 
   /// Appends a block for each of `arms`, and the block where they merge.
@@ -81,7 +98,7 @@ public:
     for (Region *arm : arms)
       blocks.push_back(arm->empty() ? nullptr : addBlock());
     Block *merge = addBlock(region.getParentOp()->getResultTypes());
-    spirv::MergeOp::create(rewriter, loc, merge->getArguments());
+    finish(merge, merge->getArguments());
     for (auto [arm, block] : llvm::zip_equal(arms, blocks)) {
       SmallVector<Value> yielded;
       if (!block) {
@@ -190,10 +207,16 @@ struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
   }
 };
 
-// In both loops the values for the next iteration first become arguments of the
+// In all loops the values for the next iteration first become arguments of the
 // latch, which is SPIR-V's continue block, and go to the header from there.
 // MLIR's serializer fails on a header argument that is given the result of a
 // nested construct directly.
+//
+// SwiftShader runs a loop until the last lane of a subgroup has left it. For
+// the lanes that left earlier it keeps the header's arguments, but computes all
+// else again, with zero for each load. So code after the loop may use only
+// those arguments, and pure functions of them. An OpPhi at the only exit is no
+// help, since the driver folds it away.
 
 /// Converts `scf.for` to these blocks:
 ///
@@ -202,6 +225,13 @@ struct ConvertIndexSwitch final : OpConversionPattern<scf::IndexSwitchOp> {
 ///   body:              ...; branch latch(yielded)
 ///   latch(next):       branch header(i + step, next)
 ///   merge:             the results are `values`
+///
+/// With `kTestsLastAttrName`, these differ:
+///
+///   header(i, values): branch body
+///   body:              ...; if (i + step < upper) branch again, else merge
+///   again:             branch latch(yielded)
+///   merge:             the results are `yielded`
 struct ConvertFor final : OpConversionPattern<scf::ForOp> {
   using Base::Base;
 
@@ -212,6 +242,14 @@ struct ConvertFor final : OpConversionPattern<scf::ForOp> {
     SmallVector<Value> initial = {adaptor.getLowerBound()};
     llvm::append_range(initial, adaptor.getInitArgs());
     TypeRange types = adaptor.getInitArgs().getTypes();
+    bool testsLast = op->hasAttr(tospirv::kTestsLastAttrName);
+    auto isInRange = [&](Block *block, Value counter) -> Value {
+      rewriter.setInsertionPointToEnd(block);
+      Value upper = adaptor.getUpperBound();
+      if (op.getUnsignedCmp())
+        return spirv::ULessThanOp::create(rewriter, loc, counter, upper);
+      return spirv::SLessThanOp::create(rewriter, loc, counter, upper);
+    };
 
     auto loop = spirv::LoopOp::create(rewriter, loc, types,
                                       op->hasAttr(tospirv::kDontUnrollAttrName)
@@ -220,36 +258,39 @@ struct ConvertFor final : OpConversionPattern<scf::ForOp> {
     ConstructBuilder builder(rewriter, loop);
     Block *entry = builder.addBlock();
     Block *header = builder.addBlock(ValueRange(initial).getTypes());
-    Value counter = header->getArgument(0);
-    Value inRange;
-    if (op.getUnsignedCmp())
-      inRange = spirv::ULessThanOp::create(rewriter, loc, counter,
-                                           adaptor.getUpperBound());
-    else
-      inRange = spirv::SLessThanOp::create(rewriter, loc, counter,
-                                           adaptor.getUpperBound());
     Block *body = builder.addBlock();
+    Block *again = testsLast ? builder.addBlock() : nullptr;
     Block *latch = builder.addBlock(types);
-    SmallVector<Value> next = {
-        spirv::IAddOp::create(rewriter, loc, counter, adaptor.getStep())};
-    llvm::append_range(next, latch->getArguments());
     Block *merge = builder.addBlock();
-    spirv::MergeOp::create(rewriter, loc, header->getArguments().drop_front());
 
     SmallVector<Value> yielded;
     if (failed(builder.fill(body, op.getRegion(), header->getArguments(),
                             yielded)))
       return failure();
+    Value counter = header->getArgument(0);
+    rewriter.setInsertionPointToEnd(testsLast ? body : latch);
+    SmallVector<Value> next = {
+        spirv::IAddOp::create(rewriter, loc, counter, adaptor.getStep())};
+    llvm::append_range(next, latch->getArguments());
+
     builder.branch(entry, header, initial);
-    builder.branchIf(header, inRange, body, merge);
-    builder.branch(body, latch, yielded);
+    if (testsLast) {
+      builder.branch(header, body);
+      builder.branchIf(body, isInRange(body, next.front()), again, merge);
+      builder.branch(again, latch, yielded);
+      builder.finish(merge, yielded);
+    } else {
+      builder.branchIf(header, isInRange(header, counter), body, merge);
+      builder.branch(body, latch, yielded);
+      builder.finish(merge, header->getArguments().drop_front());
+    }
     builder.branch(latch, header, next);
     rewriter.replaceOp(op, loop);
     return success();
   }
 };
 
-/// Converts `scf.while` to these blocks:
+/// Converts an `scf.while` that has a pure test to these blocks:
 ///
 ///   entry:          branch header(inits)
 ///   header(values): branch before
@@ -257,21 +298,22 @@ struct ConvertFor final : OpConversionPattern<scf::ForOp> {
 ///   after:          ...; branch latch(yielded)
 ///   latch(next):    branch header(next)
 ///   merge:          the results are what `scf.condition` forwards
-struct ConvertWhile final : OpConversionPattern<scf::WhileOp> {
+struct ConvertPureWhile final : OpConversionPattern<scf::WhileOp> {
   using Base::Base;
 
   LogicalResult
   matchAndRewrite(scf::WhileOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
     SmallVector<Type> types;
-    if (failed(getTypeConverter()->convertTypes(op.getResultTypes(), types)))
+    if (!hasPureTest(op) ||
+        failed(getTypeConverter()->convertTypes(op.getResultTypes(), types)))
       return failure();
     auto loop = spirv::LoopOp::create(rewriter, op.getLoc(), types,
                                       spirv::LoopControl::None);
     ConstructBuilder builder(rewriter, loop);
     Block *entry = builder.addBlock();
-    // The "before" region gets a block of its own, since it may contain a
-    // nested construct, and a header may not.
+    // The "before" region gets a block of its own, since an op in it may become
+    // a nested construct, and a header may not contain one.
     Block *header = builder.addBlock(adaptor.getInits().getTypes());
     Block *before = builder.addBlock();
     Block *after = builder.addBlock();
@@ -290,8 +332,80 @@ struct ConvertWhile final : OpConversionPattern<scf::WhileOp> {
     builder.branchIf(before, tested.front(), after, merge);
     builder.branch(after, latch, yielded);
     builder.branch(latch, header, latch->getArguments());
-    rewriter.setInsertionPointToEnd(merge);
-    spirv::MergeOp::create(rewriter, op.getLoc(), forwarded);
+    builder.finish(merge, forwarded);
+    rewriter.replaceOp(op, loop);
+    return success();
+  }
+};
+
+/// Converts any other `scf.while` to a loop that is left from its header. Those
+/// results that the "before" region computes are *kept* in arguments there:
+///
+///   entry:                      branch header(inits, true, undefined)
+///   header(values, goOn, kept): if (goOn) branch before, else merge
+///   before:                     ...; if (condition) branch after,
+///                               else latch(values, false, computed)
+///   after:                      ...; branch latch(yielded, true, computed)
+///   latch(next):                branch header(next)
+///   merge:                      the results are `kept`, or from outside
+struct ConvertWhile final : OpConversionPattern<scf::WhileOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(scf::WhileOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    SmallVector<Type> types;
+    if (hasPureTest(op) ||
+        failed(getTypeConverter()->convertTypes(op.getResultTypes(), types)))
+      return failure();
+    Location loc = op.getLoc();
+    size_t numValues = op.getInits().size();
+    SmallVector<Value> initial = adaptor.getInits();
+    initial.push_back(
+        spirv::ConstantOp::getOne(rewriter.getI1Type(), loc, rewriter));
+    SmallVector<size_t> keptResults;
+    for (auto [number, value] :
+         llvm::enumerate(op.getConditionOp().getArgs())) {
+      if (value.getDefiningOp() &&
+          value.getParentBlock() == op.getBeforeBody()) {
+        keptResults.push_back(number);
+        initial.push_back(spirv::UndefOp::create(rewriter, loc, types[number]));
+      }
+    }
+
+    auto loop =
+        spirv::LoopOp::create(rewriter, loc, types, spirv::LoopControl::None);
+    ConstructBuilder builder(rewriter, loop);
+    Block *entry = builder.addBlock();
+    Block *header = builder.addBlock(ValueRange(initial).getTypes());
+    Block *before = builder.addBlock();
+    Block *after = builder.addBlock();
+    Block *latch = builder.addBlock(header->getArgumentTypes());
+    Block *merge = builder.addBlock();
+
+    ValueRange values = header->getArguments().take_front(numValues);
+    SmallVector<Value> tested, yielded;
+    if (failed(builder.fill(before, op.getBefore(), values, tested)))
+      return failure();
+    SmallVector<Value> results(llvm::drop_begin(tested));
+    if (failed(builder.fill(after, op.getAfter(), results, yielded)))
+      return failure();
+    SmallVector<Value> added = {tested.front()};
+    for (size_t number : keptResults) {
+      Value kept = header->getArgument(numValues + added.size());
+      added.push_back(std::exchange(results[number], kept));
+    }
+    auto withAdded = [&](ValueRange next) {
+      SmallVector<Value> all = next;
+      all.append(added);
+      return all;
+    };
+    builder.branch(entry, header, initial);
+    builder.branchIf(header, header->getArgument(numValues), before, merge);
+    builder.branchIf(before, tested.front(), after, latch, withAdded(values));
+    builder.branch(after, latch, withAdded(yielded));
+    builder.branch(latch, header, latch->getArguments());
+    builder.finish(merge, results);
     rewriter.replaceOp(op, loop);
     return success();
   }
@@ -309,6 +423,6 @@ std::optional<int64_t> tospirv::findAmbiguousCase(scf::IndexSwitchOp op) {
 
 void tospirv::populateStructuredControlFlowPatterns(
     const TypeConverter &typeConverter, RewritePatternSet &patterns) {
-  patterns.add<ConvertIf, ConvertIndexSwitch, ConvertFor, ConvertWhile>(
-      typeConverter, patterns.getContext());
+  patterns.add<ConvertIf, ConvertIndexSwitch, ConvertFor, ConvertPureWhile,
+               ConvertWhile>(typeConverter, patterns.getContext());
 }

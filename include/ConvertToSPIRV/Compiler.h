@@ -62,6 +62,9 @@ struct CompileOptions {
   /// The most copies that a kernel gets for classes of its dynamic sizes. Fewer
   /// make compiling faster and the bundle smaller, and some sizes slower.
   unsigned maxSpecializations = 20;
+  /// Safetensors files. A `dense_resource<NAME>` that has no blob is the tensor
+  /// NAME of one of them. The files are never in memory whole.
+  SmallVector<std::string> weights;
 };
 
 /// Adds the dialects and extensions that programs may use.

@@ -118,6 +118,12 @@ tospirv_error *tospirv_array_create(tospirv_device *device, tospirv_type type,
                                     tospirv_array **array);
 void tospirv_array_destroy(tospirv_array *array);
 
+/// Lets the next call that takes the array overwrite it, where the program has
+/// marked that argument `bufferization.writable`. That call *consumes* the
+/// array, even if it fails: to read, write or pass it afterwards is an error.
+/// It must still be destroyed.
+tospirv_error *tospirv_array_give_up(tospirv_array *array);
+
 /// The type's shape lives as long as the array.
 tospirv_type tospirv_array_type(const tospirv_array *array);
 /// Returns the bytes of all the elements.

@@ -51,7 +51,7 @@ static void forEachFile(ManifestT &manifest, Visit visit) {
 
 /// Fails unless `files` are exactly those that `manifest` names.
 static void checkFiles(const Manifest &manifest, std::span<const File> files) {
-  std::map<std::string, size_t> sizes;
+  std::map<std::string, uint64_t> sizes;
   for (const File &file : files)
     if (file.name == kManifestFile || fs::path(file.name).has_parent_path() ||
         !sizes.emplace(file.name, file.bytes.size()).second)
@@ -70,13 +70,22 @@ static void checkFiles(const Manifest &manifest, std::span<const File> files) {
       fail("the manifest has the wrong size for '", constant.file, "'");
 }
 
-static Manifest addChecksums(Manifest manifest, std::span<const File> files) {
+/// Writes `files` to `draft`, and puts their checksums in `manifest`.
+static void writeFiles(const fs::path &draft, Manifest &manifest,
+                       std::span<const File> files) {
   std::map<std::string, uint32_t> checksums;
-  for (const File &file : files)
-    checksums[file.name] = Checksum().add(file.bytes).get();
+  for (const File &file : files) {
+    OutputFile output(draft / file.name);
+    Checksum checksum;
+    file.bytes.forEachPiece([&](std::span<const std::byte> piece) {
+      checksum.add(piece);
+      output.write(piece);
+    });
+    output.close();
+    checksums[file.name] = checksum.get();
+  }
   forEachFile(manifest,
               [&](auto &entry) { entry.checksum = checksums[entry.file]; });
-  return manifest;
 }
 
 /// Returns the entries of `directory` that a writer may remove: the files of
@@ -132,7 +141,7 @@ static void moveIntoPlace(const fs::path &draft, const fs::path &directory,
 }
 
 /// Takes the four steps at the head of this file.
-static void replaceBundle(const fs::path &directory, const Manifest &manifest,
+static void replaceBundle(const fs::path &directory, Manifest manifest,
                           std::span<const File> files) {
   DirectoryLock lock(directory, DirectoryLock::Write);
   std::set<std::string> owned = getOwnedEntries(directory);
@@ -151,8 +160,7 @@ static void replaceBundle(const fs::path &directory, const Manifest &manifest,
   const fs::path &draft = draftDirectory.getPath();
   // Whoever can read the directory must be able to follow the interim manifest.
   fs::permissions(draft, fs::status(directory).permissions());
-  for (const File &file : files)
-    writeFile(draft / file.name, {file.bytes});
+  writeFiles(draft, manifest, files);
   writeFile(draft / kManifestFile, {asBytes(printManifest(manifest))});
   Manifest interim = manifest;
   forEachFile(interim,
@@ -186,7 +194,7 @@ Result<> bundle::writeBundle(const std::string &directory,
         fail("it exists and is not a directory");
       isNew = !fs::exists(directory);
       fs::create_directories(directory);
-      replaceBundle(directory, addChecksums(manifest, files), files);
+      replaceBundle(directory, manifest, files);
     } catch (const fs::filesystem_error &error) {
       fail(error.code().message());
     }

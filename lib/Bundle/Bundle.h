@@ -10,6 +10,7 @@
 #define CONVERTTOSPIRV_LIB_BUNDLE_BUNDLE_H
 
 #include "Bundle/Manifest.h"
+#include "Support/Contents.h"
 
 #include <span>
 
@@ -18,7 +19,7 @@ namespace mlir::tospirv::bundle {
 /// A kernel's binary or a constant, under the name that the manifest gives it.
 struct File {
   std::string name;
-  std::span<const std::byte> bytes;
+  Contents bytes;
 };
 
 /// Verifies `manifest`, and writes it and `files` to `directory`. At whatever

@@ -92,6 +92,7 @@ void mapFields(auto &io, Binding &binding) {
   io.field("offset", binding.offset, Optional);
   io.field("size", binding.size, Optional);
   io.field("movable", binding.isMovable, Optional);
+  io.field("addressed", binding.isAddressed, Optional);
 }
 
 void mapFields(auto &io, Kernel &kernel) {
@@ -158,6 +159,7 @@ void mapFields(auto &io, Parameter &parameter) {
   io.field("type", parameter.type, Required);
   io.field("shape", shape, Required);
   io.field("mutable", parameter.isMutable, Optional);
+  io.field("writable", parameter.isWritable, Optional);
 }
 
 void mapFields(auto &io, Function &function) {

@@ -322,10 +322,22 @@ static void verifyKernel(const Kernel &kernel) {
   verifyFileName(kernel.file);
   if (std::ranges::count(kernel.workgroupSize, 0U) != 0)
     fail("a workgroup size is 0");
-  for (const Binding &binding : kernel.bindings)
+  for (const Binding &binding : kernel.bindings) {
     if (binding.offset % kBindingAlignment != 0)
       fail("the binding offset ", binding.offset, " is not a multiple of ",
            kBindingAlignment);
+    if (binding.isAddressed && binding.access != Access::Read)
+      fail("an addressed binding may only be read");
+  }
+  if (std::ranges::any_of(kernel.bindings, &Binding::isAddressed) &&
+      std::ranges::count(kernel.capabilities, kAddressCapability) == 0)
+    fail("an addressed binding needs the capability ", kAddressCapability);
+}
+
+size_t Kernel::getPushConstantBytes() const {
+  size_t addresses = std::ranges::count_if(bindings, &Binding::isAddressed);
+  return addresses == 0 ? pushConstants.size() * sizeof(uint32_t)
+                        : getAddressOffset(pushConstants.size(), addresses);
 }
 
 static void verifyVariant(const Manifest &manifest, const Variant &variant) {

@@ -52,7 +52,19 @@ struct Binding {
   std::optional<uint64_t> size = std::nullopt;
   /// Whether each launch adds an offset of its own.
   bool isMovable = false;
+  /// Whether the kernel also takes the device address of the binding's start.
+  bool isAddressed = false;
 };
+
+/// What a kernel with an addressed binding needs.
+constexpr const char *kAddressCapability = "PhysicalStorageBufferAddresses";
+constexpr const char *kAddressExtension = "SPV_KHR_physical_storage_buffer";
+
+/// Returns where a kernel's address of this `number` is, in bytes. Its
+/// addresses follow its `words` push constants.
+constexpr size_t getAddressOffset(size_t words, size_t number) {
+  return ((words + 1) / 2 + number) * sizeof(uint64_t);
+}
 
 /// How an integer of the schedule becomes a 32-bit word: an `Index` must fit,
 /// and an `I32` is truncated.
@@ -94,6 +106,8 @@ struct Kernel {
   size_t getBindingCount() const {
     return bindings.size() + (assertions.empty() ? 0 : 1);
   }
+  /// Returns the size of the push constants, including the addresses.
+  size_t getPushConstantBytes() const;
 };
 
 //===----------------------------------------------------------------------===//
@@ -170,6 +184,9 @@ struct Parameter {
   /// Each size is non-negative or `kDynamicSize`.
   std::vector<int64_t> shape = {};
   bool isMutable = false;
+  /// Whether the call may overwrite the argument with anything, and return its
+  /// storage as a result.
+  bool isWritable = false;
 };
 
 struct Function {

@@ -34,6 +34,7 @@ using namespace mlir::tospirv;
 static void registerUpstreamHooks(DialectRegistry &registry) {
   registerLinalgDecomposition(registry);
   registerTensorDecomposition(registry);
+  registerTMTensorDecomposition(registry);
   registerTosaDecomposition(registry);
   registerOpModels(registry);
 }
@@ -75,6 +76,12 @@ static void hideAllBut(ModuleOp program, ArrayRef<std::string> names) {
         symbol->getName().getStringRef() != "tosa.variable" &&
         !llvm::is_contained(names, symbol.getName()))
       symbol.setPrivate();
+}
+
+static LogicalResult eraseDeadSymbols(ModuleOp variants) {
+  auto pm = PassManager::on<ModuleOp>(variants.getContext());
+  pm.addNestedPass<ModuleOp>(createSymbolDCEPass());
+  return pm.run(variants);
 }
 
 /// The conversion to SPIR-V advises its users to add what the target lacks to
@@ -189,6 +196,13 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
     if (failed(applyTuningFile(*variants, path)))
       return failure();
   eraseRedundantVariants(*portable);
+  // The functions that are left out need no weights.
+  if (!options.functions.empty() && failed(eraseDeadSymbols(*variants)))
+    return failure();
+  FailureOr<Weights> weights =
+      Weights::open(options.weights, &variants->getBody()->front());
+  if (failed(weights))
+    return failure();
 
   ScopedDiagnosticHandler advice(context, adviseAnotherTarget);
   // A kernel has a copy for each target and each fallback, and what is wrong
@@ -202,8 +216,6 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
                         .second);
   });
   auto pm = PassManager::on<ModuleOp>(context);
-  if (!options.functions.empty())
-    pm.addNestedPass<ModuleOp>(createSymbolDCEPass());
   // Serialization validates.
   if (failed(buildCompilationPipeline(pm.nest<ModuleOp>(), options,
                                       /*validate=*/false)) ||
@@ -221,7 +233,7 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
       })))
     return failure();
 
-  BundleBuilder bundle;
+  BundleBuilder bundle(*weights);
   for (auto variant : variants->getOps<ModuleOp>()) {
     warnOfUnusedTuning(variant);
     if (options.debugInfo)

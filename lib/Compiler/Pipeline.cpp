@@ -50,9 +50,12 @@ static void addInputStage(OpPassManager &pm) {
   functions.addPass(createNormalizePass());
   // Loop analysis and workgroup sizes need constants to be visible.
   functions.addPass(createCleanupPass());
-  // Last, so that the ops in a tile have been decomposed and checked like all
+  // Late, so that the ops in a tile have been decomposed and checked like all
   // others, and only the normal form has to be bufferized.
   functions.addPass(createBufferizeTilesPass());
+  // After that, since attention needs a kernel of its own, and so must not be
+  // made inside a tile.
+  functions.addPass(createRecognizeAttentionPass());
 }
 
 /// Leaves the host with integers and whole arrays alone.
@@ -76,15 +79,23 @@ static void addPlacementStage(OpPassManager &functions) {
 
 /// Leaves kernels, and a schedule that launches them.
 static void addKernelsStage(OpPassManager &pm) {
+  // First, so that the passes below see how large each constant really is.
+  pm.addNestedPass<func::FuncOp>(createPackConstantsPass());
+  // This leaves sorts and reductions for the passes below to split.
+  pm.addNestedPass<func::FuncOp>(createExpandScattersPass());
   // Before fusion, which would mix that work with the rest.
   pm.addPass(createHoistConstantWorkPass());
   OpPassManager &functions = pm.nest<func::FuncOp>();
   // The slices have been checked by now, so their views need no checks.
   functions.addPass(createInsertInPlacePass());
+  // This leaves reductions, which may be split in their turn.
+  functions.addPass(createPlanAttentionPass());
   // Reductions are split before fusion, so that a producer joins the kernel of
   // the first part, and a consumer that of the last.
   functions.addPass(createSplitReductionsPass());
   functions.addPass(createCutLongReductionsPass());
+  functions.addPass(createSplitScansPass());
+  functions.addPass(createSplitSortsPass());
   // Each SSA value that a kernel takes costs a push constant, so equal sizes
   // are merged before kernels are outlined.
   functions.addPass(createCSEPass());
@@ -139,6 +150,8 @@ LogicalResult tospirv::buildCompilationPipeline(OpPassManager &pm,
     kernels.addPass(createUseNativeMathPass());
   addOwnPasses(PipelinePoint::GPUCode, kernels.nest<gpu::GPUModuleOp>());
   kernels.addPass(createAssertLoopsRanPass());
+  // Last, since a rewrite of a loop could break the promises that this adds.
+  kernels.addPass(createRotateLoopsPass());
   kernels.addPass(createVerifyGPUCodePass());
 
   // ABI. Only generated code shows which arguments a kernel needs.

@@ -65,6 +65,9 @@ struct Array {
 struct TypedArray {
   bundle::ElementType type;
   Array array;
+  /// As an argument: whether the caller will not read it again, so that the
+  /// call may overwrite its storage, and return that as a result.
+  bool isGivenUp = false;
 };
 
 /// Returns the product of the sizes. Fails if one is negative, or if one or the

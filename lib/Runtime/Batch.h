@@ -40,6 +40,11 @@ struct Batch {
                          addOperand(target, targetOffset, size, true)}});
   }
 
+  void addZero(const std::shared_ptr<Storage> &storage, uint64_t size) {
+    commands.push_back(
+        {vulkan::Command::Kind::Zero, {addOperand(storage, 0, size, true)}});
+  }
+
   /// Drops all that was added since the batch had these numbers of commands and
   /// storages. A storage that stays may still count as written.
   void truncate(size_t commandCount, size_t storageCount) {

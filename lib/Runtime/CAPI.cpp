@@ -37,6 +37,7 @@ struct tospirv_device {
 
 struct tospirv_array {
   std::shared_ptr<Executor> executor;
+  /// It has no storage once a call has consumed it.
   TypedArray typed;
 };
 
@@ -186,7 +187,16 @@ static TypedArray describeArray(const tospirv_type &type) {
           {nullptr, {shape.begin(), shape.end()}, getElementSize(element)}};
 }
 
+static const char *const kConsumed =
+    "was given up, and an earlier call has consumed it";
+
+static void checkNotConsumed(const TypedArray &typed) {
+  if (!typed.array.storage)
+    fail("the array ", kConsumed);
+}
+
 static void checkSize(const TypedArray &typed, size_t size) {
+  checkNotConsumed(typed);
   if (size != typed.array.getByteSize())
     fail("an array of ", formatType(typed.array.shape, typed.type), " has ",
          typed.array.getByteSize(), " bytes, not ", size);
@@ -242,17 +252,24 @@ tospirv_error *tospirv_array_wrap(tospirv_device *device, tospirv_type type,
 
 void tospirv_array_destroy(tospirv_array *array) { delete array; }
 
+tospirv_error *tospirv_array_give_up(tospirv_array *array) {
+  return guard([&] {
+    checkNotConsumed(require(array, "array").typed);
+    array->typed.isGivenUp = true;
+  });
+}
+
 tospirv_type tospirv_array_type(const tospirv_array *array) {
   return array ? wrap(array->typed.type, array->typed.array.shape)
                : tospirv_type();
 }
 
 size_t tospirv_array_size(const tospirv_array *array) {
-  return array ? array->typed.array.storage->size : 0;
+  return array ? array->typed.array.getByteSize() : 0;
 }
 
 VkDescriptorBufferInfo tospirv_array_range(tospirv_array *array) {
-  if (!array)
+  if (!array || !array->typed.array.storage)
     return {};
   Storage &storage = *array->typed.array.storage;
   storage.isExposed = true;
@@ -320,11 +337,27 @@ tospirv_error *tospirv_program_signature(const tospirv_program *program,
   });
 }
 
+namespace {
+/// Takes the storage of the arguments that are given up, however a call ends.
+struct Consumer {
+  ~Consumer() {
+    for (tospirv_array *array : arguments)
+      if (array && array->typed.isGivenUp)
+        array->typed.array.storage = nullptr;
+  }
+
+  /// A copy, since the caller's list may also be where the results go.
+  std::vector<tospirv_array *> arguments;
+};
+} // namespace
+
 tospirv_error *
 tospirv_program_call(tospirv_program *program, const char *function,
                      tospirv_array *const *arguments, size_t argumentCount,
                      tospirv_array **results, size_t resultCount) {
   return guard([&] {
+    auto passed = require(arguments, argumentCount, "arguments");
+    Consumer consumer{{passed.begin(), passed.end()}};
     size_t expected = getFunction(program, function).results.size();
     if (resultCount != expected)
       fail("'", function, "' has ", expected,
@@ -332,11 +365,12 @@ tospirv_program_call(tospirv_program *program, const char *function,
     require(results, resultCount, "results");
     const auto &executor = program->program.getExecutor();
     std::vector<TypedArray> arrays;
-    for (tospirv_array *array :
-         require(arguments, argumentCount, "arguments")) {
+    for (tospirv_array *array : passed) {
       if (!array || array->executor != executor)
         fail("argument ", arrays.size(), " of '", function,
              "' is not an array of the program's device");
+      if (!array->typed.array.storage)
+        fail("argument ", arrays.size(), " of '", function, "' ", kConsumed);
       arrays.push_back(array->typed);
     }
 

@@ -98,6 +98,14 @@ void Executor::upload(const StorageRef &storage,
   });
 }
 
+void Executor::clear(std::span<const StorageRef> storages) {
+  Batch fills;
+  for (const StorageRef &storage : storages)
+    fills.addZero(storage, getPaddedSize(storage->size));
+  if (!storages.empty())
+    record(*device, fills, /*isTimed=*/false).run();
+}
+
 void Executor::download(const StorageRef &storage, uint64_t offset,
                         std::span<std::byte> bytes) {
   for (uint64_t done = 0; done < bytes.size(); done += kStagingBufferSize) {
@@ -143,8 +151,15 @@ void Executor::launch(const vulkan::Pipeline &pipeline,
     if (size > maxRange)
       fail("kernel '", kernel.name, "' needs ", size, " bytes in binding ", i,
            ", and the device allows ", maxRange);
+    // An application's buffer need not have an address, so a copy stands in.
+    StorageRef storage = bindings[i];
+    if (kernel.bindings[i].isAddressed && storage->buffer &&
+        storage->buffer->isBorrowed()) {
+      storage = std::make_shared<Storage>(size);
+      batch.addCopy(bindings[i], std::exchange(offset, 0), storage, 0, size);
+    }
     command.operands.push_back(
-        batch.addOperand(bindings[i], offset, size,
+        batch.addOperand(storage, offset, size,
                          kernel.bindings[i].access != bundle::Access::Read));
   }
   // The launch's status word is its last binding. The words have no memory
@@ -201,9 +216,7 @@ Executor::StorageRef Executor::write(std::span<const std::byte> bytes) {
 
 void Executor::materialize(const StorageRef &storage) {
   if (!storage->buffer && !batch.writes(*storage))
-    batch.commands.push_back(
-        {vulkan::Command::Kind::Zero,
-         {batch.addOperand(storage, 0, getPaddedSize(storage->size), true)}});
+    batch.addZero(storage, getPaddedSize(storage->size));
 }
 
 void Executor::read(const StorageRef &storage, uint64_t offset,
@@ -246,6 +259,17 @@ void Executor::flushIfFull() {
 void Executor::flush() {
   if (!batch.commands.empty())
     submit(prepareWithStatus());
+}
+
+void Executor::runBatch(const std::function<void()> &build) {
+  try {
+    build();
+    flush();
+  } catch (...) {
+    // If a pending kernel fails, its error takes the place of this later one.
+    abandon();
+    throw;
+  }
 }
 
 void Executor::abandon() {

@@ -90,6 +90,8 @@ public:
   void upload(const StorageRef &storage,
               const std::function<void(std::span<std::byte>)> &produce);
   void upload(const StorageRef &storage, std::span<const std::byte> bytes);
+  /// Fills `storages` with zeros, which do not pass through the host.
+  void clear(std::span<const StorageRef> storages);
   void download(const StorageRef &storage, uint64_t offset,
                 std::span<std::byte> bytes);
 
@@ -122,6 +124,9 @@ public:
   /// The launches in the batch come before that error in program order. So
   /// those with assertions still run, and this fails if one of them does.
   void abandon();
+  /// Calls `build`, which adds to the batch, and flushes. On an error, abandons
+  /// the batch.
+  void runBatch(const std::function<void()> &build);
 
 private:
   /// What is kept of a batch, in case one with the same `getKey()` comes again.

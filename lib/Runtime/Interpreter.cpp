@@ -278,8 +278,10 @@ private:
       return array;
     }
     case Opcode::Constant:
-      return view(resources.constants[step.index], operands.getIntegersFrom(0),
-                  step.elementSize);
+      return view(resources.constants[step.index]
+                      ? resources.constants[step.index]
+                      : resources.loadConstant(step.index),
+                  operands.getIntegersFrom(0), step.elementSize);
     case Opcode::Reshape:
       return view(operands.getArray(0).storage, operands.getIntegersFrom(1),
                   operands.getArray(0).elementSize);

@@ -19,8 +19,10 @@ namespace mlir::tospirv::runtime {
 struct Resources {
   std::vector<vulkan::Pipeline> pipelines;
   std::vector<Routine> procedures;
-  /// Null for a constant that only other variants use.
+  /// Null for a constant that no call uses.
   std::vector<std::shared_ptr<Storage>> constants;
+  /// While the initializer runs, this gives those of them that it uses.
+  std::function<std::shared_ptr<Storage>(size_t)> loadConstant;
 };
 
 /// Runs `routine` and returns its results. The commands that compute them may

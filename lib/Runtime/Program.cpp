@@ -17,6 +17,11 @@ using namespace mlir::tospirv::runtime;
 /// A kernel is read into memory whole. This stops a file that is no kernel from
 /// using all of it.
 constexpr size_t kMaxKernelSize = size_t(256) << 20;
+/// The initializer's commands are run whenever it has uploaded this many bytes,
+/// or constants, since then. Each is an allocation, of which a device may allow
+/// only 4096.
+constexpr uint64_t kMaxPassingBytes = uint64_t(64) << 20;
+constexpr size_t kMaxPassingCount = 64;
 
 //===----------------------------------------------------------------------===//
 // Loading
@@ -72,7 +77,9 @@ Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
     functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)
     resources.procedures.emplace_back(procedure.body);
-  initialize(directory, manifest.constants);
+  loadLasting(directory, manifest.constants);
+  if (variant.initializer)
+    runInitializer(directory, manifest.constants);
 }
 
 static void collectConstants(const bundle::Block &block,
@@ -109,10 +116,6 @@ static void checkSize(const fs::path &directory,
 static void upload(Executor &executor, const std::shared_ptr<Storage> &storage,
                    const fs::path &directory,
                    const bundle::Constant &constant) {
-  if (constant.file.empty())
-    return executor.upload(storage, [](std::span<std::byte> piece) {
-      std::ranges::fill(piece, std::byte());
-    });
   fs::path path = directory / constant.file;
   InputFile file(path);
   Checksum checksum;
@@ -126,52 +129,71 @@ static void upload(Executor &executor, const std::shared_ptr<Storage> &storage,
 }
 
 /// Uploads the constants of `indices`, which then share blocks of memory.
-void Program::loadConstants(const fs::path &directory,
-                            std::span<const bundle::Constant> constants,
-                            const std::set<size_t> &indices) {
+static std::vector<std::shared_ptr<Storage>>
+loadConstants(Executor &executor, const fs::path &directory,
+              std::span<const bundle::Constant> constants,
+              const std::set<size_t> &indices) {
   std::vector<uint64_t> sizes;
   for (size_t i : indices) {
     checkSize(directory, constants[i]);
     sizes.push_back(constants[i].size);
   }
-  auto storages = allocateTogether(executor->getDevice(), sizes);
-  auto storage = storages.begin();
-  for (size_t i : indices) {
-    upload(*executor, *storage, directory, constants[i]);
-    resources.constants[i] = *storage++;
+  auto storages = allocateTogether(executor.getDevice(), sizes);
+  std::vector<std::shared_ptr<Storage>> zeros;
+  for (auto storage = storages.begin(); size_t i : indices) {
+    if (constants[i].file.empty())
+      zeros.push_back(*storage++);
+    else
+      upload(executor, *storage++, directory, constants[i]);
   }
+  executor.clear(zeros);
+  return storages;
 }
 
-/// Uploads the constants that this variant uses, and runs its initializer.
-void Program::initialize(const fs::path &directory,
-                         std::span<const bundle::Constant> constants) {
-  std::set<size_t> lasting, passing;
+/// Uploads the constants that calls use.
+void Program::loadLasting(const fs::path &directory,
+                          std::span<const bundle::Constant> constants) {
+  std::set<size_t> lasting;
   for (const bundle::Function &function : variant.functions)
     collectConstants(function.body, lasting);
   for (const bundle::Procedure &procedure : variant.procedures)
     collectConstants(procedure.body, lasting);
   resources.constants.resize(constants.size());
-  loadConstants(directory, constants, lasting);
-  for (size_t i : lasting)
+  auto storages = loadConstants(*executor, directory, constants, lasting);
+  for (auto storage = storages.begin(); size_t i : lasting) {
+    resources.constants[i] = *storage++;
     constantBytes += constants[i].size;
-  if (!variant.initializer)
-    return;
+  }
+}
 
-  // What only the initializer needs is freed after it.
-  collectConstants(*variant.initializer, passing);
-  std::erase_if(passing, [&](size_t i) { return lasting.contains(i); });
-  loadConstants(directory, constants, passing);
-  withContext("the initializer", [&] {
-    try {
-      interpret(Routine(*variant.initializer), resources, *executor, {});
+/// An initializer may make a copy of all weights in another order. So that the
+/// device need not hold both, a constant that only the initializer uses is
+/// uploaded when it is named, and freed once the commands that read it have
+/// run.
+void Program::runInitializer(const fs::path &directory,
+                             std::span<const bundle::Constant> constants) {
+  std::map<size_t, std::weak_ptr<Storage>> passing;
+  uint64_t bytes = 0;
+  size_t count = 0;
+  resources.loadConstant = [&](size_t index) {
+    if (std::shared_ptr<Storage> storage = passing[index].lock())
+      return storage;
+    bytes += constants[index].size;
+    if (bytes > kMaxPassingBytes || ++count > kMaxPassingCount) {
       executor->flush();
-    } catch (...) {
-      executor->abandon();
-      throw;
+      bytes = constants[index].size;
+      count = 1;
     }
+    auto storage = loadConstants(*executor, directory, constants, {index})[0];
+    passing[index] = storage;
+    return storage;
+  };
+  withContext("the initializer", [&] {
+    executor->runBatch([&] {
+      interpret(Routine(*variant.initializer), resources, *executor, {});
+    });
   });
-  for (size_t i : passing)
-    resources.constants[i] = nullptr;
+  resources.loadConstant = nullptr;
 }
 
 //===----------------------------------------------------------------------===//
@@ -209,53 +231,76 @@ static bool overlap(const Storage &a, const Storage &b) {
          a.offset < b.offset + b.size && b.offset < a.offset + a.size;
 }
 
-/// `argument` is an element of `arguments`. Kernels are compiled on the
-/// assumption that a mutable argument shares no bytes with another.
+/// `argument` is an element of `arguments`. Returns the number of another that
+/// shares bytes with it, if any does.
+static std::optional<size_t>
+findOverlap(const TypedArray &argument, std::span<const TypedArray> arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (&arguments[i] != &argument &&
+        overlap(*argument.array.storage, *arguments[i].array.storage))
+      return i;
+  return std::nullopt;
+}
+
+/// Kernels are compiled on the assumption that a mutable argument shares no
+/// bytes with another.
 static void checkArgument(const bundle::Parameter &parameter,
                           const TypedArray &argument,
                           std::span<const TypedArray> arguments) {
   checkType(parameter, argument.array.shape, argument.type);
-  if (!parameter.isMutable)
-    return;
-  for (size_t i = 0; i < arguments.size(); ++i)
-    if (&arguments[i] != &argument &&
-        overlap(*argument.array.storage, *arguments[i].array.storage))
-      fail("it is mutable and overlaps argument ", i);
+  if (parameter.isMutable)
+    if (std::optional<size_t> other = findOverlap(argument, arguments))
+      fail("it is mutable and overlaps argument ", *other);
+}
+
+/// Whether nobody but the call can see the storage of `argument` any more. The
+/// application may still refer to one whose buffer it has.
+static bool belongsToCall(const TypedArray &argument,
+                          std::span<const TypedArray> arguments) {
+  return argument.isGivenUp && !argument.array.storage->isExposed &&
+         !findOverlap(argument, arguments);
+}
+
+/// Gives `array` new storage with the same contents.
+static void detach(Executor &executor, Array &array) {
+  auto copy = std::make_shared<Storage>(array.storage->size);
+  executor.copy(array.storage, 0, copy, 0, copy->size);
+  array.storage = std::move(copy);
 }
 
 std::vector<TypedArray> Program::call(std::string_view name,
                                       std::span<const TypedArray> arguments) {
   const bundle::Function &function = getFunction(variant, name);
   checkArgumentCount(function, arguments.size());
-  std::vector<Array> arrays;
-  for (size_t i = 0; i < arguments.size(); ++i) {
+  for (size_t i = 0; i < arguments.size(); ++i)
     withContext(concat("argument ", i, " of '", name, "'"), [&] {
       checkArgument(function.arguments[i], arguments[i], arguments);
     });
-    arrays.push_back(arguments[i].array);
-  }
-  try {
-    return run(function, arrays);
-  } catch (...) {
-    // If a pending kernel fails, its error takes the place of this later one.
-    executor->abandon();
-    throw;
-  }
+  std::vector<TypedArray> results;
+  executor->runBatch([&] { results = run(function, arguments); });
+  return results;
 }
 
 std::vector<TypedArray> Program::run(const bundle::Function &function,
-                                     std::span<const Array> arguments) {
-  std::vector<Array> arrays =
-      interpret(functions[&function - variant.functions.data()], resources,
-                *executor, arguments);
-
+                                     std::span<const TypedArray> arguments) {
   // A schedule may return an argument, a constant, or one array twice. But the
   // caller may write to a result, and a later call may write to an argument or
   // a global, so such a result is copied.
   std::set<std::shared_ptr<Storage>> taken(resources.constants.begin(),
                                            resources.constants.end());
-  for (const Array &argument : arguments)
-    taken.insert(argument.storage);
+  std::vector<Array> arrays;
+  for (const TypedArray &argument : arguments) {
+    bool isWritable = function.arguments[arrays.size()].isWritable;
+    arrays.push_back(argument.array);
+    if (belongsToCall(argument, arguments))
+      continue;
+    taken.insert(argument.array.storage);
+    if (isWritable)
+      detach(*executor, arrays.back());
+  }
+  arrays = interpret(functions[&function - variant.functions.data()], resources,
+                     *executor, arrays);
+
   std::vector<TypedArray> results;
   for (Array &array : arrays) {
     const bundle::Parameter &parameter = function.results[results.size()];
@@ -265,14 +310,10 @@ std::vector<TypedArray> Program::run(const bundle::Function &function,
                     fail("its elements have ", array.elementSize, " bytes");
                   checkType(parameter, array.shape, parameter.type);
                 });
-    if (!taken.insert(array.storage).second) {
-      auto copy = std::make_shared<Storage>(array.storage->size);
-      executor->copy(array.storage, 0, copy, 0, copy->size);
-      array.storage = copy;
-    }
+    if (!taken.insert(array.storage).second)
+      detach(*executor, array);
     executor->materialize(array.storage);
     results.push_back({parameter.type, std::move(array)});
   }
-  executor->flush();
   return results;
 }

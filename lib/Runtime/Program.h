@@ -34,18 +34,18 @@ public:
   const bundle::Variant &getVariant() const { return variant; }
   uint64_t getConstantBytes() const { return constantBytes; }
 
-  /// Runs a function to its end. Each result has storage of its own.
+  /// Runs a function to its end. Each result has storage of its own, which may
+  /// be that of an argument that is given up.
   std::vector<TypedArray> call(std::string_view name,
                                std::span<const TypedArray> arguments);
 
 private:
-  void loadConstants(const std::filesystem::path &directory,
-                     std::span<const bundle::Constant> constants,
-                     const std::set<size_t> &indices);
-  void initialize(const std::filesystem::path &directory,
-                  std::span<const bundle::Constant> constants);
+  void loadLasting(const std::filesystem::path &directory,
+                   std::span<const bundle::Constant> constants);
+  void runInitializer(const std::filesystem::path &directory,
+                      std::span<const bundle::Constant> constants);
   std::vector<TypedArray> run(const bundle::Function &function,
-                              std::span<const Array> arguments);
+                              std::span<const TypedArray> arguments);
 
   std::shared_ptr<Executor> executor;
   bundle::Variant variant;

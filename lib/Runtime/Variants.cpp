@@ -45,8 +45,8 @@ static void checkKernel(const bundle::Kernel &kernel,
   checkLimit(kernel.workgroupMemory, limits.workgroupMemory,
              "bytes of workgroup memory");
   checkLimit(kernel.getBindingCount(), limits.storageBuffers, "bindings");
-  checkLimit(kernel.pushConstants.size() * sizeof(uint32_t),
-             limits.pushConstantBytes, "bytes of push constants");
+  checkLimit(kernel.getPushConstantBytes(), limits.pushConstantBytes,
+             "bytes of push constants");
 }
 
 static void checkMatrices(const std::vector<MatrixShape> &shapes,

@@ -41,6 +41,23 @@ void InputFile::read(std::span<std::byte> bytes) {
     fail("'", path.string(), "' is cut short");
 }
 
+OutputFile::OutputFile(fs::path path)
+    : path(std::move(path)), stream(fopen(this->path.c_str(), "wb"), fclose) {
+  if (!stream)
+    failWithErrno("write", this->path);
+}
+
+void OutputFile::write(std::span<const std::byte> bytes) {
+  if (!bytes.empty() &&
+      fwrite(bytes.data(), bytes.size(), 1, stream.get()) != 1)
+    failWithErrno("write", path);
+}
+
+void OutputFile::close() {
+  if (fclose(stream.release()) != 0)
+    failWithErrno("write", path);
+}
+
 std::string mlir::tospirv::readFile(const fs::path &path, size_t maxSize) {
   InputFile file(path);
   std::string contents;
@@ -56,16 +73,10 @@ std::string mlir::tospirv::readFile(const fs::path &path, size_t maxSize) {
 void mlir::tospirv::writeFile(
     const fs::path &path,
     std::initializer_list<std::span<const std::byte>> parts) {
-  std::unique_ptr<FILE, int (*)(FILE *)> file(fopen(path.c_str(), "wb"),
-                                              fclose);
-  if (!file)
-    failWithErrno("write", path);
+  OutputFile file(path);
   for (std::span<const std::byte> part : parts)
-    if (!part.empty() && fwrite(part.data(), part.size(), 1, file.get()) != 1)
-      failWithErrno("write", path);
-  // Writes are buffered, so a full disk may show only here.
-  if (fclose(file.release()) != 0)
-    failWithErrno("write", path);
+    file.write(part);
+  file.close();
 }
 
 TemporaryDirectory::TemporaryDirectory(const fs::path &prefix) {

@@ -31,6 +31,20 @@ private:
   std::unique_ptr<FILE, int (*)(FILE *)> stream;
 };
 
+/// A file that is written from start to end. It is whole only after `close`.
+class OutputFile {
+public:
+  explicit OutputFile(std::filesystem::path path);
+
+  void write(std::span<const std::byte> bytes);
+  /// Writes are buffered, so a full disk may show only here.
+  void close();
+
+private:
+  std::filesystem::path path;
+  std::unique_ptr<FILE, int (*)(FILE *)> stream;
+};
+
 /// Returns a file's contents, or fails if there are more than `maxSize` bytes.
 std::string readFile(const std::filesystem::path &path, size_t maxSize);
 

@@ -19,7 +19,7 @@ import numpy as np
 import spec
 import vulkan_env
 from compare import difference
-from oracle import Oracle
+from references import make_reference
 from spec import BrokenProgram
 
 OUTCOMES = ["right", "refused", "timeout", "crash", "invalid", "wrong", "broken"]  # Best to worst.
@@ -100,7 +100,7 @@ def run_case(program, inputs, references, options):
 def check_program(path, options):
     """Returns the worst outcome among the program's cases, with a reason."""
     program = spec.load(path)
-    oracle = Oracle(program.text, program.reference or program.function)
+    oracle = make_reference(program)
     verdicts = []
     for case in program.cases:
         inputs = spec.make_inputs(program, case, options.seed)

@@ -234,6 +234,7 @@ class Oracle:
         if not (self.directory / "signature.json").exists():
             self._build(text, function)
         self.arguments, self.results = read_signature(self.directory)
+        self.num_outputs = len(self.results) + sum(t.kind == "memref" for t in self.arguments)
 
     def _build(self, text, function):
         arguments, results = signature(text, function)

@@ -51,6 +51,9 @@ class Program:
     text: str
     function: str = "main"
     reference: str | None = None  # None: the function itself.
+    # Python for the outputs, if stock MLIR cannot compute them; see references.py.
+    statements: list[str] = dataclasses.field(default_factory=list)
+    formulas: list[str] = dataclasses.field(default_factory=list)
     cases: list[Case] = dataclasses.field(default_factory=list)
     tolerance: Tolerance = dataclasses.field(default_factory=Tolerance)
     allow_trivial: bool = False
@@ -70,6 +73,8 @@ def parse_tolerance(text):
 
 def load(path: pathlib.Path) -> Program:
     program = Program(path, path.read_text())
+    program.statements = re.findall(r"^// NUMPY:(.*)$", program.text, re.M)
+    program.formulas = re.findall(r"^// EXPECT: *(.*)$", program.text, re.M)
     directive = r"^// (CASE\b|INPUT:|TOLERANCE:|FUNCTION:|REFERENCE:|ALLOW-TRIVIAL\b)(.*)$"
     for key, rest in re.findall(directive, program.text, re.M):
         rest = rest.strip()

@@ -48,10 +48,6 @@ static StringRef getRemedy(StringRef dialect) {
       .Cases({"torch", "torch_c"},
              "have torch-mlir lower it to Linalg: export the model with "
              "output_type=\"linalg-on-tensors\"")
-      .Case("tm_tensor",
-            "torch-mlir leaves scans, sorts, scatters and attention in it; "
-            "have PyTorch decompose that op before the export, or write it "
-            "with other ops")
       .Cases({"stablehlo", "chlo"},
              "lower it to Linalg first, with `stablehlo-opt "
              "--chlo-legalize-to-stablehlo --stablehlo-legalize-to-linalg`")

@@ -6,6 +6,7 @@
 #include "SourceNames.h"
 #include "ToolIO.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
@@ -13,7 +14,9 @@
 #include "mlir/Support/Timing.h"
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -37,6 +40,11 @@ struct Flags {
   cl::list<std::string> functions{
       "function", cl::value_desc("name"),
       cl::desc("Compile only this public function; may be repeated"),
+      cl::cat(category)};
+  cl::list<std::string> weights{
+      "weights", cl::value_desc("file.safetensors"),
+      cl::desc("The bytes of the dense_resources that have none; may be "
+               "repeated (default: PROGRAM.safetensors)"),
       cl::cat(category)};
   cl::opt<bool> demoteF64{
       "demote-f64",
@@ -117,6 +125,29 @@ static LogicalResult addPasses(const cl::opt<std::string> &flag,
   return success();
 }
 
+static bool hasResourceWithoutBytes(ModuleOp program) {
+  auto search = [](Operation *op) {
+    for (NamedAttribute named : op->getAttrDictionary())
+      if (auto resource = dyn_cast<DenseResourceElementsAttr>(named.getValue());
+          resource && !resource.getRawHandle().getBlob())
+        return WalkResult::interrupt();
+    return WalkResult::advance();
+  };
+  return program.walk(search).wasInterrupted();
+}
+
+/// Returns the files that the flags name, or else the one beside the program.
+static SmallVector<std::string> findWeights(const Flags &flags,
+                                            ModuleOp program) {
+  if (!flags.weights.empty() || flags.input == "-")
+    return {flags.weights.begin(), flags.weights.end()};
+  SmallString<128> path(flags.input);
+  llvm::sys::path::replace_extension(path, "safetensors");
+  if (llvm::sys::fs::exists(path) && hasResourceWithoutBytes(program))
+    return {std::string(path)};
+  return {};
+}
+
 static LogicalResult run(const Flags &flags) {
   DialectRegistry registry;
   tospirv::registerCompilerDialects(registry);
@@ -154,6 +185,7 @@ static LogicalResult run(const Flags &flags) {
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
   options.functions.assign(flags.functions.begin(), flags.functions.end());
+  options.weights = findWeights(flags, *program);
   options.demoteF64 = flags.demoteF64;
   options.fastMath = flags.fastMath;
   options.debugInfo = flags.debugInfo;

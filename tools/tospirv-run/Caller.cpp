@@ -58,7 +58,9 @@ Caller::Caller(std::unique_ptr<Program> loaded, const std::string &name,
     : program(std::move(loaded)), executor(*program->getExecutor()),
       function(getFunction(getVariant(), name)), inputs(std::move(values)) {
   for (const HostArray &input : inputs) {
+    bool isWritable = function.arguments[arguments.size()].isWritable;
     arguments.push_back(executor.createArray(input.type, input.shape));
+    arguments.back().isGivenUp = isWritable;
     executor.upload(arguments.back().array.storage, input.bytes);
   }
 }
@@ -67,7 +69,16 @@ Caller::Caller(std::unique_ptr<Program> loaded, const std::string &name,
 // Calling
 //===----------------------------------------------------------------------===//
 
+void Caller::restoreArguments() {
+  if (!std::exchange(hasCalled, true))
+    return;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (function.arguments[i].isMutable || arguments[i].isGivenUp)
+      executor.upload(arguments[i].array.storage, inputs[i].bytes);
+}
+
 std::vector<HostArray> Caller::call(Executor::PrintHandler print) {
+  restoreArguments();
   executor.setPrintHandler(std::move(print));
   std::vector<TypedArray> arrays = program->call(function.name, arguments);
   executor.setPrintHandler(nullptr);
@@ -75,18 +86,17 @@ std::vector<HostArray> Caller::call(Executor::PrintHandler print) {
     if (function.arguments[i].isMutable)
       arrays.push_back(arguments[i]);
   std::vector<HostArray> outputs;
-  for (const auto &[type, array] : arrays) {
+  for (const TypedArray &typed : arrays) {
+    const Array &array = typed.array;
     outputs.push_back(
-        {type, array.shape, std::vector<std::byte>(array.getByteSize())});
+        {typed.type, array.shape, std::vector<std::byte>(array.getByteSize())});
     executor.download(array.storage, 0, outputs.back().bytes);
   }
   return outputs;
 }
 
 double Caller::timeCall() {
-  for (size_t i = 0; i < arguments.size(); ++i)
-    if (function.arguments[i].isMutable)
-      executor.upload(arguments[i].array.storage, inputs[i].bytes);
+  restoreArguments();
   executor.takeStatistics();
   auto start = std::chrono::steady_clock::now();
   program->call(function.name, arguments);

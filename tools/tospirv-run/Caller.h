@@ -38,8 +38,10 @@ private:
   Caller(std::unique_ptr<Program> loaded, const std::string &name,
          std::vector<HostArray> values);
 
-  /// Restores the mutable arguments, and returns the milliseconds of one call.
-  /// Afterwards the executor's statistics are those of that call alone.
+  /// Undoes what the last call may have written to its arguments.
+  void restoreArguments();
+  /// Returns the milliseconds of one call. Afterwards the executor's statistics
+  /// are those of that call alone.
   double timeCall();
 
   std::unique_ptr<Program> program;
@@ -47,6 +49,7 @@ private:
   const bundle::Function &function;
   std::vector<HostArray> inputs;
   std::vector<TypedArray> arguments;
+  bool hasCalled = false;
 };
 
 } // namespace mlir::tospirv::runtime

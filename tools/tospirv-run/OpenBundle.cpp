@@ -32,6 +32,8 @@ static fs::path compile(const RunOptions &options,
   std::vector<std::string> arguments = {source, "-o", directory};
   for (const std::string &target : targets)
     arguments.push_back("--target=" + target);
+  for (const std::string &file : options.weights)
+    arguments.push_back("--weights=" + file);
   arguments.push_back("--function=" + options.function);
   if (options.demoteF64)
     arguments.emplace_back("--demote-f64");
@@ -43,6 +45,19 @@ static fs::path compile(const RunOptions &options,
                    options.compileArguments.end());
   runCompiler(std::move(arguments));
   return directory;
+}
+
+/// Returns a flag among `options` that only the compiler could use, or null.
+static const char *findCompilerFlag(const RunOptions &options) {
+  if (options.demoteF64)
+    return "--demote-f64";
+  if (options.fastMath)
+    return "--fast-math";
+  if (options.debugInfo)
+    return "-g";
+  if (!options.weights.empty())
+    return "--weights";
+  return options.compileArguments.empty() ? nullptr : "--compile-arg";
 }
 
 /// Leaves only the variants for the targets in `names`, in that order.
@@ -77,13 +92,9 @@ OpenBundle::OpenBundle(const RunOptions &options,
   if (!fs::is_directory(status)) {
     scratch.emplace("tospirv-run-");
     directory = compile(options, device, scratch->getPath());
-  } else if (options.demoteF64 || options.fastMath || options.debugInfo ||
-             !options.compileArguments.empty()) {
-    fail(options.demoteF64   ? "--demote-f64"
-         : options.fastMath  ? "--fast-math"
-         : options.debugInfo ? "-g"
-                             : "--compile-arg",
-         " is for a source file, and '", options.program, "' is a directory");
+  } else if (const char *flag = findCompilerFlag(options)) {
+    fail(flag, " is for a source file, and '", options.program,
+         "' is a directory");
   }
   lock.emplace(directory, DirectoryLock::Read);
   manifest = unwrap(bundle::readManifest(directory));

@@ -19,6 +19,7 @@ struct RunOptions {
   std::string program;
   std::string function = "main";
   std::vector<std::string> targets;
+  std::vector<std::string> weights;
   std::vector<std::string> compileArguments;
   bool demoteF64 = false;
   bool fastMath = false;

@@ -34,6 +34,8 @@ static void addOptions(CLI::App &app, RunOptions &options) {
   addList("--target", options.targets, "PRESET|FILE",
           "The target to compile for (default: the device's), or to take from "
           "a bundle");
+  addList("--weights", options.weights, "FILE",
+          "A safetensors file to compile with (default: PROGRAM.safetensors)");
   addList("--compile-arg", options.compileArguments, "ARG",
           "Passes ARG to tospirv-compile");
   app.add_flag(

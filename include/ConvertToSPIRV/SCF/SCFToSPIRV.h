@@ -15,6 +15,10 @@ namespace tospirv {
 /// A unit attribute of an `scf.for`, which asks the driver not to unroll it.
 inline constexpr llvm::StringLiteral kDontUnrollAttrName =
     "tospirv.dont_unroll";
+/// A unit attribute of an `scf.for`, which moves its test to the end of its
+/// body. It promises that the loop runs at least once, and that its results are
+/// used only if all invocations of a subgroup leave it together.
+inline constexpr llvm::StringLiteral kTestsLastAttrName = "tospirv.tests_last";
 } // namespace tospirv
 
 } // namespace mlir

@@ -14,10 +14,13 @@
 
 #include "Compiler/ABI/ArgumentPlan.h"
 
+#include "Bundle/Manifest.h"
 #include "Common/Runs.h"
+#include "Compiler/IR/Machine.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Quirks/MaskedIterations.h"
 #include "Compiler/Rewrites/SplitRuns.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
@@ -48,7 +51,8 @@ private:
   Value addView(size_t binding, Type type, bool isReadOnly,
                 bool isAliased = false);
   size_t addBinding(bool read, bool write, int64_t offset = 0, int64_t size = 0,
-                    bool isMovable = false);
+                    bool isMovable = false, bool isAddressed = false);
+  void passAddress(Value array, size_t offset);
   void bindBuffer(const Buffer &buffer);
   void bindShared(Value array, size_t binding, bool isReadOnly,
                   Value byteOffset);
@@ -92,10 +96,28 @@ Value ArgumentLowering::addView(size_t binding, Type type, bool isReadOnly,
 }
 
 size_t ArgumentLowering::addBinding(bool read, bool write, int64_t offset,
-                                    int64_t size, bool isMovable) {
-  bindings.push_back(
-      builder.getAttr<BindingAttr>(read, write, offset, size, isMovable));
+                                    int64_t size, bool isMovable,
+                                    bool isAddressed) {
+  bindings.push_back(builder.getAttr<BindingAttr>(read, write, offset, size,
+                                                  isMovable, isAddressed));
   return bindings.size() - 1;
+}
+
+/// Takes the address of `array` from the push constants at `offset`, and makes
+/// the loads that suit it go through that.
+void ArgumentLowering::passAddress(Value array, size_t offset) {
+  origin = array.getLoc();
+  MemRefType type =
+      MemRefType::Builder(cast<MemRefType>(array.getType()))
+          .setMemorySpace(builder.getAttr<spirv::StorageClassAttr>(
+              spirv::StorageClass::PhysicalStorageBuffer));
+  for (OpOperand &use : llvm::make_filter_range(array.getUses(), suitsAddress))
+    keepUnmasked(use.getOwner());
+  array.replaceUsesWithIf(
+      addArgument(type, NamedAttribute(kPushConstantOffsetAttrName,
+                                       builder.getI32IntegerAttr(
+                                           static_cast<int32_t>(offset)))),
+      suitsAddress);
 }
 
 /// Builds `access` on the one of `pieces` that has the element at `position`.
@@ -146,9 +168,11 @@ void ArgumentLowering::bindBuffer(const Buffer &buffer) {
   Value array = function.getArgument(buffer.argument);
   origin = array.getLoc();
   if (buffer.pieces == 1 && !buffer.isWindowed) {
-    array.replaceAllUsesWith(addView(addBinding(buffer.read, buffer.write),
-                                     array.getType(), !buffer.write,
-                                     buffer.isAliased));
+    size_t binding =
+        addBinding(buffer.read, buffer.write, /*offset=*/0, /*size=*/0,
+                   /*isMovable=*/false, buffer.isAddressed);
+    array.replaceAllUsesWith(
+        addView(binding, array.getType(), !buffer.write, buffer.isAliased));
     return;
   }
 
@@ -293,8 +317,13 @@ void ArgumentLowering::build(KernelOp kernel, const ArgumentPlan &plan,
                              ArrayRef<cf::AssertOp> assertions) {
   // The op that the builder points at may be replaced below.
   builder.setInsertionPoint(math.constant(0).getDefiningOp());
-  for (const Buffer &buffer : plan.buffers)
+  size_t numAddresses = 0;
+  for (const Buffer &buffer : plan.buffers) {
+    if (buffer.isAddressed)
+      passAddress(function.getArgument(buffer.argument),
+                  bundle::getAddressOffset(plan.numPushed, numAddresses++));
     bindBuffer(buffer);
+  }
   bool writesShared = llvm::any_of(
       plan.sharedBuffers, [](const Buffer &buffer) { return buffer.write; });
   size_t shared = bindings.size();
@@ -336,6 +365,11 @@ FailureOr<ArgumentPlan> tospirv::lowerArguments(KernelOp kernel,
       planArguments(function, !assertions.empty(), limits, options);
   if (failed(plan))
     return failure();
+  // Nothing keeps a load through an address within its array, so the kernel
+  // must. An author who launches a kernel would not know to pass one.
+  if (Machine::get(getTarget(kernel)).addressedWord > 0 &&
+      !kernel.getUnguarded() && !options.keepsArguments)
+    chooseAddresses(*plan, function, limits);
   ArgumentLowering(function, limits).build(kernel, *plan, assertions);
   return plan;
 }

@@ -10,6 +10,9 @@
 //   with a *shared* binding, and passes the offset of each as a word.
 // - Words beyond the push constants *spill* to one more buffer.
 //
+// Where loads through a device address are cheaper, an array that is only read
+// may be *addressed*: the kernel gets its address besides its binding.
+//
 // A kernel with assertions also gets a binding for a *status word*, in which it
 // tells the runtime which one failed.
 //
@@ -35,6 +38,7 @@ struct ArgumentPlan {
     int64_t pieces = 1;
     /// Whether each launch binds only a window of the array (Fallbacks.h).
     bool isWindowed = false;
+    bool isAddressed = false;
   };
   /// 32 bits of an integer argument, or the byte offset of a shared buffer.
   struct Word {
@@ -64,6 +68,14 @@ int64_t getAccessedBytes(Operation *access);
 /// Returns the accesses to `argument`, or nothing if one of
 /// them cannot be sent to another place.
 std::optional<SmallVector<Operation *>> findElementAccesses(Value argument);
+
+/// Whether `use` of an array is a load that should go through its address.
+bool suitsAddress(OpOperand &use);
+
+/// Marks the buffers of `plan` that gain from an address, for as long as the
+/// push constants have room.
+void chooseAddresses(ArgumentPlan &plan, gpu::GPUFuncOp function,
+                     const TargetLimits &limits);
 
 /// How arrays that may exceed the range of a binding are bound.
 struct BindingOptions {

@@ -7,4 +7,4 @@ tospirv_add_compiler_layer(ABI
   PlanArguments.cpp
   Reciprocals.cpp
   VerifyABI.cpp
-  USES Compiler/Rewrites)
+  USES Compiler/Quirks)

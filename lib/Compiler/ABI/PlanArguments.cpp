@@ -12,6 +12,7 @@
 #include "Common/Runs.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Quirks/MaskedIterations.h"
 #include "Compiler/Rewrites/SplitRuns.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -66,7 +67,7 @@ std::optional<int64_t> tospirv::getStaticBytes(Value memref) {
   auto type = cast<MemRefType>(memref.getType());
   if (!type.hasStaticShape())
     return std::nullopt;
-  return type.getNumElements() * getStorageSize(type.getElementType());
+  return getStorageBytes(type);
 }
 
 /// Returns the plan that ignores all limits: a binding for each array, and
@@ -181,6 +182,25 @@ static int64_t countPieces(Value memref, const TargetLimits &limits) {
   return std::min<int64_t>(
       kMaxDynamicPieces,
       getCount(int64_t(INT32_MAX) * getStorageSize(element)));
+}
+
+bool tospirv::suitsAddress(OpOperand &use) {
+  return isa<memref::LoadOp, vector::LoadOp>(use.getOwner()) &&
+         isInUnmaskedLoop(use.getOwner());
+}
+
+void tospirv::chooseAddresses(ArgumentPlan &plan, gpu::GPUFuncOp function,
+                              const TargetLimits &limits) {
+  size_t count = 0;
+  for (Buffer &buffer : plan.buffers) {
+    Value memref = function.getArgument(buffer.argument);
+    buffer.isAddressed = !buffer.write && !buffer.isAliased &&
+                         buffer.pieces == 1 && !buffer.isWindowed &&
+                         llvm::any_of(memref.getUses(), suitsAddress) &&
+                         bundle::getAddressOffset(plan.numPushed, count + 1) <=
+                             limits.pushConstantBytes;
+    count += buffer.isAddressed ? 1 : 0;
+  }
 }
 
 FailureOr<ArgumentPlan> tospirv::planArguments(gpu::GPUFuncOp function,

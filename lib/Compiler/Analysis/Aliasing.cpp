@@ -1,9 +1,7 @@
 //===- Aliasing.cpp - Whether arrays overlap ------------------------------===//
 //
 // Running a loop in parallel, or writing a result in place, is right only if
-// the memrefs involved do not overlap. This follows each memref back through
-// views and control flow to its *origins*, the allocations, arguments and
-// globals that it may be part of. Memrefs with no origin in common are
+// the arrays involved do not overlap. Arrays with no origin in common are
 // disjoint. Offsets are not compared, so two views of one array always may
 // alias.
 //
@@ -11,7 +9,6 @@
 
 #include "Compiler/Analysis/Aliasing.h"
 
-#include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/Views.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -21,39 +18,51 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// An allocation, an argument, or the name of a global.
-using Origin = llvm::PointerUnion<Value, Attribute>;
+/// Returns the operands that a loop, a branch or a select may give to `value`.
+static SmallVector<OpOperand *> getSenders(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (!op)
+    op = value.getParentBlock()->getParentOp();
+  if (auto select = dyn_cast<arith::SelectOp>(op))
+    return {&select.getTrueValueMutable(), &select.getFalseValueMutable()};
+  if (!isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp>(op))
+    return {};
+  RegionBranchInverseSuccessorMapping senders;
+  cast<RegionBranchOpInterface>(op).getSuccessorInputOperandMapping(senders);
+  return llvm::to_vector(senders[value]);
+}
 
-/// Returns the arrays that `memref` may be part of; nothing if that is unknown.
-static std::optional<DenseSet<Origin>> findOrigins(Value memref) {
-  DenseSet<Origin> origins;
+bool tospirv::isCarried(Value array) { return !getSenders(array).empty(); }
+
+SmallVector<Value>
+tospirv::findOrigins(Value array, function_ref<bool(OpOperand &)> follow) {
+  SmallVector<Value> origins;
   SetVector<Value> reached;
-  reached.insert(memref);
+  reached.insert(getStorage(array));
   for (size_t next = 0; next < reached.size(); ++next) {
-    Value base = getBaseMemRef(reached[next]);
-    Operation *op = base.getDefiningOp();
-    if (!op)
-      op = base.getParentBlock()->getParentOp();
-    if (auto global = dyn_cast<memref::GetGlobalOp>(op)) {
-      origins.insert(global.getNameAttr());
-    } else if (isOwnStorage(base)) {
-      origins.insert(base);
-    } else if (isa<memref::ViewOp, ReshapeOp>(op)) {
-      reached.insert(op->getOperand(0));
-    } else if (isa<arith::SelectOp>(op)) {
-      reached.insert_range(op->getOperands().drop_front());
-    } else if (isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp>(
-                   op)) {
-      RegionBranchInverseSuccessorMapping sources;
-      cast<RegionBranchOpInterface>(op).getSuccessorInputOperandMapping(
-          sources);
-      for (OpOperand *source : sources[base])
-        reached.insert(source->get());
-    } else {
-      return std::nullopt;
-    }
+    SmallVector<OpOperand *> senders = getSenders(reached[next]);
+    if (senders.empty())
+      origins.push_back(reached[next]);
+    for (OpOperand *sender : senders)
+      if (!follow || follow(*sender))
+        reached.insert(getStorage(sender->get()));
   }
   return origins;
+}
+
+/// What tells one storage from another: a value, or the name of a global.
+using Identity = llvm::PointerUnion<Value, Attribute>;
+
+/// Adds the storage that `array` may be part of. Fails if that is unknown.
+static LogicalResult addIdentities(Value array, DenseSet<Identity> &into) {
+  return success(llvm::all_of(findOrigins(array), [&](Value origin) {
+    if (auto bytes = origin.getDefiningOp<memref::ViewOp>())
+      return succeeded(addIdentities(bytes.getSource(), into));
+    auto global = origin.getDefiningOp<memref::GetGlobalOp>();
+    into.insert(global ? Identity(global.getNameAttr()) : origin);
+    // The runtime sees to it that no argument overlaps one that is written.
+    return isa<TensorType>(origin.getType()) || isOwnStorage(origin);
+  }));
 }
 
 /// Whether `lhs` and `rhs` are buffers that a loop only exchanges, as in double
@@ -66,9 +75,7 @@ static std::optional<DenseSet<Origin>> findOrigins(Value memref) {
 /// pair is disjoint on entry, and so is each pair that takes its place.
 static bool areSwappedApart(Value lhs, Value rhs) {
   auto getCarried = [](Value memref) {
-    memref = getBaseMemRef(memref);
-    while (auto reshape = memref.getDefiningOp<ReshapeOp>())
-      memref = getBaseMemRef(reshape.getSource());
+    memref = getStorage(memref);
     if (auto loop = memref.getDefiningOp<scf::ForOp>())
       return loop.getTiedLoopRegionIterArg(
           loop.getTiedLoopInit(cast<OpResult>(memref)));
@@ -93,8 +100,9 @@ static bool areSwappedApart(Value lhs, Value rhs) {
 }
 
 bool tospirv::mayAlias(Value lhs, Value rhs) {
-  std::optional<DenseSet<Origin>> left = findOrigins(lhs),
-                                  right = findOrigins(rhs);
-  return (!left || !right || llvm::set_intersects(*left, *right)) &&
+  DenseSet<Identity> left, right;
+  return (failed(addIdentities(lhs, left)) ||
+          failed(addIdentities(rhs, right)) ||
+          llvm::set_intersects(left, right)) &&
          !areSwappedApart(lhs, rhs);
 }

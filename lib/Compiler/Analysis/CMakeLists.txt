@@ -1,6 +1,8 @@
 tospirv_add_compiler_layer(Analysis
   Aliasing.cpp
+  Broadcasts.cpp
   Combiner.cpp
+  Dequantization.cpp
   Products.cpp
   Prover.cpp
   Ranges.cpp
@@ -8,4 +10,6 @@ tospirv_add_compiler_layer(Analysis
   RowTracker.cpp
   Shapes.cpp
   SizeBuilder.cpp
+  Sorts.cpp
+  SymbolicSizes.cpp
   USES Compiler/IR)

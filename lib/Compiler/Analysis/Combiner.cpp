@@ -51,10 +51,15 @@ static TypedAttr getIdentity(Operation *op) {
 }
 
 std::optional<SmallVector<Combiner, 1>> Combiner::match(linalg::GenericOp op) {
-  Operation *yield = op.getBody()->getTerminator();
+  return match(*op.getBody(), op.getRegionOutputArgs());
+}
+
+std::optional<SmallVector<Combiner, 1>>
+Combiner::match(Block &body, ValueRange accumulators) {
+  Operation *yield = body.getTerminator();
   SmallVector<Combiner, 1> combiners;
   for (auto [accumulator, yielded] :
-       llvm::zip_equal(op.getRegionOutputArgs(), yield->getOperands())) {
+       llvm::zip_equal(accumulators, yield->getOperands())) {
     // Partial results change with the order, so only the update may use the
     // accumulator, and only the yield may use the update.
     Operation *update = yielded.getDefiningOp();
@@ -81,8 +86,8 @@ std::optional<SmallVector<Combiner, 1>> Combiner::match(linalg::GenericOp op) {
       if (!result.hasOneUse() || *result.user_begin() != yield)
         return std::nullopt;
       unsigned number = result.use_begin()->getOperandNumber();
-      if (combine && combine.getLhs()[result.getResultNumber()] !=
-                         op.getRegionOutputArgs()[number])
+      if (combine &&
+          combine.getLhs()[result.getResultNumber()] != accumulators[number])
         return std::nullopt;
       combiner.results.push_back(number);
     }

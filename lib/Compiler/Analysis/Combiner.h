@@ -28,6 +28,9 @@ public:
   /// Returns combiners that together update each accumulator of `op`, or
   /// nothing if its iterations must run one after another.
   static std::optional<SmallVector<Combiner, 1>> match(linalg::GenericOp op);
+  /// The same for any `body` that yields new values for its `accumulators`.
+  static std::optional<SmallVector<Combiner, 1>> match(Block &body,
+                                                       ValueRange accumulators);
 
   /// Returns the numbers of the op's results that make up the state.
   ArrayRef<unsigned> getResults() const { return results; }

@@ -1,4 +1,5 @@
 tospirv_add_compiler_layer(Emit
+  BlockLoads.cpp
   ControlFlow.cpp
   DemoteF64.cpp
   ElementEmitter.cpp
@@ -12,6 +13,7 @@ tospirv_add_compiler_layer(Emit
   VerifyGPUCode.cpp
   Words.cpp
   Workgroup.cpp
+  Skeletons/Attention.cpp
   Skeletons/Contiguity.cpp
   Skeletons/CooperativeMatrices.cpp
   Skeletons/Distribution.cpp
@@ -20,12 +22,16 @@ tospirv_add_compiler_layer(Emit
   Skeletons/Flat.cpp
   Skeletons/LoopNest.cpp
   Skeletons/MultiplyAdds.cpp
+  Skeletons/Ordering.cpp
   Skeletons/PendingStores.cpp
   Skeletons/Relay.cpp
   Skeletons/ResultBlock.cpp
   Skeletons/Rows.cpp
   Skeletons/Runs.cpp
+  Skeletons/Scan.cpp
+  Skeletons/Sort.cpp
   Skeletons/StagedKernel.cpp
   Skeletons/Staging.cpp
   Skeletons/Transpose.cpp
+  Skeletons/Update.cpp
   USES Compiler/Rewrites Compiler/Strategy Common)

@@ -24,6 +24,7 @@
 #include "Compiler/Emit/Passes.h"
 
 #include "Compiler/Analysis/Shapes.h"
+#include "Compiler/Emit/BlockLoads.h"
 #include "Compiler/Emit/GroupAccesses.h"
 #include "Compiler/IR/Machine.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
@@ -91,7 +92,8 @@ static LogicalResult emitKernel(KernelOp kernel, KernelRootOpInterface root) {
 
 static void eraseTensorOps(func::FuncOp body) {
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body.front())))
-    if (isa<bufferization::MaterializeInDestinationOp, tensor::ExtractOp>(op) ||
+    if (isa<bufferization::MaterializeInDestinationOp, KernelRootOpInterface,
+            tensor::ExtractOp>(op) ||
         llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>))
       op.erase();
 }
@@ -135,7 +137,12 @@ struct GenerateCodePass
     // Accesses can be merged only if their base is the same SSA value, so equal
     // bases are merged first. Grouping then leaves duplicates of its own.
     hoistAndMerge(body);
-    groupAccesses(body, Machine::get(getTarget(kernel)));
+    Machine machine = Machine::get(getTarget(kernel));
+    // A launch with nothing to do has been erased by now.
+    if (machine.blockWord > 0 && kernel.getSubgroupSize() != 0)
+      for (auto launch : body.getOps<gpu::LaunchOp>())
+        formBlockLoads(launch, kernel.getSubgroupSize());
+    groupAccesses(body, machine);
     hoistAndMerge(body);
   }
 };

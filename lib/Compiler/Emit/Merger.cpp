@@ -17,6 +17,11 @@ using namespace mlir;
 using namespace mlir::tospirv;
 using Kind = gpu::AllReduceOperation;
 
+/// A step of a scan through memory costs a barrier, and each member a load for
+/// each group that it joins. With this many, one step joins the subgroups of a
+/// usual workgroup, and two do for 64 members without subgroups.
+static constexpr int64_t kMaxScanGroups = 8;
+
 /// Returns the type in which `type` is kept in a table. All that fit in a word
 /// have the same, so that any merge can reuse the memory of an earlier one.
 static Type getStoredType(Type type) {
@@ -37,6 +42,16 @@ static Value fromStored(OpBuilder &builder, Location loc, Value stored,
   if (type.isF32())
     return arith::BitcastOp::create(builder, loc, type, stored);
   return buildFromWord(builder, loc, stored, type);
+}
+
+Values tospirv::emitSelect(IndexBuilder &math, Value condition,
+                           ValueRange ifTrue, ValueRange ifFalse) {
+  Values chosen = ifTrue;
+  if (condition)
+    for (auto [value, other] : llvm::zip_equal(chosen, ifFalse))
+      value = arith::SelectOp::create(math.getBuilder(), math.getLoc(),
+                                      condition, value, other);
+  return chosen;
 }
 
 Merger::Merger(Workgroup &workgroup, int64_t count, int64_t stride)
@@ -274,4 +289,76 @@ void Merger::merge(MutableArrayRef<State> states) {
     table = std::move(next);
   }
   read(table, 0, 1, states);
+}
+
+//===----------------------------------------------------------------------===//
+// Scans
+//===----------------------------------------------------------------------===//
+
+// A scan joins neighbouring *groups* of members, which start as single members
+// and end as the team. Between two steps, each member has the merge over its
+// group, and the merge over the members *before* it in that group.
+
+/// Updates `before` for the joining of groups of `done` members. `earlier` is
+/// the merge over the joined groups that precede this member's.
+void Merger::prepend(Values &before, const State &earlier, int64_t done,
+                     Value isInFirstGroup) {
+  if (done == 1) {
+    before = earlier.values;
+    return;
+  }
+  Values joined = emitSelect(math, math.isBelow(math.rem(getMember(), done), 1),
+                             earlier.values,
+                             earlier.merge(builder, earlier.values, before));
+  before = emitSelect(math, isInFirstGroup, before, joined);
+}
+
+void Merger::scanInSubgroup(State &state, Values &before) {
+  for (int64_t done = 1; done < inSubgroup; done *= 2) {
+    Values other = llvm::map_to_vector(state.values, [&](Value value) {
+      return workgroup.shuffle(value, done * stride, gpu::ShuffleMode::XOR);
+    });
+    Value isLower = math.isBelow(math.rem(getMember(), 2 * done), done);
+    Values upper = emitSelect(math, isLower, other, state.values);
+    state.values = emitSelect(math, isLower, state.values, other);
+    prepend(before, state, done, isLower);
+    state.values = state.merge(builder, state.values, upper);
+  }
+}
+
+/// Joins each run of `groups` groups of `done` members, through a table.
+void Merger::scanGroups(MutableArrayRef<State> states,
+                        MutableArrayRef<Values> before, int64_t done,
+                        int64_t groups) {
+  Index group = math.div(getMember(), done), place = math.rem(group, groups);
+  Table table = takeTable(states, count / done);
+  emitIf(math, math.isBelow(math.rem(getMember(), done), 1), {}, [&] {
+    write(table, group, states);
+    return Values();
+  });
+  gpu::BarrierOp::create(builder, loc);
+
+  Index first = math.div(group, groups) * groups;
+  read(table, first, table.members, states);
+  SmallVector<State> earlier(states), next(states);
+  for (int64_t other : llvm::seq<int64_t>(1, groups)) {
+    read(table, first + other, table.members, next);
+    for (auto [state, own, added] : llvm::zip_equal(states, earlier, next)) {
+      if (other > 1)
+        own.values = emitSelect(math, math.isBelow(place, other), own.values,
+                                state.values);
+      state.values = state.merge(builder, state.values, added.values);
+    }
+  }
+  for (auto [values, own] : llvm::zip_equal(before, earlier))
+    prepend(values, own, done, math.isBelow(place, 1));
+}
+
+SmallVector<Values> Merger::scan(MutableArrayRef<State> states) {
+  SmallVector<Values> before;
+  for (State &state : states)
+    scanInSubgroup(state, before.emplace_back(state.values));
+  for (int64_t done = inSubgroup; done < count; done *= kMaxScanGroups)
+    scanGroups(states, before, done, std::min(kMaxScanGroups, count / done));
+  return before;
 }

@@ -25,6 +25,11 @@
 
 namespace mlir::tospirv {
 
+/// Builds a select between two states, or returns the first if `condition` is
+/// null.
+Values emitSelect(IndexBuilder &math, Value condition, ValueRange ifTrue,
+                  ValueRange ifFalse);
+
 /// Emits merges for a workgroup that is divided into teams. All invocations
 /// must reach each merge. Successive ones must be in the same block, since a
 /// merge ends with no barrier, and relies on the next to take other memory.
@@ -32,7 +37,7 @@ class Merger {
 public:
   struct State {
     Values values;
-    /// Must be commutative.
+    /// Must be commutative, unless the state is only scanned.
     std::function<Values(OpBuilder &, ValueRange, ValueRange)> merge;
     /// The subgroup reduction that may replace `merge`, if there is one.
     std::optional<gpu::AllReduceOperation> reduction;
@@ -65,6 +70,10 @@ public:
   /// Replaces the values of each state with their merge over the team.
   void merge(MutableArrayRef<State> states);
 
+  /// Does the same in the order of the members. Returns for each state its
+  /// merge over the members before this one, which is arbitrary for the first.
+  SmallVector<Values> scan(MutableArrayRef<State> states);
+
 private:
   /// Memory with a slot for each of the first `members` of each team.
   struct Table {
@@ -81,6 +90,11 @@ private:
   void write(const Table &table, const Index &member, ArrayRef<State> states);
   void read(const Table &table, const Index &first, int64_t step,
             MutableArrayRef<State> states);
+  void prepend(Values &before, const State &earlier, int64_t done,
+               Value isInFirstGroup);
+  void scanInSubgroup(State &state, Values &before);
+  void scanGroups(MutableArrayRef<State> states, MutableArrayRef<Values> before,
+                  int64_t done, int64_t groups);
 
   Workgroup &workgroup;
   OpBuilder &builder;

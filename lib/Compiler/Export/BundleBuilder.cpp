@@ -24,6 +24,7 @@ static void describeABI(KernelOp kernel, bundle::Kernel &entry) {
       binding.access = bundle::Access::Write;
     binding.offset = attr.getOffset();
     binding.isMovable = attr.getMovable();
+    binding.isAddressed = attr.getAddressed();
     if (attr.getSize() != 0)
       binding.size = attr.getSize();
   }

@@ -19,6 +19,8 @@ namespace mlir::tospirv {
 /// Collects the compiled variants of a program.
 class BundleBuilder {
 public:
+  explicit BundleBuilder(const Weights &weights) : constants(weights) {}
+
   /// Returns the contents of a kernel's file, and completes its entry.
   using Serializer =
       function_ref<FailureOr<std::string>(KernelOp, bundle::Kernel &)>;

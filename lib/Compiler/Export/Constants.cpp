@@ -67,6 +67,43 @@ FailureOr<ArrayRef<char>> ConstantPool::getBytes(Location loc, ShapedType type,
   return ArrayRef<char>(bytes);
 }
 
+FailureOr<Contents> ConstantPool::getContents(Location loc, ShapedType type,
+                                              ElementsAttr value) {
+  if (auto resource = dyn_cast<DenseResourceElementsAttr>(value);
+      resource && !resource.getRawHandle().getBlob())
+    return weights.getContents(loc, resource);
+  FailureOr<ArrayRef<char>> bytes = getBytes(loc, type, value);
+  if (failed(bytes))
+    return failure();
+  return Contents(std::as_bytes(std::span(bytes->data(), bytes->size())));
+}
+
+uint32_t ConstantPool::addFile(const Contents &contents) {
+  uint32_t number = constants.size();
+  files.push_back({("constant_" + Twine(number) + ".bin").str(), contents});
+  constants.push_back({files.back().name, contents.size()});
+  return number;
+}
+
+/// Returns the number of a constant with these bytes, which may be a new one.
+FailureOr<uint32_t> ConstantPool::intern(Location loc,
+                                         const Contents &contents) {
+  Result<uint32_t> checksum = contents.getChecksum();
+  if (!checksum)
+    return emitError(loc, checksum.error());
+  for (const auto &[other, number] : llvm::make_second_range(
+           llvm::make_range(shared.equal_range(*checksum)))) {
+    Result<bool> isEqual = contents.equals(other);
+    if (!isEqual)
+      return emitError(loc, isEqual.error());
+    if (*isEqual)
+      return number;
+  }
+  uint32_t number = addFile(contents);
+  shared.emplace(*checksum, std::pair(contents, number));
+  return number;
+}
+
 /// Whether every bit of `value` is zero, as it is taken to be if that is null.
 static bool isZero(ElementsAttr value) {
   auto dense = dyn_cast_if_present<DenseIntOrFPElementsAttr>(value);
@@ -83,21 +120,17 @@ FailureOr<uint32_t> ConstantPool::add(Location loc, ShapedType type,
   if (!isNew)
     return number;
   if (isZero(value)) {
-    constants.push_back({"", uint64_t(type.getNumElements() *
-                                      getStorageSize(type.getElementType()))});
+    constants.push_back({"", uint64_t(getStorageBytes(type))});
     return number;
   }
-  FailureOr<ArrayRef<char>> bytes = getBytes(loc, type, value);
-  if (failed(bytes))
+  FailureOr<Contents> contents = getContents(loc, type, value);
+  if (failed(contents))
     return failure();
+  if (global)
+    return addFile(*contents);
   // Resources with different names are different attributes.
-  if (!global) {
-    auto [equal, isFirst] = numbersByContents.try_emplace(*bytes, number);
-    if (!isFirst)
-      return number = equal->second;
-  }
-  files.push_back({("constant_" + Twine(number) + ".bin").str(),
-                   std::as_bytes(std::span(bytes->data(), bytes->size()))});
-  constants.push_back({files.back().name, bytes->size()});
-  return number;
+  FailureOr<uint32_t> equal = intern(loc, *contents);
+  if (succeeded(equal))
+    number = *equal;
+  return equal;
 }

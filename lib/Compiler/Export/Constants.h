@@ -4,6 +4,7 @@
 #define CONVERTTOSPIRV_LIB_COMPILER_EXPORT_CONSTANTS_H
 
 #include "Bundle/Bundle.h"
+#include "Compiler/Export/Weights.h"
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Location.h"
 
@@ -15,6 +16,8 @@ namespace mlir::tospirv {
 /// the device's layout already, as weights do, its bytes are not copied.
 class ConstantPool {
 public:
+  explicit ConstantPool(const Weights &weights) : weights(weights) {}
+
   /// Returns the number of the array of `type` that holds `value`, or zeros if
   /// that is null. Equal values share an array. But kernels may write to a
   /// global, so one is known by its name, `global`, and not by its value.
@@ -27,9 +30,15 @@ public:
 private:
   FailureOr<ArrayRef<char>> getBytes(Location loc, ShapedType type,
                                      ElementsAttr value);
+  FailureOr<Contents> getContents(Location loc, ShapedType type,
+                                  ElementsAttr value);
+  FailureOr<uint32_t> intern(Location loc, const Contents &contents);
+  uint32_t addFile(const Contents &contents);
 
+  const Weights &weights;
   DenseMap<std::pair<Attribute, Type>, uint32_t> numbers;
-  DenseMap<ArrayRef<char>, uint32_t> numbersByContents;
+  /// The constants that may be shared, and their numbers, by their checksums.
+  std::multimap<uint32_t, std::pair<Contents, uint32_t>> shared;
   std::vector<bundle::Constant> constants;
   std::vector<bundle::File> files;
   /// Owns the bytes that no attribute has. `files` points into it.

@@ -12,6 +12,7 @@
 #include "Compiler/IR/Initializer.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
+#include "Compiler/IR/Views.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -295,6 +296,8 @@ static bundle::Function describeSignature(func::FuncOp function) {
     result.arguments.push_back(getParameter(
         type, function.getArgAttr(number, kUnsignedAttrName) != nullptr));
     result.arguments.back().isMutable = isa<MemRefType>(type);
+    result.arguments.back().isWritable =
+        function.getArgAttr(number, kWritableAttrName) != nullptr;
   }
   for (auto [number, type] : llvm::enumerate(function.getResultTypes()))
     result.results.push_back(getParameter(

@@ -1,8 +1,12 @@
 //===- Attributes.cpp - The attributes of the tospirv dialect -------------===//
 
 #include "Bundle/TargetDescription.h"
+#include "Compiler/IR/AttentionOps.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/Machine.h"
+#include "Compiler/IR/ScanOps.h"
+#include "Compiler/IR/ScatterOps.h"
+#include "Compiler/IR/SortOps.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -77,6 +77,15 @@ linalg::GenericOp tospirv::buildCopy(OpBuilder &builder, Location loc,
                   [](OpBuilder &, ValueRange elements) { return elements[0]; });
 }
 
+Value tospirv::buildFill(OpBuilder &builder, Location loc, ValueRange sizes,
+                         TypedAttr constant) {
+  Value element = arith::ConstantOp::create(builder, loc, constant);
+  Value init = buildEmpty(builder, loc, getTensorType(sizes, element), sizes);
+  return buildMap(builder, loc, {}, init,
+                  [&](OpBuilder &, ValueRange) { return element; })
+      .getResult(0);
+}
+
 SmallVector<Value> tospirv::buildLoopIndices(OpBuilder &builder, Location loc,
                                              int64_t count) {
   return llvm::map_to_vector(llvm::seq(count), [&](int64_t loop) -> Value {

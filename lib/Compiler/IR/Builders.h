@@ -29,6 +29,10 @@ buildMap(OpBuilder &builder, Location loc, ValueRange inputs, Value init,
 linalg::GenericOp buildCopy(OpBuilder &builder, Location loc, Value source,
                             Value init);
 
+/// Builds a tensor with `sizes`, each element of which is `constant`.
+Value buildFill(OpBuilder &builder, Location loc, ValueRange sizes,
+                TypedAttr constant);
+
 /// Returns the counter of each of the first `count` loops of the Linalg op that
 /// `builder` is in.
 SmallVector<Value> buildLoopIndices(OpBuilder &builder, Location loc,

@@ -2,6 +2,7 @@
 
 #include "Compiler/IR/Dialect.h"
 
+#include "Compiler/IR/HostOps.h"
 #include "ConvertToSPIRV/Compiler/IR/Combination.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -22,13 +23,18 @@ void ToSPIRVDialect::initialize() {
 #define GET_OP_LIST
 #include "Compiler/IR/Ops.cpp.inc"
       >();
+  registerAttentionOps();
+  registerScanOps();
+  registerScatterOps();
+  registerSortOps();
 }
 
 LogicalResult ToSPIRVDialect::verifyOperationAttribute(Operation *op,
                                                        NamedAttribute attr) {
   // A root of another dialect has strategies of its own, and verifies them.
   bool hasOwnStrategies =
-      isa<KernelRootOpInterface>(op) && !isa<linalg::LinalgOp>(op);
+      (isa<KernelRootOpInterface>(op) && !isa<linalg::LinalgOp>(op)) ||
+      isPublicTensorOp(op);
   if (attr.getName() == StrategyAttr::kAttrName && !hasOwnStrategies &&
       !isa<FlatAttr, StrategyAttr, TransposeAttr>(attr.getValue()))
     return op->emitError() << attr.getName()

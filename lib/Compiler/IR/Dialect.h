@@ -24,6 +24,10 @@
 namespace mlir::tospirv {
 /// Returns the type of a tensor with the shape and the elements of `memref`.
 Type getTensorTypeOf(Type memref);
+
+/// The op may be in a program. Any other is made by the compiler alone.
+template <typename ConcreteType>
+struct PublicOp : OpTrait::TraitBase<ConcreteType, PublicOp> {};
 } // namespace mlir::tospirv
 
 #include "Compiler/IR/Dialect.h.inc"

@@ -3,36 +3,14 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_IR_DIALECT_TD
 #define CONVERTTOSPIRV_LIB_COMPILER_IR_DIALECT_TD
 
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/OpBase.td"
+include "Compiler/IR/Base.td"
 include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
-def ToSPIRV_Dialect : Dialect {
-  let name = "tospirv";
-  let cppNamespace = "::mlir::tospirv";
-  let summary = "Kernels, and the host schedule that launches them";
-  let description = [{
-    On the host, a tensor or memref is an *array*: a reference to dense storage
-    on the device. This dialect has the operations on arrays that upstream
-    dialects lack.
-  }];
-  let dependentDialects = ["arith::ArithDialect", "complex::ComplexDialect"];
-  let useDefaultAttributePrinterParser = 1;
-  let hasOperationAttrVerify = 1;
-  let extraClassDeclaration = "void registerAttributes();";
-}
-
 //===----------------------------------------------------------------------===//
 // Attributes
 //===----------------------------------------------------------------------===//
-
-class ToSPIRV_Attr<string name, string attrMnemonic>
-    : AttrDef<ToSPIRV_Dialect, name> {
-  let mnemonic = attrMnemonic;
-  let assemblyFormat = "`<` struct(params) `>`";
-}
 
 def ToSPIRV_TargetAttr : AttrDef<ToSPIRV_Dialect, "Target"> {
   let mnemonic = "target";
@@ -167,14 +145,16 @@ def ToSPIRV_BindingAttr : ToSPIRV_Attr<"Binding", "binding"> {
   let description = [{
     The binding covers `size` bytes of an array from byte `offset` on, or all
     the rest if `size` is 0. If it is `movable`, each launch adds an offset of
-    its own.
+    its own. If it is `addressed`, the kernel also gets the device address of
+    its first byte, after the push constants.
   }];
   let parameters = (ins
     DefaultValuedParameter<"bool", "false">:$read,
     DefaultValuedParameter<"bool", "false">:$write,
     DefaultValuedParameter<"int64_t", "0">:$offset,
     DefaultValuedParameter<"int64_t", "0">:$size,
-    DefaultValuedParameter<"bool", "false">:$movable);
+    DefaultValuedParameter<"bool", "false">:$movable,
+    DefaultValuedParameter<"bool", "false">:$addressed);
 }
 
 def ToSPIRV_ABIAttr : ToSPIRV_Attr<"ABI", "abi"> {
@@ -207,9 +187,6 @@ def ToSPIRV_ChoiceAttr : ToSPIRV_Attr<"Choice", "choice"> {
 //===----------------------------------------------------------------------===//
 // Operations
 //===----------------------------------------------------------------------===//
-
-class ToSPIRV_Op<string mnemonic, list<Trait> traits = []>
-    : Op<ToSPIRV_Dialect, mnemonic, traits>;
 
 def ToSPIRV_Array : AnyTypeOf<[AnyRankedTensor, AnyMemRef], "array">;
 
@@ -467,6 +444,7 @@ def ToSPIRV_InductionOp : ToSPIRV_Op<"induction", [Pure]> {
 
 def ToSPIRV_CombineOp : ToSPIRV_Op<"combine", [
     IsolatedFromAbove, Pure, SameVariadicOperandSize, SingleBlock,
+    ToSPIRV_Public,
     RangedTypesMatchWith<"both states have the types of the results",
                          "results", "lhs", "$_self">,
     RangedTypesMatchWith<"both states have the types of the results",
@@ -502,8 +480,11 @@ def ToSPIRV_CombineOp : ToSPIRV_Op<"combine", [
 }
 
 def ToSPIRV_YieldOp : ToSPIRV_Op<"yield", [
-    HasParent<"CombineOp">, Pure, Terminator]> {
-  let summary = "The merged state of a `tospirv.combine`";
+    ToSPIRV_Public, Pure, Terminator,
+    PredOpTrait<"its parent is an op of this dialect",
+                CPred<"$_op.getParentOp() && "
+                      "$_op.getParentOp()->getDialect() == $_op.getDialect()">>]> {
+  let summary = "What a region of one of this dialect's ops gives";
   let arguments = (ins Variadic<AnyType>:$values);
   let assemblyFormat = "$values attr-dict `:` type($values)";
 }

@@ -14,8 +14,13 @@ using namespace mlir::tospirv;
 
 bool tospirv::hasDeviceRegions(Operation *op) {
   return op->getNumRegions() > 0 &&
-         isa<gpu::LaunchOp, linalg::LinalgOp, ElementOpInterface,
-             KernelRootOpInterface>(op);
+         (isa<gpu::LaunchOp, linalg::LinalgOp, ElementOpInterface,
+              KernelRootOpInterface>(op) ||
+          isPublicTensorOp(op));
+}
+
+bool tospirv::isPublicTensorOp(Operation *op) {
+  return op->hasTrait<PublicOp>() && isa<ArrayOpInterface>(op);
 }
 
 bool tospirv::hasIndependentElements(Operation *op) {

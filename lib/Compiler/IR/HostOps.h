@@ -17,6 +17,10 @@ namespace mlir::tospirv {
 /// Whether the regions of `op` run on the device.
 bool hasDeviceRegions(Operation *op);
 
+/// Whether `op` is one of this dialect's public ops on tensors. One that has no
+/// kernel of its own, such as a scatter, is expanded before kernels are formed.
+bool isPublicTensorOp(Operation *op);
+
 /// Whether each element of the results of `op` can be computed on its own,
 /// through `ElementOpInterface`. Having the interface is not enough: a
 /// `linalg.generic` has it even if it reduces.

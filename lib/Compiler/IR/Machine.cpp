@@ -2,6 +2,7 @@
 
 #include "Compiler/IR/Machine.h"
 
+#include "Bundle/Manifest.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -10,6 +11,15 @@
 
 using namespace mlir;
 using namespace mlir::tospirv;
+
+/// Whether kernels for `target` can load through device addresses. That is safe
+/// only in the loops that Quirks/MaskedIterations.h rotates.
+static bool hasAddresses(const TargetDescription &target) {
+  return target.backend == "vulkan" && target.deviceKind == DeviceKind::CPU &&
+         target.quirks.maxLoopIterations == 0 &&
+         target.hasCapability(bundle::kAddressCapability) &&
+         target.hasExtension(bundle::kAddressExtension);
+}
 
 /// Lavapipe keeps a subgroup in one SIMD register, and performs an access whose
 /// lanes have different addresses one lane at a time. A unit is a core, which
@@ -53,6 +63,17 @@ static Machine getLavapipe(const TargetDescription &target, int64_t lanes) {
   machine.instructionsPerWord = 30;
   // The driver takes 0.3 ms to compile an instruction.
   machine.compilation = 200;
+  if (!isRecent || !hasAddresses(target))
+    return machine;
+
+  // Most of a uniform load is a check against the range of the binding. Without
+  // those checks the code is far shorter, and arithmetic is what bounds it.
+  machine.addressedWord = 0.1;
+  machine.blockWord = 0.3;
+  machine.op = 0.15;
+  machine.dependence = 2;
+  machine.maxBodySize = 1600;
+  machine.compilation = 80;
   return machine;
 }
 
@@ -127,8 +148,11 @@ static constexpr int64_t kMaxCost = 1'000'000'000;
 
 static constexpr NamedTime kTimes[] = {
     {"access", &Machine::access},
+    {"addressed_word", &Machine::addressedWord},
     {"barrier", &Machine::barrier},
+    {"block_word", &Machine::blockWord},
     {"compilation", &Machine::compilation},
+    {"dependence", &Machine::dependence},
     {"division", &Machine::division},
     {"fetch", &Machine::fetch},
     {"latency", &Machine::latency},
@@ -192,6 +216,10 @@ Machine Machine::get(const TargetDescription &target, int64_t subgroupSize) {
     else if (const NamedCount *count = lookup(kCounts, name))
       machine.*count->field = static_cast<int64_t>(value);
   }
+  if (!hasAddresses(target))
+    machine.addressedWord = 0;
+  if (machine.addressedWord == 0)
+    machine.blockWord = 0;
   return machine;
 }
 

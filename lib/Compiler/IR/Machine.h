@@ -50,6 +50,12 @@ struct Machine {
   /// A word of a load whose lanes all have the same address, or 0 if such a
   /// load is no cheaper than another.
   double uniformWord = 0;
+  /// The same in a loop, if it goes through a device address and not through a
+  /// binding. With 0, kernels use no addresses.
+  double addressedWord = 0;
+  /// A load in a loop whose lanes take consecutive words, if it is made as one
+  /// *block* (Emit/BlockLoads.h). That needs addresses. With 0, none is.
+  double blockWord = 0;
   int64_t lineBytes = 0;
   /// Each cache line that one instruction touches, and each that has to be
   /// fetched for a tile, however many instructions touch it.
@@ -67,6 +73,9 @@ struct Machine {
 
   /// An arithmetic instruction, and dividing an index by a dynamic size.
   double op = 0, division = 0;
+  /// How long an accumulator's next update must wait for its last, or 0 if
+  /// other subgroups fill that time.
+  double dependence = 0;
   /// One multiply-add for each lane, if cooperative matrices do it.
   double matrixOp = 0;
   /// A shuffle, and reading or writing a word of workgroup memory.
@@ -107,6 +116,10 @@ struct Machine {
   /// launches. This keeps the kernels of small problems short.
   double compilation = 0;
 };
+
+/// The size of the elements of a block, and a number that must divide the
+/// position of its first.
+constexpr int64_t kBlockElementBytes = 4, kBlockAlignment = 4;
 
 /// Returns the registers that hold `bytes` of one invocation.
 constexpr int64_t countRegisters(int64_t bytes) { return (bytes + 3) / 4; }

@@ -28,6 +28,14 @@ int64_t tospirv::getStorageSize(Type elementType) {
   return *getNaturalSize(elementType);
 }
 
+int64_t tospirv::getStorageBytes(ShapedType type) {
+  return type.getNumElements() * getStorageSize(type.getElementType());
+}
+
+bool tospirv::isNibble(Type type) {
+  return type.isIntOrFloat() && type.getIntOrFloatBitWidth() == 4;
+}
+
 bool tospirv::isHostInteger(Type type) {
   return type.isIndex() ||
          (type.isSignlessInteger() && type.getIntOrFloatBitWidth() > 0 &&

@@ -13,6 +13,12 @@ bool isStorable(Type elementType);
 /// Returns the bytes that an element takes in an array.
 int64_t getStorageSize(Type elementType);
 
+/// Returns the bytes that an array of this type takes. Its shape is static.
+int64_t getStorageBytes(ShapedType type);
+
+/// Whether `type` is an integer or a float of 4 bits.
+bool isNibble(Type type);
+
 /// Whether the host can compute with values of `type`.
 bool isHostInteger(Type type);
 

@@ -35,6 +35,17 @@ Value tospirv::getBaseMemRef(Value memref) {
   return memref;
 }
 
+bool tospirv::keepsStorage(Operation *op) {
+  return isa_and_present<AsMemRefOp, AsTensorOp, ReshapeOp>(op) ||
+         isMemRefView(op) || isTensorReshape(op);
+}
+
+Value tospirv::getStorage(Value array) {
+  while (keepsStorage(array.getDefiningOp()))
+    array = array.getDefiningOp()->getOperand(0);
+  return array;
+}
+
 bool tospirv::isWholeView(Value memref) {
   for (Operation *view = memref.getDefiningOp(); isMemRefView(view);
        view = view->getOperand(0).getDefiningOp())
@@ -48,7 +59,6 @@ bool tospirv::isOwnStorage(Value base) {
   if (Operation *op = base.getDefiningOp())
     return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp,
                gpu::AllocOp, bufferization::ToBufferOp, AsMemRefOp>(op);
-  // The runtime refuses arguments that overlap.
   return isa<func::FuncOp>(base.getParentBlock()->getParentOp());
 }
 

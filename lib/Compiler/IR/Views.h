@@ -14,6 +14,10 @@
 
 namespace mlir::tospirv {
 
+/// Marks a tensor argument whose storage the function may overwrite. A program
+/// offers it with this attribute, which stays only if the compiler takes it.
+constexpr llvm::StringLiteral kWritableAttrName = "bufferization.writable";
+
 /// The sizes of a tensor or memref and, for a memref, where its elements are.
 struct Layout {
   SmallVector<Value> sizes;
@@ -34,10 +38,18 @@ bool isMemRefView(Operation *op);
 /// Returns `Layout::base` without building any op.
 Value getBaseMemRef(Value memref);
 
+/// Whether the result of `op` has the storage of its first operand: it is a
+/// view, a reshape, or a cast between a tensor and a memref. `op` may be null.
+bool keepsStorage(Operation *op);
+
+/// Follows such ops back from `array`, and returns the value that stands for
+/// its storage.
+Value getStorage(Value array);
+
 /// Whether `memref` has all the elements of its base, in the same order.
 bool isWholeView(Value memref);
 
-/// Whether `base` is known to be a whole array, and no alias of another.
+/// Whether `base` is known to be a whole array, and no part of a larger one.
 bool isOwnStorage(Value base);
 
 /// Returns a view of `layout.base` of the given type.
@@ -48,7 +60,8 @@ Value buildView(OpBuilder &builder, Location loc, MemRefType type,
 /// the tensor is in use.
 Value buildTensorView(OpBuilder &builder, Location loc, Value memref);
 
-/// Returns a memref with the contents of `tensor`, for reading only.
+/// Returns the storage of `tensor`, without a copy. It may be written only if
+/// nothing reads the tensor again (Kernels/Ownership.h).
 Value buildMemRefView(OpBuilder &builder, Location loc, Value tensor);
 
 /// Builds a copy of the elements of `tensor` into `memref`.

@@ -20,6 +20,8 @@
 //   }
 //   %r = tospirv.as_tensor %out
 //
+// The same goes for a loop that fills a tensor one element at a time.
+//
 // This file chooses the code, and Bufferize.cpp restates it. All other ops stay
 // on tensors, where they can be fused.
 //
@@ -31,6 +33,7 @@
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Input/Bufferize.h"
+#include "ConvertToSPIRV/IndexArithmetic.h"
 #include "IRUtils/Blocks.h"
 #include "mlir/Analysis/TopologicalSortUtils.h"
 #include "mlir/Pass/PassManager.h"
@@ -68,6 +71,45 @@ static bool isTiledCode(Operation *op) {
                                          : WalkResult::advance();
       })
       .wasInterrupted();
+}
+
+/// Whether `op` is what tospirv-decompose makes of a `tensor.insert`.
+static bool insertsElement(Operation *op) {
+  auto insert = dyn_cast<tensor::InsertSliceOp>(op);
+  return insert && insert.getSourceType().getRank() == 0;
+}
+
+/// Whether `op` is a counted loop that inserts single elements into tensors,
+/// and has nothing that needs the host or a kernel of its own. An `scf.while`
+/// stays on the host, where no driver can cut it short (Quirks/LoopLimit.h).
+static bool isElementLoop(Operation *op) {
+  auto needsMore = [](Operation *inner) {
+    if (auto box = dyn_cast<tensor::FromElementsOp>(inner))
+      return !llvm::all_of(box->getUsers(), [&](Operation *user) {
+        return insertsElement(user) && user->getOperand(1) != box.getResult();
+      });
+    if (isa<scf::ForOp, scf::IfOp>(inner) || insertsElement(inner))
+      return false;
+    return givesTensor(inner) || inner->getNumRegions() > 0;
+  };
+  return isa<scf::ForOp>(op) && contains(op, insertsElement) &&
+         !contains(op, needsMore);
+}
+
+/// Turns the insertions of single elements in `loop` back into `tensor.insert`,
+/// which is bufferized to a plain store.
+static void restoreInsertions(Operation *loop) {
+  SmallVector<tensor::InsertSliceOp> insertions;
+  loop->walk([&](tensor::InsertSliceOp op) { insertions.push_back(op); });
+  for (tensor::InsertSliceOp op : insertions) {
+    IRRewriter rewriter(op);
+    Value element = rewriter.createOrFold<tensor::ExtractOp>(
+        op.getLoc(), op.getSource(), ValueRange());
+    rewriter.replaceOpWithNewOp<tensor::InsertOp>(
+        op, element, op.getDest(),
+        IndexArithmetic(rewriter, op.getLoc()).get(op.getMixedOffsets()));
+  }
+  loop->walk([](tensor::FromElementsOp box) { box.erase(); });
 }
 
 /// Whether the op that gives `value` should be computed again in the kernel
@@ -181,8 +223,11 @@ static void serializeOnTensors(scf::ForallOp op) {
 /// backwards, since an op takes with it some of those that it depends on.
 static LogicalResult bufferizeTilesIn(Block &block, bool &changed) {
   for (Operation *op = block.empty() ? nullptr : &block.back(); op;) {
-    if (isTiledCode(op) && canBufferize(op)) {
+    bool hasElements = isElementLoop(op);
+    if ((hasElements || isTiledCode(op)) && canBufferize(op)) {
       changed = true;
+      if (hasElements)
+        restoreInsertions(op);
       for (Region &region : op->getRegions())
         if (!isVectorOp(op))
           sinkProducers(region);

@@ -10,6 +10,7 @@
 
 #include "Compiler/Input/Limits.h"
 
+#include "Compiler/Input/Dialects/TosaParameters.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -147,6 +148,7 @@ static LogicalResult checkNames(ModuleOp program) {
 
 LogicalResult tospirv::verifyWithinLimits(ModuleOp program) {
   return success(succeeded(NestingChecker().check(program, 0)) &&
+                 succeeded(checkTosaParameters(program)) &&
                  succeeded(verify(program)) && succeeded(checkNames(program)) &&
                  succeeded(checkInlining(program)));
 }

@@ -20,6 +20,7 @@
 #include "Compiler/Rewrites/ResolveDims.h"
 #include "IRUtils/Rewriting.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/IR/AsmState.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_NORMALIZEPASS
@@ -73,10 +74,28 @@ static void normalizeGeneric(linalg::GenericOp op) {
       op.getMatchingBlockArgument(input).replaceAllUsesWith(input->get());
 }
 
+/// The folder of an `arith` op computes on a dense constant. For quantized
+/// weights, it would put their unpacked or widened values in the bundle. No
+/// folder reads a resource, so this makes one of a large constant whose
+/// elements have at most a byte. The bytes are not copied.
+static void hideFromFolders(arith::ConstantOp op) {
+  // A smaller constant is more likely a table or a mask, and costs little.
+  constexpr int64_t kMinElements = 1024;
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(op.getValue());
+  if (dense && isa<TensorType>(op.getType()) && dense.size() >= kMinElements &&
+      dense.getElementType().isIntOrFloat() &&
+      dense.getElementType().getIntOrFloatBitWidth() <= 8 &&
+      std::ssize(dense.getRawData()) == dense.size())
+    op.setValueAttr(DenseResourceElementsAttr::get(
+        dense.getType(), "tospirv.narrow",
+        UnmanagedAsmResourceBlob::allocateInferAlign(dense.getRawData())));
+}
+
 namespace {
 struct NormalizePass : tospirv::impl::NormalizePassBase<NormalizePass> {
   void runOnOperation() override {
     func::FuncOp function = getOperation();
+    function.walk(hideFromFolders);
     if (failed(separateTensorsFromMemRefs(function)))
       return signalPassFailure();
     // A scalar condition chooses one whole tensor, and the two may differ in

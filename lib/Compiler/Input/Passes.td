@@ -126,10 +126,26 @@ def BufferizeTilesPass
   let summary = "Restate tiled and vectorized code on memrefs";
   let description = [{
     Runs upstream's bufferization on each `scf.forall` that computes tensors, and
-    on each write of a vector to a tensor, with the loops around it. Such code
+    on each write of a vector to a tensor, with the loops around it. A loop
+    that only inserts single elements counts as such a write. Such code
     can then become one kernel. The tensors that it takes are not changed, and
     the rest of the function stays on tensors. An `scf.forall` with an op that
     needs a kernel of its own becomes a sequential loop on tensors.
+  }];
+}
+
+def RecognizeAttentionPass
+    : CompilerPass<"tospirv-recognize-attention", "func::FuncOp"> {
+  let summary = "Make a product, a softmax and a product one tospirv.attention";
+  let description = [{
+    It sees through reshapes, transposes and broadcasts, and applies only where
+    the scores and the weights have no other use, and the softmax and the sums
+    are in f32. What computes the scores from the first product moves into the
+    op's region, and so do cheap masks. Keys and values that are repeated for a
+    group of heads become broadcast operands.
+
+    A `tospirv.attention` of the program is rebuilt likewise, unless it has a
+    strategy. One whose head sizes have no kernel is decomposed into generics.
   }];
 }
 

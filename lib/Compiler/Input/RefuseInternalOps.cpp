@@ -15,7 +15,7 @@ using namespace mlir::tospirv;
 
 static LogicalResult checkIsPublic(Operation *op) {
   bool isInternal = isa_and_present<ToSPIRVDialect>(op->getDialect()) &&
-                    !isa<CombineOp, YieldOp>(op);
+                    !op->hasTrait<PublicOp>();
   if (!isInternal && !op->hasAttr(kInitializerAttrName))
     return success();
   return op->emitOpError("is internal to the compiler; give it the program, "

@@ -35,8 +35,8 @@ using namespace mlir::tospirv;
 static bool canDropSigns(Operation *op) {
   static constexpr auto kDialects = std::to_array<StringLiteral>(
       {"affine", "arith", "bufferization", "builtin", "cf", "func", "gpu",
-       "linalg", "memref", "ml_program", "scf", "tensor", "tosa", "tospirv",
-       "ub", "vector"});
+       "linalg", "memref", "ml_program", "scf", "tensor", "tm_tensor", "tosa",
+       "tospirv", "ub", "vector"});
   return llvm::is_contained(kDialects, op->getName().getDialectNamespace());
 }
 

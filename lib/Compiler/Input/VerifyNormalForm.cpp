@@ -56,7 +56,8 @@ static LogicalResult verifyAnyOp(Operation *op) {
 static LogicalResult verifyHostOp(Operation *op) {
   if (isa<bufferization::ToBufferOp, bufferization::ToTensorOp>(op))
     return refuse(op) << "a tensor must not share memory that may change";
-  if (hasIndependentElements(op) || needsOwnKernel(op)) {
+  if (hasIndependentElements(op) || needsOwnKernel(op) ||
+      isPublicTensorOp(op)) {
     if (op->getNumRegions() > 1 ||
         llvm::any_of(op->getRegions(), std::not_fn(&Region::hasOneBlock)))
       return op->emitOpError("can have at most one region, of one block");

@@ -1,17 +1,30 @@
 tospirv_add_compiler_layer(Kernels
+  CopyProducers.cpp
   Descriptions.cpp
   ElideCopies.cpp
+  ExpandScatters.cpp
   FormKernels.cpp
   Fusion.cpp
   HoistConstantWork.cpp
+  InPlace.cpp
   InsertInPlace.cpp
   LowerHost.cpp
+  MergeAttention.cpp
   Outliner.cpp
   Ownership.cpp
+  PackConstants.cpp
+  PackedWords.cpp
+  Panels.cpp
+  PlanAttention.cpp
   RelaxNarrowSums.cpp
+  ScatterMethods.cpp
   Searches.cpp
+  SortSteps.cpp
   SplitPlans.cpp
   SplitReductions.cpp
+  SplitScans.cpp
+  SplitSorts.cpp
   Splitter.cpp
   VerifySchedule.cpp
+  WeightLayouts.cpp
   USES Compiler/Quirks)

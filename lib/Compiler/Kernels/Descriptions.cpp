@@ -4,6 +4,7 @@
 
 #include "Compiler/IR/Checks.h"
 #include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/ScatterOps.h"
 #include "Compiler/IR/Types.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -270,7 +271,8 @@ static Value findHostArray(Operation *owner, Value value) {
 }
 
 /// Adds the whole of each memref that `ops` read or write, and of each tensor
-/// that a launch among them reads.
+/// that a launch among them reads. A scatter touches only as many elements as
+/// it has updates.
 static void addAccessedArrays(ArrayRef<Operation *> ops, Description &into) {
   SetVector<Value> read, written;
   for (Operation *owner : ops)
@@ -286,10 +288,19 @@ static void addAccessedArrays(ArrayRef<Operation *> ops, Description &into) {
           written.insert(array);
       }
     });
+  auto countAccessed = [&](Value array) {
+    auto scatter = dyn_cast<UpdateOp>(ops.back());
+    if (!scatter || array != scatter.getTarget())
+      return into.countElements(array);
+    return into.math.mul(
+        into.countElements(scatter.getKeys()),
+        into.math.product(
+            into.shapes.getSizes(scatter.getUpdates()).drop_front()));
+  };
   for (Value array : read)
-    into.addArray(into.inputs, array, into.countElements(array));
+    into.addArray(into.inputs, array, countAccessed(array));
   for (Value array : written)
-    into.addArray(into.outputs, array, into.countElements(array));
+    into.addArray(into.outputs, array, countAccessed(array));
 }
 
 void tospirv::describeGroup(ArrayRef<Operation *> ops, Operation *root,

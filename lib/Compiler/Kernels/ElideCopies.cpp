@@ -8,6 +8,7 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Kernels/Ownership.h"
+#include "IRUtils/Branches.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -16,12 +17,11 @@ namespace {
 /// A launch that copies a whole array.
 class Copy {
 public:
-  explicit Copy(LaunchOp launch) : launch(launch) {}
+  explicit Copy(LaunchOp launch);
 
-  OpOperand &getSourceUse() { return *getArrays().begin(); }
-  OpOperand &getTargetUse() { return *std::next(getArrays().begin()); }
-  Value getSource() { return getStorage(getSourceUse().get()); }
-  Value getTarget() { return getStorage(getTargetUse().get()); }
+  OpOperand &getSourceUse() { return *arrays.front(); }
+  Value getSource() { return getStorage(arrays.front()->get()); }
+  Value getTarget() { return getStorage(arrays.back()->get()); }
 
   bool makesNewArray();
   void replaceTarget();
@@ -31,12 +31,8 @@ public:
   LaunchOp launch;
 
 private:
-  using Uses = SmallVector<std::reference_wrapper<OpOperand>, 2>;
-  Uses getArrays() {
-    return llvm::filter_to_vector<2>(
-        Uses(launch->getOpOperands().begin(), launch->getOpOperands().end()),
-        [](OpOperand &use) { return isa<ShapedType>(use.get().getType()); });
-  }
+  /// The operands for the source and the target.
+  SmallVector<OpOperand *, 2> arrays;
 };
 
 class Elider {
@@ -44,9 +40,10 @@ public:
   Elider(ArrayRef<LaunchOp> launches, SymbolTable &kernels)
       : copies(launches.begin(), launches.end()), kernels(kernels) {}
 
-  void run();
+  void run(func::FuncOp function);
 
 private:
+  void elideMoves(func::FuncOp function);
   bool mayWrite(OpOperand &use);
   bool mayTouch(Operation *after, Operation *last, Value memref,
                 bool onlyWrites);
@@ -61,6 +58,12 @@ private:
 //===----------------------------------------------------------------------===//
 // Copy
 //===----------------------------------------------------------------------===//
+
+Copy::Copy(LaunchOp launch) : launch(launch) {
+  for (OpOperand &use : launch->getOpOperands())
+    if (isa<ShapedType>(use.get().getType()))
+      arrays.push_back(&use);
+}
 
 /// Whether the target is an allocation that nothing has used before the copy.
 bool Copy::makesNewArray() {
@@ -125,12 +128,8 @@ bool Elider::mayTouch(Operation *after, Operation *last, Value memref,
                       bool onlyWrites) {
   auto touches = [&](Operation *op) {
     return llvm::any_of(op->getOpOperands(), [&](OpOperand &use) {
-      if (!needsElements(use))
-        return false;
-      // Control flow may carry a memref's storage as a tensor, and write it
-      // there. But the use that hands it to that op then counts as a write.
-      Value other = getFirstMemRef(use.get());
-      return other && (!onlyWrites || mayWrite(use)) && mayAlias(other, memref);
+      return needsElements(use) && (!onlyWrites || mayWrite(use)) &&
+             mayAlias(use.get(), memref);
     });
   };
   return std::any_of(++after->getIterator(), ++last->getIterator(),
@@ -141,17 +140,24 @@ bool Elider::mayTouch(Operation *after, Operation *last, Value memref,
 /// for as long as `array` is in use.
 bool Elider::staysEqual(Value array, Value memref, Operation *after) {
   Operation *last = after;
-  for (OpOperand *use : getStorageUses(array)) {
-    Operation *beside =
-        after->getBlock()->findAncestorOpInBlock(*use->getOwner());
-    if (handsOn(*use))
-      return false;
-    if (!after->isBeforeInBlock(beside))
-      continue;
-    if (mayWrite(*use))
-      return false;
-    if (last->isBeforeInBlock(beside))
-      last = beside;
+  // Loops and branches give the storage further names.
+  SetVector<Value> names;
+  names.insert(array);
+  for (size_t next = 0; next < names.size(); ++next) {
+    for (OpOperand *use : getStorageUses(names[next])) {
+      Operation *beside =
+          after->getBlock()->findAncestorOpInBlock(*use->getOwner());
+      if (after->isBeforeInBlock(beside)) {
+        if (mayWrite(*use))
+          return false;
+        last = last->isBeforeInBlock(beside) ? beside : last;
+      } else if (handsOn(*use)) {
+        SmallVector<Value> receivers = getReceivers(*use);
+        if (receivers.empty())
+          return false;
+        names.insert_range(receivers);
+      }
+    }
   }
   return !mayTouch(after, last, memref, /*onlyWrites=*/true);
 }
@@ -162,9 +168,10 @@ static bool isSameMemRef(Value lhs, Value rhs) {
   return lhs == rhs || (left && right && left.getName() == right.getName());
 }
 
-/// `there` copies a memref to a new array, and `back` copies that array. If it
-/// goes back to the same memref, tries to elide both, so that the ops between
-/// them work on the memref itself. Returns whether it did.
+/// `there` copies a memref to a new array, and `back` copies that array, which
+/// loops and branches may have carried meanwhile. If it goes back to the same
+/// memref, tries to elide both, so that the ops between them work on the memref
+/// itself. Returns whether it did.
 bool Elider::elideRoundTrip(Copy &there, Copy &back) {
   Value memref = there.getSource();
   if (!isSameMemRef(memref, back.getTarget()) ||
@@ -178,7 +185,7 @@ bool Elider::elideRoundTrip(Copy &there, Copy &back) {
   return true;
 }
 
-void Elider::run() {
+void Elider::elideMoves(func::FuncOp function) {
   // A move does not affect whether another is possible. Deciding on all at once
   // keeps a long chain of them from being searched again for each.
   Ownership ownership;
@@ -188,7 +195,15 @@ void Elider::run() {
       moves.push_back(&copy);
   for (Copy *copy : moves)
     copy->replaceTarget();
+  // The runtime copies a writable argument unless its caller gives it up, so
+  // one that is left as it is should not count as writable.
+  for (BlockArgument argument : function.getArguments())
+    if (!isGivenUp(argument) || !ownership.hasReliedOn(argument))
+      function.removeArgAttr(argument.getArgNumber(), kWritableAttrName);
+}
 
+void Elider::run(func::FuncOp function) {
+  elideMoves(function);
   // The other two ways keep the source in use, so they come after all moves,
   // and each sees what those before have done. Both start from a *snapshot*,
   // which is a copy of a memref to a new array.
@@ -200,7 +215,8 @@ void Elider::run() {
   for (Copy &copy : copies) {
     if (!copy.launch)
       continue;
-    Value source = copy.getSource();
+    SmallVector<Value> origins = findOrigins(copy.getSource());
+    Value source = origins.size() == 1 ? origins.front() : Value();
     if (Copy *there = snapshots.lookup(source);
         there && elideRoundTrip(*there, copy))
       snapshots.erase(source);
@@ -213,6 +229,7 @@ void Elider::run() {
       copy.replaceTarget();
 }
 
-void tospirv::elideCopies(ArrayRef<LaunchOp> copies, SymbolTable &kernels) {
-  Elider(copies, kernels).run();
+void tospirv::elideCopies(func::FuncOp function, ArrayRef<LaunchOp> copies,
+                          SymbolTable &kernels) {
+  Elider(copies, kernels).run(function);
 }

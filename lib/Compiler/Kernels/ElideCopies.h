@@ -24,9 +24,10 @@
 namespace mlir::tospirv {
 
 /// Erases those of `copies` that are needless. Each is a launch that takes two
-/// arrays, and copies all of the first to all of the second. They are of one
-/// function, in program order.
-void elideCopies(ArrayRef<LaunchOp> copies, SymbolTable &kernels);
+/// arrays, and copies all of the first to all of the second. They are those of
+/// `function`, in program order.
+void elideCopies(func::FuncOp function, ArrayRef<LaunchOp> copies,
+                 SymbolTable &kernels);
 
 } // namespace mlir::tospirv
 

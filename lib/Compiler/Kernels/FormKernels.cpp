@@ -212,7 +212,7 @@ static LogicalResult formKernels(func::FuncOp function, Outliner &outliner) {
     if (grouped.contains(op) && op->use_empty())
       op->erase();
   eraseDeadOps(function);
-  elideCopies(copies, outliner.getSymbols());
+  elideCopies(function, copies, outliner.getSymbols());
   eraseDeadOps(function);
   return success();
 }

@@ -9,6 +9,7 @@
 
 #include "Compiler/Kernels/Fusion.h"
 
+#include "Compiler/Analysis/Dequantization.h"
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
@@ -79,6 +80,8 @@ struct Reads {
   llvm::SmallSetVector<unsigned, 2> indexings;
   /// Whether many results of a reduction read the same element.
   bool isRepeated = false;
+  /// Whether it does so through a sliding window, as a convolution does.
+  bool isInWindow = false;
   /// Whether some elements may not be read at all.
   bool isPartial = false;
 };
@@ -108,6 +111,7 @@ private:
   DenseSet<Operation *> onHost;
   /// Ops whose results should not be stored; see `findDiscardedFaults`.
   DenseSet<Operation *> defersFaults;
+  Dequantizations dequantizations;
   /// Numbers each indexing by that of the user and the step from there.
   DenseMap<std::pair<unsigned, const void *>, unsigned> indexingNames;
   ShapeResolver shapes;
@@ -211,6 +215,10 @@ void Fuser::addConsumers(size_t group) {
 void Fuser::addReads(OpOperand &use, const Reads &ofUser, Reads &reads) {
   OperandReads own = getReads(use);
   reads.isRepeated |= ofUser.isRepeated || own.isRepeated;
+  reads.isInWindow |=
+      ofUser.isInWindow ||
+      (own.isRepeated && own.indexing &&
+       !own.indexing.isProjectedPermutation(/*allowZeroInResults=*/true));
   reads.isPartial |= ofUser.isPartial || !own.readsAll;
   // Two chains of uses index the op alike if they apply the same maps in the
   // same order. A use that has no map is taken to differ from all others.
@@ -239,7 +247,10 @@ bool Fuser::isWorthRecomputing(Operation *op, size_t group, const Reads &reads,
   if (defersFaults.contains(op))
     return reads.indexings.size() <= kMaxMovementCopies;
   ElementCost cost = cast<ElementOpInterface>(op).getElementCost();
-  if (cost == ElementCost::Moves)
+  // What a convolution reads through its window is not weights but an image,
+  // which is small next to the work of dequantizing it again for each use.
+  if (cost == ElementCost::Moves ||
+      (dequantizations.contains(op) && !reads.isInWindow))
     return reads.indexings.size() <= kMaxMovementCopies;
   if (reads.indexings.size() > 1)
     return false;
@@ -314,6 +325,7 @@ SmallVector<FusionGroup, 0> Fuser::run(func::FuncOp function) {
   });
   SmallVector<Operation *> ops = getHostOps(function);
   defersFaults = findDiscardedFaults(ops);
+  dequantizations = Dequantizations(function);
   for (Operation *op : ops)
     if (needsOwnKernel(op) && !placements.contains(op))
       addConsumers(startGroup(op));

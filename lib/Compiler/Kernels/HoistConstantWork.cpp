@@ -16,14 +16,16 @@
 
 #include "Compiler/Kernels/Passes.h"
 
+#include "Compiler/Analysis/Dequantization.h"
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/Initializer.h"
+#include "Compiler/IR/Inputs.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Kernels/WeightLayouts.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::tospirv {
 #define GEN_PASS_DEF_HOISTCONSTANTWORKPASS
@@ -39,24 +41,14 @@ struct Derivation {
   /// The bytes of the largest constant behind them that is stored in the
   /// bundle. A splat is not.
   int64_t dataBytes = 0;
-  /// Whether such data is computed with, and not only moved or widened.
+  /// Whether anything is computed, and not only moved or widened.
   bool hasWork = false;
+  /// Whether the op lays weights out, which is of use only if that is stored.
+  bool isLayout = false;
 };
 
 using Derivations = llvm::MapVector<Operation *, Derivation>;
 } // namespace
-
-static int64_t countBytes(Value tensor) {
-  auto type = cast<ShapedType>(tensor.getType());
-  return type.getNumElements() * getStorageSize(type.getElementType());
-}
-
-/// Returns the operands of `op`, and the values that its regions capture.
-static SetVector<Value> getInputs(Operation *op) {
-  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), inputs);
-  return inputs;
-}
 
 /// Whether `op` may run at loading, if its inputs are known by then. A call may
 /// never reach it, or discard its result, so it must be unable to fail.
@@ -94,14 +86,17 @@ static SmallVector<Operation *> getOpsBeforeFailure(func::FuncOp function) {
 }
 
 /// Returns the ops of `function` that depend only on constants, in order.
-static Derivations findDerivations(func::FuncOp function) {
+/// `layouts` are those that lay weights out.
+static Derivations findDerivations(func::FuncOp function,
+                                   const DenseSet<Operation *> &layouts) {
   Derivations derivations;
   for (Operation *op : getOpsBeforeFailure(function)) {
     if (Attribute value; matchPattern(op, m_Constant(&value))) {
       Value constant = op->getResult(0);
       bool isData =
           isa<TensorType>(constant.getType()) && !isa<SplatElementsAttr>(value);
-      derivations[op].dataBytes = isData ? countBytes(constant) : 0;
+      derivations[op].dataBytes =
+          isData ? getStorageBytes(cast<ShapedType>(constant.getType())) : 0;
       continue;
     }
     Derivation own;
@@ -116,19 +111,20 @@ static Derivations findDerivations(func::FuncOp function) {
     if (!mayRunEarly(op) || !llvm::all_of(getInputs(op), addInput))
       continue;
     own.hasWork |=
-        own.dataBytes > 0 &&
-        (needsOwnKernel(op) || cast<ElementOpInterface>(op).getElementCost() ==
-                                   ElementCost::Computes);
+        needsOwnKernel(op) ||
+        cast<ElementOpInterface>(op).getElementCost() == ElementCost::Computes;
+    own.isLayout = layouts.contains(op);
     derivations[op] = own;
   }
   return derivations;
 }
 
 /// Returns the tensors that are worth keeping from loading on, in reverse
-/// order. One that is larger than its data, such as a broadcast or dequantized
-/// weights, is cheaper to compute than to load. So its op stays, and its inputs
-/// are kept.
-static SmallVector<Value> chooseKept(const Derivations &derivations) {
+/// order. One that is larger than its data, such as a broadcast, or that is a
+/// step of a dequantization, is cheaper to compute than to load. So its op
+/// stays, and its inputs are kept.
+static SmallVector<Value> chooseKept(const Derivations &derivations,
+                                     const Dequantizations &dequantizations) {
   SmallVector<Value> kept;
   DenseSet<Operation *> staying;
   auto isNeededInCalls = [&](Value result) {
@@ -140,14 +136,38 @@ static SmallVector<Value> chooseKept(const Derivations &derivations) {
   for (const auto &[op, derivation] : llvm::reverse(derivations)) {
     for (Value result :
          llvm::make_filter_range(op->getResults(), isNeededInCalls)) {
-      if (derivation.hasWork &&
-          (needsOwnKernel(op) || countBytes(result) <= derivation.dataBytes))
+      bool isWorthKeeping =
+          derivation.hasWork && !dequantizations.contains(op) &&
+          (needsOwnKernel(op) ||
+           getStorageBytes(cast<ShapedType>(result.getType())) <=
+               derivation.dataBytes);
+      if (isWorthKeeping || derivation.isLayout)
         kept.push_back(result);
       else
         staying.insert(op);
     }
   }
   return kept;
+}
+
+/// Lays out those weights that `chooseKept` would keep, and returns the ops
+/// that do it.
+static DenseSet<Operation *> layOutWeightsOf(func::FuncOp function) {
+  Derivations derivations = findDerivations(function, /*layouts=*/{});
+  Dequantizations dequantizations(function);
+  DenseSet<Value> constants;
+  for (const auto &[op, derivation] : derivations)
+    for (Value result : op->getResults())
+      if (auto type = dyn_cast<RankedTensorType>(result.getType());
+          type && !dequantizations.contains(op) &&
+          getStorageBytes(type) <= derivation.dataBytes)
+        constants.insert(result);
+  DenseSet<Operation *> layouts =
+      layOutWeights(function, constants, dequantizations);
+  // The ops that have been replaced would keep their inputs in the calls.
+  if (!layouts.empty())
+    eraseDeadOps(function);
+  return layouts;
 }
 
 namespace {
@@ -180,8 +200,9 @@ OpBuilder Hoister::getBuilderInInitializer(Location loc) {
 }
 
 void Hoister::hoist(func::FuncOp function) {
-  Derivations derivations = findDerivations(function);
-  SmallVector<Value> kept = chooseKept(derivations);
+  Derivations derivations =
+      findDerivations(function, layOutWeightsOf(function));
+  SmallVector<Value> kept = chooseKept(derivations, Dequantizations(function));
   if (kept.empty())
     return;
   // Those that nothing kept depends on are erased again below.
@@ -201,6 +222,8 @@ void Hoister::hoist(func::FuncOp function) {
         detached.getStringAttr("private"), type,
         /*initial_value=*/detached.getUnitAttr(), /*constant=*/false,
         /*alignment=*/nullptr));
+    // The runtime frees a constant after its last use, so that should be soon.
+    early.setInsertionPointAfterValue(mapping.lookup(tensor));
     buildStore(early, loc, mapping.lookup(tensor),
                memref::GetGlobalOp::create(early, loc, type, name));
     Value(tensor).replaceAllUsesWith(buildTensorView(

@@ -15,6 +15,7 @@
 
 #include "Compiler/Analysis/Shapes.h"
 #include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Initializer.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Rewrites/Cleanup.h"
 #include "Compiler/Rewrites/LowerFaults.h"
@@ -88,6 +89,22 @@ static LogicalResult lowerFor(scf::ForOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Rewriting moves all constants to the start of a function. But the runtime
+/// holds one that only the initializer uses from its definition to its last
+/// use, so this moves each to its first use.
+static void sinkConstants(Block &initializer) {
+  DenseSet<Operation *> moved;
+  for (Operation &op : initializer)
+    op.walk([&](Operation *user) {
+      for (Value operand : user->getOperands())
+        if (auto constant = operand.getDefiningOp<arith::ConstantOp>();
+            constant && constant->getBlock() == &initializer &&
+            isa<TensorType>(constant.getType()) &&
+            moved.insert(constant).second)
+          constant->moveBefore(&op);
+    });
+}
+
 namespace {
 struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
   void runOnOperation() override {
@@ -99,6 +116,8 @@ struct LowerHostPass : tospirv::impl::LowerHostPassBase<LowerHostPass> {
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     populateControlFlowCleanupPatterns(patterns);
     rewriteGreedily(function, std::move(patterns));
+    if (function->hasAttr(kInitializerAttrName))
+      sinkConstants(function.front());
   }
 };
 } // namespace

@@ -18,13 +18,13 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Equivalence.h"
 #include "Compiler/IR/HostOps.h"
+#include "Compiler/IR/Inputs.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 #include "ConvertToSPIRV/ToSPIRVInterface.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -142,9 +142,7 @@ Value BodyBuilder::capture(Value value) {
 }
 
 LogicalResult BodyBuilder::copy(Operation *op) {
-  SetVector<Value> used(op->operand_begin(), op->operand_end());
-  getUsedValuesDefinedAbove(op->getRegions(), used);
-  for (Value value : used) {
+  for (Value value : getInputs(op)) {
     Type type = value.getType();
     if (!isa<TensorType, MemRefType>(type) && !isHostInteger(type) &&
         !matchPattern(value, m_Constant()) && !isBoxedScalar(value))

@@ -2,6 +2,7 @@
 
 #include "Compiler/Kernels/Ownership.h"
 
+#include "Compiler/Analysis/Aliasing.h"
 #include "Compiler/IR/Dialect.h"
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Views.h"
@@ -9,26 +10,15 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Whether the result of `op` has the storage of its first operand.
-static bool keepsStorage(Operation *op) {
-  return isa_and_present<AsMemRefOp, AsTensorOp, ReshapeOp>(op) ||
-         isMemRefView(op) || isTensorReshape(op);
-}
-
-Value tospirv::getStorage(Value array) {
-  while (keepsStorage(array.getDefiningOp()))
-    array = array.getDefiningOp()->getOperand(0);
-  return array;
-}
-
-Value tospirv::getFirstMemRef(Value array) {
-  Value first;
-  for (;; array = array.getDefiningOp()->getOperand(0)) {
-    if (isa<MemRefType>(array.getType()))
-      first = array;
-    if (!keepsStorage(array.getDefiningOp()))
-      return first;
-  }
+bool tospirv::isGivenUp(Value array) {
+  auto argument = dyn_cast<BlockArgument>(array);
+  if (!argument || !isa<TensorType>(array.getType()))
+    return false;
+  auto function = dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp());
+  auto writable = function ? function.getArgAttrOfType<BoolAttr>(
+                                 argument.getArgNumber(), kWritableAttrName)
+                           : nullptr;
+  return writable && writable.getValue();
 }
 
 bool tospirv::needsElements(OpOperand &use) {
@@ -86,30 +76,23 @@ static bool isLastUse(OpOperand &use) {
 }
 
 /// Follows `storage` back through loops and branches. It is owned if each path
-/// ends at an allocation, and each step of the path is a last use. A path may
-/// also come back to a value that a loop carries. That needs no further check,
-/// by induction over the iterations.
+/// ends at an allocation or a given-up argument, and each step of the path is a
+/// last use. A path may also come back to a value that a loop carries. That
+/// needs no further check, by induction over the iterations.
 bool Ownership::owns(Value storage) {
-  SetVector<Value> reached;
-  reached.insert(storage);
-  auto addSources = [&](Value value) {
-    if (auto known = owners.find(value); known != owners.end())
-      return known->second;
-    Operation *op = value.getDefiningOp();
-    if (!op)
-      op = value.getParentBlock()->getParentOp();
-    if (!isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp>(op))
-      return isa<memref::AllocOp>(op);
-    RegionBranchInverseSuccessorMapping sources;
-    cast<RegionBranchOpInterface>(op).getSuccessorInputOperandMapping(sources);
-    return llvm::all_of(sources[value], [&](OpOperand *source) {
-      reached.insert(getStorage(source->get()));
-      return isLastUse(*source);
-    });
-  };
-  for (size_t next = 0; next < reached.size(); ++next)
-    if (!addSources(reached[next]))
-      return owners[storage] = false;
+  if (auto known = owners.find(storage); known != owners.end())
+    return known->second;
+  SmallVector<Value> reached = {storage};
+  bool isOwned = true;
+  SmallVector<Value> origins = findOrigins(storage, [&](OpOperand &use) {
+    Value from = reached.emplace_back(getStorage(use.get()));
+    isOwned = isOwned && owners.lookup_or(from, true) && isLastUse(use);
+    return isOwned && !owners.contains(from);
+  });
+  if (!isOwned || !llvm::all_of(origins, [](Value origin) {
+        return origin.getDefiningOp<memref::AllocOp>() || isGivenUp(origin);
+      }))
+    return owners[storage] = false;
   for (Value value : reached)
     owners[value] = true;
   return true;

@@ -3,8 +3,9 @@
 // Once kernels are formed, every array of the host, tensor or memref, is a
 // reference to storage on the device. A value *owns* its storage if no other
 // value in use refers to it, apart from its own views. An allocation does, and
-// an argument or a constant does not. Ownership is *handed over* at the last
-// use, also to what a loop or a branch carries:
+// so does an argument that the caller gives up, but no other argument and no
+// constant. Ownership is *handed over* at the last use, also to what a loop or
+// a branch carries:
 //
 //   %a = memref.alloc()
 //   scf.for ... iter_args(%b = %a) {    // %b owns it, unless %a is used again
@@ -20,14 +21,8 @@
 
 namespace mlir::tospirv {
 
-/// Follows views, reshapes and casts between tensors and memrefs back from
-/// `array`, and returns the value that stands for its storage.
-Value getStorage(Value array);
-
-/// Like `getStorage`, but returns the earliest memref among those values, or
-/// null if all are tensors. The two differ where a memref has taken over the
-/// storage of a tensor.
-Value getFirstMemRef(Value array);
+/// Whether `array` is a tensor argument that the function may overwrite.
+bool isGivenUp(Value array);
 
 /// Whether `use` is of an array, and neither takes a view nor asks for a size.
 bool needsElements(OpOperand &use);
@@ -43,6 +38,9 @@ class Ownership {
 public:
   /// Whether `use` is the last of an array that owns its storage.
   bool isHandedOver(OpOperand &use);
+
+  /// Whether a positive answer so far has relied on `array` owning its storage.
+  bool hasReliedOn(Value array) const { return owners.lookup(array); }
 
 private:
   bool owns(Value storage);

@@ -14,13 +14,35 @@ def RelaxNarrowSumsPass : Pass<"tospirv-relax-narrow-sums", "func::FuncOp"> {
   }];
 }
 
+def PackConstantsPass
+    : CompilerPass<"tospirv-pack-constants", "func::FuncOp"> {
+  let summary = "Store a constant of 4-bit elements with eight in a word";
+  let description = [{
+    The constant becomes one of `i32`, and a `linalg.generic` that unpacks it,
+    which is later fused into its readers. It stays as it is if an op reads it
+    that cannot be fused with that generic, such as a `gpu.launch`.
+  }];
+}
+
 def HoistConstantWorkPass
     : CompilerPass<"tospirv-hoist-constant-work", "ModuleOp"> {
   let summary = "Move work on constants alone to a function that runs at loading";
   let description = [{
     That function, the *initializer*, stores each result in a global. An op stays
-    if it may fault, if it only moves or widens data, or if it has independent
-    elements and a result that is larger than the constants behind it.
+    if it may fault, if it only moves, widens or dequantizes data, or if it has
+    independent elements and a result that is larger than the constants behind
+    it.
+  }];
+}
+
+def ExpandScattersPass
+    : CompilerPass<"tospirv-expand-scatters", "func::FuncOp"> {
+  let summary = "Restate a scatter as a copy and updates of that copy";
+  let description = [{
+    Each `tospirv.update` will be one launch. Which are needed depends on the
+    region, the sizes and the kind of device, unless the scatter names a method
+    as its `tospirv.strategy`. An index out of bounds is marked as a fault, and
+    its update is skipped.
   }];
 }
 
@@ -29,10 +51,22 @@ def InsertInPlacePass
   let summary = "Restate an insertion as a copy and a store of its slice";
   let description = [{
     That is done where the result must be stored whole, and the destination is
-    carried by control flow, is read from a memref, or takes many insertions in
-    a row. A loop that carries it starts with a copy. `tospirv-form-kernels`
-    elides the copies that are needless. A concatenation of many tensors of
-    dynamic size becomes a store of each.
+    carried by control flow, is read from a memref, is a writable argument, or
+    takes many insertions in a row. A loop that carries it starts with a copy.
+    `tospirv-form-kernels` elides the copies that are needless. A concatenation
+    of many tensors of dynamic size becomes a store of each.
+  }];
+}
+
+def PlanAttentionPass : CompilerPass<"tospirv-plan-attention", "func::FuncOp"> {
+  let summary = "Cut the keys of attention into parts, or let it skip some";
+  let description = [{
+    A `tospirv.attention` with few queries and many keys would leave most of the
+    device idle. It gets `parts`, and a generic merges their results. One with
+    many queries and a mask that differs between them gets a `bound`, with which
+    its kernel skips masked keys. Where the sizes are dynamic, the host chooses
+    among those forms. For a GPU without shuffles, an op with few scores is
+    decomposed. An op that has a `tospirv.strategy` is left alone.
   }];
 }
 
@@ -44,6 +78,26 @@ def SplitReductionsPass
     device idle. It becomes two: one computes partial results in parallel, and
     the other merges them. That needs an associative body, or a search such as
     argmax. An op that has a `tospirv.strategy` is left alone.
+  }];
+}
+
+def SplitScansPass : CompilerPass<"tospirv-split-scans", "func::FuncOp"> {
+  let summary = "Scan a long row in parts";
+  let description = [{
+    A scan of a few long rows would leave most of the device idle. It becomes
+    three ops: one merges each part of a row, one scans those totals, and one
+    scans each part from there. With dynamic sizes, the host chooses the length
+    of a part. A scan that is sequential or has a `tospirv.strategy` is left
+    alone.
+  }];
+}
+
+def SplitSortsPass : CompilerPass<"tospirv-split-sorts", "func::FuncOp"> {
+  let summary = "Restate each sort and top-k with ops of one kernel each";
+  let description = [{
+    A row that is too long for one kernel, or of dynamic length, is sorted in
+    runs, which a loop of the host then merges. A top-k of such a row first rules
+    out most of it. A sort of which only slices are used becomes a top-k.
   }];
 }
 

@@ -128,6 +128,8 @@ struct Outline {
   double own = 1, foreign = 1, batch = 1;
   /// The size of an element of that input.
   int64_t elementBytes = 4;
+  /// How many inputs are as large as it, itself included.
+  int64_t numLargest = 1;
   /// The size of its last dimension, if a parallel loop indexes that, or 0.
   double columns = 0;
 
@@ -174,6 +176,9 @@ Outline::Outline(linalg::GenericOp op) {
   if (!largest)
     return;
   elementBytes = getStorageSize(getElementTypeOrSelf(largest->get()));
+  numLargest = llvm::count_if(inputs, [&](OpOperand *input) {
+    return countReaders(input) == countReaders(largest);
+  });
   AffineExpr last = op.getMatchingIndexingMap(largest).getResults().back();
   for (unsigned loop : parallel)
     if (last.isFunctionOfDim(loop))
@@ -246,7 +251,8 @@ static double countParts(linalg::GenericOp op,
     launch = kBytesPerLaunch * (hasPasses ? kLaunchesForPasses : 1) / bytes;
     // Partial results must stay few next to the inputs, also where many results
     // read the same.
-    shortest = std::max(kMinPartBytes / bytes, outline.foreign * kGranule);
+    shortest = std::max(kMinPartBytes / (bytes * double(outline.numLargest)),
+                        outline.foreign * kGranule);
   }
   if (workgroups >= enough)
     return 1;
@@ -271,10 +277,15 @@ static double countParts(linalg::GenericOp op,
   }
   double gain = std::max(1 - workgroups / enough, kLeastGain);
   bool pays = double(*length) * gain >= launch;
+  parts = std::min(parts, std::floor(double(*length) / shortest));
+  // A row has one workgroup at most, so with fewer rows than units, some units
+  // are sure to idle. Such rows are split if that leaves a part for each unit.
+  pays |= knowsResults && !hasPasses && !outline.isProduct() &&
+          outline.columns == 0 && workgroups < units &&
+          workgroups * parts >= units;
   // The host would run a longer row in pieces, one after another.
   if (!pays && getFewestParts(op, target) == 1)
     return 1;
-  parts = std::min(parts, std::floor(double(*length) / shortest));
   return knowsResults ? std::max<double>(parts, getFewestParts(op, target))
                       : parts;
 }

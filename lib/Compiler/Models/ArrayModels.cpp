@@ -7,6 +7,7 @@
 
 #include "Compiler/IR/Checks.h"
 #include "Compiler/IR/Dialect.h"
+#include "Compiler/IR/SortOps.h"
 #include "Compiler/IR/Views.h"
 #include "Compiler/Models/Models.h"
 #include "Compiler/Rewrites/ViewChecks.h"
@@ -271,8 +272,9 @@ struct ExtractModel : BoundedModel<ExtractModel, tensor::ExtractOp> {
   Sizes buildResultSizes(Operation *, OpResult, SizeBuilder &) const {
     return {};
   }
-  OperandReads getOperandReads(Operation *, OpOperand &) const {
-    return {.isRepeated = true, .mayDiscard = true};
+  OperandReads getOperandReads(Operation *op, OpOperand &) const {
+    return {.isRepeated = !op->hasAttr(kDistinctReadsAttrName),
+            .mayDiscard = true};
   }
 };
 

@@ -199,6 +199,13 @@ struct ConcatModel
       within[dim] = within[dim] - starts[input];
       return {emitter.emit(concat.getInputs()[input], within)};
     };
+    // A tile often knows its input, as when that is a half of each byte.
+    if (std::optional<int64_t> index = indices[dim].getConstant())
+      for (size_t input = 0;
+           input + 1 < starts.size() && starts[input + 1].getConstant();
+           ++input)
+        if (*index < starts[input + 1].constant)
+          return emitFrom(input).front();
     return buildBranchByHalves(emitter.getBuilder(), emitter.getLoc(),
                                concat.getType().getElementType(),
                                concat.getInputs().size(), isBefore, emitFrom)
@@ -206,6 +213,23 @@ struct ConcatModel
   }
   ElementCost getElementCost(Operation *) const {
     return ElementCost::Branches;
+  }
+  /// Only in a stack, where each input gives one index of the dimension, does a
+  /// tile read all inputs alike.
+  std::optional<Sources> estimateSources(Operation *op, OpResult) const {
+    auto concat = cast<tensor::ConcatOp>(op);
+    Builder builder(op);
+    SmallVector<AffineExpr> indices(
+        builder.getMultiDimIdentityMap(concat.getRank()).getResults());
+    indices[concat.getDim()] = builder.getAffineConstantExpr(0);
+    auto map = AffineMap::get(indices.size(), 0, indices, op->getContext());
+    Sources sources;
+    for (Value input : concat.getInputs()) {
+      if (cast<ShapedType>(input.getType()).getDimSize(concat.getDim()) != 1)
+        return std::nullopt;
+      sources.push_back({input, map});
+    }
+    return sources;
   }
 };
 

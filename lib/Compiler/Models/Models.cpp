@@ -17,7 +17,11 @@ void tospirv::registerOpModels(DialectRegistry &registry) {
                          linalg::LinalgDialect, memref::MemRefDialect,
                          tensor::TensorDialect>();
     attachArrayModels(*context);
+    attachAttentionModels(*context);
     attachElementModels(*context);
     attachGenericModels(*context);
+    attachScanModels(*context);
+    attachScatterModels(*context);
+    attachSortModels(*context);
   });
 }

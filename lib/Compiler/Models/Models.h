@@ -8,6 +8,7 @@
 //   ElementModels.cpp   elements of reshapes, pads, slices and concatenations
 //   GenericModels.cpp   all interfaces for `linalg.generic`
 //   RowConsumers.cpp    which ops may join the kernel of a generic that reduces
+//   ScanModels.cpp      the scans of ScanOps.td
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,8 +24,12 @@ void registerOpModels(DialectRegistry &registry);
 
 // The parts of that. Each needs its dialects to be loaded.
 void attachArrayModels(MLIRContext &context);
+void attachAttentionModels(MLIRContext &context);
 void attachElementModels(MLIRContext &context);
 void attachGenericModels(MLIRContext &context);
+void attachScanModels(MLIRContext &context);
+void attachScatterModels(MLIRContext &context);
+void attachSortModels(MLIRContext &context);
 
 } // namespace mlir::tospirv
 

@@ -278,7 +278,10 @@ SmallVector<Value> Guard::buildTests() {
   llvm::erase_if(bounds, [&](Bound &bound) {
     if (prove(ranges, {Predicate::ult, bound.index, bound.size}, op))
       return true;
-    if (Value check = buildHostCheck(op, bound.index, bound.size)) {
+    Value check = buildHostCheck(op, bound.index, bound.size);
+    if (!check)
+      check = buildBroadcastCheck(op, bound.index, bound.size);
+    if (check) {
       OpBuilder host(owner);
       buildCheck(host, bound.cause, check, bound.problem);
       return true;

@@ -9,6 +9,9 @@
 
 #include "Compiler/Placement/HostChecks.h"
 
+#include "Compiler/Analysis/Broadcasts.h"
+#include "Compiler/Analysis/Shapes.h"
+#include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Faults.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/IR/PassBase.h"
@@ -218,4 +221,15 @@ Value tospirv::buildHostCheck(Operation *access, Value index, Value size) {
   HostCheckBuilder check(launch, access->getLoc());
   return succeeded(check.findCounters(access)) ? check.build(index, size)
                                                : nullptr;
+}
+
+Value tospirv::buildBroadcastCheck(Operation *access, Value index, Value size) {
+  std::optional<BroadcastIndex> broadcast = matchBroadcastIndex(index);
+  if (!isYieldedGather(access) || !broadcast || !broadcast->size ||
+      access->getParentRegion()->isAncestor(size.getParentRegion()))
+    return {};
+  auto generic = cast<linalg::GenericOp>(access->getParentOp());
+  OpBuilder builder(generic);
+  return broadcast->buildIsInBounds(
+      builder, access->getLoc(), ShapeResolver().getLoopSizes(generic), size);
 }

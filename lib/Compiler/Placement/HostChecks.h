@@ -21,6 +21,10 @@ namespace mlir::tospirv {
 /// really make an access out of bounds.
 Value buildHostCheck(Operation *access, Value index, Value size);
 
+/// If `access` and `index` are those of a broadcast (Analysis/Broadcasts.h),
+/// builds `index < size` before its generic. Otherwise returns null.
+Value buildBroadcastCheck(Operation *access, Value index, Value size);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_PLACEMENT_HOSTCHECKS_H

@@ -62,9 +62,7 @@ using namespace mlir::tospirv;
 static bool needsHost(Operation *op) {
   if (isAllocation(op)) {
     auto type = cast<MemRefType>(op->getResultTypes().front());
-    return !type.hasStaticShape() ||
-           type.getNumElements() * getStorageSize(type.getElementType()) >
-               kMaxPrivateBytes;
+    return !type.hasStaticShape() || getStorageBytes(type) > kMaxPrivateBytes;
   }
   // A choice between memrefs is left to the host: a kernel has no pointers.
   if ((op->getNumRegions() > 0 || isa<arith::SelectOp>(op)) &&

@@ -58,6 +58,30 @@ static DenseSet<Operation *> findConsumersOfCustomRoots(func::FuncOp function) {
   return consumers;
 }
 
+/// An index such as `2 * i + k` need not reach the end of its dimension. But if
+/// `i` has one iteration and is dropped, `k` alone is left, which says that the
+/// dimension has the size of that loop. Returns whether dropping `loop` may
+/// lead to such a claim that is false.
+static bool hidesSpareElements(linalg::GenericOp op, unsigned loop) {
+  SmallVector<int64_t> ranges = op.getStaticLoopRanges();
+  Builder builder(op);
+  SmallVector<AffineExpr> remaining;
+  for (auto [each, range] : llvm::enumerate(ranges))
+    remaining.push_back(range == 1 ? builder.getAffineConstantExpr(0)
+                                   : builder.getAffineDimExpr(each));
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    AffineMap map = op.getMatchingIndexingMap(input);
+    for (auto [index, size] :
+         llvm::zip_equal(map.getResults(), op.getShape(input))) {
+      auto left = dyn_cast<AffineDimExpr>(index.replaceDims(remaining));
+      if (left && left != index && index.isFunctionOfDim(loop) &&
+          (ShapedType::isDynamic(size) || size != ranges[left.getPosition()]))
+        return true;
+    }
+  }
+  return false;
+}
+
 /// Drops loops of one iteration, and unused operands and results. Front ends
 /// broadcast through unit dimensions, and the reshapes that add and remove
 /// those would separate ops that belong together.
@@ -75,6 +99,8 @@ static void dropUnitDims(func::FuncOp function) {
     // dynamic size would stay, with no loop left to cover it, so its loop is
     // kept.
     llvm::erase_if(loops, [&](unsigned loop) {
+      if (hidesSpareElements(generic, loop))
+        return true;
       SmallVector<std::pair<Value, unsigned>> dims;
       generic.mapIterationSpaceDimToAllOperandDims(loop, dims);
       return llvm::any_of(dims, [&](std::pair<Value, unsigned> dim) {

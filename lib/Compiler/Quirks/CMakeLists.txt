@@ -6,4 +6,5 @@ tospirv_add_compiler_layer(Quirks
   LongLoops.cpp
   LongRows.cpp
   LoopLimit.cpp
+  MaskedIterations.cpp
   USES Compiler/Rewrites)

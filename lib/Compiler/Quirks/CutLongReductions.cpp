@@ -17,6 +17,7 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/HostOps.h"
 #include "Compiler/Quirks/LoopLimit.h"
+#include "Compiler/Rewrites/Slices.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
 
 namespace mlir::tospirv {
@@ -51,17 +52,9 @@ static linalg::GenericOp buildPiece(OpBuilder &builder, linalg::GenericOp op,
   SmallVector<Value> operands;
   for (OpOperand *input : op.getDpsInputOperands()) {
     operands.push_back(input->get());
-    std::optional<unsigned> dim = findDim(op, input, loop);
-    if (!dim)
-      continue;
-    SmallVector<OpFoldResult> sizes =
-        getAsOpFoldResult(ShapeResolver().getSizes(input->get()));
-    SmallVector<OpFoldResult> offsets(sizes.size(), builder.getIndexAttr(0));
-    SmallVector<OpFoldResult> strides(sizes.size(), builder.getIndexAttr(1));
-    offsets[*dim] = getAsOpFoldResult(start);
-    sizes[*dim] = count;
-    operands.back() = tensor::ExtractSliceOp::create(
-        builder, op.getLoc(), input->get(), offsets, sizes, strides);
+    if (std::optional<unsigned> dim = findDim(op, input, loop))
+      operands.back() = buildSliceAlong(builder, op.getLoc(), input->get(),
+                                        *dim, getAsOpFoldResult(start), count);
   }
   llvm::append_range(operands, inits);
   linalg::GenericOp piece = clone(builder, op, op.getResultTypes(), operands);

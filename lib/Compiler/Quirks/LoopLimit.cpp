@@ -3,10 +3,21 @@
 #include "Compiler/Quirks/LoopLimit.h"
 
 #include "IRUtils/Loops.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
+
+/// Returns a bound on the trips of `loop`. Its bounds may be constants, or it
+/// may count from 0 to the minimum of some value and a constant.
+static std::optional<uint64_t> boundTrips(scf::ForOp loop) {
+  auto end = loop.getUpperBound().getDefiningOp<arith::MinUIOp>();
+  if (!end || !isZeroInteger(loop.getLowerBound()))
+    return countTrips(loop);
+  return getConstantIntValue(end.getRhs());
+}
 
 std::optional<int64_t> tospirv::countLoopIterations(Region &region) {
   // Branches between blocks may form loops.
@@ -34,7 +45,7 @@ std::optional<int64_t> tospirv::countLoopIterations(Operation *op) {
     return inside;
 
   auto loop = dyn_cast<scf::ForOp>(op);
-  std::optional<uint64_t> trips = loop ? countTrips(loop) : std::nullopt;
+  std::optional<uint64_t> trips = loop ? boundTrips(loop) : std::nullopt;
   if (!trips || *trips > UINT32_MAX)
     return std::nullopt;
   // The driver also counts the pass whose test ends the loop, and runs the body

@@ -25,6 +25,16 @@ def AssertLoopsRanPass : CompilerPass<"tospirv-assert-loops-ran", "KernelOp"> {
   }];
 }
 
+def RotateLoopsPass : CompilerPass<"tospirv-rotate-loops", "KernelOp"> {
+  let summary = "Make the loops of a kernel for a CPU test at their end";
+  let description = [{
+    Lavapipe runs the body of a loop that tests first one more time, with all
+    lanes masked off. This puts an `scf.for` in a branch that is taken if it has
+    an iteration, and has it test last, unless the target has
+    `max_loop_iterations`.
+  }];
+}
+
 def GroupBranchesPass : Pass<"tospirv-group-branches", "KernelOp"> {
   let summary = "Keep SwiftShader from following every path through a loop";
   let description = [{

@@ -15,9 +15,11 @@ using namespace mlir;
 using namespace mlir::tospirv;
 
 Value tospirv::buildSnapshot(OpBuilder &builder, Location loc, Value memref) {
-  return buildTensorView(
-      builder, loc,
-      buildWritableCopy(builder, loc, buildTensorView(builder, loc, memref)));
+  return buildStoredCopy(builder, loc, buildTensorView(builder, loc, memref));
+}
+
+Value tospirv::buildStoredCopy(OpBuilder &builder, Location loc, Value tensor) {
+  return buildTensorView(builder, loc, buildWritableCopy(builder, loc, tensor));
 }
 
 Value tospirv::buildWritableCopy(OpBuilder &builder, Location loc,

@@ -18,6 +18,10 @@ namespace mlir::tospirv {
 /// `memref` do not affect it.
 Value buildSnapshot(OpBuilder &builder, Location loc, Value memref);
 
+/// Returns a tensor with the contents of `tensor`, in storage of its own. It is
+/// computed here, and not fused into the kernels that read it.
+Value buildStoredCopy(OpBuilder &builder, Location loc, Value tensor);
+
 /// Returns a new memref with the contents of `tensor`.
 Value buildWritableCopy(OpBuilder &builder, Location loc, Value tensor);
 

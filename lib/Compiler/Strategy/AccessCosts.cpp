@@ -11,6 +11,9 @@ using namespace mlir::tospirv;
 static constexpr double kCachedBytes = 3 << 20;
 /// The instructions for a word of a load whose lanes have the same address.
 static constexpr double kUniformWordSize = 2;
+/// A block is one instruction in the end, but takes the driver about as long to
+/// compile as this many more.
+static constexpr double kBlockSize = 4;
 
 SubgroupTile::SubgroupTile(const Workload &kernel, ArrayRef<int64_t> tile,
                            const Machine &machine, int64_t lanes)
@@ -18,6 +21,7 @@ SubgroupTile::SubgroupTile(const Workload &kernel, ArrayRef<int64_t> tile,
       lanesLeft(lanes) {}
 
 void SubgroupTile::spread(unsigned loop, int64_t count) {
+  invocations *= count;
   laneLoops.push_back(loop);
   block[loop] *= std::min(lanesLeft, count);
   lanesLeft = llvm::divideCeilSigned(lanesLeft, count);
@@ -29,6 +33,7 @@ void SubgroupTile::spread(ArrayRef<unsigned> loops, int64_t count) {
     spread(loop, along);
     count = llvm::divideCeilSigned(count, along);
   }
+  invocations *= count;
 }
 
 double SubgroupTile::countElements(const ArrayAccess &access) const {
@@ -93,19 +98,21 @@ static double countLines(const ArrayAccess &access, int64_t width,
 double SubgroupTile::countRequests(const ArrayAccess &access,
                                    int64_t width) const {
   SmallVector<Repeat, 4> lanes;
-  for (unsigned loop : laneLoops)
-    if (access.strides[loop] != 0 && block[loop] > tile[loop])
-      lanes.emplace_back(access.strides[loop] * tile[loop],
-                         block[loop] / tile[loop]);
+  for (unsigned loop : laneLoops) {
+    int64_t own = access.countSteps(loop, tile[loop]);
+    int64_t all = access.countSteps(loop, block[loop]);
+    if (access.strides[loop] != 0 && all > own)
+      lanes.emplace_back(access.strides[loop] * own, all / own);
+  }
   return std::min(countLines(access, width, lanes, machine),
                   double(machine.lanes));
 }
 
 double SubgroupTile::countFetches(const ArrayAccess &access) const {
   SmallVector<Repeat, 8> iterations;
-  for (auto [stride, extent] : llvm::zip(access.strides, block))
-    if (stride != 0 && extent > 1)
-      iterations.emplace_back(stride, extent);
+  for (auto [loop, stride] : llvm::enumerate(access.strides))
+    if (stride != 0 && block[loop] > 1)
+      iterations.emplace_back(stride, access.countSteps(loop, block[loop]));
   return countLines(access, 1, iterations, machine);
 }
 
@@ -133,6 +140,21 @@ double SubgroupTile::getRunTime(const ArrayAccess &access) const {
   return time;
 }
 
+/// Whether the lanes take consecutive, aligned words of `access`.
+bool SubgroupTile::isBlock(const ArrayAccess &access) const {
+  if (!mayLoadBlocks(invocations, machine) || laneLoops.empty() ||
+      access.elementBytes != kBlockElementBytes ||
+      access.alignment < kBlockAlignment)
+    return false;
+  unsigned along = laneLoops.front();
+  return tile[along] == 1 && access.strides[along] == 1 &&
+         kernel.divisors[along] % machine.lanes == 0 &&
+         llvm::all_of(llvm::enumerate(access.strides), [&](auto stride) {
+           return stride.index() == along ||
+                  stride.value() % kBlockAlignment == 0;
+         });
+}
+
 void SubgroupTile::addAccess(const ArrayAccess &access, Work &work,
                              bool isRootInput,
                              std::optional<int64_t> sharedLoop) const {
@@ -144,6 +166,7 @@ void SubgroupTile::addAccess(const ArrayAccess &access, Work &work,
       });
   bool isShared =
       isUniform && isRootInput && sharedLoop && access.dependsOn(*sharedLoop);
+  work.add(elements * double(access.opsPerElement), machine.op);
   // The search is quicker without the terms that a machine lacks.
   if (machine.line > 0 || machine.stream > 0 || machine.miss > 0)
     work.time += getRunTime(access);
@@ -167,9 +190,17 @@ void SubgroupTile::addAccess(const ArrayAccess &access, Work &work,
     work.loadedRegisters += instructions * double(countRegisters(bytes));
   }
 
+  bool isAddressed = isRootInput && machine.addressedWord > 0 &&
+                     !kernel.reductionLoops.empty();
+  if (isAddressed && isBlock(access)) {
+    work.add(elements, machine.blockWord);
+    work.size += elements * kBlockSize;
+    return;
+  }
   if (isUniform && !isShared && machine.uniformWord > 0) {
-    work.time += elements * machine.uniformWord;
-    work.size += elements * kUniformWordSize;
+    work.time +=
+        elements * (isAddressed ? machine.addressedWord : machine.uniformWord);
+    work.size += elements * (isAddressed ? 1 : kUniformWordSize);
     return;
   }
   double words =

@@ -63,6 +63,7 @@ public:
 
 private:
   double getRunTime(const ArrayAccess &access) const;
+  bool isBlock(const ArrayAccess &access) const;
 
   const Workload &kernel;
   const Machine &machine;
@@ -73,7 +74,16 @@ private:
   SmallVector<unsigned, 4> laneLoops;
   /// How many lanes still have the same tile.
   int64_t lanesLeft;
+  /// How many invocations have been spread.
+  int64_t invocations = 1;
 };
+
+/// Whether a workgroup of `invocations` may load blocks (Emit/BlockLoads.h).
+/// Lavapipe does not see that the lanes of a subgroup agree on its number, so
+/// there must be only one.
+inline bool mayLoadBlocks(int64_t invocations, const Machine &machine) {
+  return machine.blockWord > 0 && invocations == machine.lanes;
+}
 
 /// Returns the bytes from which a contiguous piece of `access` loses little of
 /// the cache lines that it touches, wherever it starts. If its accesses cannot

@@ -7,6 +7,7 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/IR/Types.h"
 #include "Compiler/IR/Views.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -134,6 +135,7 @@ void AccessTracer::addArray(Value tensor, const Dims &dims, int64_t alignment) {
   access.elementBytes = getStorageSize(type.getElementType());
   access.mayMerge = kernel.isCoarse || mayMergeAccesses(type.getElementType());
   access.strides = getDistances(tensor, dims);
+  access.repeats = repeats;
   double elements = 1;
   for (int64_t size : type.getShape())
     elements *= getTypicalSize(size);
@@ -199,7 +201,8 @@ void AccessTracer::traceReshape(Operation *reshape, const Dims &dims,
   ArrayRef<int64_t> from = cast<ShapedType>(source.getType()).getShape();
   ArrayRef<int64_t> to = cast<ShapedType>(result.getType()).getShape();
   // The reshape of an array is an array. That of a transpose, say, is not.
-  if (!kernel.isCoarse && !getDenseArray(source))
+  if ((!kernel.isCoarse || kernel.dequantizations.contains(reshape)) &&
+      !getDenseArray(source))
     if (std::optional<Dims> inSource = regroup(reshape, dims))
       return trace(source, *inSource, alignment);
   // Indices stay linear only through a reshape that just adds or drops unit
@@ -218,6 +221,44 @@ void AccessTracer::traceReshape(Operation *reshape, const Dims &dims,
   trace(source, inSource, alignment);
 }
 
+/// Returns the indices in a source that has one element for each group of those
+/// of `tensor`, and updates `repeats`. `regroup` leaves a position in several
+/// dimensions in the last of those. A loop moves on to the dimension before if
+/// it takes whole steps there, or if `map` drops the one that it is in:
+///
+///   in Nx4x32, with (n, g, i) -> (n, g):   [n, 0, k]   is   [n, k / 32]
+Dims AccessTracer::enterGroups(Value tensor, AffineMap map, Dims dims) {
+  repeats.resize(numLoops, 1);
+  ArrayRef<int64_t> shape = cast<ShapedType>(tensor.getType()).getShape();
+  for (size_t dim = shape.size(); dim-- > 1;) {
+    int64_t size = shape[dim];
+    for (auto [loop, factor] : llvm::enumerate(dims[dim])) {
+      if (size < 1 || factor <= 0)
+        continue;
+      if (factor % size == 0) {
+        dims[dim - 1][loop] += std::exchange(factor, 0) / size;
+      } else if (!map.isFunctionOfDim(dim) && size % factor == 0 &&
+                 kernel.sizes[loop] / repeats[loop] > size / factor) {
+        repeats[loop] *= size / factor;
+        ++dims[dim - 1][loop];
+      }
+    }
+  }
+  // A map may also divide by the size of a group itself.
+  for (AffineExpr expr : map.getResults()) {
+    if (expr.getKind() != AffineExprKind::FloorDiv)
+      continue;
+    auto quotient = cast<AffineBinaryOpExpr>(expr);
+    if (auto size = dyn_cast<AffineConstantExpr>(quotient.getRHS()))
+      for (auto [loop, factor] :
+           llvm::enumerate(apply(quotient.getLHS(), dims)))
+        if (factor == 1 && 0 < size.getValue() &&
+            size.getValue() <= kernel.sizes[loop] / repeats[loop])
+          repeats[loop] *= size.getValue();
+  }
+  return apply(map, dims);
+}
+
 void AccessTracer::trace(Value tensor, const Dims &dims, int64_t alignment) {
   if (llvm::is_contained(traced[tensor], dims))
     return;
@@ -234,7 +275,12 @@ void AccessTracer::trace(Value tensor, const Dims &dims, int64_t alignment) {
                   .estimateSources(cast<OpResult>(tensor));
   if (!sources)
     return addArray(tensor, dims, /*alignment=*/1);
-  for (const ElementSource &source : *sources)
-    trace(source.tensor, apply(source.map, dims),
+  for (const ElementSource &source : *sources) {
+    llvm::SaveAndRestore outer(repeats);
+    trace(source.tensor,
+          kernel.dequantizations.contains(definition)
+              ? enterGroups(tensor, source.map, dims)
+              : apply(source.map, dims),
           std::min(alignment, getPowerOfTwoIn(source.shift)));
+  }
 }

@@ -57,12 +57,15 @@ private:
   Dim getDistances(Value tensor, const Dims &dims) const;
   void addArray(Value tensor, const Dims &dims, int64_t alignment);
   void traceReshape(Operation *reshape, const Dims &dims, int64_t alignment);
+  Dims enterGroups(Value tensor, AffineMap map, Dims dims);
   std::optional<Dims> regroup(Operation *reshape, const Dims &dims) const;
 
   const Workload &kernel;
   unsigned numLoops;
   SmallVectorImpl<ArrayAccess> &accesses;
   DenseMap<Value, SmallVector<Dims, 1>> traced;
+  /// `ArrayAccess::repeats` for the tensor that is being traced.
+  SmallVector<int64_t, 8> repeats;
 };
 
 /// Returns a number that is known to divide dimension `dim` of `tensor`. Only a

@@ -51,8 +51,7 @@ static bool mayExceedRange(KernelOp kernel, const TargetLimits &limits) {
   int64_t bytes = 0;
   for (Type type : kernel.getBodyFunction().getArgumentTypes())
     if (auto memref = dyn_cast<MemRefType>(type))
-      bytes +=
-          memref.getNumElements() * getStorageSize(memref.getElementType());
+      bytes += getStorageBytes(memref);
   return bytes > limits.storageBufferRange;
 }
 

@@ -2,6 +2,7 @@ tospirv_add_compiler_layer(Strategy
   AccessCosts.cpp
   AccessTracer.cpp
   AddFallbacks.cpp
+  AttentionStrategies.cpp
   CostModel.cpp
   DirectStrategies.cpp
   DynamicSizes.cpp
@@ -15,7 +16,9 @@ tospirv_add_compiler_layer(Strategy
   RowLayout.cpp
   RowStrategies.cpp
   SampledKernel.cpp
+  ScanStrategies.cpp
   SelectStrategy.cpp
+  SortStrategies.cpp
   SpecializationSearch.cpp
   Specialize.cpp
   StagedCosts.cpp
@@ -25,6 +28,7 @@ tospirv_add_compiler_layer(Strategy
   StrategySearch.cpp
   Transposition.cpp
   TuningFiles.cpp
+  UpdateStrategies.cpp
   VerifyStrategies.cpp
   WorkgroupLayout.cpp
   Workload.cpp

@@ -239,6 +239,8 @@ double Lister::estimate(const Candidate &candidate) const {
   for (const ArrayAccess &access : kernel.inputs)
     subgroup.addAccess(access, usage.step, /*isRootInput=*/true,
                        candidate.sharedLoop);
+  // With few rows, the updates of each wait for one another.
+  usage.step.time += unrolling * machine.dependence;
   // The passes over a row run one after another, and so share their registers.
   Work later;
   for (const ArrayAccess &access : kernel.laterPasses)

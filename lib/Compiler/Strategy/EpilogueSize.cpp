@@ -17,6 +17,9 @@ using namespace mlir::tospirv;
 /// About the instructions of a function such as `math.exp`, and how many times
 /// longer an op is if its f64 is emulated.
 static constexpr int64_t kOpsPerFunction = 32, kEmulationFactor = 128;
+/// The same for a trigonometric function, which first reduces its argument
+/// exactly. This is counted in the SPIR-V of `math.sin`.
+static constexpr int64_t kOpsPerPeriodicFunction = 150;
 /// The copies of an epilogue may have this many instructions together, which is
 /// about the body of a product's main loop.
 static constexpr int64_t kMaxCopiedOps = 1024;
@@ -60,8 +63,10 @@ static int64_t countOps(Operation *op, const TargetDescription &target) {
   bool isEmulated =
       !target.hasCapability("Float64") &&
       llvm::any_of(op->getOperandTypes(), llvm::IsaPred<Float64Type>);
-  return (isFunction ? kOpsPerFunction : 1) *
-         (isEmulated ? kEmulationFactor : 1);
+  int64_t count = isFunction ? kOpsPerFunction : 1;
+  if (isa<math::CosOp, math::SinOp, math::SincosOp, math::TanOp>(op))
+    count = kOpsPerPeriodicFunction;
+  return count * (isEmulated ? kEmulationFactor : 1);
 }
 
 int64_t tospirv::countEpilogueOps(linalg::GenericOp root,

@@ -29,6 +29,8 @@ static constexpr double kRecomputedShare = 0.5;
 /// The instructions that merge two partial results, and that drop an iteration
 /// which a reducer does not own.
 static constexpr double kOpsPerMerge = 2, kOpsPerDroppedRun = 3;
+/// The most quantized elements in a word: those of 2 bits.
+static constexpr int64_t kMaxPackedRun = 16;
 
 //===----------------------------------------------------------------------===//
 // The kernel
@@ -130,9 +132,17 @@ int64_t RowCosts::getLongestRun(const Candidate &candidate) const {
                         ? std::min(access.alignment,
                                    machine.accessBytes / access.elementBytes)
                         : 1;
+    width *= access.getRepeats(last);
     longest = std::min(longest.value_or(width), width);
   }
-  return longest.value_or(1);
+  // A reducer should have all the weights in a word that it loads, even if it
+  // takes several accesses for the elements that those are multiplied with.
+  const ArrayAccess &largest = *findLargestInput(kernel);
+  int64_t perWord = largest.getRepeats(last);
+  if (perWord > 1 && largest.strides[last] == 1)
+    perWord *= std::max<int64_t>(sizeof(uint32_t) / largest.elementBytes, 1);
+  return llvm::bit_floor<uint64_t>(
+      std::max(longest.value_or(1), std::min(perWord, kMaxPackedRun)));
 }
 
 StrategyAttr RowCosts::toAttribute(const Candidate &candidate) const {

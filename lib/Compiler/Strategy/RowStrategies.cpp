@@ -23,6 +23,7 @@
 #include "Compiler/Strategy/StrategyRules.h"
 
 #include <cmath>
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::tospirv;
@@ -106,7 +107,8 @@ bool Lister::spansLine(const Candidate &candidate) const {
                                    : machine.lanes;
   int64_t covered = candidate.reducers * candidate.run;
   return candidate.reducers >= most ||
-         covered * largest.elementBytes >= machine.lineBytes ||
+         largest.countSteps(last, covered) * largest.elementBytes >=
+             machine.lineBytes ||
          (covered >= kernel.sizes[last] && candidate.countRows() == 1);
 }
 
@@ -145,7 +147,9 @@ void Lister::tryRounds(Candidate &candidate,
       candidate.areLast ||
       (length > longest && length < 2 * longest * candidate.reducers &&
        length != longest * candidate.reducers);
-  for (candidate.run = isShort ? 1 : longest; candidate.run <= longest;
+  // But no run takes only a part of a word of quantized weights.
+  int64_t shortest = std::gcd(largest.getRepeats(last), longest);
+  for (candidate.run = isShort ? shortest : longest; candidate.run <= longest;
        candidate.run *= 2) {
     // Some reducers would have nothing to do.
     if (candidate.run * candidate.reducers >= 2 * length)
@@ -183,7 +187,8 @@ SmallVector<int64_t> Lister::listTeams(const Candidate &candidate,
   if (candidate.areLast) {
     // The teams must span a cache line, or as much of one as a subgroup can.
     unsigned loop = candidate.axis.back();
-    int64_t bytes = candidate.tile[loop] * largest.elementBytes;
+    int64_t bytes =
+        largest.countSteps(loop, candidate.tile[loop]) * largest.elementBytes;
     fewest = std::min<int64_t>(
         machine.lanes,
         llvm::PowerOf2Ceil(llvm::divideCeilSigned(machine.lineBytes, bytes)));
@@ -272,7 +277,11 @@ void Lister::run() {
     int64_t width = std::min<int64_t>(
         llvm::MinAlign(largest.alignment, kernel.sizes[*own]),
         isWide ? machine.accessBytes / largest.elementBytes : 1);
-    tiled.emplace_back(*own, candidate.areLast ? width : kMaxRowTile);
+    tiled.emplace_back(
+        *own,
+        candidate.areLast
+            ? std::max(width, std::min(largest.getRepeats(*own), kMaxRowTile))
+            : kMaxRowTile);
   }
   // Each tile of the columns reads the whole input, so there are as few as can
   // be. The cost model does not see that, since it takes all reads to hit a

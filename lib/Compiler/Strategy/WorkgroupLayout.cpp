@@ -14,7 +14,7 @@ int64_t tospirv::getShuffleWidth(const TargetDescription &target, int64_t size,
 }
 
 Type tospirv::getWordType(Type type) {
-  return type.getIntOrFloatBitWidth() < 32
+  return type.isIntOrFloat() && type.getIntOrFloatBitWidth() < 32
              ? IntegerType::get(type.getContext(), 32)
              : type;
 }

@@ -31,7 +31,8 @@ int64_t ArrayAccess::countIndices(size_t dim, ArrayRef<int64_t> block) const {
   // In an index such as a convolution's `i + k`, different iterations meet the
   // same element, so there may be fewer indices than combinations.
   int64_t combinations = 1, span = 1;
-  for (auto [factor, extent] : llvm::zip(dims[dim], block)) {
+  for (auto [loop, factor] : llvm::enumerate(dims[dim])) {
+    int64_t extent = countSteps(loop, block[loop]);
     combinations *= factor ? extent : 1;
     span += std::abs(factor) * (extent - 1);
   }
@@ -68,6 +69,30 @@ static int64_t countOps(Operation *op) {
         ++count;
     });
   return count;
+}
+
+/// Counts the dequantizing ops among `visited` with the largest of `accesses`,
+/// which are those of one operand. `charged` has the ops counted so far.
+static void chargeDequantization(const Dequantizations &dequantizations,
+                                 const DenseSet<Operation *> &visited,
+                                 MutableArrayRef<ArrayAccess> accesses,
+                                 DenseSet<Operation *> &charged) {
+  if (accesses.empty())
+    return;
+  ArrayAccess &largest = *llvm::max_element(
+      accesses, [](const ArrayAccess &lhs, const ArrayAccess &rhs) {
+        return lhs.arrayBytes < rhs.arrayBytes;
+      });
+  for (Operation *op : visited) {
+    if (!dequantizations.contains(op) || !charged.insert(op).second)
+      continue;
+    // An op on the scales or zero points of groups costs next to nothing.
+    auto type = cast<ShapedType>(op->getResultTypes().front());
+    if (!type.hasStaticShape() ||
+        double(type.getNumElements() * largest.elementBytes) >=
+            largest.arrayBytes)
+      largest.opsPerElement += countOps(op) * llvm::product_of(largest.repeats);
+  }
 }
 
 namespace {
@@ -176,8 +201,8 @@ void MemberTracer::addStoresPerRow() {
 
 Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
     : isCoarse(target.deviceKind == DeviceKind::CPU),
-      sizes(root.getStaticLoopRanges()), isDynamic(sizes.size()),
-      reusesInputs(tospirv::reusesInputs(root)) {
+      dequantizations(root->getParentOp()), sizes(root.getStaticLoopRanges()),
+      isDynamic(sizes.size()), reusesInputs(tospirv::reusesInputs(root)) {
   for (auto [loop, size] : llvm::enumerate(sizes)) {
     isDynamic[loop] = ShapedType::isDynamic(size);
     size = isDynamic[loop] ? kTypicalDynamicSize : std::max<int64_t>(size, 1);
@@ -192,10 +217,17 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
   auto getIndices = [&](OpOperand &operand) {
     return ofInputs.apply(root.getMatchingIndexingMap(&operand), loops);
   };
-  for (OpOperand &operand : root->getOpOperands())
-    if (root.payloadUsesValueFromOperand(&operand))
-      (root.isDpsInit(&operand) ? ofRows : ofInputs)
-          .trace(operand.get(), getIndices(operand));
+  DenseSet<Operation *> charged;
+  for (OpOperand &operand : root->getOpOperands()) {
+    if (!root.payloadUsesValueFromOperand(&operand))
+      continue;
+    size_t first = inputs.size();
+    (root.isDpsInit(&operand) ? ofRows : ofInputs)
+        .trace(operand.get(), getIndices(operand));
+    if (reusesInputs)
+      chargeDequantization(dequantizations, ofInputs.visited,
+                           MutableArrayRef(inputs).drop_front(first), charged);
+  }
 
   // An op runs in each iteration if it feeds the root, is another reduction, or
   // has many elements for each row.
@@ -220,7 +252,8 @@ Workload::Workload(linalg::GenericOp root, const TargetDescription &target)
     if (!target.hasCapability("Float64"))
       op.walk([&](Operation *inner) { emulated += countF64Ops(inner); });
     emulatesF64 |= emulated != 0;
-    (isRepeated ? opsPerIteration : opsPerRow) += countOps(&op) + emulated;
+    (isRepeated ? opsPerIteration : opsPerRow) +=
+        (charged.contains(&op) ? 0 : countOps(&op)) + emulated;
   }
 
   if (tracesMembers)

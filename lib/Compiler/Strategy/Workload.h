@@ -12,6 +12,7 @@
 #ifndef CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_WORKLOAD_H
 #define CONVERTTOSPIRV_LIB_COMPILER_STRATEGY_WORKLOAD_H
 
+#include "Compiler/Analysis/Dequantization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
 namespace mlir::tospirv {
@@ -30,6 +31,12 @@ struct ArrayAccess {
   /// The distance in memory, in elements, between two iterations that are
   /// neighbours along each loop.
   SmallVector<int64_t, 8> strides;
+  /// How many neighbours along each loop read the same element, as 8 do a word
+  /// of 4-bit weights. `dims` and `strides` then take those as one iteration.
+  /// If this is empty, all are 1.
+  SmallVector<int64_t, 8> repeats;
+  /// The instructions that dequantize all that one element holds.
+  int64_t opsPerElement = 0;
   int64_t elementBytes = 0;
   double arrayBytes = 0;
   /// A power of two that divides the position, in elements, at which each run
@@ -42,6 +49,14 @@ struct ArrayAccess {
   bool isReload = false;
 
   bool dependsOn(unsigned loop) const;
+  int64_t getRepeats(unsigned loop) const {
+    return repeats.empty() ? 1 : repeats[loop];
+  }
+  /// Returns how many different elements `extent` iterations of `loop` read.
+  int64_t countSteps(unsigned loop, int64_t extent) const {
+    return repeats.empty() ? extent
+                           : llvm::divideCeilSigned(extent, repeats[loop]);
+  }
   /// Returns how many different indices of dimension `dim` are used by a block
   /// of iterations, whose extent along each loop is in `block`.
   int64_t countIndices(size_t dim, ArrayRef<int64_t> block) const;
@@ -58,6 +73,9 @@ struct Workload {
   /// through reshapes, has only the accesses of the root, takes any elements to
   /// be mergeable, and leaves `resultRegisters` at 0.
   bool isCoarse;
+  /// These ops are looked through even so. Their instructions are counted with
+  /// the data that they read, since the rows of a tile may share them.
+  Dequantizations dequantizations;
   /// The size of each loop. A dynamic one is replaced by a typical one.
   SmallVector<int64_t> sizes;
   llvm::SmallBitVector isDynamic;

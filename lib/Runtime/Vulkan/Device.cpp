@@ -67,14 +67,16 @@ Device::Device(PhysicalDevice physical, const FeatureNames &needed)
     : physical(std::move(physical)),
       queueFamily(findComputeQueueFamily(this->physical.handle).value()),
       handle{createDevice(this->physical, queueFamily, needed), false},
-      queue(get(), queueFamily, 0) {
+      queue(get(), queueFamily, 0),
+      hasAddresses(needed.contains(bundle::kAddressCapability)) {
   initialize();
 }
 
 Device::Device(PhysicalDevice physical, VkDevice device, uint32_t queueFamily,
                VkQueue queue)
     : physical(std::move(physical)), queueFamily(queueFamily),
-      handle{{this->physical.handle, device}, true}, queue(get(), queue) {
+      handle{{this->physical.handle, device}, true}, queue(get(), queue),
+      hasAddresses(getTarget().hasCapability(bundle::kAddressCapability)) {
   auto families = this->physical.handle.getQueueFamilyProperties();
   if (queueFamily >= families.size() ||
       !(families[queueFamily].queueFlags & vk::QueueFlagBits::eCompute))
@@ -170,13 +172,18 @@ Buffer::Buffer(std::shared_ptr<Device> owner, uint64_t size, Location location)
            " allocations");
 
     using enum vk::BufferUsageFlagBits;
-    owned = device->get().createBuffer(
-        {{}, size, eStorageBuffer | eTransferSrc | eTransferDst});
+    vk::BufferUsageFlags usage = eStorageBuffer | eTransferSrc | eTransferDst;
+    vk::MemoryAllocateFlagsInfo flags(
+        vk::MemoryAllocateFlagBits::eDeviceAddress);
+    if (device->hasAddresses)
+      usage |= eShaderDeviceAddress;
+    owned = device->get().createBuffer({{}, size, usage});
     handle = *owned;
     vk::MemoryRequirements needs = owned.getMemoryRequirements();
     memory = device->get().allocateMemory(
         {needs.size,
-         chooseMemoryType(device->memory, needs.memoryTypeBits, location)});
+         chooseMemoryType(device->memory, needs.memoryTypeBits, location),
+         device->hasAddresses ? &flags : nullptr});
     owned.bindMemory(*memory, 0);
     if (location == Location::Host)
       mapping = static_cast<std::byte *>(memory.mapMemory(0, size));
@@ -191,7 +198,7 @@ Buffer::Buffer(std::shared_ptr<Device> owner, VkBuffer borrowed)
     : device(std::move(owner)), id(device->takeId()), handle(borrowed) {}
 
 Buffer::~Buffer() {
-  if (*owned)
+  if (!isBorrowed())
     --device->allocationCount;
   if (!mapping)
     device->allocatedBytes -= size;

@@ -78,6 +78,8 @@ private:
   uint64_t allocatedBytes = 0;
   uint64_t peakBytes = 0;
   uint32_t allocationCount = 0;
+  /// Whether buffers have device addresses.
+  bool hasAddresses;
   bool isLost = false;
 };
 
@@ -98,6 +100,8 @@ public:
   vk::Buffer get() const { return handle; }
   uint64_t getId() const { return id; }
   uint64_t getSize() const { return size; }
+  /// Whether it is the application's.
+  bool isBorrowed() const { return !*owned; }
   /// Returns the contents of a buffer on the host, whose memory is coherent.
   std::span<std::byte> getBytes() const { return {mapping, size}; }
 

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Vulkan/Features.h"
+#include "Bundle/Manifest.h"
 #include "Runtime/Vulkan/MatrixExtension.h"
 
 #include <algorithm>
@@ -143,6 +144,10 @@ static const std::vector<Extension> &getExtensions() {
      "SPV_KHR_vulkan_memory_model", {
       {"VulkanMemoryModel", memoryModel},
       {"VulkanMemoryModelDeviceScope", memoryModel}}},
+    {"VK_KHR_buffer_device_address", VK_API_VERSION_1_2,
+     bundle::kAddressExtension, {
+      {bundle::kAddressCapability,
+       {FEATURE(BufferDeviceAddress, Vulkan12, bufferDeviceAddress)}}}},
     {"VK_KHR_shader_integer_dot_product", VK_API_VERSION_1_3,
      "SPV_KHR_integer_dot_product", {
       {"DotProduct", dotProduct},

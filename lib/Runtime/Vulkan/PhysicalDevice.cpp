@@ -1,6 +1,7 @@
 //===- PhysicalDevice.cpp - Finding and describing devices ----------------===//
 
 #include "Runtime/Vulkan/PhysicalDevice.h"
+#include "Bundle/Manifest.h"
 #include "Bundle/PortableTargets.h"
 #include "Runtime/Vulkan/Features.h"
 #include "Runtime/Vulkan/MatrixExtension.h"
@@ -151,6 +152,12 @@ static TargetDescription describe(const PhysicalDevice &device,
   if (!isOldLavapipe)
     target.quirks.maxLoopIterations = 0;
   target.quirks.fastUniformLoads = !isOldLavapipe;
+  // Only kernels for these drivers use device addresses. On another, the
+  // feature would change how all memory is allocated, for no gain.
+  if (!isCPU || isOldLavapipe) {
+    std::erase(target.capabilities, bundle::kAddressCapability);
+    std::erase(target.extensions, bundle::kAddressExtension);
+  }
   return target;
 }
 

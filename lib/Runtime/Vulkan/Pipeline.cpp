@@ -18,8 +18,7 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
                           kComputeShader);
   setLayout = device.get().createDescriptorSetLayout({{}, bindings});
 
-  vk::PushConstantRange range(kComputeShader, 0,
-                              kernel.pushConstants.size() * sizeof(uint32_t));
+  vk::PushConstantRange range(kComputeShader, 0, kernel.getPushConstantBytes());
   layout = device.get().createPipelineLayout(
       {{}, 1, &*setLayout, range.size == 0 ? 0U : 1U, &range});
 

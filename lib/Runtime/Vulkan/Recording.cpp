@@ -176,6 +176,13 @@ void Recording::recordLaunch(const Command &command,
   if (!command.words.empty())
     commandBuffer->pushConstants<uint32_t>(
         *pipeline.layout, vk::ShaderStageFlagBits::eCompute, 0, command.words);
+  size_t addressCount = 0;
+  for (size_t i = 0; i < pipeline.kernel.bindings.size(); ++i)
+    if (pipeline.kernel.bindings[i].isAddressed)
+      commandBuffer->pushConstants<vk::DeviceAddress>(
+          *pipeline.layout, vk::ShaderStageFlagBits::eCompute,
+          bundle::getAddressOffset(command.words.size(), addressCount++),
+          device.get().getBufferAddress({ranges[i].buffer}) + ranges[i].offset);
 
   auto stamp = [&] {
     if (*timestamps)

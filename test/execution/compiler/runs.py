@@ -22,6 +22,13 @@ def write_target(path, **limits):
     return path
 
 
+def describe(name, **fields):
+    """Describes the device, with some fields replaced, and returns the flag for that target."""
+    target = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
+    pathlib.Path(name).write_text(json.dumps(target | fields))
+    return f"--target={name}"
+
+
 def error_of(command, stdin=None):
     """Runs a command that must refuse its input, and returns what it says."""
     done = subprocess.run(command, input=stdin, capture_output=True, text=True)

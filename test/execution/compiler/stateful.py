@@ -1,4 +1,4 @@
-"""Random programs that insert into tensors, and keep them in loops, memrefs and globals.
+"""Random programs that insert and scatter into tensors, kept in loops, memrefs and globals.
 
 Their point is aliasing: old versions of a tensor stay in use at random, so a copy that is wrongly
 elided changes a result. Each op is built both as text and as a step, a function that runs it on a
@@ -20,6 +20,7 @@ class Program:
         self.is_dynamic = rng.random() < 0.3
         shape = f"{'?' if self.is_dynamic else ROWS}x{COLUMNS}xi32"
         self.tensor, self.memref = f"tensor<{shape}>", f"memref<{shape}>"
+        self.x_is_writable = rng.random() < 0.5
         self.lines, self.steps, self.count, self.depth = [], [], 0, 0
         self.tensors, self.indices = ["%x", "%y"], ["%c0", "%c1", "%i", "%j"]
         self.memrefs = ["%m", "%n", "%own"]
@@ -49,8 +50,9 @@ class Program:
         row = self.emit(f"tensor.extract_slice {place}", lambda v: v[source][v[at]])
         return self.emit(f"arith.addi {row}, %ones : {ROW}", lambda v: v[row] + 1)
 
-    def insert(self):
-        row, target, at = self.row(), self.pick(), self.rng.choice(self.indices)
+    def insert(self, row=None, target=None, at=None):
+        if not row:
+            row, target, at = self.row(), self.pick(), self.rng.choice(self.indices)
 
         def function(values):
             result = values[target].copy()
@@ -59,6 +61,43 @@ class Program:
 
         place = f"{target}[{at}, 0] [1, {COLUMNS}] [1, 1] : {ROW} into {self.tensor}"
         self.tensors.append(self.emit(f"tensor.insert_slice {row} into {place}", function))
+
+    def scatter(self):
+        """Adds two rows, whose places may be the same."""
+        rows, target = [self.row(), self.row()], self.pick()
+        places, pair = self.rng.choices(self.indices, k=2), f"tensor<2x{COLUMNS}xi32>"
+        flat = f"tensor<{2 * COLUMNS}xi32>"
+        joined = self.emit(f"tensor.concat dim(0) {', '.join(rows)} : ({ROW}, {ROW}) -> {flat}")
+        sizes = f"output_shape [2, {COLUMNS}] : {flat} into {pair}"
+        updates = self.emit(f"tensor.expand_shape {joined} [[0, 1]] {sizes}")
+        indices = self.emit(f"tensor.from_elements {', '.join(places)} : tensor<2xindex>")
+
+        def function(values):
+            result = values[target].copy()
+            for row, at in zip(rows, places):
+                result[values[at]] += values[row]
+            return result
+
+        method = self.rng.choice(["serial", "serial", "atomic", "bins"])
+        text = f"""tospirv.scatter {updates} into {target}[{indices}] dims = [0]
+            {{tospirv.strategy = "{method}"}} : {pair} into {self.tensor}[tensor<2xindex>] {{
+          ^bb0(%old: i32, %update: i32):
+            %sum = arith.addi %old, %update : i32
+            tospirv.yield %sum : i32 }}"""
+        self.tensors.append(self.emit(text, function))
+
+    def insert_twice(self):
+        """Inserts a row of faults, and later overwrites it."""
+        target, at, faults = self.pick(), self.rng.choice(self.indices), self.row()
+        zeros = self.emit(f"arith.andi {faults}, %zeros : {ROW}")
+        row = self.emit(f"arith.divui %ones, {zeros} : {ROW}", lambda v: v[faults])
+        before = [*self.tensors]
+        self.insert(row, target, at)
+        hidden, self.tensors = self.tensors[-1], before
+        for place in [self.rng.choice(self.indices)] * self.rng.randint(0, 1) + [at]:
+            self.insert(self.row(), hidden, place)
+            hidden = self.tensors.pop()
+        self.tensors.append(hidden)
 
     def insert_many(self):
         for _ in range(self.rng.choice([2, 9])):
@@ -122,6 +161,13 @@ class Program:
         place = self.rng.choice(self.memrefs + self.globals)
         self.load(place)
         self.insert()
+        self.add_ops(self.rng.choice([0, 0, 1]))
+        self.store(place)
+
+    def update_in_loop(self):
+        place = self.rng.choice(self.memrefs + self.globals)
+        self.load(place)
+        self.loop()
         self.add_ops(self.rng.choice([0, 0, 1]))
         self.store(place)
 
@@ -200,24 +246,28 @@ class Program:
     def add_ops(self, count):
         kinds = [self.insert] * 6 + [self.load] * 2 + [self.store, self.store_row, self.update]
         kinds += [self.insert_many, self.add, self.select, self.allocate, self.select_memref]
+        kinds += [self.scatter] * 2 + [self.insert_twice]
         if self.depth < 2:
-            kinds += [self.loop] * 3 + [self.branch]
+            kinds += [self.loop] * 3 + [self.branch] + [self.update_in_loop] * 2
         for _ in range(count):
             self.rng.choice(kinds)()
 
     def spell(self):
         tensor, memref = self.tensor, self.memref
         types = ", ".join([tensor] * len(self.results))
+        writable = f"bufferization.writable = {str(self.x_is_writable).lower()}"
         lines = [
             f"ml_program.global private mutable {name}(dense<{value}> : {tensor}) : {tensor}"
             for name, value in zip(self.globals, [7, 0])
         ]
         lines += [
-            f"func.func @main(%x: {tensor}, %y: {tensor}, %m: {memref}, %n: {memref},",
+            f"func.func @main(%x: {tensor} {{{writable}}}, %y: {tensor},",
+            f"    %m: {memref}, %n: {memref},",
             f"    %i: index, %j: index) -> ({types}) {{",
             "%c0 = arith.constant 0 : index",
             "%c1 = arith.constant 1 : index",
             f"%ones = arith.constant dense<1> : {ROW}",
+            f"%zeros = arith.constant dense<0> : {ROW}",
             f"%rows = tensor.dim %x, %c0 : {tensor}",
             f"%own = memref.alloc({'%rows' * self.is_dynamic}) : {memref}",
             "bufferization.materialize_in_destination %y in writable %own",

@@ -89,6 +89,19 @@ def test_quantized():
     assert "initializer" not in get_manifest(bundle)["variants"][0]
 
 
+def test_splats():
+    """A product of splats is work like any other. A splat itself is not worth keeping."""
+    inputs = f"%twos, %twos : {MATRIX}, {MATRIX}"
+    bundle = compile_(
+        "splats",
+        f"""%twos = arith.constant dense<2.0> : {MATRIX}
+        %w = linalg.matmul ins({inputs}) outs(%zero : {MATRIX}) -> {MATRIX}
+        %y = arith.addf %x, %w : {MATRIX}""",
+    )
+    bundle.check("main", [x], [x + 64])
+    assert get_kept_bytes(bundle) == [x.nbytes]
+
+
 def test_fault():
     """A division by zero is an error of the call."""
     bundle = compile_(
@@ -118,5 +131,6 @@ test_product()
 test_broadcast()
 test_result()
 test_quantized()
+test_splats()
 test_fault()
 test_out_of_bounds()

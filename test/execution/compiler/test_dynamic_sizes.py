@@ -125,7 +125,11 @@ def test_hints():
 
 def test_short_reductions():
     """A loop that is known to be short becomes a branch for each bit of its size."""
-    program = Program("matmul", "K", {"M": 512, "N": 512}, DEVICE)
+    # With device addresses, one kernel serves sizes up to 15.
+    target = json.loads(pathlib.Path("device.json").read_text())
+    target["capabilities"] = [name for name in target["capabilities"] if "Address" not in name]
+    pathlib.Path("bound.json").write_text(json.dumps(target))
+    program = Program("matmul", "K", {"M": 512, "N": 512}, "--target=bound.json")
     assert re.search(r"_[124]to7_only", " ".join(program.special)), program.special
     for length in range(9):
         program.check([length])

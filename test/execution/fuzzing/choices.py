@@ -12,12 +12,25 @@ import numpy as np
 class Choices:
     def __init__(self, seed, replay=None):
         self.random = random.Random(seed)
-        self.replay = None if replay is None else iter(replay)
-        self.made = []
+        self.replay, self.made = replay, []
         self.data = np.random.default_rng(seed)
 
+    def checkpoint(self):
+        """Returns a function that takes back all later decisions and data."""
+        state, count, data = self.random.getstate(), len(self.made), self.data.bit_generator.state
+
+        def rewind():
+            self.random.setstate(state)
+            del self.made[count:]
+            self.data.bit_generator.state = data
+
+        return rewind
+
     def below(self, limit):
-        number = self.random.randrange(limit) if self.replay is None else next(self.replay, 0)
+        if self.replay is None:
+            number = self.random.randrange(limit)
+        else:
+            number = self.replay[len(self.made)] if len(self.made) < len(self.replay) else 0
         self.made.append(number % limit)
         return self.made[-1]
 

@@ -1,7 +1,6 @@
 """What all parts of one program share while it is generated."""
 
 import enum
-import itertools
 
 import numpy as np
 
@@ -37,10 +36,11 @@ def special_floats(element):
 class Context:
     """Each program takes only some subjects, so that it is small and yet dense in those."""
 
-    def __init__(self, choices, has_garbage):
+    def __init__(self, choices, has_garbage, contents=()):
         self.choices, self.has_garbage = choices, has_garbage
+        self.contents = contents  # What an earlier call has left in globals.
         self.garbage = np.random.default_rng(0)
-        self.numbers, self.traits = itertools.count(), set()
+        self.names, self.traits = 0, set()
         # Otherwise every float is a whole number, so that long sums are exact in any order.
         self.has_reals = choices.one_in(2)
         # Otherwise a guard protects each access and division that could fault.
@@ -55,7 +55,17 @@ class Context:
         self.stored = [each for each in self.elements if each in STORED]
 
     def name(self):
-        return f"%v{next(self.numbers)}"
+        self.names += 1
+        return f"%v{self.names - 1}"
+
+    def checkpoint(self):
+        rewind_choices, names = self.choices.checkpoint(), self.names
+
+        def rewind():
+            rewind_choices()
+            self.names = names
+
+        return rewind
 
     def note(self, trait, mask=True):
         if np.any(mask):

@@ -52,9 +52,14 @@ class Device:
         return array
 
     def call(self, program, function, inputs, count):
-        """Each input is an element and an array. Returns `count` results, then the arguments."""
-        arguments = (c_void_p * len(inputs))(*(self.upload(*each) for each in inputs))
-        results = (c_void_p * count)()
+        """Returns `count` results, then the arguments. One that is given up becomes None."""
+        handles = [self.upload(each.element, each.stored) for each in inputs]
+        for each, handle in zip(inputs, handles):
+            if each.is_given_up:
+                self.check("array_give_up", handle)
+        arguments, results = (c_void_p * len(inputs))(*handles), (c_void_p * count)()
         lists = arguments, c_size_t(len(inputs)), results, c_size_t(count)
         self.check("program_call", program, function.encode(), *lists)
-        return [[self.take(c_void_p(each)) for each in group] for group in (results, arguments)]
+        return [self.take(c_void_p(each)) for each in results], [
+            None if each.is_given_up else self.take(handle) for each, handle in zip(inputs, handles)
+        ]

@@ -1,9 +1,9 @@
 #!/usr/bin/python3
 """Compiles random programs for random targets, runs them, and compares with numpy.
 
-A program depends only on its number. One that fails is shrunk, and saved as a test. The exit
-status is 1 after a wrong result, a false error, a crash or a hang, or if 1% are refused or
-are too much for the driver's own compiler.
+A program depends only on its number and on --own-ops. One that fails is shrunk, and saved as a
+test. The exit status is 1 after a wrong result, a false error, a crash or a hang, or if 1% are
+refused or are too much for the driver's own compiler.
 """
 
 import argparse
@@ -22,9 +22,9 @@ from trials import BATCH, GOOD, UNRUN, Tools, judge, make_program, make_target
 
 
 def run_batch(options, batch):
-    target, flags = make_target(batch, options.tools.device)
+    target, flags = make_target(batch, options.tools.device, options.own_target)
     numbers = [n for n in range(batch * BATCH, (batch + 1) * BATCH) if n in options.numbers]
-    programs = [make_program(number) for number in numbers]
+    programs = [options.make_program(number) for number in numbers]
     verdicts = judge(options.tools, target, flags, programs)
     return [
         (number, *verdict, sorted(trait.value for trait in program.traits), program.exact_share)
@@ -33,7 +33,7 @@ def run_batch(options, batch):
 
 
 def save_shrunk(options, number, outcome):
-    target, flags = make_target(number // BATCH, options.tools.device)
+    target, flags = make_target(number // BATCH, options.tools.device, options.own_target)
 
     def verdict(program):
         return judge(options.tools, target, flags, [program])[0]
@@ -42,10 +42,12 @@ def save_shrunk(options, number, outcome):
         """With a new trait, it might fail for another reason."""
         return other.traits <= original.traits and verdict(other)[0] == outcome
 
-    original = make_program(number)
+    original = options.make_program(number)
     # Each attempt that still fails would last until the timeout.
     attempts = 0 if outcome in ("hang", "stuck") else options.shrink
-    program = shrink(original, functools.partial(make_program, number), fails_alike, attempts)
+    program = shrink(
+        original, functools.partial(options.make_program, number), fails_alike, attempts
+    )
     path = options.out / f"{number}.mlir"
     options.out.mkdir(parents=True, exist_ok=True)
     path.with_suffix(".json").write_text(json.dumps(target))
@@ -60,6 +62,14 @@ def parse_options():
     add = parser.add_argument
     add("--first", type=int, default=0, help="the number of the first program (default 0)")
     add("--count", type=int, default=100, help="how many to try (default 100)")
+    add("--own-ops", action="store_true", help="make scans, sorts, scatters, attention and updates")
+    add(
+        "--own-target",
+        type=float,
+        default=0.25,
+        metavar="SHARE",
+        help="the share of programs for the device's own target (default 0.25)",
+    )
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     add("--out", type=pathlib.Path, default=pathlib.Path("build/fuzzing"), help="for failures")
     add("--keep", type=int, default=3, help="how many failures to save (default 3)")
@@ -72,6 +82,7 @@ def parse_options():
         parser.error("tospirv-run must be in --bin or on the PATH, and the count positive")
     options.tools = Tools.find(pathlib.Path(runner).parent, options.timeout, options.compiler)
     options.numbers = range(options.first, options.first + options.count)
+    options.make_program = functools.partial(make_program, has_own_ops=options.own_ops)
     return options
 
 

@@ -1,11 +1,12 @@
 #!/usr/bin/python3
-"""Plants faults in the compiler's source, one at a time, and sees whether fuzz.py finds them.
+"""Plants faults in the compiler's source, one at a time, and sees whether a generator finds them.
 
 The source tree and the build are left as they are. The exit status is 1 if a fault is missed.
 """
 
 import argparse
 import json
+import os
 import pathlib
 import re
 import shlex
@@ -15,10 +16,12 @@ import tempfile
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
 FUZZ = pathlib.Path(__file__).resolve().with_name("fuzz.py")
-ROUND = 200
+NETWORKS = FUZZ.parents[1] / "networks/check_networks.py"
+# How many programs, and how many networks, are tried before the first failure is looked for.
+ROUND, NETWORKS_ROUND = 200, 20
 
 # For each fault: the file, a text that occurs once in it, and what takes its place.
-FAULTS = {
+FAULTS_IN_CORE = {
     "i64 addition drops the carry": (
         "dialect-extensions/Arith/EmulateWide.cpp",
         " + (sum < low).resize(32)",
@@ -80,6 +83,58 @@ FAULTS = {
         "consume({slab * depth, depth, 0,",
     ),
 }
+# The same, for faults that need `fuzz.py --own-ops`.
+FAULTS_IN_OWN_OPS = {
+    "a team merges a scan's states in reverse": (
+        "lib/Compiler/Emit/Skeletons/Scan.cpp",
+        "sum = merge(sum, element.states[row]);",
+        "sum = merge(element.states[row], sum);",
+    ),
+    "a split scan takes its totals forwards": (
+        "lib/Compiler/Kernels/SplitScans.cpp",
+        "op.getReverse(),\n      /*carries=*/ValueRange()",
+        "false,\n      /*carries=*/ValueRange()",
+    ),
+    "a sort is not stable": (
+        "lib/Compiler/Emit/Skeletons/Ordering.cpp",
+        "precedes(higher, lower, isBelow(higher.back(), lower.back()))",
+        "precedes(higher, lower)",
+    ),
+    "the first update of an element wins": (
+        "lib/Compiler/Kernels/ScatterMethods.cpp",
+        "setAtomic(arith::AtomicRMWKind::maxs)",
+        "setAtomic(arith::AtomicRMWKind::mins)",
+    ),
+    "attention does not rescale its sums": (
+        "lib/Compiler/Emit/Skeletons/Attention.cpp",
+        "sum = sum * decay;",
+        "",
+    ),
+    "a softmax whose sum starts at 1 is attention": (
+        "lib/Compiler/Input/Attention/Match.cpp",
+        "!isFloat(sum->initial, 0)",
+        "false",
+    ),
+    "a tensor keeps a memref that is written": (
+        "lib/Compiler/Kernels/ElideCopies.cpp",
+        "!mayTouch(after, last, memref, /*onlyWrites=*/true)",
+        "true",
+    ),
+}
+# The same, for faults that need `check_networks.py --constants`.
+FAULTS_IN_WEIGHTS = {
+    "a word of a panel repeats one weight": (
+        "lib/Compiler/Kernels/Panels.cpp",
+        "source[packed] = source[packed] + 1;",
+        "",
+    ),
+    "a block load gives all lanes the last element": (
+        "lib/Compiler/Emit/BlockLoads.cpp",
+        "isOwn, element, own)",
+        "isOwn, element, element)",
+    ),
+}
+FAULTS = FAULTS_IN_CORE | FAULTS_IN_OWN_OPS | FAULTS_IN_WEIGHTS
 
 
 def plant(fault):
@@ -110,21 +165,26 @@ def build_compiler(build, fault, scratch):
     return compiler
 
 
-def find_failure(compiler, count):
-    """Returns the first failure, as fuzz.py prints it."""
-    command = [
-        sys.executable,
-        FUZZ,
-        "--keep=0",
-        f"--count={ROUND}",
-    ]
-    for first in range(0, count, ROUND):
-        options = [f"--compiler={shlex.quote(str(compiler))}", f"--first={first}"]
-        done = subprocess.run([*command, *options], stdout=subprocess.PIPE, text=True)
-        if failure := re.search(r"^(wrong|invalid|crash|hang) +\d+", done.stdout, re.M):
+def find_failure(fault, compiler, count):
+    """Returns the first failure, as the generator prints it."""
+    command = [FUZZ, "--keep=0", f"--compiler={shlex.quote(str(compiler))}"]
+    command += ["--own-ops"] * (fault in FAULTS_IN_OWN_OPS)
+    pattern, step = r"^(wrong|invalid|crash|hang) +\d+", ROUND
+    if fault in FAULTS_IN_WEIGHTS:
+        command = [NETWORKS, "--constants", f"--out={compiler.parent}"]
+        pattern, step = r"^\d+: .* are wrong", NETWORKS_ROUND
+    path = f"{compiler.parent}{os.pathsep}{os.environ['PATH']}"
+    for first in range(0, count * step // ROUND, step):
+        done = subprocess.run(
+            [sys.executable, *command, f"--first={first}", f"--count={step}"],
+            stdout=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"PATH": path},
+        )
+        if failure := re.search(pattern, done.stdout, re.M):
             return failure[0]
         if " right of " not in done.stdout:
-            sys.exit("error: fuzz.py did not finish")
+            sys.exit(f"error: {command[0].name} did not finish")
     return None
 
 
@@ -132,7 +192,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--build", type=pathlib.Path, default=ROOT / "build", help="a folder built with Ninja")
-    add("--count", type=int, default=2000, help="programs for each fault (default 2000)")
+    add(
+        "--count",
+        type=int,
+        default=2000,
+        help="programs for each fault (default 2000), or a tenth as many networks",
+    )
     add("--only", default="", metavar="REGEX", help="keep the faults that match")
     add("--list", action="store_true", help="only check that each fault fits the source")
     options = parser.parse_args()
@@ -144,7 +209,7 @@ def main():
     for fault in faults:
         with tempfile.TemporaryDirectory() as scratch:
             compiler = build_compiler(options.build, fault, pathlib.Path(scratch))
-            failure = find_failure(compiler, options.count)
+            failure = find_failure(fault, compiler, options.count)
         found += failure is not None
         print(f"{fault:48}{failure or 'missed'}", flush=True)
     print(f"{found} found of {len(faults)}")

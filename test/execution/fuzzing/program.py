@@ -9,11 +9,14 @@ from cells import is_inexact, mismatches, numbers
 from context import FAULTS
 from elements import STORED
 
+WRITABLE = " {bufferization.writable = true}"
+
 
 @dataclasses.dataclass
 class Array:
     element: str
     cells: np.ndarray
+    is_given_up: bool = False
 
     @property
     def stored(self):
@@ -45,10 +48,15 @@ class Program:
     traits: set
     made: list
     expected_with_garbage: list = dataclasses.field(default_factory=list)
+    contents: dict = dataclasses.field(default_factory=dict)  # What it leaves in its globals.
+    second_call: "Program | None" = None
 
     @staticmethod
     def build(context, arguments, results, lines, expected):
-        declared = listed(f"{each.name}: {each.type}" for each in arguments)
+        declared = listed(
+            f"{each.name}: {each.type}" + WRITABLE * getattr(each, "is_writable", False)
+            for each in arguments
+        )
         head = f"func.func @main({declared}) -> ({types(results)}) {{"
         inputs = [Array(each.element, each.array) for each in arguments]
         text = "\n".join([head, *indent(lines), "}\n"])

@@ -26,6 +26,7 @@ class Tensor:
     element: str
     array: np.ndarray
     dynamic: list
+    is_writable: bool = False  # Of an argument: the function may overwrite it.
 
     def __str__(self):
         return self.name
@@ -52,8 +53,21 @@ class Graph:
     def __init__(self, context):
         self.context, self.choices = context, context.choices
         self.lines, self.arguments, self.pool = [], [], []
+        self.returned = []  # Tensors that are results whatever follows.
+        # The definition of each global, and the cells of those that have been stored.
+        self.globals, self.contents = {}, dict(context.contents)
         self.has_dynamic_sizes = self.choices.one_in(2)
         self.has_constant_operands = self.choices.one_in(2)
+
+    def checkpoint(self):
+        """Returns a function after which the same calls add the same ops and arguments again."""
+        rewind_context, count = self.context.checkpoint(), len(self.arguments)
+
+        def rewind():
+            rewind_context()
+            del self.arguments[count:]
+
+        return rewind
 
     def define(self, text):
         self.lines.append(f"{(name := self.context.name())} = {text}")
@@ -73,8 +87,8 @@ class Graph:
             return 1
         return self.choices.pick([size for size in SIZES if size <= max(room, 1)])
 
-    def new_shape(self):
-        if self.choices.one_in(16):
+    def new_shape(self, rarity_of_long=16):
+        if self.choices.one_in(rarity_of_long):
             return self.choices.shuffled([self.choices.pick(LONG_SIZES), self.size(2)])
         shape = []
         rank = self.choices.pick([1, 2, 2, 2, 3, 3, 4, 0])

@@ -44,9 +44,15 @@ class Tools:
         return Tools(compiler or [folder / "tospirv-compile"], str(library), device, timeout)
 
 
-def make_target(batch, device):
-    """Returns a target that the device can run, and flags for the compiler."""
+def make_target(batch, device, share_unchanged=0):
+    """Returns a target that the device can run, and flags for the compiler.
+
+    Random changes seldom leave all that the fastest code for a device needs. So a share of the
+    targets can be the device's own.
+    """
     rng, target = random.Random(batch), json.loads(device)
+    if random.Random(f"unchanged {batch}").random() < share_unchanged:
+        return target, []
     share = rng.choice([0, 0.3, 0.3, 1])
     for pattern in OPTIONAL:
         if rng.random() < share:
@@ -64,30 +70,51 @@ def make_target(batch, device):
     return target, [f"--strategy-rank={rng.choice([0, 0, 0, 1, 2, 3, 5, 1000])}"]
 
 
-def make_program(number, replay=None):
-    def generate(has_garbage):
+def make_program(number, replay=None, has_own_ops=False):
+    def generate(has_garbage, contents):
         with np.errstate(all="ignore"):
-            context = Context(Choices(number, replay), has_garbage)
+            context = Context(Choices(number, replay), has_garbage, contents)
+            if has_own_ops:
+                return graphs.generate_with_own_ops(context)
             return (kernels, graphs)[number % 2].generate(context)
 
-    program = generate(has_garbage=False)
-    if program.may_fail:
-        program.expected_with_garbage = generate(has_garbage=True).expected
+    def make_call(contents=()):
+        program = generate(False, contents)
+        if program.may_fail:
+            program.expected_with_garbage = generate(True, contents).expected
+        return program
+
+    program = make_call()
+    # After a fault, the contents of globals are unspecified.
+    if program.contents and not program.may_fail:
+        program.second_call = make_call(program.contents)
     return program
+
+
+def find_changed_argument(program, arguments):
+    for number, (got, given) in enumerate(zip(arguments, program.inputs)):
+        if got is not None and got.tobytes() != given.stored.tobytes():
+            return f"argument {number} has changed"
+    return None
 
 
 def call(device, loaded, function, program):
     is_in_place = "memref" in program.text.partition("\n")[0]
     count = 0 if is_in_place else len(program.expected)
-    inputs = [(each.element, each.stored) for each in program.inputs]
     try:
-        outputs = device.call(loaded, function, inputs, count)[is_in_place]
+        results, arguments = device.call(loaded, function, program.inputs, count)
     except CallFailed as error:
         if not FAULT.search(str(error)):
             return "refused", str(error)
         return ("stopped", "") if program.may_fail else ("wrong", f"a false error: {error}")
-    fault = program.find_fault(outputs)
-    return ("wrong", fault) if fault else ("right", "")
+    if is_in_place:
+        fault = program.find_fault(arguments)
+    else:
+        fault = program.find_fault(results) or find_changed_argument(program, arguments)
+    if fault or not program.second_call:
+        return ("wrong", fault) if fault else ("right", "")
+    outcome, reason = call(device, loaded, function, program.second_call)
+    return outcome, reason and f"in the second call, {reason}"
 
 
 def call_all(library, bundle, programs, is_loaded, pipe):

@@ -74,6 +74,10 @@ def read_kernel(text, line):
         operands = re.findall(r"%\w+", rest)[:1]
         if op == "linalg.generic":
             operands = read_generic(rest, arrays, source)
+        elif op == "tospirv.merge_runs":
+            # Where a workgroup reads its runs depends on their keys.
+            inputs = re.search(r" of (.*) dimension", rest)[1].split(", ")
+            source.strided |= set().union(*(arrays[each] for each in inputs))
         elif (
             op in ("tensor.extract", "memref.load")
             or (op == "memref.reinterpret_cast" and has_gaps(rest, line))
@@ -81,6 +85,9 @@ def read_kernel(text, line):
         ):
             source.strided |= arrays[operands[0]]
         arrays[result] = set().union(*(arrays[each] for each in operands))
+    # A scatter's keys decide where it writes, and its order where it reads.
+    for updates, target, rest in re.findall(r"tospirv\.update (%\w+) into (%\w+)(.*)", text):
+        source.strided |= arrays[target] | (arrays[updates] if " order" in rest else set())
     return source
 
 

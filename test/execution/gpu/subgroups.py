@@ -9,7 +9,8 @@ lane. A mask says which lanes are in a block. Of the blocks that lanes wait at, 
 next, so lanes that have parted meet again at the merge block, as they do on a GPU.
 
 A loop runs only its first few iterations. Their accesses and barriers then get a weight, so that
-they stand for all iterations.
+they stand for all iterations. One that starts where data says, as attention does after the keys
+that are masked, is taken to start from 0.
 """
 
 import dataclasses
@@ -206,10 +207,13 @@ class Interpreter:
         order = {label: i for i, label in enumerate(function.order_blocks())}
         waiting = {next(iter(order)): mask}
         loops = {}  # By the label of the merge block.
+        latches = {block.merges[1] for block in function.blocks.values() if block.is_loop}
         while waiting:
             block = function.blocks[min(waiting, key=order.get)]
             mask = waiting.pop(block.label)
             loops.pop(block.label, None)
+            if block.is_loop and block.merges[0] not in loops:
+                self.start_counter(block)
             for op, operands in block.instructions:
                 if op in ARITHMETIC:
                     self.apply(ARITHMETIC[op], operands[1], operands[2:])
@@ -225,6 +229,10 @@ class Interpreter:
                     edges = [(block.merges[0], mask)]
             for successor, lanes in edges:
                 if lanes.any():
+                    # A loop that tests data reaches its latch both to end and, later, to go on.
+                    # It is taken to go on.
+                    if successor in latches and successor in waiting:
+                        waiting[successor] = waiting[successor] & ~lanes
                     self.enter(function.blocks[successor], block, lanes, waiting)
 
     def enter(self, block, predecessor, mask, waiting):
@@ -244,14 +252,24 @@ class Interpreter:
                 results[phi] = new if others is None else None
         self.values.update(results)
 
-    def iterate(self, header, loop, mask):
-        """Whether to run another iteration. If not, weights the events of those that have run."""
-        # Only a loop that goes on while `counter < bound` shows how many iterations are left.
-        counter_id = counter = bound = None
+    @staticmethod
+    def match_test(header):
+        """Returns the ids in `counter < bound`, if the loop goes on while that holds."""
         for op, operands in header.instructions:
             if op in (Op.SLessThan, Op.ULessThan) and operands[1] == header.condition:
-                counter_id = operands[2]
-                counter, bound = map(self.values.get, operands[2:])
+                return operands[2:]
+        return None, None
+
+    def start_counter(self, header):
+        counter_id, _ = self.match_test(header)
+        if counter_id in header.phis and self.values.get(counter_id) is None:
+            self.values[counter_id] = np.zeros(1, "<u4")
+
+    def iterate(self, header, loop, mask):
+        """Whether to run another iteration. If not, weights the events of those that have run."""
+        # Only a loop with such a test shows how many iterations are left.
+        counter_id, bound_id = self.match_test(header)
+        counter, bound = self.values.get(counter_id), self.values.get(bound_id)
         if loop.iterations < SAMPLED_ITERATIONS:
             loop.iterations, loop.counter = loop.iterations + 1, counter
             return True

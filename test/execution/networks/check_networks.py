@@ -2,8 +2,9 @@
 """Runs random networks of layers at the sizes of real models, and compares with numpy.
 
 The compiler chooses each strategy itself, for a random target that the device can run; most are
-described as GPUs. A network and its target depend only on their number and on the device. The
-exit status is 1 unless all are right. The tools are those on the PATH. See docs/testing.md.
+described as GPUs. A network and its target depend only on their number, on --constants and on the
+device. The exit status is 1 unless all are right. The tools are those on the PATH. See
+docs/testing.md.
 """
 
 import argparse
@@ -33,9 +34,10 @@ class Failure(Exception):
     pass
 
 
-def make_target(number, device):
+def make_target(number, device, has_constants):
     rng, target = random.Random(f"target {number}"), json.loads(device)
-    if rng.random() < 0.15:
+    # Only a CPU's target has its weights laid out anew.
+    if rng.random() < (0.75 if has_constants else 0.15):
         return target
     if rng.random() < 0.15:
         return {}
@@ -79,18 +81,20 @@ def check_call(options, folder, net, results, call):
 
 def judge(options, device, number):
     """Returns why the network failed, or None, and the fields of its kernels' strategies."""
-    net, results = make_network(number)
+    net, results = make_network(number, options.constants)
     is_dynamic = any(size.is_dynamic for tensor in net.arguments for size in tensor.sizes)
     failure, fields = None, set()
     with tempfile.TemporaryDirectory() as scratch:
         folder = pathlib.Path(scratch)
         (folder / "program.mlir").write_text(net.spell_function([x for x, _ in results]))
-        (folder / "target.json").write_text(json.dumps(make_target(number, device)))
+        (folder / "target.json").write_text(
+            json.dumps(make_target(number, device, options.constants))
+        )
         try:
             arguments = ["program.mlir", "--target=target.json", "-o", "bundle"]
             run_tool(options, folder, "tospirv-compile", *arguments)
             manifest = (folder / "bundle/manifest.json").read_text()
-            fields = set(re.findall(r"tospirv\.(?:flat|transpose)|\w+(?= = )", manifest))
+            fields = set(re.findall(r"tospirv\.(?:flat|transpose)|\w+(?= = )|addressed", manifest))
             for call in range(CALLS if is_dynamic else 1):
                 check_call(options, folder, net, results, call)
         except Failure as error:
@@ -106,6 +110,11 @@ def parse_options():
     add("numbers", type=int, nargs="*", help="the networks to try, in place of a range")
     add("--first", type=int, default=0, help="the number of the first network (default 0)")
     add("--count", type=int, default=100, help="how many to try (default 100)")
+    add(
+        "--constants",
+        action="store_true",
+        help="make weights constants, mostly for the device itself",
+    )
     add("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     add("--timeout", type=float, default=120, help="seconds for each tool (default 120)")
     add("--out", type=pathlib.Path, default="build/networks", help="for the files of failures")

@@ -4,11 +4,13 @@ All values are whole numbers that stay exact, so the order of a sum does not mat
 must equal numpy's. Only a softmax, which can end a network, is rounded.
 """
 
+import dataclasses
 import random
 
 import numpy as np
 
-from network import CALLS, EXACT, SMALL, Network, Size, Tensor, count
+from network import CALLS, EXACT, SMALL, Network, Size, Tensor, count, loops, whole
+from weights import broadcast, make_weights
 
 # The sizes on which the choice of a strategy turns: around vectors, subgroups and blocks.
 SIZES = [1, 2, 3, 4, 7, 8, 12, 16, 17, 31, 32, 48, 64, 65, 96, 128, 130, 197, 256, 384, 511, 512]
@@ -21,17 +23,13 @@ def draw_size(net, most, dynamic_share=0.15):
     fitting = [size for size in SIZES if size <= max(most, 1)]
     if net.rng.random() < dynamic_share:
         return Size(tuple(net.rng.choice(fitting) for _ in range(CALLS)))
+    # Constant weights are laid out anew if a side is a multiple of the lanes.
+    if net.has_constants and most >= 8 and net.rng.random() < 0.5:
+        fitting = [
+            size for size in [*fitting, 24, 40, 72, 200, 576] if size % 8 == 0 and size <= most
+        ]
     # The greater of two, since small tensors are what the other generators make.
     return Size.static(max(net.rng.choice(fitting), net.rng.choice(fitting)))
-
-
-def loops(numbers):
-    return [f"d{n}" for n in numbers]
-
-
-def whole(x):
-    """Returns `x` as the operand of a generic whose loops are its dimensions."""
-    return x, loops(range(len(x.sizes)))
 
 
 def pick_element(net, bound):
@@ -40,13 +38,15 @@ def pick_element(net, bound):
 
 def make_small(net, x, most):
     """Returns `x`, or if it exceeds `most`, its remainders by 8 less 4."""
-    if x.bound <= most:
-        return x
+    return x if x.bound <= most else remainders(net, x)
+
+
+def remainders(net, x, element=None):
     eighth, eight, four = (net.constant(value, "f32") for value in (0.125, 8.0, 4.0))
     body = [f"%a = arith.mulf %x0, {eighth} : f32", "%b = math.floor %a : f32"]
     body += [f"%c = arith.mulf %b, {eight} : f32", "%d = arith.subf %x0, %c : f32"]
     body += [f"%new0 = arith.subf %d, {four} : f32"]
-    output = whole(net.empty(x.sizes, pick_element(net, SMALL)))
+    output = whole(net.empty(x.sizes, element or pick_element(net, SMALL)))
     return net.generic([whole(x)], output, body, lambda a: a % 8 - 4)
 
 
@@ -128,13 +128,74 @@ def argmax(net, x):
     return Tensor(f"{name}#1", sizes, "i32", [np.asarray(each, float) for each in arrays])
 
 
-def multiply(net, x, x_at, weights, weights_at, sizes, at, function):
-    """Adds up the products of `x` and a new argument of the sizes `weights`."""
-    compute, kind = ("i32", "i") if x.element[0] == "i" else ("f32", "f")
-    inputs = [(x, x_at), (net.argument(weights, x.element), weights_at)]
+def contract(net, inputs, sizes, at, function):
+    """Adds up the products of two inputs."""
+    compute, kind = ("i32", "i") if all(x.element[0] == "i" for x, _ in inputs) else ("f32", "f")
     body = [f"%term = arith.mul{kind} %x0, %x1 : {compute}"]
     body += [f"%new0 = arith.add{kind} %sum0, %term : {compute}"]
     return net.generic(inputs, (net.empty(sizes, compute, 0), at), body, function, compute)
+
+
+def multiply(net, x, x_at, weights, weights_at, sizes, at, function):
+    """Adds up the products of `x` and new weights of the sizes `weights`."""
+    terms = count([size for size, loop in zip(weights, weights_at) if loop not in at])
+    factor = make_weights(net, weights, x, int(2**23 // (terms * max(x.bound, 1))))
+    if net.has_constants and net.rng.random() < 0.15:
+        net.side_results.append(reduce_along(net, factor, [0], is_sum=False))
+    if net.has_constants and at and at[0] not in weights_at and net.rng.random() < 0.2:
+        factor, weights_at = broadcast(net, factor, sizes[0]), [at[0], *weights_at]
+    return contract(net, [(x, x_at), (factor, weights_at)], sizes, at, function)
+
+
+def tied_products(net, x):
+    """Multiplies by weights and then by their transpose, perhaps in a loop of the host."""
+    rank, depth = len(x.sizes), x.sizes[-1]
+    most = min(MAX_ELEMENTS // count(x.sizes[:-1]), MAX_ELEMENTS // count([depth]))
+    width = draw_size(net, min(most, MAX_ITERATIONS // count(x.sizes) // 4), dynamic_share=0)
+    x, order = make_small(net, x, SMALL), net.rng.choice([1, -1])
+    room = 2**23 // (SMALL * max(count([depth]), count([width])))
+    first = len(net.lines)
+    weights = make_weights(net, [depth, width][::order], x, room)
+    if not net.rng.random() < 0.3 or depth.is_dynamic:
+        first = len(net.lines)
+    outer = loops(range(rank - 1))
+
+    def there_and_back(start):
+        def matrix(b):
+            return b if order == 1 else b.T
+
+        kept, summed = f"d{rank - 1}", f"d{rank}"
+        inputs = [(start, [*outer, summed]), (weights, [summed, kept][::order])]
+        y = contract(
+            net, inputs, [*x.sizes[:-1], width], [*outer, kept], lambda a, b: a @ matrix(b)
+        )
+        inputs = [
+            (remainders(net, y, x.element), [*outer, summed]),
+            (weights, [kept, summed][::order]),
+        ]
+        y = contract(net, inputs, x.sizes, [*outer, kept], lambda a, b: a @ matrix(b).T)
+        return remainders(net, y, x.element)
+
+    return repeat(net, x, there_and_back, first) if net.rng.random() < 0.6 else there_and_back(x)
+
+
+def repeat(net, x, layer, first):
+    """Applies `layer` in a loop, which also takes in the lines from number `first` on."""
+    trips, carried = net.rng.randint(1, 3), dataclasses.replace(x, name=f"%carried{first}")
+    end = len(net.lines)
+    for _ in range(trips):
+        del net.lines[end:]
+        result = layer(carried)
+        carried = dataclasses.replace(carried, arrays=result.arrays)
+    bounds = [
+        f"  %{name}{first} = arith.constant {n} : index"
+        for name, n in [("zero", 0), ("one", 1), ("trips", trips)]
+    ]
+    head = f"  %loop{first} = scf.for %trip{first} = %zero{first} to %trips{first} step %one{first}"
+    head += f" iter_args({carried.name} = {x.name}) -> {x.type} {{"
+    net.lines[first:first] = [*bounds, head]
+    net.lines.append(f"  scf.yield {result.name} : {x.type}\n  }}")
+    return dataclasses.replace(carried, name=f"%loop{first}")
 
 
 def product(net, x):
@@ -277,19 +338,21 @@ def softmax(net, x):
 
 LAYERS = [product] * 4 + [combine] * 3 + [convolve, transpose, reduce, center] * 2
 LAYERS += [argmax, pad, take_slice, concatenate, split_dimension, join_dimensions]
+WITH_CONSTANTS = LAYERS + [product] * 10 + [convolve] * 8 + [tied_products] * 6
 
 
-def make_network(number):
+def make_network(number, has_constants):
     """Returns a network, its results, and a relative tolerance for each."""
-    net, sizes = Network(random.Random(number)), []
+    net, sizes = Network(random.Random(number), has_constants), []
     for remaining in range(net.rng.choice([1, 2, 2, 2, 3, 3, 4]), 0, -1):
         sizes.append(draw_size(net, MAX_ELEMENTS // count(sizes) // 8 ** (remaining - 1)))
     net.rng.shuffle(sizes)
     chain, length = [net.argument(sizes, pick_element(net, SMALL))], net.rng.randint(2, 6)
     while len(chain) < length and chain[-1].sizes and count(chain[-1].sizes) <= 2 * MAX_ELEMENTS:
-        if result := net.rng.choice(LAYERS)(net, chain[-1]):
+        if result := net.rng.choice(WITH_CONSTANTS if has_constants else LAYERS)(net, chain[-1]):
             chain.append(result)
     # A result in the middle makes a kernel store more than one tensor.
     results = [(each, 0) for each in chain[1:-1] if net.rng.random() < 0.2]
+    results += [(each, 0) for each in net.side_results]
     last = net.rng.random() < 0.2 and softmax(net, chain[-1])
     return net, [*results, (last, 1e-3) if last else (chain[-1], 0)]

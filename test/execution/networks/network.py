@@ -7,7 +7,7 @@ import numpy as np
 
 # A dynamic size differs from call to call, so that the calls take different specializations.
 CALLS = 3
-DTYPES = {"f32": np.float32, "f16": np.float16, "i8": np.int8, "i32": np.int32}
+DTYPES = {"f32": np.float32, "f16": np.float16, "i8": np.int8, "i16": np.int16, "i32": np.int32}
 # Every whole number up to this is exact in the type, and in the f32 that bodies compute with.
 EXACT = {"f32": 2**24, "f16": 2048, "i8": 127, "i32": 2**24}
 # The elements of an argument are at most this in magnitude.
@@ -45,27 +45,53 @@ class Tensor:
         return f"tensor<{''.join(dims)}{self.element}>"
 
     @property
+    def shape(self):
+        """The sizes in the first call."""
+        return [size.values[0] for size in self.sizes]
+
+    @property
     def bound(self):
         return max(np.abs(array).max() for array in self.arrays)
+
+
+def loops(numbers):
+    return [f"d{n}" for n in numbers]
+
+
+def whole(x):
+    """Returns `x` as the operand of a generic whose loops are its dimensions."""
+    return x, loops(range(len(x.sizes)))
+
+
+def encode(array, element):
+    """Returns the bytes of a dense attribute."""
+    if element == "bf16":
+        return (array.astype("f4").view("u4") >> 16).astype("u2").tobytes()
+    if element == "i4":
+        return (array % 16).astype("u1").tobytes()
+    return array.astype(DTYPES[element]).tobytes()
 
 
 def convert(value, source, result):
     """Returns the op that converts a whole number between two elements, or None if they are one."""
     if source == result:
         return None
-    grows = int(result[1:]) > int(source[1:])
+    old, new = source.removeprefix("b"), result.removeprefix("b")
+    grows = int(new[1:]) > int(old[1:])
     op = {
         "ff": "extf" if grows else "truncf",
         "ii": "extsi" if grows else "trunci",
         "if": "sitofp",
         "fi": "fptosi",
-    }[source[0] + result[0]]
+    }[old[0] + new[0]]
     return f"arith.{op} {value} : {source} to {result}"
 
 
 class Network:
-    def __init__(self, rng):
+    def __init__(self, rng, has_constants):
         self.rng, self.values = rng, np.random.default_rng(rng.getrandbits(32))
+        self.has_constants = has_constants  # Otherwise weights are arguments.
+        self.side_results = []
         self.lines, self.arguments, self.size_names = [], [], {}
 
     def emit(self, op, results=1):
@@ -75,6 +101,12 @@ class Network:
 
     def constant(self, value, element):
         return self.emit(f"arith.constant {value} : {element}")
+
+    def dense(self, array, element):
+        sizes = [Size.static(size) for size in array.shape]
+        tensor = Tensor("", sizes, element, [array.astype(float)] * CALLS)
+        tensor.name = self.constant(f'dense<"0x{encode(array, element).hex()}">', tensor.type)
+        return tensor
 
     def argument(self, sizes, element):
         shapes = ([size.values[call] for size in sizes] for call in range(CALLS))

@@ -151,6 +151,60 @@ static void testFaultsOverwriteNothing() {
   };
   EXPECT(scatter({-1, 1, 4}, 0, "memref.store") == Values({0, 7, 0, 0}));
   EXPECT(scatter({3, 1, 2}, 1, "memref.load") == Values({0, 7, 7, 0}));
+
+  Array x = create(device, {0, 0, 0, 0});
+  EXPECT_ERROR("tospirv.scatter", tryCall(load(device, "/writable"), "mark",
+                                          {x, create(device, {4, 2})}));
+  EXPECT(read(x) == Values({0, 0, 7, 0}));
+}
+
+static Array giveUp(const Array &array) {
+  EXPECT_OK(tospirv_array_give_up(array.get()));
+  return array;
+}
+
+static void testGivingUp() {
+  Device device = openDevice();
+  Program program = load(device, "/writable");
+  const Values start = {1, 2, 3, 4}, once = {6, 6, 3, 4};
+  Array ids = create(device, {0, 1}), by = create(device, start);
+  // An array that the caller keeps does not change.
+  Array x = create(device, start);
+  Array kept = call(program, "add", {x, by, ids});
+  EXPECT(read(kept) == once && read(x) == start);
+
+  Array y = call(program, "add", {giveUp(x), by, ids});
+  EXPECT(read(y) == once && tospirv_array_size(x.get()) == 16);
+  Values values(4);
+  Array result;
+  EXPECT_ERROR("the array was given up, and an earlier call has consumed it",
+               tospirv_array_read(x.get(), values.data(), 16));
+  EXPECT_ERROR("consumed", tospirv_array_write(x.get(), values.data(), 16));
+  EXPECT_ERROR("consumed", tospirv_array_give_up(x.get()));
+  EXPECT_ERROR("argument 1 of 'add' was given up",
+               tryCall(program, "add", {y, x, ids}, &result));
+  EXPECT(!tospirv_array_range(x.get()).buffer);
+  for (int i = 0; i < 3; ++i)
+    y = call(program, "add", {giveUp(y), by, ids});
+  EXPECT(read(y) == Values({21, 18, 3, 4}) && read(kept) == once);
+
+  // The second argument is read after the first has been updated.
+  x = giveUp(create(device, start));
+  EXPECT(read(call(program, "add", {x, x, ids})) == once);
+
+  // The application may have another name for a buffer that it has seen.
+  x = create(device, start);
+  tospirv_array *alias = nullptr;
+  EXPECT_OK(tospirv_array_wrap(device.get(), tospirv_array_type(x.get()),
+                               tospirv_array_range(x.get()), &alias));
+  EXPECT(read(call(program, "add",
+                   {giveUp({alias, tospirv_array_destroy}), by, ids})) == once);
+  EXPECT(read(x) == start);
+
+  EXPECT_ERROR("out of bounds",
+               tryCall(program, "add", {giveUp(y), by, create(device, {0, 9})},
+                       &result));
+  EXPECT_ERROR("consumed", tospirv_array_read(y.get(), values.data(), 16));
 }
 
 /// Only the first call's text reaches standard output.
@@ -320,6 +374,9 @@ static void testOwnBuffer(const tospirv_vulkan_device &vulkan) {
     EXPECT(element == i + 5);
   }
 
+  // The layer would report it if the runtime took this buffer's address.
+  if (strstr(tospirv_device_target(device.get()), "BufferAddresses"))
+    program = load(device, "/addressed");
   Array sum = call(program, "add", {own, own});
   EXPECT_OK(tospirv_array_wrap(device.get(), tospirv_array_type(sum.get()),
                                tospirv_array_range(sum.get()), &array));
@@ -372,7 +429,8 @@ static void testOwnDevice(uint32_t apiVersion) {
   VkPhysicalDeviceFeatures features{.shaderInt64 = VK_TRUE};
   VkPhysicalDeviceVulkan12Features adopted{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-      .shaderInt8 = VK_TRUE};
+      .shaderInt8 = VK_TRUE,
+      .bufferDeviceAddress = VK_TRUE};
   VkPhysicalDeviceShaderFloat16Int8Features own{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES,
       .shaderInt8 = VK_TRUE};
@@ -414,6 +472,7 @@ int main(int argc, char **argv) {
   testState();
   testElementTypes();
   testFaultsOverwriteNothing();
+  testGivingUp();
   testPrinting();
   testMisuse();
   testThreads();

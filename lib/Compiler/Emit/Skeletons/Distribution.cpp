@@ -46,6 +46,10 @@ Indices Distribution::getTileCounts(const Group &group) const {
   });
 }
 
+bool Distribution::hasSpareInvocations(const Group &group) const {
+  return math.rem(math.product(getTileCounts(group)), group.invocations) != 0;
+}
+
 Index Distribution::getTile(const Group &group, const Index &invocation) {
   return group.step * group.invocations +
          math.rem(math.div(invocation, group.stride), group.invocations);
@@ -56,7 +60,7 @@ Indices Distribution::getTiles(const Index &invocation) {
   for (const Group &group : groups) {
     Indices counts = getTileCounts(group);
     Index tile = getTile(group, invocation);
-    if (group.invocations > 1)
+    if (hasSpareInvocations(group))
       tile = math.min(tile, math.product(counts) - 1);
     for (auto [position, current] :
          llvm::zip(group.positions, math.delinearize(tile, counts)))
@@ -121,7 +125,7 @@ SmallVector<Row, 0> Distribution::getRows(const Index &workgroup,
   for (auto [group, step] :
        llvm::zip(groups, math.delinearize(workgroup, grid))) {
     group.step = step;
-    if (group.invocations > 1)
+    if (hasSpareInvocations(group))
       hasWork =
           math.both(hasWork, math.isBelow(getTile(group, invocation),
                                           math.product(getTileCounts(group))));

@@ -78,6 +78,8 @@ private:
   };
 
   Indices getTileCounts(const Group &group) const;
+  /// Whether the last workgroup may have more invocations than tiles are left.
+  bool hasSpareInvocations(const Group &group) const;
   /// Returns the tile of an invocation, which may lie past the group's last.
   Index getTile(const Group &group, const Index &invocation);
   /// Returns the tile of each loop that an invocation works on.

@@ -15,6 +15,7 @@
 #include "Compiler/Emit/Skeletons/Runs.h"
 #include "Compiler/Emit/Skeletons/StagedKernel.h"
 #include "Compiler/IR/Views.h"
+#include "Compiler/Strategy/AccessCosts.h"
 #include "Compiler/Strategy/RowLayout.h"
 #include "ConvertToSPIRV/Compiler/Emit/ControlFlow.h"
 #include "ConvertToSPIRV/Compiler/Emit/Index.h"
@@ -425,7 +426,10 @@ void RowEmitter::emitEpilogueLoop() {
 void RowEmitter::run() {
   SmallVector<Operation *> ops = llvm::to_vector(
       llvm::make_pointer_range(root->getBlock()->without_terminator()));
-  bool usesSubgroups = strategy.getReducers() > 1 || strategy.getSharedLoop();
+  bool usesSubgroups =
+      strategy.getReducers() > 1 || strategy.getSharedLoop() ||
+      (isReduction(root) &&
+       mayLoadBlocks(strategy.getWorkgroupSize(), Machine::get(target)));
   workgroup = &elements.launch(distribution.getWorkgroupCount(),
                                strategy.getWorkgroupSize(), usesSubgroups);
   int64_t numTeams = strategy.getWorkgroupSize() / strategy.getReducers();

@@ -11,6 +11,7 @@
 
 #include "Compiler/Emit/Skeletons/Staging.h"
 
+#include "Compiler/Analysis/Dequantization.h"
 #include "Compiler/Emit/Skeletons/Contiguity.h"
 #include "Compiler/Emit/Words.h"
 #include "Compiler/IR/Builders.h"
@@ -71,7 +72,11 @@ Staging::Staging(linalg::GenericOp root, const StagedLayout &layout,
 }
 
 void Staging::findDirection(const SlabTable &table, Fill &fill) {
-  int64_t widest = kWidestAccessBytes / getStorageSize(getElementType(table));
+  // A piece should have all the quantized elements of each word that it loads.
+  int64_t perWord =
+      Dequantizations(root->getParentOp()).countPerWord(table.operand->get());
+  int64_t widest = std::max(
+      kWidestAccessBytes / getStorageSize(getElementType(table)), perWord);
   Contiguity alongLines =
       findContiguity(builder, root, table.operand, reductionLoops,
                      std::gcd(widest, layout.depth));
@@ -85,6 +90,7 @@ void Staging::findDirection(const SlabTable &table, Fill &fill) {
   if (alongSlots.lines <= alongLines.lines) {
     fill.isAlongLines = false;
     fill.run = alongSlots.run;
+    fill.packedLines = std::min(alongLines.run, perWord);
   }
 }
 
@@ -120,18 +126,22 @@ void Staging::planForScalars() {
     fill.slots = table.dims.empty()
                      ? 1
                      : countNeighbours(layout.dims[table.dims.back()]);
-    fill.lines = table.linesPerWord;
-    if (!fill.isAlongLines)
+    fill.lines = std::max(table.linesPerWord, fill.packedLines);
+    // A narrower piece stores parts of the table's vectors. Only Vulkan
+    // promises that this leaves the other parts alone.
+    bool mayNarrow = kernel.getTarget().backend == TargetDescription().backend;
+    if (!fill.isAlongLines) {
+      if (mayNarrow && fill.lines > table.linesPerWord)
+        fill.slots = 1;
       continue;
+    }
     // Neighbouring lanes store to the same slots of different lines. The lines
     // of each are shifted by an equal share of the banks, as far as the table's
     // padding allows.
     fill.lines = std::max(fill.lines, fill.run);
     fill.stacked = layout.depth / fill.lines;
     int64_t words = fill.lines / table.linesPerWord;
-    // A narrower piece stores parts of the table's vectors. Only Vulkan
-    // promises that this leaves the other parts alone.
-    if (kernel.getTarget().backend == TargetDescription().backend) {
+    if (mayNarrow) {
       fill.slots = std::clamp<int64_t>(kWordsPerAccess / words, 1, fill.slots);
       cutIntoPieces(table, fill);
     }

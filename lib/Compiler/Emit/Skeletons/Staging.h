@@ -81,6 +81,9 @@ private:
     bool isAlongLines = false;
     /// The longest run in that direction that can be loaded at once.
     int64_t run = 1;
+    /// If the input lies from slot to slot but is packed from line to line, the
+    /// lines that come from one word.
+    int64_t packedLines = 1;
     /// The size of a piece.
     int64_t slots = 1, lines = 1;
     /// How many pieces in a row belong to the same slots.

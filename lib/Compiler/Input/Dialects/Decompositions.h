@@ -13,6 +13,9 @@ void registerLinalgDecomposition(DialectRegistry &registry);
 void registerTensorDecomposition(DialectRegistry &registry);
 void registerTosaDecomposition(DialectRegistry &registry);
 
+/// Adds torch-mlir's `tm_tensor` dialect, which upstream lacks, with that hook.
+void registerTMTensorDecomposition(DialectRegistry &registry);
+
 } // namespace mlir::tospirv
 
 #endif // CONVERTTOSPIRV_LIB_COMPILER_INPUT_DIALECTS_DECOMPOSITIONS_H

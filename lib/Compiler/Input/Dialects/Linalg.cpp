@@ -12,6 +12,7 @@
 #include "Compiler/IR/PassBase.h"
 #include "Compiler/Input/Dialects/Decompositions.h"
 #include "Compiler/Rewrites/Arrays.h"
+#include "Compiler/Rewrites/Slices.h"
 #include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
 #include "ConvertToSPIRV/Compiler/IR/Decomposition.h"
 #include "ConvertToSPIRV/IndexArithmetic.h"
@@ -152,9 +153,10 @@ static LogicalResult lowerUnPack(linalg::UnPackOp op,
       tensor::getMixedSizes(rewriter, loc, op.getDest());
   SmallVector<OpFoldResult> zeros(sizes.size(), rewriter.getIndexAttr(0));
   SmallVector<OpFoldResult> ones(sizes.size(), rewriter.getIndexAttr(1));
-  rewriter.replaceOpWithNewOp<tensor::ExtractSliceOp>(
-      op, cast<RankedTensorType>(op.getDest().getType()), padded, zeros, sizes,
-      ones);
+  rewriter.replaceOp(op,
+                     buildSlice(rewriter, loc,
+                                cast<RankedTensorType>(op.getDest().getType()),
+                                padded, zeros, sizes, ones));
   return success();
 }
 

@@ -3,7 +3,7 @@
 // Slices, pads, concatenations and reshapes have the element interface: a
 // kernel can compute any one element of their result, so they are fused as they
 // are. The patterns here restate the other ops of the tensor dialect in terms
-// of those, of Linalg, and of loops.
+// of those, of Linalg, and of `tospirv.scatter`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,7 +11,8 @@
 #include "Compiler/IR/Builders.h"
 #include "Compiler/IR/Checks.h"
 #include "Compiler/IR/PassBase.h"
-#include "Compiler/IR/Views.h"
+#include "Compiler/IR/ScatterOps.h"
+#include "Compiler/Input/Dialects/Coordinates.h"
 #include "Compiler/Input/Dialects/Decompositions.h"
 #include "Compiler/Rewrites/Arrays.h"
 #include "ConvertToSPIRV/Compiler/Analysis/SizeBuilder.h"
@@ -93,10 +94,10 @@ static LogicalResult lowerReshape(tensor::ReshapeOp op,
   return success();
 }
 
-/// A gather or a scatter moves slices between a tensor of `rank` dimensions and
-/// a batch of slices. Given the position `loops` of an element in the batch,
-/// returns its position in that tensor. The indices in `indirectDims` are read
-/// from `coordinates`, and the others come from `loops`. `keepsUnitDims` says
+/// A gather moves slices from a tensor of `rank` dimensions to a batch of
+/// slices. Given the position `loops` of an element in the batch, returns its
+/// position in that tensor. The indices in `indirectDims` are read from
+/// `coordinates`, and the others come from `loops`. `keepsUnitDims` says
 /// whether a slice has a dimension of size 1 for each of `indirectDims`.
 static SmallVector<Value> buildIndirectIndices(OpBuilder &builder, Location loc,
                                                Value coordinates,
@@ -157,34 +158,29 @@ static LogicalResult lowerGather(tensor::GatherOp op,
   return success();
 }
 
-/// Replaces a scatter with stores into a copy of its destination. The op
-/// promises that its indices are unique, so the stores can run in parallel.
+/// Replaces a scatter with ours. The op promises that its indices are unique.
 static LogicalResult lowerScatter(tensor::ScatterOp op,
                                   PatternRewriter &rewriter) {
   Location loc = op.getLoc();
-  IndexArithmetic math(rewriter, loc);
-  ArrayRef<int64_t> scattered = op.getScatterDims();
+  ArrayRef<int64_t> dims = op.getScatterDims();
   int64_t batchRank = op.getIndicesType().getRank() - 1;
-  int64_t destRank = op.getDestType().getRank();
-  int64_t rank = op.getSourceType().getRank();
-  Value copy = buildWritableCopy(rewriter, loc, op.getDest());
-  auto store = [&](OpBuilder &body, Location, ValueRange loops) {
-    SmallVector<Value> indices = buildIndirectIndices(
-        body, loc, op.getIndices(), scattered, destRank, loops,
-        /*keepsUnitDims=*/rank == batchRank + destRank);
-    memref::StoreOp::create(
-        body, loc, tensor::ExtractOp::create(body, loc, op.getSource(), loops),
-        copy, indices);
-  };
-  if (rank == 0) {
-    store(rewriter, loc, {});
-  } else {
-    scf::ParallelOp::create(
-        rewriter, loc, SmallVector<Value>(rank, math.constant(0)),
-        math.get(tensor::getMixedSizes(rewriter, loc, op.getSource())),
-        SmallVector<Value>(rank, math.constant(1)), store);
+  RankedTensorType type = op.getSourceType();
+  Value updates = op.getSource();
+  // A slice may have a dimension of size 1 for each that is indexed.
+  if (type.getRank() == batchRank + op.getDestType().getRank()) {
+    ShapeResolver shapes;
+    SmallVector<Value> sizes(shapes.getSizes(updates));
+    for (int64_t dim : llvm::reverse(dims))
+      sizes.erase(sizes.begin() + batchRank + dim);
+    updates = ReshapeOp::create(rewriter, loc, getTensorType(sizes, updates),
+                                updates, sizes);
   }
-  rewriter.replaceOp(op, buildTensorView(rewriter, loc, copy));
+  SmallVector<Value> indices;
+  for (int64_t column : llvm::seq(std::ssize(dims)))
+    indices.push_back(
+        extractCoordinate(rewriter, loc, op.getIndices(), column));
+  rewriter.replaceOp(op, buildOverwrite(rewriter, loc, updates, op.getDest(),
+                                        indices, dims, /*unique=*/true));
   return success();
 }
 

@@ -8,6 +8,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Compiler/IR/ScatterOps.h"
 #include "Compiler/Input/Dialects/Decompositions.h"
 
 #include "Compiler/IR/Builders.h"
@@ -121,9 +122,9 @@ static bool ignoresSigns(Operation *op) {
   return isa<AddOp, BitwiseAndOp, BitwiseNotOp, BitwiseOrOp, BitwiseXorOp,
              ClzOp, ConcatOp, ConstOp, EqualOp, GatherOp, IdentityOp, IfOp,
              LogicalLeftShiftOp, LogicalRightShiftOp, PadOp, ReduceProductOp,
-             ReduceSumOp, RescaleOp, tosa::ReshapeOp, ReverseOp, ScatterOp,
-             SelectOp, SliceOp, SubOp, TileOp, TransposeOp, VariableReadOp,
-             VariableWriteOp, WhileOp, tosa::YieldOp>(op);
+             ReduceSumOp, RescaleOp, tosa::ReshapeOp, ReverseOp,
+             tosa::ScatterOp, SelectOp, SliceOp, SubOp, TileOp, TransposeOp,
+             VariableReadOp, VariableWriteOp, WhileOp, tosa::YieldOp>(op);
 }
 
 /// Whether `op` gives the same numbers in any integer type that can hold them.
@@ -315,11 +316,11 @@ static void lowerConcat(tosa::ConcatOp concat) {
       concat, concat.getType(), concat.getAxis(), concat.getInput1());
 }
 
-/// Asserts that the operands of `scatter` agree, because upstream takes all
-/// sizes from the updates. The shapes are [N, K, C] for the destination, [N, W]
-/// for the indices and [N, W, C] for the updates.
-static void checkScatter(tosa::ScatterOp scatter) {
-  OpBuilder builder(scatter);
+/// Upstream would make a launch of each update. The shapes are [N, K, C] for
+/// the destination, [N, W] for the indices and [N, W, C] for the updates, so
+/// the index in the first dimension is the update's own.
+static void lowerScatter(tosa::ScatterOp scatter) {
+  IRRewriter builder(scatter);
   Location loc = scatter.getLoc();
   auto requireSame = [&](Value tensor, int64_t dim, StringRef what) {
     auto getSize = [&](Value of) {
@@ -336,6 +337,20 @@ static void checkScatter(tosa::ScatterOp scatter) {
     requireSame(scatter.getValuesIn(), dim, "destination");
   for (int64_t dim : {0, 1})
     requireSame(scatter.getIndices(), dim, "indices");
+
+  Value columns = scatter.getIndices();
+  Value init = tensor::EmptyOp::create(
+      builder, loc, tensor::getMixedSizes(builder, loc, columns),
+      builder.getIndexType());
+  auto rows =
+      buildMap(builder, loc, {}, init, [&](OpBuilder &body, ValueRange) {
+        return linalg::IndexOp::create(body, loc, 0);
+      });
+  Value result = buildOverwrite(
+      builder, loc, scatter.getInput(), scatter.getValuesIn(),
+      {rows.getResult(0), columns}, /*dims=*/{0, 1}, /*unique=*/false);
+  builder.replaceOpWithNewOp<tensor::CastOp>(scatter, scatter.getType(),
+                                             result);
 }
 
 //===----------------------------------------------------------------------===//
@@ -359,9 +374,8 @@ static LogicalResult applyUpstreamPatterns(ModuleOp module) {
   RewritePatternSet controlFlow(context);
   tosa::populateTosaToSCFConversionPatterns(&controlFlow);
   ConversionTarget controlFlowTarget(*context);
-  controlFlowTarget.markUnknownOpDynamicallyLegal([](Operation *op) {
-    return !isa<tosa::IfOp, tosa::ScatterOp, tosa::WhileOp>(op);
-  });
+  controlFlowTarget.markUnknownOpDynamicallyLegal(
+      [](Operation *op) { return !isa<tosa::IfOp, tosa::WhileOp>(op); });
   if (failed(applyPartialConversion(module, controlFlowTarget,
                                     std::move(controlFlow), config)))
     return failure();
@@ -388,7 +402,7 @@ static LogicalResult lowerTosa(ModuleOp module) {
     if (auto concat = dyn_cast<tosa::ConcatOp>(op))
       lowerConcat(concat);
     else if (auto scatter = dyn_cast<tosa::ScatterOp>(op))
-      checkScatter(scatter);
+      lowerScatter(scatter);
     else
       lowerTosaImageOp(op);
   }

@@ -20,7 +20,7 @@ func.func @concat(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>) -> tensor<?x?xf32> {
 // DEFINE: %{scatter} = not tospirv-run %t --function=scatter --input=1x3x1xf32=0 --input=1x2x1xf32=7,8
 // RUN: %{scatter} --input=1x2xi32=0,3 2>&1 | FileCheck %s --check-prefix=RANGE
 // RUN: %{scatter} --input=1x3xi32=0,1,2 2>&1 | FileCheck %s --check-prefix=COUNT
-// RANGE: tosa.scatter: the slice is out of bounds in dimension 1
+// RANGE: tosa.scatter: the index is out of bounds in dimension 1
 // COUNT: tosa.scatter: the indices and the updates differ in dimension 1
 func.func @scatter(%x: tensor<1x?x1xf32>, %u: tensor<1x?x1xf32>, %i: tensor<1x?xi32>) -> tensor<1x?x1xf32> {
   %r = tosa.scatter %x, %i, %u : (tensor<1x?x1xf32>, tensor<1x?xi32>, tensor<1x?x1xf32>) -> tensor<1x?x1xf32>

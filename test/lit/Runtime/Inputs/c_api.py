@@ -36,3 +36,6 @@ bundle = Bundle(add, accumulate, count, check, peek, bits, signal, constants=[i3
 bundle.write(directory / "plain")
 bundle.kernels[ADD]["capabilities"] += ["Int64", "Int8"]
 bundle.write(directory / "features")
+bundle.kernels[ADD]["capabilities"].append("PhysicalStorageBufferAddresses")
+bundle.kernels[ADD]["bindings"][0] = {"access": "read", "addressed": True}
+bundle.write(directory / "addressed")
