@@ -1,6 +1,7 @@
 """The ways to run a workload: through our compiler and runtime, or through IREE's."""
 
 import abc
+import contextlib
 import dataclasses
 import json
 import os
@@ -10,6 +11,7 @@ import subprocess
 import sysconfig
 import tempfile
 import time
+from collections.abc import Iterator
 from typing import Any
 
 from workloads import Data, Workload
@@ -35,11 +37,13 @@ class Finished:
     peak_bytes: int
 
 
-def execute(*command: str | pathlib.Path, env: dict[str, str] | None = None) -> Finished:
+def execute(
+    *command: str | pathlib.Path, env: dict[str, str] | None = None, timeout: int = TIMEOUT_SECONDS
+) -> Finished:
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+", errors="replace") as err:
         start = time.perf_counter()
         process = subprocess.Popen(
-            ["timeout", "--foreground", str(TIMEOUT_SECONDS), *command],
+            ["timeout", "--foreground", str(timeout), *command],
             stdout=out,
             stderr=err,
             env=os.environ | (env or {}),
@@ -76,6 +80,8 @@ class Result:
     flags: list[str] = dataclasses.field(default_factory=list)
     run_ms: float | None = None
     rounds_ms: list[float] = dataclasses.field(default_factory=list)
+    cpu_ms: float | None = None
+    largest_error: float | None = None
     compile_s: float | None = None
     first_call_s: float | None = None
     kernels: int | None = None
@@ -83,6 +89,13 @@ class Result:
     weight_bytes: int | None = None
     live_bytes: int | None = None
     device_bytes: int | None = None
+
+    @contextlib.contextmanager
+    def recording_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            self.failure = str(failure)
 
 
 class Contender(abc.ABC):

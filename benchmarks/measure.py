@@ -1,17 +1,16 @@
 """Times programs and exported models beside IREE or another build, on one Vulkan device.
 
 Every result is checked. The exit status is 1 if one of ours is missing or wrong.
+For whole models beside ncnn, ONNX Runtime and llama.cpp, see --models --help.
 """
 
 import argparse
-import contextlib
 import dataclasses
 import json
 import pathlib
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
 
 import report
 import spec
@@ -99,27 +98,19 @@ def make_setup(options: argparse.Namespace, work: pathlib.Path) -> Setup:
     return setup
 
 
-@contextlib.contextmanager
-def recording_failure(contender: Contender) -> Iterator[None]:
-    try:
-        yield
-    except Failure as failure:
-        contender.result.failure = str(failure)
-
-
 def best_iree(setup: Setup, workload: workloads.Workload, work: pathlib.Path) -> Iree:
     """The fastest variant that is right, compiled; if none is, one that failed."""
     variants = [Iree(setup, workload, work, *flags) for flags in Iree.COMPILE_VARIANTS]
     distinct: list[Iree] = []
     for variant in variants:
-        with recording_failure(variant):
+        with variant.result.recording_failure():
             variant.compile()
             if all(variant.module.read_bytes() != v.module.read_bytes() for v in distinct):
                 variant.check()
                 distinct.append(variant)
     times: dict[Iree, float] = {}
     for variant in distinct * 2 if len(distinct) > 1 else []:
-        with recording_failure(variant):
+        with variant.result.recording_failure():
             ms = variant.median_ms(MIN_CALLS)
             times[variant] = min(ms, times.get(variant, ms))
     return min(times, key=times.__getitem__, default=(distinct or variants)[0])
@@ -143,7 +134,7 @@ def measure(
             result = contender.result
             if result.failure:
                 continue
-            with recording_failure(contender):
+            with result.recording_failure():
                 # A model takes too long to compile in every round.
                 if result.compile_s is None or not workload.is_model:
                     contender.compile()

@@ -20,9 +20,9 @@ import numpy as np
 
 import spec
 from compare import DEFAULT_RTOL
-from oracle import Oracle
 from packed import arrays
 from packed.arrays import Json
+from references import Reference, make_reference
 
 HERE = pathlib.Path(__file__).resolve().parent
 DEFAULT_PATHS = [HERE.parent / "test/execution/programs", HERE / "programs/gpu"]
@@ -54,7 +54,7 @@ def make_recipes(program: spec.Program, case: spec.Case) -> list[Json]:
     ]
 
 
-def digest_results(oracle: Oracle, recipes: list[Json]) -> list[Json]:
+def digest_results(oracle: Reference, recipes: list[Json]) -> list[Json]:
     inputs = map(arrays.make_input, recipes)
     results = oracle([np.frombuffer(each.data, each.descr).reshape(each.shape) for each in inputs])
     return [
@@ -76,7 +76,7 @@ def describe(path: pathlib.Path) -> Json:
     """A program with a `// BYTES:` line is a benchmark, of which only the first case is run."""
     try:
         program = spec.load(path)
-        oracle = Oracle(program.text, program.reference or program.function)
+        oracle = make_reference(program)
         notes = dict(re.findall(r"^// (FLOPS|BYTES): *(\d+)", program.text, re.M))
         flops, is_benchmark = int(notes.get("FLOPS", 0)), "BYTES" in notes
         cases = []
@@ -90,7 +90,7 @@ def describe(path: pathlib.Path) -> Json:
         "name": path.stem,
         "text": program.text,
         "function": program.function,
-        "outputs": len(oracle.results) + sum(t.kind == "memref" for t in oracle.arguments),
+        "outputs": oracle.num_outputs,
         "tolerance": describe_tolerance(program.tolerance),
         "cases": cases,
         **({"flops": flops, "bytes": int(notes["BYTES"])} if is_benchmark else {}),

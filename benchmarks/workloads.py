@@ -8,7 +8,7 @@ import numpy as np
 
 import spec
 from compare import difference
-from oracle import Oracle
+from references import make_reference
 
 MODEL_TOLERANCE = spec.Tolerance(rtol=1e-5, atol=1e-3)
 
@@ -51,7 +51,7 @@ def load_program(source: pathlib.Path, work: pathlib.Path) -> Workload:
     """A program in the notation of test/execution/programs, with its first case."""
     program = spec.load(source)
     inputs = spec.make_inputs(program, program.cases[0], seed=0)
-    expected = Oracle(program.text, program.function)(inputs)
+    expected = make_reference(program)(inputs)
     notes = dict(re.findall(r"^// (FLOPS|BYTES|BASELINE): *(\w+)", program.text, re.M))
     return Workload(
         source.stem,
@@ -82,7 +82,9 @@ def find(path: pathlib.Path) -> list[pathlib.Path]:
     if not path.is_dir() or (path / "model.mlir").exists():
         return [path]
     children = (c for c in sorted(path.iterdir()) if c.is_dir() or c.suffix == ".mlir")
-    return [found for child in children for found in find(child)]
+    found = (found for child in children for found in find(child))
+    # A model with state has no one right answer, and is for --models to time.
+    return [path for path in found if not path.is_dir() or (path / "expected0.npy").exists()]
 
 
 def load(path: pathlib.Path, work: pathlib.Path) -> Workload:

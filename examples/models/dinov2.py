@@ -28,7 +28,7 @@ def main() -> None:
     if options.export_only:
         return
 
-    got, want = harness.VulkanModel(options)(image), harness.reference(model, image)
+    got, want = harness.compile_and_load(options)(image), harness.reference(model, image)
     harness.require_close("Features", got, want)
 
 

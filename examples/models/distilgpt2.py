@@ -21,9 +21,7 @@ class NextToken(torch.nn.Module):
         self.model = transformers.AutoModelForCausalLM.from_pretrained(MODEL)
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
-        # With no mask, the model looks for packed sequences with a scan, which Linalg lacks.
-        mask = torch.ones_like(tokens)
-        return self.model(tokens, attention_mask=mask, use_cache=False, logits_to_keep=1).logits
+        return self.model(tokens, use_cache=False, logits_to_keep=1).logits
 
 
 def main() -> None:
@@ -35,7 +33,7 @@ def main() -> None:
     if options.export_only:
         return
 
-    vulkan = harness.VulkanModel(options)
+    vulkan = harness.compile_and_load(options)
     print(PROMPT, end="", flush=True)
     for _ in range(NEW_TOKENS):
         ours, theirs = int(vulkan(tokens).argmax()), int(harness.reference(model, tokens).argmax())

@@ -5,21 +5,21 @@ import pathlib
 import shutil
 import subprocess
 import sys
-import tempfile
-from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 import torch
 from torch_mlir import fx
 
-Array = npt.NDArray[Any]
+import runtime
+from runtime import Array
 
 BUILD = pathlib.Path(__file__).resolve().parents[2] / "build"
 
 
-def parse_options(name: str, description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
+def parse_options(
+    name: str, description: str | None, *parents: argparse.ArgumentParser
+) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, parents=parents)
     parser.add_argument(
         "--out",
         type=pathlib.Path,
@@ -32,13 +32,13 @@ def parse_options(name: str, description: str | None) -> argparse.Namespace:
         type=pathlib.Path,
         default=BUILD / "bin",
         metavar="DIR",
-        help="where tospirv-compile and tospirv-run are (default: %(default)s)",
+        help="where tospirv-compile is, beside the runtime's lib folder (default: %(default)s)",
     )
-    parser.add_argument("--device", type=int, help="a number from tospirv-run --list-devices")
+    parser.add_argument("--device", type=int, default=0, help="from tospirv-run --list-devices")
     parser.add_argument("--export-only", action="store_true", help="do not compile or run")
     options = parser.parse_args()
-    if not options.export_only and not shutil.which(options.bin / "tospirv-run"):
-        parser.error(f"{options.bin} has no tospirv-run; run scripts/build, or give --bin")
+    if not options.export_only and not shutil.which(options.bin / "tospirv-compile"):
+        parser.error(f"{options.bin} has no tospirv-compile; run scripts/build, or give --bin")
     return options
 
 
@@ -76,33 +76,16 @@ def reference(module: torch.nn.Module, argument: torch.Tensor) -> Array:
         return np.asarray(module(argument))
 
 
-def call(*command: str | pathlib.Path) -> str:
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
-    if done.returncode:
-        sys.exit(f"{done.stdout}error: {command[0]} ended with status {done.returncode}")
-    return done.stdout
-
-
-class VulkanModel:
-    """The exported model, compiled for the Vulkan device."""
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.runner = [options.bin / "tospirv-run"]
-        if options.device is not None:
-            self.runner.append(f"--device={options.device}")
-        self.bundle = options.out / "bundle"
-        target = options.out / "target.json"
-        target.write_text(call(*self.runner, "--dump-target"))
-        print(f"Compiling to {self.bundle}", flush=True)
-        source = options.out / "model.mlir"
-        call(options.bin / "tospirv-compile", source, "-o", self.bundle, f"--target={target}")
-
-    def __call__(self, argument: torch.Tensor) -> Array:
-        with tempfile.TemporaryDirectory() as folder:
-            source, result = f"{folder}/input.npy", f"{folder}/output.npy"
-            np.save(source, argument.numpy())
-            call(*self.runner, self.bundle, f"--input={source}", f"--output={result}")
-            return np.asarray(np.load(result))
+def compile_and_load(options: argparse.Namespace) -> runtime.Program:
+    """Compiles the exported model for the Vulkan device, and loads it there."""
+    device = runtime.Device(options.bin.parent / "lib/libConvertToSPIRVRuntime.so", options.device)
+    bundle, target = options.out / "bundle", options.out / "target.json"
+    target.write_text(device.describe())
+    print(f"Compiling to {bundle}", flush=True)
+    compiler, source = options.bin / "tospirv-compile", options.out / "model.mlir"
+    if subprocess.run([compiler, source, "-o", bundle, f"--target={target}"]).returncode:
+        sys.exit(1)
+    return runtime.Program(device, bundle)
 
 
 def require_close(what: str, got: Array, want: Array, tolerance: float = 1e-3) -> None:

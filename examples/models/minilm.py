@@ -36,7 +36,7 @@ def main() -> None:
     if options.export_only:
         return
 
-    vulkan = harness.VulkanModel(options)
+    vulkan = harness.compile_and_load(options)
     embeddings = [vulkan(tokens) for tokens in inputs]
     for tokens, got in zip(inputs, embeddings):
         harness.require_close(f"{tokens.shape[1]} tokens", got, harness.reference(model, tokens))

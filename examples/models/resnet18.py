@@ -16,7 +16,7 @@ def main() -> None:
     if options.export_only:
         return
 
-    got, want = harness.VulkanModel(options)(image), harness.reference(model, image)
+    got, want = harness.compile_and_load(options)(image), harness.reference(model, image)
     harness.require_close("Logits", got, want)
     ours, theirs = ((-logits[0]).argsort()[:5].tolist() for logits in (got, want))
     print(f"Top five classes on Vulkan:  {ours}\nTop five classes in PyTorch: {theirs}")

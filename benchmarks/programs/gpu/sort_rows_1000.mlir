@@ -1,0 +1,23 @@
+// Many rows, each of which one workgroup of a GPU can sort.
+//
+// INPUT: 1024x1000xf32 uniform -3 3
+// NUMPY: order = np.argsort(x, 1, kind="stable")
+// EXPECT: np.take_along_axis(x, order, 1)
+// EXPECT: order
+// BYTES: 16384000
+
+func.func @main(%x: tensor<1024x1000xf32>) -> (tensor<1024x1000xf32>, tensor<1024x1000xi64>) {
+  %empty = tensor.empty() : tensor<1024x1000xi64>
+  %iota = linalg.map outs(%empty : tensor<1024x1000xi64>) (%out: i64) {
+    %index = linalg.index 1 : index
+    %position = arith.index_cast %index : index to i64
+    linalg.yield %position : i64
+  }
+  %sorted, %order = tospirv.sort %x, %iota dimension = 1
+      : tensor<1024x1000xf32>, tensor<1024x1000xi64> {
+  ^bb0(%a: f32, %a_at: i64, %b: f32, %b_at: i64):
+    %before = arith.cmpf olt, %a, %b : f32
+    tospirv.yield %before : i1
+  }
+  return %sorted, %order : tensor<1024x1000xf32>, tensor<1024x1000xi64>
+}
