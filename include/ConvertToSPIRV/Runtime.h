@@ -1,9 +1,8 @@
 //===- Runtime.h - Runs bundles on Vulkan -------------------------*- C -*-===//
 //
-// The C API of the runtime; docs/c-api.md is its manual. A *bundle* is the
-// directory that tospirv-compile writes. To run one, open a device, load the
-// bundle on it as a program, make arrays for the arguments, and call a
-// function.
+// The C API of the runtime; docs/c-api.md is its manual. A *bundle* is what
+// tospirv-compile writes. To run one, open a device, load the bundle on it as a
+// program, make arrays for the arguments, and call a function.
 //
 // - A function that can fail returns an error, which the caller must destroy,
 //   or null on success. On failure it leaves its outputs as they were.
@@ -53,6 +52,12 @@ void tospirv_device_destroy(tospirv_device *device);
 /// Returns a description of the device as JSON. Saved to a file, it can be
 /// given to `tospirv-compile --target`. The text lives as long as the device.
 const char *tospirv_device_target(const tospirv_device *device);
+
+/// Names the folder in which programs that are loaded from now on keep their
+/// compiled pipelines for later processes. With null, they keep none. Until
+/// this is called, it is a folder in the user's cache.
+tospirv_error *tospirv_device_set_cache_directory(tospirv_device *device,
+                                                  const char *directory);
 
 /// Receives the text of one print: `size` bytes and then a zero, which live
 /// until it returns. It runs inside `tospirv_program_call`, on the caller's
@@ -139,14 +144,24 @@ tospirv_error *tospirv_array_read(const tospirv_array *array, void *data,
 // Programs
 //===----------------------------------------------------------------------===//
 
-/// Loads the bundle in `directory`, and uploads its constants. If it was
-/// compiled for several targets, the first that the device can run is taken.
-/// The directory is not needed afterwards. If a compiler is writing to it, the
-/// earlier bundle or the new one is loaded, whole.
-tospirv_error *tospirv_program_load(tospirv_device *device,
-                                    const char *directory,
+/// Loads the bundle at `path`, a directory or a single file, and uploads its
+/// constants. If it was compiled for several targets, the first that the device
+/// can run is taken. The path is not needed afterwards. If a compiler is
+/// writing to it, the earlier bundle or the new one is loaded, whole.
+tospirv_error *tospirv_program_load(tospirv_device *device, const char *path,
                                     tospirv_program **program);
+/// The same for the `size` bytes of a single file. They may have any alignment,
+/// and are not needed afterwards.
+tospirv_error *tospirv_program_load_memory(tospirv_device *device,
+                                           const void *data, size_t size,
+                                           tospirv_program **program);
 void tospirv_program_destroy(tospirv_program *program);
+
+size_t tospirv_program_function_count(const tospirv_program *program);
+/// Returns null if `index` is not below the count. A name lives as long as the
+/// program.
+const char *tospirv_program_function_name(const tospirv_program *program,
+                                          size_t index);
 
 typedef struct tospirv_signature {
   size_t argument_count;
@@ -160,6 +175,18 @@ typedef struct tospirv_signature {
 tospirv_error *tospirv_program_signature(const tospirv_program *program,
                                          const char *function,
                                          tospirv_signature *signature);
+
+/// What a function may do to an argument.
+typedef enum tospirv_access {
+  TOSPIRV_READ,     ///< It leaves the array as it is.
+  TOSPIRV_MUTABLE,  ///< It updates the array, which is a `memref`.
+  TOSPIRV_WRITABLE, ///< It may overwrite the array, if that is given up.
+} tospirv_access;
+
+tospirv_error *tospirv_program_argument_access(const tospirv_program *program,
+                                               const char *function,
+                                               size_t argument,
+                                               tospirv_access *access);
 
 /// Calls a function. Each result is a new array for the caller to destroy.
 /// After an error, mutable arguments and globals may be partly updated.

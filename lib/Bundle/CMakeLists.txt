@@ -5,6 +5,7 @@ tospirv_add_library(Bundle
   JSON.cpp
   Manifest.cpp
   PortableTargets.cpp
+  Reader.cpp
   Safetensors.cpp
   TargetDescription.cpp
   LINK ConvertToSPIRV::Support)

@@ -10,6 +10,7 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Interpreter.cpp
   KernelBinary.cpp
   MemoryPlan.cpp
+  Pipelines.cpp
   PrintLog.cpp
   Program.cpp
   Routine.cpp
@@ -27,7 +28,12 @@ target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VUL
 target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})
 target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan/Vulkan.h)
 
-add_library(ConvertToSPIRVRuntime SHARED CAPI.cpp)
+add_library(ConvertToSPIRVRuntime SHARED
+  CAPI/Arrays.cpp
+  CAPI/Calls.cpp
+  CAPI/Devices.cpp
+  CAPI/Errors.cpp
+  CAPI/Programs.cpp)
 add_library(ConvertToSPIRV::Runtime ALIAS ConvertToSPIRVRuntime)
 tospirv_configure_target(ConvertToSPIRVRuntime)
 set_target_properties(ConvertToSPIRVRuntime PROPERTIES
@@ -36,5 +42,6 @@ set_target_properties(ConvertToSPIRVRuntime PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 target_link_libraries(ConvertToSPIRVRuntime PRIVATE ConvertToSPIRVRuntimeCore)
+target_precompile_headers(ConvertToSPIRVRuntime REUSE_FROM ConvertToSPIRVRuntimeCore)
 target_link_options(ConvertToSPIRVRuntime PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)

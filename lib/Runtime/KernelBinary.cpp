@@ -16,14 +16,16 @@ constexpr uint32_t kOpEntryPoint = 15;
 constexpr uint32_t kOpFunctionEnd = 56;
 constexpr uint32_t kOpDecorate = 71;
 constexpr uint32_t kExecutionModelGLCompute = 5;
+constexpr uint32_t kDecorationBuiltIn = 11;
 constexpr uint32_t kDecorationBinding = 33;
+constexpr uint32_t kBuiltInNumWorkgroups = 24;
 
 static std::string_view getLiteralString(std::span<const uint32_t> words) {
   const char *text = reinterpret_cast<const char *>(words.data());
   return {text, strnlen(text, words.size_bytes())};
 }
 
-std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
+runtime::KernelBinary runtime::decodeKernel(const bundle::Kernel &kernel,
                                             const std::string &bytes) {
   if (kernel.checksum &&
       *kernel.checksum != Checksum().add(asBytes(bytes)).get())
@@ -40,6 +42,7 @@ std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
          kernel.spirvVersion.str());
 
   bool hasEntryPoint = false;
+  bool readsWorkgroupCount = false;
   size_t entryPointCount = 0;
   std::optional<uint32_t> lastBinding;
   uint32_t opcode = 0;
@@ -57,6 +60,8 @@ std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
     }
     if (opcode == kOpDecorate && length > 3 && rest[2] == kDecorationBinding)
       lastBinding = std::max(lastBinding.value_or(0), rest[3]);
+    if (opcode == kOpDecorate && length > 3 && rest[2] == kDecorationBuiltIn)
+      readsWorkgroupCount |= rest[3] == kBuiltInNumWorkgroups;
     rest = rest.subspan(length);
   }
   // Functions come last in a module.
@@ -68,5 +73,5 @@ std::vector<uint32_t> runtime::decodeKernel(const bundle::Kernel &kernel,
   if (entryPointCount == 1 && lastBinding >= kernel.getBindingCount())
     fail("it uses binding ", lastBinding.value_or(0),
          ", which the manifest does not list");
-  return words;
+  return {std::move(words), readsWorkgroupCount};
 }

@@ -14,9 +14,15 @@
 
 namespace mlir::tospirv::runtime {
 
-/// Returns the words of `bytes`, or fails if they cannot be `kernel`'s binary.
-std::vector<uint32_t> decodeKernel(const bundle::Kernel &kernel,
-                                   const std::string &bytes);
+struct KernelBinary {
+  std::vector<uint32_t> words;
+  /// Whether the kernel can see how many workgroups its launch has.
+  bool readsWorkgroupCount;
+};
+
+/// Fails if `bytes` cannot be `kernel`'s binary.
+KernelBinary decodeKernel(const bundle::Kernel &kernel,
+                          const std::string &bytes);
 
 } // namespace mlir::tospirv::runtime
 

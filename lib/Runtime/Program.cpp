@@ -1,11 +1,10 @@
 //===- Program.cpp - A bundle loaded on a device --------------------------===//
 
 #include "Runtime/Program.h"
-#include "Runtime/KernelBinary.h"
+#include "Runtime/Pipelines.h"
 #include "Runtime/Variants.h"
 #include "Support/Checksum.h"
 #include "Support/Error.h"
-#include "Support/Files.h"
 
 #include <algorithm>
 #include <map>
@@ -14,9 +13,6 @@ namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-/// A kernel is read into memory whole. This stops a file that is no kernel from
-/// using all of it.
-constexpr size_t kMaxKernelSize = size_t(256) << 20;
 /// The initializer's commands are run whenever it has uploaded this many bytes,
 /// or constants, since then. Each is an allocation, of which a device may allow
 /// only 4096.
@@ -27,59 +23,20 @@ constexpr size_t kMaxPassingCount = 64;
 // Loading
 //===----------------------------------------------------------------------===//
 
-vulkan::Pipeline runtime::loadPipeline(vulkan::Device &device,
-                                       const fs::path &directory,
-                                       const bundle::Kernel &kernel,
-                                       vk::PipelineCreateFlags createFlags) {
-  fs::path path = directory / kernel.file;
-  std::string bytes = readFile(path, kMaxKernelSize);
-  return withContext(concat("cannot load '", path.string(), "'"), [&] {
-    return vulkan::Pipeline(device, kernel, decodeKernel(kernel, bytes),
-                            createFlags);
-  });
-}
-
-/// Whether each kernel that the schedule launches is launched only in branches.
-using Conditional = std::map<size_t, bool>;
-
-static void findConditional(const bundle::Block &block, bool isInBranch,
-                            Conditional &kernels) {
-  for (const bundle::Step &step : block.steps) {
-    if (step.op == bundle::Opcode::Launch)
-      kernels.try_emplace(step.index, true).first->second &= isInBranch;
-    for (const bundle::Block &nested : step.blocks)
-      findConditional(nested, isInBranch || step.op == bundle::Opcode::If,
-                      kernels);
-  }
-}
-
-Program::Program(std::shared_ptr<Executor> owner, const fs::path &directory,
-                 bundle::Manifest manifest)
+Program::Program(std::shared_ptr<Executor> owner, const bundle::Reader &reader,
+                 bundle::Manifest manifest, const fs::path &cacheDirectory)
     : executor(std::move(owner)) {
   vulkan::Device &device = *executor->getDevice();
   variant =
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
-  // Of the kernels among which a schedule chooses by the sizes of a call, most
-  // never run. So those wait for their first launch to be compiled.
-  Conditional isConditional;
-  for (const bundle::Function &function : variant.functions)
-    findConditional(function.body, /*isInBranch=*/false, isConditional);
-  for (const bundle::Procedure &procedure : variant.procedures)
-    findConditional(procedure.body, /*isInBranch=*/true, isConditional);
-  if (variant.initializer)
-    findConditional(*variant.initializer, /*isInBranch=*/false, isConditional);
-  for (const bundle::Kernel &kernel : variant.kernels) {
-    resources.pipelines.push_back(loadPipeline(device, directory, kernel));
-    if (!isConditional[resources.pipelines.size() - 1])
-      resources.pipelines.back().compile(device);
-  }
+  resources.pipelines = loadPipelines(device, reader, variant, cacheDirectory);
   for (const bundle::Function &function : variant.functions)
     functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)
     resources.procedures.emplace_back(procedure.body);
-  loadLasting(directory, manifest.constants);
+  loadLasting(reader, manifest.constants);
   if (variant.initializer)
-    runInitializer(directory, manifest.constants);
+    runInitializer(reader, manifest.constants);
 }
 
 static void collectConstants(const bundle::Block &block,
@@ -92,7 +49,7 @@ static void collectConstants(const bundle::Block &block,
   }
 }
 
-static void checkSize(const fs::path &directory,
+static void checkSize(const bundle::Reader &reader,
                       const bundle::Constant &constant) {
   if (constant.file.empty()) {
     // An array has at most 2^31 elements of 16 bytes. No file bounds this size,
@@ -101,41 +58,38 @@ static void checkSize(const fs::path &directory,
       fail("a constant of ", constant.size, " zero bytes is too large");
     return;
   }
-  fs::path path = directory / constant.file;
-  std::error_code error;
-  uint64_t size = fs::file_size(path, error);
-  if (error)
-    fail("cannot read '", path.string(), "': ", error.message());
+  uint64_t size = reader.open(constant.file).size();
   if (size != constant.size)
-    fail("'", path.string(), "' has ", size, " bytes, but the manifest says ",
-         constant.size);
+    fail("'", reader.describe(constant.file), "' has ", size,
+         " bytes, but the manifest says ", constant.size);
 }
 
 /// A constant goes straight from its file to the staging buffer, so no large
 /// one is ever whole in host memory.
 static void upload(Executor &executor, const std::shared_ptr<Storage> &storage,
-                   const fs::path &directory,
+                   const bundle::Reader &reader,
                    const bundle::Constant &constant) {
-  fs::path path = directory / constant.file;
-  InputFile file(path);
+  Contents file = reader.open(constant.file);
+  uint64_t done = 0;
   Checksum checksum;
   executor.upload(storage, [&](std::span<std::byte> piece) {
-    file.read(piece);
+    file.read(done, piece);
+    done += piece.size();
     checksum.add(piece);
   });
   if (constant.checksum.value_or(checksum.get()) != checksum.get())
-    fail("'", path.string(),
+    fail("'", reader.describe(constant.file),
          "' is damaged: its checksum is not the manifest's");
 }
 
 /// Uploads the constants of `indices`, which then share blocks of memory.
 static std::vector<std::shared_ptr<Storage>>
-loadConstants(Executor &executor, const fs::path &directory,
+loadConstants(Executor &executor, const bundle::Reader &reader,
               std::span<const bundle::Constant> constants,
               const std::set<size_t> &indices) {
   std::vector<uint64_t> sizes;
   for (size_t i : indices) {
-    checkSize(directory, constants[i]);
+    checkSize(reader, constants[i]);
     sizes.push_back(constants[i].size);
   }
   auto storages = allocateTogether(executor.getDevice(), sizes);
@@ -144,14 +98,14 @@ loadConstants(Executor &executor, const fs::path &directory,
     if (constants[i].file.empty())
       zeros.push_back(*storage++);
     else
-      upload(executor, *storage++, directory, constants[i]);
+      upload(executor, *storage++, reader, constants[i]);
   }
   executor.clear(zeros);
   return storages;
 }
 
 /// Uploads the constants that calls use.
-void Program::loadLasting(const fs::path &directory,
+void Program::loadLasting(const bundle::Reader &reader,
                           std::span<const bundle::Constant> constants) {
   std::set<size_t> lasting;
   for (const bundle::Function &function : variant.functions)
@@ -159,7 +113,7 @@ void Program::loadLasting(const fs::path &directory,
   for (const bundle::Procedure &procedure : variant.procedures)
     collectConstants(procedure.body, lasting);
   resources.constants.resize(constants.size());
-  auto storages = loadConstants(*executor, directory, constants, lasting);
+  auto storages = loadConstants(*executor, reader, constants, lasting);
   for (auto storage = storages.begin(); size_t i : lasting) {
     resources.constants[i] = *storage++;
     constantBytes += constants[i].size;
@@ -170,7 +124,7 @@ void Program::loadLasting(const fs::path &directory,
 /// device need not hold both, a constant that only the initializer uses is
 /// uploaded when it is named, and freed once the commands that read it have
 /// run.
-void Program::runInitializer(const fs::path &directory,
+void Program::runInitializer(const bundle::Reader &reader,
                              std::span<const bundle::Constant> constants) {
   std::map<size_t, std::weak_ptr<Storage>> passing;
   uint64_t bytes = 0;
@@ -184,7 +138,7 @@ void Program::runInitializer(const fs::path &directory,
       bytes = constants[index].size;
       count = 1;
     }
-    auto storage = loadConstants(*executor, directory, constants, {index})[0];
+    auto storage = loadConstants(*executor, reader, constants, {index})[0];
     passing[index] = storage;
     return storage;
   };

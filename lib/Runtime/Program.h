@@ -14,6 +14,7 @@
 #ifndef CONVERTTOSPIRV_LIB_RUNTIME_PROGRAM_H
 #define CONVERTTOSPIRV_LIB_RUNTIME_PROGRAM_H
 
+#include "Bundle/Reader.h"
 #include "Runtime/Interpreter.h"
 
 #include <filesystem>
@@ -24,9 +25,10 @@ namespace mlir::tospirv::runtime {
 class Program {
 public:
   /// Loads the variant that `chooseVariant` picks for the executor's device.
-  /// `manifest` is that of the bundle in `directory`.
-  Program(std::shared_ptr<Executor> executor,
-          const std::filesystem::path &directory, bundle::Manifest manifest);
+  /// `manifest` is that of `reader`. See `loadPipelines` for `cacheDirectory`.
+  Program(std::shared_ptr<Executor> executor, const bundle::Reader &reader,
+          bundle::Manifest manifest,
+          const std::filesystem::path &cacheDirectory);
   Program(const Program &) = delete;
   Program &operator=(const Program &) = delete;
 
@@ -40,9 +42,9 @@ public:
                                std::span<const TypedArray> arguments);
 
 private:
-  void loadLasting(const std::filesystem::path &directory,
+  void loadLasting(const bundle::Reader &reader,
                    std::span<const bundle::Constant> constants);
-  void runInitializer(const std::filesystem::path &directory,
+  void runInitializer(const bundle::Reader &reader,
                       std::span<const bundle::Constant> constants);
   std::vector<TypedArray> run(const bundle::Function &function,
                               std::span<const TypedArray> arguments);
@@ -54,13 +56,6 @@ private:
   std::vector<Routine> functions;
   uint64_t constantBytes = 0;
 };
-
-/// Reads and checks the file of `kernel`, which is in the bundle in
-/// `directory`, and makes its pipeline.
-vulkan::Pipeline loadPipeline(vulkan::Device &device,
-                              const std::filesystem::path &directory,
-                              const bundle::Kernel &kernel,
-                              vk::PipelineCreateFlags createFlags = {});
 
 /// Returns the function of that name, or fails with the names that exist.
 const bundle::Function &getFunction(const bundle::Variant &variant,

@@ -3,6 +3,7 @@
 #include "Caller.h"
 #include "Data.h"
 #include "OpenBundle.h"
+#include "Runtime/Pipelines.h"
 #include "Runtime/Variants.h"
 #include "Support/Error.h"
 
@@ -49,7 +50,8 @@ Caller Caller::load(const RunOptions &options) {
   auto device = std::make_shared<vulkan::Device>(std::move(physical),
                                                  getNeededFeatures(variant));
   return {std::make_unique<Program>(std::make_shared<Executor>(device),
-                                    opened.directory, std::move(manifest)),
+                                    opened.getReader(), std::move(manifest),
+                                    getDefaultCacheDirectory()),
           options.function, std::move(inputs)};
 }
 

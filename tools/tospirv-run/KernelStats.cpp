@@ -8,7 +8,7 @@
 
 #include "OpenBundle.h"
 #include "Run.h"
-#include "Runtime/Program.h"
+#include "Runtime/Pipelines.h"
 #include "Runtime/Variants.h"
 #include "Runtime/Vulkan/Executables.h"
 #include "Support/Error.h"
@@ -108,7 +108,7 @@ void runtime::printKernelStats(const RunOptions &options) {
   std::vector<KernelReport> reports;
   for (const bundle::Kernel &kernel : variant.kernels) {
     vulkan::Pipeline pipeline =
-        loadPipeline(device, opened.directory, kernel,
+        loadPipeline(device, opened.getReader(), kernel,
                      vulkan::getCaptureFlags(options.disassemble));
     reports.push_back({&kernel, vulkan::describeExecutables(device, pipeline)});
   }

@@ -1,7 +1,6 @@
 //===- OpenBundle.cpp - The bundle that the command line names ------------===//
 
 #include "OpenBundle.h"
-#include "Bundle/Bundle.h"
 #include "Bundle/PortableTargets.h"
 #include "Compiler.h"
 #include "Support/Error.h"
@@ -83,8 +82,8 @@ static void keepTargets(bundle::Manifest &manifest,
 }
 
 OpenBundle::OpenBundle(const RunOptions &options,
-                       const TargetDescription &device)
-    : directory(options.program) {
+                       const TargetDescription &device) {
+  fs::path directory = options.program;
   std::error_code error;
   fs::file_status status = fs::status(options.program, error);
   if (error && options.program != "-")
@@ -96,8 +95,7 @@ OpenBundle::OpenBundle(const RunOptions &options,
     fail(flag, " is for a source file, and '", options.program,
          "' is a directory");
   }
-  lock.emplace(directory, DirectoryLock::Read);
-  manifest = unwrap(bundle::readManifest(directory));
+  manifest = reader.emplace(directory).readManifest();
   if (!scratch && !options.targets.empty())
     keepTargets(manifest, options.targets);
 }

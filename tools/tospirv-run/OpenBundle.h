@@ -3,10 +3,9 @@
 #ifndef CONVERTTOSPIRV_TOOLS_TOSPIRV_RUN_OPENBUNDLE_H
 #define CONVERTTOSPIRV_TOOLS_TOSPIRV_RUN_OPENBUNDLE_H
 
-#include "Bundle/Manifest.h"
+#include "Bundle/Reader.h"
 #include "Interruption.h"
 #include "Run.h"
-#include "Support/Files.h"
 
 #include <filesystem>
 #include <optional>
@@ -20,7 +19,8 @@ public:
   /// options' targets or else for `device`.
   OpenBundle(const RunOptions &options, const TargetDescription &device);
 
-  std::filesystem::path directory;
+  const bundle::Reader &getReader() const { return *reader; }
+
   /// It has only the variants that the options allow.
   bundle::Manifest manifest;
 
@@ -28,7 +28,7 @@ private:
   /// A bundle may hold gigabytes of weights, so one that was compiled here must
   /// not be left behind.
   std::optional<ScratchDirectory> scratch;
-  std::optional<DirectoryLock> lock;
+  std::optional<bundle::Reader> reader;
 };
 
 } // namespace mlir::tospirv::runtime

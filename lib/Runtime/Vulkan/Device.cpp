@@ -41,23 +41,6 @@ chooseMemoryType(const vk::PhysicalDeviceMemoryProperties &memory,
 // Device
 //===----------------------------------------------------------------------===//
 
-static vk::raii::Device createDevice(const PhysicalDevice &physical,
-                                     uint32_t queueFamily,
-                                     FeatureNames needed) {
-  // On a device with several subgroup sizes, a kernel has to ask for its own.
-  if (needed.contains(kFullSubgroups) && physical.target.subgroupSize == 0)
-    needed.insert(kSubgroupSizeControl);
-  FeatureChain features;
-  std::vector<const char *> extensions =
-      enableFeatures(std::move(needed), physical.apiVersion, features);
-  const float priority = 1;
-  vk::DeviceQueueCreateInfo queue({}, queueFamily, 1, &priority);
-  return physical.handle.createDevice(vk::DeviceCreateInfo()
-                                          .setQueueCreateInfos(queue)
-                                          .setPEnabledExtensionNames(extensions)
-                                          .setPNext(features.getHead()));
-}
-
 Device::Handle::~Handle() {
   if (isBorrowed)
     device.release();

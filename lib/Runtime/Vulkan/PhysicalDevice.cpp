@@ -3,7 +3,6 @@
 #include "Runtime/Vulkan/PhysicalDevice.h"
 #include "Bundle/Manifest.h"
 #include "Bundle/PortableTargets.h"
-#include "Runtime/Vulkan/Features.h"
 #include "Runtime/Vulkan/MatrixExtension.h"
 #include "Support/Error.h"
 
@@ -188,6 +187,23 @@ vulkan::findComputeQueueFamily(const vk::raii::PhysicalDevice &device) {
     if (families[i].queueFlags & vk::QueueFlagBits::eCompute)
       return i;
   return std::nullopt;
+}
+
+vk::raii::Device vulkan::createDevice(const PhysicalDevice &physical,
+                                      uint32_t queueFamily,
+                                      FeatureNames needed) {
+  // On a device with several subgroup sizes, a kernel has to ask for its own.
+  if (needed.contains(kFullSubgroups) && physical.target.subgroupSize == 0)
+    needed.insert(kSubgroupSizeControl);
+  FeatureChain features;
+  std::vector<const char *> extensions =
+      enableFeatures(std::move(needed), physical.apiVersion, features);
+  const float priority = 1;
+  vk::DeviceQueueCreateInfo queue({}, queueFamily, 1, &priority);
+  return physical.handle.createDevice(vk::DeviceCreateInfo()
+                                          .setQueueCreateInfos(queue)
+                                          .setPEnabledExtensionNames(extensions)
+                                          .setPNext(features.getHead()));
 }
 
 std::vector<PhysicalDevice> vulkan::listDevices() {

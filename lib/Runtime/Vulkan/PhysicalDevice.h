@@ -10,7 +10,7 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_PHYSICALDEVICE_H
 
 #include "Bundle/TargetDescription.h"
-#include "Runtime/Vulkan/Vulkan.h"
+#include "Runtime/Vulkan/Features.h"
 
 #include <memory>
 #include <optional>
@@ -63,6 +63,10 @@ PhysicalDevice getDevice(size_t index);
 /// Returns the first queue family that can run kernels.
 std::optional<uint32_t>
 findComputeQueueFamily(const vk::raii::PhysicalDevice &device);
+
+/// Opens `physical` with one queue, and enables only the `needed` features.
+vk::raii::Device createDevice(const PhysicalDevice &physical,
+                              uint32_t queueFamily, FeatureNames needed);
 
 } // namespace mlir::tospirv::vulkan
 
