@@ -6,7 +6,8 @@
 //
 // - A function that can fail returns an error, which the caller must destroy,
 //   or null on success. On failure it leaves its outputs as they were.
-// - Each function has finished its work on the device when it returns.
+// - Each function has finished its work on the device when it returns, unless
+//   the application makes asynchronous calls.
 // - Objects may be destroyed in any order, and destroying null does nothing.
 // - A device and the objects made from it are for one thread at a time.
 //   Separate devices are independent.
@@ -20,6 +21,7 @@
 
 // NOLINTBEGIN(readability-identifier-naming)
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -53,6 +55,10 @@ void tospirv_device_destroy(tospirv_device *device);
 /// given to `tospirv-compile --target`. The text lives as long as the device.
 const char *tospirv_device_target(const tospirv_device *device);
 
+/// Waits for all work on the device. Fails if an asynchronous call has failed,
+/// and no function has returned that error yet.
+tospirv_error *tospirv_device_wait(tospirv_device *device);
+
 /// Names the folder in which programs that are loaded from now on keep their
 /// compiled pipelines for later processes. With null, they keep none. Until
 /// this is called, it is a folder in the user's cache.
@@ -60,7 +66,7 @@ tospirv_error *tospirv_device_set_cache_directory(tospirv_device *device,
                                                   const char *directory);
 
 /// Receives the text of one print: `size` bytes and then a zero, which live
-/// until it returns. It runs inside `tospirv_program_call`, on the caller's
+/// until it returns. It runs inside the call that prints, on the caller's
 /// thread, and must not use the device or what was made from it.
 typedef void (*tospirv_print_handler)(void *context, const char *text,
                                       size_t size);
@@ -134,11 +140,16 @@ tospirv_type tospirv_array_type(const tospirv_array *array);
 /// Returns the bytes of all the elements.
 size_t tospirv_array_size(const tospirv_array *array);
 
-/// These copy the whole array, so `size` must be its size.
+/// These copy the whole array, so `size` must be its size. A write takes its
+/// turn after the asynchronous calls so far, and does not wait for them. A read
+/// waits for those that write the array, and fails if one of them has.
 tospirv_error *tospirv_array_write(tospirv_array *array, const void *data,
                                    size_t size);
 tospirv_error *tospirv_array_read(const tospirv_array *array, void *data,
                                   size_t size);
+
+/// Tells, without waiting, whether the calls that write the array have ended.
+tospirv_error *tospirv_array_is_ready(const tospirv_array *array, bool *ready);
 
 //===----------------------------------------------------------------------===//
 // Programs
@@ -194,6 +205,19 @@ tospirv_error *
 tospirv_program_call(tospirv_program *program, const char *function,
                      tospirv_array *const *arguments, size_t argument_count,
                      tospirv_array **results, size_t result_count);
+
+/// The same, but returns once the work is submitted. The results can be passed
+/// to the next call at once, and anything may be destroyed meanwhile.
+///
+/// If a kernel fails, the error arrives where the application waits: on reading
+/// a result, in `tospirv_device_wait`, or in a later call. Calls that are made
+/// before it has arrived fail with it.
+tospirv_error *tospirv_program_call_async(tospirv_program *program,
+                                          const char *function,
+                                          tospirv_array *const *arguments,
+                                          size_t argument_count,
+                                          tospirv_array **results,
+                                          size_t result_count);
 
 #ifdef __cplusplus
 } // extern "C"

@@ -40,10 +40,21 @@ typedef struct tospirv_vulkan_device {
 tospirv_error *tospirv_device_wrap(const tospirv_vulkan_device *vulkan,
                                    tospirv_device **device);
 
+/// Has all later work on the device's queue wait for `semaphore`, and returns
+/// at once. `value` is null for a binary semaphore, and otherwise points to the
+/// value of a timeline semaphore.
+tospirv_error *tospirv_device_queue_wait(tospirv_device *device,
+                                         VkSemaphore semaphore,
+                                         const uint64_t *value);
+/// Likewise, has `semaphore` signalled when all work so far has finished.
+tospirv_error *tospirv_device_queue_signal(tospirv_device *device,
+                                           VkSemaphore semaphore,
+                                           const uint64_t *value);
+
 /// Makes an array that borrows `range`. Its buffer must outlive the array, and
 /// have storage, transfer-source and transfer-destination usage. The range must
 /// cover the array's size rounded up to a multiple of 16 bytes, since kernels
-/// may access that much.
+/// may access that much. Destroying the array waits for the calls that use it.
 tospirv_error *tospirv_array_wrap(tospirv_device *device, tospirv_type type,
                                   VkDescriptorBufferInfo range,
                                   tospirv_array **array);

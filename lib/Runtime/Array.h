@@ -2,8 +2,8 @@
 //
 // An *array* is a shape and an element size, and refers to *storage*, which is
 // its bytes. A reshape makes a second array with the same storage. Storage is
-// created with only a size, and gets a range of a Vulkan buffer once the
-// commands that use it are known (see Heap.h).
+// created with only a size, and gets *memory*, a range of a Vulkan buffer, once
+// the commands that use it are known (see Heap.h).
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,11 +15,10 @@
 #include <memory>
 #include <span>
 
-namespace mlir::tospirv::vulkan {
-class Buffer;
-} // namespace mlir::tospirv::vulkan
-
 namespace mlir::tospirv::runtime {
+
+struct Memory;
+struct Outcome;
 
 using Shape = std::vector<int64_t>;
 
@@ -33,24 +32,27 @@ constexpr uint64_t getPaddedSize(uint64_t size) {
 }
 
 struct Storage {
-  explicit Storage(uint64_t size,
-                   std::shared_ptr<vulkan::Buffer> buffer = nullptr,
-                   uint64_t offset = 0)
-      : size(size), buffer(std::move(buffer)), offset(offset) {}
+  explicit Storage(uint64_t size, std::shared_ptr<Memory> memory = nullptr)
+      : size(size), memory(std::move(memory)) {}
 
   /// In bytes, without the padding that `getPaddedSize` adds.
   uint64_t size;
   /// Null until the first commands that use the storage are submitted.
-  std::shared_ptr<vulkan::Buffer> buffer;
-  uint64_t offset;
+  std::shared_ptr<Memory> memory;
   /// The contents, if they are small and the host knows them; otherwise empty.
   /// With it, a `read` step need not wait for the device. Any command that
   /// writes to the storage clears it.
   std::vector<std::byte> hostCopy;
-  /// Whether the application has the `VkBuffer`. It could then write to it
-  /// without the runtime's knowledge, so no host copy is kept.
+  /// Whether the application has the `VkBuffer`. It could then use it without
+  /// the runtime's knowledge, so there is no host copy, and every access goes
+  /// through the queue.
   bool isExposed = false;
+  /// The call whose result this is, and the last to have it as a mutable
+  /// argument. Either may be null.
+  std::shared_ptr<const Outcome> origin, updater;
 };
+
+using StorageRef = std::shared_ptr<Storage>;
 
 /// An array as a schedule sees it: only the size of its elements matters.
 struct Array {

@@ -5,78 +5,70 @@
 // when it is complete is each storage's last use known, and with it which
 // storages can share memory.
 //
+// A batch does not keep its storages alive. One that is gone by the time the
+// batch is complete can be named by no later command, so it is dead after its
+// last use here.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_RUNTIME_BATCH_H
 #define CONVERTTOSPIRV_LIB_RUNTIME_BATCH_H
 
 #include "Runtime/Array.h"
-#include "Runtime/Vulkan/Command.h"
+#include "Runtime/Memory.h"
+#include "Runtime/Vulkan/Submitter.h"
 
 #include <unordered_map>
 
 namespace mlir::tospirv::runtime {
 
 struct Batch {
-  /// Notes an access to a range of `storage`, and returns it as an operand for
-  /// a command of this batch.
-  vulkan::Operand addOperand(const std::shared_ptr<Storage> &storage,
-                             uint64_t offset, uint64_t size, bool isWritten) {
-    auto [entry, isNew] = uses.try_emplace(storage.get(), Use{storages.size()});
-    if (isNew)
-      storages.push_back(storage);
-    if (isWritten) {
-      entry->second.isWritten = true;
-      storage->hostCopy.clear();
-    }
-    return {entry->second.index, offset, size, isWritten};
-  }
+  /// A storage that the commands access.
+  struct Entry {
+    bool outlivesBatch() const { return !storage.expired(); }
 
-  void addCopy(const std::shared_ptr<Storage> &source, uint64_t sourceOffset,
-               const std::shared_ptr<Storage> &target, uint64_t targetOffset,
-               uint64_t size) {
-    commands.push_back({vulkan::Command::Kind::Copy,
-                        {addOperand(source, sourceOffset, size, false),
-                         addOperand(target, targetOffset, size, true)}});
-  }
-
-  void addZero(const std::shared_ptr<Storage> &storage, uint64_t size) {
-    commands.push_back(
-        {vulkan::Command::Kind::Zero, {addOperand(storage, 0, size, true)}});
-  }
-
-  /// Drops all that was added since the batch had these numbers of commands and
-  /// storages. A storage that stays may still count as written.
-  void truncate(size_t commandCount, size_t storageCount) {
-    commands.erase(commands.begin() + ptrdiff_t(commandCount), commands.end());
-    for (; storages.size() > storageCount; storages.pop_back())
-      uses.erase(storages.back().get());
-  }
-
-  bool writes(const Storage &storage) const {
-    auto found = uses.find(&storage);
-    return found != uses.end() && found->second.isWritten;
-  }
-
-  struct Use {
-    /// The storage's position in `storages`.
-    size_t index;
+    std::weak_ptr<Storage> storage;
+    uint64_t size;
+    /// The storage's own memory. Holding it keeps the pool from giving it to
+    /// another array of this batch, when the storage is gone.
+    std::shared_ptr<Memory> memory;
+    /// Whether the storage had no memory before this batch.
+    bool isNew;
     bool isWritten = false;
   };
 
-  std::vector<vulkan::Command> commands;
-  /// The table that operands refer to. It holds exactly one reference to each
-  /// storage, which `outlivesBatch` relies on.
-  std::vector<std::shared_ptr<Storage>> storages;
-  std::unordered_map<const Storage *, Use> uses;
-};
+  /// Notes an access to a range of `storage`, and returns it as an operand for
+  /// a command of this batch.
+  vulkan::Operand addOperand(const StorageRef &storage, uint64_t offset,
+                             uint64_t size, bool isWritten);
+  void addCopy(const StorageRef &source, uint64_t sourceOffset,
+               const StorageRef &target, uint64_t targetOffset, uint64_t size);
+  void addZero(const StorageRef &storage, uint64_t size);
 
-/// Whether anything besides a batch refers to `storage`, which must be the very
-/// element of `Batch::storages` and not a copy. If nothing does, no later
-/// command can name it, so it is dead after its last use in the batch.
-inline bool outlivesBatch(const std::shared_ptr<Storage> &storage) {
-  return storage.use_count() > 1;
-}
+  /// Drops all that was added since the batch had these numbers of commands and
+  /// entries. A storage that stays may still count as written.
+  void truncate(size_t commandCount, size_t entryCount);
+
+  bool writes(const StorageRef &storage) const;
+
+  /// Submits the commands, with each entry at its place. The submissions own
+  /// the buffers of those, and `code`, which has the pipelines. See
+  /// `Submitter::submit` for the rest.
+  void submit(vulkan::Submitter &submitter,
+              std::span<const vulkan::BufferOffset> places,
+              std::shared_ptr<const void> code,
+              vulkan::SubmissionCounts &counts,
+              std::vector<uint64_t> *ticks = nullptr) const;
+
+  std::vector<vulkan::Command> commands;
+  /// The table that operands refer to.
+  std::vector<Entry> entries;
+
+private:
+  std::optional<size_t> find(const StorageRef &storage) const;
+
+  std::unordered_map<const Storage *, size_t> indices;
+};
 
 } // namespace mlir::tospirv::runtime
 

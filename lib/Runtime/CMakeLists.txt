@@ -5,24 +5,33 @@ find_path(TOSPIRV_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp
 # The C++ core, which both the C API and tospirv-run link statically.
 add_library(ConvertToSPIRVRuntimeCore STATIC
   Array.cpp
+  Batch.cpp
+  Constants.cpp
   Executor.cpp
   Heap.cpp
   Interpreter.cpp
   KernelBinary.cpp
+  Memory.cpp
   MemoryPlan.cpp
+  Outcomes.cpp
   Pipelines.cpp
   PrintLog.cpp
   Program.cpp
   Routine.cpp
+  Transfers.cpp
   Variants.cpp
   # The device layer, which includes nothing from the files above.
+  Vulkan/Buffer.cpp
   Vulkan/Device.cpp
   Vulkan/Executables.cpp
   Vulkan/Features.cpp
   Vulkan/MatrixExtension.cpp
   Vulkan/PhysicalDevice.cpp
   Vulkan/Pipeline.cpp
-  Vulkan/Recording.cpp)
+  Vulkan/Queue.cpp
+  Vulkan/Recording.cpp
+  Vulkan/Submitter.cpp
+  Vulkan/Watchdog.cpp)
 tospirv_configure_target(ConvertToSPIRVRuntimeCore)
 target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
 target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})

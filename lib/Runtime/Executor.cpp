@@ -2,6 +2,7 @@
 
 #include "Runtime/Executor.h"
 #include "Runtime/Vulkan/Pipeline.h"
+#include "Runtime/Vulkan/Watchdog.h"
 #include "Support/Error.h"
 
 #include <algorithm>
@@ -10,24 +11,20 @@
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-/// A batch is flushed when it has this many commands. Otherwise a long loop on
-/// the host would collect them without bound, and planning a batch takes
+using Location = vulkan::Buffer::Location;
+
+/// A batch is submitted when it has this many commands. Otherwise a long loop
+/// on the host would collect them without bound, and planning a batch takes
 /// quadratic time.
 constexpr size_t kMaxBatchCommands = 1024;
-/// Each replay holds a command buffer and descriptors, and a program with
-/// dynamic sizes can have any number of different batches. So only this many
-/// are kept, which leaves room for calls that flush several times.
-constexpr size_t kMaxReplays = 64;
-/// Larger arrays are transferred in pieces of this size, so that loading
-/// weights takes a fixed amount of host memory. It also has room for the status
-/// words of a full batch, which are at most 256 bytes apart.
-constexpr uint64_t kStagingBufferSize = uint64_t(4) << 20;
+/// An application's array of up to this size comes from a pool. A larger one
+/// has a buffer of its own, which is freed with it.
+constexpr uint64_t kMaxSmallArraySize = uint64_t(256) << 10;
+/// The pools free what so many calls in a row have not used.
+constexpr uint64_t kCallsPerSweep = 256;
 /// Storage up to this size may have a host copy. That covers what a schedule
 /// usually reads: a scalar, or the sizes of a shape.
 constexpr uint64_t kMaxHostCopySize = 256;
-/// A flush may bring back both the bytes for a `read` and the status words. The
-/// first go to the start of the staging buffer, and the second to this offset.
-constexpr uint64_t kStatusOffset = kMaxHostCopySize;
 /// The most bytes that one `vkCmdUpdateBuffer` can write.
 constexpr size_t kMaxUpdateSize = 65536;
 
@@ -35,23 +32,17 @@ static bool canHaveHostCopy(const Storage &storage) {
   return storage.size <= kMaxHostCopySize && !storage.isExposed;
 }
 
-/// Every storage of `batch` must have its memory by now.
-static vulkan::Recording record(vulkan::Device &device, const Batch &batch,
-                                bool isTimed) {
-  std::vector<vulkan::BufferOffset> storages;
-  storages.reserve(batch.storages.size());
-  for (const auto &storage : batch.storages)
-    storages.push_back({storage->buffer->get(), storage->offset});
-  return {device, batch.commands, storages, isTimed};
+/// Fails for a device that cannot run anything.
+static vulkan::Device &withMemory(vulkan::Device &device) {
+  (void)device.getMaxBufferSize();
+  return device;
 }
 
 Executor::Executor(std::shared_ptr<vulkan::Device> owner)
-    : device(std::move(owner)),
-      stagingBuffer(std::make_shared<Storage>(
-          kStagingBufferSize,
-          std::make_shared<vulkan::Buffer>(device, kStagingBufferSize,
-                                           vulkan::Buffer::Location::Host))),
-      heap(device) {}
+    : device(std::move(owner)), submitter(withMemory(*device)),
+      transfers(device, submitter), outcomes(getQueue()), heap(device),
+      smallArrays(device, Location::Device),
+      hostMemory(device, Location::Host) {}
 
 void Executor::enableProfiling() {
   if (device->getTimestampMask() == 0)
@@ -60,63 +51,106 @@ void Executor::enableProfiling() {
 }
 
 //===----------------------------------------------------------------------===//
-// Immediate operations
+// Allocating
 //===----------------------------------------------------------------------===//
+
+/// Returns `allocate(heaps)`. If the device's best heap is full, it first frees
+/// all that is only kept for reuse, or by work in flight, and then takes any.
+template <typename Allocate>
+auto Executor::makingRoom(Allocate allocate) {
+  try {
+    return allocate(vulkan::Heaps::Best);
+  } catch (const vulkan::OutOfMemory &) {
+    getQueue().waitForAll();
+    heap.trim();
+    smallArrays.trim();
+    hostMemory.trim();
+    return allocate(vulkan::Heaps::Any);
+  }
+}
+
+std::vector<StorageRef>
+Executor::createTogether(std::span<const uint64_t> sizes) {
+  std::vector<StorageRef> storages;
+  for (auto &memory : makingRoom([&](vulkan::Heaps heaps) {
+         return allocateTogether(device, sizes, Location::Device, heaps);
+       }))
+    storages.push_back(
+        std::make_shared<Storage>(sizes[storages.size()], std::move(memory)));
+  return storages;
+}
 
 TypedArray Executor::createArray(bundle::ElementType type, Shape shape) {
   Array array{nullptr, std::move(shape), getElementSize(type)};
-  array.storage = allocateTogether(device, std::array{array.getByteSize()})[0];
+  uint64_t size = array.getByteSize();
+  if (size > kMaxSmallArraySize)
+    array.storage = createTogether(std::array{size})[0];
+  else
+    array.storage =
+        std::make_shared<Storage>(size, makingRoom([&](vulkan::Heaps heaps) {
+                                    return smallArrays.take(size, heaps);
+                                  }));
   return {type, std::move(array)};
 }
 
-void Executor::copyNow(const StorageRef &source, uint64_t sourceOffset,
-                       const StorageRef &target, uint64_t targetOffset,
-                       uint64_t size) {
-  Batch single;
-  single.addCopy(source, sourceOffset, target, targetOffset, size);
-  record(*device, single, /*isTimed=*/false).run();
+StorageRef Executor::createOnHost(uint64_t size) {
+  return std::make_shared<Storage>(size, makingRoom([&](vulkan::Heaps heaps) {
+                                     return hostMemory.take(size, heaps);
+                                   }));
 }
 
-void Executor::upload(
-    const StorageRef &storage,
-    const std::function<void(std::span<std::byte>)> &produce) {
-  for (uint64_t done = 0; done < storage->size; done += kStagingBufferSize) {
-    auto piece = stagingBuffer->buffer->getBytes().first(
-        std::min(kStagingBufferSize, storage->size - done));
-    produce(piece);
-    copyNow(stagingBuffer, 0, storage, done, piece.size());
-    if (canHaveHostCopy(*storage))
-      storage->hostCopy.assign(piece.begin(), piece.end());
-  }
+//===----------------------------------------------------------------------===//
+// Transfers
+//===----------------------------------------------------------------------===//
+
+void Executor::startUpload(const StorageRef &storage, uint64_t offset,
+                           std::span<const std::byte> bytes) {
+  storage->hostCopy.clear();
+  transfers.write(storage, offset, bytes);
+  if (canHaveHostCopy(*storage) && bytes.size() == storage->size)
+    storage->hostCopy.assign(bytes.begin(), bytes.end());
 }
 
 void Executor::upload(const StorageRef &storage,
                       std::span<const std::byte> bytes) {
-  upload(storage, [&](std::span<std::byte> piece) {
-    memcpy(piece.data(), bytes.data(), piece.size());
-    bytes = bytes.subspan(piece.size());
-  });
+  vulkan::Queue &queue = getQueue();
+  queue.poll();
+  bool wasIdle = queue.hasFinished(queue.getLastTicket());
+  try {
+    startUpload(storage, 0, bytes);
+    transfers.submit();
+  } catch (...) {
+    storage->hostCopy.clear();
+    throw;
+  }
+  if (wasIdle)
+    queue.waitForAll();
+  storage->origin = storage->updater = nullptr;
 }
 
-void Executor::clear(std::span<const StorageRef> storages) {
-  Batch fills;
-  for (const StorageRef &storage : storages)
-    fills.addZero(storage, getPaddedSize(storage->size));
-  if (!storages.empty())
-    record(*device, fills, /*isTimed=*/false).run();
+bool Executor::isReady(const Storage &storage) {
+  vulkan::Queue &queue = getQueue();
+  queue.poll();
+  if (storage.isExposed)
+    return queue.hasFinished(queue.getLastTicket());
+  auto hasEnded = [&](const std::shared_ptr<const Outcome> &call) {
+    return !call || queue.hasFinished(call->end.value_or(0));
+  };
+  return hasEnded(storage.origin) && hasEnded(storage.updater) &&
+         queue.hasFinished(storage.memory->lastWrite);
 }
 
 void Executor::download(const StorageRef &storage, uint64_t offset,
                         std::span<std::byte> bytes) {
-  for (uint64_t done = 0; done < bytes.size(); done += kStagingBufferSize) {
-    uint64_t size = std::min(kStagingBufferSize, bytes.size() - done);
-    copyNow(storage, offset + done, stagingBuffer, 0, size);
-    memcpy(&bytes[done], stagingBuffer->buffer->getBytes().data(), size);
-  }
+  outcomes.checkReadable(*storage);
+  // Any call may have written it through another array of the same buffer.
+  if (storage->isExposed)
+    outcomes.waitAndReport(getQueue().getLastTicket());
+  transfers.read(storage, offset, bytes);
 }
 
 //===----------------------------------------------------------------------===//
-// Deferred operations
+// Building the batch
 //===----------------------------------------------------------------------===//
 
 /// Returns the offset and size of the range to bind, for a `binding` that
@@ -137,13 +171,15 @@ void Executor::launch(const vulkan::Pipeline &pipeline,
                       std::span<const uint64_t> offsets,
                       std::vector<uint32_t> pushConstants) {
   pipeline.compile(*device);
-  flushIfFull();
+  advanceIfFull();
   const bundle::Kernel &kernel = pipeline.kernel;
   vulkan::Command command{vulkan::Command::Kind::Launch,
                           {},
                           std::move(pushConstants),
                           &pipeline,
                           workgroups};
+  command.flops = flops;
+  command.operands.reserve(kernel.getBindingCount());
   uint32_t maxRange = device->getTarget().limits.storageBufferRange;
   for (size_t i = 0; i < bindings.size(); ++i) {
     auto [offset, size] =
@@ -153,8 +189,8 @@ void Executor::launch(const vulkan::Pipeline &pipeline,
            ", and the device allows ", maxRange);
     // An application's buffer need not have an address, so a copy stands in.
     StorageRef storage = bindings[i];
-    if (kernel.bindings[i].isAddressed && storage->buffer &&
-        storage->buffer->isBorrowed()) {
+    if (kernel.bindings[i].isAddressed && storage->memory &&
+        storage->memory->buffer->isBorrowed()) {
       storage = std::make_shared<Storage>(size);
       batch.addCopy(bindings[i], std::exchange(offset, 0), storage, 0, size);
     }
@@ -163,21 +199,22 @@ void Executor::launch(const vulkan::Pipeline &pipeline,
                          kernel.bindings[i].access != bundle::Access::Read));
   }
   // The launch's status word is its last binding. The words have no memory
-  // until the flush, so their storage can still grow.
+  // until the batch is complete, so their storage can still grow.
   if (!kernel.assertions.empty()) {
-    StorageRef words = status.lock();
-    if (!words)
-      status = words = std::make_shared<Storage>(0);
+    if (!status)
+      status = std::make_shared<Storage>(0);
+    uint64_t offset = status->size;
+    status->size += device->getArrayAlignment();
     command.operands.push_back(
-        batch.addOperand(words, words->size, bundle::kArrayPadding, true));
-    words->size += device->getArrayAlignment();
+        batch.addOperand(status, offset, bundle::kArrayPadding, true));
   }
-  batch.commands.push_back(std::move(command));
+  size_t earlier = batch.commands.size();
+  appendLaunch(*device, std::move(command), batch.commands);
   if (timesLaunches)
-    batchWork.push_back(work);
+    batchWork.insert(batchWork.end(), batch.commands.size() - earlier, work);
   if (!kernel.assertions.empty())
     assertingLaunches.push_back(
-        {&kernel, batch.commands.size(), batch.storages.size()});
+        {&kernel, batch.commands.size(), batch.entries.size()});
 }
 
 void Executor::copy(const StorageRef &source, uint64_t sourceOffset,
@@ -185,7 +222,7 @@ void Executor::copy(const StorageRef &source, uint64_t sourceOffset,
                     uint64_t size) {
   if (size == 0)
     return;
-  flushIfFull();
+  advanceIfFull();
   if (source != target) {
     batch.addCopy(source, sourceOffset, target, targetOffset, size);
     return;
@@ -196,8 +233,8 @@ void Executor::copy(const StorageRef &source, uint64_t sourceOffset,
   batch.addCopy(temporary, 0, target, targetOffset, size);
 }
 
-Executor::StorageRef Executor::write(std::span<const std::byte> bytes) {
-  flushIfFull();
+StorageRef Executor::write(std::span<const std::byte> bytes) {
+  advanceIfFull();
   auto storage = std::make_shared<Storage>(bytes.size());
   for (size_t done = 0; done < bytes.size(); done += kMaxUpdateSize) {
     size_t size = std::min(kMaxUpdateSize, bytes.size() - done);
@@ -215,88 +252,149 @@ Executor::StorageRef Executor::write(std::span<const std::byte> bytes) {
 }
 
 void Executor::materialize(const StorageRef &storage) {
-  if (!storage->buffer && !batch.writes(*storage))
+  if (!storage->memory && !batch.writes(storage))
     batch.addZero(storage, getPaddedSize(storage->size));
 }
 
 void Executor::read(const StorageRef &storage, uint64_t offset,
                     std::span<std::byte> bytes) {
-  if (!canHaveHostCopy(*storage)) {
-    std::ranges::copy(fetch(storage, offset, bytes.size()), bytes.begin());
-    return;
-  }
+  if (!canHaveHostCopy(*storage))
+    return fetch(storage, offset, bytes);
   // Fetch all of a small storage, since its other elements may be read next.
   if (storage->hostCopy.empty()) {
-    std::span<const std::byte> whole = fetch(storage, 0, storage->size);
-    storage->hostCopy.assign(whole.begin(), whole.end());
+    std::vector<std::byte> whole(storage->size);
+    fetch(storage, 0, whole);
+    storage->hostCopy = std::move(whole);
   }
   memcpy(bytes.data(), &storage->hostCopy[offset], bytes.size());
 }
 
-/// Brings a range of `storage`, as the batch will leave it, to the start of the
-/// staging buffer, and returns it there. `size` is at most `kStatusOffset`.
-std::span<const std::byte> Executor::fetch(const StorageRef &storage,
-                                           uint64_t offset, uint64_t size) {
+/// Fills `bytes` from `storage`, as the batch will leave it.
+void Executor::fetch(const StorageRef &storage, uint64_t offset,
+                     std::span<std::byte> bytes) {
   materialize(storage);
-  if (batch.writes(*storage)) {
-    batch.addCopy(storage, offset, stagingBuffer, 0, size);
-    flush();
-  } else {
-    copyNow(storage, offset, stagingBuffer, 0, size);
+  if (!batch.writes(storage)) {
+    // The host must not act on what a failed kernel has left.
+    outcomes.waitAndReport(getQueue().getLastTicket());
+    return transfers.read(storage, offset, bytes);
   }
-  return stagingBuffer->buffer->getBytes().first(size);
+  StorageRef copy = createOnHost(bytes.size());
+  batch.addCopy(storage, offset, copy, 0, bytes.size());
+  flush();
+  std::ranges::copy(copy->memory->getBytes().first(bytes.size()),
+                    bytes.begin());
 }
 
 //===----------------------------------------------------------------------===//
-// Flushing
+// Submitting
 //===----------------------------------------------------------------------===//
 
-void Executor::flushIfFull() {
-  if (batch.commands.size() >= kMaxBatchCommands)
-    flush();
-}
-
-void Executor::flush() {
-  if (!batch.commands.empty())
-    submit(prepareWithStatus());
-}
-
-void Executor::runBatch(const std::function<void()> &build) {
+std::shared_ptr<const Outcome>
+Executor::runCall(const std::string &function,
+                  std::shared_ptr<const void> owner, CallMode mode,
+                  const std::function<void()> &build) {
+  if (++callCount % kCallsPerSweep == 0) {
+    heap.sweep();
+    smallArrays.sweep();
+    hostMemory.sweep();
+  }
+  std::shared_ptr<const Outcome> outcome = outcomes.beginCall(function);
+  code = std::move(owner);
+  lastTicket = flops = 0;
+  // This runs however the call ends.
+  std::unique_ptr<Executor, void (*)(Executor *)> ending(
+      this, [](Executor *self) {
+        self->outcomes.endCall();
+        self->code = nullptr;
+      });
   try {
     build();
-    flush();
+    if (mode == CallMode::Blocking)
+      flush();
+    else
+      submit();
   } catch (...) {
     // If a pending kernel fails, its error takes the place of this later one.
     abandon();
     throw;
   }
+  return outcome;
 }
 
+void Executor::advanceIfFull() {
+  if (batch.commands.size() >= kMaxBatchCommands)
+    advance();
+}
+
+void Executor::advance() {
+  vulkan::Ticket previous = lastTicket;
+  submit();
+  if (previous != 0)
+    outcomes.waitAndReport(previous);
+}
+
+void Executor::flush() {
+  submit();
+  outcomes.waitAndReport(getQueue().getLastTicket());
+}
+
+void Executor::submit() {
+  transfers.submit();
+  if (!batch.commands.empty())
+    submit(place());
+}
+
+/// Empties the batch after an error, and waits for all work. The launches in
+/// the batch come before that error in program order. So those with assertions
+/// still run, and this fails if one of them does, or one that was in flight.
 void Executor::abandon() {
   // The error may be that some array of the batch cannot get memory. So look
   // for the last asserting launch up to which the batch can run.
   for (; !assertingLaunches.empty(); assertingLaunches.pop_back()) {
     batch.truncate(assertingLaunches.back().commandCount,
-                   assertingLaunches.back().storageCount);
-    if (auto recording = capture([&] { return &prepareWithStatus(); }))
-      return submit(**recording);
+                   assertingLaunches.back().entryCount);
+    if (Result<Placed> placed = capture([&] { return place(); })) {
+      submit(std::move(*placed));
+      break;
+    }
   }
   batch = {};
+  status = nullptr;
   batchWork.clear();
+  flush();
 }
 
-/// Like `prepare`, but makes the batch zero its status words first, and copy
-/// them to the staging buffer last. If it fails, the commands are as they were.
-const vulkan::Recording &Executor::prepareWithStatus() {
+/// Has the batch zero its status words first and copy them to the host last,
+/// and gives its storages memory. If that fails, the batch's commands stay as
+/// they were.
+Executor::Placed Executor::place() {
+  // A call waits for its own earlier batches anyway, but not for other calls.
+  auto finishOwnWork = [&] { getQueue().wait(lastTicket); };
+  auto placeBatch = [&] {
+    return makingRoom([&](vulkan::Heaps heaps) {
+      return heap.place(batch, heaps, finishOwnWork);
+    });
+  };
   if (assertingLaunches.empty())
-    return prepare();
-  uint64_t size = status.lock()->size;
-  batch.commands.insert(batch.commands.begin(),
-                        {vulkan::Command::Kind::Zero,
-                         {batch.addOperand(status.lock(), 0, size, true)}});
-  batch.addCopy(status.lock(), 0, stagingBuffer, kStatusOffset, size);
+    return {placeBatch(), nullptr};
+
+  using Kind = vulkan::Command::Kind;
+  uint64_t size = assertingLaunches.size() * device->getArrayAlignment();
+  StorageRef copy = createOnHost(size);
+  vulkan::Operand words =
+      batch.commands[assertingLaunches.front().commandCount - 1]
+          .operands.back();
+  // Without its storage, the entry is a temporary.
+  status = nullptr;
+  vulkan::Command zero{Kind::Zero, {{words.storage, 0, size, true}}};
+  vulkan::Command save{
+      Kind::Copy,
+      {{words.storage, 0, size, false}, batch.addOperand(copy, 0, size, true)}};
+  batch.commands.reserve(batch.commands.size() + 2);
+  batch.commands.insert(batch.commands.begin(), std::move(zero));
+  batch.commands.push_back(std::move(save));
   try {
-    return prepare();
+    return {placeBatch(), copy->memory};
   } catch (...) {
     batch.commands.pop_back();
     batch.commands.erase(batch.commands.begin());
@@ -304,79 +402,32 @@ const vulkan::Recording &Executor::prepareWithStatus() {
   }
 }
 
-/// Runs the batch, whose command buffer is `recording`. The batch is empty
-/// afterward even if this fails, so that no command can run twice.
-void Executor::submit(const vulkan::Recording &recording) {
+/// The batch is empty afterward even if this fails, so that no command can run
+/// twice.
+void Executor::submit(Placed placed) {
   Batch submitted = std::exchange(batch, {});
-  std::vector<AssertingLaunch> launches = std::exchange(assertingLaunches, {});
-  recording.run();
-  updateStatistics(submitted, recording);
-  checkStatus(launches);
+  StatusCheck check{
+      0, std::move(placed.statusWords), device->getArrayAlignment(), {}, code};
+  for (const AssertingLaunch &launch : std::exchange(assertingLaunches, {}))
+    check.kernels.push_back(launch.kernel);
+  transfers.submit();
+
+  std::vector<uint64_t> ticks;
+  submitted.submit(submitter, placed.places, code, statistics,
+                   timesLaunches ? &ticks : nullptr);
+  check.ticket = lastTicket = getQueue().getLastTicket();
+  if (check.words)
+    outcomes.watch(std::move(check));
+  ++statistics.batches;
+  statistics.launches +=
+      std::ranges::count(submitted.commands, vulkan::Command::Kind::Launch,
+                         &vulkan::Command::kind);
+  if (timesLaunches)
+    addToTimeline(submitted, ticks);
 }
 
-/// Fails for the first of `launches` whose status word is set.
-void Executor::checkStatus(std::span<const AssertingLaunch> launches) const {
-  auto words = stagingBuffer->buffer->getBytes().subspan(kStatusOffset);
-  for (size_t i = 0; i < launches.size(); ++i) {
-    uint32_t code = 0;
-    memcpy(&code, &words[i * device->getArrayAlignment()], sizeof(code));
-    const bundle::Kernel &kernel = *launches[i].kernel;
-    if (code > kernel.assertions.size())
-      fail("kernel '", kernel.name, "' failed with the unknown status ", code);
-    if (code != 0)
-      throw KernelFailure(kernel.assertions[code - 1]);
-  }
-}
-
-/// Returns all that the batch's memory plan and command buffer depend on. If an
-/// earlier batch had the same key, its plan and command buffer serve this one.
-std::vector<uint64_t> Executor::getKey() {
-  std::vector<uint64_t> key = {timesLaunches, batch.commands.size()};
-  for (const vulkan::Command &command : batch.commands) {
-    key.insert(key.end(), {uint64_t(command.kind),
-                           command.pipeline ? command.pipeline->id : 0,
-                           command.operands.size(), command.words.size()});
-    key.insert(key.end(), command.workgroups.begin(), command.workgroups.end());
-    key.insert(key.end(), command.words.begin(), command.words.end());
-    for (const vulkan::Operand &operand : command.operands)
-      key.insert(key.end(), {operand.storage, operand.offset, operand.size});
-  }
-  for (const StorageRef &storage : batch.storages)
-    key.insert(key.end(), {storage->size, outlivesBatch(storage),
-                           storage->buffer ? storage->buffer->getId() : 0,
-                           storage->offset});
-  heap.appendState(key);
-  return key;
-}
-
-/// Gives the batch's arrays memory, and returns its command buffer.
-const vulkan::Recording &Executor::prepare() {
-  auto found = std::ranges::find(replays, getKey(), &Replay::key);
-  if (found != replays.end()) {
-    replays.splice(replays.begin(), replays, found);
-    heap.apply(batch, found->addresses);
-    return found->recording;
-  }
-
-  std::vector<HeapAddress> addresses = heap.plan(batch);
-  // Planning may have changed the heap's blocks, which are part of the key.
-  // Take it again, since the next call will find the heap as it is now.
-  std::vector<uint64_t> key = getKey();
-  heap.apply(batch, addresses);
-  if (replays.size() == kMaxReplays)
-    replays.pop_back();
-  replays.push_front({std::move(key), std::move(addresses),
-                      record(*device, batch, timesLaunches)});
-  ++statistics.recordings;
-  return replays.front().recording;
-}
-
-void Executor::updateStatistics(const Batch &submitted,
-                                const vulkan::Recording &recording) {
-  ++statistics.submissions;
-  statistics.commandBuffers += recording.getCommandBufferCount();
-  statistics.barriers += recording.getBarrierCount();
-  std::vector<uint64_t> ticks = recording.getTimestamps();
+void Executor::addToTimeline(const Batch &submitted,
+                             std::span<const uint64_t> ticks) {
   if (statistics.timeline.empty() && !ticks.empty())
     firstTick = ticks.front();
   auto getNanoseconds = [&](uint64_t tick) {
@@ -386,9 +437,6 @@ void Executor::updateStatistics(const Batch &submitted,
   size_t number = 0;
   for (const vulkan::Command &command : submitted.commands) {
     if (command.kind != vulkan::Command::Kind::Launch)
-      continue;
-    ++statistics.launches;
-    if (!timesLaunches)
       continue;
     TimedLaunch launch{&command.pipeline->kernel, batchWork[number],
                        command.workgroups, getNanoseconds(ticks[2 * number]),

@@ -2,17 +2,10 @@
 //
 // The interpreter asks for launches and copies one at a time, but submitting
 // each by itself would be slow, and would hide which arrays can share memory.
-// So the executor collects them in a batch until their effects are needed. It
-// then *flushes*: it has the heap give the batch's arrays memory, records a
-// command buffer, submits that and waits.
-//
-// Calling a function again usually gives the same batches. So the memory plans
-// and command buffers of recent batches are kept, and *replayed*.
-//
-// Arrays are in device-local memory, which on a discrete GPU the host may be
-// unable to reach. All data to and from the host therefore goes through a
-// staging buffer. That is so on every device, so that the tests take the path
-// that such a GPU needs.
+// So the executor collects them in a batch. When the batch is complete, the
+// heap gives its arrays memory, and it is *submitted*. The host goes on
+// meanwhile, and waits only when it needs the effects. To submit and wait is to
+// *flush*.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,12 +13,11 @@
 #define CONVERTTOSPIRV_LIB_RUNTIME_EXECUTOR_H
 
 #include "Runtime/Heap.h"
+#include "Runtime/Outcomes.h"
 #include "Runtime/Timeline.h"
-#include "Runtime/Vulkan/Recording.h"
+#include "Runtime/Transfers.h"
 
 #include <functional>
-#include <list>
-#include <stdexcept>
 
 namespace mlir::tospirv::runtime {
 
@@ -36,35 +28,29 @@ struct KernelProfile {
 };
 
 /// Counts of the work that calls have caused.
-struct Statistics {
+struct Statistics : vulkan::SubmissionCounts {
   uint64_t launches = 0;
-  uint64_t barriers = 0;
-  uint64_t submissions = 0;
-  /// A submission with much work has several.
-  uint64_t commandBuffers = 0;
-  /// The submissions that were no replay, and so had to be recorded.
-  uint64_t recordings = 0;
+  /// One with much work has several command buffers.
+  uint64_t batches = 0;
   /// By kernel name, while profiling.
   std::map<std::string, KernelProfile> kernels;
   /// Each launch, while profiling.
   std::vector<TimedLaunch> timeline;
 };
 
-/// The error of an assertion in a kernel. The batch has run to its end, so its
-/// arrays can still be read.
-struct KernelFailure : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+/// Whether a call returns only when the device has finished it.
+enum class CallMode : bool { Blocking, Asynchronous };
 
 class Executor {
 public:
-  using StorageRef = std::shared_ptr<Storage>;
+  using StorageRef = runtime::StorageRef;
   using PrintHandler = std::function<void(std::string_view)>;
 
   explicit Executor(std::shared_ptr<vulkan::Device> device);
 
   const std::shared_ptr<vulkan::Device> &getDevice() const { return device; }
-  uint64_t getLargestLiveSet() const { return heap.getLargestLiveSet(); }
+  vulkan::Queue &getQueue() { return submitter.getQueue(); }
+  const Heap &getHeap() const { return heap; }
   /// Returns the counts since the last call of this, and resets them.
   Statistics takeStatistics() { return std::exchange(statistics, {}); }
   /// From now on, launches run one at a time and are timed.
@@ -74,30 +60,45 @@ public:
   void setWork(Work next) { work = std::make_shared<Work>(std::move(next)); }
   /// Whether the present work is one that the schedule has described.
   bool hasDescribedWork() const { return work && !work->ops.empty(); }
+  /// Each launch from now on has at most so many operations. 0 means unknown.
+  void setFlops(uint64_t count) { flops = count; }
   /// `handler` gets the text that programs print. Without one, it is dropped.
   void setPrintHandler(PrintHandler handler) { print = std::move(handler); }
   const PrintHandler &getPrintHandler() const { return print; }
 
   //===--------------------------------------------------------------------===//
-  // Operations that run at once. They overtake the batch, so none of its
-  // commands may use the same storage.
+  // Operations that overtake the batch, so that none of its commands may use
+  // the same storage. They keep their order with the work in flight.
   //===--------------------------------------------------------------------===//
 
-  /// Returns an array with a buffer of its own and undefined contents.
+  /// Returns an array with undefined contents.
   TypedArray createArray(bundle::ElementType type, Shape shape);
+  /// Returns a storage of each size, for arrays that all live equally long.
+  std::vector<StorageRef> createTogether(std::span<const uint64_t> sizes);
 
-  /// Fills `storage` with the consecutive pieces that `produce` writes.
-  void upload(const StorageRef &storage,
-              const std::function<void(std::span<std::byte>)> &produce);
+  /// These two take effect before the batch, and are submitted with it at the
+  /// latest. Many of them share a submission.
+  void startUpload(const StorageRef &storage, uint64_t offset,
+                   std::span<const std::byte> bytes);
+  void startClear(const StorageRef &storage) { transfers.clear(storage); }
+  /// Fills `storage`. If no work is in flight, it has finished when it returns.
   void upload(const StorageRef &storage, std::span<const std::byte> bytes);
-  /// Fills `storages` with zeros, which do not pass through the host.
-  void clear(std::span<const StorageRef> storages);
+  /// Whether the work in flight has finished writing `storage`.
+  bool isReady(const Storage &storage);
+  /// Waits for the calls that write `storage`, and fails if one of them has.
   void download(const StorageRef &storage, uint64_t offset,
                 std::span<std::byte> bytes);
 
   //===--------------------------------------------------------------------===//
-  // Operations that join the batch.
+  // Operations that join the batch. They belong inside `runCall`.
   //===--------------------------------------------------------------------===//
+
+  /// Calls `build`, which adds to the batch, and submits that. Work in flight
+  /// keeps `code`, which must own the pipelines and their kernels.
+  std::shared_ptr<const Outcome> runCall(const std::string &function,
+                                         std::shared_ptr<const void> code,
+                                         CallMode mode,
+                                         const std::function<void()> &build);
 
   /// Binding `i` of the kernel starts `offsets[i]` bytes into `bindings[i]`.
   void launch(const vulkan::Pipeline &pipeline,
@@ -109,66 +110,68 @@ public:
             const StorageRef &target, uint64_t targetOffset, uint64_t size);
   /// Returns new storage that holds `bytes`.
   StorageRef write(std::span<const std::byte> bytes);
-  /// Makes sure that `storage` has memory after the next flush, even if no
-  /// command has written to it. In that case it is filled with zeros.
+  /// Makes sure that `storage` has memory once the batch is submitted, even if
+  /// no command has written to it. In that case it is filled with zeros.
   void materialize(const StorageRef &storage);
-
   /// Fills `bytes`, which is at most one element, from `storage`. Flushes only
   /// if the batch writes to that storage.
   void read(const StorageRef &storage, uint64_t offset,
             std::span<std::byte> bytes);
-  /// Runs the batch. Fails with its message if an assertion in a kernel does.
+
+  /// Submits the batch, and waits for the call's earlier ones. The host thus
+  /// stays one batch ahead of the device, and a long call stops soon after it
+  /// has failed.
+  void advance();
+  /// Submits the batch, and waits for all work. Fails with its message if an
+  /// assertion in a kernel has, and that is not yet reported.
   void flush();
-  /// Empties the batch. This must follow any error in building or flushing it.
-  ///
-  /// The launches in the batch come before that error in program order. So
-  /// those with assertions still run, and this fails if one of them does.
-  void abandon();
-  /// Calls `build`, which adds to the batch, and flushes. On an error, abandons
-  /// the batch.
-  void runBatch(const std::function<void()> &build);
 
 private:
-  /// What is kept of a batch, in case one with the same `getKey()` comes again.
-  struct Replay {
-    std::vector<uint64_t> key;
-    std::vector<HeapAddress> addresses;
-    vulkan::Recording recording;
-  };
-
   /// A launch in the batch whose kernel has assertions.
   struct AssertingLaunch {
     const bundle::Kernel *kernel;
     /// The size of the batch just after this launch was added.
-    size_t commandCount, storageCount;
+    size_t commandCount, entryCount;
   };
 
-  void flushIfFull();
-  void copyNow(const StorageRef &source, uint64_t sourceOffset,
-               const StorageRef &target, uint64_t targetOffset, uint64_t size);
-  std::span<const std::byte> fetch(const StorageRef &storage, uint64_t offset,
-                                   uint64_t size);
-  std::vector<uint64_t> getKey();
-  const vulkan::Recording &prepare();
-  const vulkan::Recording &prepareWithStatus();
-  void submit(const vulkan::Recording &recording);
-  void updateStatistics(const Batch &submitted,
-                        const vulkan::Recording &recording);
-  void checkStatus(std::span<const AssertingLaunch> launches) const;
+  /// A batch whose storages have their places.
+  struct Placed {
+    std::vector<vulkan::BufferOffset> places;
+    /// Where the status words will be on the host, if there are any.
+    std::shared_ptr<Memory> statusWords;
+  };
+
+  template <typename Allocate>
+  auto makingRoom(Allocate allocate);
+  StorageRef createOnHost(uint64_t size);
+  void advanceIfFull();
+  void fetch(const StorageRef &storage, uint64_t offset,
+             std::span<std::byte> bytes);
+  Placed place();
+  void submit(Placed placed);
+  void submit();
+  void abandon();
+  void addToTimeline(const Batch &submitted, std::span<const uint64_t> ticks);
 
   std::shared_ptr<vulkan::Device> device;
-  /// In host memory, and mapped.
-  StorageRef stagingBuffer;
+  vulkan::Submitter submitter;
+  Transfers transfers;
+  Outcomes outcomes;
   Heap heap;
-  /// Most recently used first.
-  std::list<Replay> replays;
+  /// For the application's small arrays, and for what batches copy to the host.
+  Pool smallArrays, hostMemory;
+  uint64_t callCount = 0;
 
+  // The present call.
+  std::shared_ptr<const void> code;
+  /// Its last submission, or 0.
+  vulkan::Ticket lastTicket = 0;
+  uint64_t flops = 0;
   Batch batch;
-  /// The status words (see `bundle::Kernel::assertions`) of the launches in the
-  /// batch that have one. Each launch has its own, so that the first failure
-  /// can be told from those that it causes. Only the batch owns them, so that
-  /// the heap sees that they die with it.
-  std::weak_ptr<Storage> status;
+  /// The status words of the launches in the batch that have one. Each launch
+  /// has its own, so that the first failure can be told from those that it
+  /// causes.
+  StorageRef status;
   /// The launch that each status word belongs to.
   std::vector<AssertingLaunch> assertingLaunches;
 

@@ -7,35 +7,24 @@
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-/// A new block has at least the size of the others together, divided by this.
-/// The heap then grows geometrically, so a caller who keeps thousands of
-/// results does not reach the device's limit on the number of allocations.
-constexpr uint64_t kGrowthDivisor = 8;
+/// A program with dynamic sizes can have any number of different batches. This
+/// many plans leave room for calls that have several.
+constexpr size_t kMaxPlans = 64;
+/// A temporary whose size has changed gets that size divided by this as room to
+/// grow. One that grows steadily, as in decoding, then needs a new plan only
+/// three times each time it doubles.
+constexpr uint64_t kHeadroomDivisor = 4;
 
-/// A block is no larger than this, unless one array is. A driver is more likely
-/// to find several pieces of this size than one larger piece. It is also the
-/// largest allocation that Vulkan guarantees.
-constexpr uint64_t kPreferredMaxBlockSize = uint64_t(1) << 30;
-
-static uint64_t getMaxBlockSize(const vulkan::Device &device) {
-  return std::min(device.getMaxBufferSize(), kPreferredMaxBlockSize);
-}
-
-/// Returns the bytes to reserve for a storage, so that the next is aligned too.
-static uint64_t getFootprint(const vulkan::Device &device, uint64_t size) {
-  return alignTo(getPaddedSize(size), device.getArrayAlignment());
-}
-
-/// Returns the planner's input: first the storages of `batch` that need memory,
-/// and then the residents, at their fixed addresses. Times are indices of
+/// Returns the footprint and the lifetime of each entry. Times are indices of
 /// commands, and the time after the last command stands for "still live".
-std::vector<Allocation> Heap::getAllocations(const Batch &batch) const {
+static std::vector<Allocation> getLives(const Batch &batch,
+                                        const vulkan::Device &device) {
   size_t end = batch.commands.size();
   std::vector<Allocation> lives;
-  lives.reserve(batch.storages.size());
-  for (const auto &storage : batch.storages)
-    lives.push_back({getFootprint(*device, storage->size), end,
-                     outlivesBatch(storage) ? end : 0});
+  lives.reserve(batch.entries.size());
+  for (const Batch::Entry &entry : batch.entries)
+    lives.push_back({getFootprint(device, entry.size), entry.isNew ? end : 0,
+                     entry.outlivesBatch() ? end : 0});
   for (size_t i = 0; i < end; ++i) {
     for (const vulkan::Operand &operand : batch.commands[i].operands) {
       Allocation &life = lives[operand.storage];
@@ -43,102 +32,189 @@ std::vector<Allocation> Heap::getAllocations(const Batch &batch) const {
       life.last = std::max(life.last, i);
     }
   }
+  return lives;
+}
 
-  std::vector<Allocation> allocations;
+/// Gives a slot to each new storage that outlives the batch. It may inherit
+/// that of one that has died by its first use, as from one turn of a loop to
+/// the next.
+void Heap::giveSlots(Batch &batch, std::span<const Allocation> lives,
+                     vulkan::Heaps heaps) {
+  std::multimap<uint64_t, size_t> dying;
   for (size_t i = 0; i < lives.size(); ++i)
-    if (!batch.storages[i]->buffer)
-      allocations.push_back(lives[i]);
-  for (const auto &resident : residents) {
-    std::shared_ptr<Storage> storage = resident.lock();
+    if (const Batch::Entry &entry = batch.entries[i];
+        !entry.isNew && !entry.outlivesBatch())
+      dying.emplace(entry.memory->size, i);
+
+  for (size_t i = 0; i < lives.size(); ++i) {
+    Batch::Entry &entry = batch.entries[i];
+    if (!entry.isNew)
+      continue;
+    // An earlier attempt may have run out of memory half way.
+    entry.memory = nullptr;
+    StorageRef storage = entry.storage.lock();
     if (!storage)
       continue;
-    // A resident may die within this batch, and leave its bytes to a new array.
-    auto use = batch.uses.find(storage.get());
-    size_t block = std::ranges::find(blocks, storage->buffer) - blocks.begin();
-    allocations.push_back(
-        {getFootprint(*device, storage->size), 0,
-         use == batch.uses.end() ? end : lives[use->second.index].last,
-         HeapAddress{block, storage->offset}});
-  }
-  return allocations;
-}
-
-MemoryPlan Heap::tryPlan(const Batch &batch) const {
-  std::vector<uint64_t> sizes;
-  sizes.reserve(blocks.size());
-  for (const auto &block : blocks)
-    sizes.push_back(block->getSize());
-  return planMemory(getAllocations(batch), sizes, getMaxBlockSize(*device));
-}
-
-std::vector<HeapAddress> Heap::plan(const Batch &batch) {
-  MemoryPlan plan = tryPlan(batch);
-  // If the heap must grow, first free the blocks that no storage refers to. One
-  // larger block in their place packs better than they and an addition would.
-  auto isEmpty = [](const auto &block) { return block.use_count() == 1; };
-  if (plan.blockSizes.size() > blocks.size() && std::erase_if(blocks, isEmpty))
-    plan = tryPlan(batch);
-
-  uint64_t total = 0;
-  for (const auto &block : blocks)
-    total += block->getSize();
-  uint64_t least = std::min(total / kGrowthDivisor, getMaxBlockSize(*device));
-  while (blocks.size() < plan.blockSizes.size())
-    blocks.push_back(std::make_shared<vulkan::Buffer>(
-        device, std::max(plan.blockSizes[blocks.size()], least),
-        vulkan::Buffer::Location::Device));
-
-  largestLiveSet = std::max(largestLiveSet,
-                            runtime::getLargestLiveSet(getAllocations(batch)));
-  // Drop the addresses of the residents, which come last.
-  plan.addresses.resize(std::ranges::count_if(
-      batch.storages, [](const auto &storage) { return !storage->buffer; }));
-  return std::move(plan.addresses);
-}
-
-void Heap::apply(const Batch &batch, std::span<const HeapAddress> addresses) {
-  auto next = addresses.begin();
-  for (const auto &storage : batch.storages) {
-    if (storage->buffer)
-      continue;
-    if (outlivesBatch(storage))
-      residents.push_back(storage);
-    storage->buffer = blocks[next->block];
-    storage->offset = next->offset;
-    ++next;
-  }
-}
-
-void Heap::appendState(std::vector<uint64_t> &key) {
-  std::erase_if(residents, [](const auto &weak) { return weak.expired(); });
-  key.push_back(blocks.size());
-  for (const auto &block : blocks)
-    key.push_back(block->getId());
-  for (const auto &resident : residents) {
-    std::shared_ptr<Storage> storage = resident.lock();
-    key.insert(key.end(),
-               {storage->buffer->getId(), storage->offset, storage->size});
-  }
-}
-
-std::vector<std::shared_ptr<Storage>> mlir::tospirv::runtime::allocateTogether(
-    const std::shared_ptr<vulkan::Device> &device,
-    std::span<const uint64_t> sizes) {
-  std::vector<std::shared_ptr<Storage>> storages;
-  while (storages.size() < sizes.size()) {
-    size_t first = storages.size();
-    uint64_t used = 0;
-    for (uint64_t size : sizes.subspan(first)) {
-      uint64_t footprint = getFootprint(*device, size);
-      if (used != 0 && used + footprint > getMaxBlockSize(*device))
-        break;
-      storages.push_back(std::make_shared<Storage>(size, nullptr, used));
-      used += footprint;
+    storage->memory = nullptr;
+    auto end = dying.upper_bound(Pool::kMaxSlack * lives[i].size);
+    auto found =
+        std::find_if(dying.lower_bound(lives[i].size), end, [&](auto slot) {
+          return lives[slot.second].last < lives[i].first;
+        });
+    if (found == end) {
+      entry.memory = pool.take(entry.size, heaps);
+    } else {
+      entry.memory = batch.entries[found->second].memory;
+      dying.erase(found);
     }
-    auto buffer = std::make_shared<vulkan::Buffer>(
-        device, used, vulkan::Buffer::Location::Device);
-    for (const auto &storage : std::span(storages).subspan(first))
-      storage->buffer = buffer;
+    storage->memory = entry.memory;
   }
-  return storages;
+}
+
+/// The planner's input.
+struct Heap::Problem {
+  Problem(const Batch &batch, std::span<const Allocation> lives);
+
+  bool fits(const Plan &plan) const;
+
+  /// The slots that are free for a part of the batch.
+  std::vector<const Memory *> slots;
+  /// The arrays that own those. Each is fixed in its slot, as in a block.
+  std::vector<Allocation> owners;
+  /// The temporaries, and the index of each one's entry. The last comes first,
+  /// since the planner keeps that order among equals. A chain of temporaries
+  /// then alternates between a block and the slot of the result that ends it.
+  std::vector<Allocation> temporaries;
+  std::vector<size_t> entries;
+  std::vector<size_t> outline;
+};
+
+Heap::Problem::Problem(const Batch &batch, std::span<const Allocation> lives) {
+  std::unordered_map<const Memory *, size_t> numbers;
+  for (size_t i = lives.size(); i-- > 0;) {
+    const Batch::Entry &entry = batch.entries[i];
+    if (!entry.isNew && entry.outlivesBatch())
+      continue;
+    if (entry.memory) {
+      auto [number, isNew] = numbers.emplace(entry.memory.get(), slots.size());
+      if (isNew)
+        slots.push_back(entry.memory.get());
+      owners.emplace_back(lives[i]).fixed = HeapAddress{number->second, 0};
+    } else {
+      temporaries.push_back(lives[i]);
+      entries.push_back(i);
+    }
+    outline.push_back(entry.memory ? 1 + numbers[entry.memory.get()] : 0);
+    outline.push_back(lives[i].first);
+    outline.push_back(lives[i].last);
+  }
+}
+
+/// `plan` must have this outline.
+bool Heap::Problem::fits(const Plan &plan) const {
+  for (size_t i = 0; i < temporaries.size(); ++i) {
+    uint64_t size = temporaries[i].size;
+    auto [block, offset] = plan.addresses[i];
+    if (size > plan.room[i] ||
+        (block < slots.size() && offset + size > slots[block]->size))
+      return false;
+  }
+  return true;
+}
+
+/// `outgrown` is the latest plan with the same outline, if there is one.
+Heap::Plan Heap::makePlan(const Problem &problem, const Plan *outgrown) {
+  std::vector<Allocation> allocations = problem.temporaries;
+  allocations.insert(allocations.end(), problem.owners.begin(),
+                     problem.owners.end());
+  uint64_t elsewhere = pool.getUsedBytes();
+  for (const Memory *slot : problem.slots)
+    elsewhere -= std::min(elsewhere, slot->size);
+  largestLiveSet = std::max(
+      largestLiveSet, elsewhere + runtime::getLargestLiveSet(allocations));
+
+  Plan plan{problem.outline, {}, {}, {}};
+  for (Allocation &allocation : allocations) {
+    if (allocation.fixed) {
+      // An owner fills its slot, so that its own size is no part of the plan.
+      allocation.size = problem.slots[allocation.fixed->block]->size;
+      continue;
+    }
+    uint64_t size = allocation.size;
+    uint64_t more = getFootprint(*device, size + size / kHeadroomDivisor);
+    if (outgrown && outgrown->room[plan.room.size()] != size &&
+        more <= device->getMaxBufferSize())
+      allocation.size = more;
+    plan.room.push_back(allocation.size);
+  }
+
+  std::vector<uint64_t> slotSizes;
+  slotSizes.reserve(problem.slots.size());
+  for (const Memory *slot : problem.slots)
+    slotSizes.push_back(slot->size);
+  MemoryPlan packed =
+      planMemory(allocations, slotSizes, getMaxSharedBufferSize(*device));
+  plan.addresses = std::move(packed.addresses);
+  plan.blockSizes.assign(packed.blockSizes.begin() + std::ssize(slotSizes),
+                         packed.blockSizes.end());
+  ++planCount;
+  return plan;
+}
+
+const Heap::Plan &Heap::findPlan(const Problem &problem) {
+  const Plan *outgrown = nullptr;
+  for (auto plan = plans.begin(); plan != plans.end(); ++plan) {
+    if (plan->outline != problem.outline)
+      continue;
+    if (problem.fits(*plan)) {
+      plans.splice(plans.begin(), plans, plan);
+      return *plan;
+    }
+    if (!outgrown)
+      outgrown = &*plan;
+  }
+  plans.push_front(makePlan(problem, outgrown));
+  if (plans.size() > kMaxPlans)
+    plans.pop_back();
+  return plans.front();
+}
+
+std::vector<vulkan::BufferOffset>
+Heap::place(Batch &batch, vulkan::Heaps heaps,
+            const std::function<void()> &onReplace) {
+  std::vector<Allocation> lives = getLives(batch, *device);
+  giveSlots(batch, lives, heaps);
+  Problem problem(batch, lives);
+  const Plan &plan = findPlan(problem);
+  blocks.resize(std::max(blocks.size(), plan.blockSizes.size()));
+  for (size_t i = 0; i < plan.blockSizes.size(); ++i) {
+    if (blocks[i] && blocks[i]->getSize() >= plan.blockSizes[i])
+      continue;
+    if (blocks[i])
+      onReplace();
+    blocks[i] = nullptr;
+    blocks[i] = std::make_shared<vulkan::Buffer>(
+        device, plan.blockSizes[i], vulkan::Buffer::Location::Device, heaps);
+  }
+
+  std::vector<vulkan::BufferOffset> places(batch.entries.size());
+  for (size_t i = 0; i < places.size(); ++i)
+    if (const auto &memory = batch.entries[i].memory)
+      places[i] = {memory->buffer.get(), memory->offset};
+  for (size_t i = 0; i < problem.entries.size(); ++i) {
+    auto [block, offset] = plan.addresses[i];
+    vulkan::BufferOffset &place = places[problem.entries[i]];
+    if (block < problem.slots.size())
+      place = {problem.slots[block]->buffer.get(),
+               problem.slots[block]->offset + offset};
+    else
+      place = {blocks[block - problem.slots.size()].get(), offset};
+  }
+  return places;
+}
+
+void Heap::trim() {
+  pool.trim();
+  blocks.clear();
+  plans.clear();
 }

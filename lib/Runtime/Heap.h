@@ -1,13 +1,20 @@
 //===- Heap.h - The device memory that calls share --------------*- C++ -*-===//
 //
-// Allocating device memory is slow, and Vulkan guarantees only 4096 allocations
-// at a time. So intermediate arrays and results live in a few large buffers,
-// the *blocks*, which stay allocated from call to call.
+// When a batch is complete, the heap gives its new storages their places.
 //
-// When a batch is complete, the heap finds each storage's lifetime within it,
-// and has MemoryPlan.h pack them. A storage that outlives its batch, such as a
-// result, becomes a *resident*: it keeps its address, and later plans go around
-// it, until the last reference to it is dropped.
+// - One that outlives the batch, such as a result, gets a slot of a pool. It
+// has
+//   nothing in common with later batches, however long it is kept.
+// - The others are *temporaries*. MemoryPlan.h packs them by their lifetimes in
+// a
+//   few large buffers, the *blocks*, which every batch has to itself. They also
+//   borrow the slots of the batch's arrays, before the first use of a new array
+//   or after the last use of a dying one.
+//
+// A plan depends on the lifetimes, which rarely change from call to call, and
+// on the sizes, which may change with every call. So plans are kept, and one
+// serves any batch with its lifetimes whose temporaries fit in the room that it
+// has for them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,46 +23,64 @@
 
 #include "Runtime/Batch.h"
 #include "Runtime/MemoryPlan.h"
-#include "Runtime/Vulkan/Device.h"
+
+#include <functional>
+#include <list>
 
 namespace mlir::tospirv::runtime {
 
 class Heap {
 public:
-  explicit Heap(std::shared_ptr<vulkan::Device> device)
-      : device(std::move(device)) {}
+  explicit Heap(const std::shared_ptr<vulkan::Device> &device)
+      : device(device), pool(device, vulkan::Buffer::Location::Device) {}
 
-  /// Returns an address for each storage of `batch` that has no memory yet, in
-  /// their order. Adds blocks if they do not fit.
-  std::vector<HeapAddress> plan(const Batch &batch);
+  /// Returns where each entry of `batch` is, after giving memory to those that
+  /// outlive it. The places are valid until the heap's next change.
+  ///
+  /// It calls `onReplace` before a larger block takes the place of one. Both
+  /// exist at once, unless the work that uses the old one has finished by then.
+  std::vector<vulkan::BufferOffset>
+  place(Batch &batch, vulkan::Heaps heaps,
+        const std::function<void()> &onReplace);
 
-  /// Gives those storages the `addresses`. It is apart from `plan` so that a
-  /// plan can be kept, and applied to a later batch that is the same.
-  void apply(const Batch &batch, std::span<const HeapAddress> addresses);
+  /// See `Pool::sweep`.
+  void sweep() { pool.sweep(); }
+  /// Frees all memory that no storage has, and forgets the plans, so that the
+  /// next has no room to spare.
+  void trim();
 
-  /// Appends to the key of such a kept plan all that it depends on besides its
-  /// batch: the blocks, and where the residents are.
-  void appendState(std::vector<uint64_t> &key);
-
-  /// Returns the most bytes that have been live at once, in any batch.
+  /// Returns the most bytes that were live at once, in any batch that needed a
+  /// new plan.
   uint64_t getLargestLiveSet() const { return largestLiveSet; }
+  uint64_t getPlanCount() const { return planCount; }
 
 private:
-  std::vector<Allocation> getAllocations(const Batch &batch) const;
-  MemoryPlan tryPlan(const Batch &batch) const;
+  struct Problem;
+
+  struct Plan {
+    /// The lifetimes that it is for.
+    std::vector<size_t> outline;
+    /// The bytes that each temporary may have, and its address. The slots that
+    /// it may borrow count as the first blocks.
+    std::vector<uint64_t> room;
+    std::vector<HeapAddress> addresses;
+    /// The size that each block of the heap must have.
+    std::vector<uint64_t> blockSizes;
+  };
+
+  void giveSlots(Batch &batch, std::span<const Allocation> lives,
+                 vulkan::Heaps heaps);
+  const Plan &findPlan(const Problem &problem);
+  Plan makePlan(const Problem &problem, const Plan *outgrown);
 
   std::shared_ptr<vulkan::Device> device;
+  Pool pool;
   std::vector<std::shared_ptr<vulkan::Buffer>> blocks;
-  /// Once a pointer has expired, that resident's bytes are free.
-  std::vector<std::weak_ptr<Storage>> residents;
+  /// Most recently used first.
+  std::list<Plan> plans;
   uint64_t largestLiveSet = 0;
+  uint64_t planCount = 0;
 };
-
-/// Returns a storage of each size, outside any heap, for arrays that all live
-/// equally long, such as a program's constants. They share a few new buffers.
-std::vector<std::shared_ptr<Storage>>
-allocateTogether(const std::shared_ptr<vulkan::Device> &device,
-                 std::span<const uint64_t> sizes);
 
 } // namespace mlir::tospirv::runtime
 

@@ -177,7 +177,7 @@ private:
   void execute(const Instruction &instruction) {
     const bundle::Step &step = *instruction.step;
     Operands operands{slots, instruction.operands};
-    if (step.description && executor.isProfiling())
+    if (step.description)
       describe(*step.description, {slots, instruction.described});
     switch (step.op) {
     case Opcode::Copy:
@@ -211,6 +211,9 @@ private:
 
   void describe(const bundle::Description &description,
                 const Operands &values) {
+    executor.setFlops(values.getInteger(0));
+    if (!executor.isProfiling())
+      return;
     Work work{description.location, description.ops, "",
               uint64_t(values.getInteger(0)), uint64_t(values.getInteger(1))};
     size_t next = 2;

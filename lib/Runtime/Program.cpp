@@ -1,32 +1,22 @@
 //===- Program.cpp - A bundle loaded on a device --------------------------===//
 
 #include "Runtime/Program.h"
+#include "Runtime/Constants.h"
 #include "Runtime/Pipelines.h"
 #include "Runtime/Variants.h"
-#include "Support/Checksum.h"
 #include "Support/Error.h"
 
 #include <algorithm>
-#include <map>
 
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-/// The initializer's commands are run whenever it has uploaded this many bytes,
-/// or constants, since then. Each is an allocation, of which a device may allow
-/// only 4096.
-constexpr uint64_t kMaxPassingBytes = uint64_t(64) << 20;
-constexpr size_t kMaxPassingCount = 64;
-
-//===----------------------------------------------------------------------===//
-// Loading
-//===----------------------------------------------------------------------===//
-
 Program::Program(std::shared_ptr<Executor> owner, const bundle::Reader &reader,
                  bundle::Manifest manifest, const fs::path &cacheDirectory)
-    : executor(std::move(owner)) {
+    : executor(std::move(owner)), loaded(std::make_shared<Loaded>()) {
   vulkan::Device &device = *executor->getDevice();
+  auto &[variant, resources, functions] = *loaded;
   variant =
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
   resources.pipelines = loadPipelines(device, reader, variant, cacheDirectory);
@@ -34,125 +24,13 @@ Program::Program(std::shared_ptr<Executor> owner, const bundle::Reader &reader,
     functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)
     resources.procedures.emplace_back(procedure.body);
-  loadLasting(reader, manifest.constants);
-  if (variant.initializer)
-    runInitializer(reader, manifest.constants);
-}
-
-static void collectConstants(const bundle::Block &block,
-                             std::set<size_t> &indices) {
-  for (const bundle::Step &step : block.steps) {
-    if (step.op == bundle::Opcode::Constant)
-      indices.insert(step.index);
-    for (const bundle::Block &nested : step.blocks)
-      collectConstants(nested, indices);
+  loadConstants(*executor, reader, manifest.constants, variant, resources,
+                loaded);
+  for (const StorageRef &constant : resources.constants) {
+    constants.insert(constant.get());
+    constantBytes += constant ? constant->size : 0;
   }
 }
-
-static void checkSize(const bundle::Reader &reader,
-                      const bundle::Constant &constant) {
-  if (constant.file.empty()) {
-    // An array has at most 2^31 elements of 16 bytes. No file bounds this size,
-    // and a larger one could overflow when it is aligned.
-    if (constant.size > uint64_t(1) << 35)
-      fail("a constant of ", constant.size, " zero bytes is too large");
-    return;
-  }
-  uint64_t size = reader.open(constant.file).size();
-  if (size != constant.size)
-    fail("'", reader.describe(constant.file), "' has ", size,
-         " bytes, but the manifest says ", constant.size);
-}
-
-/// A constant goes straight from its file to the staging buffer, so no large
-/// one is ever whole in host memory.
-static void upload(Executor &executor, const std::shared_ptr<Storage> &storage,
-                   const bundle::Reader &reader,
-                   const bundle::Constant &constant) {
-  Contents file = reader.open(constant.file);
-  uint64_t done = 0;
-  Checksum checksum;
-  executor.upload(storage, [&](std::span<std::byte> piece) {
-    file.read(done, piece);
-    done += piece.size();
-    checksum.add(piece);
-  });
-  if (constant.checksum.value_or(checksum.get()) != checksum.get())
-    fail("'", reader.describe(constant.file),
-         "' is damaged: its checksum is not the manifest's");
-}
-
-/// Uploads the constants of `indices`, which then share blocks of memory.
-static std::vector<std::shared_ptr<Storage>>
-loadConstants(Executor &executor, const bundle::Reader &reader,
-              std::span<const bundle::Constant> constants,
-              const std::set<size_t> &indices) {
-  std::vector<uint64_t> sizes;
-  for (size_t i : indices) {
-    checkSize(reader, constants[i]);
-    sizes.push_back(constants[i].size);
-  }
-  auto storages = allocateTogether(executor.getDevice(), sizes);
-  std::vector<std::shared_ptr<Storage>> zeros;
-  for (auto storage = storages.begin(); size_t i : indices) {
-    if (constants[i].file.empty())
-      zeros.push_back(*storage++);
-    else
-      upload(executor, *storage++, reader, constants[i]);
-  }
-  executor.clear(zeros);
-  return storages;
-}
-
-/// Uploads the constants that calls use.
-void Program::loadLasting(const bundle::Reader &reader,
-                          std::span<const bundle::Constant> constants) {
-  std::set<size_t> lasting;
-  for (const bundle::Function &function : variant.functions)
-    collectConstants(function.body, lasting);
-  for (const bundle::Procedure &procedure : variant.procedures)
-    collectConstants(procedure.body, lasting);
-  resources.constants.resize(constants.size());
-  auto storages = loadConstants(*executor, reader, constants, lasting);
-  for (auto storage = storages.begin(); size_t i : lasting) {
-    resources.constants[i] = *storage++;
-    constantBytes += constants[i].size;
-  }
-}
-
-/// An initializer may make a copy of all weights in another order. So that the
-/// device need not hold both, a constant that only the initializer uses is
-/// uploaded when it is named, and freed once the commands that read it have
-/// run.
-void Program::runInitializer(const bundle::Reader &reader,
-                             std::span<const bundle::Constant> constants) {
-  std::map<size_t, std::weak_ptr<Storage>> passing;
-  uint64_t bytes = 0;
-  size_t count = 0;
-  resources.loadConstant = [&](size_t index) {
-    if (std::shared_ptr<Storage> storage = passing[index].lock())
-      return storage;
-    bytes += constants[index].size;
-    if (bytes > kMaxPassingBytes || ++count > kMaxPassingCount) {
-      executor->flush();
-      bytes = constants[index].size;
-      count = 1;
-    }
-    auto storage = loadConstants(*executor, reader, constants, {index})[0];
-    passing[index] = storage;
-    return storage;
-  };
-  withContext("the initializer", [&] {
-    executor->runBatch([&] {
-      interpret(Routine(*variant.initializer), resources, *executor, {});
-    });
-  });
-  resources.loadConstant = nullptr;
-}
-
-//===----------------------------------------------------------------------===//
-// Calling
-//===----------------------------------------------------------------------===//
 
 const bundle::Function &runtime::getFunction(const bundle::Variant &variant,
                                              std::string_view name) {
@@ -181,8 +59,9 @@ void runtime::checkArgumentCount(const bundle::Function &function,
 }
 
 static bool overlap(const Storage &a, const Storage &b) {
-  return a.size != 0 && b.size != 0 && a.buffer->get() == b.buffer->get() &&
-         a.offset < b.offset + b.size && b.offset < a.offset + a.size;
+  const Memory &x = *a.memory, &y = *b.memory;
+  return a.size != 0 && b.size != 0 && x.buffer->get() == y.buffer->get() &&
+         x.offset < y.offset + b.size && y.offset < x.offset + a.size;
 }
 
 /// `argument` is an element of `arguments`. Returns the number of another that
@@ -202,6 +81,7 @@ static void checkArgument(const bundle::Parameter &parameter,
                           const TypedArray &argument,
                           std::span<const TypedArray> arguments) {
   checkType(parameter, argument.array.shape, argument.type);
+  Outcomes::checkUsable(*argument.array.storage);
   if (parameter.isMutable)
     if (std::optional<size_t> other = findOverlap(argument, arguments))
       fail("it is mutable and overlaps argument ", *other);
@@ -223,15 +103,22 @@ static void detach(Executor &executor, Array &array) {
 }
 
 std::vector<TypedArray> Program::call(std::string_view name,
-                                      std::span<const TypedArray> arguments) {
-  const bundle::Function &function = getFunction(variant, name);
+                                      std::span<const TypedArray> arguments,
+                                      CallMode mode) {
+  const bundle::Function &function = getFunction(getVariant(), name);
   checkArgumentCount(function, arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     withContext(concat("argument ", i, " of '", name, "'"), [&] {
       checkArgument(function.arguments[i], arguments[i], arguments);
     });
   std::vector<TypedArray> results;
-  executor->runBatch([&] { results = run(function, arguments); });
+  std::shared_ptr<const Outcome> outcome = executor->runCall(
+      function.name, loaded, mode, [&] { results = run(function, arguments); });
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (function.arguments[i].isMutable)
+      arguments[i].array.storage->updater = outcome;
+  for (const TypedArray &result : results)
+    result.array.storage->origin = outcome;
   return results;
 }
 
@@ -240,8 +127,7 @@ std::vector<TypedArray> Program::run(const bundle::Function &function,
   // A schedule may return an argument, a constant, or one array twice. But the
   // caller may write to a result, and a later call may write to an argument or
   // a global, so such a result is copied.
-  std::set<std::shared_ptr<Storage>> taken(resources.constants.begin(),
-                                           resources.constants.end());
+  std::set<StorageRef> taken;
   std::vector<Array> arrays;
   for (const TypedArray &argument : arguments) {
     bool isWritable = function.arguments[arrays.size()].isWritable;
@@ -252,8 +138,9 @@ std::vector<TypedArray> Program::run(const bundle::Function &function,
     if (isWritable)
       detach(*executor, arrays.back());
   }
-  arrays = interpret(functions[&function - variant.functions.data()], resources,
-                     *executor, arrays);
+  arrays =
+      interpret(loaded->functions[&function - getVariant().functions.data()],
+                loaded->resources, *executor, arrays);
 
   std::vector<TypedArray> results;
   for (Array &array : arrays) {
@@ -264,7 +151,8 @@ std::vector<TypedArray> Program::run(const bundle::Function &function,
                     fail("its elements have ", array.elementSize, " bytes");
                   checkType(parameter, array.shape, parameter.type);
                 });
-    if (!taken.insert(array.storage).second)
+    if (constants.contains(array.storage.get()) ||
+        !taken.insert(array.storage).second)
       detach(*executor, array);
     executor->materialize(array.storage);
     results.push_back({parameter.type, std::move(array)});

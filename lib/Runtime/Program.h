@@ -7,7 +7,7 @@
 //   Interpreter   follows the function's schedule, and computes its integers
 //   Executor      collects launches and copies in batches, and submits them
 //   Heap          gives the arrays of a batch memory, by their lifetimes
-//   Vulkan/       records a batch as a command buffer, and runs it
+//   Vulkan/       records a batch as command buffers, and tracks them in flight
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,27 +33,31 @@ public:
   Program &operator=(const Program &) = delete;
 
   const std::shared_ptr<Executor> &getExecutor() const { return executor; }
-  const bundle::Variant &getVariant() const { return variant; }
+  const bundle::Variant &getVariant() const { return loaded->variant; }
   uint64_t getConstantBytes() const { return constantBytes; }
 
-  /// Runs a function to its end. Each result has storage of its own, which may
-  /// be that of an argument that is given up.
+  /// Runs a function. Each result has storage of its own, which may be that of
+  /// an argument that is given up.
   std::vector<TypedArray> call(std::string_view name,
-                               std::span<const TypedArray> arguments);
+                               std::span<const TypedArray> arguments,
+                               CallMode mode = CallMode::Blocking);
 
 private:
-  void loadLasting(const bundle::Reader &reader,
-                   std::span<const bundle::Constant> constants);
-  void runInitializer(const bundle::Reader &reader,
-                      std::span<const bundle::Constant> constants);
+  /// Work in flight shares this, so the program may be destroyed at any time.
+  struct Loaded {
+    bundle::Variant variant;
+    Resources resources;
+    /// The bodies of `variant.functions`.
+    std::vector<Routine> functions;
+  };
+
   std::vector<TypedArray> run(const bundle::Function &function,
                               std::span<const TypedArray> arguments);
 
   std::shared_ptr<Executor> executor;
-  bundle::Variant variant;
-  Resources resources;
-  /// The bodies of `variant.functions`.
-  std::vector<Routine> functions;
+  std::shared_ptr<Loaded> loaded;
+  /// Those of `resources.constants`, to look up.
+  std::set<const Storage *> constants;
   uint64_t constantBytes = 0;
 };
 

@@ -114,7 +114,7 @@ std::string Caller::benchmark(unsigned count) {
     times.push_back(timeCall());
   std::ranges::sort(times);
   Statistics last = executor.takeStatistics();
-  uint64_t liveBytes = executor.getLargestLiveSet();
+  uint64_t liveBytes = executor.getHeap().getLargestLiveSet();
   for (const HostArray &input : inputs)
     liveBytes += getPaddedSize(input.bytes.size());
   return concat(
@@ -122,7 +122,7 @@ std::string Caller::benchmark(unsigned count) {
       ", \"median_ms\": ", (times[count / 2] + times[(count - 1) / 2]) / 2,
       ", \"calls\": ", count, ", \"kernels\": ", getVariant().kernels.size(),
       ", \"launches\": ", last.launches, ", \"barriers\": ", last.barriers,
-      ", \"submissions\": ", last.submissions,
+      ", \"submissions\": ", last.batches,
       ", \"command_buffers\": ", last.commandBuffers,
       ", \"recordings\": ", last.recordings,
       ", \"peak_device_bytes\": ", executor.getDevice()->getPeakBytes(),

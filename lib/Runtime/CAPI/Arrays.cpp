@@ -71,16 +71,21 @@ tospirv_error *tospirv_array_wrap(tospirv_device *device, tospirv_type type,
       fail("an array of ", formatType(typed.array.shape, typed.type),
            " needs an explicit range of at least ", getPaddedSize(size),
            " bytes");
-    typed.array.storage = std::make_shared<Storage>(
-        size,
+    auto memory = std::make_shared<Memory>(Memory{
         std::make_shared<vulkan::Buffer>(executor->getDevice(), range.buffer),
-        range.offset);
+        range.offset, getPaddedSize(size)});
+    typed.array.storage = std::make_shared<Storage>(size, memory);
     typed.array.storage->isExposed = true;
-    *array = new tospirv_array{executor, std::move(typed)};
+    *array = new tospirv_array{executor, std::move(typed), memory};
   });
 }
 
-void tospirv_array_destroy(tospirv_array *array) { delete array; }
+void tospirv_array_destroy(tospirv_array *array) {
+  // The application is free to destroy its buffer next.
+  if (array && array->borrowed)
+    array->executor->getQueue().drain(array->borrowed->lastUse);
+  delete array;
+}
 
 tospirv_error *tospirv_array_give_up(tospirv_array *array) {
   return guard([&] {
@@ -104,7 +109,8 @@ VkDescriptorBufferInfo tospirv_array_range(tospirv_array *array) {
   Storage &storage = *array->typed.array.storage;
   storage.isExposed = true;
   storage.hostCopy.clear();
-  return {storage.buffer->get(), storage.offset, getPaddedSize(storage.size)};
+  return {storage.memory->buffer->get(), storage.memory->offset,
+          getPaddedSize(storage.size)};
 }
 
 tospirv_error *tospirv_array_write(tospirv_array *array, const void *data,
@@ -119,5 +125,13 @@ tospirv_error *tospirv_array_read(const tospirv_array *array, void *data,
     array->executor->download(
         array->typed.array.storage, 0,
         require(static_cast<std::byte *>(data), size, "data"));
+  });
+}
+
+tospirv_error *tospirv_array_is_ready(const tospirv_array *array, bool *ready) {
+  return guard([&] {
+    checkNotConsumed(require(array, "array").typed);
+    require(ready, "ready") =
+        array->executor->isReady(*array->typed.array.storage);
   });
 }

@@ -19,10 +19,11 @@ struct Consumer {
 };
 } // namespace
 
-tospirv_error *
-tospirv_program_call(tospirv_program *program, const char *function,
-                     tospirv_array *const *arguments, size_t argumentCount,
-                     tospirv_array **results, size_t resultCount) {
+static tospirv_error *call(CallMode mode, tospirv_program *program,
+                           const char *function,
+                           tospirv_array *const *arguments,
+                           size_t argumentCount, tospirv_array **results,
+                           size_t resultCount) {
   return guard([&] {
     auto passed = require(arguments, argumentCount, "arguments");
     Consumer consumer{{passed.begin(), passed.end()}};
@@ -43,10 +44,60 @@ tospirv_program_call(tospirv_program *program, const char *function,
     }
 
     std::vector<std::unique_ptr<tospirv_array>> owned;
-    for (TypedArray &result : program->program.call(function, arrays))
+    for (TypedArray &result : program->program.call(function, arrays, mode))
       owned.push_back(std::make_unique<tospirv_array>(
           tospirv_array{executor, std::move(result)}));
     for (size_t i = 0; i < resultCount; ++i)
       results[i] = owned[i].release();
+  });
+}
+
+tospirv_error *
+tospirv_program_call(tospirv_program *program, const char *function,
+                     tospirv_array *const *arguments, size_t argumentCount,
+                     tospirv_array **results, size_t resultCount) {
+  return call(CallMode::Blocking, program, function, arguments, argumentCount,
+              results, resultCount);
+}
+
+tospirv_error *tospirv_program_call_async(tospirv_program *program,
+                                          const char *function,
+                                          tospirv_array *const *arguments,
+                                          size_t argumentCount,
+                                          tospirv_array **results,
+                                          size_t resultCount) {
+  return call(CallMode::Asynchronous, program, function, arguments,
+              argumentCount, results, resultCount);
+}
+
+tospirv_error *tospirv_device_wait(tospirv_device *device) {
+  return guard([&] { require(device, "device").executor->flush(); });
+}
+
+static vulkan::Semaphore describe(VkSemaphore semaphore,
+                                  const uint64_t *value) {
+  if (!semaphore)
+    fail("'semaphore' is null");
+  return {vk::Semaphore(semaphore),
+          value ? std::optional(*value) : std::nullopt};
+}
+
+tospirv_error *tospirv_device_queue_wait(tospirv_device *device,
+                                         VkSemaphore semaphore,
+                                         const uint64_t *value) {
+  return guard([&] {
+    require(device, "device")
+        .executor->getQueue()
+        .submitWait(describe(semaphore, value));
+  });
+}
+
+tospirv_error *tospirv_device_queue_signal(tospirv_device *device,
+                                           VkSemaphore semaphore,
+                                           const uint64_t *value) {
+  return guard([&] {
+    require(device, "device")
+        .executor->getQueue()
+        .submitSignal(describe(semaphore, value));
   });
 }

@@ -31,6 +31,8 @@ struct tospirv_array {
   std::shared_ptr<mlir::tospirv::runtime::Executor> executor;
   /// It has no storage once a call has consumed it.
   mlir::tospirv::runtime::TypedArray typed;
+  /// The application's buffer range, if it wraps one.
+  std::shared_ptr<mlir::tospirv::runtime::Memory> borrowed = nullptr;
 };
 
 struct tospirv_program {

@@ -16,7 +16,14 @@
 
 namespace mlir::tospirv::vulkan {
 
+class Buffer;
 struct Pipeline;
+
+/// An entry of the table: where a storage starts.
+struct BufferOffset {
+  const Buffer *buffer;
+  uint64_t offset;
+};
 
 /// A range of bytes that a command accesses.
 struct Operand {
@@ -46,6 +53,10 @@ struct Command {
   std::vector<uint32_t> words = {};
   const Pipeline *pipeline = nullptr;
   std::array<uint32_t, 3> workgroups = {};
+  /// The ID of the first workgroup. It is not 0 in a piece of a longer launch.
+  std::array<uint32_t, 3> firstWorkgroup = {};
+  /// The operations of a launch, or 0 if they are not known.
+  uint64_t flops = 0;
 };
 
 } // namespace mlir::tospirv::vulkan

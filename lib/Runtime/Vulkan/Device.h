@@ -1,8 +1,7 @@
-//===- Device.h - An open device and its memory -----------------*- C++ -*-===//
+//===- Device.h - An open device --------------------------------*- C++ -*-===//
 //
-// A `Device` is a `VkDevice` with one compute queue. Each run is waited
-// for, so the device is idle whenever the runtime's own code runs, and anything
-// may be destroyed without further synchronization.
+// A `Device` is a `VkDevice` with one queue that can run kernels. It keeps the
+// accounts of its memory. Buffer.h allocates that, and Queue.h submits work.
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,12 +27,20 @@ public:
   const PhysicalDevice &getPhysical() const { return physical; }
   const TargetDescription &getTarget() const { return physical.target; }
   const vk::raii::PipelineCache &getPipelineCache() const { return cache; }
+  const vk::raii::Queue &getQueue() const { return queue; }
+  uint32_t getQueueFamily() const { return queueFamily; }
 
+  /// Whether it has memory of its own, apart from the host's.
+  bool isDiscrete() const {
+    return physical.properties.deviceType ==
+           vk::PhysicalDeviceType::eDiscreteGpu;
+  }
   /// Returns the alignment that an array needs within a buffer.
   uint64_t getArrayAlignment() const;
-  /// Returns the size of the largest buffer that can be allocated.
-  uint64_t getMaxBufferSize() const { return maxBufferSize; }
-  /// Returns the most device memory that was allocated at once.
+  /// Returns the size of the largest buffer that can be allocated. Fails if the
+  /// driver has no hardware behind it, and so no memory.
+  uint64_t getMaxBufferSize() const;
+  /// Returns the most memory that kernels' buffers have had at once.
   uint64_t getPeakBytes() const { return peakBytes; }
   /// Returns a mask of the bits that are valid in a timestamp, or 0 if the
   /// queue has no timestamps.
@@ -43,13 +50,6 @@ public:
   /// handle will not do in the key of a cache, because a driver may give a new
   /// object the handle of one that was destroyed.
   uint64_t takeId() { return ++lastId; }
-
-  /// Returns an empty command buffer. It goes back to the device, to be used
-  /// again, when the caller drops the pointer.
-  std::shared_ptr<vk::raii::CommandBuffer> takeCommandBuffer();
-  /// Submits each of the `parts` by itself, and then waits for all of them.
-  /// Once the device is lost, every call fails.
-  void run(std::span<const std::shared_ptr<vk::raii::CommandBuffer>> parts);
 
 private:
   friend class Buffer;
@@ -62,57 +62,22 @@ private:
     bool isBorrowed;
   };
 
-  void initialize();
-
   PhysicalDevice physical;
   uint32_t queueFamily;
   Handle handle;
   vk::raii::Queue queue;
-  vk::raii::CommandPool commandPool = nullptr;
-  std::vector<std::shared_ptr<vk::raii::CommandBuffer>> commandBuffers;
-  vk::raii::Fence fence = nullptr;
-  vk::raii::PipelineCache cache = nullptr;
-  vk::PhysicalDeviceMemoryProperties memory;
-  uint64_t maxBufferSize = 0;
-  uint64_t lastId = 0;
-  uint64_t allocatedBytes = 0;
-  uint64_t peakBytes = 0;
-  uint32_t allocationCount = 0;
+  vk::raii::PipelineCache cache = get().createPipelineCache({});
+  vk::PhysicalDeviceMemoryProperties memory =
+      physical.handle.getMemoryProperties();
   /// Whether buffers have device addresses.
   bool hasAddresses;
-  bool isLost = false;
-};
+  uint64_t lastId = 0;
 
-/// A `VkBuffer` with memory of its own.
-class Buffer {
-public:
-  /// Kernels use buffers on the device. A buffer on the host is mapped, and
-  /// serves to copy data to and from those.
-  enum class Location : uint8_t { Device, Host };
-
-  Buffer(std::shared_ptr<Device> device, uint64_t size, Location location);
-  /// Borrows an application's buffer.
-  Buffer(std::shared_ptr<Device> device, VkBuffer borrowed);
-  Buffer(const Buffer &) = delete;
-  Buffer &operator=(const Buffer &) = delete;
-  ~Buffer();
-
-  vk::Buffer get() const { return handle; }
-  uint64_t getId() const { return id; }
-  uint64_t getSize() const { return size; }
-  /// Whether it is the application's.
-  bool isBorrowed() const { return !*owned; }
-  /// Returns the contents of a buffer on the host, whose memory is coherent.
-  std::span<std::byte> getBytes() const { return {mapping, size}; }
-
-private:
-  std::shared_ptr<Device> device;
-  uint64_t id;
-  uint64_t size = 0;
-  vk::raii::DeviceMemory memory = nullptr;
-  vk::raii::Buffer owned = nullptr;
-  vk::Buffer handle;
-  std::byte *mapping = nullptr;
+  /// The bytes that we have allocated in each of the device's memory heaps.
+  std::array<uint64_t, VK_MAX_MEMORY_HEAPS> heapBytes = {};
+  uint32_t allocationCount = 0;
+  uint64_t deviceBytes = 0;
+  uint64_t peakBytes = 0;
 };
 
 } // namespace mlir::tospirv::vulkan

@@ -38,19 +38,17 @@ public:
     (isWritten ? writes : reads).push_back(range);
   }
 
+  void clear() {
+    reads.clear();
+    writes.clear();
+  }
+
 private:
   std::vector<vk::DescriptorBufferInfo> reads;
   std::vector<vk::DescriptorBufferInfo> writes;
 };
 
 } // namespace
-
-/// The bytes that commands work on stand in for their time, which is unknown. A
-/// command buffer ends once it has this many. A fast GPU needs about half a
-/// millisecond just to read them, which hides the cost of a submission. As the
-/// products of a large model they are some 200 GFLOP, well under a second's
-/// work for an integrated GPU.
-constexpr uint64_t kCommandBufferBytes = uint64_t(512) << 20;
 
 constexpr Scope kOurWork = {
     PipelineStage::eComputeShader | PipelineStage::eTransfer,
@@ -68,140 +66,161 @@ static void recordBarrier(const vk::raii::CommandBuffer &commands, Scope before,
                            nullptr, nullptr);
 }
 
-void Recording::startCommandBuffer() {
-  commandBuffer = commandBuffers.emplace_back(device.takeCommandBuffer()).get();
-  commandBuffer->begin({});
+static void recordTransfer(const vk::raii::CommandBuffer &commands,
+                           const Command &command,
+                           std::span<const vk::DescriptorBufferInfo> ranges) {
+  const vk::DescriptorBufferInfo &first = ranges[0];
+  if (command.kind == Command::Kind::Copy)
+    commands.copyBuffer(
+        first.buffer, ranges[1].buffer,
+        vk::BufferCopy(first.offset, ranges[1].offset, first.range));
+  else if (command.kind == Command::Kind::Update)
+    commands.updateBuffer<uint32_t>(first.buffer, first.offset, command.words);
+  else
+    commands.fillBuffer(first.buffer, first.offset, first.range, 0);
 }
 
-/// Makes room for the descriptors and timestamps of the launches. The command
-/// buffer must have begun, since timestamps are reset by a command.
-void Recording::createPools(std::span<const Command> commands, bool isTimed) {
-  uint32_t launchCount = 0;
+Recording::Recording(Device &device, const vk::raii::CommandPool &pool)
+    : device(device),
+      commandBuffer(std::move(device.get().allocateCommandBuffers(
+          {*pool, vk::CommandBufferLevel::ePrimary, 1})[0])) {}
+
+void Recording::prepare(std::span<const Command> commands, bool timed) {
+  isTimed = timed;
+  launches.clear();
+  std::vector<vk::DescriptorSetLayout> layouts;
   uint32_t bindingCount = 0;
   for (const Command &command : commands) {
-    if (command.kind == Command::Kind::Launch) {
-      ++launchCount;
-      bindingCount += command.operands.size();
-    }
+    if (command.kind != Command::Kind::Launch)
+      continue;
+    launches.emplace_back().descriptors.resize(command.operands.size());
+    if (!command.operands.empty())
+      layouts.push_back(*command.pipeline->setLayout);
+    bindingCount += command.operands.size();
   }
-  if (bindingCount != 0) {
+
+  descriptorPool = nullptr;
+  if (!layouts.empty()) {
     vk::DescriptorPoolSize size(vk::DescriptorType::eStorageBuffer,
                                 bindingCount);
-    descriptors = device.get().createDescriptorPool({{}, launchCount, size});
+    descriptorPool =
+        device.get().createDescriptorPool({{}, uint32_t(layouts.size()), size});
+    auto sets = device.get().allocateDescriptorSets({*descriptorPool, layouts});
+    auto next = sets.begin();
+    for (Launch &launch : launches)
+      if (!launch.descriptors.empty())
+        launch.set = next++->release();
   }
-  if (isTimed && launchCount != 0) {
+  timestamps = nullptr;
+  if (isTimed && !launches.empty())
     timestamps = device.get().createQueryPool(
-        {{}, vk::QueryType::eTimestamp, 2 * launchCount});
-    commandBuffer->resetQueryPool(*timestamps, 0, 2 * launchCount);
-  }
+        {{}, vk::QueryType::eTimestamp, uint32_t(2 * launches.size())});
 }
 
-Recording::Recording(Device &device, std::span<const Command> commands,
-                     std::span<const BufferOffset> storages, bool isTimed)
-    : device(device) {
-  startCommandBuffer();
-  createPools(commands, isTimed);
+void Recording::record(std::span<const Command> commands,
+                       std::span<const BufferOffset> storages) {
+  commandBuffer.reset();
+  commandBuffer.begin({});
+  if (*timestamps)
+    commandBuffer.resetQueryPool(*timestamps, 0, 2 * launches.size());
   // The first and last barriers order these commands against other work on the
-  // queue, which may be the application's.
-  recordBarrier(*commandBuffer, kAnyWork, kOurWork);
+  // queue: our other submissions, and the application's.
+  recordBarrier(commandBuffer, kAnyWork, kOurWork);
+  barrierCount = 0;
   Hazards hazards;
-  uint64_t bytes = 0;
+  std::vector<vk::DescriptorBufferInfo> ranges;
+  uint32_t launchCount = 0;
   for (const Command &command : commands) {
-    // A barrier also orders the commands of earlier submissions, so the hazards
-    // carry over.
-    if (bytes >= kCommandBufferBytes) {
-      commandBuffer->end();
-      startCommandBuffer();
-      bytes = 0;
-    }
-    std::vector<vk::DescriptorBufferInfo> ranges;
+    ranges.clear();
     bool needsBarrier = isTimed;
     for (const Operand &operand : command.operands) {
       const BufferOffset &storage = storages[operand.storage];
-      ranges.emplace_back(storage.buffer, storage.offset + operand.offset,
-                          operand.size);
-      bytes += operand.size;
+      ranges.emplace_back(storage.buffer->get(),
+                          storage.offset + operand.offset, operand.size);
       needsBarrier |= hazards.conflicts(ranges.back(), operand.isWritten);
     }
     if (needsBarrier) {
-      recordBarrier(*commandBuffer, kOurWork, kOurWork);
-      hazards = {};
+      recordBarrier(commandBuffer, kOurWork, kOurWork);
+      hazards.clear();
       ++barrierCount;
     }
     for (size_t i = 0; i < ranges.size(); ++i)
       hazards.add(ranges[i], command.operands[i].isWritten);
-    record(command, ranges);
+    if (command.kind != Command::Kind::Launch) {
+      recordTransfer(commandBuffer, command, ranges);
+      continue;
+    }
+    updateDescriptors(launches[launchCount], command, storages, ranges);
+    recordLaunch(launchCount++, command, storages);
   }
-  recordBarrier(*commandBuffer, kOurWork, kAnyWorkAndHost);
-  commandBuffer->end();
+  recordBarrier(commandBuffer, kOurWork, kAnyWorkAndHost);
+  commandBuffer.end();
 }
 
-void Recording::record(const Command &command,
-                       std::span<const vk::DescriptorBufferInfo> ranges) {
-  switch (command.kind) {
-  case Command::Kind::Launch:
-    return recordLaunch(command, ranges);
-  case Command::Kind::Copy:
-    return commandBuffer->copyBuffer(
-        ranges[0].buffer, ranges[1].buffer,
-        vk::BufferCopy(ranges[0].offset, ranges[1].offset, ranges[0].range));
-  case Command::Kind::Update:
-    return commandBuffer->updateBuffer<uint32_t>(
-        ranges[0].buffer, ranges[0].offset, command.words);
-  case Command::Kind::Zero:
-    return commandBuffer->fillBuffer(ranges[0].buffer, ranges[0].offset,
-                                     ranges[0].range, 0);
+/// `ranges` are those of the command's operands.
+void Recording::updateDescriptors(
+    Launch &launch, const Command &command,
+    std::span<const BufferOffset> storages,
+    std::span<const vk::DescriptorBufferInfo> ranges) {
+  for (uint32_t i = 0; i < ranges.size(); ++i) {
+    Descriptor wanted{storages[command.operands[i].storage].buffer->getId(),
+                      ranges[i].offset, ranges[i].range};
+    if (std::exchange(launch.descriptors[i], wanted) != wanted)
+      device.get().updateDescriptorSets(
+          vk::WriteDescriptorSet(launch.set, i, 0, 1,
+                                 vk::DescriptorType::eStorageBuffer, nullptr,
+                                 &ranges[i]),
+          nullptr);
   }
 }
 
-void Recording::recordLaunch(const Command &command,
-                             std::span<const vk::DescriptorBufferInfo> ranges) {
+/// `number` counts the launches before this one.
+void Recording::recordLaunch(uint32_t number, const Command &command,
+                             std::span<const BufferOffset> storages) {
   constexpr auto kBindPoint = vk::PipelineBindPoint::eCompute;
+  constexpr auto kStage = vk::ShaderStageFlagBits::eCompute;
   const Pipeline &pipeline = *command.pipeline;
-  commandBuffer->bindPipeline(kBindPoint, *pipeline.handle);
-  if (!ranges.empty()) {
-    // Destroying the pool frees its sets, so the set needs no owner.
-    vk::DescriptorSet set =
-        device.get()
-            .allocateDescriptorSets({*descriptors, *pipeline.setLayout})[0]
-            .release();
-    std::vector<vk::WriteDescriptorSet> writes;
-    for (uint32_t i = 0; i < ranges.size(); ++i)
-      writes.emplace_back(set, i, 0, 1, vk::DescriptorType::eStorageBuffer,
-                          nullptr, &ranges[i]);
-    device.get().updateDescriptorSets(writes, nullptr);
-    commandBuffer->bindDescriptorSets(kBindPoint, *pipeline.layout, 0, set,
-                                      nullptr);
-  }
+  commandBuffer.bindPipeline(kBindPoint, *pipeline.handle);
+  if (vk::DescriptorSet set = launches[number].set)
+    commandBuffer.bindDescriptorSets(kBindPoint, *pipeline.layout, 0, set,
+                                     nullptr);
   if (!command.words.empty())
-    commandBuffer->pushConstants<uint32_t>(
-        *pipeline.layout, vk::ShaderStageFlagBits::eCompute, 0, command.words);
+    commandBuffer.pushConstants<uint32_t>(*pipeline.layout, kStage, 0,
+                                          command.words);
   size_t addressCount = 0;
-  for (size_t i = 0; i < pipeline.kernel.bindings.size(); ++i)
-    if (pipeline.kernel.bindings[i].isAddressed)
-      commandBuffer->pushConstants<vk::DeviceAddress>(
-          *pipeline.layout, vk::ShaderStageFlagBits::eCompute,
-          bundle::getAddressOffset(command.words.size(), addressCount++),
-          device.get().getBufferAddress({ranges[i].buffer}) + ranges[i].offset);
+  for (size_t i = 0; i < pipeline.kernel.bindings.size(); ++i) {
+    if (!pipeline.kernel.bindings[i].isAddressed)
+      continue;
+    const Operand &operand = command.operands[i];
+    const BufferOffset &storage = storages[operand.storage];
+    commandBuffer.pushConstants<vk::DeviceAddress>(
+        *pipeline.layout, kStage,
+        bundle::getAddressOffset(command.words.size(), addressCount++),
+        storage.buffer->getAddress() + storage.offset + operand.offset);
+  }
 
-  auto stamp = [&] {
+  auto stamp = [&](uint32_t query) {
     if (*timestamps)
-      commandBuffer->writeTimestamp(PipelineStage::eBottomOfPipe, *timestamps,
-                                    timestampCount++);
+      commandBuffer.writeTimestamp(PipelineStage::eBottomOfPipe, *timestamps,
+                                   query);
   };
-  stamp();
-  commandBuffer->dispatch(command.workgroups[0], command.workgroups[1],
-                          command.workgroups[2]);
-  stamp();
+  auto [x, y, z] = command.workgroups;
+  auto [firstX, firstY, firstZ] = command.firstWorkgroup;
+  stamp(2 * number);
+  if (firstX == 0 && firstY == 0 && firstZ == 0)
+    commandBuffer.dispatch(x, y, z);
+  else
+    commandBuffer.dispatchBase(firstX, firstY, firstZ, x, y, z);
+  stamp(2 * number + 1);
 }
 
 std::vector<uint64_t> Recording::getTimestamps() const {
-  if (timestampCount == 0)
+  if (!*timestamps)
     return {};
+  uint32_t count = 2 * launches.size();
   return timestamps
-      .getResults<uint64_t>(0, timestampCount,
-                            timestampCount * sizeof(uint64_t), sizeof(uint64_t),
-                            vk::QueryResultFlagBits::e64 |
-                                vk::QueryResultFlagBits::eWait)
+      .getResults<uint64_t>(
+          0, count, count * sizeof(uint64_t), sizeof(uint64_t),
+          vk::QueryResultFlagBits::e64 | vk::QueryResultFlagBits::eWait)
       .second;
 }

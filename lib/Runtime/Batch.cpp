@@ -1,0 +1,86 @@
+//===- Batch.cpp - Commands that wait to be submitted ---------------------===//
+
+#include "Runtime/Batch.h"
+
+#include <algorithm>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+std::optional<size_t> Batch::find(const StorageRef &storage) const {
+  // The index may be that of a truncated entry, or of a storage that has gone
+  // and left its address to this one.
+  auto found = indices.find(storage.get());
+  if (found == indices.end() || found->second >= entries.size() ||
+      entries[found->second].storage.lock() != storage)
+    return std::nullopt;
+  return found->second;
+}
+
+vulkan::Operand Batch::addOperand(const StorageRef &storage, uint64_t offset,
+                                  uint64_t size, bool isWritten) {
+  size_t index = find(storage).value_or(entries.size());
+  if (index == entries.size()) {
+    indices[storage.get()] = index;
+    entries.push_back({storage, 0, storage->memory, !storage->memory});
+  }
+  entries[index].size = storage->size;
+  if (isWritten) {
+    entries[index].isWritten = true;
+    storage->hostCopy.clear();
+  }
+  return {index, offset, size, isWritten};
+}
+
+void Batch::addCopy(const StorageRef &source, uint64_t sourceOffset,
+                    const StorageRef &target, uint64_t targetOffset,
+                    uint64_t size) {
+  commands.push_back({vulkan::Command::Kind::Copy,
+                      {addOperand(source, sourceOffset, size, false),
+                       addOperand(target, targetOffset, size, true)}});
+}
+
+void Batch::addZero(const StorageRef &storage, uint64_t size) {
+  commands.push_back(
+      {vulkan::Command::Kind::Zero, {addOperand(storage, 0, size, true)}});
+}
+
+void Batch::truncate(size_t commandCount, size_t entryCount) {
+  commands.erase(commands.begin() + ptrdiff_t(commandCount), commands.end());
+  entries.erase(entries.begin() + ptrdiff_t(entryCount), entries.end());
+}
+
+bool Batch::writes(const StorageRef &storage) const {
+  std::optional<size_t> index = find(storage);
+  return index && entries[*index].isWritten;
+}
+
+void Batch::submit(vulkan::Submitter &submitter,
+                   std::span<const vulkan::BufferOffset> places,
+                   std::shared_ptr<const void> code,
+                   vulkan::SubmissionCounts &counts,
+                   std::vector<uint64_t> *ticks) const {
+  auto owned = std::make_shared<std::vector<std::shared_ptr<const void>>>();
+  owned->push_back(std::move(code));
+  for (const vulkan::BufferOffset &place : places)
+    if (place.buffer != owned->back().get())
+      owned->push_back(place.buffer->shared_from_this());
+
+  auto noteUses = [&] {
+    vulkan::Ticket last = submitter.getQueue().getLastTicket();
+    for (const Entry &entry : entries) {
+      if (!entry.memory)
+        continue;
+      entry.memory->lastUse = last;
+      if (entry.isWritten)
+        entry.memory->lastWrite = last;
+    }
+  };
+  try {
+    submitter.submit(commands, places, owned, counts, ticks);
+  } catch (...) {
+    noteUses();
+    throw;
+  }
+  noteUses();
+}

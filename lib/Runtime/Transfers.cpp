@@ -1,0 +1,110 @@
+//===- Transfers.cpp - Data between the host and a device -----------------===//
+
+#include "Runtime/Transfers.h"
+
+#include <algorithm>
+
+using namespace mlir::tospirv;
+using namespace mlir::tospirv::runtime;
+
+/// A copy of this size takes far longer than its submission.
+constexpr uint64_t kStagingBufferSize = uint64_t(4) << 20;
+/// With this many, loading weights takes a fixed amount of host memory, and the
+/// host seldom waits for the device.
+constexpr size_t kMaxStagingBuffers = 4;
+/// Recording compares each copy with those before it.
+constexpr size_t kMaxCommands = 256;
+
+/// Takes up to `size` bytes of a staging buffer, for a command of `batch`.
+Transfers::Piece Transfers::stage(uint64_t size) {
+  vulkan::Queue &queue = submitter.getQueue();
+  bool isFull = stagingBuffers.empty() || used == kStagingBufferSize;
+  if (isFull || batch.commands.size() >= kMaxCommands)
+    submit();
+  // Start the buffer again if it is idle. Transfers that repeat then have the
+  // same commands each time, which need not be recorded again.
+  auto isIdle = [&](const StorageRef &staging) {
+    return queue.hasFinished(staging->memory->lastUse);
+  };
+  if (!stagingBuffers.empty() && batch.commands.empty() &&
+      isIdle(stagingBuffers.back())) {
+    used = 0;
+  } else if (isFull && stagingBuffers.size() < kMaxStagingBuffers) {
+    stagingBuffers.push_back(std::make_shared<Storage>(
+        kStagingBufferSize,
+        allocateTogether(device, std::array{kStagingBufferSize},
+                         vulkan::Buffer::Location::Host,
+                         vulkan::Heaps::Any)[0]));
+    used = 0;
+  } else if (isFull) {
+    queue.wait(stagingBuffers.front()->memory->lastUse);
+    std::ranges::rotate(stagingBuffers, stagingBuffers.begin() + 1);
+    used = 0;
+  }
+  size = std::min(size, kStagingBufferSize - used);
+  Piece piece{used,
+              stagingBuffers.back()->memory->getBytes().subspan(used, size)};
+  used = alignTo(used + size, bundle::kArrayPadding);
+  return piece;
+}
+
+void Transfers::write(const StorageRef &storage, uint64_t offset,
+                      std::span<const std::byte> bytes) {
+  vulkan::Queue &queue = submitter.getQueue();
+  queue.poll();
+  std::span<std::byte> mapped = storage->memory->getBytes();
+  if (!mapped.empty() && !storage->isExposed && !batch.writes(storage) &&
+      queue.hasFinished(storage->memory->lastUse)) {
+    std::ranges::copy(bytes, mapped.subspan(offset).begin());
+    return;
+  }
+  while (!bytes.empty()) {
+    Piece piece = stage(bytes.size());
+    size_t size = piece.bytes.size();
+    std::ranges::copy(bytes.first(size), piece.bytes.begin());
+    batch.addCopy(stagingBuffers.back(), piece.offset, storage, offset, size);
+    bytes = bytes.subspan(size);
+    offset += size;
+  }
+}
+
+void Transfers::clear(const StorageRef &storage) {
+  if (batch.commands.size() >= kMaxCommands)
+    submit();
+  batch.addZero(storage, getPaddedSize(storage->size));
+}
+
+void Transfers::submit() {
+  Batch submitted = std::exchange(batch, {});
+  if (submitted.commands.empty())
+    return;
+  std::vector<vulkan::BufferOffset> places;
+  places.reserve(submitted.entries.size());
+  for (const Batch::Entry &entry : submitted.entries)
+    places.push_back({entry.memory->buffer.get(), entry.memory->offset});
+  vulkan::SubmissionCounts uncounted;
+  submitted.submit(submitter, places, nullptr, uncounted);
+}
+
+void Transfers::read(const StorageRef &storage, uint64_t offset,
+                     std::span<std::byte> bytes) {
+  submit();
+  vulkan::Queue &queue = submitter.getQueue();
+  const Memory &memory = *storage->memory;
+  if (memory.buffer->isCached() && !storage->isExposed) {
+    queue.wait(memory.lastWrite);
+    std::ranges::copy(memory.getBytes().subspan(offset, bytes.size()),
+                      bytes.begin());
+    return;
+  }
+  while (!bytes.empty()) {
+    Piece piece = stage(bytes.size());
+    size_t size = piece.bytes.size();
+    batch.addCopy(storage, offset, stagingBuffers.back(), piece.offset, size);
+    submit();
+    queue.waitForAll();
+    std::ranges::copy(piece.bytes, bytes.begin());
+    bytes = bytes.subspan(size);
+    offset += size;
+  }
+}
