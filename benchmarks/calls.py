@@ -1,4 +1,4 @@
-#!/usr/bin/env python3
+#!/usr/bin/python3
 """Measures what calls cost the host, through the C API. docs/benchmarks.md has the method.
 
 chain   times a chain of small asynchronous calls against blocking ones.
@@ -30,12 +30,19 @@ CHAIN_LENGTH, ELEMENTS = 100, 64
 
 
 class Chain:
-    """Adds an array to a running sum, with a call for each term."""
+    """Adds an array to a running sum 100 times, with `launches` of those in each call."""
 
-    def __init__(self, library: pathlib.Path, number: int, bundle: pathlib.Path, call: str) -> None:
-        self.device = runtime.Device(library, number)
-        self.program = runtime.Program(self.device, bundle)
-        self.call = self.device.api[f"tospirv_{call}"]
+    def __init__(self, device: runtime.Device, call: str, launches: int) -> None:
+        # The bundle has version 1, so that any release can load it.
+        add = Function("?xindex", "?xindex")
+        total, term = add.arguments
+        for _ in range(launches):
+            total = add.add(total, term)
+        with tempfile.TemporaryDirectory() as folder:
+            bundle = Bundle(add.returns((total, "?xindex"))).write(pathlib.Path(folder))
+            self.program = runtime.Program(device, bundle)
+        self.device, self.calls = device, CHAIN_LENGTH // launches
+        self.call = device.api[f"tospirv_{call}"]
         self.call.restype = c_void_p
         self.values = np.arange(ELEMENTS, dtype=np.int32)
         self.term = self.device.upload(self.values)
@@ -46,9 +53,9 @@ class Chain:
         arguments, total = (c_void_p * 2)(self.term, self.term), c_void_p()
         given = self.program.handle, b"main", arguments, counts[0], byref(total), counts[1]
         start = time.perf_counter()
-        for step in range(CHAIN_LENGTH):
-            if self.call(*given):
-                sys.exit("error: a call has failed")
+        for step in range(self.calls):
+            if error := self.call(*given):
+                self.device.fail(error)
             if step:
                 destroy(c_void_p(arguments[0]))
             arguments[0] = total
@@ -60,18 +67,16 @@ class Chain:
         return 1e3 * elapsed
 
 
-def measure_chain(options: argparse.Namespace, work: pathlib.Path) -> None:
-    # The bundle has version 1, so that any release can load it.
-    add = Function("?xi32", "?xi32")
-    bundle = Bundle(add.returns((add.add(*add.arguments), "?xi32"))).write(work / "bundle")
-    ways = {"asynchronous": (options.build, "program_call_async")}
-    ways["blocking"] = options.build, "program_call"
-    if options.against:
-        ways["blocking, other build"] = options.against, "program_call"
+def measure_chain(options: argparse.Namespace) -> None:
+    device = runtime.Device(options.build / LIBRARY, options.device)
     chains = {
-        name: Chain(build / LIBRARY, options.device, bundle, call)
-        for name, (build, call) in ways.items()
+        "asynchronous calls": Chain(device, "program_call_async", 1),
+        "blocking calls": Chain(device, "program_call", 1),
+        "all in one call": Chain(device, "program_call", CHAIN_LENGTH),
     }
+    if options.against:
+        other = runtime.Device(options.against / LIBRARY, options.device)
+        chains["blocking, other build"] = Chain(other, "program_call", 1)
     rounds = [[chain.time() for chain in chains.values()] for _ in range(options.rounds + 1)]
     medians = np.median(rounds[1:], axis=0)
     for name, median in zip(chains, medians, strict=True):
@@ -118,9 +123,11 @@ def main() -> None:
     add("--device", type=int, default=0, help="a number from tospirv-run --list-devices")
     add("--rounds", type=int, default=200, help="of the chain")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as work:
-        measure = measure_chain if options.benchmark == "chain" else measure_decode
-        measure(options, pathlib.Path(work))
+    if options.benchmark == "chain":
+        measure_chain(options)
+    else:
+        with tempfile.TemporaryDirectory() as work:
+            measure_decode(options, pathlib.Path(work))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import ctypes
 import pathlib
 import sys
 from ctypes import POINTER, byref, c_char_p, c_int, c_int64, c_size_t, c_void_p
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import numpy.typing as npt
@@ -38,7 +38,10 @@ class Device:
         function = self.api[f"tospirv_{name}"]
         function.restype = c_void_p
         if error := function(*arguments):
-            sys.exit(f"error: {self.api.tospirv_error_message(c_void_p(error)).decode()}")
+            self.fail(error)
+
+    def fail(self, error: int) -> NoReturn:
+        sys.exit(f"error: {self.api.tospirv_error_message(c_void_p(error)).decode()}")
 
     def describe(self) -> str:
         """Returns the text of a target file for this device."""
