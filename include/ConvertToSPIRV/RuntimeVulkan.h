@@ -61,6 +61,8 @@ tospirv_error *tospirv_array_wrap(tospirv_device *device, tospirv_type type,
 
 /// Returns the buffer range that holds any array, such as a result, for use in
 /// the application's own commands. It is valid for as long as the array lives.
+/// Its buffer is null if the array is consumed, or if asynchronous calls are
+/// still to be submitted and that fails.
 VkDescriptorBufferInfo tospirv_array_range(tospirv_array *array);
 
 #ifdef __cplusplus

@@ -25,6 +25,7 @@ vulkan::Operand Batch::addOperand(const StorageRef &storage, uint64_t offset,
     entries.push_back({storage, 0, storage->memory, !storage->memory});
   }
   entries[index].size = storage->size;
+  isExposed |= storage->isExposed;
   if (isWritten) {
     entries[index].isWritten = true;
     storage->hostCopy.clear();
@@ -77,7 +78,8 @@ void Batch::submit(vulkan::Submitter &submitter,
     }
   };
   try {
-    submitter.submit(commands, places, owned, counts, ticks);
+    if (ticks || isExposed || !submitter.tryGather(commands, places, owned))
+      submitter.submit(commands, places, owned, counts, ticks);
   } catch (...) {
     noteUses();
     throw;

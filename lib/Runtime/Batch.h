@@ -68,6 +68,9 @@ private:
   std::optional<size_t> find(const StorageRef &storage) const;
 
   std::unordered_map<const Storage *, size_t> indices;
+  /// Whether the application has a buffer that the commands access. Its own
+  /// next submission may then rely on them, so they cannot be held back.
+  bool isExposed = false;
 };
 
 } // namespace mlir::tospirv::runtime

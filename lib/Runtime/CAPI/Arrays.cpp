@@ -106,6 +106,12 @@ size_t tospirv_array_size(const tospirv_array *array) {
 VkDescriptorBufferInfo tospirv_array_range(tospirv_array *array) {
   if (!array || !array->typed.array.storage)
     return {};
+  // The application's own commands must come after those that are gathered.
+  if (tospirv_error *error =
+          guard([&] { array->executor->getQueue().keepPromise(); })) {
+    tospirv_error_destroy(error);
+    return {};
+  }
   Storage &storage = *array->typed.array.storage;
   storage.isExposed = true;
   storage.hostCopy.clear();

@@ -18,9 +18,22 @@ void Queue::checkNotLost() const {
     fail("the device was lost; open it again");
 }
 
+void Queue::keepPromise() {
+  std::function<void()> fulfill = std::exchange(promised, nullptr);
+  if (!fulfill)
+    return;
+  try {
+    fulfill();
+  } catch (...) {
+    promised = std::move(fulfill);
+    throw;
+  }
+}
+
 Ticket Queue::submit(const vk::SubmitInfo &info,
                      std::shared_ptr<const void> owned) {
   checkNotLost();
+  keepPromise();
   if (inFlight.size() == kMaxInFlight)
     wait(finished + 1);
   // Nothing may fail between submitting work and noting that it is in flight,
@@ -89,10 +102,14 @@ void Queue::poll() {
   while (!inFlight.empty() && retireOldest(0) == vk::Result::eSuccess) {
   }
   checkNotLost();
+  if (inFlight.empty())
+    keepPromise();
 }
 
 void Queue::wait(Ticket ticket) {
-  while (!hasFinished(ticket))
+  if (!hasFinished(ticket))
+    keepPromise();
+  while (!inFlight.empty() && !hasFinished(ticket))
     if (vk::Result result = retireOldest(UINT64_MAX);
         result != vk::Result::eSuccess && result != vk::Result::eTimeout)
       fail("cannot wait for the device: ", vk::to_string(result));
@@ -103,6 +120,7 @@ void Queue::drain(Ticket ticket) noexcept {
   // A wait can fail for want of memory. The work may then still be running, so
   // there is nothing to do but try again.
   constexpr int kMaxFailures = 100;
+  ticket = std::min(ticket, finished + inFlight.size());
   for (int failures = 0; !hasFinished(ticket) && failures < kMaxFailures;)
     failures += retireOldest(UINT64_MAX) != vk::Result::eSuccess;
 }

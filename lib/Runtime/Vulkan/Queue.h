@@ -13,6 +13,7 @@
 #include "Runtime/Vulkan/Device.h"
 
 #include <deque>
+#include <functional>
 
 namespace mlir::tospirv::vulkan {
 
@@ -37,7 +38,7 @@ public:
   explicit Queue(Device &device) : device(device) {}
   Queue(const Queue &) = delete;
   Queue &operator=(const Queue &) = delete;
-  /// Waits for the work in flight.
+  /// Waits for the work in flight, and drops any that is only promised.
   ~Queue();
 
   /// Submits `commands`, and keeps `owned` until they have finished.
@@ -47,7 +48,16 @@ public:
   /// Signals `semaphore` when all earlier submissions have finished.
   void submitSignal(const Semaphore &semaphore);
 
-  Ticket getLastTicket() const { return finished + inFlight.size(); }
+  /// Reserves the next ticket for the one submission that `fulfill` makes. The
+  /// promise is kept before any other submission, when the host is about to
+  /// wait, or when a poll finds the device idle. If that fails, it still
+  /// stands.
+  void promise(std::function<void()> fulfill) { promised = std::move(fulfill); }
+  void keepPromise();
+
+  Ticket getLastTicket() const {
+    return finished + inFlight.size() + (promised ? 1 : 0);
+  }
   /// Whether `ticket` had finished at the last `poll` or `wait`.
   bool hasFinished(Ticket ticket) const { return ticket <= finished; }
   /// Asks the device how far it has come, and does not wait.
@@ -70,6 +80,7 @@ private:
 
   Device &device;
   std::deque<Submission> inFlight;
+  std::function<void()> promised;
   /// The fences of finished submissions. They are still signalled.
   std::vector<vk::raii::Fence> spareFences;
   Ticket finished = 0;

@@ -4,6 +4,8 @@
 #include "Runtime/Vulkan/Pipeline.h"
 #include "Runtime/Vulkan/Watchdog.h"
 
+#include <algorithm>
+
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::vulkan;
 
@@ -14,6 +16,19 @@ constexpr size_t kMaxKept = Queue::kMaxInFlight + 64;
 /// few arrays or sizes then record nothing, and calls whose sizes never repeat
 /// do not push out the other outlines.
 constexpr size_t kMaxAlike = 4;
+
+/// Gathered commands may wait until the application next uses the device. So
+/// that little time is lost by that, they are few, and each has little work.
+constexpr size_t kMaxGatheredCommands = 32;
+constexpr uint64_t kMaxGatheredBytes = uint64_t(256) << 10;
+constexpr uint64_t kMaxGatheredFlops = uint64_t(1) << 22;
+
+static bool isSmall(const Command &command) {
+  uint64_t bytes = 0;
+  for (const Operand &operand : command.operands)
+    bytes += operand.size;
+  return bytes <= kMaxGatheredBytes && command.flops <= kMaxGatheredFlops;
+}
 
 static std::vector<uint64_t> getOutline(std::span<const Command> commands,
                                         bool isTimed) {
@@ -83,6 +98,7 @@ void Submitter::submit(std::span<const Command> commands,
                        std::span<const BufferOffset> storages,
                        const std::shared_ptr<const void> &owned,
                        SubmissionCounts &counts, std::vector<uint64_t> *ticks) {
+  queue.keepPromise();
   while (!commands.empty()) {
     auto part = commands.first(countForSubmission(device, commands));
     commands = commands.subspan(part.size());
@@ -112,4 +128,35 @@ void Submitter::submit(std::span<const Command> commands,
       ticks->insert(ticks->end(), times.begin(), times.end());
     }
   }
+}
+
+bool Submitter::tryGather(std::span<const Command> commands,
+                          std::span<const BufferOffset> storages,
+                          const std::shared_ptr<const void> &owned) {
+  if (commands.size() > kMaxGatheredCommands / 2 ||
+      !std::ranges::all_of(commands, isSmall))
+    return false;
+  queue.poll();
+  if (queue.hasFinished(queue.getLastTicket()))
+    return false;
+  if (gathered &&
+      gathered->commands.size() + commands.size() > kMaxGatheredCommands)
+    queue.keepPromise();
+  if (!gathered) {
+    gathered = std::make_shared<Gathered>();
+    queue.promise([this] {
+      SubmissionCounts uncounted;
+      submit(gathered->commands, gathered->storages, gathered, uncounted);
+      gathered = nullptr;
+    });
+  }
+
+  gathered->owned.push_back(owned);
+  size_t first = gathered->storages.size();
+  gathered->storages.insert(gathered->storages.end(), storages.begin(),
+                            storages.end());
+  for (const Command &command : commands)
+    for (Operand &operand : gathered->commands.emplace_back(command).operands)
+      operand.storage += first;
+  return true;
 }

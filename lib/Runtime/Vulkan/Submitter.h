@@ -6,6 +6,9 @@
 // order of cost, a submission takes one that has its very commands, one that
 // has their outline, or a new one.
 //
+// A submission costs the host and the device more than a small call does. So
+// while the device is busy, small lists are *gathered*, and submitted as one.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef CONVERTTOSPIRV_LIB_RUNTIME_VULKAN_SUBMITTER_H
@@ -43,6 +46,12 @@ public:
               std::span<const BufferOffset> storages,
               const std::shared_ptr<const void> &owned,
               SubmissionCounts &counts, std::vector<uint64_t> *ticks = nullptr);
+  /// Gathers the commands instead, if that pays, and returns whether it has.
+  /// They have their ticket at once, but only `Queue::keepPromise` submits
+  /// them.
+  bool tryGather(std::span<const Command> commands,
+                 std::span<const BufferOffset> storages,
+                 const std::shared_ptr<const void> &owned);
 
 private:
   using Key = std::vector<uint64_t>;
@@ -55,6 +64,12 @@ private:
     Ticket lastUse = 0;
   };
 
+  struct Gathered {
+    std::vector<Command> commands;
+    std::vector<BufferOffset> storages;
+    std::vector<std::shared_ptr<const void>> owned;
+  };
+
   Kept &choose(const Key &outline, const Key &details);
 
   Device &device;
@@ -63,6 +78,8 @@ private:
   /// closed. That also avoids a race in recent validation layers, which can
   /// crash when a command buffer is freed just after its fence is signalled.
   std::list<Kept> kept;
+  /// Null unless the queue has a promise to submit it.
+  std::shared_ptr<Gathered> gathered;
   /// It comes last, so that it waits before the recordings are destroyed.
   Queue queue;
 };
