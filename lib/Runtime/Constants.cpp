@@ -103,7 +103,8 @@ static void runInitializer(Executor &executor, const bundle::Reader &reader,
     passing[index] = storage;
     return storage;
   };
-  interpret(Routine(initializer), resources, executor, {});
+  Routine routine(initializer, 0);
+  interpret(routine, resources, executor, {});
   resources.loadConstant = nullptr;
 }
 

@@ -55,7 +55,7 @@ static bool compare(Opcode op, int64_t a, int64_t b) {
 }
 
 /// Returns a number whose low `bits` are the result of the arithmetic `op`.
-static uint64_t compute(Opcode op, int64_t a, int64_t b, uint32_t bits) {
+static uint64_t calculate(Opcode op, int64_t a, int64_t b, uint32_t bits) {
   using enum Opcode;
   uint64_t x = zeroExtend(a, bits);
   uint64_t y = zeroExtend(b, bits);
@@ -100,112 +100,142 @@ static uint64_t compute(Opcode op, int64_t a, int64_t b, uint32_t bits) {
   }
 }
 
+/// Returns the result of arithmetic or a comparison.
+static int64_t compute(Opcode op, int64_t a, int64_t b, uint32_t bits) {
+  if (op >= Opcode::Eq)
+    return compare(op, a, b) ? -1 : 0;
+  return signExtend(calculate(op, a, b, bits), bits);
+}
+
 //===----------------------------------------------------------------------===//
 // Steps
 //===----------------------------------------------------------------------===//
 
 namespace {
 
-/// An integer or an array. The verifier has checked that each step gets the
-/// kind that it needs, so there is no tag.
-struct Value {
-  Value(int64_t integer = 0) : integer(integer) {}
-  Value(Array array) : array(std::make_shared<Array>(std::move(array))) {}
+/// A view of the values in some slots of a routine.
+struct Operands {
+  int64_t getInteger(size_t i) const {
+    return routine.integers[slots[i].index];
+  }
+  const Array &getArray(size_t i) const {
+    return routine.arrays[slots[i].index];
+  }
 
-  int64_t integer = 0;
-  std::shared_ptr<const Array> array;
+  /// Replaces `integers` with those from `first` on.
+  void getIntegers(size_t first, Shape &integers) const {
+    integers.resize(slots.size() - first);
+    for (size_t i = 0; i < integers.size(); ++i)
+      integers[i] = getInteger(first + i);
+  }
+
+  const Routine &routine;
+  std::span<const Slot> slots;
 };
-
-using Values = std::vector<Value>;
 
 /// One call of a routine.
 class Interpreter {
 public:
-  Interpreter(const Routine &routine, const Resources &resources,
-              Executor &executor)
-      : resources(resources), executor(executor), slots(routine.slotCount) {}
+  Interpreter(Routine &routine, Resources &resources, Executor &executor)
+      : routine(routine), resources(resources), executor(executor) {}
 
-  Values run(const Region &region, Values arguments) {
-    define(region.arguments, std::move(arguments));
-    release(region.deadOnEntry);
-    for (const Instruction &instruction : region.instructions) {
-      execute(instruction);
-      release(instruction.deadAfter);
+  /// Runs the body, whose arguments have their values. Its results keep theirs.
+  void run() {
+    try {
+      run(routine.body);
+    } catch (...) {
+      for (Array &array : routine.arrays)
+        array.storage = nullptr;
+      throw;
     }
-    Values results = gather(region.results);
-    release(region.deadOnExit);
-    return results;
+  }
+
+  void assign(std::span<const Slot> targets, const Operands &values) {
+    for (size_t i = 0; i < targets.size(); ++i) {
+      if (targets[i].isArray)
+        routine.arrays[targets[i].index] = values.getArray(i);
+      else
+        routine.integers[targets[i].index] = values.getInteger(i);
+    }
+  }
+
+  /// Drops the references that dead arrays hold, which may free their storage.
+  void release(std::span<const Slot> slots) {
+    for (Slot slot : slots)
+      routine.arrays[slot.index].storage = nullptr;
   }
 
 private:
-  /// A view of an instruction's operands.
-  struct Operands {
-    const Value &operator[](size_t i) const { return slots[indices[i]]; }
-    int64_t getInteger(size_t i) const { return (*this)[i].integer; }
-    const Array &getArray(size_t i) const { return *(*this)[i].array; }
-
-    Shape getIntegersFrom(size_t first) const {
-      Shape integers;
-      for (size_t i = first; i < indices.size(); ++i)
-        integers.push_back(getInteger(i));
-      return integers;
+  void run(const Region &region) {
+    release(region.deadOnEntry);
+    const Details *details = region.details.data();
+    for (const Instruction &instruction : region.instructions) {
+      if (instruction.hasDescription)
+        describe(*details->step->description, {routine, details->described});
+      Operands operands{routine, routine.get(instruction.operands)};
+      // Nearly all steps are these, in which no array dies.
+      if (instruction.op >= Opcode::Add && instruction.op <= Opcode::LeU) {
+        routine.integers[instruction.result.index] =
+            compute(instruction.op, operands.getInteger(0),
+                    operands.getInteger(1), instruction.bits);
+      } else {
+        execute(instruction, *details, operands);
+        release(routine.get(instruction.deadAfter));
+      }
+      ++details;
     }
-
-    const Values &slots;
-    const Slots &indices;
-  };
-
-  Values gather(const Slots &indices) const {
-    Values values;
-    values.reserve(indices.size());
-    for (uint32_t slot : indices)
-      values.push_back(slots[slot]);
-    return values;
   }
 
-  void define(const Slots &indices, Values values) {
-    for (size_t i = 0; i < indices.size(); ++i)
-      slots[indices[i]] = std::move(values[i]);
+  /// Gives `targets` the results of `region`, after the first `skipped`.
+  void leave(const Region &region, std::span<const Slot> targets,
+             size_t skipped = 0) {
+    assign(targets, {routine, std::span(region.results).subspan(skipped)});
+    release(region.deadOnExit);
   }
 
-  /// Drops the references that dead values hold, which may free their storage.
-  void release(const Slots &indices) {
-    for (uint32_t slot : indices)
-      slots[slot].array = nullptr;
-  }
-
-  void execute(const Instruction &instruction) {
-    const bundle::Step &step = *instruction.step;
-    Operands operands{slots, instruction.operands};
-    if (step.description)
-      describe(*step.description, {slots, instruction.described});
-    switch (step.op) {
+  void execute(const Instruction &instruction, const Details &details,
+               const Operands &operands) {
+    switch (instruction.op) {
+    case Opcode::Integer:
+      return;
+    case Opcode::Select:
+      return assign({&instruction.result, 1},
+                    {routine, operands.slots.subspan(
+                                  operands.getInteger(0) != 0 ? 1 : 2)});
+    case Opcode::Assert:
+      if (operands.getInteger(0) == 0)
+        fail(details.step->message);
+      return;
     case Opcode::Copy:
       return copy(operands);
     case Opcode::Launch:
-      return launch(resources.pipelines[step.index], operands);
+      return launch(resources.pipelines[instruction.index], operands);
     case Opcode::Call: {
-      const Routine &procedure = resources.procedures[step.index];
-      Interpreter(procedure, resources, executor)
-          .run(procedure.body, gather(instruction.operands));
-      return;
+      Routine &procedure = resources.procedures[instruction.index];
+      Interpreter callee(procedure, resources, executor);
+      callee.assign(procedure.body.arguments, operands);
+      return callee.run();
     }
-    case Opcode::Assert:
-      if (operands.getInteger(0) == 0)
-        fail(step.message);
-      return;
     case Opcode::ClearLog:
       return clearLog(executor, operands.getArray(0).storage);
     case Opcode::PrintLog:
-      return printLog(executor, operands.getArray(0).storage, step.formats);
-    case Opcode::If:
-      return define(
-          instruction.results,
-          run(instruction.regions[operands.getInteger(0) != 0 ? 0 : 1], {}));
+      return printLog(executor, operands.getArray(0).storage,
+                      details.step->formats);
+    case Opcode::If: {
+      const Region &taken =
+          details.regions[operands.getInteger(0) != 0 ? 0 : 1];
+      run(taken);
+      return leave(taken, details.results);
+    }
     case Opcode::While:
-      return define(instruction.results, runLoop(instruction));
+      return runLoop(details, operands);
     default:
-      slots[instruction.results[0]] = evaluate(step, operands);
+      if (instruction.result.isArray)
+        makeArray(instruction, operands,
+                  routine.arrays[instruction.result.index]);
+      else
+        routine.integers[instruction.result.index] =
+            getInteger(instruction, operands);
     }
   }
 
@@ -249,79 +279,78 @@ private:
 
   /// As in `scf.while`, the first region gives a condition and values. Those go
   /// to the second region if the condition holds, and are the results if not.
-  Values runLoop(const Instruction &loop) {
-    Values values = gather(loop.operands);
+  void runLoop(const Details &loop, const Operands &initial) {
+    const Region &before = loop.regions[0], &after = loop.regions[1];
+    assign(before.arguments, initial);
     release(loop.deadOnEntry);
-    while (true) {
-      values = run(loop.regions[0], std::move(values));
-      bool holds = values.front().integer != 0;
-      values.erase(values.begin());
-      if (!holds)
-        return values;
-      values = run(loop.regions[1], std::move(values));
+    for (run(before); routine.integers[before.results[0].index] != 0;
+         run(before)) {
+      leave(before, after.arguments, 1);
+      run(after);
+      leave(after, before.arguments);
     }
+    leave(before, loop.results, 1);
   }
 
-  /// Returns the result of a step that has exactly one, and no regions.
-  Value evaluate(const bundle::Step &step, const Operands &operands) {
-    switch (step.op) {
-    case Opcode::Integer:
-      return step.value;
+  int64_t getInteger(const Instruction &instruction, const Operands &operands) {
+    switch (instruction.op) {
     case Opcode::BufferRange:
       return executor.getDevice()->getTarget().limits.storageBufferRange;
     case Opcode::Truncate:
-      return signExtend(operands.getInteger(0), step.bits);
+      return signExtend(operands.getInteger(0), instruction.bits);
     case Opcode::ZeroExtend:
-      return int64_t(zeroExtend(operands.getInteger(0), step.bits));
-    case Opcode::Select:
-      return operands[operands.getInteger(0) != 0 ? 1 : 2];
-    case Opcode::Alloc: {
-      Array array{nullptr, operands.getIntegersFrom(0), step.elementSize};
-      array.storage = std::make_shared<Storage>(array.getByteSize());
-      return array;
-    }
-    case Opcode::Constant:
-      return view(resources.constants[step.index]
-                      ? resources.constants[step.index]
-                      : resources.loadConstant(step.index),
-                  operands.getIntegersFrom(0), step.elementSize);
-    case Opcode::Reshape:
-      return view(operands.getArray(0).storage, operands.getIntegersFrom(1),
-                  operands.getArray(0).elementSize);
-    case Opcode::Write:
-      return write(operands.getIntegersFrom(0), step.elementSize);
+      return int64_t(zeroExtend(operands.getInteger(0), instruction.bits));
     case Opcode::Dim:
-      if (step.index >= operands.getArray(0).shape.size())
-        fail("an array has no dimension ", step.index);
-      return operands.getArray(0).shape[step.index];
-    case Opcode::Read:
-      return read(operands.getArray(0), operands.getInteger(1), step.bits);
+      if (instruction.index >= operands.getArray(0).shape.size())
+        fail("an array has no dimension ", instruction.index);
+      return operands.getArray(0).shape[instruction.index];
     default:
-      int64_t a = operands.getInteger(0);
-      int64_t b = operands.getInteger(1);
-      if (step.op >= Opcode::Eq)
-        return compare(step.op, a, b) ? -1 : 0;
-      return signExtend(compute(step.op, a, b, step.bits), step.bits);
+      return read(operands.getArray(0), operands.getInteger(1),
+                  instruction.bits);
     }
   }
 
-  /// Returns an array of all of `storage`.
-  static Array view(std::shared_ptr<Storage> storage, Shape shape,
-                    uint32_t elementSize) {
-    Array array{std::move(storage), std::move(shape), elementSize};
-    if (array.getByteSize() != array.storage->size)
-      fail("cannot give the shape [", join(array.shape, ", ", std::identity()),
-           "] to ", array.storage->size / elementSize, " elements");
-    return array;
+  /// The slot's shape has kept its memory since the last call, so it is filled
+  /// in place.
+  void makeArray(const Instruction &instruction, const Operands &operands,
+                 Array &array) {
+    bool isReshape = instruction.op == Opcode::Reshape;
+    operands.getIntegers(isReshape ? 1 : 0, array.shape);
+    array.elementSize =
+        isReshape ? operands.getArray(0).elementSize : instruction.elementSize;
+    switch (instruction.op) {
+    case Opcode::Alloc:
+      array.storage = std::make_shared<Storage>(array.getByteSize());
+      return;
+    case Opcode::Constant:
+      return view(resources.constants[instruction.index]
+                      ? resources.constants[instruction.index]
+                      : resources.loadConstant(instruction.index),
+                  array);
+    case Opcode::Reshape:
+      return view(operands.getArray(0).storage, array);
+    default:
+      // The operands of a `write` are no shape, but its elements.
+      array.storage = write(array.shape, array.elementSize);
+      array.shape = {std::ssize(array.shape)};
+    }
   }
 
-  Array write(const Shape &integers, uint32_t elementSize) {
+  /// Makes `array`, which has its shape, an array of all of `storage`.
+  static void view(StorageRef storage, Array &array) {
+    if (array.getByteSize() != storage->size)
+      fail("cannot give the shape [", join(array.shape, ", ", std::identity()),
+           "] to ", storage->size / array.elementSize, " elements");
+    array.storage = std::move(storage);
+  }
+
+  StorageRef write(std::span<const int64_t> integers, uint32_t elementSize) {
     std::vector<std::byte> bytes;
     for (const int64_t &integer : integers) {
       auto low = std::as_bytes(std::span(&integer, 1)).first(elementSize);
       bytes.insert(bytes.end(), low.begin(), low.end());
     }
-    return {executor.write(bytes), {int64_t(integers.size())}, elementSize};
+    return executor.write(bytes);
   }
 
   int64_t read(const Array &array, int64_t position, uint32_t bits) {
@@ -374,6 +403,7 @@ private:
     for (std::shared_ptr<Storage> &binding : bindings)
       binding = operands.getArray(next++).storage;
     std::vector<uint32_t> words;
+    words.reserve(kernel.pushConstants.size());
     for (bundle::PushConstant kind : kernel.pushConstants) {
       int64_t value = operands.getInteger(next++);
       if (kind == bundle::PushConstant::Index && !std::in_range<int32_t>(value))
@@ -382,6 +412,7 @@ private:
       words.push_back(uint32_t(value));
     }
     std::vector<uint64_t> offsets;
+    offsets.reserve(kernel.bindings.size());
     for (const bundle::Binding &binding : kernel.bindings) {
       int64_t offset = binding.isMovable ? operands.getInteger(next++) : 0;
       if (offset < 0 || offset % bundle::kBindingAlignment != 0)
@@ -393,21 +424,23 @@ private:
     executor.launch(pipeline, workgroups, bindings, offsets, std::move(words));
   }
 
-  const Resources &resources;
+  Routine &routine;
+  Resources &resources;
   Executor &executor;
-  Values slots;
 };
 
 } // namespace
 
-std::vector<Array> runtime::interpret(const Routine &routine,
-                                      const Resources &resources,
+std::vector<Array> runtime::interpret(Routine &routine, Resources &resources,
                                       Executor &executor,
                                       std::span<const Array> arguments) {
+  std::vector<Array> results(routine.body.results.size());
+  for (size_t i = 0; i < arguments.size(); ++i)
+    routine.arrays[routine.body.arguments[i].index] = arguments[i];
   Interpreter interpreter(routine, resources, executor);
-  std::vector<Array> results;
-  for (const Value &value :
-       interpreter.run(routine.body, {arguments.begin(), arguments.end()}))
-    results.push_back(*value.array);
+  interpreter.run();
+  for (size_t i = 0; i < results.size(); ++i)
+    results[i] = routine.arrays[routine.body.results[i].index];
+  interpreter.release(routine.body.deadOnExit);
   return results;
 }

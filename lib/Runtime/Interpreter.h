@@ -27,7 +27,7 @@ struct Resources {
 
 /// Runs `routine` and returns its results. The commands that compute them may
 /// still be in the executor's batch.
-std::vector<Array> interpret(const Routine &routine, const Resources &resources,
+std::vector<Array> interpret(Routine &routine, Resources &resources,
                              Executor &executor,
                              std::span<const Array> arguments);
 

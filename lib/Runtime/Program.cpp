@@ -21,9 +21,9 @@ Program::Program(std::shared_ptr<Executor> owner, const bundle::Reader &reader,
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
   resources.pipelines = loadPipelines(device, reader, variant, cacheDirectory);
   for (const bundle::Function &function : variant.functions)
-    functions.emplace_back(function.body);
+    functions.emplace_back(function.body, function.arguments.size());
   for (const bundle::Procedure &procedure : variant.procedures)
-    resources.procedures.emplace_back(procedure.body);
+    resources.procedures.emplace_back(procedure.body, procedure.arrays);
   loadConstants(*executor, reader, manifest.constants, variant, resources,
                 loaded);
   for (const StorageRef &constant : resources.constants) {
