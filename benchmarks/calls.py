@@ -42,8 +42,7 @@ class Chain:
             bundle = Bundle(add.returns((total, "?xindex"))).write(pathlib.Path(folder))
             self.program = runtime.Program(device, bundle)
         self.device, self.calls = device, CHAIN_LENGTH // launches
-        self.call = device.api[f"tospirv_{call}"]
-        self.call.restype = c_void_p
+        self.call = device.bind(call)
         self.values = np.arange(ELEMENTS, dtype=np.int32)
         self.term = self.device.upload(self.values)
 
@@ -83,6 +82,35 @@ def measure_chain(options: argparse.Namespace) -> None:
         print(f"{name:22} {median:7.2f} ms  {median / medians[0]:5.2f}")
 
 
+class Decoder:
+    """Takes steps as a C program would, with as little of Python in them as can be."""
+
+    def __init__(self, program: runtime.Program, case: cases.Case) -> None:
+        self.program, self.logits = program, np.empty_like(case.expected[0], np.float32)
+        self.arrays = [program.device.upload(value) for value in case.calls[0]]
+
+    def time(self, arguments: cases.Arguments) -> tuple[float, float]:
+        """Returns the milliseconds of this thread's CPU time, and those of the clock."""
+        device, result = self.program.device, c_void_p()
+        given = (c_void_p * len(self.arrays))(*self.arrays), c_size_t(len(self.arrays))
+        calls = [
+            *(("array_write", array, *point_to(x)) for array, x in zip(self.arrays, arguments)),
+            ("program_call", self.program.handle, b"main", *given, byref(result), c_size_t(1)),
+            ("array_read", result, *point_to(self.logits)),
+        ]
+        bound = [(device.bind(name), values) for name, *values in calls]
+        start = time.thread_time(), time.perf_counter()
+        for function, values in bound:
+            if error := function(*values):
+                device.fail(error)
+        device.api.tospirv_array_destroy(result)
+        return 1e3 * (time.thread_time() - start[0]), 1e3 * (time.perf_counter() - start[1])
+
+
+def point_to(array: runtime.Array) -> tuple[c_void_p, c_size_t]:
+    return c_void_p(array.ctypes.data), c_size_t(array.nbytes)
+
+
 def measure_decode(options: argparse.Namespace, work: pathlib.Path) -> None:
     folder, target = suite.MODELS / "smollm2-f32", work / "target.json"
     if not (folder / "decode.npz").exists():
@@ -98,15 +126,14 @@ def measure_decode(options: argparse.Namespace, work: pathlib.Path) -> None:
 
     # A driver works on threads of its own, so this thread's CPU time is the host's share. Each
     # step has a new position, and the first round has the driver compile the kernels.
-    host, whole = [], []
+    decoder, host, whole = Decoder(program, case), [], []
     for timed in False, True:
         for step, arguments in enumerate(case.calls):
-            start = time.thread_time(), time.perf_counter()
-            logits = program(*arguments)
+            host_time, whole_time = decoder.time(arguments)
             if timed:
-                host.append(1e3 * (time.thread_time() - start[0]))
-                whole.append(1e3 * (time.perf_counter() - start[1]))
-            if fault := case.find_fault(step, logits):
+                host.append(host_time)
+                whole.append(whole_time)
+            if fault := case.find_fault(step, decoder.logits):
                 sys.exit(f"error: {fault}")
     print(f"A step takes {statistics.median(whole):.1f} ms.")
     print(f"The host's share is {statistics.median(host):.2f} ms, and at most {max(host):.2f}.")

@@ -33,11 +33,15 @@ class Device:
         self.handle = c_void_p()
         self.check("device_create", number, byref(self.handle))
 
-    def check(self, name: str, *arguments: object) -> None:
-        """Calls a function of the C API, and exits with its message if it fails."""
+    def bind(self, name: str) -> Any:
+        """Returns a function of the C API that can fail."""
         function = self.api[f"tospirv_{name}"]
         function.restype = c_void_p
-        if error := function(*arguments):
+        return function
+
+    def check(self, name: str, *arguments: object) -> None:
+        """Calls such a function, and exits with its message if it fails."""
+        if error := self.bind(name)(*arguments):
             self.fail(error)
 
     def fail(self, error: int) -> NoReturn:
