@@ -12,9 +12,12 @@
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// Whether kernels for `target` can load through device addresses. That is safe
+/// Whether kernels for `target` may load through device addresses. That is safe
 /// only in the loops that Quirks/MaskedIterations.h rotates.
 static bool hasAddresses(const TargetDescription &target) {
+  if (auto cost = target.costs.find("addressed_word");
+      cost != target.costs.end() && cost->second == 0)
+    return false;
   return target.backend == "vulkan" && target.deviceKind == DeviceKind::CPU &&
          target.quirks.maxLoopIterations == 0 &&
          target.hasCapability(bundle::kAddressCapability) &&

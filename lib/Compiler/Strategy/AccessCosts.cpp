@@ -190,8 +190,7 @@ void SubgroupTile::addAccess(const ArrayAccess &access, Work &work,
     work.loadedRegisters += instructions * double(countRegisters(bytes));
   }
 
-  bool isAddressed = isRootInput && machine.addressedWord > 0 &&
-                     !kernel.reductionLoops.empty();
+  bool isAddressed = isRootInput && machine.addressedWord > 0;
   if (isAddressed && isBlock(access)) {
     work.add(elements, machine.blockWord);
     work.size += elements * kBlockSize;

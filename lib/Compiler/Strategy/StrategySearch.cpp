@@ -28,10 +28,19 @@ StrategyAttr tospirv::getSimplestStrategy(linalg::GenericOp root) {
                            /*staging=*/0, /*matrix=*/{});
 }
 
+/// Only a loop loads through device addresses, and the costs for a target that
+/// has those are fitted to such loops. A kernel without a reduction has none.
+/// Its code is as long and as slow as if the target had no addresses.
+static Machine getMachine(const Workload &kernel, TargetDescription target) {
+  if (kernel.reductionLoops.empty())
+    target.costs["addressed_word"] = 0;
+  return Machine::get(target);
+}
+
 Search::Search(linalg::GenericOp root, const TargetDescription &target)
     : root(root), target(target), kernel(root, target),
-      machine(Machine::get(target)), mayFault(hasCheckedOp(*root->getBlock())) {
-}
+      machine(getMachine(kernel, target)),
+      mayFault(hasCheckedOp(*root->getBlock())) {}
 
 Attribute Search::getStrategy(size_t rank) const {
   DenseSet<Attribute> seen;
