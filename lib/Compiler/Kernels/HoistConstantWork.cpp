@@ -119,12 +119,45 @@ static Derivations findDerivations(func::FuncOp function,
   return derivations;
 }
 
+namespace {
+/// The ops of a function that depend only on constants.
+struct ConstantWork {
+  explicit ConstantWork(func::FuncOp function,
+                        const DenseSet<Operation *> &layouts = {})
+      : derivations(findDerivations(function, layouts)),
+        dequantizations(function) {}
+
+  bool isCompact(Value result) const;
+  DenseSet<Value> findCompactTensors() const;
+  SmallVector<Value> chooseKept() const;
+
+  Derivations derivations;
+  Dequantizations dequantizations;
+};
+} // namespace
+
+/// Whether `result`, of one of those ops, is a tensor that is no dearer to load
+/// than its data. One that is larger, such as a broadcast, or that is a step of
+/// a dequantization, is cheaper to compute.
+bool ConstantWork::isCompact(Value result) const {
+  Operation *op = result.getDefiningOp();
+  auto type = dyn_cast<RankedTensorType>(result.getType());
+  return type && !dequantizations.contains(op) &&
+         getStorageBytes(type) <= derivations.lookup(op).dataBytes;
+}
+
+DenseSet<Value> ConstantWork::findCompactTensors() const {
+  DenseSet<Value> tensors;
+  for (Operation *op : llvm::make_first_range(derivations))
+    for (Value result : op->getResults())
+      if (isCompact(result))
+        tensors.insert(result);
+  return tensors;
+}
+
 /// Returns the tensors that are worth keeping from loading on, in reverse
-/// order. One that is larger than its data, such as a broadcast, or that is a
-/// step of a dequantization, is cheaper to compute than to load. So its op
-/// stays, and its inputs are kept.
-static SmallVector<Value> chooseKept(const Derivations &derivations,
-                                     const Dequantizations &dequantizations) {
+/// order. The op of any other stays in the calls, and its inputs are kept.
+SmallVector<Value> ConstantWork::chooseKept() const {
   SmallVector<Value> kept;
   DenseSet<Operation *> staying;
   auto isNeededInCalls = [&](Value result) {
@@ -136,38 +169,14 @@ static SmallVector<Value> chooseKept(const Derivations &derivations,
   for (const auto &[op, derivation] : llvm::reverse(derivations)) {
     for (Value result :
          llvm::make_filter_range(op->getResults(), isNeededInCalls)) {
-      bool isWorthKeeping =
-          derivation.hasWork && !dequantizations.contains(op) &&
-          (needsOwnKernel(op) ||
-           getStorageBytes(cast<ShapedType>(result.getType())) <=
-               derivation.dataBytes);
-      if (isWorthKeeping || derivation.isLayout)
+      if (derivation.isLayout || needsOwnKernel(op) ||
+          (derivation.hasWork && isCompact(result)))
         kept.push_back(result);
       else
         staying.insert(op);
     }
   }
   return kept;
-}
-
-/// Lays out those weights that `chooseKept` would keep, and returns the ops
-/// that do it.
-static DenseSet<Operation *> layOutWeightsOf(func::FuncOp function) {
-  Derivations derivations = findDerivations(function, /*layouts=*/{});
-  Dequantizations dequantizations(function);
-  DenseSet<Value> constants;
-  for (const auto &[op, derivation] : derivations)
-    for (Value result : op->getResults())
-      if (auto type = dyn_cast<RankedTensorType>(result.getType());
-          type && !dequantizations.contains(op) &&
-          getStorageBytes(type) <= derivation.dataBytes)
-        constants.insert(result);
-  DenseSet<Operation *> layouts =
-      layOutWeights(function, constants, dequantizations);
-  // The ops that have been replaced would keep their inputs in the calls.
-  if (!layouts.empty())
-    eraseDeadOps(function);
-  return layouts;
 }
 
 namespace {
@@ -200,15 +209,21 @@ OpBuilder Hoister::getBuilderInInitializer(Location loc) {
 }
 
 void Hoister::hoist(func::FuncOp function) {
-  Derivations derivations =
-      findDerivations(function, layOutWeightsOf(function));
-  SmallVector<Value> kept = chooseKept(derivations, Dequantizations(function));
+  ConstantWork work(function);
+  if (std::optional<DenseSet<Operation *>> layouts = layOutWeights(
+          function, work.findCompactTensors(), work.dequantizations)) {
+    // The ops that have been replaced would keep their inputs in the calls, and
+    // the analyses do not know the new ones.
+    eraseDeadOps(function);
+    work = ConstantWork(function, *layouts);
+  }
+  SmallVector<Value> kept = work.chooseKept();
   if (kept.empty())
     return;
   // Those that nothing kept depends on are erased again below.
   OpBuilder early = getBuilderInInitializer(function.getLoc());
   IRMapping mapping;
-  for (Operation *op : llvm::make_first_range(derivations))
+  for (Operation *op : llvm::make_first_range(work.derivations))
     early.clone(*op, mapping);
 
   auto late = OpBuilder::atBlockBegin(&function.front());

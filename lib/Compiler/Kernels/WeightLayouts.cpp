@@ -134,7 +134,7 @@ static void usePanels(Product product, PanelBuilder &panels) {
                                          laidOut.getResult(0), whole);
 }
 
-DenseSet<Operation *>
+std::optional<DenseSet<Operation *>>
 tospirv::layOutWeights(func::FuncOp function, const DenseSet<Value> &constants,
                        const Dequantizations &dequantizations) {
   Machine machine = Machine::get(getTarget(function));
@@ -151,6 +151,8 @@ tospirv::layOutWeights(func::FuncOp function, const DenseSet<Value> &constants,
   for (Operation *op : getHostOps(function))
     if (std::optional<Product> product = matchProduct(op, panels, gains))
       products.push_back(*product);
+  if (products.empty())
+    return std::nullopt;
   for (Product product : products)
     usePanels(product, panels);
   return panels.getStoredOps();

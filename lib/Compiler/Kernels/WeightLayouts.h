@@ -25,10 +25,11 @@ namespace mlir::tospirv {
 
 /// Gives the products of `function` their weights in panels, if its target
 /// gains from that. `constants` are the tensors that are known at loading, and
-/// worth storing. Returns the ops that rearrange them, for the caller to hoist.
-DenseSet<Operation *> layOutWeights(func::FuncOp function,
-                                    const DenseSet<Value> &constants,
-                                    const Dequantizations &dequantizations);
+/// worth storing. Returns the ops that rearrange them, for the caller to hoist,
+/// or nothing if no product has been replaced.
+std::optional<DenseSet<Operation *>>
+layOutWeights(func::FuncOp function, const DenseSet<Value> &constants,
+              const Dequantizations &dequantizations);
 
 } // namespace mlir::tospirv
 
