@@ -14,19 +14,22 @@ def plugin(name):
     return f"--load-dialect-plugin={build}/lib/{name}.so"
 
 
+def dump_target():
+    return json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
+
+
+def describe(name, limits=(), **fields):
+    """Describes the device, with some limits and fields replaced, and returns the flag for that."""
+    target = dump_target() | fields
+    target["limits"].update(limits)
+    pathlib.Path(name).write_text(json.dumps(target))
+    return f"--target={name}"
+
+
 def write_target(path, **limits):
     """Describes the device, with some of its limits replaced."""
-    target = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
-    target["limits"] |= limits
-    pathlib.Path(path).write_text(json.dumps(target))
+    describe(path, limits)
     return path
-
-
-def describe(name, **fields):
-    """Describes the device, with some fields replaced, and returns the flag for that target."""
-    target = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
-    pathlib.Path(name).write_text(json.dumps(target | fields))
-    return f"--target={name}"
 
 
 def error_of(command, stdin=None):

@@ -1,14 +1,12 @@
 """Reductions with several accumulators beside numpy, however their rows are divided."""
 
 import collections
-import json
-import pathlib
 
 import numpy as np
 
-from runs import Bundle, error_of, write_target
+from runs import Bundle, describe, dump_target, error_of
 
-DEVICE, MINIMAL = f"--target={write_target('device.json')}", "--target=vulkan-minimal"
+DEVICE, MINIMAL = describe("device.json"), "--target=vulkan-minimal"
 random = np.random.default_rng(0)
 np.seterr(all="ignore")
 
@@ -306,8 +304,7 @@ for target, reducers, columns in (DEVICE, 8, 77), (DEVICE, 64, "?"), (MINIMAL, 3
     strategy = f"#tospirv.strategy<tile = [1, 2] reducers = {reducers}>"
     attributes = f"attrs = {{tospirv.strategy = {strategy}}}"
     bundle = Bundle("shared", program(COMBINATIONS, 5, columns, attributes), target)
-    subgroup = json.loads(pathlib.Path("device.json").read_text())["subgroup_size"]
-    needs_memory = target == MINIMAL or reducers > subgroup
+    needs_memory = target == MINIMAL or reducers > dump_target()["subgroup_size"]
     memory = [k["workgroup_memory"] > 0 for k in bundle.kernels if "reduction" in k["name"]]
     assert memory == [needs_memory] * len(COMBINATIONS), bundle.kernels
     check_all(bundle, COMBINATIONS, 5, 333 if columns == "?" else columns)
@@ -319,9 +316,8 @@ check_all(
     Bundle("whole", program(ORDERED | SEARCHES, 4, 1000), DEVICE), ORDERED | SEARCHES, 4, 1000
 )
 # On a GPU, a search keeps the winner's position, so that its reducers need no order.
-device = json.loads(pathlib.Path("device.json").read_text())
-pathlib.Path("gpu.json").write_text(json.dumps(device | {"device_kind": "gpu"}))
-bundle = Bundle("whole", program(ORDERED | SEARCHES, 4, 1001), "--target=gpu.json")
+gpu = describe("gpu.json", device_kind="gpu")
+bundle = Bundle("whole", program(ORDERED | SEARCHES, 4, 1001), gpu)
 for kernel in bundle.kernels[len(ORDERED) :]:
     assert "GroupNonUniformShuffle" in kernel["capabilities"], kernel
 check_all(bundle, ORDERED | SEARCHES, 4, 1001)

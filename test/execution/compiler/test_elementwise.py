@@ -10,12 +10,11 @@ import json
 import math
 import pathlib
 import random
-import subprocess
 import sys
 
 import numpy as np
 
-from runs import Bundle, write_target
+from runs import Bundle, describe
 
 TYPES = {"f32": "f4", "f16": "f2", "f64": "f8", "i1": "?", "i8": "i1", "i16": "i2", "i64": "i8"}
 SIZES = [2, 3, 4, 7, 8, 16, 20, 33, 64]
@@ -149,7 +148,7 @@ class Program:
         body = "\n".join([*self.lines, f"return {names} : {types}"])
         text = f"func.func @main({', '.join(self.arguments)}) -> ({types}) {{\n{body}\n}}\n"
         pathlib.Path("elementwise.mlir").write_text(text)
-        bundle = Bundle("elementwise", text, f"--target={target}")
+        bundle = Bundle("elementwise", text, target)
         bundle.check("main", self.inputs, self.wanted, tolerance=0)
         return bundle.kernels
 
@@ -182,7 +181,7 @@ def check_in_parts():
     program = Program(3)
     strategy = "#tospirv.flat<length = 4, rounds = 2, invocations = 64>"
     program.add_op([50003], [0], ["f32"] * 4, strategy, [False])
-    program.check(write_target("small.json", storage_buffer_range=65536))
+    program.check(describe("small.json", {"storage_buffer_range": 65536}))
 
 
 def check_pad():
@@ -197,18 +196,14 @@ def check_pad():
         } : tensor<3001x7xf32> to tensor<3001x18xf32>
         return %0 : tensor<3001x18xf32>
       }"""
-    small = device["limits"] | {"storage_buffer_range": 65536}
-    pathlib.Path("pad.json").write_text(
-        json.dumps(device | {"device_kind": "gpu", "limits": small})
-    )
-    Bundle("pad", text, "--target=pad.json").check("main", [x], [np.pad(x, [(0, 0), (9, 2)])])
+    small = describe("pad.json", {"storage_buffer_range": 65536}, device_kind="gpu")
+    Bundle("pad", text, small).check("main", [x], [np.pad(x, [(0, 0), (9, 2)])])
 
 
-device = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
-pathlib.Path("gpu.json").write_text(json.dumps(device | {"device_kind": "gpu"}))
+gpu = describe("gpu.json", device_kind="gpu")
 seed, count = map(int, sys.argv[1:] or [1, 4])
-check_forced(seed, count, "gpu.json")
-check_forced(seed + 1, count // 2, "vulkan-minimal")
-check_chosen("gpu.json")
+check_forced(seed, count, gpu)
+check_forced(seed + 1, count // 2, "--target=vulkan-minimal")
+check_chosen(gpu)
 check_in_parts()
 check_pad()

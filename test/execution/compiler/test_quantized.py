@@ -7,14 +7,14 @@ import itertools
 import json
 import os
 import pathlib
-import subprocess
 
 import numpy as np
 
 import weight_files
 from quantized import FORMS, Program, build_product, gptq, one_generic, onnx, stacked, tensor
-from runs import Bundle, write_target
+from runs import Bundle, describe
 
+MINIMAL = "--target=vulkan-minimal"
 rng = np.random.default_rng(0)
 
 
@@ -28,13 +28,6 @@ def count_constant_bytes(bundle):
     return sum(constant["size"] for constant in manifest["constants"])
 
 
-def write_gpu_target():
-    target = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
-    target.pop("costs", None)
-    pathlib.Path("gpu.json").write_text(json.dumps(target | {"device_kind": "gpu"}))
-    return "gpu.json"
-
-
 def test_product(form, tokens, target, inline, strategy=None):
     k, n = 96, 40
     program = Program(inline)
@@ -43,8 +36,8 @@ def test_product(form, tokens, target, inline, strategy=None):
     if strategy:
         attribute = f"{{tospirv.strategy = #tospirv.strategy<{strategy}>}}"
         text = text.replace("linalg.matmul", f"linalg.matmul {attribute}")
-    name = f"{form.__name__}-{tokens}-{target}"
-    bundle = compile_(name, program, text, f"--target={target}", "--max-specializations=2")
+    name = f"{form.__name__}-{tokens}-{target.removeprefix('--target=')}"
+    bundle = compile_(name, program, text, target, "--max-specializations=2")
     for rows in (0, 1, 37) if tokens == "?" else [tokens]:
         x = rng.integers(-4, 5, (rows, k)).astype(np.float32)
         bundle.check("main", [x], [x @ values], tolerance=0)
@@ -55,7 +48,7 @@ def test_product(form, tokens, target, inline, strategy=None):
 
 
 def test_products():
-    targets = [write_target("device.json"), write_gpu_target(), "vulkan-minimal"]
+    targets = [describe("device.json"), describe("gpu.json", device_kind="gpu", costs={}), MINIMAL]
     cases = list(itertools.product([1, 5, 67, "?"], targets))
     for number, form in enumerate(FORMS):
         # By default the forms are dealt two cases each, and so take all between them.
@@ -68,7 +61,7 @@ def test_staged():
     """An invocation stages whole words, in any direction. The second slab is not full."""
     axes = "axes = [<loops = [1], invocations = 8>, <loops = [0], invocations = 4>]"
     for form in one_generic, stacked, gptq, onnx:
-        test_product(form, 19, "vulkan-minimal", False, f"tile = [2, 4, 64] {axes} staging = 1")
+        test_product(form, 19, MINIMAL, False, f"tile = [2, 4, 64] {axes} staging = 1")
 
 
 def test_shapes():

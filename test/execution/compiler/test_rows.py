@@ -14,21 +14,13 @@ import sys
 
 import numpy as np
 
-from runs import Bundle
+from runs import Bundle, describe, dump_target
 
 rng = np.random.default_rng(0)
 np.seterr(all="ignore")
 NAMES = {"float16": "f16", "float32": "f32", "float64": "f64", "int8": "i8", "int32": "i32"}
-DEVICE = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
-LANES = DEVICE["subgroup_size"]
-
-
-def as_gpu(name, **fields):
-    pathlib.Path(name).write_text(json.dumps(DEVICE | {"device_kind": "gpu"} | fields))
-    return f"--target={name}"
-
-
-GPU, MINIMAL = as_gpu("gpu.json", compute_units=16), "--target=vulkan-minimal"
+LANES = dump_target()["subgroup_size"]
+GPU, MINIMAL = describe("gpu.json", device_kind="gpu", compute_units=16), "--target=vulkan-minimal"
 
 
 class Case:

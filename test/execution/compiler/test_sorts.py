@@ -11,13 +11,11 @@ import subprocess
 
 import numpy as np
 
-from runs import Bundle, error_of, write_target
+from runs import Bundle, describe, error_of
 
 ROUNDS = int(os.environ.get("TOSPIRV_ALL_SORTS", "0"))
 RANDOM = np.random.default_rng(ROUNDS)
-DEVICE = json.loads(subprocess.check_output(["tospirv-run", "--dump-target"]))
-pathlib.Path("gpu.json").write_text(json.dumps(DEVICE | {"device_kind": "gpu"}))
-OWN, GPU = f"--target={write_target('own.json')}", "--target=gpu.json"
+OWN, GPU = describe("own.json"), describe("gpu.json", device_kind="gpu")
 MINIMAL = "--target=vulkan-minimal"
 TYPES = {"i1": np.bool_, "i8": np.int8, "i16": np.int16, "i32": np.int32, "i64": np.int64}
 TYPES |= {"f16": np.float16, "f32": np.float32, "f64": np.float64}
@@ -168,11 +166,10 @@ def test_dynamic_sizes():
 def test_large_arrays():
     """A binding covers half of each array, so the kernels get a few rows at a time."""
     for kind in "cpu", "gpu":
-        limits = DEVICE["limits"] | {"storage_buffer_range": 1 << 17, "storage_buffers": 4}
-        small = DEVICE | {"device_kind": kind, "limits": limits}
-        pathlib.Path("small.json").write_text(json.dumps(small))
+        limits = {"storage_buffer_range": 1 << 17, "storage_buffers": 4}
+        small = describe("small.json", limits, device_kind=kind)
         length = 100 if kind == "cpu" else 2100
-        run("--target=small.json", [66_000 // length, length], 1, position="i32")
+        run(small, [66_000 // length, length], 1, position="i32")
 
 
 def test_empty():
