@@ -76,6 +76,15 @@ static void print(std::ostream &stream, std::span<const std::byte> bytes) {
     fail("cannot write to standard output");
 }
 
+static void
+forEachPiece(const FileContents &contents,
+             const std::function<void(std::span<const std::byte>)> &consume) {
+  consume(asBytes(contents.header));
+  consume(contents.bytes);
+  for (const Contents &part : contents.parts)
+    part.forEachPiece(consume);
+}
+
 Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
                                      std::span<const FileContents> contents,
                                      const std::string &text) {
@@ -83,10 +92,8 @@ Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
     std::list<TemporaryDirectory> directories;
     std::vector<std::pair<fs::path, fs::path>> renames;
     for (size_t i = 0; i < paths.size(); ++i) {
-      const auto &[header, bytes] = contents[i];
       if (std::ostream *stream = findStandardStream(paths[i])) {
-        print(*stream, asBytes(header));
-        print(*stream, bytes);
+        forEachPiece(contents[i], [&](auto piece) { print(*stream, piece); });
         continue;
       }
       fs::path temporary = paths[i];
@@ -96,7 +103,9 @@ Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
         temporary = directories.back().getPath() / path.filename();
         renames.emplace_back(temporary, path);
       }
-      writeFile(temporary, {asBytes(header), bytes});
+      OutputFile file(temporary);
+      forEachPiece(contents[i], [&](auto piece) { file.write(piece); });
+      file.close();
     }
     print(std::cout, asBytes(text));
     for (const auto &[temporary, path] : renames) {

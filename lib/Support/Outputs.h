@@ -9,9 +9,10 @@
 #ifndef CONVERTTOSPIRV_LIB_SUPPORT_OUTPUTS_H
 #define CONVERTTOSPIRV_LIB_SUPPORT_OUTPUTS_H
 
-#include "Support/Result.h"
+#include "Support/Contents.h"
 
 #include <span>
+#include <vector>
 
 namespace mlir::tospirv {
 
@@ -26,6 +27,8 @@ Result<> checkReplaceable(std::span<const std::string> paths,
 struct FileContents {
   std::string header;
   std::span<const std::byte> bytes = {};
+  /// These come last, and are never in memory whole.
+  std::vector<Contents> parts = {};
 };
 
 /// Gives each of `paths` its `contents`, and prints `text` to standard output.
