@@ -14,6 +14,7 @@ add_executable(tospirv-run
   Data.cpp
   Interruption.cpp
   KernelStats.cpp
+  ListFunctions.cpp
   OpenBundle.cpp
   Profile.cpp
   Run.cpp

@@ -37,6 +37,7 @@ struct RunOptions {
   /// The format of `printKernelStats`: "text" or "json".
   std::string kernelStats;
   bool disassemble = false;
+  bool listsFunctions = false;
 };
 
 void printDevices();
@@ -47,6 +48,8 @@ void run(const RunOptions &options);
 void tune(const RunOptions &options);
 /// Prints what the driver reports of each kernel, and runs nothing.
 void printKernelStats(const RunOptions &options);
+/// Prints each function with its type, and opens no device.
+void printFunctions(const RunOptions &options);
 
 } // namespace mlir::tospirv::runtime
 
