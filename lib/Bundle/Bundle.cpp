@@ -1,10 +1,11 @@
 //===- Bundle.cpp - Bundles on disk ---------------------------------------===//
 //
-// A bundle is several files, and must be replaced so that a writer that is
-// killed leaves a whole one. Swapping the directory for a new one will not do:
-// it may hold the user's own files, or be a mount point or someone's working
-// directory. What can be done atomically is to rename one file, the manifest.
-// So the writer:
+// A bundle must be replaced so that a writer that is killed leaves a whole one.
+// A single file is written under another name, and renamed.
+//
+// A directory is harder. Swapping it for a new one will not do: it may hold the
+// user's own files, or be a mount point or someone's working directory. What
+// can be done atomically is to rename one file, the manifest. So the writer:
 //
 //   1. writes the new files to a hidden subdirectory, the *draft*;
 //   2. installs an interim manifest that points into the draft, from which
@@ -18,6 +19,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Bundle/Bundle.h"
+#include "Bundle/SingleFile.h"
 #include "Support/Checksum.h"
 #include "Support/Error.h"
 #include "Support/Files.h"
@@ -30,32 +32,20 @@ namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::bundle;
 
-/// A manifest is read into memory whole. This stops a file that is no manifest
-/// from using all of it.
-constexpr size_t kMaxManifestSize = size_t(64) << 20;
 constexpr std::string_view kDraftPrefix = ".tospirv-bundle-";
 /// The file in a draft that lists the names that its writer may leave in the
 /// bundle's directory. Each ends with a slash, which no file name can contain.
 constexpr std::string_view kOwnedFile = ".owned";
 
-/// Calls `visit` on each entry of `manifest` that has a file. It may be const.
-template <typename ManifestT, typename Visit>
-static void forEachFile(ManifestT &manifest, Visit visit) {
-  for (auto &constant : manifest.constants)
-    if (!constant.file.empty())
-      visit(constant);
-  for (auto &variant : manifest.variants)
-    for (auto &kernel : variant.kernels)
-      visit(kernel);
-}
-
-/// Fails unless `files` are exactly those that `manifest` names.
+/// Fails unless `manifest` is valid, and `files` are exactly those that it
+/// names.
 static void checkFiles(const Manifest &manifest, std::span<const File> files) {
+  unwrap(verifyManifest(manifest));
   std::map<std::string, uint64_t> sizes;
   for (const File &file : files)
-    if (file.name == kManifestFile || fs::path(file.name).has_parent_path() ||
+    if (file.name == kManifestFile ||
         !sizes.emplace(file.name, file.bytes.size()).second)
-      fail("'", file.name, "' is not a plain, unique file name");
+      fail("two files are named '", file.name, "'");
   std::set<std::string> named;
   forEachFile(manifest, [&](const auto &entry) {
     const std::string &name = entry.file;
@@ -68,6 +58,29 @@ static void checkFiles(const Manifest &manifest, std::span<const File> files) {
   for (const Constant &constant : manifest.constants)
     if (!constant.file.empty() && sizes[constant.file] != constant.size)
       fail("the manifest has the wrong size for '", constant.file, "'");
+}
+
+/// Gives each entry of `manifest` the checksum of its file. An entry that has
+/// one already is from a bundle that is being copied, and damage to that must
+/// not get a checksum that hides it.
+static void recordChecksums(Manifest &manifest,
+                            const std::map<std::string, uint32_t> &checksums) {
+  forEachFile(manifest, [&](auto &entry) {
+    uint32_t checksum = checksums.at(entry.file);
+    if (entry.checksum.value_or(checksum) != checksum)
+      fail("'", entry.file, "' is damaged: its checksum is not the manifest's");
+    entry.checksum = checksum;
+  });
+}
+
+/// Returns the bundle as a single file. That starts with the manifest, so the
+/// files are read once here for their checksums, and again to be written.
+static FileContents pack(Manifest manifest, std::span<const File> files) {
+  std::map<std::string, uint32_t> checksums;
+  for (const File &file : files)
+    checksums[file.name] = unwrap(file.bytes.getChecksum());
+  recordChecksums(manifest, checksums);
+  return joinFiles(printManifest(manifest), files);
 }
 
 /// Writes `files` to `draft`, and puts their checksums in `manifest`.
@@ -84,8 +97,7 @@ static void writeFiles(const fs::path &draft, Manifest &manifest,
     output.close();
     checksums[file.name] = checksum.get();
   }
-  forEachFile(manifest,
-              [&](auto &entry) { entry.checksum = checksums[entry.file]; });
+  recordChecksums(manifest, checksums);
 }
 
 /// Returns the entries of `directory` that a writer may remove: the files of
@@ -93,7 +105,7 @@ static void writeFiles(const fs::path &draft, Manifest &manifest,
 static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   std::set<std::string> owned;
   for (const fs::directory_entry &entry : fs::directory_iterator(directory)) {
-    std::string name = entry.path().filename();
+    std::string name = entry.path().filename().string();
     if (!name.starts_with(kDraftPrefix) ||
         !fs::is_directory(entry.symlink_status()))
       continue;
@@ -107,7 +119,7 @@ static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   }
   if (!fs::exists(fs::symlink_status(directory / kManifestFile)))
     return owned;
-  Result<Manifest> earlier = readManifest(directory);
+  Result<Manifest> earlier = readManifest(directory.string());
   if (!earlier)
     fail("it has a ", kManifestFile, " that is not a valid bundle's, so its ",
          "files are not replaced; choose a new or empty directory (",
@@ -149,6 +161,8 @@ static void replaceBundle(const fs::path &directory, Manifest manifest,
   for (const std::string &name : owned)
     list += name + '/';
   for (const File &file : files) {
+    if (fs::path(file.name).has_parent_path())
+      fail("'", file.name, "' is not a plain file name");
     if (!owned.contains(file.name) &&
         fs::exists(fs::symlink_status(directory / file.name)))
       fail("it has a file '", file.name, "' that is not part of a bundle; ",
@@ -163,8 +177,9 @@ static void replaceBundle(const fs::path &directory, Manifest manifest,
   writeFiles(draft, manifest, files);
   writeFile(draft / kManifestFile, {asBytes(printManifest(manifest))});
   Manifest interim = manifest;
-  forEachFile(interim,
-              [&](auto &entry) { entry.file = draft.filename() / entry.file; });
+  forEachFile(interim, [&](auto &entry) {
+    entry.file = (draft.filename() / entry.file).generic_string();
+  });
   // Each of these two files must appear whole, so it is written under a name
   // that no file of the bundle has, and renamed.
   fs::path scratch = draft / draft.filename();
@@ -182,19 +197,38 @@ static void replaceBundle(const fs::path &directory, Manifest manifest,
   }
 }
 
-Result<> bundle::writeBundle(const std::string &directory,
-                             const Manifest &manifest,
+static void writeDirectory(const fs::path &directory, const Manifest &manifest,
+                           std::span<const File> files) {
+  if (fs::exists(directory) && !fs::is_directory(directory))
+    fail("it exists and is not a directory");
+  bool isNew = !fs::exists(directory);
+  fs::create_directories(directory);
+  try {
+    replaceBundle(directory, manifest, files);
+  } catch (...) {
+    std::error_code ignored;
+    if (isNew)
+      fs::remove(directory, ignored);
+    throw;
+  }
+}
+
+static void writeSingleFile(const std::string &path, const Manifest &manifest,
+                            std::span<const File> files) {
+  FileContents single = pack(manifest, files);
+  fs::create_directories(fs::absolute(path).parent_path());
+  unwrap(replaceFiles({&path, 1}, {&single, 1}));
+}
+
+Result<> bundle::writeBundle(const std::string &path, const Manifest &manifest,
                              std::span<const File> files) {
-  bool isNew = false;
   Result<> result = capture([&] {
-    unwrap(verifyManifest(manifest));
     checkFiles(manifest, files);
     try {
-      if (fs::exists(directory) && !fs::is_directory(directory))
-        fail("it exists and is not a directory");
-      isNew = !fs::exists(directory);
-      fs::create_directories(directory);
-      replaceBundle(directory, manifest, files);
+      if (path.ends_with(kSingleFileSuffix) && !fs::is_directory(path))
+        writeSingleFile(path, manifest, files);
+      else
+        writeDirectory(path, manifest, files);
     } catch (const fs::filesystem_error &error) {
       fail(error.code().message());
     }
@@ -202,17 +236,38 @@ Result<> bundle::writeBundle(const std::string &directory,
   });
   if (result)
     return result;
-  std::error_code ignored;
-  if (isNew && fs::is_directory(directory, ignored))
-    fs::remove(directory, ignored);
   return Failure{
-      concat("cannot write a bundle to '", directory, "': ", result.error())};
+      concat("cannot write a bundle to '", path, "': ", result.error())};
+}
+
+Result<std::vector<std::byte>>
+bundle::serializeBundle(const Manifest &manifest, std::span<const File> files) {
+  return capture([&] {
+    checkFiles(manifest, files);
+    FileContents single = pack(manifest, files);
+    single.parts.emplace(single.parts.begin(), asBytes(single.header));
+    uint64_t size = 0;
+    for (const Contents &part : single.parts)
+      size += part.size();
+    std::vector<std::byte> bytes;
+    try {
+      bytes.resize(size);
+    } catch (const std::bad_alloc &) {
+      fail("out of memory for a bundle of ", size, " bytes");
+    }
+    for (size_t done = 0; const Contents &part : single.parts) {
+      part.read(0, std::span(bytes).subspan(done, part.size()));
+      done += part.size();
+    }
+    return bytes;
+  });
 }
 
 Result<Manifest> bundle::readManifest(const std::string &directory) {
   return capture([&] {
     fs::path path = fs::path(directory) / kManifestFile;
     std::string json = readFile(path, kMaxManifestSize);
-    return withContext(path, [&] { return unwrap(parseManifest(json)); });
+    return withContext(path.string(),
+                       [&] { return unwrap(parseManifest(json)); });
   });
 }

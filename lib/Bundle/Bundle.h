@@ -1,8 +1,8 @@
 //===- Bundle.h - Bundles on disk -------------------------------*- C++ -*-===//
 //
-// A bundle is the compiler's output and the runtime's input: a directory with a
-// manifest, a file for each kernel and a file for each constant.
-// docs/bundle-format.md specifies it.
+// A bundle is the compiler's output and the runtime's input: a manifest, a file
+// for each kernel and a file for each constant. They are in a directory, or
+// joined into a single file. docs/bundle-format.md specifies both.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,18 +16,38 @@
 
 namespace mlir::tospirv::bundle {
 
+/// A manifest is read into memory whole. This stops a file that is no manifest
+/// from using all of it.
+constexpr size_t kMaxManifestSize = size_t(64) << 20;
+
 /// A kernel's binary or a constant, under the name that the manifest gives it.
 struct File {
   std::string name;
   Contents bytes;
 };
 
-/// Verifies `manifest`, and writes it and `files` to `directory`. At whatever
-/// moment the process stops, the directory holds one whole bundle: the earlier
-/// one or this one. Files that belong to no bundle stay as they are. Several
-/// writers to one directory take turns.
-Result<> writeBundle(const std::string &directory, const Manifest &manifest,
+/// Calls `visit` on each entry of `manifest` that has a file. It may be const.
+template <typename ManifestT, typename Visit>
+void forEachFile(ManifestT &manifest, Visit visit) {
+  for (auto &constant : manifest.constants)
+    if (!constant.file.empty())
+      visit(constant);
+  for (auto &variant : manifest.variants)
+    for (auto &kernel : variant.kernels)
+      visit(kernel);
+}
+
+/// Verifies `manifest` and any checksums in it, and writes it and `files` to
+/// `path`: as a single file if that has the suffix of one and is no directory
+/// yet, and otherwise as a directory. At whatever moment the process stops, the
+/// path holds one whole bundle: the earlier one or this one. In a directory,
+/// files that belong to no bundle stay as they are, and writers take turns.
+Result<> writeBundle(const std::string &path, const Manifest &manifest,
                      std::span<const File> files);
+
+/// Returns the bytes of the single file that `writeBundle` would write.
+Result<std::vector<std::byte>> serializeBundle(const Manifest &manifest,
+                                               std::span<const File> files);
 
 /// Reads and verifies the manifest in `directory`. A writer may replace the
 /// bundle at any time, so a caller that will read its other files must hold a

@@ -7,6 +7,7 @@ tospirv_add_library(Bundle
   PortableTargets.cpp
   Reader.cpp
   Safetensors.cpp
+  SingleFile.cpp
   TargetDescription.cpp
   LINK ConvertToSPIRV::Support)
 target_link_libraries(ConvertToSPIRVBundle PRIVATE

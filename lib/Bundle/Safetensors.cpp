@@ -16,6 +16,8 @@ using nlohmann::json;
 constexpr uint64_t kPrefixSize = 8;
 /// The header is read into memory whole. This is the format's own limit.
 constexpr uint64_t kMaxHeaderSize = 100'000'000;
+/// The one entry of a header that is no tensor.
+constexpr std::string_view kMetadata = "__metadata__";
 /// A header is an object of entries. Each is an object too, and may have lists.
 constexpr int kEntryDepth = 1, kMaxDepth = 3;
 
@@ -50,18 +52,18 @@ static std::string readText(const Contents &file, uint64_t offset,
 }
 
 /// Returns the text of the header.
-static std::string readHeader(const Contents &file) {
+static std::string readHeader(const Contents &file, const char *kind) {
   constexpr std::string_view kPointer = "version https://git-lfs";
   std::string start = readText(file, 0, kPointer.size());
   if (start == kPointer)
-    fail("it is a Git LFS pointer; fetch the weights with `git lfs pull`");
+    fail("it is a Git LFS pointer; fetch the file with `git lfs pull`");
   if (start.size() <= kPrefixSize)
     fail("it is cut short before its header");
   uint64_t size = 0;
   for (size_t byte = 0; byte < kPrefixSize; ++byte)
     size |= uint64_t(uint8_t(start[byte])) << (8 * byte);
   if (start[kPrefixSize] != '{')
-    fail("it is not a safetensors file, which has a '{' after 8 bytes");
+    fail("it is not ", kind, ", which has a '{' after 8 bytes");
   if (size > kMaxHeaderSize)
     fail("its header of ", size, " bytes is over the limit of ",
          kMaxHeaderSize);
@@ -158,14 +160,14 @@ static void checkCoverage(std::vector<Extent> extents, uint64_t size) {
     fail("its last ", size - last.end, " bytes belong to no tensor");
 }
 
-static Tensors parseFile(const Contents &file) {
-  std::string text = readHeader(file);
+Tensors safetensors::parse(const Contents &file, const char *kind) {
+  std::string text = readHeader(file, kind);
   uint64_t start = kPrefixSize + text.size();
   Contents data = file.slice(start, file.size() - start);
   Tensors tensors;
   std::vector<Extent> extents;
   forEachEntry(text, [&](const std::string &name, const json &entry) {
-    if (name == "__metadata__")
+    if (name == kMetadata)
       return;
     Tensor tensor = withContext(concat("the tensor '", name, "'"), [&] {
       return parseTensor(entry, data, extents.emplace_back(Extent{0, 0, name}));
@@ -181,6 +183,28 @@ Result<Tensors> safetensors::open(const std::string &path) {
   return capture([&] {
     Contents file = Contents::open(path);
     return withContext(concat("cannot read weights from '", path, "'"),
-                       [&] { return parseFile(file); });
+                       [&] { return parse(file, "a safetensors file"); });
   });
+}
+
+std::string safetensors::printHeader(
+    std::span<const std::pair<std::string, uint64_t>> tensors) {
+  json header = json::object();
+  uint64_t offset = 0;
+  for (const auto &[name, size] : tensors) {
+    if (name == kMetadata)
+      fail("the name '", name, "' is reserved");
+    header[name] = {{"dtype", "U8"},
+                    {"shape", json::array({size})},
+                    {"data_offsets", {offset, offset + size}}};
+    offset += size;
+  }
+  std::string text = header.dump();
+  // Other readers map the file, and prefer its data to be aligned.
+  while (text.size() % kPrefixSize != 0)
+    text += ' ';
+  std::string prefix;
+  for (size_t byte = 0; byte < kPrefixSize; ++byte)
+    prefix += char(uint64_t(text.size()) >> (8 * byte));
+  return prefix + text;
 }

@@ -33,6 +33,15 @@ using Tensors = std::map<std::string, Tensor>;
 /// that a newer type does not keep a file's other tensors from being used.
 Result<Tensors> open(const std::string &path);
 
+/// The same for a `file` that may be anywhere. This throws its errors, in which
+/// `kind` says what the file should have been.
+Tensors parse(const Contents &file, const char *kind);
+
+/// Returns all that precedes the data in a file of 1-D `U8` tensors, whose
+/// names and sizes are given in the order of their data.
+std::string
+printHeader(std::span<const std::pair<std::string, uint64_t>> tensors);
+
 } // namespace mlir::tospirv::safetensors
 
 #endif // CONVERTTOSPIRV_LIB_BUNDLE_SAFETENSORS_H

@@ -11,6 +11,8 @@
 using namespace mlir::tospirv;
 
 constexpr size_t kMaxTargetFileSize = size_t(1) << 20;
+/// The default name of a target that is given as text, and so has no file's.
+constexpr const char *kUnnamedTarget = "custom";
 constexpr uint32_t kMaxSubgroupSize = 128;
 constexpr uint32_t kMaxMatrixSize = 256;
 /// A subgroup's lanes share its registers, so the smaller it is, the more each
@@ -123,21 +125,27 @@ mlir::tospirv::lookupTarget(const std::string &presetOrFile,
     if (preset.name == presetOrFile)
       return preset;
 
+  auto parse = [&](const std::string &json, const std::string &name) {
+    auto preset = std::ranges::find(presets, unwrap(parseTarget(json)).backend,
+                                    &TargetDescription::backend);
+    TargetDescription defaults =
+        preset == presets.end() ? TargetDescription() : *preset;
+    defaults.name = name;
+    return unwrap(parseTarget(json, defaults));
+  };
   return capture([&] {
-    if (!presetOrFile.ends_with(".json") &&
-        !std::filesystem::exists(presetOrFile))
+    bool hasSuffix = presetOrFile.ends_with(".json");
+    // In place of a file's name, the caller may give its text.
+    if (presetOrFile.starts_with('{') && !hasSuffix)
+      return withContext("the target's JSON",
+                         [&] { return parse(presetOrFile, kUnnamedTarget); });
+    if (!hasSuffix && !std::filesystem::exists(presetOrFile))
       fail("unknown target '", presetOrFile, "'; give a JSON file or one of ",
            "the presets: ",
            join(presets, ", ", [](const auto &preset) { return preset.name; }));
     std::string json = readFile(presetOrFile, kMaxTargetFileSize);
     return withContext(presetOrFile, [&] {
-      auto preset =
-          std::ranges::find(presets, unwrap(parseTarget(json)).backend,
-                            &TargetDescription::backend);
-      TargetDescription defaults =
-          preset == presets.end() ? TargetDescription() : *preset;
-      defaults.name = std::filesystem::path(presetOrFile).stem();
-      return unwrap(parseTarget(json, defaults));
+      return parse(json, std::filesystem::path(presetOrFile).stem().string());
     });
   });
 }

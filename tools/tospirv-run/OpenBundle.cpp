@@ -2,6 +2,7 @@
 
 #include "OpenBundle.h"
 #include "Bundle/PortableTargets.h"
+#include "Bundle/SingleFile.h"
 #include "Compiler.h"
 #include "Support/Error.h"
 
@@ -18,7 +19,7 @@ static fs::path compile(const RunOptions &options,
                         const fs::path &scratch) {
   std::vector<std::string> targets = options.targets;
   if (targets.empty()) {
-    targets.push_back(scratch / "device.json");
+    targets.push_back((scratch / "device.json").string());
     writeFile(targets[0], {asBytes(printTarget(device))});
   }
   // The compiler would take a name that starts with `-` for an option, and one
@@ -28,12 +29,13 @@ static fs::path compile(const RunOptions &options,
     source = "./" + source;
 
   fs::path directory = scratch / "bundle";
-  std::vector<std::string> arguments = {source, "-o", directory};
+  std::vector<std::string> arguments = {source, "-o", directory.string()};
   for (const std::string &target : targets)
     arguments.push_back("--target=" + target);
   for (const std::string &file : options.weights)
     arguments.push_back("--weights=" + file);
-  arguments.push_back("--function=" + options.function);
+  if (!options.listsFunctions)
+    arguments.push_back("--function=" + options.function);
   if (options.demoteF64)
     arguments.emplace_back("--demote-f64");
   if (options.fastMath)
@@ -67,8 +69,8 @@ static void keepTargets(bundle::Manifest &manifest,
   };
   std::vector<bundle::Variant> kept;
   for (const std::string &name : names) {
-    std::string wanted =
-        name.ends_with(".json") ? unwrap(lookupTarget(name)).name : name;
+    bool isJSON = name.ends_with(".json") || name.starts_with('{');
+    std::string wanted = isJSON ? unwrap(lookupTarget(name)).name : name;
     size_t earlier = kept.size();
     for (const bundle::Variant &variant : manifest.variants)
       if (getName(variant) == wanted ||
@@ -83,19 +85,18 @@ static void keepTargets(bundle::Manifest &manifest,
 
 OpenBundle::OpenBundle(const RunOptions &options,
                        const TargetDescription &device) {
-  fs::path directory = options.program;
+  fs::path path = options.program;
   std::error_code error;
-  fs::file_status status = fs::status(options.program, error);
-  if (error && options.program != "-")
+  if (options.program != "-" && !fs::exists(fs::status(path, error)))
     fail("cannot read '", options.program, "': ", error.message());
-  if (!fs::is_directory(status)) {
+  if (!bundle::isBundle(options.program)) {
     scratch.emplace("tospirv-run-");
-    directory = compile(options, device, scratch->getPath());
+    path = compile(options, device, scratch->getPath());
   } else if (const char *flag = findCompilerFlag(options)) {
     fail(flag, " is for a source file, and '", options.program,
-         "' is a directory");
+         "' is a bundle");
   }
-  manifest = reader.emplace(directory).readManifest();
+  manifest = reader.emplace(path).readManifest();
   if (!scratch && !options.targets.empty())
     keepTargets(manifest, options.targets);
 }

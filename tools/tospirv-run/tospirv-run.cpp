@@ -19,8 +19,7 @@ static void addOptions(CLI::App &app, RunOptions &options) {
         ->type_name(type);
   };
   app.add_option("program", options.program,
-                 "A bundle's directory, or MLIR to compile first (- for "
-                 "standard input)")
+                 "A bundle, or MLIR to compile first (- for standard input)")
       ->type_name("FILE|DIR");
   app.add_option("--function", options.function,
                  "The function to call (default: main)")
@@ -79,6 +78,10 @@ static void addOptions(CLI::App &app, RunOptions &options) {
   app.add_flag("--disassemble", options.disassemble,
                "Adds each kernel's machine code, if the driver shows it")
       ->needs(kernelStats);
+  app.add_flag("--list-functions", options.listsFunctions,
+               "Prints the functions and their types, and needs no device")
+      ->excludes("--function", "--input", "--output", "--benchmark",
+                 "--profile", "--trace", tune, kernelStats);
 }
 
 static void runTool(int argc, char **argv) {
@@ -107,6 +110,8 @@ static void runTool(int argc, char **argv) {
     printDeviceTarget(options.device);
   else if (options.program.empty())
     fail("give a bundle or an MLIR file to run; see --help");
+  else if (options.listsFunctions)
+    printFunctions(options);
   else if (!options.kernelStats.empty())
     printKernelStats(options);
   else if (!options.tuningFile.empty())

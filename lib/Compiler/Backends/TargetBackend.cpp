@@ -151,15 +151,18 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
     return emitError(loc, target.error());
   if (!lookupTargetBackend(*target, loc))
     return failure();
+  // A target that is given as JSON is too long to quote.
+  const std::string &label =
+      presetOrFile.starts_with('{') ? target->name : presetOrFile;
   if (std::optional<std::string> problem = findCostProblem(*target))
-    return emitError(loc) << presetOrFile << ": " << *problem;
+    return emitError(loc) << label << ": " << *problem;
   for (const std::string &name : target->capabilities)
     if (!spirv::symbolizeCapability(name))
-      emitWarning(loc) << presetOrFile << ": the capability '" << name
+      emitWarning(loc) << label << ": the capability '" << name
                        << "' is unknown";
   for (const std::string &name : target->extensions)
     if (!spirv::symbolizeExtension(name))
-      emitWarning(loc) << presetOrFile << ": the extension '" << name
+      emitWarning(loc) << label << ": the extension '" << name
                        << "' is unknown";
   dropUnvalidatedMatrices(*target, loc);
   return std::move(*target);

@@ -66,7 +66,7 @@ static void testReplacing() {
              "'notes' that is not part of", __LINE__);
   expectText(writeConstants("new/b/notes", {"x"}, ""), "is not a directory",
              __LINE__);
-  expectText(writeConstants("new/b", {"a/x"}, ""), "not a plain, unique file",
+  expectText(writeConstants("new/b", {"a/x"}, ""), "not a plain file name",
              __LINE__);
   EXPECT(contentsOf("new/b/notes") == "mine");
   writeFile("new/manifest.json", {asBytes("{}")});

@@ -1,4 +1,4 @@
-foreach(parser IN ITEMS Inline Kernel Manifest Npy Target Tuning)
+foreach(parser IN ITEMS Bundle Inline Kernel Manifest Npy Target Tuning)
   string(TOLOWER tospirv-fuzz-${parser} target)
   add_executable(${target} Fuzzers.cpp)
   tospirv_configure_target(${target})

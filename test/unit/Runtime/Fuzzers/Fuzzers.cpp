@@ -5,6 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Bundle/Bundle.h"
+#include "Bundle/Reader.h"
 #include "Bundle/Tuning.h"
 #include "HostArray.h"
 #include "Runtime/KernelBinary.h"
@@ -14,6 +16,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
@@ -34,6 +37,22 @@ void fuzzManifest(const std::string &text) {
     return manifest;
   };
   checkRoundTrip(text, parse, bundle::printManifest);
+}
+
+void fuzzBundle(const std::string &text) {
+  auto rewrite = [](const std::string &single) {
+    bundle::Reader reader(asBytes(single));
+    bundle::Manifest manifest = reader.readManifest();
+    std::set<std::string> seen;
+    std::vector<bundle::File> files;
+    forEachFile(manifest, [&](const auto &entry) {
+      if (seen.insert(entry.file).second)
+        files.push_back({entry.file, reader.open(entry.file)});
+    });
+    std::vector<std::byte> bytes = unwrap(serializeBundle(manifest, files));
+    return std::string(reinterpret_cast<char *>(bytes.data()), bytes.size());
+  };
+  checkRoundTrip(text, rewrite, std::identity());
 }
 
 void fuzzTarget(const std::string &text) {
