@@ -1,6 +1,7 @@
 # What `cmake --install` and CPack deliver, in three components:
-#   runtime   tospirv-run, the C API and the CMake package; needs no LLVM
-#   compiler  tospirv-compile, tospirv-opt, tospirv-serialize and the plugin for mlir-opt
+#   runtime   tospirv-run, the runtime's C API and the CMake package; needs no LLVM
+#   compiler  tospirv-compile, tospirv-opt, tospirv-serialize, the plugin for mlir-opt and the
+#             compiler's C API
 #   dev       the compiler's headers and static libraries
 
 include(CMakePackageConfigHelpers)
@@ -41,7 +42,7 @@ endif()
 if(TOSPIRV_BUILD_COMPILER)
   set(tools tospirv-compile tospirv-opt tospirv-serialize ConvertToSPIRVPlugin)
   # libMLIR is outside the loader's search path.
-  set_target_properties(${tools} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${tools} ConvertToSPIRVCompilerC PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   if(ships_spirv_tools)
     get_target_property(kind SPIRV-Tools-opt TYPE)
     if(kind STREQUAL SHARED_LIBRARY)
@@ -50,7 +51,8 @@ if(TOSPIRV_BUILD_COMPILER)
       cmake_path(RELATIVE_PATH private_dir BASE_DIRECTORY ${CMAKE_INSTALL_BINDIR}
         OUTPUT_VARIABLE from_tools)
       set_target_properties(${tools} PROPERTIES INSTALL_RPATH $ORIGIN/${from_tools})
-      set_target_properties(ConvertToSPIRVPlugin PROPERTIES INSTALL_RPATH $ORIGIN/convert-to-spirv)
+      set_target_properties(ConvertToSPIRVPlugin ConvertToSPIRVCompilerC PROPERTIES
+        INSTALL_RPATH $ORIGIN/convert-to-spirv)
     else()
       set(component dev)
       set(shipped SPIRV-Tools-opt SPIRV-Tools-static)
@@ -68,13 +70,16 @@ if(TOSPIRV_BUILD_COMPILER)
   endif()
   install(TARGETS ${tools} RUNTIME COMPONENT compiler
     LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} COMPONENT compiler)
+  tospirv_install_libraries(compiler CompilerC ConvertToSPIRVCompilerC)
+  install(FILES include/ConvertToSPIRV/CompilerC.h
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ConvertToSPIRV COMPONENT compiler)
 
   get_property(libraries GLOBAL PROPERTY TOSPIRV_LIBRARIES)
   tospirv_install_libraries(dev Compiler ${libraries})
   install(DIRECTORY include/ConvertToSPIRV ${PROJECT_BINARY_DIR}/include/ConvertToSPIRV
     TYPE INCLUDE COMPONENT dev
     FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td
-    PATTERN Runtime*.h EXCLUDE PATTERN CMakeFiles EXCLUDE)
+    PATTERN Runtime*.h EXCLUDE PATTERN CompilerC.h EXCLUDE PATTERN CMakeFiles EXCLUDE)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -94,7 +99,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_RUNTIME_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd")
 
   set(CPACK_DEBIAN_COMPILER_DESCRIPTION
-    "tospirv-compile, tospirv-opt, tospirv-serialize and a plugin for mlir-opt.")
+    "tospirv-compile, tospirv-opt, tospirv-serialize, a plugin for mlir-opt and a C API.")
   set(CPACK_DEBIAN_COMPILER_PACKAGE_RECOMMENDS "convert-to-spirv-runtime ${same_version}")
 
   set(CPACK_DEBIAN_DEV_DESCRIPTION "Headers and static libraries of the conversion and compiler.")

@@ -27,4 +27,4 @@ target_link_libraries(tospirv-compile-portable PRIVATE
   -Wl,--start-group ${ours} ${archives} -Wl,--end-group
   SPIRV-Tools-opt spirv-cross-hlsl spirv-cross-msl
   $<$<BOOL:${LLVM_ENABLE_ZLIB}>:z> $<$<BOOL:${LLVM_ENABLE_ZSTD}>:-l:libzstd.so.1>)
-add_dependencies(tospirv-compile-portable ConvertToSPIRVCompiler)
+add_dependencies(tospirv-compile-portable ConvertToSPIRVDriver)

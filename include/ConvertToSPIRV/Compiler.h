@@ -11,6 +11,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace mlir {
 class OpPassManager;
@@ -31,7 +32,7 @@ enum class PipelinePoint : uint8_t {
 };
 
 struct CompileOptions {
-  /// Presets or JSON files, in order of preference. None means
+  /// Presets, JSON files or JSON text, in order of preference. None means
   /// `vulkan-minimal`.
   SmallVector<std::string> targets;
   /// The public functions to compile. What they do not use is left out, and so
@@ -73,11 +74,16 @@ void registerCompilerDialects(DialectRegistry &registry);
 /// Makes `linalg-to-spirv` and its passes available to textual pipelines.
 void registerCompilerPasses();
 
-/// Verifies and compiles `program`, which stays as it is, to a bundle in
-/// `directory`. Errors are diagnostics in the program's context, and leave the
-/// directory untouched.
-LogicalResult compile(ModuleOp program, StringRef directory,
+/// Verifies and compiles `program`, which stays as it is, to a bundle at
+/// `path`. That is a single file if it ends in `.tospirv` and is no directory
+/// yet, and otherwise a directory. Errors are diagnostics in the program's
+/// context, and leave the path untouched.
+LogicalResult compile(ModuleOp program, StringRef path,
                       const CompileOptions &options = {});
+
+/// The same, but returns the bytes of a single file, and writes nothing.
+FailureOr<std::vector<std::byte>>
+compileToMemory(ModuleOp program, const CompileOptions &options = {});
 
 } // namespace tospirv
 } // namespace mlir

@@ -172,8 +172,11 @@ static LogicalResult runOn(ArrayRef<ModuleOp> chosen, ModuleOp variants,
   return result;
 }
 
-LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
-                               const CompileOptions &options) {
+/// Compiles `program`, and has `output` take the bundle. That refers to the
+/// compiled IR and the open weights, and so lives only during the call.
+static LogicalResult
+compileBundle(ModuleOp program, const CompileOptions &options,
+              function_ref<LogicalResult(BundleBuilder &)> output) {
   if (failed(verifyWithinLimits(program)) ||
       failed(checkFunctionsExist(program, options.functions)))
     return failure();
@@ -183,7 +186,6 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
   registerUpstreamHooks(hooks);
   context->appendDialectRegistry(hooks);
   context->loadDialect<ToSPIRVDialect>();
-  Location nowhere = UnknownLoc::get(context);
 
   // Strategies add kernels and memory, so each target has a copy of the
   // program. As siblings, the copies are compiled in parallel.
@@ -241,5 +243,22 @@ LogicalResult tospirv::compile(ModuleOp program, StringRef directory,
     if (failed(bundle.addVariant(variant, serializeKernel)))
       return failure();
   }
-  return bundle.write(directory, nowhere);
+  return output(bundle);
+}
+
+LogicalResult tospirv::compile(ModuleOp program, StringRef path,
+                               const CompileOptions &options) {
+  return compileBundle(program, options, [&](BundleBuilder &bundle) {
+    return bundle.write(path, UnknownLoc::get(program.getContext()));
+  });
+}
+
+FailureOr<std::vector<std::byte>>
+tospirv::compileToMemory(ModuleOp program, const CompileOptions &options) {
+  FailureOr<std::vector<std::byte>> bytes;
+  (void)compileBundle(program, options, [&](BundleBuilder &bundle) {
+    bytes = bundle.serializeToMemory(UnknownLoc::get(program.getContext()));
+    return LogicalResult(bytes);
+  });
+  return bytes;
 }

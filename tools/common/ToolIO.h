@@ -17,9 +17,8 @@ LogicalResult reportError(const Twine &message);
 /// signal.
 void reportLimitsAsErrors();
 
-/// Reads MLIR text or bytecode, without any byte-order mark. Prints an error
-/// and returns null if it cannot, or if the text is nested so deeply that
-/// MLIR's parser might overflow the stack.
+/// Reads MLIR text or bytecode, and passes it through `prepareSource`. Prints
+/// an error and returns null if either fails.
 std::unique_ptr<llvm::MemoryBuffer> readProgram(StringRef path);
 
 /// Adds the dialects of each plugin to `registry`. Prints an error if one

@@ -1,14 +1,14 @@
 //===- tospirv-compile.cpp - Programs to bundles --------------------------===//
 
-#include "Advice.h"
+#include "Bundle/Reader.h"
+#include "Bundle/SingleFile.h"
 #include "ConvertToSPIRV/Compiler.h"
-#include "Progress.h"
-#include "SourceNames.h"
+#include "Driver/Driver.h"
+#include "StatusLine.h"
 #include "ToolIO.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/InitAllPasses.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Support/Timing.h"
@@ -18,7 +18,6 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 namespace cl = llvm::cl;
@@ -26,12 +25,14 @@ namespace cl = llvm::cl;
 namespace {
 struct Flags {
   cl::OptionCategory category{"Compiler options"};
-  cl::opt<std::string> input{cl::Positional, cl::Required,
-                             cl::desc("<MLIR text or bytecode, or ->"),
-                             cl::cat(category)};
-  cl::opt<std::string> output{"o", cl::Required, cl::value_desc("directory"),
-                              cl::desc("Where to write the bundle"),
-                              cl::cat(category)};
+  cl::opt<std::string> input{
+      cl::Positional, cl::Required,
+      cl::desc("<MLIR text or bytecode, -, or a bundle>"), cl::cat(category)};
+  cl::opt<std::string> output{
+      "o", cl::Required, cl::value_desc("path"),
+      cl::desc("Where to write the bundle: a directory, or a single file "
+               "NAME.tospirv"),
+      cl::cat(category)};
   cl::list<std::string> targets{
       "target", cl::value_desc("preset or file.json"),
       cl::desc("vulkan-minimal (the default), vulkan-portable, metal, glsl, "
@@ -148,7 +149,21 @@ static SmallVector<std::string> findWeights(const Flags &flags,
   return {};
 }
 
+/// Writes a bundle that is compiled already in the form that `-o` asks for.
+static LogicalResult copyBundle(const Flags &flags) {
+  for (cl::Option *option : llvm::make_second_range(cl::getRegisteredOptions()))
+    if (option->getNumOccurrences() != 0 && option != &flags.output)
+      return tospirv::reportError("the option '" + option->ArgStr +
+                                  "' is for a source file, and '" +
+                                  flags.input + "' is a bundle");
+  tospirv::Result<> copied =
+      tospirv::bundle::copyBundle(flags.input, flags.output);
+  return copied ? success() : tospirv::reportError(copied.error());
+}
+
 static LogicalResult run(const Flags &flags) {
+  if (tospirv::bundle::isBundle(flags.input))
+    return copyBundle(flags);
   DialectRegistry registry;
   tospirv::registerCompilerDialects(registry);
   if (failed(tospirv::loadDialectPlugins(flags.plugins, registry)))
@@ -163,29 +178,19 @@ static LogicalResult run(const Flags &flags) {
   std::unique_ptr<llvm::MemoryBuffer> file = tospirv::readProgram(flags.input);
   if (!file)
     return failure();
-  auto sources = std::make_shared<llvm::SourceMgr>();
-  sources->AddNewSourceBuffer(std::move(file), {});
-
-  MLIRContext context(registry);
-  // An op in a note could be a whole kernel, or a model's weights.
-  context.printOpOnDiagnostic(false);
-  SourceMgrDiagnosticHandler diagnostics(*sources, &context);
-  tospirv::Advice advice(context, *sources);
-  std::optional<tospirv::Progress> progress;
+  tospirv::Progress progress;
+  tospirv::Driver driver(registry, std::move(file), llvm::errs(), progress);
+  std::optional<tospirv::StatusLine> statusLine;
   if (canShowProgress())
-    progress.emplace(context);
-  OwningOpRef<ModuleOp> program = parseSourceFile<ModuleOp>(
-      sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+    statusLine.emplace(driver.getContext(), progress);
+  ModuleOp program = driver.parse(/*keepsNames=*/flags.debugInfo);
   if (!program)
     return failure();
-  if (flags.debugInfo)
-    tospirv::nameValuesAsInSource(*program, *sources);
-  advice.startVerifying();
 
   tospirv::CompileOptions options;
   options.targets.assign(flags.targets.begin(), flags.targets.end());
   options.functions.assign(flags.functions.begin(), flags.functions.end());
-  options.weights = findWeights(flags, *program);
+  options.weights = findWeights(flags, program);
   options.demoteF64 = flags.demoteF64;
   options.fastMath = flags.fastMath;
   options.debugInfo = flags.debugInfo;
@@ -198,13 +203,11 @@ static LogicalResult run(const Flags &flags) {
     return addPasses(flags.getPasses(point), pm);
   };
   options.configurePassManager = [&](PassManager &pm) {
-    advice.startCompiling(*program);
-    if (progress)
-      progress->watch(pm);
+    driver.watch(pm);
     applyDefaultTimingPassManagerCLOptions(pm);
     return applyPassManagerCLOptions(pm);
   };
-  return tospirv::compile(*program, flags.output, options);
+  return tospirv::compile(program, flags.output, options);
 }
 
 int main(int argc, char **argv) {

@@ -7,7 +7,7 @@
 
 #include "Conversion/Tools.h"
 #include "ConvertToSPIRV/Compiler.h"
-#include "SourceNames.h"
+#include "Driver/SourceNames.h"
 #include "Support/Outputs.h"
 #include "ToolIO.h"
 #include "mlir/InitAllPasses.h"

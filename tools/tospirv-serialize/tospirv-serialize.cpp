@@ -2,7 +2,7 @@
 
 #include "ConvertToSPIRV/Compiler.h"
 #include "ConvertToSPIRV/SPIRVFiles.h"
-#include "SourceNames.h"
+#include "Driver/SourceNames.h"
 #include "ToolIO.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/CommandLine.h"

@@ -73,14 +73,29 @@ LogicalResult BundleBuilder::addVariant(ModuleOp module, Serializer serialize) {
   return exportSchedules(module, variant, constants);
 }
 
-LogicalResult BundleBuilder::write(StringRef directory, Location loc) {
+std::vector<bundle::File> BundleBuilder::finish() {
   std::vector<bundle::File> files = constants.getFiles();
   manifest.constants = constants.getConstants();
   for (const auto &[name, bytes] : kernelFiles)
     files.push_back(
         {name, std::as_bytes(std::span(bytes.data(), bytes.size()))});
-  if (Result<> written = bundle::writeBundle(directory.str(), manifest, files);
+  return files;
+}
+
+LogicalResult BundleBuilder::write(StringRef path, Location loc) {
+  std::vector<bundle::File> files = finish();
+  if (Result<> written = bundle::writeBundle(path.str(), manifest, files);
       !written)
     return emitError(loc, written.error());
   return success();
+}
+
+FailureOr<std::vector<std::byte>>
+BundleBuilder::serializeToMemory(Location loc) {
+  std::vector<bundle::File> files = finish();
+  Result<std::vector<std::byte>> bytes =
+      bundle::serializeBundle(manifest, files);
+  if (!bytes)
+    return emitError(loc, bytes.error());
+  return std::move(*bytes);
 }

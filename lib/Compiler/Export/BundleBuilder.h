@@ -1,8 +1,8 @@
 //===- BundleBuilder.h - From modules to a bundle ---------------*- C++ -*-===//
 //
-// A *bundle* is the compiler's output: a folder with a manifest, a file for
-// each kernel and a file for each constant. It has a *variant* of the program
-// for each target, and the variants share the constants and equal kernels.
+// A *bundle* is the compiler's output: a manifest, a file for each kernel and a
+// file for each constant. It has a *variant* of the program for each target,
+// and the variants share the constants and equal kernels.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,9 +29,14 @@ public:
   /// `serialize` on several threads at once.
   LogicalResult addVariant(ModuleOp module, Serializer serialize);
   /// Writes the bundle. Reports an error at `loc`.
-  LogicalResult write(StringRef directory, Location loc);
+  LogicalResult write(StringRef path, Location loc);
+  /// Returns the bundle as a single file. Reports an error at `loc`.
+  FailureOr<std::vector<std::byte>> serializeToMemory(Location loc);
 
 private:
+  /// Completes the manifest, and returns the files that it names.
+  std::vector<bundle::File> finish();
+
   bundle::Manifest manifest;
   ConstantPool constants;
   size_t numKernels = 0;

@@ -1,9 +1,7 @@
-//===- Progress.cpp - A status line for long compiles ---------------------===//
+//===- StatusLine.cpp - A status line for long compiles -------------------===//
 
-#include "Progress.h"
+#include "StatusLine.h"
 
-#include "mlir/Pass/Pass.h"
-#include "mlir/Pass/PassInstrumentation.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <sys/ioctl.h>
@@ -15,41 +13,14 @@ using namespace std::chrono_literals;
 
 static constexpr StringLiteral kEraseLine = "\r\033[K";
 
-class Progress::Watcher final : public PassInstrumentation {
-public:
-  explicit Watcher(Progress &progress) : progress(progress) {}
-
-  void runBeforePass(Pass *pass, Operation *op) override {
-    // The pass manager's adaptors have no argument.
-    if (pass->getArgument().empty())
-      return;
-    std::scoped_lock lock(progress.mutex);
-    progress.step = pass->getArgument();
-    progress.kernels += progress.step == "tospirv-select-strategy";
-  }
-
-  void runAfterPass(Pass *pass, Operation *op) override {
-    std::scoped_lock lock(progress.mutex);
-    progress.translated += pass->getArgument() == "tospirv-translate";
-    if (!op->getParentOp())
-      progress.step = "validating and writing";
-  }
-
-private:
-  Progress &progress;
-};
-
-Progress::Progress(MLIRContext &context)
-    : diagnostics(&context,
+StatusLine::StatusLine(MLIRContext &context, const Progress &progress)
+    : progress(progress),
+      diagnostics(&context,
                   [this](Diagnostic &) {
                     stop();
                     return failure(); // The next handler prints it.
                   }),
-      drawer(&Progress::draw, this) {}
-
-void Progress::watch(PassManager &pm) {
-  pm.addInstrumentation(std::make_unique<Watcher>(*this));
-}
+      drawer(&StatusLine::draw, this) {}
 
 /// A line that wraps could not be erased.
 static StringRef fitToTerminal(StringRef line) {
@@ -58,7 +29,7 @@ static StringRef fitToTerminal(StringRef line) {
   return size.ws_col ? line.take_front(size.ws_col - 1) : line;
 }
 
-void Progress::draw() {
+void StatusLine::draw() {
   auto start = std::chrono::steady_clock::now();
   std::unique_lock lock(mutex);
   auto waitForStop = [&](std::chrono::milliseconds time) {
@@ -69,6 +40,7 @@ void Progress::draw() {
   do {
     std::string line = llvm::formatv(
         "{0} s: ", (std::chrono::steady_clock::now() - start) / 1s);
+    auto [step, kernels, translated] = progress.getStatus();
     if (kernels)
       line += llvm::formatv("{0} of {1} kernels, ", translated, kernels);
     line += step;
@@ -77,7 +49,7 @@ void Progress::draw() {
   llvm::errs() << kEraseLine;
 }
 
-void Progress::stop() {
+void StatusLine::stop() {
   std::call_once(joined, [&] {
     {
       std::scoped_lock lock(mutex);

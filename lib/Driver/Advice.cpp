@@ -1,6 +1,6 @@
-//===- Advice.cpp - Remedies that work in this tool -----------------------===//
+//===- Advice.cpp - Remedies that work in tospirv-compile -----------------===//
 
-#include "Advice.h"
+#include "Driver/Advice.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"

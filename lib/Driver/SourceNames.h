@@ -1,7 +1,7 @@
 //===- SourceNames.h - Keep the names of SSA values -------------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_TOOLS_COMMON_SOURCENAMES_H
-#define CONVERTTOSPIRV_TOOLS_COMMON_SOURCENAMES_H
+#ifndef CONVERTTOSPIRV_LIB_DRIVER_SOURCENAMES_H
+#define CONVERTTOSPIRV_LIB_DRIVER_SOURCENAMES_H
 
 #include "mlir/IR/Operation.h"
 #include "mlir/Pass/PassManager.h"
@@ -21,4 +21,4 @@ void nameValuesBeforePasses(PassManager &pm, llvm::MemoryBufferRef file);
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_TOOLS_COMMON_SOURCENAMES_H
+#endif // CONVERTTOSPIRV_LIB_DRIVER_SOURCENAMES_H

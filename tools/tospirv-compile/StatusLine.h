@@ -1,10 +1,10 @@
-//===- Progress.h - A status line for long compiles -------------*- C++ -*-===//
+//===- StatusLine.h - A status line for long compiles -----------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_TOOLS_COMPILE_PROGRESS_H
-#define CONVERTTOSPIRV_TOOLS_COMPILE_PROGRESS_H
+#ifndef CONVERTTOSPIRV_TOOLS_COMPILE_STATUSLINE_H
+#define CONVERTTOSPIRV_TOOLS_COMPILE_STATUSLINE_H
 
+#include "Driver/Progress.h"
 #include "mlir/IR/Diagnostics.h"
-#include "mlir/Pass/PassManager.h"
 
 #include <condition_variable>
 #include <mutex>
@@ -14,26 +14,20 @@ namespace mlir::tospirv {
 
 /// From its first second on, keeps a line on standard error that says how far
 /// the compiler is. Erases it when destroyed, and before the first diagnostic.
-class Progress {
+class StatusLine {
 public:
   /// The handler that prints diagnostics must be in `context` already.
-  explicit Progress(MLIRContext &context);
-  ~Progress() { stop(); }
-
-  /// Follows the passes of `pm`, which must not outlive this object.
-  void watch(PassManager &pm);
+  StatusLine(MLIRContext &context, const Progress &progress);
+  ~StatusLine() { stop(); }
 
 private:
-  class Watcher;
-
   void draw();
   void stop();
 
+  const Progress &progress;
   std::mutex mutex;
   std::condition_variable stopped;
   bool isStopped = false;
-  std::string step = "reading";
-  unsigned kernels = 0, translated = 0;
   ScopedDiagnosticHandler diagnostics;
   std::once_flag joined;
   std::thread drawer;
@@ -41,4 +35,4 @@ private:
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_TOOLS_COMPILE_PROGRESS_H
+#endif // CONVERTTOSPIRV_TOOLS_COMPILE_STATUSLINE_H

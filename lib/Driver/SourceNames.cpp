@@ -1,6 +1,6 @@
 //===- SourceNames.cpp - Keep the names of SSA values ---------------------===//
 
-#include "SourceNames.h"
+#include "Driver/SourceNames.h"
 
 #include "mlir/Pass/PassInstrumentation.h"
 #include "llvm/ADT/StringExtras.h"

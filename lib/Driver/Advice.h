@@ -1,7 +1,7 @@
-//===- Advice.h - Remedies that work in this tool ---------------*- C++ -*-===//
+//===- Advice.h - Remedies that work in tospirv-compile ---------*- C++ -*-===//
 
-#ifndef CONVERTTOSPIRV_TOOLS_COMPILE_ADVICE_H
-#define CONVERTTOSPIRV_TOOLS_COMPILE_ADVICE_H
+#ifndef CONVERTTOSPIRV_LIB_DRIVER_ADVICE_H
+#define CONVERTTOSPIRV_LIB_DRIVER_ADVICE_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Diagnostics.h"
@@ -9,8 +9,9 @@
 namespace mlir::tospirv {
 
 /// Edits errors before they are printed. Those of MLIR's parser and verifier
-/// are written for the developers of a dialect, and advise flags that this tool
-/// does not have. Those of the compiler know nothing of the tool's flags.
+/// are written for the developers of a dialect, and advise flags that
+/// tospirv-compile does not have. Those of the compiler know nothing of the
+/// tool's flags.
 class Advice {
 public:
   /// Expects errors of the parser. The handler that prints diagnostics must be
@@ -37,4 +38,4 @@ private:
 
 } // namespace mlir::tospirv
 
-#endif // CONVERTTOSPIRV_TOOLS_COMPILE_ADVICE_H
+#endif // CONVERTTOSPIRV_LIB_DRIVER_ADVICE_H
