@@ -16,6 +16,30 @@ target_compile_options(tospirv-test-c-api PRIVATE -Wno-missing-field-initializer
 target_link_libraries(tospirv-test-c-api PRIVATE
   ConvertToSPIRV::Runtime Threads::Threads Vulkan::Vulkan)
 
+add_executable(tospirv-test-programs-c-api programs-c-api.cpp)
+tospirv_configure_target(tospirv-test-programs-c-api)
+target_link_libraries(tospirv-test-programs-c-api PRIVATE
+  ConvertToSPIRV::Runtime ConvertToSPIRV::Support)
+
+add_executable(tospirv-test-compiler-c-api compiler-c-api.cpp)
+tospirv_configure_target(tospirv-test-compiler-c-api)
+target_link_libraries(tospirv-test-compiler-c-api PRIVATE
+  ConvertToSPIRV::CompilerC ConvertToSPIRV::Support Threads::Threads)
+
+add_executable(tospirv-test-abi abi.cpp)
+tospirv_configure_target(tospirv-test-abi)
+target_link_libraries(tospirv-test-abi PRIVATE ConvertToSPIRV::Runtime Vulkan::Headers)
+
+# These see only the headers of the first release, and run with today's library.
+set(release ${PROJECT_SOURCE_DIR}/test/lit/Runtime/Inputs/version-1)
+foreach(source IN ITEMS abi.cpp ${release}/call.c ${release}/example.c)
+  cmake_path(GET source STEM name)
+  add_executable(tospirv-test-version-1-${name} ${source})
+  target_include_directories(tospirv-test-version-1-${name} PRIVATE ${release}/include)
+  target_link_libraries(tospirv-test-version-1-${name} PRIVATE
+    $<LINK_ONLY:ConvertToSPIRV::Runtime> Vulkan::Headers)
+endforeach()
+
 # Every build compiles the fuzz targets, so that they keep up with the parsers.
 add_library(tospirv-fuzz-objects OBJECT Fuzzers/Fuzzers.cpp)
 tospirv_configure_target(tospirv-fuzz-objects)
@@ -23,4 +47,5 @@ target_compile_definitions(tospirv-fuzz-objects PRIVATE FUZZ_TARGET=fuzzManifest
 target_link_libraries(tospirv-fuzz-objects PRIVATE tospirv-run-arrays)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/c-api c-api)
+add_subdirectory(${PROJECT_SOURCE_DIR}/examples/compile-c compile-c)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plain-vulkan plain-vulkan)
