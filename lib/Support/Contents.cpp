@@ -3,13 +3,11 @@
 #include "Support/Contents.h"
 #include "Support/Checksum.h"
 #include "Support/Error.h"
+#include "Support/System.h"
 
 #include <algorithm>
 #include <cstring>
-#include <fcntl.h>
 #include <memory>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <vector>
 
 using namespace mlir::tospirv;
@@ -18,66 +16,24 @@ using namespace mlir::tospirv;
 /// used, and makes the cost of a system call negligible.
 constexpr uint64_t kPieceSize = uint64_t(256) << 10;
 
-namespace {
-/// A regular file that is read at any offset. It is not mapped, since the pages
-/// of a mapping would count as memory of the process, and since a mapped file
-/// that shrinks ends the process with a signal.
-class OpenFile {
-public:
-  /// Without `O_NONBLOCK`, opening a pipe would wait for a writer.
-  explicit OpenFile(const std::string &path)
-      : path(path),
-        descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (descriptor < 0)
-      failWithErrno();
-  }
-  OpenFile(const OpenFile &) = delete;
-  OpenFile &operator=(const OpenFile &) = delete;
-  ~OpenFile() { close(descriptor); }
-
-  uint64_t getSize() const {
-    struct stat status = {};
-    if (fstat(descriptor, &status) != 0)
-      failWithErrno();
-    if (!S_ISREG(status.st_mode))
-      fail("cannot read '", path, "': it is not a regular file");
-    return status.st_size;
-  }
-
-  void read(uint64_t offset, std::span<std::byte> bytes) const {
-    while (!bytes.empty()) {
-      ssize_t count = pread(descriptor, bytes.data(), bytes.size(),
-                            static_cast<off_t>(offset));
-      if (count == 0)
-        fail("'", path, "' is cut short");
-      if (count < 0 && errno == EINTR)
-        continue;
-      if (count < 0)
-        failWithErrno();
-      offset += count;
-      bytes = bytes.subspan(count);
-    }
-  }
-
-private:
-  [[noreturn]] void failWithErrno() const {
-    fail("cannot read '", path, "': ", std::generic_category().message(errno));
-  }
-
-  std::string path;
-  int descriptor;
-};
-} // namespace
-
 Contents::Contents(std::span<const std::byte> bytes)
     : Contents(bytes.size(), [bytes](uint64_t at, std::span<std::byte> piece) {
         std::ranges::copy(bytes.subspan(at, piece.size()), piece.begin());
       }) {}
 
+// The file is not mapped, since the pages of a mapping would count as memory of
+// the process, and since a mapped file that shrinks ends the process with a
+// signal.
 Contents Contents::open(const std::string &path) {
-  auto file = std::make_shared<OpenFile>(path);
+  auto file = std::make_shared<os::File>(toPath(path), os::File::ReadAt);
   return {file->getSize(), [file](uint64_t at, std::span<std::byte> piece) {
-            file->read(at, piece);
+            while (!piece.empty()) {
+              size_t count = file->readAt(at, piece);
+              if (count == 0)
+                fail("'", toUTF8(file->getPath()), "' is cut short");
+              at += count;
+              piece = piece.subspan(count);
+            }
           }};
 }
 

@@ -7,10 +7,10 @@
 #ifndef CONVERTTOSPIRV_LIB_SUPPORT_FILES_H
 #define CONVERTTOSPIRV_LIB_SUPPORT_FILES_H
 
-#include <cstdio>
+#include "Support/System.h"
+
 #include <filesystem>
 #include <initializer_list>
-#include <memory>
 #include <span>
 #include <string>
 
@@ -27,8 +27,7 @@ public:
   void read(std::span<std::byte> bytes);
 
 private:
-  std::filesystem::path path;
-  std::unique_ptr<FILE, int (*)(FILE *)> stream;
+  os::File file;
 };
 
 /// A file that is written from start to end. It is whole only after `close`.
@@ -37,12 +36,11 @@ public:
   explicit OutputFile(std::filesystem::path path);
 
   void write(std::span<const std::byte> bytes);
-  /// Writes are buffered, so a full disk may show only here.
+  /// A full disk may show only here.
   void close();
 
 private:
-  std::filesystem::path path;
-  std::unique_ptr<FILE, int (*)(FILE *)> stream;
+  os::File file;
 };
 
 /// Returns a file's contents, or fails if there are more than `maxSize` bytes.
@@ -57,8 +55,9 @@ inline std::span<const std::byte> asBytes(const std::string &text) {
   return std::as_bytes(std::span(text));
 }
 
-/// A new directory that only this user can enter. The destructor removes it
-/// with its contents, unless `keep` has been called.
+/// A new directory that only this user can enter; on Windows, it inherits its
+/// parent's permissions. The destructor removes it with its contents, unless
+/// `keep` has been called.
 class TemporaryDirectory {
 public:
   /// The directory's path is `prefix` and some random letters.
@@ -78,6 +77,9 @@ private:
 /// An advisory lock (`flock`) on a directory. The constructor waits for it and
 /// the destructor releases it. Any number of readers can hold it at once, or
 /// one writer.
+///
+/// Windows cannot lock a directory, and there this does nothing. A reader must
+/// rely on checksums to notice a writer.
 class DirectoryLock {
 public:
   enum Mode : bool { Read, Write };

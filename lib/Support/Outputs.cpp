@@ -4,46 +4,26 @@
 #include "Support/Error.h"
 #include "Support/Files.h"
 
+#include <algorithm>
 #include <iostream>
-#include <list>
+#include <map>
 #include <set>
 #include <vector>
 
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 
-/// The longest chain of symbolic links that is followed, as in Linux.
-constexpr unsigned kMaxLinks = 40;
-
 /// Returns the standard stream that `path` is, if any. The shell may have
 /// redirected it to a regular file, which must not be replaced, because other
 /// output goes to the same open file.
 static std::ostream *findStandardStream(const fs::path &path) {
-  std::error_code ignored;
-  if (fs::equivalent(path, "/dev/stdout", ignored))
+  if (os::isStandardStream(path, os::Stream::Output))
     return &std::cout;
-  return fs::equivalent(path, "/dev/stderr", ignored) ? &std::cerr : nullptr;
+  return os::isStandardStream(path, os::Stream::Error) ? &std::cerr : nullptr;
 }
 
-static bool isStream(const fs::path &path) {
-  std::error_code ignored;
-  return fs::is_other(path, ignored) || findStandardStream(path);
-}
-
-/// Returns the absolute path that writing to `path` would reach. Unlike
-/// `weakly_canonical`, it also follows a link whose target does not exist yet.
-static fs::path resolve(const fs::path &path) {
-  fs::path resolved = fs::current_path() / path;
-  std::error_code error;
-  for (unsigned count = 0; count < kMaxLinks && !error; ++count) {
-    resolved = fs::weakly_canonical(resolved, error);
-    if (!error && !fs::is_symlink(resolved))
-      return resolved;
-    if (!error)
-      resolved = resolved.parent_path() / fs::read_symlink(resolved);
-  }
-  fail("cannot write '", path.string(), "': ",
-       error ? error.message() : "it has too many levels of symbolic links");
+[[noreturn]] static void failAsDuplicate(const std::string &path) {
+  fail("two outputs are both '", path, "'");
 }
 
 Result<> mlir::tospirv::checkReplaceable(std::span<const std::string> paths,
@@ -51,28 +31,33 @@ Result<> mlir::tospirv::checkReplaceable(std::span<const std::string> paths,
   return capture([&] {
     std::set<fs::path> seen;
     for (const std::string &path : paths) {
-      if (isStream(path))
+      fs::path given = toPath(path);
+      if (findStandardStream(given) || os::isDeviceOrPipe(given))
         continue;
-      fs::path resolved = resolve(path);
+      fs::path resolved = os::resolve(given);
       std::error_code ignored;
       if (fs::is_directory(resolved))
         fail("cannot write '", path, "': it is a directory");
       if (!fs::is_directory(resolved.parent_path()))
         fail("cannot write '", path, "': its directory does not exist");
-      if (fs::equivalent(resolved, program, ignored))
+      if (fs::equivalent(resolved, toPath(program), ignored))
         fail("cannot write '", path, "': it is the program");
       if (!seen.insert(resolved).second)
-        fail("two outputs are both '", path, "'");
+        failAsDuplicate(path);
+      os::checkNotInUse(given);
     }
     return std::monostate();
   });
 }
 
 static void print(std::ostream &stream, std::span<const std::byte> bytes) {
-  if (!stream
-           .write(reinterpret_cast<const char *>(bytes.data()),
-                  std::ssize(bytes))
-           .flush())
+  while (!bytes.empty()) {
+    size_t size = std::min(bytes.size(), os::kMaxTransferSize);
+    stream.write(reinterpret_cast<const char *>(bytes.data()),
+                 std::streamsize(size));
+    bytes = bytes.subspan(size);
+  }
+  if (!stream.flush())
     fail("cannot write to standard output");
 }
 
@@ -80,30 +65,33 @@ Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
                                      std::span<const FileContents> contents,
                                      const std::string &text) {
   return capture([&] {
-    std::list<TemporaryDirectory> directories;
+    // By the directories that they are in.
+    std::map<fs::path, TemporaryDirectory> drafts;
     std::vector<std::pair<fs::path, fs::path>> renames;
     for (size_t i = 0; i < paths.size(); ++i) {
       const auto &[header, bytes] = contents[i];
-      if (std::ostream *stream = findStandardStream(paths[i])) {
+      fs::path file = toPath(paths[i]);
+      if (std::ostream *stream = findStandardStream(file)) {
         print(*stream, asBytes(header));
         print(*stream, bytes);
         continue;
       }
-      fs::path temporary = paths[i];
-      if (!isStream(temporary)) {
-        fs::path path = resolve(temporary);
-        directories.emplace_back(path.parent_path() / ".tospirv-");
-        temporary = directories.back().getPath() / path.filename();
-        renames.emplace_back(temporary, path);
+      if (!os::isDeviceOrPipe(file)) {
+        fs::path path = os::resolve(file), parent = path.parent_path();
+        auto draft = drafts.try_emplace(parent, parent / ".tospirv-").first;
+        file = draft->second.getPath() / path.filename();
+        // Only the file system knows whether it takes `a` and `A` for one name.
+        if (fs::exists(file))
+          failAsDuplicate(paths[i]);
+        renames.emplace_back(file, path);
       }
-      writeFile(temporary, {asBytes(header), bytes});
+      writeFile(file, {asBytes(header), bytes});
     }
+    for (const auto &[draft, path] : renames)
+      os::checkNotInUse(path);
     print(std::cout, asBytes(text));
-    for (const auto &[temporary, path] : renames) {
-      if (fs::exists(path))
-        fs::permissions(temporary, fs::status(path).permissions());
-      fs::rename(temporary, path);
-    }
+    for (const auto &[draft, path] : renames)
+      os::replace(draft, path);
     return std::monostate();
   });
 }

@@ -16,8 +16,8 @@
 namespace mlir::tospirv {
 
 /// Looks for the mistakes in `paths` that can be seen before any work is done:
-/// a directory, a missing parent, one file named twice, or the tool's input
-/// file `program`.
+/// a directory, a missing parent, one file named twice, the tool's input file
+/// `program`, or, on Windows, a file that is read-only or in use.
 Result<> checkReplaceable(std::span<const std::string> paths,
                           const std::string &program);
 

@@ -6,6 +6,7 @@
 #include "Support/Outputs.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 namespace fs = std::filesystem;
@@ -37,7 +38,7 @@ static HostArray convertIntegers(const HostArray &array, ElementType type) {
 static bool startsWithValue(const std::string &input) {
   std::string word = input.substr(0, input.find_first_of(", "));
   return (input.find_first_of("[(+-.0123456789") == 0 &&
-          input.find('/') == std::string::npos) ||
+          input.find_first_of("/\\") == std::string::npos) ||
          std::ranges::count(
              std::array{"true", "false", "True", "False", "nan", "inf"}, word);
 }
@@ -47,12 +48,12 @@ static bool startsWithValue(const std::string &input) {
 static bool namesFile(const std::string &input) {
   std::error_code ignored;
   return input.ends_with(".npy") || input.ends_with(".npz") ||
-         fs::exists(input, ignored) ||
+         fs::exists(toPath(input), ignored) ||
          (input.find('=') == std::string::npos && !startsWithValue(input));
 }
 
 static HostArray readNpy(const std::string &path, ElementType wanted) {
-  InputFile file(path);
+  InputFile file(toPath(path));
   return withContext(path, [&] {
     return parseNpy(
         [&](std::span<std::byte> bytes) { return file.readSome(bytes); },

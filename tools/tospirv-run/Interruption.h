@@ -1,9 +1,8 @@
 //===- Interruption.h - Cleaning up after Ctrl-C ----------------*- C++ -*-===//
 //
-// SIGINT and SIGTERM must end the tool at once, even while the main thread is
-// deep inside the driver, but must not leave files or processes behind. A
-// signal handler can do little safely, so it only wakes a thread of its own.
-// That thread cleans up, and then ends the process by the same signal.
+// An interruption, such as Ctrl-C, must end the tool at once, even while the
+// main thread is deep inside the driver, but must not leave files or processes
+// behind. So another thread cleans up, and then ends the process.
 //
 //===----------------------------------------------------------------------===//
 
