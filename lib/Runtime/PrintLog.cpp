@@ -4,6 +4,7 @@
 #include "Bundle/PrintLog.h"
 #include "Support/Error.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdio>
 
@@ -12,10 +13,12 @@ using namespace mlir::tospirv::runtime;
 
 using Words = std::span<const uint32_t>;
 
-/// Returns the text of `value`, whose type must be the one that `field` takes.
+/// Returns the text of `value` in `field`. The `length` modifier must suit its
+/// type.
 template <typename T>
-static std::string format(const FormatField &field, T value) {
-  std::string spelling = field.str();
+static std::string format(const FormatField &field, const char *length,
+                          T value) {
+  std::string spelling = concat('%', field.style, length, field.letter);
   std::string text(std::max(snprintf(nullptr, 0, spelling.c_str(), value), 0),
                    '\0');
   snprintf(text.data(), text.size() + 1, spelling.c_str(), value);
@@ -28,14 +31,19 @@ static std::string takeValue(const FormatField &field, Words &words) {
   uint32_t low = words[0];
   if (field.bits != 64) {
     words = words.subspan(1);
-    return field.isFloat() ? format(field, double(std::bit_cast<float>(low)))
-                           : format(field, low);
+    if (field.isFloat())
+      return format(field, "", double(std::bit_cast<float>(low)));
+    return format(field,
+                  field.bits == 8    ? "hh"
+                  : field.bits == 16 ? "h"
+                                     : "",
+                  low);
   }
-  static_assert(sizeof(long) == sizeof(uint64_t), "a field's `l` is 64 bits");
-  uint64_t bits = uint64_t(words[1]) << 32 | low;
+  // In a bundle's formats, `l` means 64 bits. A `long` has 32 on Windows.
+  unsigned long long bits = uint64_t(words[1]) << 32 | low;
   words = words.subspan(2);
-  return field.isFloat() ? format(field, std::bit_cast<double>(bits))
-                         : format(field, bits);
+  return field.isFloat() ? format(field, "", std::bit_cast<double>(bits))
+                         : format(field, "ll", bits);
 }
 
 static std::string getText(Words record, std::span<const Format> formats) {

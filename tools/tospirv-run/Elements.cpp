@@ -1,8 +1,8 @@
 //===- Elements.cpp - Single elements as text -----------------------------===//
 //
 // The tool does not link LLVM, so it has no `APFloat`. The standard library
-// reads a float as a double. The C++ compiler converts that to f32 and f16, and
-// the code here to the rest.
+// reads a float as a double. The C++ compiler converts that to f32, and the
+// code here to the rest.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,9 +10,10 @@
 #include "Support/Error.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cfenv>
 #include <cmath>
+#include <compare>
 #include <cstdlib>
 #include <cstring>
 
@@ -63,8 +64,8 @@ static const Float8 *getFloat8(ElementType type) {
       {ElementType::F8E4M3B11FNUZ, 3, 11, Specials::NegativeZero},
       {ElementType::F8E8M0FNU, 0, 127, Specials::AllOnes},
   });
-  const auto *found = std::ranges::find(kFormats, type, &Float8::type);
-  return found == kFormats.end() ? nullptr : found;
+  auto found = std::ranges::find(kFormats, type, &Float8::type);
+  return found == kFormats.end() ? nullptr : &*found;
 }
 
 double Float8::decode(unsigned bits) const {
@@ -111,6 +112,48 @@ std::optional<uint64_t> Float8::encode(double value) const {
 }
 
 //===----------------------------------------------------------------------===//
+// 16-bit floats
+//===----------------------------------------------------------------------===//
+
+/// Rounds to nearest even. A bf16 is the upper half of an f32: it has the same
+/// exponents, and 7 bits after the point.
+static uint16_t roundToBF16(double value) {
+  if (std::isnormal(value)) {
+    double step = std::ldexp(1, std::max(std::ilogb(value), -126) - 7);
+    value = std::nearbyint(value / step) * step;
+  }
+  return std::bit_cast<uint32_t>(float(value)) >> 16;
+}
+
+/// An f16 has 10 bits after the point, and exponents from -14 on.
+constexpr int kF16MantissaBits = 10, kF16MinExponent = -14;
+constexpr uint16_t kF16Sign = 0x8000, kF16Infinity = 0x7c00, kF16NaN = 0x7e00;
+
+/// Rounds to nearest even.
+static uint16_t roundToF16(double value) {
+  uint16_t sign = std::signbit(value) ? kF16Sign : 0;
+  if (!std::isfinite(value))
+    return sign | (std::isnan(value) ? kF16NaN : kF16Infinity);
+  int exponent = std::max(std::ilogb(value), kF16MinExponent);
+  // The leading 1 of a normal number, and any carry from rounding, add to the
+  // exponent's field.
+  int bits = ((exponent - kF16MinExponent) << kF16MantissaBits) +
+             int(std::nearbyint(
+                 std::ldexp(std::abs(value), kF16MantissaBits - exponent)));
+  return sign | std::min<int>(bits, kF16Infinity);
+}
+
+static double decodeF16(uint16_t bits) {
+  double sign = bits & kF16Sign ? -1 : 1;
+  int magnitude = bits & ~kF16Sign;
+  if (magnitude >= kF16Infinity)
+    return std::copysign(magnitude == kF16Infinity ? INFINITY : NAN, sign);
+  int scale = std::max((magnitude >> kF16MantissaBits) - 1, 0);
+  return sign * std::ldexp(magnitude - (scale << kF16MantissaBits),
+                           scale + kF16MinExponent - kF16MantissaBits);
+}
+
+//===----------------------------------------------------------------------===//
 // Parsing
 //===----------------------------------------------------------------------===//
 
@@ -127,20 +170,48 @@ static std::optional<uint64_t> parseInteger(std::string_view text,
   return std::nullopt;
 }
 
-/// Returns the decimal number, infinity or NaN that is the whole of `text`,
-/// rounded in the given `mode` of <cfenv>. `from_chars` would not do: it only
-/// rounds to nearest, and gives no value for a number that underflows.
-static std::optional<double> parseDouble(const std::string &text, int mode) {
+/// Returns the double nearest to the decimal number, infinity or NaN that is
+/// the whole of `text`. `from_chars` would not do: it gives no value for a
+/// number that underflows.
+static std::optional<double> parseDouble(const std::string &text) {
   // `strtod` would read `0x3f80` as 16256, where MLIR reads it as bits.
   if (text.empty() || text.find_first_of("xX") != std::string::npos)
     return std::nullopt;
   char *end = nullptr;
-  std::fesetround(mode);
   double value = std::strtod(text.c_str(), &end);
-  std::fesetround(FE_TONEAREST);
   if (end != text.c_str() + text.size())
     return std::nullopt;
   return value;
+}
+
+/// Returns the digits of a decimal number, from the first to the last that is
+/// not zero: `105` for `-0.01050e7`.
+static std::string getDigits(std::string_view number) {
+  std::string digits;
+  for (char character : number.substr(0, number.find_first_of("eE")))
+    if (character >= (digits.empty() ? '1' : '0') && character <= '9')
+      digits += character;
+  return digits.substr(0, digits.find_last_not_of('0') + 1);
+}
+
+/// Compares the magnitude of the decimal number `text` with that of `nearest`,
+/// which is finite and the double nearest to it.
+static std::strong_ordering compareExactly(std::string_view text,
+                                           double nearest) {
+  // No double has more significant digits than this.
+  constexpr int kMaxDigits = 767;
+  std::array<char, kMaxDigits + 16> buffer{};
+  char *end = std::to_chars(buffer.data(), buffer.data() + buffer.size(),
+                            nearest, std::chars_format::scientific, kMaxDigits)
+                  .ptr;
+  std::string given = getDigits(text), exact = getDigits({buffer.data(), end});
+  // The two are so close that their exponents differ only if a power of ten is
+  // between them, as for 9.99 and 10.
+  if (given.starts_with('9') && exact.starts_with('1'))
+    return std::strong_ordering::less;
+  if (given.starts_with('1') && exact.starts_with('9'))
+    return std::strong_ordering::greater;
+  return given <=> exact;
 }
 
 /// Returns `text` as a double that rounds to any narrower float as the exact
@@ -148,21 +219,21 @@ static std::optional<double> parseDouble(const std::string &text, int mode) {
 /// type although the number is just beside that tie. So this *rounds to odd*:
 /// of the doubles on both sides of the number, it takes the one whose last bit
 /// is set. That is never a tie, zero or infinity.
+///
+/// It does not ask `strtod` to round up and down, since only some C libraries
+/// obey the rounding mode there.
 static std::optional<double> parseToOdd(const std::string &text) {
-  std::optional<double> below = parseDouble(text, FE_DOWNWARD);
-  if (!below || std::bit_cast<uint64_t>(*below) % 2 == 1)
-    return below;
-  return parseDouble(text, FE_UPWARD);
-}
-
-/// Rounds to nearest even. A bf16 is the upper half of an f32: it has the same
-/// exponents, and 7 bits after the point.
-static uint16_t roundToBF16(double value) {
-  if (std::isnormal(value)) {
-    double step = std::ldexp(1, std::max(std::ilogb(value), -126) - 7);
-    value = std::nearbyint(value / step) * step;
-  }
-  return std::bit_cast<uint32_t>(float(value)) >> 16;
+  std::optional<double> nearest = parseDouble(text);
+  if (!nearest || std::isnan(*nearest))
+    return nearest;
+  auto bits = std::bit_cast<uint64_t>(*nearest);
+  if (bits % 2 == 1 || getDigits(text).empty())
+    return nearest;
+  // Of two doubles with one sign, the larger in magnitude has the larger bits.
+  std::strong_ordering order = std::isinf(*nearest)
+                                   ? std::strong_ordering::less
+                                   : compareExactly(text, *nearest);
+  return std::bit_cast<double>(bits + std::is_gt(order) - std::is_lt(order));
 }
 
 /// Returns the bits of the float of `type` that is nearest to `text`.
@@ -175,13 +246,13 @@ static std::optional<uint64_t> parseFloat(const std::string &text,
     return format->encode(*value);
   uint64_t bits = 0;
   if (type == ElementType::F16)
-    bits = std::bit_cast<uint16_t>(_Float16(*value));
+    bits = roundToF16(*value);
   else if (type == ElementType::BF16)
     bits = roundToBF16(*value);
   else if (type == ElementType::F32)
     bits = std::bit_cast<uint32_t>(float(*value));
   else
-    bits = std::bit_cast<uint64_t>(parseDouble(text, FE_TONEAREST).value_or(0));
+    bits = std::bit_cast<uint64_t>(parseDouble(text).value_or(0));
   std::optional<double> rounded =
       decodeFloat(std::as_bytes(std::span(&bits, 1)), type);
   if (std::isinf(rounded.value_or(0)) != std::isinf(*value))
@@ -269,7 +340,7 @@ std::optional<double> runtime::decodeFloat(std::span<const std::byte> bytes,
     return format->decode(bits);
   switch (type) {
   case ElementType::F16:
-    return double(std::bit_cast<_Float16>(uint16_t(bits)));
+    return decodeF16(uint16_t(bits));
   case ElementType::BF16:
     return std::bit_cast<float>(uint32_t(bits << 16));
   case ElementType::F32:
