@@ -3,11 +3,12 @@
 #include "Runtime/Vulkan/PhysicalDevice.h"
 #include "Bundle/Manifest.h"
 #include "Bundle/PortableTargets.h"
+#include "Runtime/Vulkan/Loader.h"
 #include "Runtime/Vulkan/MatrixExtension.h"
 #include "Support/Error.h"
 
 #include <algorithm>
-#include <dlfcn.h>
+#include <span>
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::vulkan;
@@ -23,19 +24,16 @@ constexpr uint32_t kFixedLavapipeVersion = VK_MAKE_API_VERSION(0, 26, 2, 0);
 /// The `vendorID` of Intel, which is its PCI id.
 constexpr uint32_t kIntel = 0x8086;
 
-[[noreturn]] static void failWithoutDriver(const char *cause) {
-  fail(cause, "; install the Vulkan loader and your GPU's driver, or, to run "
-              "on the CPU, lavapipe (on Debian and Ubuntu: apt install "
-              "libvulkan1 mesa-vulkan-drivers)");
-}
+/// A *portability driver*, such as MoltenVK on Metal, lacks some features that
+/// Vulkan requires, none of which kernels use. The loader hides such a driver
+/// unless asked for it, and its devices must be opened with this extension.
+constexpr const char *kPortabilitySubset = "VK_KHR_portability_subset";
 
-static PFN_vkGetInstanceProcAddr openLoader() {
-  // It is never closed: drivers' threads may outlive their instance.
-  void *library = dlopen("libvulkan.so.1", RTLD_NOW | RTLD_LOCAL);
-  void *entry = library ? dlsym(library, "vkGetInstanceProcAddr") : nullptr;
-  if (!entry)
-    failWithoutDriver("cannot load libvulkan.so.1");
-  return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
+static bool contains(std::span<const vk::ExtensionProperties> extensions,
+                     std::string_view name) {
+  return std::ranges::any_of(extensions, [&](const auto &extension) {
+    return name == extension.extensionName.data();
+  });
 }
 
 Instance::Instance() : context(openLoader()) {
@@ -43,10 +41,17 @@ Instance::Instance() : context(openLoader()) {
     failWithoutDriver("the Vulkan loader is older than version 1.1");
   apiVersion = std::min(context.enumerateInstanceVersion(), kNewestApiVersion);
   vk::ApplicationInfo application(nullptr, 0, "ConvertToSPIRV", 0, apiVersion);
+  vk::InstanceCreateInfo info({}, &application);
+  const char *portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+  if (contains(context.enumerateInstanceExtensionProperties(), portability))
+    info.setFlags(vk::InstanceCreateFlagBits::eEnumeratePortabilityKHR)
+        .setPEnabledExtensionNames(portability);
   try {
-    handle = context.createInstance({{}, &application});
+    handle = context.createInstance(info);
   } catch (const vk::IncompatibleDriverError &) {
     failWithoutDriver("found no Vulkan driver");
+  } catch (const vk::InitializationFailedError &) {
+    failWithoutDriver("no Vulkan driver could start");
   }
 }
 
@@ -101,18 +106,13 @@ static void describeSubgroups(const PhysicalDevice &device,
 /// they are enabled.
 static uint32_t countComputeUnits(const PhysicalDevice &device) {
   auto extensions = device.handle.enumerateDeviceExtensionProperties();
-  auto offers = [&](std::string_view name) {
-    return std::ranges::any_of(extensions, [&](const auto &extension) {
-      return name == extension.extensionName.data();
-    });
-  };
-  if (offers(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME))
+  if (contains(extensions, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME))
     return getProperties<vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV>(device)
         .shaderSMCount;
-  if (offers(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME))
+  if (contains(extensions, VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME))
     return getProperties<vk::PhysicalDeviceShaderCoreProperties2AMD>(device)
         .activeComputeUnitCount;
-  if (offers(VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME))
+  if (contains(extensions, VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME))
     return getProperties<vk::PhysicalDeviceShaderCoreBuiltinsPropertiesARM>(
                device)
         .shaderCoreCount;
@@ -183,10 +183,17 @@ PhysicalDevice::PhysicalDevice(std::shared_ptr<Instance> instance,
 std::optional<uint32_t>
 vulkan::findComputeQueueFamily(const vk::raii::PhysicalDevice &device) {
   auto families = device.getQueueFamilyProperties();
-  for (uint32_t i = 0; i < families.size(); ++i)
-    if (families[i].queueFlags & vk::QueueFlagBits::eCompute)
+  std::optional<uint32_t> first;
+  for (uint32_t i = 0; i < families.size(); ++i) {
+    vk::QueueFlags flags = families[i].queueFlags;
+    if (!(flags & vk::QueueFlagBits::eCompute))
+      continue;
+    if (!(flags & vk::QueueFlagBits::eGraphics) &&
+        families[i].timestampValidBits != 0)
       return i;
-  return std::nullopt;
+    first = first.value_or(i);
+  }
+  return first;
 }
 
 vk::raii::Device vulkan::createDevice(const PhysicalDevice &physical,
@@ -198,6 +205,9 @@ vk::raii::Device vulkan::createDevice(const PhysicalDevice &physical,
   FeatureChain features;
   std::vector<const char *> extensions =
       enableFeatures(std::move(needed), physical.apiVersion, features);
+  if (contains(physical.handle.enumerateDeviceExtensionProperties(),
+               kPortabilitySubset))
+    extensions.push_back(kPortabilitySubset);
   const float priority = 1;
   vk::DeviceQueueCreateInfo queue({}, queueFamily, 1, &priority);
   return physical.handle.createDevice(vk::DeviceCreateInfo()

@@ -60,7 +60,9 @@ std::vector<PhysicalDevice> listDevices();
 /// Returns that element of `listDevices()`, or fails with the list.
 PhysicalDevice getDevice(size_t index);
 
-/// Returns the first queue family that can run kernels.
+/// Returns the queue family to run kernels on. A family without graphics is
+/// preferred, since the desktop need not wait behind its work, but only if it
+/// has the timestamps that profiles need. Otherwise it is the first that can.
 std::optional<uint32_t>
 findComputeQueueFamily(const vk::raii::PhysicalDevice &device);
 
