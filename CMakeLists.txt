@@ -4,7 +4,12 @@ project(ConvertToSPIRV VERSION 0.1.0 LANGUAGES C CXX
 
 option(TOSPIRV_BUILD_COMPILER "Build the parts that need MLIR" ON)
 option(TOSPIRV_BUILD_RUNTIME "Build the parts that need Vulkan" ON)
-option(TOSPIRV_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+# The tests link the Vulkan loader, which a build of the runtime alone does not otherwise need.
+set(builds_tests OFF)
+if(PROJECT_IS_TOP_LEVEL AND TOSPIRV_BUILD_COMPILER)
+  set(builds_tests ON)
+endif()
+option(TOSPIRV_BUILD_TESTS "Build the tests" ${builds_tests})
 option(TOSPIRV_BUILD_FUZZERS "Build the fuzzers, and all else with sanitizers (clang only)" OFF)
 set(TOSPIRV_SANITIZERS "" CACHE STRING "What to give to -fsanitize (clang only)")
 option(TOSPIRV_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
@@ -17,6 +22,19 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+if(TOSPIRV_BUILD_RUNTIME AND NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  message(FATAL_ERROR "The runtime needs a 64-bit system")
+endif()
+
+# Vulkan-Hpp gives an object file more sections than Windows' usual format can count.
+if(MSVC)
+  add_compile_options(/bigobj /utf-8)
+elseif(MINGW)
+  add_compile_options(-Wa,-mbig-obj)
+  # Windows does not come with MinGW's libraries for C++ and threads.
+  add_link_options(-static)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
@@ -45,4 +63,7 @@ if(PROJECT_IS_TOP_LEVEL AND TOSPIRV_BUILD_COMPILER AND TOSPIRV_BUILD_RUNTIME)
 endif()
 if(TOSPIRV_BUILD_TESTS AND TOSPIRV_BUILD_COMPILER AND TOSPIRV_BUILD_RUNTIME)
   add_subdirectory(test)
+elseif(TOSPIRV_BUILD_TESTS AND TOSPIRV_BUILD_RUNTIME AND NOT TOSPIRV_BUILD_FUZZERS)
+  add_subdirectory(test/unit/Runtime)
+  add_subdirectory(test/unit/Platforms)
 endif()

@@ -5,8 +5,10 @@ import functools
 import io
 import itertools
 import json
+import os
 import pathlib
 import re
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -15,6 +17,23 @@ import numpy as np
 
 ADD, CHECK, FEATURES = range(3)
 READ, WRITE = {"access": "read"}, {"access": "write"}
+
+# Whether scripts/test-windows has put the tools for Windows on the PATH.
+WINDOWS = "TOSPIRV_WINE_TOOLS" in os.environ
+posix_only = unittest.skipIf(WINDOWS, "Windows has no such thing, or Wine does not show it")
+windows_only = unittest.skipUnless(WINDOWS, "this is particular to Windows")
+
+
+def native(path):
+    """A path as the tool spells it when it has joined the parts itself."""
+    return path.replace("/", "\\") if WINDOWS else path
+
+
+def copy_tool(name, directory):
+    """Returns the path of the copy."""
+    if WINDOWS:
+        shutil.copy(shutil.which(name) + ".exe", directory)
+    return shutil.copy(shutil.which(name), directory)
 
 
 def kernel(name, **fields):

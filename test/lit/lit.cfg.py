@@ -34,6 +34,11 @@ config.environment["PATH"] = os.pathsep.join(
         config.environment["PATH"],
     ]
 )
+# scripts/test-windows puts the programs for Windows in place of the build's.
+if wine_tools := os.environ.get("TOSPIRV_WINE_TOOLS"):
+    vulkan_env.prepend(config.environment, "PATH", pathlib.Path(wine_tools))
+    config.available_features.add("wine")
+    config.substitutions.append(("%wine_tools", shlex.quote(wine_tools)))
 
 python = shlex.quote(config.python)
 check_strategies = f"{python} {shlex.quote(str(harness / 'check_strategies.py'))}"

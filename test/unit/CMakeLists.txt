@@ -1,3 +1,4 @@
+add_subdirectory(Platforms)
 add_subdirectory(Runtime)
 
 find_package(GTest CONFIG QUIET)

@@ -2,12 +2,23 @@
 
 import os
 import pathlib
+import pty
 import subprocess
 import unittest
 
 import numpy as np
 
-from bundles import Bundle, Function, TestCase, i32, identity, npy
+from bundles import (
+    WINDOWS,
+    Bundle,
+    Function,
+    TestCase,
+    i32,
+    identity,
+    npy,
+    posix_only,
+    windows_only,
+)
 
 TYPES = {"i1": "?", "i8": "i1", "i16": "i2", "i32": "i4", "i64": "i8", "index": "i8"}
 TYPES |= {"f16": "f2", "f32": "f4", "f64": "f8", "complex<f32>": "c8", "complex<f64>": "c16"}
@@ -69,12 +80,29 @@ class Files(TestCase):
             f"bf16=1.00390625{nudge}": "bf16=1.0078125",
             f"2xf16=1.00048828125,1.00048828125{nudge}": "2xf16=1,1.0009766",
             f"f16=65519.{'9' * 20}": "f16=65504",
+            f"2xf8E5M2=0.{'9' * 20},{'0' * 20}1.125{nudge}e0": "2xf8E5M2=1,1.25",
+            f"2xf8E8M0FNU=1e-999,2.{'9' * 20}": "2xf8E8M0FNU=5.877472e-39,2",
             f"f32=-16777217.{nudge}": "f32=-16777218",
             f"2xf64=0.1,9007199254740993.{nudge}": "2xf64=0.1,9007199254740994",
             f"2xf8E4M3FN=1.0625,1.0625{nudge}": "2xf8E4M3FN=1,1.125",
         }
         f = identity(*(text.split("=")[0] for text in cases))
         self.assertEqual(self.lines(f, *(f"--input={text}" for text in cases)), [*cases.values()])
+
+    def test_every_f16(self):
+        """Each is printed, and the ties between them are read."""
+        halves = np.arange(0x7C00, dtype="u2").view("f2")
+        parts = np.split(np.concatenate([halves, -halves]), 62)
+        lines = self.lines(identity(*["?xf16"] * len(parts)), *parts)
+        printed = [np.array(line.split("=")[1].split(","), "f4") for line in lines]
+        np.testing.assert_array_equal(
+            np.array(printed).view("u4"), np.array(parts, "f4").view("u4")
+        )
+        # A command line of Windows has room for no more.
+        ties = ((halves[:-1].astype("f8") + halves[1:]) / 2)[::93]
+        ties = np.append(ties, [1.5 * 2**-24, 2**-14 - 2**-25, 2047.5, np.inf])
+        text = ",".join(f"{tie:.30g}" for tie in ties)
+        self.gives([ties.astype("f2")], identity("?xf16"), f"--input={text}")
 
     def test_floats_underflow_to_zero(self):
         types = [f"3x{name}" for name in ("f8E5M2", "f16", "bf16", "f32", "f64")]
@@ -173,6 +201,49 @@ class Files(TestCase):
         remedy = "convert the array with .astype('float32') before saving it"
         self.refuses(f"expected 2x?xf32, found 2x1xf64; {remedy}", f, np.zeros((2, 1)), a)
 
+    def test_names_in_no_code_page(self):
+        name = "é模型😀 [a]"
+        Bundle(identity("1xi32")).write(pathlib.Path(name))
+        np.save(f"{name}/{name}.npy", i32([4]))
+        self.lines(os.path.abspath(name), f"--input={name}/{name}.npy", f"--output={name}.npy")
+        self.assertEqual(np.load(f"{name}.npy"), 4)
+        self.refuses(f"cannot read '{name}2.npy': No such file", name, f"--input={name}2.npy")
+
+    def test_a_terminal_shows_any_character(self):
+        terminal, end = pty.openpty()
+        self.addCleanup(os.close, terminal)
+        streams = {"stdin": end, "stdout": end, "stderr": end}
+        with subprocess.Popen(["tospirv-run", "éж.mlir"], **streams):
+            os.close(end)
+            shown = b""
+            while b"No such" not in shown:
+                shown += os.read(terminal, 1000)
+        self.assertIn("'éж.mlir'", shown.decode())
+
+    def test_standard_streams_are_binary(self):
+        Bundle(identity("?xui8", "i8")).write(pathlib.Path("bundle"))
+        data = npy(np.frombuffer(b"\n\r\n\x1a\0\xff", "u1"))
+        command = ["tospirv-run", "bundle", "--input=/dev/stdin", "--input=7"]
+        printed = subprocess.check_output([*command, "--output=/dev/stdout"], input=data)
+        self.assertEqual(printed, data + b"i8=7\n")
+
+    @windows_only
+    def test_paths_of_windows(self):
+        server = pathlib.Path(os.environ["WINEPREFIX"], "dosdevices/unc/tests")
+        server.mkdir(parents=True, exist_ok=True)
+        share = server / pathlib.Path.cwd().name
+        share.symlink_to(os.getcwd())
+        self.addCleanup(share.unlink)
+        Bundle(identity("i32", "i32")).write(pathlib.Path("bundle"))
+        np.save("1", i32(4))
+        for folder in (".", "Z:" + os.getcwd().replace("/", "\\"), rf"\\tests\{share.name}"):
+            inputs = [rf"--input={folder}\1.npy"] * 2
+            self.lines(f"{folder}\\bundle\\", *inputs, rf"--output={folder}\2.npy", "--output=NUL")
+            self.assertEqual(np.load("2.npy"), 4)
+            os.remove("2.npy")
+            self.assertCountEqual(os.listdir(), ["bundle", "1.npy"])
+
+    @posix_only
     def test_odd_paths(self):
         name = "[a, b] $(c)=é"
         pathlib.Path(name).write_bytes(npy(i32([4])))
@@ -190,19 +261,26 @@ class Files(TestCase):
         self.refuses("cannot write 'no/b': its directory does not exist", *run, "--output=no/b")
         self.refuses("cannot write '.': it is a directory", *run, "--output=.")
         self.assertEqual(os.listdir(), ["bundle"])
-        os.symlink("no/../loop", "loop")
-        self.refuses("too many levels of symbolic links", *run, "--output=loop")
+        if not WINDOWS:
+            os.symlink("no/../loop", "loop")
+            self.refuses("too many levels of symbolic links", *run, "--output=loop")
 
     def test_a_failed_write_changes_no_output(self):
         pathlib.Path("a").write_text("earlier")
         run = [identity("i8", "i8"), "--input=i8=1", "--input=i8=2", "--output=a"]
-        self.refuses("No space left on device", *run, "--output=/dev/full")
-        with open("/dev/full", "w") as full:
-            done = subprocess.run(["tospirv-run", "bundle", *run[1:]], stdout=full)
-        self.assertEqual(done.returncode, 1)
+        Bundle(run[0]).write(pathlib.Path("bundle"))
+        if not WINDOWS:
+            self.refuses("No space left on device", *run, "--output=/dev/full")
+        for arguments in (["bundle", *run[1:]], ["--version"]):
+            with open("/dev/full", "w") as full:
+                command = ["tospirv-run", *arguments]
+                done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+            self.assertIn("cannot write to standard output", done.stderr)
+            self.assertEqual(done.returncode, 1)
         self.assertEqual(pathlib.Path("a").read_text(), "earlier")
         self.assertCountEqual(os.listdir(), ["a", "bundle"])
 
+    @posix_only
     def test_a_kill_changes_no_output(self):
         pathlib.Path("a").write_text("earlier")
         os.mkfifo("pipe")
@@ -216,13 +294,17 @@ class Files(TestCase):
     def test_what_an_output_keeps(self):
         pathlib.Path("private").touch(0o600)
         pathlib.Path("log").write_text("earlier")
+        # Wine does not show the host's links as links.
+        link = "new" if WINDOWS else "link"
         os.symlink("new", "link")
         Bundle(identity("i8", "i8", "i8", "i8")).write(pathlib.Path("bundle"))
-        outputs = [f"--output={name}" for name in ("private", "link", "/dev/stdout")]
+        outputs = [f"--output={name}" for name in ("private", link, "/dev/stdout")]
         with open("log", "a") as log:
             command = ["tospirv-run", "bundle", *["--input=i8=1"] * 4, *outputs]
             subprocess.run(command, stdout=log, check=True)
-        self.assertEqual(os.stat("private").st_mode & 0o777, 0o600)
+        # From an access control list, Wine gets back only who has no access.
+        mask = 0o007 if WINDOWS else 0o777
+        self.assertEqual(os.stat("private").st_mode & mask, 0o600 & mask)
         array = pathlib.Path("new").read_bytes()
         self.assertEqual(pathlib.Path("log").read_bytes(), b"earlier" + array + b"i8=1\n")
 

@@ -7,7 +7,18 @@ import pathlib
 import subprocess
 import unittest
 
-from bundles import ADD, Bundle, Function, TestCase, Value, compile_kernel, i32, kernels
+from bundles import (
+    ADD,
+    Bundle,
+    Function,
+    TestCase,
+    Value,
+    compile_kernel,
+    i32,
+    kernels,
+    native,
+    posix_only,
+)
 
 MANIFEST = pathlib.Path("bundle/manifest.json")
 
@@ -30,6 +41,7 @@ class Loading(TestCase):
         MANIFEST.write_text(text, encoding="utf-8", newline="\r\n")
         self.assertEqual(self.lines("bundle"), ["1xi32=42"])
 
+    @posix_only
     def test_loading_waits_for_a_writer(self):
         good().write(MANIFEST.parent)
         directory = os.open("bundle", os.O_RDONLY)
@@ -48,7 +60,7 @@ class Loading(TestCase):
             self.assertEqual(reader.stdout.read(), b"1xi32=7\n")
 
     def test_bad_json(self):
-        self.refuses("cannot read './manifest.json': No such file", ".")
+        self.refuses(native("cannot read './manifest.json': No such file"), ".")
         good().write(MANIFEST.parent)
         nest = '{"steps": [{"op": "if", "blocks": [' * 10**4 + "]}]}" * 10**4
         for text, message in [
@@ -84,9 +96,11 @@ class Loading(TestCase):
         refuses("constants[0].file: expected a string", constant, file=None)
         refuses("0.bin' has 4 bytes, but the manifest says 8", constant, size=8)
         refuses("zero bytes is too large", constant, file="", size=2**64 - 1)
-        refuses("cannot read 'bundle/1.bin'", constant, file="1.bin")
+        refuses(native("cannot read 'bundle/1.bin'"), constant, file="1.bin")
         refuses("'a/../../0.bin' does not name a file inside", constant, file="a/../../0.bin")
         refuses("'/add.spv' does not name a file inside", add, file="/add.spv")
+        for name in ("..\\0.bin", "C:0.bin", "C:/0.bin", "\\0.bin", "0.bin:stream"):
+            refuses(f"'{name}' does not name a file inside the bundle: a name", constant, file=name)
         refuses("'f32' is not one of index, i32", add, push_constants=["f32"])
         refuses("expected a list of three integers", add, workgroup_size=[1])
         refuses("kernel 'add': a workgroup size is 0", add, workgroup_size=[1, 0, 1])
