@@ -19,13 +19,14 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Vulkan/Device.cpp
   Vulkan/Executables.cpp
   Vulkan/Features.cpp
+  Vulkan/Loader.cpp
   Vulkan/MatrixExtension.cpp
   Vulkan/PhysicalDevice.cpp
   Vulkan/Pipeline.cpp
   Vulkan/Recording.cpp)
 tospirv_configure_target(ConvertToSPIRVRuntimeCore)
 target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
-target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})
+target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle)
 target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan/Vulkan.h)
 
 add_library(ConvertToSPIRVRuntime SHARED
@@ -39,9 +40,7 @@ tospirv_configure_target(ConvertToSPIRVRuntime)
 set_target_properties(ConvertToSPIRVRuntime PROPERTIES
   EXPORT_NAME Runtime
   VERSION ${PROJECT_VERSION}
-  SOVERSION ${PROJECT_VERSION_MAJOR}
-  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+  SOVERSION ${PROJECT_VERSION_MAJOR})
 target_link_libraries(ConvertToSPIRVRuntime PRIVATE ConvertToSPIRVRuntimeCore)
 target_precompile_headers(ConvertToSPIRVRuntime REUSE_FROM ConvertToSPIRVRuntimeCore)
-target_link_options(ConvertToSPIRVRuntime PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+tospirv_export_c_api(ConvertToSPIRVRuntime)

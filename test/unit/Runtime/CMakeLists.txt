@@ -1,9 +1,12 @@
 find_package(Threads REQUIRED)
 find_package(Vulkan REQUIRED)
 
-add_executable(tospirv-test-bundle-writer bundle-writer.cpp)
-tospirv_configure_target(tospirv-test-bundle-writer)
-target_link_libraries(tospirv-test-bundle-writer PRIVATE ConvertToSPIRV::Bundle)
+# It forks, and only the compiler writes bundles.
+if(UNIX)
+  add_executable(tospirv-test-bundle-writer bundle-writer.cpp)
+  tospirv_configure_target(tospirv-test-bundle-writer)
+  target_link_libraries(tospirv-test-bundle-writer PRIVATE ConvertToSPIRV::Bundle)
+endif()
 
 add_executable(tospirv-test-choose-variant choose-variant.cpp)
 tospirv_configure_target(tospirv-test-choose-variant)

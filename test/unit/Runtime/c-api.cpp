@@ -7,10 +7,10 @@
 
 #include "ConvertToSPIRV/RuntimeVulkan.h"
 #include "Expect.h"
+#include "HeapUse.h"
 
 #include <complex>
 #include <cstring>
-#include <malloc.h>
 #include <memory>
 #include <thread>
 #include <vector>
@@ -276,8 +276,7 @@ static void testManyCalls() {
       Array a = create(device, Values(1 + i % 100, i));
       EXPECT(read(call(program, "add", {a, a})).back() == 2 * i);
     }
-    struct mallinfo2 heap = mallinfo2();
-    return int64_t(heap.uordblks + heap.hblkhd);
+    return getHeapUse();
   };
   int64_t before = run(500);
   // The smallest allocation has 32 bytes.
