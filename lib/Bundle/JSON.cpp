@@ -495,7 +495,7 @@ bool holdsObject(const OutputJSON &json) {
 
 /// Appends `json` to `text`. The library's indentation gives each number a line
 /// of its own; this keeps a step or a shape on one line.
-void format(const OutputJSON &json, const std::string &indent,
+void layOut(const OutputJSON &json, const std::string &indent,
             std::string &text) {
   if (!json.is_structured()) {
     text += dump(json);
@@ -515,7 +515,7 @@ void format(const OutputJSON &json, const std::string &indent,
       text += "\n" + inner;
     if (!isList)
       text += dump(item.key()) + ": ";
-    format(*item, inner, text);
+    layOut(*item, inner, text);
   }
   if (!isFlat)
     text += "\n" + indent;
@@ -526,7 +526,7 @@ void format(const OutputJSON &json, const std::string &indent,
 template <typename T>
 std::string print(T value) {
   std::string text;
-  format(Writer::write(value), "", text);
+  layOut(Writer::write(value), "", text);
   return text + "\n";
 }
 

@@ -11,7 +11,6 @@
 #include "Support/Format.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -311,10 +310,15 @@ private:
 
 } // namespace
 
+/// A bundle must mean the same on every system. On Windows, a backslash parts
+/// folders too, and a colon names a drive or a stream within a file.
 static void verifyFileName(const std::string &name) {
-  std::filesystem::path path(name);
+  if (name.find_first_of("\\:") != std::string::npos)
+    fail("'", name.c_str(), "' does not name a file inside the bundle: a name ",
+         "has no colon, and '/' between folders");
   if (name.empty() || name.find('\0') != std::string::npos ||
-      path.is_absolute() || std::ranges::count(path, "..") != 0)
+      name.starts_with('/') ||
+      ('/' + name + '/').find("/../") != std::string::npos)
     fail("'", name.c_str(), "' does not name a file inside the bundle");
 }
 
