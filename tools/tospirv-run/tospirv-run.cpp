@@ -2,10 +2,10 @@
 
 #include "Run.h"
 #include "Support/Error.h"
+#include "Support/Process.h"
 
 #include <CLI/CLI.hpp>
 
-#include <csignal>
 #include <iostream>
 
 using namespace mlir::tospirv;
@@ -81,8 +81,10 @@ static void addOptions(CLI::App &app, RunOptions &options) {
       ->needs(kernelStats);
 }
 
-static void runTool(int argc, char **argv) {
+static void runTool(const std::vector<std::string> &arguments) {
   CLI::App app("Runs a program on a Vulkan device.", "tospirv-run");
+  // On Windows, CLI11 would take a path that starts with `/` for an option.
+  app.allow_windows_style_options(false);
   RunOptions options;
   addOptions(app, options);
   bool listDevices = false;
@@ -93,7 +95,8 @@ static void runTool(int argc, char **argv) {
                "Prints the device's target as JSON");
   app.set_version_flag("--version", "tospirv-run " TOSPIRV_VERSION);
   try {
-    app.parse(argc, argv);
+    // It takes them last first.
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success &request) {
     app.exit(request);
     return;
@@ -116,11 +119,8 @@ static void runTool(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-  // Without the signal, a write past the limit on a file's size fails as on a
-  // full disk, and is reported.
-  signal(SIGXFSZ, SIG_IGN);
   try {
-    runTool(argc, argv);
+    runTool(os::startTool(argc, argv));
     if (!std::cout.flush())
       fail("cannot write to standard output");
     return 0;
