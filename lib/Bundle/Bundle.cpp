@@ -93,7 +93,7 @@ static void writeFiles(const fs::path &draft, Manifest &manifest,
 static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   std::set<std::string> owned;
   for (const fs::directory_entry &entry : fs::directory_iterator(directory)) {
-    std::string name = entry.path().filename();
+    std::string name = toUTF8(entry.path().filename());
     if (!name.starts_with(kDraftPrefix) ||
         !fs::is_directory(entry.symlink_status()))
       continue;
@@ -107,7 +107,7 @@ static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   }
   if (!fs::exists(fs::symlink_status(directory / kManifestFile)))
     return owned;
-  Result<Manifest> earlier = readManifest(directory);
+  Result<Manifest> earlier = readManifest(toUTF8(directory));
   if (!earlier)
     fail("it has a ", kManifestFile, " that is not a valid bundle's, so its ",
          "files are not replaced; choose a new or empty directory (",
@@ -163,8 +163,9 @@ static void replaceBundle(const fs::path &directory, Manifest manifest,
   writeFiles(draft, manifest, files);
   writeFile(draft / kManifestFile, {asBytes(printManifest(manifest))});
   Manifest interim = manifest;
-  forEachFile(interim,
-              [&](auto &entry) { entry.file = draft.filename() / entry.file; });
+  forEachFile(interim, [&](auto &entry) {
+    entry.file = toUTF8(draft.filename()) + '/' + entry.file;
+  });
   // Each of these two files must appear whole, so it is written under a name
   // that no file of the bundle has, and renamed.
   fs::path scratch = draft / draft.filename();
@@ -211,8 +212,9 @@ Result<> bundle::writeBundle(const std::string &directory,
 
 Result<Manifest> bundle::readManifest(const std::string &directory) {
   return capture([&] {
-    fs::path path = fs::path(directory) / kManifestFile;
+    fs::path path = toPath(directory) / kManifestFile;
     std::string json = readFile(path, kMaxManifestSize);
-    return withContext(path, [&] { return unwrap(parseManifest(json)); });
+    return withContext(toUTF8(path),
+                       [&] { return unwrap(parseManifest(json)); });
   });
 }

@@ -11,7 +11,7 @@ Reader::Reader(const std::filesystem::path &path)
     : directory(path), lock(path, DirectoryLock::Read) {}
 
 Manifest Reader::readManifest() const {
-  return unwrap(bundle::readManifest(directory.string()));
+  return unwrap(bundle::readManifest(toUTF8(directory)));
 }
 
 Contents Reader::open(const std::string &name) const {
@@ -19,5 +19,5 @@ Contents Reader::open(const std::string &name) const {
 }
 
 std::string Reader::describe(const std::string &name) const {
-  return (directory / name).string();
+  return toUTF8(directory / toPath(name));
 }

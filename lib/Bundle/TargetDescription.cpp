@@ -125,18 +125,18 @@ mlir::tospirv::lookupTarget(const std::string &presetOrFile,
 
   return capture([&] {
     if (!presetOrFile.ends_with(".json") &&
-        !std::filesystem::exists(presetOrFile))
+        !std::filesystem::exists(toPath(presetOrFile)))
       fail("unknown target '", presetOrFile, "'; give a JSON file or one of ",
            "the presets: ",
            join(presets, ", ", [](const auto &preset) { return preset.name; }));
-    std::string json = readFile(presetOrFile, kMaxTargetFileSize);
+    std::string json = readFile(toPath(presetOrFile), kMaxTargetFileSize);
     return withContext(presetOrFile, [&] {
       auto preset =
           std::ranges::find(presets, unwrap(parseTarget(json)).backend,
                             &TargetDescription::backend);
       TargetDescription defaults =
           preset == presets.end() ? TargetDescription() : *preset;
-      defaults.name = std::filesystem::path(presetOrFile).stem();
+      defaults.name = toUTF8(toPath(presetOrFile).stem());
       return unwrap(parseTarget(json, defaults));
     });
   });

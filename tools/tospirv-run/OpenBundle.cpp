@@ -18,8 +18,8 @@ static fs::path compile(const RunOptions &options,
                         const fs::path &scratch) {
   std::vector<std::string> targets = options.targets;
   if (targets.empty()) {
-    targets.push_back(scratch / "device.json");
-    writeFile(targets[0], {asBytes(printTarget(device))});
+    targets.push_back(toUTF8(scratch / "device.json"));
+    writeFile(toPath(targets[0]), {asBytes(printTarget(device))});
   }
   // The compiler would take a name that starts with `-` for an option, and one
   // that starts with `@` for a file of options.
@@ -28,7 +28,7 @@ static fs::path compile(const RunOptions &options,
     source = "./" + source;
 
   fs::path directory = scratch / "bundle";
-  std::vector<std::string> arguments = {source, "-o", directory};
+  std::vector<std::string> arguments = {source, "-o", toUTF8(directory)};
   for (const std::string &target : targets)
     arguments.push_back("--target=" + target);
   for (const std::string &file : options.weights)
@@ -83,9 +83,9 @@ static void keepTargets(bundle::Manifest &manifest,
 
 OpenBundle::OpenBundle(const RunOptions &options,
                        const TargetDescription &device) {
-  fs::path directory = options.program;
+  fs::path directory = toPath(options.program);
   std::error_code error;
-  fs::file_status status = fs::status(options.program, error);
+  fs::file_status status = fs::status(directory, error);
   if (error && options.program != "-")
     fail("cannot read '", options.program, "': ", error.message());
   if (!fs::is_directory(status)) {

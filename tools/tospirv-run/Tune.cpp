@@ -155,7 +155,7 @@ static Timings search(const RunOptions &options, Caller &untuned,
 
 void runtime::tune(const RunOptions &given) {
   RunOptions options = given;
-  if (options.program == "-" || fs::is_directory(options.program))
+  if (options.program == "-" || fs::is_directory(toPath(options.program)))
     fail("--tune compiles the program many times, so it needs an MLIR file");
   checkOutputs({&options.tuningFile, 1}, 1, options.program);
   Caller untuned = Caller::load(options);
@@ -168,7 +168,7 @@ void runtime::tune(const RunOptions &given) {
   // The best of many noisy times is partly luck, so the winners must show their
   // gain again, in turns with the defaults.
   ScratchDirectory scratch("tospirv-tune-");
-  std::string trial = scratch.getPath() / "tuning.json";
+  std::string trial = toUTF8(scratch.getPath() / "tuning.json");
   save(trial, untuned, search(options, untuned, expected));
   Caller tuned = loadChecked(options, "--tuning=" + trial, expected);
   Timings before, after;

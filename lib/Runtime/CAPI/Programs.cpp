@@ -11,7 +11,7 @@ tospirv_error *tospirv_program_load(tospirv_device *device, const char *path,
     require(device, "device");
     require(path, "path");
     require(program, "program");
-    bundle::Reader reader(path);
+    bundle::Reader reader(toPath(path));
     std::unique_ptr<tospirv_program> loaded(
         new tospirv_program{{device->executor, reader, reader.readManifest(),
                              device->cacheDirectory}});
