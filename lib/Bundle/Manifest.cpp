@@ -311,10 +311,17 @@ private:
 
 } // namespace
 
+/// On Windows, a backslash parts folders too, and a colon names a drive or a
+/// stream within a file. Elsewhere they are letters like any other.
 static void verifyFileName(const std::string &name) {
-  std::filesystem::path path(name);
+  if (std::filesystem::path::preferred_separator != '/' &&
+      name.find_first_of("\\:") != std::string::npos)
+    fail("'", name.c_str(),
+         "' does not name a file inside the bundle: on Windows, ",
+         "a name has no colon, and '/' between folders");
   if (name.empty() || name.find('\0') != std::string::npos ||
-      path.is_absolute() || std::ranges::count(path, "..") != 0)
+      name.starts_with('/') ||
+      ('/' + name + '/').find("/../") != std::string::npos)
     fail("'", name.c_str(), "' does not name a file inside the bundle");
 }
 

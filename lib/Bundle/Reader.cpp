@@ -15,7 +15,7 @@ Reader::Reader(const fs::path &path) : path(path) {
   if (fs::is_directory(path, ignored))
     lock.emplace(path, DirectoryLock::Read);
   else
-    split(Contents::open(path.string()));
+    split(Contents::open(toUTF8(path)));
 }
 
 Reader::Reader(std::span<const std::byte> bytes) : path("<memory>") {
@@ -23,13 +23,13 @@ Reader::Reader(std::span<const std::byte> bytes) : path("<memory>") {
 }
 
 void Reader::split(const Contents &single) {
-  files = withContext(concat("cannot load '", path.string(), "'"),
+  files = withContext(concat("cannot load '", toUTF8(path), "'"),
                       [&] { return splitFile(single); });
 }
 
 Manifest Reader::readManifest() const {
   if (lock)
-    return unwrap(bundle::readManifest(path.string()));
+    return unwrap(bundle::readManifest(toUTF8(path)));
   Contents file = open(kManifestFile);
   return withContext(describe(kManifestFile), [&] {
     if (file.size() > kMaxManifestSize)
@@ -45,22 +45,22 @@ Contents Reader::open(const std::string &name) const {
     return Contents::open(describe(name));
   auto found = files.find(name);
   if (found == files.end())
-    fail("'", path.string(), "' is damaged: it lacks '", name,
+    fail("'", toUTF8(path), "' is damaged: it lacks '", name,
          "', which its manifest names");
   return found->second.bytes;
 }
 
 std::string Reader::describe(const std::string &name) const {
-  return (path / name).string();
+  return toUTF8(path / toPath(name));
 }
 
 Result<> bundle::copyBundle(const std::string &from, const std::string &to) {
   return capture([&] {
     // The writer would wait for the reader's lock.
     std::error_code ignored;
-    if (fs::equivalent(from, to, ignored))
+    if (fs::equivalent(toPath(from), toPath(to), ignored))
       fail("cannot copy the bundle '", from, "' to itself");
-    Reader reader{fs::path(from)};
+    Reader reader(toPath(from));
     Manifest manifest = reader.readManifest();
     std::set<std::string> seen;
     std::vector<File> files;

@@ -45,15 +45,16 @@ bool bundle::startsAsSingleFile(std::string_view bytes) {
 
 bool bundle::isBundle(const std::string &path) {
   std::error_code ignored;
-  if (path.ends_with(kSingleFileSuffix) || fs::is_directory(path, ignored))
+  if (path.ends_with(kSingleFileSuffix) ||
+      fs::is_directory(toPath(path), ignored))
     return true;
   // To look into a pipe would be to take bytes from its reader.
-  if (path == "-" || !fs::is_regular_file(path, ignored))
+  if (path == "-" || !fs::is_regular_file(toPath(path), ignored))
     return false;
   Result<bool> starts = capture([&] {
     std::string start(kLengthSize, '\0');
-    start.resize(
-        InputFile(path).readSome(std::as_writable_bytes(std::span(start))));
+    start.resize(InputFile(toPath(path))
+                     .readSome(std::as_writable_bytes(std::span(start))));
     return startsAsSingleFile(start);
   });
   return starts && *starts;

@@ -263,7 +263,8 @@ private:
       const Array &array = operands.getArray(first++);
       uint64_t size = array.storage->size;
       size = std::min(size, binding.size.value_or(size));
-      std::string shape = "[" + join(array.shape, "x", std::identity()) + "]";
+      std::string shape =
+          concat("[", join(array.shape, "x", std::identity()), "]");
       for (auto [list, other] : {std::pair(&read, bundle::Access::Write),
                                  std::pair(&written, bundle::Access::Read)})
         if (binding.access != other) {

@@ -24,7 +24,7 @@ tospirv_error *tospirv_program_load(tospirv_device *device, const char *path,
     require(device, "device");
     require(path, "path");
     require(program, "program");
-    *program = load(*device, bundle::Reader(path));
+    *program = load(*device, bundle::Reader(toPath(path)));
   });
 }
 

@@ -1,9 +1,12 @@
 find_package(Threads REQUIRED)
 find_package(Vulkan REQUIRED)
 
-add_executable(tospirv-test-bundle-writer bundle-writer.cpp)
-tospirv_configure_target(tospirv-test-bundle-writer)
-target_link_libraries(tospirv-test-bundle-writer PRIVATE ConvertToSPIRV::Bundle)
+# It forks, and only the compiler writes bundles.
+if(UNIX)
+  add_executable(tospirv-test-bundle-writer bundle-writer.cpp)
+  tospirv_configure_target(tospirv-test-bundle-writer)
+  target_link_libraries(tospirv-test-bundle-writer PRIVATE ConvertToSPIRV::Bundle)
+endif()
 
 add_executable(tospirv-test-choose-variant choose-variant.cpp)
 tospirv_configure_target(tospirv-test-choose-variant)
@@ -20,11 +23,6 @@ add_executable(tospirv-test-programs-c-api programs-c-api.cpp)
 tospirv_configure_target(tospirv-test-programs-c-api)
 target_link_libraries(tospirv-test-programs-c-api PRIVATE
   ConvertToSPIRV::Runtime ConvertToSPIRV::Support)
-
-add_executable(tospirv-test-compiler-c-api compiler-c-api.cpp)
-tospirv_configure_target(tospirv-test-compiler-c-api)
-target_link_libraries(tospirv-test-compiler-c-api PRIVATE
-  ConvertToSPIRV::CompilerC ConvertToSPIRV::Support Threads::Threads)
 
 add_executable(tospirv-test-abi abi.cpp)
 tospirv_configure_target(tospirv-test-abi)
@@ -47,5 +45,12 @@ target_compile_definitions(tospirv-fuzz-objects PRIVATE FUZZ_TARGET=fuzzManifest
 target_link_libraries(tospirv-fuzz-objects PRIVATE tospirv-run-arrays)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/c-api c-api)
-add_subdirectory(${PROJECT_SOURCE_DIR}/examples/compile-c compile-c)
 add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plain-vulkan plain-vulkan)
+
+if(TOSPIRV_BUILD_COMPILER)
+  add_executable(tospirv-test-compiler-c-api compiler-c-api.cpp)
+  tospirv_configure_target(tospirv-test-compiler-c-api)
+  target_link_libraries(tospirv-test-compiler-c-api PRIVATE
+    ConvertToSPIRV::CompilerC ConvertToSPIRV::Support Threads::Threads)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/compile-c compile-c)
+endif()
