@@ -7,8 +7,9 @@ import pathlib
 import subprocess
 import unittest
 
-from bundles import WINDOWS, (
+from bundles import (
     ADD,
+    WINDOWS,
     Bundle,
     Function,
     TestCase,

@@ -33,7 +33,7 @@ void fuzzManifest(const std::string &text) {
     bundle::Manifest manifest = unwrap(bundle::parseManifest(json));
     for (const bundle::Variant &variant : manifest.variants)
       for (const bundle::Function &function : variant.functions)
-        Routine routine(function.body);
+        Routine routine(function.body, function.arguments.size());
     return manifest;
   };
   checkRoundTrip(text, parse, bundle::printManifest);
