@@ -27,8 +27,8 @@ static std::string_view getLiteralString(std::span<const uint32_t> words) {
 
 runtime::KernelBinary runtime::decodeKernel(const bundle::Kernel &kernel,
                                             const std::string &bytes) {
-  if (kernel.checksum &&
-      *kernel.checksum != Checksum().add(asBytes(bytes)).get())
+  uint32_t checksum = Checksum().add(asBytes(bytes)).get();
+  if (kernel.checksum.value_or(checksum) != checksum)
     fail("it is damaged: its checksum is not the manifest's");
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
   if (words.size() < kHeaderWords || bytes.size() % sizeof(uint32_t) != 0)
@@ -73,5 +73,5 @@ runtime::KernelBinary runtime::decodeKernel(const bundle::Kernel &kernel,
   if (entryPointCount == 1 && lastBinding >= kernel.getBindingCount())
     fail("it uses binding ", lastBinding.value_or(0),
          ", which the manifest does not list");
-  return {std::move(words), readsWorkgroupCount};
+  return {std::move(words), checksum, readsWorkgroupCount};
 }

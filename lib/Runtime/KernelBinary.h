@@ -16,6 +16,7 @@ namespace mlir::tospirv::runtime {
 
 struct KernelBinary {
   std::vector<uint32_t> words;
+  uint32_t checksum;
   /// Whether the kernel can see how many workgroups its launch has.
   bool readsWorkgroupCount;
 };

@@ -18,7 +18,9 @@ vulkan::Pipeline loadPipeline(vulkan::Device &device,
                               const bundle::Kernel &kernel,
                               vk::PipelineCreateFlags createFlags = {});
 
-/// Returns a pipeline for each kernel of `variant`.
+/// Returns a pipeline for each kernel of `variant`. None is compiled yet: that
+/// is left to a `Compilation`, or else to its first launch. They share a cache
+/// that is kept in `cacheDirectory`, unless that is empty.
 std::vector<vulkan::Pipeline>
 loadPipelines(vulkan::Device &device, const bundle::Reader &reader,
               const bundle::Variant &variant,

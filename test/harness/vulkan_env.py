@@ -10,6 +10,7 @@ overlook one.
 TOSPIRV_VULKAN_PREFIX  A conda-forge environment to take lavapipe, the layer and
                        spirv-val from. Default: the system's.
 VK_DRIVER_FILES        Another driver, such as a GPU's. Default: lavapipe.
+TOSPIRV_PIPELINE_CACHE A folder for the runtime's pipeline cache. Default: none.
 """
 
 import os
@@ -58,6 +59,8 @@ def environment(validate: bool = True) -> dict[str, str]:
             prepend(env, "LD_LIBRARY_PATH", prefix / "lib")
     if "VK_DRIVER_FILES" not in env:
         env["VK_DRIVER_FILES"] = str(find(prefix, "share/vulkan/icd.d/lvp_icd*.json"))
+    # Tests must neither fill the user's cache nor depend on what it holds.
+    env.setdefault("TOSPIRV_PIPELINE_CACHE", "off")
     # Mesa's device-selection layer complains where there is no desktop session.
     env["NODEVICE_SELECT"] = "1"
     if validate:

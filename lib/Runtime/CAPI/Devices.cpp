@@ -59,6 +59,14 @@ const char *tospirv_device_target(const tospirv_device *device) {
   return device ? device->target.c_str() : "";
 }
 
+tospirv_error *tospirv_device_set_cache_directory(tospirv_device *device,
+                                                  const char *directory) {
+  return guard([&] {
+    require(device, "device").cacheDirectory =
+        std::string(directory ? directory : "");
+  });
+}
+
 tospirv_error *tospirv_device_set_print_handler(tospirv_device *device,
                                                 tospirv_print_handler handler,
                                                 void *context) {

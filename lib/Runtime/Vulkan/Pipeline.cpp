@@ -27,6 +27,7 @@ Pipeline::Pipeline(Device &device, const bundle::Kernel &kernel,
 }
 
 void Pipeline::compile(Device &device) const {
+  std::scoped_lock lock(*mutex);
   if (*handle)
     return;
   // A kernel that relies on the subgroup size also relies on full subgroups.
@@ -47,6 +48,11 @@ void Pipeline::compile(Device &device) const {
                      "' in '", kernel.file, "'"),
               [&] {
                 handle = device.get().createComputePipeline(
-                    device.getPipelineCache(), {createFlags, stage, *layout});
+                    cache ? &cache->get() : nullptr,
+                    {createFlags, stage, *layout});
               });
+  // An application may never destroy its program, or may be killed. So what has
+  // been compiled is saved now.
+  if (cache)
+    cache->save();
 }
