@@ -1,10 +1,12 @@
 # The loader is opened at run time, so only the headers are needed.
 find_path(TOSPIRV_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp
   HINTS $ENV{VULKAN_SDK}/include REQUIRED)
+find_package(Threads REQUIRED)
 
 # The C++ core, which both the C API and tospirv-run link statically.
 add_library(ConvertToSPIRVRuntimeCore STATIC
   Array.cpp
+  Compilation.cpp
   Executor.cpp
   Heap.cpp
   Interpreter.cpp
@@ -16,16 +18,19 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Routine.cpp
   Variants.cpp
   # The device layer, which includes nothing from the files above.
+  Vulkan/CacheFolder.cpp
   Vulkan/Device.cpp
   Vulkan/Executables.cpp
   Vulkan/Features.cpp
   Vulkan/MatrixExtension.cpp
   Vulkan/PhysicalDevice.cpp
   Vulkan/Pipeline.cpp
+  Vulkan/PipelineCache.cpp
   Vulkan/Recording.cpp)
 tospirv_configure_target(ConvertToSPIRVRuntimeCore)
 target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
-target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle ${CMAKE_DL_LIBS})
+target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC
+  ConvertToSPIRV::Bundle Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan/Vulkan.h)
 
 add_library(ConvertToSPIRVRuntime SHARED

@@ -1,6 +1,7 @@
 //===- Program.cpp - A bundle loaded on a device --------------------------===//
 
 #include "Runtime/Program.h"
+#include "Runtime/Compilation.h"
 #include "Runtime/Pipelines.h"
 #include "Runtime/Variants.h"
 #include "Support/Checksum.h"
@@ -30,6 +31,7 @@ Program::Program(std::shared_ptr<Executor> owner, const bundle::Reader &reader,
   variant =
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
   resources.pipelines = loadPipelines(device, reader, variant, cacheDirectory);
+  Compilation compilation(device, variant, resources.pipelines);
   for (const bundle::Function &function : variant.functions)
     functions.emplace_back(function.body);
   for (const bundle::Procedure &procedure : variant.procedures)
@@ -37,6 +39,7 @@ Program::Program(std::shared_ptr<Executor> owner, const bundle::Reader &reader,
   loadLasting(reader, manifest.constants);
   if (variant.initializer)
     runInitializer(reader, manifest.constants);
+  compilation.finish();
 }
 
 static void collectConstants(const bundle::Block &block,

@@ -16,6 +16,12 @@ target_compile_options(tospirv-test-c-api PRIVATE -Wno-missing-field-initializer
 target_link_libraries(tospirv-test-c-api PRIVATE
   ConvertToSPIRV::Runtime Threads::Threads Vulkan::Vulkan)
 
+add_executable(tospirv-test-pipelines pipelines.cpp)
+tospirv_configure_target(tospirv-test-pipelines)
+target_compile_options(tospirv-test-pipelines PRIVATE -Wno-missing-field-initializers)
+target_link_libraries(tospirv-test-pipelines PRIVATE
+  ConvertToSPIRV::Runtime Threads::Threads Vulkan::Vulkan)
+
 # Every build compiles the fuzz targets, so that they keep up with the parsers.
 add_library(tospirv-fuzz-objects OBJECT Fuzzers/Fuzzers.cpp)
 tospirv_configure_target(tospirv-fuzz-objects)
