@@ -420,7 +420,7 @@ static void testDamagedFiles() {
     fs::resize_file(file, i);
     expectMended();
   }
-  for (uint64_t size : {uint64_t(bytes.size() + 1), uint64_t(1) << 40}) {
+  for (size_t size : {bytes.size() + 1, size_t(300) << 20}) {
     fs::resize_file(file, size);
     expectMended();
   }
