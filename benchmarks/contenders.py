@@ -128,7 +128,11 @@ class Contender(abc.ABC):
 
     def check(self, cold: bool = False) -> None:
         """Makes one call and compares its results. If `cold`, the driver compiles anew."""
-        no_cache = {"MESA_SHADER_CACHE_DISABLE": "true", "__GL_SHADER_DISK_CACHE": "0"}
+        no_cache = {
+            "MESA_SHADER_CACHE_DISABLE": "true",
+            "__GL_SHADER_DISK_CACHE": "0",
+            "TOSPIRV_PIPELINE_CACHE": "off",
+        }
         done = execute(*self.call_command(), env=no_cache if cold else None)
         if fault := self.data.find_fault(self.outputs):
             raise Failure(f"wrong result: {fault}")

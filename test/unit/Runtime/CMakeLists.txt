@@ -9,6 +9,10 @@ add_executable(tospirv-test-choose-variant choose-variant.cpp)
 tospirv_configure_target(tospirv-test-choose-variant)
 target_link_libraries(tospirv-test-choose-variant PRIVATE ConvertToSPIRVRuntimeCore)
 
+add_executable(tospirv-test-compile-kernels compile-kernels.cpp)
+tospirv_configure_target(tospirv-test-compile-kernels)
+target_link_libraries(tospirv-test-compile-kernels PRIVATE ConvertToSPIRVRuntimeCore)
+
 add_executable(tospirv-test-c-api c-api.cpp)
 tospirv_configure_target(tospirv-test-c-api)
 # Vulkan's structures are meant to be filled in part.
