@@ -93,12 +93,12 @@ class Decoder:
         """Returns the milliseconds of this thread's CPU time, and those of the clock."""
         device, result = self.program.device, c_void_p()
         given = (c_void_p * len(self.arrays))(*self.arrays), c_size_t(len(self.arrays))
-        calls = [
-            *(("array_write", array, *point_to(x)) for array, x in zip(self.arrays, arguments)),
-            ("program_call", self.program.handle, b"main", *given, byref(result), c_size_t(1)),
-            ("array_read", result, *point_to(self.logits)),
+        calls: list[tuple[str, tuple[object, ...]]] = [
+            *(("array_write", (array, *point_to(x))) for array, x in zip(self.arrays, arguments)),
+            ("program_call", (self.program.handle, b"main", *given, byref(result), c_size_t(1))),
+            ("array_read", (result, *point_to(self.logits))),
         ]
-        bound = [(device.bind(name), values) for name, *values in calls]
+        bound = [(device.bind(name), values) for name, values in calls]
         start = time.thread_time(), time.perf_counter()
         for function, values in bound:
             if error := function(*values):

@@ -1,11 +1,13 @@
 # The loader is opened at run time, so only the headers are needed.
 find_path(TOSPIRV_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp
   HINTS $ENV{VULKAN_SDK}/include REQUIRED)
+find_package(Threads REQUIRED)
 
 # The C++ core, which both the C API and tospirv-run link statically.
 add_library(ConvertToSPIRVRuntimeCore STATIC
   Array.cpp
   Batch.cpp
+  Compilation.cpp
   Constants.cpp
   Executor.cpp
   Heap.cpp
@@ -22,6 +24,7 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Variants.cpp
   # The device layer, which includes nothing from the files above.
   Vulkan/Buffer.cpp
+  Vulkan/CacheFolder.cpp
   Vulkan/Device.cpp
   Vulkan/Executables.cpp
   Vulkan/Features.cpp
@@ -29,13 +32,14 @@ add_library(ConvertToSPIRVRuntimeCore STATIC
   Vulkan/MatrixExtension.cpp
   Vulkan/PhysicalDevice.cpp
   Vulkan/Pipeline.cpp
+  Vulkan/PipelineCache.cpp
   Vulkan/Queue.cpp
   Vulkan/Recording.cpp
   Vulkan/Submitter.cpp
   Vulkan/Watchdog.cpp)
 tospirv_configure_target(ConvertToSPIRVRuntimeCore)
 target_include_directories(ConvertToSPIRVRuntimeCore SYSTEM PUBLIC ${TOSPIRV_VULKAN_INCLUDE_DIR})
-target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle)
+target_link_libraries(ConvertToSPIRVRuntimeCore PUBLIC ConvertToSPIRV::Bundle Threads::Threads)
 target_precompile_headers(ConvertToSPIRVRuntimeCore PRIVATE Vulkan/Vulkan.h)
 
 add_library(ConvertToSPIRVRuntime SHARED

@@ -1,6 +1,7 @@
 //===- Program.cpp - A bundle loaded on a device --------------------------===//
 
 #include "Runtime/Program.h"
+#include "Runtime/Compilation.h"
 #include "Runtime/Constants.h"
 #include "Runtime/Pipelines.h"
 #include "Runtime/Variants.h"
@@ -20,12 +21,14 @@ Program::Program(std::shared_ptr<Executor> owner, const bundle::Reader &reader,
   variant =
       std::move(manifest.variants[chooseVariant(manifest, device.getTarget())]);
   resources.pipelines = loadPipelines(device, reader, variant, cacheDirectory);
+  Compilation compilation(device, variant, resources.pipelines);
   for (const bundle::Function &function : variant.functions)
     functions.emplace_back(function.body, function.arguments.size());
   for (const bundle::Procedure &procedure : variant.procedures)
     resources.procedures.emplace_back(procedure.body, procedure.arrays);
   loadConstants(*executor, reader, manifest.constants, variant, resources,
                 loaded);
+  compilation.finish();
   for (const StorageRef &constant : resources.constants) {
     constants.insert(constant.get());
     constantBytes += constant ? constant->size : 0;

@@ -3,6 +3,7 @@
 #include "Support/Contents.h"
 #include "Support/Checksum.h"
 #include "Support/Error.h"
+#include "Support/Files.h"
 #include "Support/System.h"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ constexpr uint64_t kPieceSize = uint64_t(256) << 10;
 
 Contents::Contents(std::span<const std::byte> bytes)
     : Contents(bytes.size(), [bytes](uint64_t at, std::span<std::byte> piece) {
-        std::ranges::copy(bytes.subspan(at, piece.size()), piece.begin());
+        copyBytes(bytes.subspan(at, piece.size()), piece);
       }) {}
 
 // The file is not mapped, since the pages of a mapping would count as memory of

@@ -9,6 +9,7 @@
 
 #include "Support/System.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <initializer_list>
 #include <span>
@@ -53,6 +54,13 @@ void writeFile(const std::filesystem::path &path,
 
 inline std::span<const std::byte> asBytes(const std::string &text) {
   return std::as_bytes(std::span(text));
+}
+
+/// Copies `from` to the start of `to`. On spans, `std::ranges::copy` may be a
+/// loop over single bytes, which is many times slower.
+inline void copyBytes(std::span<const std::byte> from,
+                      std::span<std::byte> to) {
+  std::copy_n(from.data(), from.size(), to.data());
 }
 
 /// A new directory that only this user can enter; on Windows, it inherits its

@@ -47,11 +47,16 @@ Caller Caller::load(const RunOptions &options) {
                                       &bundle::Parameter::isMutable),
                options.program, options.traceFile);
 
+  // Tuning makes many kernels that will never run again, and would push useful
+  // ones out of the cache.
+  std::filesystem::path cache;
+  if (options.tuningFile.empty())
+    cache = getDefaultCacheDirectory();
   auto device = std::make_shared<vulkan::Device>(std::move(physical),
                                                  getNeededFeatures(variant));
   return {std::make_unique<Program>(std::make_shared<Executor>(device),
                                     opened.getReader(), std::move(manifest),
-                                    getDefaultCacheDirectory()),
+                                    cache),
           options.function, std::move(inputs)};
 }
 

@@ -26,7 +26,6 @@ public:
   const vk::raii::Device &get() const { return handle.device; }
   const PhysicalDevice &getPhysical() const { return physical; }
   const TargetDescription &getTarget() const { return physical.target; }
-  const vk::raii::PipelineCache &getPipelineCache() const { return cache; }
   const vk::raii::Queue &getQueue() const { return queue; }
   uint32_t getQueueFamily() const { return queueFamily; }
 
@@ -66,7 +65,6 @@ private:
   uint32_t queueFamily;
   Handle handle;
   vk::raii::Queue queue;
-  vk::raii::PipelineCache cache = get().createPipelineCache({});
   vk::PhysicalDeviceMemoryProperties memory =
       physical.handle.getMemoryProperties();
   /// Whether buffers have device addresses.

@@ -12,6 +12,10 @@ add_executable(tospirv-test-choose-variant choose-variant.cpp)
 tospirv_configure_target(tospirv-test-choose-variant)
 target_link_libraries(tospirv-test-choose-variant PRIVATE ConvertToSPIRVRuntimeCore)
 
+add_executable(tospirv-test-compile-kernels compile-kernels.cpp)
+tospirv_configure_target(tospirv-test-compile-kernels)
+target_link_libraries(tospirv-test-compile-kernels PRIVATE ConvertToSPIRVRuntimeCore)
+
 add_executable(tospirv-test-c-api c-api.cpp)
 tospirv_configure_target(tospirv-test-c-api)
 # Vulkan's structures are meant to be filled in part.
@@ -37,6 +41,15 @@ foreach(source IN ITEMS abi.cpp ${release}/call.c ${release}/example.c)
   target_link_libraries(tospirv-test-version-1-${name} PRIVATE
     $<LINK_ONLY:ConvertToSPIRV::Runtime> Vulkan::Headers)
 endforeach()
+
+# It makes symbolic links, which Windows reserves for administrators.
+if(UNIX)
+  add_executable(tospirv-test-pipelines pipelines.cpp)
+  tospirv_configure_target(tospirv-test-pipelines)
+  target_compile_options(tospirv-test-pipelines PRIVATE -Wno-missing-field-initializers)
+  target_link_libraries(tospirv-test-pipelines PRIVATE
+    ConvertToSPIRV::Runtime Threads::Threads Vulkan::Vulkan)
+endif()
 
 # Every build compiles the fuzz targets, so that they keep up with the parsers.
 add_library(tospirv-fuzz-objects OBJECT Fuzzers/Fuzzers.cpp)
