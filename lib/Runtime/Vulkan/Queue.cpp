@@ -45,14 +45,16 @@ Ticket Queue::submit(const vk::SubmitInfo &info,
   Submission &submission = inFlight.emplace_back();
   try {
     device.getQueue().submit(info, *spareFences.back());
-  } catch (const vk::SystemError &error) {
+  } catch (const vk::DeviceLostError &) {
+    // Vulkan counts the work as in flight all the same, until a wait says not.
+    isLost = true;
+  } catch (...) {
     inFlight.pop_back();
-    isLost = error.code() == vk::Result::eErrorDeviceLost;
-    checkNotLost();
     throw;
   }
   submission = {std::move(spareFences.back()), std::move(owned)};
   spareFences.pop_back();
+  checkNotLost();
   return getLastTicket();
 }
 
@@ -65,7 +67,7 @@ Ticket Queue::submit(vk::CommandBuffer commands,
 // only its own submission. So these two need no commands.
 void Queue::submitWait(const Semaphore &semaphore) {
   uint64_t value = semaphore.value.value_or(0);
-  vk::TimelineSemaphoreSubmitInfo values(value);
+  auto values = vk::TimelineSemaphoreSubmitInfo().setWaitSemaphoreValues(value);
   vk::PipelineStageFlags stages = vk::PipelineStageFlagBits::eAllCommands;
   submit(vk::SubmitInfo(semaphore.handle, stages)
              .setPNext(semaphore.value ? &values : nullptr),
@@ -74,7 +76,8 @@ void Queue::submitWait(const Semaphore &semaphore) {
 
 void Queue::submitSignal(const Semaphore &semaphore) {
   uint64_t value = semaphore.value.value_or(0);
-  vk::TimelineSemaphoreSubmitInfo values(nullptr, value);
+  auto values =
+      vk::TimelineSemaphoreSubmitInfo().setSignalSemaphoreValues(value);
   submit(vk::SubmitInfo()
              .setSignalSemaphores(semaphore.handle)
              .setPNext(semaphore.value ? &values : nullptr),
