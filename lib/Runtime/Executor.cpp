@@ -61,7 +61,10 @@ auto Executor::makingRoom(Allocate allocate) {
   try {
     return allocate(vulkan::Heaps::Best);
   } catch (const vulkan::OutOfMemory &) {
+    transfers.submit();
     getQueue().waitForAll();
+    outcomes.update();
+    transfers.trim();
     heap.trim();
     smallArrays.trim();
     hostMemory.trim();

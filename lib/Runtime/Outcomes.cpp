@@ -38,7 +38,6 @@ void Outcomes::watch(StatusCheck check) {
   calls.back().checks.push_back(std::move(check));
 }
 
-/// Reads the status words of the batches that have finished.
 void Outcomes::update() {
   for (; !calls.empty(); calls.pop_front()) {
     auto &[outcome, checks] = calls.front();

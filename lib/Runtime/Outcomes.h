@@ -21,8 +21,8 @@
 
 namespace mlir::tospirv::runtime {
 
-/// The error of an assertion in a kernel of the present call. Its batch has run
-/// to its end, so its arrays can still be read.
+/// The error of an assertion in a kernel. Its batch has run to its end, so its
+/// arrays can still be read.
 struct KernelFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -62,6 +62,9 @@ public:
   void endCall();
   /// Adds a batch of the present call.
   void watch(StatusCheck check);
+  /// Reads the status words of the batches that have finished, and lets go of
+  /// their programs.
+  void update();
 
   /// Waits for `ticket`. Then fails, if there is a failure to report.
   void waitAndReport(vulkan::Ticket ticket);
@@ -76,7 +79,6 @@ private:
     std::deque<StatusCheck> checks = {};
   };
 
-  void update();
   [[noreturn]] void report(Outcome::Failure &failure);
 
   vulkan::Queue &queue;

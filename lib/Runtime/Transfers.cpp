@@ -15,30 +15,52 @@ constexpr size_t kMaxStagingBuffers = 4;
 /// Recording compares each copy with those before it.
 constexpr size_t kMaxCommands = 256;
 
+Transfers::Transfers(std::shared_ptr<vulkan::Device> device,
+                     vulkan::Submitter &submitter)
+    : device(std::move(device)), submitter(submitter) {
+  addStagingBuffer(vulkan::Heaps::Any);
+}
+
+bool Transfers::isIdle(const Storage &staging) const {
+  return submitter.getQueue().hasFinished(staging.memory->lastUse);
+}
+
+void Transfers::addStagingBuffer(vulkan::Heaps heaps) {
+  stagingBuffers.push_back(std::make_shared<Storage>(
+      kStagingBufferSize,
+      allocateTogether(device, std::array{kStagingBufferSize},
+                       vulkan::Buffer::Location::Host, heaps)[0]));
+}
+
+/// Makes an idle staging buffer the current one.
+void Transfers::changeStagingBuffer() {
+  if (!isIdle(*stagingBuffers.front()) &&
+      stagingBuffers.size() < kMaxStagingBuffers) {
+    try {
+      return addStagingBuffer(vulkan::Heaps::Best);
+    } catch (const vulkan::OutOfMemory &) {
+      // It would only have saved the wait.
+    }
+  }
+  submitter.getQueue().wait(stagingBuffers.front()->memory->lastUse);
+  std::ranges::rotate(stagingBuffers, stagingBuffers.begin() + 1);
+}
+
+void Transfers::trim() {
+  stagingBuffers.erase(stagingBuffers.begin(), stagingBuffers.end() - 1);
+}
+
 /// Takes up to `size` bytes of a staging buffer, for a command of `batch`.
 Transfers::Piece Transfers::stage(uint64_t size) {
-  vulkan::Queue &queue = submitter.getQueue();
-  bool isFull = stagingBuffers.empty() || used == kStagingBufferSize;
+  bool isFull = used == kStagingBufferSize;
   if (isFull || batch.commands.size() >= kMaxCommands)
     submit();
   // Start the buffer again if it is idle. Transfers that repeat then have the
   // same commands each time, which need not be recorded again.
-  auto isIdle = [&](const StorageRef &staging) {
-    return queue.hasFinished(staging->memory->lastUse);
-  };
-  if (!stagingBuffers.empty() && batch.commands.empty() &&
-      isIdle(stagingBuffers.back())) {
-    used = 0;
-  } else if (isFull && stagingBuffers.size() < kMaxStagingBuffers) {
-    stagingBuffers.push_back(std::make_shared<Storage>(
-        kStagingBufferSize,
-        allocateTogether(device, std::array{kStagingBufferSize},
-                         vulkan::Buffer::Location::Host,
-                         vulkan::Heaps::Any)[0]));
+  if (batch.commands.empty() && isIdle(*stagingBuffers.back())) {
     used = 0;
   } else if (isFull) {
-    queue.wait(stagingBuffers.front()->memory->lastUse);
-    std::ranges::rotate(stagingBuffers, stagingBuffers.begin() + 1);
+    changeStagingBuffer();
     used = 0;
   }
   size = std::min(size, kStagingBufferSize - used);

@@ -17,9 +17,10 @@ namespace mlir::tospirv::runtime {
 /// Each storage must have its memory already.
 class Transfers {
 public:
+  /// Allocates the first staging buffer. With that, no transfer can fail
+  /// because arrays have filled the memory.
   Transfers(std::shared_ptr<vulkan::Device> device,
-            vulkan::Submitter &submitter)
-      : device(std::move(device)), submitter(submitter) {}
+            vulkan::Submitter &submitter);
 
   /// These two take effect after the work in flight, and before any that
   /// follows the next `submit`. `bytes` are not needed afterwards.
@@ -32,6 +33,9 @@ public:
   void read(const StorageRef &storage, uint64_t offset,
             std::span<std::byte> bytes);
 
+  /// Frees all staging buffers but one.
+  void trim();
+
 private:
   /// A range of the current staging buffer.
   struct Piece {
@@ -39,6 +43,9 @@ private:
     std::span<std::byte> bytes;
   };
 
+  bool isIdle(const Storage &staging) const;
+  void addStagingBuffer(vulkan::Heaps heaps);
+  void changeStagingBuffer();
   Piece stage(uint64_t size);
 
   std::shared_ptr<vulkan::Device> device;
