@@ -1,4 +1,4 @@
-//===- Constants.cpp - Putting a program's constants on the device --------===//
+//===- Constants.cpp - Uploading a program's constants --------------------===//
 
 #include "Runtime/Constants.h"
 #include "Support/Checksum.h"
@@ -119,11 +119,14 @@ void runtime::loadConstants(Executor &executor, const bundle::Reader &reader,
   for (const bundle::Procedure &procedure : variant.procedures)
     collectConstants(procedure.body, lasting);
   resources.constants.resize(constants.size());
-  auto storages = uploadTogether(executor, reader, constants, lasting);
-  for (auto storage = storages.begin(); size_t i : lasting)
-    resources.constants[i] = *storage++;
+  // As a call, the uploads have finished when it ends, even if it fails.
+  executor.runCall("", code, CallMode::Blocking, [&] {
+    auto storages = uploadTogether(executor, reader, constants, lasting);
+    for (auto storage = storages.begin(); size_t i : lasting)
+      resources.constants[i] = *storage++;
+  });
   if (!variant.initializer)
-    return executor.flush();
+    return;
   withContext("the initializer", [&] {
     executor.runCall("", code, CallMode::Blocking, [&] {
       runInitializer(executor, reader, constants, *variant.initializer,

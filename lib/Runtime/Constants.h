@@ -1,5 +1,4 @@
-//===- Constants.h - Putting a program's constants on the device -*- C++
-//-*-===//
+//===- Constants.h - Uploading a program's constants ------------*- C++ -*-===//
 
 #ifndef CONVERTTOSPIRV_LIB_RUNTIME_CONSTANTS_H
 #define CONVERTTOSPIRV_LIB_RUNTIME_CONSTANTS_H
