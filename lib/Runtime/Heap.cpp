@@ -133,7 +133,7 @@ Heap::Plan Heap::makePlan(const Problem &problem, const Plan *outgrown) {
   largestLiveSet = std::max(
       largestLiveSet, elsewhere + runtime::getLargestLiveSet(allocations));
 
-  Plan plan{problem.outline, {}, {}, {}};
+  Plan plan{problem.outline, {}, {}, {}, {}};
   for (Allocation &allocation : allocations) {
     if (allocation.fixed) {
       // An owner fills its slot, so that its own size is no part of the plan.
@@ -142,9 +142,10 @@ Heap::Plan Heap::makePlan(const Problem &problem, const Plan *outgrown) {
     }
     uint64_t size = allocation.size;
     uint64_t more = getFootprint(*device, size + size / kHeadroomDivisor);
-    if (outgrown && outgrown->room[plan.room.size()] != size &&
+    if (outgrown && outgrown->sizes[plan.sizes.size()] != size &&
         more <= device->getMaxBufferSize())
       allocation.size = more;
+    plan.sizes.push_back(size);
     plan.room.push_back(allocation.size);
   }
 

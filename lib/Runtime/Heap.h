@@ -3,13 +3,11 @@
 // When a batch is complete, the heap gives its new storages their places.
 //
 // - One that outlives the batch, such as a result, gets a slot of a pool. It
-// has
-//   nothing in common with later batches, however long it is kept.
+//   has nothing in common with later batches, however long it is kept.
 // - The others are *temporaries*. MemoryPlan.h packs them by their lifetimes in
-// a
-//   few large buffers, the *blocks*, which every batch has to itself. They also
-//   borrow the slots of the batch's arrays, before the first use of a new array
-//   or after the last use of a dying one.
+//   a few large buffers, the *blocks*, which every batch has to itself. They
+//   also borrow the slots of the batch's arrays, before the first use of a new
+//   array or after the last use of a dying one.
 //
 // A plan depends on the lifetimes, which rarely change from call to call, and
 // on the sizes, which may change with every call. So plans are kept, and one
@@ -60,9 +58,9 @@ private:
   struct Plan {
     /// The lifetimes that it is for.
     std::vector<size_t> outline;
-    /// The bytes that each temporary may have, and its address. The slots that
-    /// it may borrow count as the first blocks.
-    std::vector<uint64_t> room;
+    /// The bytes that each temporary had then, those that it may have, and its
+    /// address. The slots that it may borrow count as the first blocks.
+    std::vector<uint64_t> sizes, room;
     std::vector<HeapAddress> addresses;
     /// The size that each block of the heap must have.
     std::vector<uint64_t> blockSizes;
