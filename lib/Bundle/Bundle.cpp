@@ -105,7 +105,7 @@ static void writeFiles(const fs::path &draft, Manifest &manifest,
 static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   std::set<std::string> owned;
   for (const fs::directory_entry &entry : fs::directory_iterator(directory)) {
-    std::string name = entry.path().filename().string();
+    std::string name = toUTF8(entry.path().filename());
     if (!name.starts_with(kDraftPrefix) ||
         !fs::is_directory(entry.symlink_status()))
       continue;
@@ -119,7 +119,7 @@ static std::set<std::string> getOwnedEntries(const fs::path &directory) {
   }
   if (!fs::exists(fs::symlink_status(directory / kManifestFile)))
     return owned;
-  Result<Manifest> earlier = readManifest(directory.string());
+  Result<Manifest> earlier = readManifest(toUTF8(directory));
   if (!earlier)
     fail("it has a ", kManifestFile, " that is not a valid bundle's, so its ",
          "files are not replaced; choose a new or empty directory (",
@@ -178,7 +178,7 @@ static void replaceBundle(const fs::path &directory, Manifest manifest,
   writeFile(draft / kManifestFile, {asBytes(printManifest(manifest))});
   Manifest interim = manifest;
   forEachFile(interim, [&](auto &entry) {
-    entry.file = (draft.filename() / entry.file).generic_string();
+    entry.file = toUTF8(draft.filename()) + '/' + entry.file;
   });
   // Each of these two files must appear whole, so it is written under a name
   // that no file of the bundle has, and renamed.
@@ -216,7 +216,7 @@ static void writeDirectory(const fs::path &directory, const Manifest &manifest,
 static void writeSingleFile(const std::string &path, const Manifest &manifest,
                             std::span<const File> files) {
   FileContents single = pack(manifest, files);
-  fs::create_directories(fs::absolute(path).parent_path());
+  fs::create_directories(os::resolve(toPath(path)).parent_path());
   unwrap(replaceFiles({&path, 1}, {&single, 1}));
 }
 
@@ -225,10 +225,10 @@ Result<> bundle::writeBundle(const std::string &path, const Manifest &manifest,
   Result<> result = capture([&] {
     checkFiles(manifest, files);
     try {
-      if (path.ends_with(kSingleFileSuffix) && !fs::is_directory(path))
+      if (path.ends_with(kSingleFileSuffix) && !fs::is_directory(toPath(path)))
         writeSingleFile(path, manifest, files);
       else
-        writeDirectory(path, manifest, files);
+        writeDirectory(toPath(path), manifest, files);
     } catch (const fs::filesystem_error &error) {
       fail(error.code().message());
     }
@@ -265,9 +265,9 @@ bundle::serializeBundle(const Manifest &manifest, std::span<const File> files) {
 
 Result<Manifest> bundle::readManifest(const std::string &directory) {
   return capture([&] {
-    fs::path path = fs::path(directory) / kManifestFile;
+    fs::path path = toPath(directory) / kManifestFile;
     std::string json = readFile(path, kMaxManifestSize);
-    return withContext(path.string(),
+    return withContext(toUTF8(path),
                        [&] { return unwrap(parseManifest(json)); });
   });
 }

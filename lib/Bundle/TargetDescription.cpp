@@ -139,13 +139,13 @@ mlir::tospirv::lookupTarget(const std::string &presetOrFile,
     if (presetOrFile.starts_with('{') && !hasSuffix)
       return withContext("the target's JSON",
                          [&] { return parse(presetOrFile, kUnnamedTarget); });
-    if (!hasSuffix && !std::filesystem::exists(presetOrFile))
+    if (!hasSuffix && !std::filesystem::exists(toPath(presetOrFile)))
       fail("unknown target '", presetOrFile, "'; give a JSON file or one of ",
            "the presets: ",
            join(presets, ", ", [](const auto &preset) { return preset.name; }));
-    std::string json = readFile(presetOrFile, kMaxTargetFileSize);
+    std::string json = readFile(toPath(presetOrFile), kMaxTargetFileSize);
     return withContext(presetOrFile, [&] {
-      return parse(json, std::filesystem::path(presetOrFile).stem().string());
+      return parse(json, toUTF8(toPath(presetOrFile).stem()));
     });
   });
 }

@@ -168,7 +168,7 @@ void runtime::tune(const RunOptions &given) {
   // The best of many noisy times is partly luck, so the winners must show their
   // gain again, in turns with the defaults.
   ScratchDirectory scratch("tospirv-tune-");
-  std::string trial = (scratch.getPath() / "tuning.json").string();
+  std::string trial = toUTF8(scratch.getPath() / "tuning.json");
   save(trial, untuned, search(options, untuned, expected));
   Caller tuned = loadChecked(options, "--tuning=" + trial, expected);
   Timings before, after;
