@@ -12,12 +12,23 @@ add_executable(tospirv-test-choose-variant choose-variant.cpp)
 tospirv_configure_target(tospirv-test-choose-variant)
 target_link_libraries(tospirv-test-choose-variant PRIVATE ConvertToSPIRVRuntimeCore)
 
-add_executable(tospirv-test-c-api c-api.cpp)
-tospirv_configure_target(tospirv-test-c-api)
+add_executable(tospirv-test-kept-plans kept-plans.cpp)
+tospirv_configure_target(tospirv-test-kept-plans)
+target_link_libraries(tospirv-test-kept-plans PRIVATE ConvertToSPIRVRuntimeCore)
+
+add_library(tospirv-mock-device STATIC MockDevice.cpp)
+tospirv_configure_target(tospirv-mock-device)
 # Vulkan's structures are meant to be filled in part.
-target_compile_options(tospirv-test-c-api PRIVATE -Wno-missing-field-initializers)
-target_link_libraries(tospirv-test-c-api PRIVATE
+target_compile_options(tospirv-mock-device PUBLIC -Wno-missing-field-initializers)
+target_link_libraries(tospirv-mock-device PUBLIC
   ConvertToSPIRV::Runtime Threads::Threads Vulkan::Vulkan)
+
+foreach(name IN ITEMS
+    asynchronous-calls c-api device-memory driver-errors many-calls random-calls watchdog)
+  add_executable(tospirv-test-${name} ${name}.cpp)
+  tospirv_configure_target(tospirv-test-${name})
+  target_link_libraries(tospirv-test-${name} PRIVATE tospirv-mock-device)
+endforeach()
 
 add_executable(tospirv-test-programs-c-api programs-c-api.cpp)
 tospirv_configure_target(tospirv-test-programs-c-api)
