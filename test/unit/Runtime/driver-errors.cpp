@@ -154,8 +154,9 @@ void Scenario::run() {
 }
 
 static void failEachCall(const OwnDevice &real, Pose pose, const Fault &fault) {
+  std::clog << fault.function << ":";
   for (uint64_t skipped = 0;; ++skipped) {
-    std::clog << fault.function << " " << skipped << "\n";
+    std::clog << " " << skipped;
     MockDevice mock(real, pose, Pace::Lazy);
     mock.fail(fault.function, fault.result, skipped, fault.times);
     try {
@@ -165,6 +166,7 @@ static void failEachCall(const OwnDevice &real, Pose pose, const Fault &fault) {
     }
     if (!mock.recover()) {
       EXPECT(skipped != 0);
+      std::clog << "\n";
       return;
     }
   }
