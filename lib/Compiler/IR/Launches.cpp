@@ -27,9 +27,11 @@ Value tospirv::buildLinearLaunch(OpBuilder &builder, Location loc, Value count,
   if (isOneInteger(rows))
     return launch.getBlockIds().x;
 
-  // The grid is a rectangle, so it may have more workgroups than `count`.
-  Value id = math.linearize(launch.getBlockIds().x, launch.getBlockIds().y,
-                            launch.getGridSize().x);
+  // The grid is a rectangle, so it may have more workgroups than `count`. Its
+  // width comes from the host: the runtime can cut a long launch into pieces
+  // only if the kernel does not read the size of its grid.
+  Value id =
+      math.linearize(launch.getBlockIds().x, launch.getBlockIds().y, columns);
   Value inRange =
       arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::ult, id, count);
   builder.setInsertionPoint(

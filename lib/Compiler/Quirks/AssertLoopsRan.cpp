@@ -23,7 +23,7 @@ namespace mlir::tospirv {
 using namespace mlir;
 using namespace mlir::tospirv;
 
-/// More workgroups than a launch has along z, so that dividing their number by
+/// More workgroups than a launch has along z, so that dividing an id by
 /// this gives a zero that the driver cannot fold.
 static constexpr int64_t kBeyondAnyGrid = 1 << 30;
 
@@ -37,7 +37,7 @@ static void assertLoopsRanWhole(gpu::ReturnOp exit, int64_t limit) {
   // loop.
   Value zero = math.constant(0), one = math.constant(1);
   Value trips =
-      math.add(math.div(gpu::GridDimOp::create(builder, loc, gpu::Dimension::z),
+      math.add(math.div(gpu::BlockIdOp::create(builder, loc, gpu::Dimension::z),
                         math.constant(kBeyondAnyGrid)),
                math.constant(2));
   auto loop = scf::ForOp::create(

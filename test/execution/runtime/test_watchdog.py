@@ -80,12 +80,17 @@ class Watchdog(TestCase):
         self.assertEqual(report["launches"], 1)
 
     def test_a_compiled_program(self):
-        pathlib.Path("product.mlir").write_text("""
-            !batch = tensor<900x9x9xf32>
-            func.func @main(%a: !batch, %b: !batch) -> !batch {
+        for batch in "900", "?":
+            with self.subTest(batch):
+                self.check_product(f"tensor<{batch}x9x9xf32>")
+
+    def check_product(self, batch):
+        pathlib.Path("product.mlir").write_text(f"""
+            !batch = {batch}
+            func.func @main(%a: !batch, %b: !batch) -> !batch {{
               %c = linalg.batch_matmul ins(%a, %b : !batch, !batch) outs(%a : !batch) -> !batch
               return %c : !batch
-            }""")
+            }}""")
         subprocess.run(["tospirv-compile", "product.mlir", "-o", "product"], check=True)
         a, b = np.random.default_rng(0).integers(-9, 9, (2, 900, 9, 9)).astype(np.float32)
         whole = self.benchmark([a @ b + a], "product", a, b)["launches"]
