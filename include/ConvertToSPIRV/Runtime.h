@@ -141,8 +141,9 @@ tospirv_type tospirv_array_type(const tospirv_array *array);
 size_t tospirv_array_size(const tospirv_array *array);
 
 /// These copy the whole array, so `size` must be its size. A write takes its
-/// turn after the asynchronous calls so far, and does not wait for them. A read
-/// waits for those that write the array, and fails if one of them has.
+/// turn after the asynchronous calls so far, and waits only if many megabytes
+/// are waiting for theirs. A read waits for those that write the array, and
+/// fails if one of them has.
 tospirv_error *tospirv_array_write(tospirv_array *array, const void *data,
                                    size_t size);
 tospirv_error *tospirv_array_read(const tospirv_array *array, void *data,
@@ -206,7 +207,7 @@ tospirv_program_call(tospirv_program *program, const char *function,
                      tospirv_array *const *arguments, size_t argument_count,
                      tospirv_array **results, size_t result_count);
 
-/// The same, but returns once the work is submitted. The results can be passed
+/// The same, but does not wait for the device. The results can be passed
 /// to the next call at once, and anything may be destroyed meanwhile.
 ///
 /// If a kernel fails, the error arrives where the application waits: on reading

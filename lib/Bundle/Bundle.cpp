@@ -88,7 +88,7 @@ static void writeFiles(const fs::path &draft, Manifest &manifest,
                        std::span<const File> files) {
   std::map<std::string, uint32_t> checksums;
   for (const File &file : files) {
-    OutputFile output(draft / file.name);
+    OutputFile output(draft / toPath(file.name));
     Checksum checksum;
     file.bytes.forEachPiece([&](std::span<const std::byte> piece) {
       checksum.add(piece);
@@ -125,7 +125,7 @@ static std::set<std::string> getOwnedEntries(const fs::path &directory) {
          "files are not replaced; choose a new or empty directory (",
          earlier.error(), ")");
   forEachFile(*earlier, [&](const auto &entry) {
-    if (!fs::path(entry.file).has_parent_path())
+    if (!toPath(entry.file).has_parent_path())
       owned.insert(entry.file);
   });
   return owned;
@@ -139,15 +139,16 @@ static void moveIntoPlace(const fs::path &draft, const fs::path &directory,
                           std::span<const File> files) {
   for (const std::string &name : owned) {
     if (name.starts_with(kDraftPrefix))
-      fs::remove_all(directory / name);
+      fs::remove_all(directory / toPath(name));
     else
-      fs::remove(directory / name);
+      fs::remove(directory / toPath(name));
   }
   for (const File &file : files) {
     std::error_code noLinks;
-    fs::create_hard_link(draft / file.name, directory / file.name, noLinks);
+    fs::create_hard_link(draft / toPath(file.name),
+                         directory / toPath(file.name), noLinks);
     if (noLinks)
-      fs::copy_file(draft / file.name, directory / file.name);
+      fs::copy_file(draft / toPath(file.name), directory / toPath(file.name));
   }
   fs::rename(draft / kManifestFile, directory / kManifestFile);
 }
@@ -161,10 +162,10 @@ static void replaceBundle(const fs::path &directory, Manifest manifest,
   for (const std::string &name : owned)
     list += name + '/';
   for (const File &file : files) {
-    if (fs::path(file.name).has_parent_path())
+    if (toPath(file.name).has_parent_path())
       fail("'", file.name, "' is not a plain file name");
     if (!owned.contains(file.name) &&
-        fs::exists(fs::symlink_status(directory / file.name)))
+        fs::exists(fs::symlink_status(directory / toPath(file.name))))
       fail("it has a file '", file.name, "' that is not part of a bundle; ",
            "remove it or choose another directory");
     list += file.name + '/';
@@ -200,7 +201,8 @@ static void replaceBundle(const fs::path &directory, Manifest manifest,
 static void writeDirectory(const fs::path &directory, const Manifest &manifest,
                            std::span<const File> files) {
   if (fs::exists(directory) && !fs::is_directory(directory))
-    fail("it exists and is not a directory");
+    fail("it exists and is not a directory; the name of a single file ends in ",
+         kSingleFileSuffix);
   bool isNew = !fs::exists(directory);
   fs::create_directories(directory);
   try {
@@ -215,9 +217,21 @@ static void writeDirectory(const fs::path &directory, const Manifest &manifest,
 
 static void writeSingleFile(const std::string &path, const Manifest &manifest,
                             std::span<const File> files) {
+  fs::path file = os::resolve(toPath(path));
+  if (fs::is_regular_file(file) && !fs::is_empty(file))
+    withContext("it is not replaced, since it is no valid bundle; remove it or "
+                "choose another name",
+                [&] { return splitFile(Contents::open(path)); });
   FileContents single = pack(manifest, files);
-  fs::create_directories(os::resolve(toPath(path)).parent_path());
+  fs::create_directories(file.parent_path());
+  removeAbandonedDrafts(file.parent_path());
   unwrap(replaceFiles({&path, 1}, {&single, 1}));
+}
+
+bool bundle::isWrittenAsSingleFile(const std::string &path) {
+  std::error_code ignored;
+  return path.ends_with(kSingleFileSuffix) &&
+         !fs::is_directory(toPath(path), ignored);
 }
 
 Result<> bundle::writeBundle(const std::string &path, const Manifest &manifest,
@@ -225,7 +239,7 @@ Result<> bundle::writeBundle(const std::string &path, const Manifest &manifest,
   Result<> result = capture([&] {
     checkFiles(manifest, files);
     try {
-      if (path.ends_with(kSingleFileSuffix) && !fs::is_directory(toPath(path)))
+      if (isWrittenAsSingleFile(path))
         writeSingleFile(path, manifest, files);
       else
         writeDirectory(toPath(path), manifest, files);

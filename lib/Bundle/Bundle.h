@@ -37,6 +37,9 @@ void forEachFile(ManifestT &manifest, Visit visit) {
       visit(kernel);
 }
 
+/// Whether `writeBundle` makes a single file at `path`, and not a directory.
+bool isWrittenAsSingleFile(const std::string &path);
+
 /// Verifies `manifest` and any checksums in it, and writes it and `files` to
 /// `path`: as a single file if that has the suffix of one and is no directory
 /// yet, and otherwise as a directory. At whatever moment the process stops, the

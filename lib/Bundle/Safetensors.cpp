@@ -43,18 +43,10 @@ static std::optional<uint64_t> getBitWidth(const std::string &dtype) {
   return found == widths.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// Returns at most `size` bytes of `file`, from `offset` on.
-static std::string readText(const Contents &file, uint64_t offset,
-                            uint64_t size) {
-  std::string text(std::min(size, file.size() - offset), '\0');
-  file.read(offset, std::as_writable_bytes(std::span(text)));
-  return text;
-}
-
 /// Returns the text of the header.
 static std::string readHeader(const Contents &file, const char *kind) {
   constexpr std::string_view kPointer = "version https://git-lfs";
-  std::string start = readText(file, 0, kPointer.size());
+  std::string start = file.readText(0, kPointer.size());
   if (start == kPointer)
     fail("it is a Git LFS pointer; fetch the file with `git lfs pull`");
   if (start.size() <= kPrefixSize)
@@ -69,7 +61,7 @@ static std::string readHeader(const Contents &file, const char *kind) {
          kMaxHeaderSize);
   if (size > file.size() - kPrefixSize)
     fail("it is cut short within its header");
-  return readText(file, kPrefixSize, size);
+  return file.readText(kPrefixSize, size);
 }
 
 /// Calls `visit` with the name and the value of each entry of `header`. Those

@@ -118,6 +118,13 @@ Result<> mlir::tospirv::verifyTarget(const TargetDescription &target) {
   });
 }
 
+bool mlir::tospirv::isTargetText(std::string_view target) {
+  // JSON may start with white space, and with a byte order mark.
+  size_t start = target.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return start != std::string_view::npos && target[start] == '{' &&
+         !target.ends_with(".json");
+}
+
 Result<TargetDescription>
 mlir::tospirv::lookupTarget(const std::string &presetOrFile,
                             const std::vector<TargetDescription> &presets) {
@@ -134,12 +141,11 @@ mlir::tospirv::lookupTarget(const std::string &presetOrFile,
     return unwrap(parseTarget(json, defaults));
   };
   return capture([&] {
-    bool hasSuffix = presetOrFile.ends_with(".json");
-    // In place of a file's name, the caller may give its text.
-    if (presetOrFile.starts_with('{') && !hasSuffix)
+    if (isTargetText(presetOrFile))
       return withContext("the target's JSON",
                          [&] { return parse(presetOrFile, kUnnamedTarget); });
-    if (!hasSuffix && !std::filesystem::exists(toPath(presetOrFile)))
+    if (!presetOrFile.ends_with(".json") &&
+        !std::filesystem::exists(toPath(presetOrFile)))
       fail("unknown target '", presetOrFile, "'; give a JSON file or one of ",
            "the presets: ",
            join(presets, ", ", [](const auto &preset) { return preset.name; }));

@@ -16,9 +16,13 @@ Result<TargetDescription> parseTarget(std::string_view json,
                                       const TargetDescription &defaults = {});
 std::string printTarget(const TargetDescription &target);
 
-/// Returns the preset of that name, or else the target in that JSON file, whose
-/// missing fields are as in the preset for its back end. A missing name is
-/// the file's, without its suffix.
+/// Whether a target is given as JSON text, and not as the name of a preset or a
+/// file.
+bool isTargetText(std::string_view target);
+
+/// Returns the preset of that name, or else the target in that JSON text or
+/// file, whose missing fields are as in the preset for its back end. A missing
+/// name is the file's, without its suffix.
 Result<TargetDescription> lookupTarget(
     const std::string &presetOrFile,
     const std::vector<TargetDescription> &presets = {TargetDescription()});

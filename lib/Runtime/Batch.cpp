@@ -28,6 +28,7 @@ vulkan::Operand Batch::addOperand(const StorageRef &storage, uint64_t offset,
   isExposed |= storage->isExposed;
   if (isWritten) {
     entries[index].isWritten = true;
+    storage->isModified = true;
     storage->hostCopy.clear();
   }
   return {index, offset, size, isWritten};

@@ -53,8 +53,10 @@ Compilation::Compilation(vulkan::Device &device, const bundle::Variant &variant,
   // The loading thread is one of them.
   size_t count = std::min<size_t>(
       {std::thread::hardware_concurrency(), kMaxThreads, queue.size()});
+  // If the system refuses a thread, its task is deferred, and so never run.
   for (size_t i = 1; i < count; ++i)
-    threads.push_back(std::async(std::launch::async, [this] { work(); }));
+    threads.push_back(std::async(std::launch::async | std::launch::deferred,
+                                 [this] { work(); }));
 }
 
 void Compilation::work() {

@@ -81,27 +81,31 @@ uploadTogether(Executor &executor, const bundle::Reader &reader,
 /// An initializer may make a copy of all weights in another order. So that the
 /// device need not hold both, a constant that only the initializer uses is
 /// uploaded when it is named, and freed once the commands that read it have
-/// run.
+/// run. One that it has written to is kept, since its file is out of date.
 static void runInitializer(Executor &executor, const bundle::Reader &reader,
                            std::span<const bundle::Constant> constants,
                            const bundle::Block &initializer,
                            Resources &resources) {
-  std::map<size_t, std::weak_ptr<Storage>> passing;
+  std::map<size_t, StorageRef> passing;
   uint64_t bytes = 0;
   size_t count = 0;
   resources.loadConstant = [&](size_t index) {
-    if (StorageRef storage = passing[index].lock())
-      return storage;
+    if (auto found = passing.find(index); found != passing.end())
+      return found->second;
     bytes += constants[index].size;
     if (bytes > kMaxPassingBytes || ++count > kMaxPassingCount) {
+      // While the schedule has a constant, it may yet write to it.
+      std::erase_if(passing, [](const auto &entry) {
+        return entry.second.use_count() == 1 && !entry.second->isModified;
+      });
       executor.advance();
       bytes = constants[index].size;
       count = 1;
     }
     StorageRef storage =
         uploadTogether(executor, reader, constants, {index})[0];
-    passing[index] = storage;
-    return storage;
+    storage->isModified = false;
+    return passing[index] = storage;
   };
   Routine routine(initializer, 0);
   interpret(routine, resources, executor, {});

@@ -83,16 +83,17 @@ Executor::createTogether(std::span<const uint64_t> sizes) {
   return storages;
 }
 
-TypedArray Executor::createArray(bundle::ElementType type, Shape shape) {
+TypedArray Executor::createArray(bundle::ElementType type, Shape shape,
+                                 bool mayBeInUse) {
   Array array{nullptr, std::move(shape), getElementSize(type)};
   uint64_t size = array.getByteSize();
-  if (size > kMaxSmallArraySize)
-    array.storage = createTogether(std::array{size})[0];
-  else
-    array.storage =
-        std::make_shared<Storage>(size, makingRoom([&](vulkan::Heaps heaps) {
-                                    return smallArrays.take(size, heaps);
-                                  }));
+  std::shared_ptr<Memory> slot;
+  if (size <= kMaxSmallArraySize)
+    slot = makingRoom(
+        [&](vulkan::Heaps heaps) { return smallArrays.take(size, heaps); });
+  array.storage = slot && (mayBeInUse || getQueue().hasFinished(slot->lastUse))
+                      ? std::make_shared<Storage>(size, slot)
+                      : createTogether(std::array{size})[0];
   return {type, std::move(array)};
 }
 

@@ -43,7 +43,6 @@ enum class CallMode : bool { Blocking, Asynchronous };
 
 class Executor {
 public:
-  using StorageRef = runtime::StorageRef;
   using PrintHandler = std::function<void(std::string_view)>;
 
   explicit Executor(std::shared_ptr<vulkan::Device> device);
@@ -71,8 +70,10 @@ public:
   // the same storage. They keep their order with the work in flight.
   //===--------------------------------------------------------------------===//
 
-  /// Returns an array with undefined contents.
-  TypedArray createArray(bundle::ElementType type, Shape shape);
+  /// Returns an array with undefined contents. If `mayBeInUse`, work in flight
+  /// may still use its memory, which is no matter if an upload comes first.
+  TypedArray createArray(bundle::ElementType type, Shape shape,
+                         bool mayBeInUse = true);
   /// Returns a storage of each size, for arrays that all live equally long.
   std::vector<StorageRef> createTogether(std::span<const uint64_t> sizes);
 

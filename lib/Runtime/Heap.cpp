@@ -214,6 +214,13 @@ Heap::place(Batch &batch, vulkan::Heaps heaps,
   return places;
 }
 
+void Heap::sweep() {
+  pool.sweep();
+  for (std::shared_ptr<vulkan::Buffer> &block : blocks)
+    if (block && block->hasFallenBack())
+      block = nullptr;
+}
+
 void Heap::trim() {
   pool.trim();
   blocks.clear();

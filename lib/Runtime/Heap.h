@@ -41,8 +41,8 @@ public:
   place(Batch &batch, vulkan::Heaps heaps,
         const std::function<void()> &onReplace);
 
-  /// See `Pool::sweep`.
-  void sweep() { pool.sweep(); }
+  /// As `Pool::sweep`, and also frees the blocks in a slow heap.
+  void sweep();
   /// Frees all memory that no storage has, and forgets the plans, so that the
   /// next has no room to spare.
   void trim();

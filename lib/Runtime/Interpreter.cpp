@@ -173,7 +173,7 @@ private:
       if (instruction.hasDescription)
         describe(*details->step->description, {routine, details->described});
       Operands operands{routine, routine.get(instruction.operands)};
-      // Nearly all steps are these, in which no array dies.
+      // Nearly all steps are arithmetic or comparisons, in which no array dies.
       if (instruction.op >= Opcode::Add && instruction.op <= Opcode::LeU) {
         routine.integers[instruction.result.index] =
             compute(instruction.op, operands.getInteger(0),
@@ -227,6 +227,10 @@ private:
       run(taken);
       return leave(taken, details.results);
     }
+    case Opcode::Write:
+      routine.arrays[instruction.result.index] =
+          write(operands, instruction.elementSize);
+      return;
     case Opcode::While:
       return runLoop(details, operands);
     default:
@@ -328,12 +332,8 @@ private:
                       ? resources.constants[instruction.index]
                       : resources.loadConstant(instruction.index),
                   array);
-    case Opcode::Reshape:
-      return view(operands.getArray(0).storage, array);
     default:
-      // The operands of a `write` are no shape, but its elements.
-      array.storage = write(array.shape, array.elementSize);
-      array.shape = {std::ssize(array.shape)};
+      return view(operands.getArray(0).storage, array);
     }
   }
 
@@ -345,13 +345,14 @@ private:
     array.storage = std::move(storage);
   }
 
-  StorageRef write(std::span<const int64_t> integers, uint32_t elementSize) {
+  Array write(const Operands &operands, uint32_t elementSize) {
     std::vector<std::byte> bytes;
-    for (const int64_t &integer : integers) {
+    for (size_t i = 0; i < operands.slots.size(); ++i) {
+      int64_t integer = operands.getInteger(i);
       auto low = std::as_bytes(std::span(&integer, 1)).first(elementSize);
       bytes.insert(bytes.end(), low.begin(), low.end());
     }
-    return executor.write(bytes);
+    return {executor.write(bytes), {std::ssize(operands.slots)}, elementSize};
   }
 
   int64_t read(const Array &array, int64_t position, uint32_t bits) {

@@ -15,6 +15,7 @@ constexpr size_t kHeaderWords = 5;
 constexpr uint32_t kOpEntryPoint = 15;
 constexpr uint32_t kOpFunctionEnd = 56;
 constexpr uint32_t kOpDecorate = 71;
+constexpr uint32_t kOpLoopMerge = 246;
 constexpr uint32_t kExecutionModelGLCompute = 5;
 constexpr uint32_t kDecorationBuiltIn = 11;
 constexpr uint32_t kDecorationBinding = 33;
@@ -43,6 +44,7 @@ runtime::KernelBinary runtime::decodeKernel(const bundle::Kernel &kernel,
 
   bool hasEntryPoint = false;
   bool readsWorkgroupCount = false;
+  bool hasLoop = false;
   size_t entryPointCount = 0;
   std::optional<uint32_t> lastBinding;
   uint32_t opcode = 0;
@@ -62,6 +64,7 @@ runtime::KernelBinary runtime::decodeKernel(const bundle::Kernel &kernel,
       lastBinding = std::max(lastBinding.value_or(0), rest[3]);
     if (opcode == kOpDecorate && length > 3 && rest[2] == kDecorationBuiltIn)
       readsWorkgroupCount |= rest[3] == kBuiltInNumWorkgroups;
+    hasLoop |= opcode == kOpLoopMerge;
     rest = rest.subspan(length);
   }
   // Functions come last in a module.
@@ -73,5 +76,5 @@ runtime::KernelBinary runtime::decodeKernel(const bundle::Kernel &kernel,
   if (entryPointCount == 1 && lastBinding >= kernel.getBindingCount())
     fail("it uses binding ", lastBinding.value_or(0),
          ", which the manifest does not list");
-  return {std::move(words), checksum, readsWorkgroupCount};
+  return {std::move(words), checksum, readsWorkgroupCount, hasLoop};
 }

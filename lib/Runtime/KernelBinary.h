@@ -19,6 +19,7 @@ struct KernelBinary {
   uint32_t checksum;
   /// Whether the kernel can see how many workgroups its launch has.
   bool readsWorkgroupCount;
+  bool hasLoop;
 };
 
 /// Fails if `bytes` cannot be `kernel`'s binary.

@@ -143,7 +143,8 @@ std::shared_ptr<Pool::Slab> Pool::addSlab(uint64_t slotSize,
 void Pool::sweep() {
   std::erase_if(slabs, [](const auto &entry) {
     Slab &slab = *entry.second;
-    return !std::exchange(slab.wasTakenFrom, false) && slab.isEmpty();
+    bool wasTakenFrom = std::exchange(slab.wasTakenFrom, false);
+    return slab.isEmpty() && (!wasTakenFrom || slab.buffer->hasFallenBack());
   });
 }
 

@@ -64,7 +64,8 @@ public:
   /// with the last reference to it.
   std::shared_ptr<Memory> take(uint64_t size, vulkan::Heaps heaps);
 
-  /// Frees the empty slabs from which nothing was taken since the last sweep.
+  /// Frees the empty slabs from which nothing was taken since the last sweep,
+  /// and those in a slow heap, since the best may have room again.
   void sweep();
   /// Frees all empty slabs.
   void trim();

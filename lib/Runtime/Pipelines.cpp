@@ -32,8 +32,7 @@ static vulkan::Pipeline load(vulkan::Device &device,
   std::string name = reader.describe(kernel.file);
   if (file.size() > kMaxKernelSize)
     fail("'", name, "' is over the limit of ", kMaxKernelSize, " bytes");
-  std::string bytes(file.size(), '\0');
-  file.read(0, std::as_writable_bytes(std::span(bytes)));
+  std::string bytes = file.readText();
   return withContext(concat("cannot load '", name, "'"), [&] {
     KernelBinary binary = decodeKernel(kernel, bytes);
     hash.add(std::as_bytes(std::span(&binary.checksum, 1)));
@@ -41,7 +40,9 @@ static vulkan::Pipeline load(vulkan::Device &device,
     // workgroups. A kernel that reads their number would see the difference.
     if (!binary.readsWorkgroupCount)
       createFlags |= vk::PipelineCreateFlagBits::eDispatchBase;
-    return vulkan::Pipeline(device, kernel, binary.words, createFlags);
+    vulkan::Pipeline pipeline(device, kernel, binary.words, createFlags);
+    pipeline.hasLoop = binary.hasLoop;
+    return pipeline;
   });
 }
 
@@ -66,12 +67,12 @@ runtime::loadPipelines(vulkan::Device &device, const bundle::Reader &reader,
     return pipelines;
 
   // The working directory may have changed by a kernel's first launch.
-  std::error_code error;
-  fs::path folder = fs::absolute(cacheDirectory, error);
-  if (error)
+  Result<fs::path> folder =
+      capture([&] { return os::resolve(cacheDirectory); });
+  if (!folder)
     return pipelines;
   auto cache =
-      std::make_shared<vulkan::PipelineCache>(device, folder, hash.get());
+      std::make_shared<vulkan::PipelineCache>(device, *folder, hash.get());
   for (vulkan::Pipeline &pipeline : pipelines)
     pipeline.cache = cache;
   return pipelines;

@@ -58,7 +58,7 @@ static std::string getText(Words record, std::span<const Format> formats) {
   return text;
 }
 
-static void show(Executor &executor, const Executor::StorageRef &log,
+static void show(Executor &executor, const StorageRef &log,
                  std::span<const std::string> spellings) {
   std::vector<Format> formats;
   for (const std::string &spelling : spellings)
@@ -95,14 +95,14 @@ static void checkSize(const Storage &log) {
     fail("a log must have at least ", sizeof(uint32_t), " bytes");
 }
 
-void runtime::clearLog(Executor &executor, const Executor::StorageRef &log) {
+void runtime::clearLog(Executor &executor, const StorageRef &log) {
   checkSize(*log);
   executor.flush();
   constexpr std::array<std::byte, sizeof(uint32_t)> kZero = {};
   executor.copy(executor.write(kZero), 0, log, 0, kZero.size());
 }
 
-void runtime::printLog(Executor &executor, const Executor::StorageRef &log,
+void runtime::printLog(Executor &executor, const StorageRef &log,
                        std::span<const std::string> formats) {
   checkSize(*log);
   if (!executor.getPrintHandler())

@@ -14,11 +14,11 @@ namespace mlir::tospirv::runtime {
 
 /// Empties `log`. It first runs the work so far, so that nothing is printed
 /// after an earlier kernel has failed.
-void clearLog(Executor &executor, const Executor::StorageRef &log);
+void clearLog(Executor &executor, const StorageRef &log);
 
 /// Runs the work so far, and gives the text of each record in `log` to the
 /// executor's print handler. If a kernel fails, that comes before the error.
-void printLog(Executor &executor, const Executor::StorageRef &log,
+void printLog(Executor &executor, const StorageRef &log,
               std::span<const std::string> formats);
 
 } // namespace mlir::tospirv::runtime

@@ -53,6 +53,12 @@ void Contents::read(uint64_t offset, std::span<std::byte> bytes) const {
   reader(offset, bytes);
 }
 
+std::string Contents::readText(uint64_t offset, uint64_t size) const {
+  std::string text(std::min(size, length - offset), '\0');
+  read(offset, std::as_writable_bytes(std::span(text)));
+  return text;
+}
+
 void Contents::forEachPiece(
     const std::function<void(std::span<const std::byte>)> &consume) const {
   std::vector<std::byte> piece;

@@ -37,6 +37,8 @@ public:
 
   /// The range must lie within the contents.
   void read(uint64_t offset, std::span<std::byte> bytes) const;
+  /// Returns at most `size` bytes, from `offset` on.
+  std::string readText(uint64_t offset = 0, uint64_t size = UINT64_MAX) const;
   void forEachPiece(
       const std::function<void(std::span<const std::byte>)> &consume) const;
 

@@ -61,6 +61,14 @@ void mlir::tospirv::writeFile(
 TemporaryDirectory::TemporaryDirectory(const fs::path &prefix)
     : path(os::makeUniqueDirectory(prefix)) {}
 
+void TemporaryDirectory::removeIfAbandoned(const fs::path &path) {
+  std::error_code error;
+  fs::file_time_type changed = fs::last_write_time(path, error);
+  if (!error &&
+      changed < fs::file_time_type::clock::now() - std::chrono::hours(1))
+    fs::remove_all(path, error);
+}
+
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   if (!kept)

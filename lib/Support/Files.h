@@ -77,6 +77,10 @@ public:
   const std::filesystem::path &getPath() const { return path; }
   void keep() { kept = true; }
 
+  /// Removes the one at `path` if it has not changed for an hour. No write
+  /// takes that long, so its process has been killed.
+  static void removeIfAbandoned(const std::filesystem::path &path);
+
 private:
   std::filesystem::path path;
   bool kept = false;

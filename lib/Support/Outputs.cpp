@@ -13,6 +13,9 @@
 namespace fs = std::filesystem;
 using namespace mlir::tospirv;
 
+/// New files are written in a *draft* directory beside their places.
+constexpr std::string_view kDraftPrefix = ".tospirv-draft-";
+
 /// Returns the standard stream that `path` is, if any. The shell may have
 /// redirected it to a regular file, which must not be replaced, because other
 /// output goes to the same open file.
@@ -85,7 +88,7 @@ Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
       }
       if (!os::isDeviceOrPipe(file)) {
         fs::path path = os::resolve(file), parent = path.parent_path();
-        auto draft = drafts.try_emplace(parent, parent / ".tospirv-").first;
+        auto draft = drafts.try_emplace(parent, parent / kDraftPrefix).first;
         file = draft->second.getPath() / path.filename();
         // Only the file system knows whether it takes `a` and `A` for one name.
         if (fs::exists(file))
@@ -98,9 +101,17 @@ Result<> mlir::tospirv::replaceFiles(std::span<const std::string> paths,
     }
     for (const auto &[draft, path] : renames)
       os::checkNotInUse(path);
-    print(std::cout, asBytes(text));
+    if (!text.empty())
+      print(std::cout, asBytes(text));
     for (const auto &[draft, path] : renames)
       os::replace(draft, path);
     return std::monostate();
   });
+}
+
+void mlir::tospirv::removeAbandonedDrafts(const fs::path &directory) {
+  std::error_code ignored;
+  for (const auto &entry : fs::directory_iterator(directory, ignored))
+    if (toUTF8(entry.path().filename()).starts_with(kDraftPrefix))
+      TemporaryDirectory::removeIfAbandoned(entry.path());
 }

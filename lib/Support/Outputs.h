@@ -11,6 +11,7 @@
 
 #include "Support/Contents.h"
 
+#include <filesystem>
 #include <span>
 #include <vector>
 
@@ -38,6 +39,10 @@ struct FileContents {
 Result<> replaceFiles(std::span<const std::string> paths,
                       std::span<const FileContents> contents,
                       const std::string &text = {});
+
+/// Removes what processes that were killed in `replaceFiles` have left in
+/// `directory`.
+void removeAbandonedDrafts(const std::filesystem::path &directory);
 
 } // namespace mlir::tospirv
 

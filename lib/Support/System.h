@@ -92,6 +92,9 @@ void replace(const std::filesystem::path &from,
 /// Makes a directory whose path is `prefix` and six random letters.
 std::filesystem::path makeUniqueDirectory(const std::filesystem::path &prefix);
 
+/// Returns the size past which a write to a file would end the process.
+uint64_t getMaxFileSize();
+
 /// Returns the value of an environment variable, which is empty if it is unset.
 std::filesystem::path getVariable(const char *name);
 /// Returns the folder for the caches of all the user's applications. If the

@@ -69,7 +69,7 @@ static void keepTargets(bundle::Manifest &manifest,
   };
   std::vector<bundle::Variant> kept;
   for (const std::string &name : names) {
-    bool isJSON = name.ends_with(".json") || name.starts_with('{');
+    bool isJSON = name.ends_with(".json") || isTargetText(name);
     std::string wanted = isJSON ? unwrap(lookupTarget(name)).name : name;
     size_t earlier = kept.size();
     for (const bundle::Variant &variant : manifest.variants)

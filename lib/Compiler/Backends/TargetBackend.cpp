@@ -153,7 +153,7 @@ tospirv::resolveTarget(const std::string &presetOrFile, Location loc) {
     return failure();
   // A target that is given as JSON is too long to quote.
   const std::string &label =
-      presetOrFile.starts_with('{') ? target->name : presetOrFile;
+      isTargetText(presetOrFile) ? target->name : presetOrFile;
   if (std::optional<std::string> problem = findCostProblem(*target))
     return emitError(loc) << label << ": " << *problem;
   for (const std::string &name : target->capabilities)

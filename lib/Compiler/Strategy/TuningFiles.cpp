@@ -27,8 +27,9 @@ LogicalResult tospirv::applyTuningFile(ModuleOp variants,
     return emitError(UnknownLoc::get(context))
            << "the tuning file '" << path << "': ";
   };
-  Result<Tuning> tuning = capture(
-      [&] { return unwrap(parseTuning(readFile(path, kMaxTuningFileSize))); });
+  Result<Tuning> tuning = capture([&] {
+    return unwrap(parseTuning(readFile(toPath(path), kMaxTuningFileSize)));
+  });
   if (!tuning)
     return refuse() << tuning.error();
 

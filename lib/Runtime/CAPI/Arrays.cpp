@@ -46,9 +46,12 @@ tospirv_error *tospirv_array_create(tospirv_device *device, tospirv_type type,
     const auto &executor = require(device, "device").executor;
     require(array, "array");
     TypedArray typed = describeArray(type);
-    tospirv_array created{executor,
-                          executor->createArray(typed.type, typed.array.shape)};
-    if (data || size != 0)
+    // Without data, the application may fill it from a queue of its own.
+    bool hasData = data || size != 0;
+    tospirv_array created{
+        executor,
+        executor->createArray(typed.type, typed.array.shape, hasData)};
+    if (hasData)
       upload(created, data, size);
     *array = new tospirv_array(std::move(created));
   });

@@ -94,9 +94,11 @@ void Buffer::allocate(Heaps heaps) {
   handle = *owned;
   vk::MemoryRequirements needs = owned.getMemoryRequirements();
   for (uint32_t type : rankMemoryTypes(device->memory, needs.memoryTypeBits,
-                                       location, device->isDiscrete()))
+                                       location, device->isDiscrete())) {
     if (tryAllocate(type, needs.size) || heaps == Heaps::Best)
       return;
+    fellBack = true;
+  }
 }
 
 bool Buffer::tryAllocate(uint32_t typeIndex, uint64_t bytes) {

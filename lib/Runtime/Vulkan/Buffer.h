@@ -45,6 +45,8 @@ public:
   uint64_t getSize() const { return size; }
   /// It is 0 unless the buffer is ours, and the device has addresses.
   vk::DeviceAddress getAddress() const { return address; }
+  /// Whether it is in another heap than the best.
+  bool hasFallenBack() const { return fellBack; }
   /// Whether it is the application's.
   bool isBorrowed() const { return !*owned; }
 
@@ -70,6 +72,7 @@ private:
   vk::DeviceAddress address = 0;
   std::span<std::byte> mapping;
   bool cached = false;
+  bool fellBack = false;
 };
 
 } // namespace mlir::tospirv::vulkan

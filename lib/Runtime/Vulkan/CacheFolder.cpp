@@ -15,13 +15,10 @@ using namespace mlir::tospirv::vulkan;
 /// Each write lists the folder, which takes a few milliseconds at this many.
 constexpr size_t kMaxCacheFiles = 1000;
 
-/// A file is written in a *draft* directory beside it. No write takes this
-/// long, so an older draft is what a killed process has left.
-constexpr std::chrono::hours kDraftLifetime(1);
-
 constexpr int kKeyDigits = 16;
 constexpr std::string_view kExtension = ".tospirv-cache";
-/// A draft's name is that of its file, this, and some random letters.
+/// A file is written in a *draft* directory beside it, whose name is that of
+/// the file, this, and some random letters.
 constexpr std::string_view kDraftMark = ".draft-";
 
 std::string vulkan::getCacheFileName(uint64_t key) {
@@ -57,9 +54,8 @@ static void trim(const fs::path &folder, const fs::path &newest) {
     fs::file_time_type used = entry.last_write_time(error);
     if (error)
       continue;
-    if (suffix->starts_with(kDraftMark) &&
-        used < fs::file_time_type::clock::now() - kDraftLifetime) {
-      fs::remove_all(entry.path(), error);
+    if (suffix->starts_with(kDraftMark)) {
+      TemporaryDirectory::removeIfAbandoned(entry.path());
     } else if (suffix->empty()) {
       uint64_t size = entry.file_size(error);
       if (entry.path().filename() == newest)
@@ -78,7 +74,7 @@ static void trim(const fs::path &folder, const fs::path &newest) {
 }
 
 // `replaceFiles` is for the outputs that a user names. It would write through a
-// link or into a pipe, and it flushes the application's standard output.
+// link or into a pipe.
 void vulkan::writeCacheFile(
     const fs::path &path,
     std::initializer_list<std::span<const std::byte>> parts) {

@@ -23,6 +23,8 @@ struct Pipeline {
   const bundle::Kernel &kernel;
   uint64_t id;
   vk::PipelineCreateFlags createFlags;
+  /// If not, a launch takes a time in proportion to its workgroups.
+  bool hasLoop = true;
   vk::raii::DescriptorSetLayout setLayout = nullptr;
   vk::raii::PipelineLayout layout = nullptr;
   vk::raii::ShaderModule module = nullptr;

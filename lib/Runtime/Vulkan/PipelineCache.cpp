@@ -113,7 +113,8 @@ void PipelineCache::save() {
     return;
   savedSize = size;
   attempt([&] {
-    if (makeHeader({}).size() + size > kMaxCacheBytes)
+    if (makeHeader({}).size() + size >
+        std::min<uint64_t>(kMaxCacheBytes, os::getMaxFileSize()))
       return;
     std::vector<uint8_t> data = handle.getData();
     if (isForDevice(data))

@@ -16,6 +16,9 @@ constexpr uint64_t kMaxBytes = uint64_t(512) << 20;
 constexpr uint64_t kMinPieceWorkgroups = 256;
 /// A bundle may claim any number of operations, and each piece takes memory.
 constexpr uint64_t kMaxPieces = 1024;
+/// A kernel with a loop may take any time. If its operations are not known, it
+/// counts as the limit on them divided by this, and so never as small.
+constexpr uint64_t kUnknownWorkDivisor = 64;
 
 /// Either limit is about half a second's work for a slow device of its kind: a
 /// discrete GPU that reaches 500 GFLOP/s, or a phone's that reaches 70.
@@ -49,6 +52,8 @@ static void appendPieces(const Command &launch, size_t axis, uint64_t limit,
 
 void vulkan::appendLaunch(const Device &device, Command launch,
                           std::vector<Command> &commands) {
+  if (launch.flops == 0 && launch.pipeline->hasLoop)
+    launch.flops = getMaxFlops(device) / kUnknownWorkDivisor;
   if (launch.flops <= getMaxFlops(device) ||
       !(launch.pipeline->createFlags &
         vk::PipelineCreateFlagBits::eDispatchBase)) {

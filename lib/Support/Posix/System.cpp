@@ -10,6 +10,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -109,7 +110,7 @@ bool os::isDeviceOrPipe(const fs::path &path) {
 
 // `weakly_canonical` alone would not follow a link whose target does not exist.
 fs::path os::resolve(const fs::path &path) {
-  fs::path resolved = fs::current_path() / path;
+  fs::path resolved = path.is_absolute() ? path : fs::current_path() / path;
   std::error_code error;
   for (unsigned count = 0; count < kMaxLinks && !error; ++count) {
     resolved = fs::weakly_canonical(resolved, error);
@@ -164,6 +165,11 @@ DirectoryLock::~DirectoryLock() {
 //===----------------------------------------------------------------------===//
 // The environment
 //===----------------------------------------------------------------------===//
+
+uint64_t os::getMaxFileSize() {
+  rlimit limit = {};
+  return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
 
 fs::path os::getVariable(const char *name) {
   const char *value = std::getenv(name);

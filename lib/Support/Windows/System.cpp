@@ -286,6 +286,8 @@ DirectoryLock::~DirectoryLock() = default;
 // The environment
 //===----------------------------------------------------------------------===//
 
+uint64_t os::getMaxFileSize() { return UINT64_MAX; }
+
 // `_wgetenv` would read a copy that the application's changes need not reach.
 fs::path os::getVariable(const char *name) {
   return getText([&](wchar_t *buffer, DWORD capacity) {

@@ -88,6 +88,23 @@ class Memory(TestCase):
         f.returns((f.step("constant", data.size, element_size=4, index=0), "?xi32"))
         self.gives([data], Bundle(f, constants=[data]))
 
+    def test_an_initializer_keeps_a_constant_that_it_writes(self):
+        # It names so many others that it frees those that it has only read.
+        f, setup = Function(), Function()
+
+        def constant(function, index):
+            return function.step("constant", 1, element_size=4, index=index)
+
+        setup.step("copy", constant(setup, 2), 0, constant(setup, 1), 0, 4, results=0)
+        for index in range(2, 200):
+            constant(setup, index)
+        setup.add(constant(setup, 1), constant(setup, 3), into=constant(setup, 0))
+        f.returns((constant(f, 0), "1xi32"))
+        bundle = Bundle(f, constants=[i32([10 * i]) for i in range(200)])
+        bundle.manifest["format_version"] = 2
+        bundle.variant["initializer"] = setup.block
+        self.gives([i32([50])], bundle)
+
     def test_profile(self):
         f = Function("?xi32")
         f.returns((f.add(f.add(*f.arguments * 2), f.arguments[0]), "?xi32"))

@@ -79,6 +79,15 @@ class Watchdog(TestCase):
         report = self.benchmark([i32([700] * 700)], bundle, "--input=700xi32=0")
         self.assertEqual(report["launches"], 1)
 
+    def test_a_loop_of_unknown_length_counts_as_work(self):
+        f = Function("mutable 1xi32")
+        for _ in range(100):
+            f.step("launch", 1, 1, 1, *f.arguments, index=0, results=0)
+        bundle = Bundle(f.returns())
+        bundle.kernels[:] = [kernel("next_multiple", bindings=[{"access": "read_write"}])]
+        report = self.benchmark([i32([700])], bundle, i32([0]))
+        self.assertEqual(report["command_buffers"], 4)
+
     def test_a_compiled_program(self):
         for batch in "900", "?":
             with self.subTest(batch):

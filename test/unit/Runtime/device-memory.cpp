@@ -120,6 +120,31 @@ static void testAFullHeapFallsBack(const OwnDevice &real) {
   EXPECT_ERROR("its limit for one allocation is 134217728",
                tryReserve(device, 129, &failed));
   EXPECT(read(call(program, "add", {a, result})) == multiples(70'000, 9));
+
+  // Once there is room, temporaries and results come back.
+  most = bar = result = nullptr;
+  mock.allowedBytes.fill(UINT64_MAX);
+  for (int i = 0; i < 256; ++i)
+    call(program, "times_seven", {a});
+  a = nullptr;
+  EXPECT(bytes[kBarHeap] == 0 && bytes[kHostHeap] < staging + 64 * 1024);
+}
+
+/// The application may fill such an array from another queue, at once.
+static void testAnArrayWithoutDataIsIdle(MockDevice &mock) {
+  Device device = mock.open();
+  Program program = load(device);
+  Array a = create(device, {3});
+  VkDescriptorBufferInfo busy = tospirv_array_range(a.get());
+  Array sum = start(program, "add", {a, a});
+  a = nullptr;
+  tospirv_array *array = nullptr;
+  expectOk(tospirv_array_create(device.get(), tospirv_array_type(sum.get()),
+                                nullptr, 0, &array));
+  a = {array, tospirv_array_destroy};
+  VkDescriptorBufferInfo range = tospirv_array_range(array);
+  EXPECT(range.buffer != busy.buffer || range.offset != busy.offset);
+  EXPECT(read(sum) == Values{6});
 }
 
 /// Each part has the runtime keep memory in another way, and then asks for an
@@ -257,6 +282,7 @@ int main(int argc, char **argv) {
                 {testLargeTransfers, testALargeConstant, testManySmallConstants,
                  testManySmallArrays, testIdleMemoryIsFreedFirst,
                  testTransfersNeedNoFreeMemory, testChangingSizes,
-                 testKeptResults, testUnusedSlotsAreFreedInTime});
+                 testKeptResults, testAnArrayWithoutDataIsIdle,
+                 testUnusedSlotsAreFreedInTime});
   testAFullHeapFallsBack(real);
 }

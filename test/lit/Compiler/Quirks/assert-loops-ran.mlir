@@ -5,7 +5,7 @@
 // RUN: sed s/LIMIT/0/ %s | %{run} | FileCheck %s --check-prefix=FREE
 // RUN: sed s/LIMIT/65535/ %s | %{run} | FileCheck %s --check-prefix=FREE
 
-// CHECK: gpu.grid_dim z
+// CHECK: gpu.block_id z
 // CHECK: %[[COUNT:.*]] = scf.for
 // CHECK: %[[WHOLE:.*]] = arith.cmpi eq, %[[COUNT]]
 // CHECK-NEXT: cf.assert %[[WHOLE]], "{{.*}} stops an invocation after 1000 iterations
