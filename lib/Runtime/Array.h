@@ -47,6 +47,8 @@ struct Storage {
   /// the runtime's knowledge, so there is no host copy, and every access goes
   /// through the queue.
   bool isExposed = false;
+  /// Its index in the last batch of a call that used it.
+  size_t lastEntry = 0;
   /// Set by any command that writes to it.
   bool isModified = false;
   /// The call whose result this is, and the last to have it as a mutable

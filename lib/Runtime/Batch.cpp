@@ -7,23 +7,26 @@
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;
 
-std::optional<size_t> Batch::find(const StorageRef &storage) const {
-  // The index may be that of a truncated entry, or of a storage that has gone
-  // and left its address to this one.
-  auto found = indices.find(storage.get());
-  if (found == indices.end() || found->second >= entries.size() ||
-      entries[found->second].storage.lock() != storage)
-    return std::nullopt;
-  return found->second;
+/// Returns the index of the storage's entry, or else the number of entries.
+size_t Batch::find(const StorageRef &storage) const {
+  auto isItsEntry = [&](const Entry &entry) {
+    return !entry.storage.owner_before(storage) &&
+           !storage.owner_before(entry.storage);
+  };
+  if (kind == Kind::Transfers)
+    return std::ranges::find_if(entries, isItsEntry) - entries.begin();
+  size_t index = storage->lastEntry;
+  return index < entries.size() && isItsEntry(entries[index]) ? index
+                                                              : entries.size();
 }
 
 vulkan::Operand Batch::addOperand(const StorageRef &storage, uint64_t offset,
                                   uint64_t size, bool isWritten) {
-  size_t index = find(storage).value_or(entries.size());
-  if (index == entries.size()) {
-    indices[storage.get()] = index;
+  size_t index = find(storage);
+  if (index == entries.size())
     entries.push_back({storage, 0, storage->memory, !storage->memory});
-  }
+  if (kind == Kind::Call)
+    storage->lastEntry = index;
   entries[index].size = storage->size;
   isExposed |= storage->isExposed;
   if (isWritten) {
@@ -52,9 +55,17 @@ void Batch::truncate(size_t commandCount, size_t entryCount) {
   entries.erase(entries.begin() + ptrdiff_t(entryCount), entries.end());
 }
 
+Batch Batch::take() {
+  // The next batch is usually like this one.
+  Batch next(kind);
+  next.commands.reserve(commands.size());
+  next.entries.reserve(entries.size());
+  return std::exchange(*this, std::move(next));
+}
+
 bool Batch::writes(const StorageRef &storage) const {
-  std::optional<size_t> index = find(storage);
-  return index && entries[*index].isWritten;
+  size_t index = find(storage);
+  return index < entries.size() && entries[index].isWritten;
 }
 
 void Batch::submit(vulkan::Submitter &submitter,

@@ -18,8 +18,6 @@
 #include "Runtime/Memory.h"
 #include "Runtime/Vulkan/Submitter.h"
 
-#include <unordered_map>
-
 namespace mlir::tospirv::runtime {
 
 struct Batch {
@@ -37,6 +35,12 @@ struct Batch {
     bool isWritten = false;
   };
 
+  /// A device has one batch of each kind at a time. That of a call may be
+  /// large, so each storage remembers its entry there. The other is searched.
+  enum class Kind : bool { Call, Transfers };
+
+  explicit Batch(Kind kind) : kind(kind) {}
+
   /// Notes an access to a range of `storage`, and returns it as an operand for
   /// a command of this batch.
   vulkan::Operand addOperand(const StorageRef &storage, uint64_t offset,
@@ -48,6 +52,9 @@ struct Batch {
   /// Drops all that was added since the batch had these numbers of commands and
   /// entries. A storage that stays may still count as written.
   void truncate(size_t commandCount, size_t entryCount);
+
+  /// Returns the batch, and leaves an empty one.
+  Batch take();
 
   bool writes(const StorageRef &storage) const;
 
@@ -65,9 +72,9 @@ struct Batch {
   std::vector<Entry> entries;
 
 private:
-  std::optional<size_t> find(const StorageRef &storage) const;
+  size_t find(const StorageRef &storage) const;
 
-  std::unordered_map<const Storage *, size_t> indices;
+  Kind kind;
   /// Whether the application has a buffer that the commands access. Its own
   /// next submission may then rely on them, so they cannot be held back.
   bool isExposed = false;

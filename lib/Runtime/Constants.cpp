@@ -94,11 +94,11 @@ static void runInitializer(Executor &executor, const bundle::Reader &reader,
       return found->second;
     bytes += constants[index].size;
     if (bytes > kMaxPassingBytes || ++count > kMaxPassingCount) {
+      executor.advance();
       // While the schedule has a constant, it may yet write to it.
       std::erase_if(passing, [](const auto &entry) {
         return entry.second.use_count() == 1 && !entry.second->isModified;
       });
-      executor.advance();
       bytes = constants[index].size;
       count = 1;
     }
@@ -110,6 +110,7 @@ static void runInitializer(Executor &executor, const bundle::Reader &reader,
   Routine routine(initializer, 0);
   interpret(routine, resources, executor, {});
   resources.loadConstant = nullptr;
+  executor.flush();
 }
 
 void runtime::loadConstants(Executor &executor, const bundle::Reader &reader,

@@ -362,7 +362,7 @@ void Executor::abandon() {
       break;
     }
   }
-  batch = {};
+  batch.take();
   status = nullptr;
   batchWork.clear();
   flush();
@@ -409,7 +409,7 @@ Executor::Placed Executor::place() {
 /// The batch is empty afterward even if this fails, so that no command can run
 /// twice.
 void Executor::submit(Placed placed) {
-  Batch submitted = std::exchange(batch, {});
+  Batch submitted = batch.take();
   StatusCheck check{
       0, std::move(placed.statusWords), device->getArrayAlignment(), {}, code};
   for (const AssertingLaunch &launch : std::exchange(assertingLaunches, {}))

@@ -168,7 +168,7 @@ private:
   /// Its last submission, or 0.
   vulkan::Ticket lastTicket = 0;
   uint64_t flops = 0;
-  Batch batch;
+  Batch batch{Batch::Kind::Call};
   /// The status words of the launches in the batch that have one. Each launch
   /// has its own, so that the first failure can be told from those that it
   /// causes.

@@ -3,6 +3,7 @@
 #include "Runtime/Heap.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 using namespace mlir::tospirv;
 using namespace mlir::tospirv::runtime;

@@ -170,8 +170,11 @@ private:
     release(region.deadOnEntry);
     const Details *details = region.details.data();
     for (const Instruction &instruction : region.instructions) {
-      if (instruction.hasDescription)
-        describe(*details->step->description, {routine, details->described});
+      if (instruction.hasDescription) {
+        executor.setFlops(routine.integers[instruction.flops.index]);
+        if (executor.isProfiling())
+          describe(*details->step->description, {routine, details->described});
+      }
       Operands operands{routine, routine.get(instruction.operands)};
       // Nearly all steps are arithmetic or comparisons, in which no array dies.
       if (instruction.op >= Opcode::Add && instruction.op <= Opcode::LeU) {
@@ -245,9 +248,6 @@ private:
 
   void describe(const bundle::Description &description,
                 const Operands &values) {
-    executor.setFlops(values.getInteger(0));
-    if (!executor.isProfiling())
-      return;
     Work work{description.location, description.ops, "",
               uint64_t(values.getInteger(0)), uint64_t(values.getInteger(1))};
     size_t next = 2;

@@ -39,8 +39,13 @@ public:
     Region region;
     region.firstArray = routine.arrays.size();
     region.arguments = define(block.arguments, like);
+    // Each layer of a model checks the same sizes, with a message of its own.
+    // Only the first such assertion can fail.
+    std::set<bundle::ValueId> asserted;
     for (const bundle::Step &step : block.steps)
-      add(step, region);
+      if (step.op != Opcode::Assert || step.description ||
+          asserted.insert(step.operands[0]).second)
+        add(step, region);
     region.results = lookUp(block.results);
     return region;
   }
@@ -103,8 +108,10 @@ private:
     instruction.operands = routine.add(operands);
     Details details;
     details.step = &step;
-    if (step.description)
+    if (step.description) {
       details.described = lookUp(step.description->values);
+      instruction.flops = details.described[0];
+    }
     details.results =
         define(step.results, buildRegions(step, operands, details.regions));
     if (!details.results.empty())

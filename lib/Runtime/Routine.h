@@ -42,6 +42,8 @@ struct Instruction {
   uint32_t elementSize, index;
   /// The first result, if there is any.
   Slot result = {};
+  /// If it has a description, the operations that this counts.
+  Slot flops = {};
   SlotList operands = {};
   /// The arrays that it is the last to use, and its results that are unused.
   SlotList deadAfter = {};

@@ -98,9 +98,9 @@ void Transfers::clear(const StorageRef &storage) {
 }
 
 void Transfers::submit() {
-  Batch submitted = std::exchange(batch, {});
-  if (submitted.commands.empty())
+  if (batch.commands.empty())
     return;
+  Batch submitted = batch.take();
   std::vector<vulkan::BufferOffset> places;
   places.reserve(submitted.entries.size());
   for (const Batch::Entry &entry : submitted.entries)

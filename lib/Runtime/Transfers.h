@@ -54,7 +54,7 @@ private:
   std::deque<StorageRef> stagingBuffers;
   /// The bytes of the current one that are taken.
   uint64_t used = 0;
-  Batch batch;
+  Batch batch{Batch::Kind::Transfers};
 };
 
 } // namespace mlir::tospirv::runtime
