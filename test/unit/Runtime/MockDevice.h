@@ -27,7 +27,8 @@ enum class Pose : uint8_t {
   /// A graphics card, with the three heaps below.
   Discrete,
 };
-constexpr std::array kPoses = {Pose::Unified, Pose::Uncached, Pose::Discrete};
+inline constexpr std::array kPoses = {Pose::Unified, Pose::Uncached,
+                                      Pose::Discrete};
 
 /// A card's 64 MiB that the host cannot map, 128 MiB of the host's, and the
 /// card's 16 MiB that the host can map through the bus. The heap of an

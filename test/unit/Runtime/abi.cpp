@@ -22,8 +22,9 @@ static void printFunction(const char *name, Function *function) {
 #define FUNCTION(name) printFunction(#name, name)
 #define VALUE(expression) std::cout << #expression ": " << (expression) << "\n"
 #define FIELD(type, field)                                                     \
-  std::cout << #type "." #field ": " << typeid(type::field).name() << " at "   \
-            << offsetof(type, field) << " of " << sizeof(type) << "\n"
+  std::cout << #type "." #field ": " << typeid(decltype(type::field)).name()   \
+            << " at " << offsetof(type, field) << " of " << sizeof(type)       \
+            << "\n"
 
 int main() {
   FUNCTION(tospirv_error_message);
