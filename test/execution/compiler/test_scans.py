@@ -260,7 +260,9 @@ def test_elements():
 def test_limits():
     """Arrays beyond a binding, and rows beyond a driver's limit on loops."""
     Case((90000, 3), 0).run(GPU)
-    small = f"--target={write_target('small.json', storage_buffer_range=1 << 20)}"
+    # Debian's lavapipe has 32 bindings, and its validation layer needs two for its bounds checks.
+    limits = {"storage_buffer_range": 1 << 20, "storage_buffers": 30}
+    small = f"--target={write_target('small.json', **limits)}"
     Case((700_000,)).run(small)
     Case((700, 1000), dynamic=(0, 1)).run(small)
     for flags in [MINIMAL], [MINIMAL, "--generic-strategy"]:
