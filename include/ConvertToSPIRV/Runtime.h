@@ -207,8 +207,8 @@ tospirv_program_call(tospirv_program *program, const char *function,
                      tospirv_array *const *arguments, size_t argument_count,
                      tospirv_array **results, size_t result_count);
 
-/// The same, but does not wait for the device. The results can be passed
-/// to the next call at once, and anything may be destroyed meanwhile.
+/// The same, but does not wait for the device. The results can be passed to the
+/// next call at once, and anything may be destroyed meanwhile.
 ///
 /// If a kernel fails, the error arrives where the application waits: on reading
 /// a result, in `tospirv_device_wait`, or in a later call. Calls that are made

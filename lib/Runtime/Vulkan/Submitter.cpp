@@ -111,7 +111,6 @@ void Submitter::submit(std::span<const Command> commands,
       chosen.details.clear();
       chosen.recording.prepare(part, ticks);
       chosen.outline = std::move(outline);
-      ++counts.outlines;
     }
     if (chosen.details != details) {
       chosen.details.clear();

@@ -27,8 +27,6 @@ struct SubmissionCounts {
   uint64_t barriers = 0;
   /// The command buffers that had to be recorded.
   uint64_t recordings = 0;
-  /// Those of them that needed new descriptor sets.
-  uint64_t outlines = 0;
 };
 
 class Submitter {
