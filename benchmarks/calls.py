@@ -150,6 +150,9 @@ def main() -> None:
     add("--device", type=int, default=0, help="a number from tospirv-run --list-devices")
     add("--rounds", type=int, default=200, help="of the chain")
     options = parser.parse_args()
+    for build in options.build, options.against:
+        if build and not (build / LIBRARY).exists():
+            sys.exit(f"error: {build / LIBRARY} does not exist")
     if options.benchmark == "chain":
         measure_chain(options)
     else:

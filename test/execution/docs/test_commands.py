@@ -19,7 +19,7 @@ from pages import ROOT, code_blocks, every_page
 
 # The tests themselves, and commands that download, take many minutes or change the system.
 NOT_RUN = re.compile(
-    r"(\w+=\S+ )*(scripts/|\.ci/|benchmarks/(run|pack|dynamic)|\S*/lit |sudo |micromamba "
+    r"(\w+=\S+ )*(scripts/|\.ci/|benchmarks/(run|pack|dynamic|calls)|\S*/lit |sudo |micromamba "
     r"|python3 -m venv|python3 \S+\.pyz|build/torch/|.*build-fuzz|.*fetch-radv|test/execution/gpu/)"
 )
 PROJECT_FILE = re.compile(r"(?<![\w/])(?:scripts|benchmarks|examples)/[\w./-]+")
